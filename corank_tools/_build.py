@@ -1,0 +1,40 @@
+"""The two build steps that pyproject.toml cannot state. Only setuptools imports this."""
+
+import os
+from distutils.command.install_data import install_data
+from pathlib import Path
+from typing import Any
+
+from Cython.Build import cythonize
+from docutils.core import publish_string
+from setuptools.command.build_ext import build_ext
+
+
+class BuildKernels(build_ext):
+    """Compile the Cython kernels side by side."""
+
+    def build_extensions(self) -> None:
+        self.parallel = os.cpu_count()
+        for extension in self.extensions:
+            # Cython is not thread-safe, so only the C compiler may run in parallel.
+            (translated,) = cythonize([extension], quiet=True)  # type: ignore[no-untyped-call]
+            extension.sources = translated.sources
+            # No fused multiply-add, so that every processor rounds a score the same way.
+            extension.extra_compile_args = ["-O3", "-g0", "-ffp-contract=off"]
+        super().build_extensions()
+
+
+class InstallManual(install_data):
+    """Install each reStructuredText manual page as roff."""
+
+    def copy_file(self, infile: Any, outfile: Any, *args: Any, **kwargs: Any) -> Any:
+        source = Path(infile)
+        page = Path(outfile) / source.stem
+        roff = publish_string(
+            source.read_text("utf-8"),
+            source_path=str(source),
+            writer="manpage",
+            settings_overrides={"halt_level": 2},
+        )
+        page.write_bytes(roff)
+        return str(page), True

@@ -1,0 +1,1 @@
+"""One file for each command: its flags, a library call and the stream."""

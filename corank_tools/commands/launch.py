@@ -1,0 +1,31 @@
+"""The entry points. They set the process up as a Unix filter before loading a command."""
+
+import gc
+import os
+import signal
+from functools import partial
+from importlib import import_module
+
+
+def _launch(name: str) -> None:
+    # Nothing needs cleaning up, so the default actions are the right ones: prompt and silent.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # --jobs alone decides how many cores are used, and no sum depends on a thread count.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    # Records hold no cycles, so frequent collections would only rescan them.
+    gc.set_threshold(100_000)
+    try:
+        import_module(f"corank_tools.commands.{name.replace('-', '_')}").app(prog_name=name)
+    finally:
+        gc.freeze()  # spares the exit a walk over every module
+
+
+bleu_eval = partial(_launch, "bleu-eval")
+build_graph = partial(_launch, "build-graph")
+corank = partial(_launch, "corank")
+oracle = partial(_launch, "oracle")
+pick_baseline = partial(_launch, "pick-baseline")
+ter_score = partial(_launch, "ter-score")

@@ -1,0 +1,31 @@
+from typing import Annotated, Literal
+
+from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.selecting import (
+    ExcludeWorkers,
+    Name,
+    Unedited,
+    select_by_candidate,
+    select_by_worker,
+    viewer,
+)
+from corank_tools.selection.gold import oracle_scores
+from corank_tools.stream.engine import Stream
+
+app = new_app()
+
+
+@command(app, "oracle --level worker crowd.jsonl | bleu-eval --leave-one-out")
+def oracle(
+    stream: Stream,
+    level: Annotated[
+        Literal["segment", "worker"],
+        option("--level", None, "Take the best candidate, or the one by the best authors."),
+    ] = "segment",
+    name: Name = "oracle",
+    unedited: Unedited = False,
+    exclude_workers: ExcludeWorkers = None,
+) -> None:
+    """Select by looking at the references: an upper bound for real selectors."""
+    run = select_by_candidate if level == "segment" else select_by_worker
+    run(stream, viewer(unedited, exclude_workers), oracle_scores, name)

@@ -1,0 +1,42 @@
+from typing import Annotated, Literal
+
+import typer
+
+from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.selecting import (
+    ExcludeWorkers,
+    Name,
+    Scorer,
+    Unedited,
+    select_by_candidate,
+    select_by_worker,
+    viewer,
+)
+from corank_tools.selection.baselines import first_scores, lowest_ter_scores, random_scores
+from corank_tools.stream.engine import Stream
+
+app = new_app()
+
+
+@command(app, "pick-baseline lowest-ter --unedited crowd.jsonl | bleu-eval")
+def pick_baseline(
+    stream: Stream,
+    method: Annotated[
+        Literal["first", "random", "lowest-ter", "lowest-ter-worker"],
+        typer.Argument(metavar="METHOD", help="first, random, lowest-ter or lowest-ter-worker."),
+    ],
+    seed: Annotated[int, option("--seed", "N", "For the random method.")] = 0,
+    name: Name = "pick-baseline",
+    unedited: Unedited = False,
+    exclude_workers: ExcludeWorkers = None,
+) -> None:
+    """Select by a simple rule, to have something to compare against."""
+    scorers: dict[str, Scorer] = {
+        "first": lambda _, pool: first_scores(pool),
+        "random": lambda record, pool: random_scores(pool, seed, record.get("id")),
+        "lowest-ter": lambda _, pool: lowest_ter_scores(pool),
+        # A lone candidate has no TER against others, and so says nothing about its authors.
+        "lowest-ter-worker": lambda _, pool: lowest_ter_scores(pool) if pool.texts[1:] else [],
+    }
+    run = select_by_worker if method == "lowest-ter-worker" else select_by_candidate
+    run(stream, viewer(unedited, exclude_workers), scorers[method], name)

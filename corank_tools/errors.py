@@ -1,0 +1,21 @@
+"""What can be wrong with a user's input. Any other exception is a bug and keeps its traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """The work cannot go on, for a reason that the user can mend."""
+
+
+class RecordError(InputError):
+    """One record is bad. Whoever read it adds the file and line, or sets the record aside."""
+
+
+@contextmanager
+def blame(name: object) -> Iterator[None]:
+    """Report an operating-system error as a fault of the named file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Tokenizers and text-to-text measures. The modules that start with _ are compiled."""

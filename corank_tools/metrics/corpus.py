@@ -1,0 +1,102 @@
+"""The corpus metrics behind bleu-eval: counts for each segment, and a score from their sums.
+
+`counts` gives [hypothesis, left-out reference, count], where the last index leaves out none.
+"""
+
+from importlib.metadata import version
+from typing import Protocol
+
+import numpy as np
+
+from corank_tools.metrics.arrays import Floats, Ints, ratio
+from corank_tools.metrics.bleu import bleu_counts, corpus_bleu
+from corank_tools.metrics.chrf import chrf_counts, corpus_chrf
+from corank_tools.metrics.ter import edit_table
+from corank_tools.metrics.tokenizers import TerOptions, bleu_tokenizer
+
+
+class Metric(Protocol):
+    name: str
+    width: int  # of one set of counts
+    settings: str  # as they appear in sacrebleu's signature
+
+    def counts(self, hypotheses: list[str], references: list[str]) -> Floats | Ints: ...
+    def score(self, counts: Floats) -> Floats: ...
+
+
+def signature(metric: Metric, references: str) -> str:
+    """`references` is the start of the signature, such as ``nrefs:3``."""
+    return f"{references}|{metric.settings}|version:{version('sacrebleu')}"
+
+
+def _best_references(merits: Floats | Ints) -> Ints:
+    """From merits [hypothesis, reference], the first best one when each in turn is left out."""
+    order = np.argsort(-merits, axis=1, kind="stable")
+    best, second = order[:, :1], order[:, 1:2] if merits.shape[1] > 1 else order[:, :1]
+    return np.where(best == np.arange(merits.shape[1] + 1), second, best)
+
+
+def _yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+class Bleu:
+    name = "bleu"
+    width = 10
+
+    def __init__(self, tokenizer: str = "13a", lowercase: bool = False) -> None:
+        self._tokenize, label = bleu_tokenizer(tokenizer, lowercase)
+        self.settings = f"case:{'lc' if lowercase else 'mixed'}|eff:no|tok:{label}|smooth:exp"
+
+    def counts(self, hypotheses: list[str], references: list[str]) -> Ints:
+        return bleu_counts(*(list(map(self._tokenize, side)) for side in (hypotheses, references)))
+
+    def score(self, counts: Floats) -> Floats:
+        return corpus_bleu(counts)
+
+
+class Chrf:
+    name = "chrf"
+    width = 18
+
+    def __init__(self, lowercase: bool = False) -> None:
+        self._lowercase = lowercase
+        self.settings = f"case:{'lc' if lowercase else 'mixed'}|eff:yes|nc:6|nw:0|space:no"
+
+    def counts(self, hypotheses: list[str], references: list[str]) -> Ints:
+        if self._lowercase:
+            hypotheses = [text.lower() for text in hypotheses]
+            references = [text.lower() for text in references]
+        counts = chrf_counts(hypotheses, references)
+        return np.take_along_axis(counts, _best_references(corpus_chrf(counts))[..., None], axis=1)
+
+    def score(self, counts: Floats) -> Floats:
+        return corpus_chrf(counts)
+
+
+class CorpusTer:
+    name = "ter"
+    width = 2
+
+    def __init__(self, options: TerOptions) -> None:
+        self._tokenize_hypothesis, self._tokenize_reference = options.tokenizers()
+        self.settings = (
+            f"case:{'mixed' if options.case_sensitive else 'lc'}|tok:tercom"
+            f"|norm:{_yes_no(options.normalized)}|punct:{_yes_no(not options.no_punct)}"
+            f"|asian:{_yes_no(options.asian_support)}"
+        )
+
+    def counts(self, hypotheses: list[str], references: list[str]) -> Floats:
+        table, lengths = edit_table(
+            list(map(self._tokenize_hypothesis, hypotheses)),
+            list(map(self._tokenize_reference, references)),
+        )
+        edits = np.array(table, int).reshape(len(hypotheses), len(references))
+        fewest = np.take_along_axis(edits, _best_references(-edits), axis=1)
+        kept = np.array([len(lengths) - 1] * len(lengths) + [len(lengths)])
+        mean_length = ratio(sum(lengths) - np.array([*lengths, 0]), kept)
+        return np.stack(np.broadcast_arrays(fewest, mean_length), axis=-1)
+
+    def score(self, counts: Floats) -> Floats:
+        edits, length = counts[..., 0], counts[..., 1]
+        return 100 * np.where(length > 0, ratio(edits, length), edits > 0)

@@ -1,0 +1,174 @@
+"""The two records, segment and pair, and their checks. Records stay plain dictionaries."""
+
+from typing import Any
+
+from corank_tools.errors import RecordError
+from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES
+
+Record = dict[str, Any]
+
+_TEXT = frozenset({str, type(None)})
+_NAME = frozenset({str, int, type(None)})
+_CANDIDATE_NAMES = ("id", "translator", "editor", "edit_of")
+_REQUIRED: Any = object()
+
+
+def is_usable(text: str | None) -> bool:
+    """A null or blank text is no candidate and no reference."""
+    return bool(text and not text.isspace())
+
+
+def name_of(value: str | int | None) -> str | None:
+    """An id or worker as it is compared: 7 and "7" are one name, and "" is none."""
+    return None if value is None or value == "" else str(value)
+
+
+def is_segment(record: Record) -> bool:
+    return "candidates" in record
+
+
+def check_shared_fields(record: Record) -> None:
+    """Check the optional fields that segments and pairs have in common."""
+    if type(record.get("id")) not in _NAME:
+        raise RecordError("id: expected a string or an integer")
+    for key in ("source", "source_lang", "target_lang"):
+        if type(record.get(key)) not in _TEXT:
+            raise RecordError(f"{key}: expected a string")
+    if record.get("references") is not None:
+        text_slots(record["references"], "references")
+
+
+def candidates_of(record: Record) -> list[Record]:
+    """Check a segment and return its candidates."""
+    candidates = record.get("candidates")
+    if type(candidates) is not list:
+        if is_segment(record):
+            raise RecordError("candidates: expected a list")
+        found = "; this is a pair, not a segment" if "mt" in record else ""
+        raise RecordError(f"candidates: missing{found}")
+    if len(candidates) > MAX_CANDIDATES:
+        raise RecordError(
+            f"candidates: {len(candidates):,} is over the limit of {MAX_CANDIDATES:,}"
+        )
+    check_shared_fields(record)
+    for index, candidate in enumerate(candidates):
+        if type(candidate) is not dict:
+            raise RecordError(f"candidates[{index}]: expected an object")
+        if type(candidate.get("text", _REQUIRED)) not in _TEXT:
+            cause = "expected a string" if "text" in candidate else "missing"
+            raise RecordError(f"candidates[{index}].text: {cause}")
+        for key in _CANDIDATE_NAMES:
+            if type(candidate.get(key)) not in _NAME:
+                raise RecordError(f"candidates[{index}].{key}: expected a string or an integer")
+    return candidates
+
+
+def pair_texts(record: Record) -> tuple[str, str]:
+    """Check a pair and return its translation and post-edit."""
+    if is_segment(record) and "mt" not in record:
+        raise RecordError("mt: missing; this is a segment, so pipe through edit-pairs")
+    check_shared_fields(record)
+    return text_field(record, "mt"), text_field(record, "post_edit")
+
+
+def text_slots(value: Any, path: str) -> list[str | None]:
+    """Check a list of references. A blank one keeps its place, as None."""
+    if type(value) is not list:
+        raise RecordError(f"{path}: expected a list of strings")
+    if len(value) > MAX_REFERENCES:
+        raise RecordError(f"{path}: {len(value):,} is over the limit of {MAX_REFERENCES:,}")
+    slots = []
+    for index, text in enumerate(value):
+        if type(text) not in _TEXT:
+            raise RecordError(f"{path}[{index}]: expected a string")
+        slots.append(text if is_usable(text) else None)
+    return slots
+
+
+def usable_texts(value: Any, path: str) -> list[str]:
+    """The references in a field that must have at least one."""
+    if type(value) is not list:
+        raise RecordError(f"{path}: expected a string or a list of strings")
+    texts = [text for text in text_slots(value, path) if text is not None]
+    if not texts:
+        raise RecordError(f"{path}: has no text to compare with")
+    return texts
+
+
+def references_of(record: Record, key: str = "references") -> list[str]:
+    """The record's usable references, of which there may be none."""
+    if record.get(key) is None:
+        return []
+    return [text for text in text_slots(record[key], key) if text is not None]
+
+
+def selection_of(record: Record) -> Record:
+    """Check and return what a selector chose."""
+    selected = record.get("selected")
+    if selected is None:
+        raise RecordError("selected: missing; pipe through consensus or another selector")
+    if type(selected) is not dict:
+        raise RecordError("selected: expected an object")
+    if type(selected.get("text", _REQUIRED)) not in _TEXT:
+        raise RecordError("selected.text: expected a string")
+    if type(selected.get("by")) not in _NAME:
+        raise RecordError("selected.by: expected a string")
+    return selected
+
+
+def field(record: Record, path: str, default: Any = _REQUIRED) -> Any:
+    """Follow a dotted path such as ``ter.score`` or ``references.0``."""
+    if path in record:
+        return record[path]
+    value: Any = record
+    for key in path.split("."):
+        if type(value) is dict and key in value:
+            value = value[key]
+        elif type(value) is list and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        elif default is _REQUIRED:
+            raise RecordError(f"{path}: missing{_stage_that_adds(record, path)}")
+        else:
+            return default
+    return value
+
+
+def text_field(record: Record, path: str) -> str:
+    """A string field. Where a selector found nothing to select, its text is empty."""
+    value = field(record, path)
+    if type(value) is str:
+        return value
+    if value is None and path == "selected.text":
+        return ""
+    raise RecordError(f"{path}: expected a string")
+
+
+def as_number(value: Any, path: str) -> float:
+    # The bound keeps squares and sums of users' numbers finite.
+    if type(value) not in (int, float) or not abs(value) <= 1e100:
+        raise RecordError(f"{path}: expected a number of at most 1e100")
+    return float(value)
+
+
+def number_field(record: Record, path: str) -> float:
+    return as_number(field(record, path), path)
+
+
+_STAGES = {
+    "features": "binqe-features",
+    "graph": "build-graph",
+    "label": "binqe-label",
+    "label_score": "binqe-label",
+    "predicted": "binqe-predict",
+    "predicted_score": "binqe-predict",
+    "selected": "consensus or another selector",
+    "selected.confidence": "consensus",
+    "tags": "ter-score --tags",
+    "ter": "ter-score",
+}
+
+
+def _stage_that_adds(record: Record, path: str) -> str:
+    top = path.partition(".")[0]
+    stage = _STAGES.get(path) or (None if top in record else _STAGES.get(top))
+    return f"; pipe through {stage}" if stage else ""

@@ -1,0 +1,97 @@
+"""Which texts of a record are scored against which references, and the counts that come of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corank_tools.errors import RecordError
+from corank_tools.lineage import trace_lineage
+from corank_tools.metrics.arrays import Floats
+from corank_tools.metrics.corpus import Metric
+from corank_tools.records import (
+    Record,
+    candidates_of,
+    check_shared_fields,
+    field,
+    is_segment,
+    is_usable,
+    name_of,
+    selection_of,
+    text_field,
+    text_slots,
+)
+
+PROFESSIONALS = "professionals"
+
+
+class Observation(NamedTuple):
+    """One system's output for one record."""
+
+    system: str
+    id: str | None
+    references: int
+    empty: bool
+    # Fold f's counts are row 0 plus row f + 1. Records with fewer references have fewer rows.
+    # The last column marks the folds whose reference the record has.
+    counts: Floats
+
+
+class Protocol(NamedTuple):
+    """Which texts are scored, and against what."""
+
+    metrics: list[Metric]
+    leave_one_out: bool = False
+    professionals: bool = False
+    per_worker: bool = False
+    hyp_field: str | None = None
+    ref_field: str = "references"
+
+    def outputs(self, record: Record) -> list[tuple[str, str]]:
+        """Each system that has a text in the record, with that text."""
+        check_shared_fields(record)
+        candidates = candidates_of(record) if is_segment(record) or self.per_worker else []
+        if self.hyp_field is not None:
+            return [(self.hyp_field, text_field(record, self.hyp_field))]
+        if self.per_worker:
+            lineage = trace_lineage(candidates)
+            return [
+                (worker, candidate["text"] or "")
+                for candidate, worker, edit in zip(candidates, lineage.translators, lineage.is_edit)
+                if worker is not None and not edit
+            ]
+        if self.professionals:
+            return []
+        if "mt" in record and "selected" not in record:
+            return [("mt", text_field(record, "mt"))]
+        selected = selection_of(record)
+        return [(name_of(selected.get("by")) or "selected", selected["text"] or "")]
+
+    def observe(self, record: Record, outputs: list[tuple[str, str]]) -> list[Observation]:
+        folded = self.leave_one_out or self.professionals
+        slots = self._reference_slots(record)
+        places = [place for place, text in enumerate(slots, 1) if text is not None]
+        references = [text for text in slots if text is not None]
+        if len(references) < 1 + folded:
+            need = "leaving one out needs at least 2" if folded else "scoring needs at least 1"
+            raise RecordError(f"{self.ref_field}: found {len(references)}, and {need}")
+
+        texts = [text for _, text in outputs] + (references if self.professionals else [])
+        counts = np.concatenate([metric.counts(texts, references) for metric in self.metrics], -1)
+        shared = (name_of(record.get("id")), len(references) - folded)
+        observations = []
+        for (system, text), own in zip(outputs, counts):
+            rows = np.zeros((places[-1] + 1 if folded else 1, own.shape[1] + 1))
+            rows[0, :-1] = own[-1]
+            if folded:
+                rows[places, :-1], rows[places, -1] = own[:-1] - own[-1], 1
+            observations.append(Observation(system, *shared, not is_usable(text), rows))
+        if self.professionals:
+            rows = np.zeros((places[-1] + 1, counts.shape[2] + 1))
+            each_without_itself = counts[len(outputs) :].diagonal().T
+            rows[places, :-1], rows[places, -1] = each_without_itself, 1
+            observations.append(Observation(PROFESSIONALS, *shared, False, rows))
+        return observations
+
+    def _reference_slots(self, record: Record) -> list[str | None]:
+        value = field(record, self.ref_field, None)
+        return text_slots([value] if value is None or type(value) is str else value, self.ref_field)

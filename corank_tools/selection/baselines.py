@@ -1,0 +1,46 @@
+"""The simple selectors that the paper compares against."""
+
+import random
+from collections import Counter, defaultdict
+
+from corank_tools.selection.pool import ANONYMOUS, Authors, Pool
+from corank_tools.selection.similarity import ter_matrix
+
+
+def first_scores(pool: Pool) -> list[float]:
+    return [-float(place) for place in range(len(pool.texts))]
+
+
+def random_scores(pool: Pool, seed: int, record_id: object = None) -> list[float]:
+    """Drawn from the segment's content, so that its place in the stream does not matter."""
+    generator = random.Random("\0".join([str(seed), str(record_id), *pool.texts]))
+    return [generator.random() for _ in pool.texts]
+
+
+def lowest_ter_scores(pool: Pool) -> list[float]:
+    """Minus the mean TER of the others against each candidate.
+
+    The candidate is the reference: as the hypothesis, a short text would gain by being short.
+    """
+    others = max(len(pool.texts) - 1, 1)
+    scores: list[float] = (-ter_matrix(pool.texts).sum(axis=0) / others).tolist()
+    return scores
+
+
+class WorkerMeans:
+    """Turns a score for each candidate into the mean score of its translator/editor pair."""
+
+    def __init__(self) -> None:
+        self._totals: dict[Authors, float] = defaultdict(float)
+        self._counts: Counter[Authors] = Counter()
+
+    def add(self, scored: list[tuple[Authors, float]]) -> None:
+        for authors, score in scored:
+            # Every score also counts toward the average worker, who stands in for the nameless.
+            for key in {authors, ANONYMOUS}:
+                self._totals[key] += score
+                self._counts[key] += 1
+
+    def scores(self, pool: Pool) -> list[float]:
+        keys = [authors if authors in self._counts else ANONYMOUS for authors in pool.authors]
+        return [self._totals[key] / (self._counts[key] or 1) for key in keys]

@@ -1,0 +1,55 @@
+"""The ``graph`` field: one segment's part of the candidate graph."""
+
+import zlib
+from itertools import chain
+
+import numpy as np
+
+from corank_tools.errors import RecordError
+from corank_tools.metrics.arrays import Floats
+from corank_tools.records import Record, field
+from corank_tools.selection.pool import Pool
+
+_REBUILD = "pipe through build-graph again"
+
+
+def attach_graph(record: Record, pool: Pool, name: str, weights: Floats) -> Record:
+    record["graph"] = {
+        "similarity": name,
+        "nodes": pool.indices,
+        "weights": weights.round(6).tolist(),
+        "checksum": _checksum(record),
+    }
+    return record
+
+
+def read_graph(record: Record, pool: Pool) -> tuple[list[int], Floats]:
+    """The nodes and weights, checked against the pool of all the record's usable candidates."""
+    graph = field(record, "graph")
+    if type(graph) is not dict:
+        raise RecordError("graph: expected an object")
+    nodes, rows = graph.get("nodes"), graph.get("weights")
+    if type(nodes) is not list or not set(map(type, nodes)) <= {int}:
+        raise RecordError("graph.nodes: expected a list of candidate indices")
+    fits = nodes == sorted(set(nodes).intersection(pool.indices))
+    if not fits or graph.get("checksum") not in (None, _checksum(record)):
+        raise RecordError(f"graph: it no longer fits the candidates; {_REBUILD}")
+
+    size = len(nodes)
+    if not (
+        type(rows) is list
+        and len(rows) == size
+        and all(type(row) is list and len(row) == size for row in rows)
+    ):
+        raise RecordError(f"graph.weights: expected {size} rows of {size} numbers; {_REBUILD}")
+    entries = list(chain.from_iterable(rows))
+    if not set(map(type, entries)) <= {int, float} or (
+        entries and not 0 <= min(entries) <= max(entries) <= 1e100
+    ):
+        raise RecordError("graph.weights: expected numbers from 0 to 1e100")
+    return nodes, np.array(entries, float).reshape(size, size)
+
+
+def _checksum(record: Record) -> int:
+    texts = [candidate["text"] or "" for candidate in record["candidates"]]
+    return zlib.crc32("\0".join(texts).encode())

@@ -1,0 +1,78 @@
+"""What a selector may see of a segment, and how its choice is written back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corank_tools.lineage import trace_lineage
+from corank_tools.records import Record, candidates_of, is_usable
+
+SCORE_DIGITS = 9
+
+Authors = tuple[str | None, str | None]  # translator, editor
+ANONYMOUS: Authors = (None, None)
+
+
+class Pool(NamedTuple):
+    """The candidates that compete. It has no references, so a selector cannot leak them."""
+
+    indices: list[int]  # into the record's candidates
+    texts: list[str]
+    translators: list[str | None]
+    editors: list[str | None]
+    is_edit: list[bool]
+    originals: list[int | None]  # into this pool
+    families: list[int]
+
+    @property
+    def authors(self) -> list[Authors]:
+        return list(zip(self.translators, self.editors))
+
+
+def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()) -> Pool:
+    """Check a segment and gather its usable candidates, less any that are to be hidden."""
+    candidates = candidates_of(record)
+    translators, editors, is_edit, originals, families = trace_lineage(candidates)
+    texts = [candidate["text"] for candidate in candidates]
+    kept = [i for i, text in enumerate(texts) if is_usable(text)]
+    if unedited:
+        kept = [i for i in kept if not is_edit[i]]
+    if excluded:
+        kept = [i for i in kept if excluded.isdisjoint((translators[i], editors[i]))]
+    if len(kept) == len(candidates):
+        return Pool(kept, texts, translators, editors, is_edit, originals, families)
+    position: dict[int | None, int] = {index: place for place, index in enumerate(kept)}
+    return Pool(
+        kept,
+        [texts[i] for i in kept],
+        [translators[i] for i in kept],
+        [editors[i] for i in kept],
+        [is_edit[i] for i in kept],
+        [position.get(originals[i]) for i in kept],
+        [families[i] for i in kept],
+    )
+
+
+def rounded(score: float) -> float:
+    """Drop the digits that depend on the order of a sum. Adding 0 turns -0 into 0."""
+    return float(f"{score:.{SCORE_DIGITS}g}") + 0.0
+
+
+def winner(scores: Sequence[float]) -> int:
+    """The best of some rounded scores. A tie goes to the earlier."""
+    return scores.index(max(scores))
+
+
+def select(record: Record, indices: Sequence[int], scores: Sequence[float], by: str) -> Record:
+    """Give the indexed candidates their scores and the record its ``selected``, in place."""
+    candidates = record["candidates"]
+    for candidate in candidates:
+        candidate.pop("score", None)
+    final = [rounded(score) for score in scores]
+    for index, score in zip(indices, final, strict=True):
+        candidates[index]["score"] = score
+    if final:
+        best = indices[winner(final)]
+        record["selected"] = {**candidates[best], "index": best, "by": by}
+    else:
+        record["selected"] = {"text": None, "index": None, "by": by}
+    return record

@@ -1,0 +1,202 @@
+"""The stream that every command reads and writes through."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from corank_tools.errors import InputError, RecordError
+from corank_tools.limits import LINE_TOO_LONG
+from corank_tools.records import Record
+from corank_tools.stream.jsonl import decode_line, encode_line
+from corank_tools.stream.messages import Messages
+from corank_tools.stream.sinks import Sink
+from corank_tools.stream.sources import Batch, read_batches
+
+if TYPE_CHECKING:
+    from corank_tools.stream.spool import Spool
+
+Value = TypeVar("Value")
+_Step = Callable[[int, Record], Any]
+
+_COMMON_SHARE = 0.1
+_MAX_REJECTED_BYTES = 8 << 20  # escaped, this much still fits on one line
+
+
+class _Outcome(NamedTuple):
+    """What became of one batch. Lines are counted from the batch's first."""
+
+    values: list[Any]
+    value_lines: list[int]
+    faults: list[tuple[int, str]]
+    tally: Counter[str]
+
+
+class Stream:
+    """Runs a command's functions over its input, in order, and deals with bad records.
+
+    The functions given to `transform`, `gather` and `replay` may run in other processes. They
+    report through their result, by raising RecordError, or by counting in `tally`.
+    """
+
+    def __init__(
+        self, paths: Sequence[str], jobs: int | None, rejects: str | None, messages: Messages
+    ) -> None:
+        self.paths = paths
+        self.jobs = jobs or _available_cores()
+        self.note = messages.note
+        self.tally: Counter[str] = Counter()
+        self.output = Sink(1, "standard output")
+        self._messages = messages
+        self._rejects_path = rejects
+        self._rejects = None if rejects is None else Sink.create(rejects)
+        self._rejected = 0
+        self._spool: Spool | None = None
+
+    def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
+        """Write what `function` makes of each record."""
+        self._emit(lambda _, record: function(record), _unnumbered(self.paths))
+
+    def gather(
+        self,
+        measure: Callable[[Record], Value],
+        absorb: Callable[[Value], object],
+        *,
+        spool: bool = False,
+        paths: Sequence[str] | None = None,
+    ) -> None:
+        """Measure each record, and absorb the results in order in this process.
+
+        With `spool`, the records that passed are kept for `replay`.
+        """
+        if spool:
+            from corank_tools.stream.spool import Spool
+
+            self._spool = Spool()
+        accepted = 0
+        work = partial(self._work, lambda _, record: measure(record), False)
+        for batch, outcome in self._map(work, _unnumbered(paths or self.paths)):
+            first_record, faults = accepted, outcome.faults
+            for line, value in zip(outcome.value_lines, outcome.values):
+                try:
+                    absorb(value)
+                    accepted += 1
+                except RecordError as error:
+                    faults.append((line, str(error)))
+                    if self._rejects is None:
+                        break
+            self.output.flush()
+            batch = self._set_aside(batch, sorted(faults))
+            if spool and self._spool is not None:
+                self._spool.add(first_record, batch)
+
+    def replay(self, function: Callable[[int, Record], Record]) -> None:
+        """Write what `function` makes of each spooled record and its position among them."""
+        assert self._spool is not None, "gather(spool=True) comes first"
+        self._emit(function, iter(self._spool))
+
+    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        """Measure the spooled records again, writing nothing."""
+        assert self._spool is not None, "gather(spool=True) comes first"
+        for batch, outcome in self._map(partial(self._work, measure, False), iter(self._spool)):
+            self._set_aside(batch, outcome.faults)
+            yield from outcome.values
+
+    def write(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self.output.write(encode_line(record))
+
+    def reject(self, file: str, line: int, reason: str, text: str) -> None:
+        """Stop at a bad line or, with --rejects, save it."""
+        if self._rejects is None:
+            raise InputError(f"{file}:{line}: {reason}")
+        name = file.encode(errors="backslashreplace").decode()
+        saved = {"file": name, "line": line, "reason": reason, "text": text[:_MAX_REJECTED_BYTES]}
+        self._rejects.write(encode_line(saved))
+        self._rejects.flush()
+        self._rejected += 1
+
+    def warn_if_common(self, sign: str, warning: str) -> None:
+        """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
+        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.tally["records"]:
+            self.note(f"warning: {warning}")
+
+    def finish(self) -> None:
+        self._messages.clear_progress()
+        self.output.flush()
+        if self._rejected:
+            lines = "line" if self._rejected == 1 else "lines"
+            self._messages.say(f"{self._rejected} bad {lines} saved in {self._rejects_path}")
+
+    def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
+        for batch, outcome in self._map(partial(self._work, function, True), batches):
+            self.output.write(outcome.values[0])
+            self.output.flush()
+            self._set_aside(batch, outcome.faults)
+
+    def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
+        position, batch = task
+        tally_so_far, self.tally = self.tally, Counter()
+        values, value_lines = [], []
+        faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
+        for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
+            try:
+                record = decode_line(line)
+                if record is None:
+                    continue
+                position += 1
+                value = function(position - 1, record)
+                if not encode:
+                    value_lines.append(number)
+                elif type(value) is list:
+                    value = b"".join(map(encode_line, value))
+                else:
+                    value = encode_line(value)
+                values.append(value)
+            except RecordError as error:
+                faults.append((number, str(error)))
+                if self._rejects is None:
+                    break
+        tally, self.tally = self.tally, tally_so_far
+        tally["records"] = len(values)
+        return _Outcome([b"".join(values)] if encode else values, value_lines, faults, tally)
+
+    def _map(
+        self, work: Callable[[tuple[int, Batch]], _Outcome], tasks: Iterator[tuple[int, Batch]]
+    ) -> Iterator[tuple[Batch, _Outcome]]:
+        # The first batch is done here, so that a small input never pays for starting workers.
+        for task in tasks if self.jobs == 1 else islice(tasks, 1):
+            yield self._count(task[1], work(task))
+        second = next(tasks, None)
+        if second is None:
+            return
+        from corank_tools.stream.parallel import ordered_map
+
+        for task, outcome in ordered_map(work, chain([second], tasks), self.jobs):
+            yield self._count(task[1], outcome)
+
+    def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
+        self.tally.update(outcome.tally)
+        self._messages.progress(batch.file, batch.first_line)
+        return batch, outcome
+
+    def _set_aside(self, batch: Batch, faults: list[tuple[int, str]]) -> Batch:
+        """Reject the faulty lines, and return the batch with blank lines in their place."""
+        if not faults:
+            return batch
+        lines = batch.data.split(b"\n")
+        for number, reason in faults:
+            text = lines[number].decode(errors="backslashreplace")
+            self.reject(batch.file, batch.first_line + number, reason, text)
+            lines[number] = b""
+        return Batch(batch.file, batch.first_line, b"\n".join(lines))
+
+
+def _unnumbered(paths: Sequence[str]) -> Iterator[tuple[int, Batch]]:
+    return ((0, batch) for batch in read_batches(paths))
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

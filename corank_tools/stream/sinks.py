@@ -1,0 +1,59 @@
+"""Where results go: standard output, growing side files, and files written all at once."""
+
+import os
+import signal
+import stat
+from collections.abc import Iterable
+
+from corank_tools.errors import blame
+
+_FLUSH_BYTES = 1 << 16
+
+
+class Sink:
+    """A buffered file whose failures name it. Unlike Python's own, it does not retry at exit."""
+
+    def __init__(self, descriptor: int, name: str) -> None:
+        self._descriptor = descriptor
+        self._name = name
+        self._buffer = bytearray()
+
+    @classmethod
+    def create(cls, path: str) -> "Sink":
+        with blame(path):
+            return cls(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666), path)
+
+    def write(self, data: bytes) -> None:
+        self._buffer += data
+        if len(self._buffer) >= _FLUSH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        unwritten, self._buffer = memoryview(self._buffer), bytearray()
+        with blame(self._name):
+            while unwritten:
+                unwritten = unwritten[os.write(self._descriptor, unwritten) :]
+
+
+def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
+    """Replace a file so that a reader sees the old content or the new, never a part."""
+    data = b"".join(chunks)
+    with blame(path):
+        if os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
+            with open(path, "wb") as device:  # such as /dev/stderr, or the shell's >(...)
+                device.write(data)
+            return
+        target = os.path.realpath(path)
+        draft = f"{target}.{os.getpid()}.tmp"
+        stopping = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, stopping)
+        try:
+            with open(draft, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        finally:
+            if os.path.exists(draft):
+                os.unlink(draft)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

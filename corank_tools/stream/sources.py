@@ -1,0 +1,78 @@
+"""Open users' files and cut them into batches of whole lines."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from io import BufferedReader
+from typing import BinaryIO, NamedTuple
+
+from corank_tools.errors import InputError, blame
+from corank_tools.limits import MAX_LINE_BYTES
+
+STANDARD_INPUT = "-"
+_DECOMPRESSORS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
+# Small enough that a few batches fit in a worker's socket and share out evenly.
+_BATCH_BYTES = 1 << 16
+
+
+class Batch(NamedTuple):
+    file: str
+    first_line: int
+    data: bytes  # whole lines, with no final LF
+    overlong: bool = False  # `data` is then just the start of one line
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
+
+
+@contextmanager
+def open_source(path: str) -> Iterator[BinaryIO]:
+    """Open a file or standard input for unbuffered reading, decompressed by its suffix."""
+    codec = _DECOMPRESSORS.get(path.rpartition(".")[2].lower()) if "." in path else None
+    is_file = path != STANDARD_INPUT
+    with blame(display_name(path)), open(path if is_file else 0, "rb", 0, closefd=is_file) as raw:
+        if codec is None:
+            yield raw
+            return
+        import lzma
+        import zlib
+
+        packed = BufferedReader(raw)
+        try:
+            if not packed.peek(1):  # gzip would take this for an empty corpus
+                raise EOFError
+            with import_module(codec).open(packed) as unpacked:
+                yield unpacked
+        except EOFError as error:
+            raise InputError(f"{path}: the compressed file is truncated") from error
+        except (zlib.error, lzma.LZMAError) as error:
+            raise InputError(f"{path}: the compressed file is damaged: {error}") from error
+
+
+def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
+    for path in paths:
+        with open_source(path) as source:
+            yield from _cut(display_name(path), source)
+
+
+def _cut(name: str, source: BinaryIO) -> Iterator[Batch]:
+    line = 1
+    pending = bytearray()
+    while chunk := source.read(_BATCH_BYTES):
+        line_end = chunk.find(b"\n")
+        if len(pending) + (len(chunk) if line_end < 0 else line_end) > MAX_LINE_BYTES:
+            yield Batch(name, line, bytes(pending[:1000]), overlong=True)
+            pending.clear()
+            while chunk and b"\n" not in chunk:
+                chunk = source.read(_BATCH_BYTES)
+            chunk = chunk.partition(b"\n")[2]
+            line += 1
+        whole, found, rest = chunk.rpartition(b"\n")
+        if found:
+            yield Batch(name, line, b"".join((pending, whole)))
+            line += whole.count(b"\n") + 1
+            pending.clear()
+        pending += rest
+    if pending:
+        yield Batch(name, line, bytes(pending))
