@@ -55,9 +55,9 @@ class TfIdf:
 
     def __call__(self, texts: list[str]) -> Floats:
         words = comparable([lowercase_words(text) for text in texts])
-        # One extra document keeps a word that every candidate has from weighing nothing.
+        # scikit-learn's smoothed idf. Unsmoothed, what a small corpus agrees on would weigh nothing.
         documents, frequency = self.documents + 1, self.frequencies.get
-        idf = [math.log(documents / frequency(word, 1)) for word in words.words()]
+        idf = [1 + math.log(documents / (frequency(word, 0) + 1)) for word in words.words()]
         products = dot_products(words, np.array(idf))
         norms = np.sqrt(products.diagonal())
         return ratio(products, norms[:, None] * norms)
