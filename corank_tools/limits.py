@@ -13,6 +13,7 @@ MAX_OVERLAP_WORK = 2_000_000_000  # texts times their total length
 MAX_TER_WORK = 4_000_000_000  # see metrics.ter.ter_cost
 
 LINE_TOO_LONG = f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB"
+TOO_MANY_TOKENS = f"a text is over the limit of {MAX_TOKENS:,} tokens"
 
 
 def check_work(measure: str, work: int, limit: int) -> None:

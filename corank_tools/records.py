@@ -1,5 +1,6 @@
 """The two records, segment and pair, and their checks. Records stay plain dictionaries."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from corank_tools.errors import RecordError
@@ -11,6 +12,7 @@ _TEXT = frozenset({str, type(None)})
 _NAME = frozenset({str, int, type(None)})
 _CANDIDATE_NAMES = ("id", "translator", "editor", "edit_of")
 _REQUIRED: Any = object()
+_LARGEST = 1e100  # keeps squares and sums of users' numbers finite
 
 
 def is_usable(text: str | None) -> bool:
@@ -144,14 +146,31 @@ def text_field(record: Record, path: str) -> str:
 
 
 def as_number(value: Any, path: str) -> float:
-    # The bound keeps squares and sums of users' numbers finite.
-    if type(value) not in (int, float) or not abs(value) <= 1e100:
-        raise RecordError(f"{path}: expected a number of at most 1e100")
+    if type(value) not in (int, float):
+        raise RecordError(f"{path}: expected a number")
+    if not abs(value) <= _LARGEST:
+        raise RecordError(f"{path}: the number is over the limit of {_LARGEST:g}")
     return float(value)
 
 
 def number_field(record: Record, path: str) -> float:
     return as_number(field(record, path), path)
+
+
+def numbers_in(values: Record, names: Sequence[str], path: str) -> list[float]:
+    """The named numbers of the object at `path`."""
+    numbers: list[Any] = [values.get(name) for name in names]
+    if not set(map(type, numbers)) <= {int, float} or max(map(abs, numbers)) > _LARGEST:
+        for name, number in zip(names, numbers):
+            as_number(number, f"{path}.{name}")
+    return list(map(float, numbers))
+
+
+def label_of(record: Record, path: str = "label") -> int:
+    label = field(record, path)
+    if type(label) not in (int, float) or label not in (1, -1):
+        raise RecordError(f"{path}: expected 1 or -1")
+    return int(label)
 
 
 _STAGES = {

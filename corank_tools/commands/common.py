@@ -29,6 +29,17 @@ def output_file(name: str, description: str) -> Any:
     return option(name, "FILE", description, callback=_check_writable)
 
 
+def input_file(name: str, description: str, metavar: str = "FILE") -> Any:
+    """A file, or several, that no output may overwrite."""
+    return option(name, metavar, description, callback=_remember_inputs)
+
+
+def _remember_inputs(context: typer.Context, value: Any) -> Any:
+    paths = [value] if isinstance(value, str) else value or []
+    context.meta.setdefault("inputs", []).extend(paths)
+    return value
+
+
 def usage_error(message: str) -> NoReturn:
     raise typer.BadParameter(message)
 
@@ -44,7 +55,7 @@ def _check_writable(context: typer.Context, path: str | None) -> str | None:
 
 def _protect_inputs(context: typer.Context, inputs: list[str]) -> None:
     for output in filter(os.path.isfile, context.meta.get("outputs", [])):
-        for path in inputs:
+        for path in (*inputs, *context.meta.get("inputs", [])):
             source = "/dev/stdin" if path == STANDARD_INPUT else path
             if os.path.exists(source) and os.path.samefile(source, output):
                 usage_error(f"{output!r} is also an input, and would be overwritten")

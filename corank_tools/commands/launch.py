@@ -23,9 +23,17 @@ def _launch(name: str) -> None:
         gc.freeze()  # spares the exit a walk over every module
 
 
+binqe_features = partial(_launch, "binqe-features")
+binqe_label = partial(_launch, "binqe-label")
+binqe_predict = partial(_launch, "binqe-predict")
 bleu_eval = partial(_launch, "bleu-eval")
 build_graph = partial(_launch, "build-graph")
+consensus = partial(_launch, "consensus")
 corank = partial(_launch, "corank")
+edit_pairs = partial(_launch, "edit-pairs")
+mt_export = partial(_launch, "mt-export")
+mt_import = partial(_launch, "mt-import")
 oracle = partial(_launch, "oracle")
 pick_baseline = partial(_launch, "pick-baseline")
 ter_score = partial(_launch, "ter-score")
+worker_report = partial(_launch, "worker-report")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from corank_tools.commands.common import flag, option
+from corank_tools.commands.common import flag, input_file, option
 from corank_tools.errors import InputError, blame
 from corank_tools.records import Record
 from corank_tools.selection.baselines import WorkerMeans
@@ -16,7 +16,7 @@ Name = Annotated[str, option("--name", "NAME", "What to write in selected.by.")]
 Unedited = Annotated[bool, flag("--unedited", "Hide the edits, votes included.")]
 ExcludeWorkers = Annotated[
     str | None,
-    option("--exclude-workers", "FILE", "Hide the candidates of these workers, one name a line."),
+    input_file("--exclude-workers", "Hide the candidates of these workers, one name a line."),
 ]
 
 Viewer = Callable[[Record], Pool]

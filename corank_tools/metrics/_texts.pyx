@@ -8,7 +8,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcmp, memset
 
 from corank_tools.errors import RecordError
-from corank_tools.limits import MAX_SEGMENT_UNITS, MAX_TOKENS
+from corank_tools.limits import MAX_SEGMENT_UNITS, MAX_TOKENS, TOO_MANY_TOKENS
 
 cdef extern from "Python.h":
     bint Py_UNICODE_ISSPACE(Py_UCS4) noexcept nogil
@@ -103,7 +103,7 @@ cdef class Texts:
                     at += width
                     continue
                 if used - self.starts[i] == max_tokens:
-                    raise RecordError(f"a text is over the limit of {MAX_TOKENS:,} tokens")
+                    raise RecordError(TOO_MANY_TOKENS)
                 if <size_t>used == size:
                     refuse_size("tokens")
                 word, code = at, 2166136261U

@@ -31,7 +31,7 @@ class _Outcome(NamedTuple):
     values: list[Any]
     value_lines: list[int]
     faults: list[tuple[int, str]]
-    tally: Counter[str]
+    tally: Counter[Any]
 
 
 class Stream:
@@ -47,7 +47,7 @@ class Stream:
         self.paths = paths
         self.jobs = jobs or _available_cores()
         self.note = messages.note
-        self.tally: Counter[str] = Counter()
+        self.tally: Counter[Any] = Counter()
         self.output = Sink(1, "standard output")
         self._messages = messages
         self._rejects_path = rejects

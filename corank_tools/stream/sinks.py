@@ -2,12 +2,17 @@
 
 import os
 import signal
-import stat
 from collections.abc import Iterable
 
 from corank_tools.errors import blame
 
 _FLUSH_BYTES = 1 << 16
+
+
+def _is_channel(path: str) -> bool:
+    """A device, a pipe or an open descriptor: something to write to, never to replace."""
+    is_descriptor = path.startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 
 class Sink:
@@ -20,8 +25,9 @@ class Sink:
 
     @classmethod
     def create(cls, path: str) -> "Sink":
+        mode = os.O_APPEND if _is_channel(path) else os.O_CREAT | os.O_TRUNC
         with blame(path):
-            return cls(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666), path)
+            return cls(os.open(path, os.O_WRONLY | mode, 0o666), path)
 
     def write(self, data: bytes) -> None:
         self._buffer += data
@@ -39,9 +45,9 @@ def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
     """Replace a file so that a reader sees the old content or the new, never a part."""
     data = b"".join(chunks)
     with blame(path):
-        if os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
-            with open(path, "wb") as device:  # such as /dev/stderr, or the shell's >(...)
-                device.write(data)
+        if _is_channel(path):
+            with open(path, "ab") as channel:
+                channel.write(data)
             return
         target = os.path.realpath(path)
         draft = f"{target}.{os.getpid()}.tmp"

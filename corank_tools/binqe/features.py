@@ -1,0 +1,73 @@
+"""The 22 features that say how close an MT output is to a correct translation (section 2.2)."""
+
+import re
+from functools import lru_cache
+from itertools import groupby
+
+import Stemmer
+
+from corank_tools.limits import MAX_TER_WORK, check_work
+from corank_tools.metrics.rouge import overlap, share
+from corank_tools.metrics.ter import align_words, ter_cost
+from corank_tools.metrics.tokenizers import lowercase_tokens
+from corank_tools.records import Record, pair_texts, references_of
+
+
+@lru_cache(maxsize=256)
+def stemmer_for(language: str | None) -> Stemmer.Stemmer | None:
+    """Snowball's stemmer for a code such as ``es`` or ``pt-BR``, or a name, if it has one."""
+    name = re.split("[-_]", (language or "").strip().lower())[0]
+    try:
+        return Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(name, name))
+    except (KeyError, UnicodeEncodeError):
+        return None
+
+
+def stems(text: str, language: str | None) -> str:
+    tokens, stemmer = lowercase_tokens(text).split(), stemmer_for(language)
+    if stemmer is not None:
+        # A few algorithms stem a short word to nothing, which must not shorten the text.
+        tokens = [stem or token for stem, token in zip(stemmer.stemWords(tokens), tokens)]
+    return " ".join(tokens)
+
+
+def compare(mt: str, correct: str) -> dict[str, float]:
+    """The features of two texts that are already stemmed."""
+    ter, shared = align_words(mt, correct), overlap(mt, correct)
+    length, common = shared.hyp_length, shared.ngrams[0]
+    aligned = ter.matched()
+    runs = [(is_aligned, len(list(run))) for is_aligned, run in groupby(aligned)]
+    aligned_blocks = sum(is_aligned for is_aligned, size in runs if size > 1)
+    unaligned_blocks = sum(not is_aligned for is_aligned, size in runs if size > 1)
+    aligned_density = share(sum(aligned), aligned_blocks)
+    unaligned_density = share(length - sum(aligned), unaligned_blocks)
+    return {
+        "hter": min(ter.score, 1.0),
+        "common_words": common,
+        "common_words_per_mt": share(common, length),
+        "common_words_per_correct": share(common, shared.ref_length),
+        "mt_length": length,
+        "correct_length": shared.ref_length,
+        "lcs": shared.lcs,
+        "lcs_per_mt": share(shared.lcs, length),
+        "aligned_density": aligned_density,
+        "unaligned_density": unaligned_density,
+        "aligned_blocks_per_mt": share(aligned_blocks, length),
+        "unaligned_blocks_per_mt": share(unaligned_blocks, length),
+        "density_difference": share(aligned_density - unaligned_density, length),
+        "lesk": share(shared.lesk, length * shared.ref_length),
+        **shared.rouge(),
+    }
+
+
+FEATURE_NAMES = tuple(compare("", ""))
+
+
+def pair_features(record: Record, language: str | None) -> Record:
+    """The ``features`` field of a pair. Rewrites stand in where it has no references."""
+    texts = [*pair_texts(record), *(references_of(record) or references_of(record, "rewrites"))]
+    mt, *others = (stems(text, language) for text in texts)
+    mt_cost = ter_cost(mt.count(" ") + 1)
+    check_work("TER", sum(mt_cost + ter_cost(t.count(" ") + 1) for t in others), MAX_TER_WORK)
+    post_edit, *references = (compare(mt, other) for other in others)
+    return {"post_edit": post_edit, "references": references}

@@ -1,0 +1,128 @@
+"""Label a post-edit as a real edit (+1) or a rewrite (-1), by the paper's classifier or a cut."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from corank_tools.binqe.classifier import Classifier, ClassifierName, sign
+from corank_tools.binqe.features import FEATURE_NAMES
+from corank_tools.errors import InputError, RecordError
+from corank_tools.records import Record, check_shared_fields, field, number_field, numbers_in
+
+BUILTIN_MODEL = Path(__file__).with_name("builtin.json")
+SAMPLE_ROWS = 3_000
+MIN_SOURCES = 20
+
+Labeller = Callable[[Record], tuple[int, float]]
+
+
+class Example(NamedTuple):
+    """One row's two instances in the paper's training set Z."""
+
+    group: int  # equal for rows with one source sentence
+    post_edit: list[float]
+    rewrite: list[float]
+
+
+def source_group(record: Record) -> int:
+    """Rows that share this stay in one fold. Without a source, the MT output stands for it."""
+    return zlib.crc32(str(record.get("source") or record.get("mt") or record).encode())
+
+
+def _vector(features: Any, path: str) -> list[float]:
+    if type(features) is not dict:
+        raise RecordError(f"{path}: expected an object")
+    return numbers_in(features, FEATURE_NAMES, path)
+
+
+def post_edit_vector(record: Record) -> list[float]:
+    check_shared_fields(record)
+    return _vector(field(record, "features.post_edit"), "features.post_edit")
+
+
+def example_of(record: Record) -> Example | None:
+    """One reference stands for all of a row's, which keeps the two classes the same size."""
+    post_edit, references = post_edit_vector(record), field(record, "features.references", [])
+    if type(references) is not list:
+        raise RecordError("features.references: expected a list")
+    if not references:
+        return None
+    group = source_group(record)
+    index = zlib.crc32(repr((group, post_edit)).encode()) % len(references)
+    return Example(group, post_edit, _vector(references[index], f"features.references[{index}]"))
+
+
+def train_labeller(examples: list[Example], name: ClassifierName, jobs: int = 1) -> Classifier:
+    sources = len({example.group for example in examples})
+    if sources < MIN_SOURCES:
+        found = f"only {sources} source sentences have" if sources else "no row has"
+        raise InputError(
+            f"{found} references, and training needs {MIN_SOURCES}; use --model builtin"
+        )
+    from corank_tools.binqe.training import assign_folds, train
+
+    rows = [vector for example in examples for vector in (example.post_edit, example.rewrite)]
+    folds = assign_folds([example.group for example in examples]).repeat(2)
+    classifier = train(name, FEATURE_NAMES, rows, [1, -1] * len(examples), folds, jobs)
+    classifier.training_rows = len(examples)
+    return classifier
+
+
+def by_classifier(classifier: Classifier) -> Labeller:
+    if tuple(classifier.features) != FEATURE_NAMES:
+        raise InputError("the model was not trained on the 22 features of binqe-features")
+    scorer, hter = classifier.scorer(), FEATURE_NAMES.index("hter")
+
+    def label(record: Record) -> tuple[int, float]:
+        features = post_edit_vector(record)
+        score = scorer(features)
+        if features[hter] == 0:  # untouched, so useful whatever the classifier makes of it
+            score = max(score, 1.0)
+        return sign(score), score
+
+    return label
+
+
+def by_threshold(rule: str) -> Labeller:
+    """A rule such as ``ter.score<=0.4`` or ``effort>=3``. The score is the margin."""
+    parts = re.fullmatch(
+        r"\s*([^<>=]+?)\s*(<=|>=)\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?)\s*", rule
+    )
+    if parts is None:
+        raise InputError(f"expected FIELD<=NUMBER or FIELD>=NUMBER, not {rule!r}")
+    path, direction, cut = parts[1], 1 if parts[2] == ">=" else -1, float(parts[3])
+
+    def label(record: Record) -> tuple[int, float]:
+        check_shared_fields(record)
+        margin = direction * (number_field(record, path) - cut)
+        return (1 if margin >= 0 else -1), float(f"{margin:.9g}") + 0.0
+
+    return label
+
+
+def tally_key(record: Record) -> tuple[int, float | None]:
+    """A labelled row as `label_report` counts it. Rounding keeps the tally small."""
+    hter = field(record, "features.post_edit.hter", None)
+    return record["label"], round(hter, 3) if type(hter) in (int, float) else None
+
+
+def label_report(tally: Counter[Any], classifier: Classifier | None) -> Record:
+    counts = Counter({key: count for key, count in tally.items() if type(key) is tuple})
+    positive = sum(count for (label, _), count in counts.items() if label > 0)
+    # Moving the cut up past a value gains its positive rows and loses its negative ones.
+    gain, gains = 0, {}
+    for hter in sorted({hter for _, hter in counts} - {None}):
+        gain += counts[1, hter] - counts[-1, hter]
+        gains[hter] = gain
+    return {
+        "rows": counts.total(),
+        "positive": positive,
+        "negative": counts.total() - positive,
+        "cv_accuracy": classifier and classifier.cv_accuracy,
+        "hter_threshold": max(gains, key=gains.__getitem__, default=None),
+        "parameters": classifier and classifier.parameters,
+        "training_rows": classifier and classifier.training_rows,
+    }

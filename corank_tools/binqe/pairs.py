@@ -1,0 +1,81 @@
+"""Turn the edits in a segment into pairs."""
+
+from itertools import islice
+
+from corank_tools.errors import RecordError
+from corank_tools.records import Record, name_of, references_of, selection_of
+from corank_tools.selection.pool import Pool, pool_of
+
+MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
+
+_SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
+_CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor"})
+
+
+def edit_pairs(record: Record) -> tuple[list[Record], int]:
+    """A pair for each edit, and the number of edits that lack one of its two texts."""
+    pool = pool_of(record)
+    pairs = [
+        _pair(record, pool, original, edit)
+        for edit, original in enumerate(pool.originals)
+        if original is not None
+    ]
+    edits = sum(
+        name_of(candidate.get("editor")) is not None
+        or name_of(candidate.get("edit_of")) is not None
+        for candidate in record["candidates"]
+    )
+    return pairs, edits - len(pairs)
+
+
+def winner_pair(record: Record) -> tuple[list[Record], int]:
+    """The winner and the raw translation behind it, or a count of 1 if either is missing."""
+    pool, selected = pool_of(record), selection_of(record)
+    if selected["text"] is None:
+        return [], 1
+    index = selected.get("index")
+    winner = pool.indices.index(index) if index in pool.indices else None
+    if winner is None or pool.texts[winner] != selected["text"]:
+        raise RecordError("selected: it no longer fits the candidates; select again")
+    raw = winner
+    while (original := pool.originals[raw]) is not None:
+        raw = original
+    if pool.is_edit[raw]:
+        return [], 1
+    pair = _pair(record, pool, raw, winner)
+    return [{**pair, "selected_by": selected.get("by"), **_confidence(selected)}], 0
+
+
+def _confidence(selected: Record) -> Record:
+    return {"confidence": selected["confidence"]} if "confidence" in selected else {}
+
+
+def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:
+    candidates = record["candidates"]
+    candidate = candidates[pool.indices[edit]]
+    pair: Record = {}
+    if record.get("id") is not None:
+        pair["id"] = f"{record['id']}/{name_of(candidate.get('id')) or pool.indices[edit]}"
+        pair["segment_id"] = record["id"]
+    pair |= {key: value for key, value in record.items() if key not in _SEGMENT_ONLY}
+    pair |= {k: v for k, v in candidate.items() if k not in _CANDIDATE_ONLY and k not in pair}
+    pair |= {"mt": pool.texts[original], "post_edit": pool.texts[edit]}
+
+    translator = pool.translators[edit]
+    if translator is not None:  # as it was written, which may be as a number
+        spellings = (other.get("translator") for other in (candidate, *candidates))
+        pair["translator"] = next(name for name in spellings if name_of(name) == translator)
+    if pool.editors[edit] is not None:
+        pair["editor"] = candidate["editor"]
+    if not references_of(record):
+        independent = (
+            text
+            for text, author, is_edit, family in zip(
+                pool.texts, pool.translators, pool.is_edit, pool.families
+            )
+            if not is_edit
+            and family != pool.families[edit]
+            and (author is None or author != translator)
+        )
+        pair["rewrites"] = list(islice(independent, MAX_REWRITES))
+    return pair

@@ -1,0 +1,59 @@
+from typing import Annotated
+
+from corank_tools.binqe import prediction
+from corank_tools.binqe.classifier import ClassifierName, sign
+from corank_tools.commands.common import command, input_file, new_app, option, usage_error
+from corank_tools.commands.learning import Report, SaveModel, Seed, at_most_one, write_report
+from corank_tools.records import Record, label_of
+from corank_tools.sampling import Reservoir
+from corank_tools.stream import models
+from corank_tools.stream.engine import Stream
+from corank_tools.stream.sources import STANDARD_INPUT
+
+app = new_app()
+
+
+@command(app, "binqe-predict --train labelled.jsonl new.jsonl > judged.jsonl")
+def binqe_predict(
+    stream: Stream,
+    train: Annotated[str | None, input_file("--train", "Labelled pairs to learn from.")] = None,
+    features: Annotated[
+        str | None, option("--features", "FIELD", "Use these numbers, not the built-in features.")
+    ] = None,
+    classifier: Annotated[
+        ClassifierName, option("--classifier", None, "What to train.")
+    ] = "logistic",
+    model: Annotated[str | None, input_file("--model", "Apply a saved model.")] = None,
+    save_model: SaveModel = None,
+    report: Report = None,
+    seed: Seed = 0,
+) -> None:
+    """Predict whether new MT output is useful (+1) or useless (-1), with no post-edit."""
+    at_most_one(model=model, train=train)
+    at_most_one(model=model, save_model=save_model)
+    if model is not None:
+        predictor = models.load_model(model, "binqe-predict", prediction.Predictor)
+        if features not in (None, predictor.features_field):
+            usage_error(f"the model was not trained on --features {features}")
+    elif train is None:
+        usage_error("give --train LABELLED or --model FILE")
+    elif train == STANDARD_INPUT and STANDARD_INPUT in stream.paths:
+        usage_error("standard input cannot be both --train and the input")
+    else:
+        rows = prediction.TrainingRows(features)
+        sample = Reservoir[prediction.TrainingRow](prediction.SAMPLE_ROWS, seed)
+        stream.gather(rows.measure, lambda row: sample.add(rows.check(row)), paths=[train])
+        predictor = prediction.train_predictor(sample.items(), features, classifier, stream.jobs)
+        if save_model is not None:
+            models.save_model(save_model, "binqe-predict", predictor)
+    scorer = predictor.scorer()
+
+    def predict(record: Record) -> Record:
+        label = label_of(record) if report and record.get("label") is not None else None
+        score = scorer(record)
+        record["predicted"], record["predicted_score"] = sign(score), score
+        stream.tally[label, sign(score)] += 1
+        return record
+
+    stream.transform(predict)
+    write_report(report, prediction.prediction_report(stream.tally, predictor.classifier))
