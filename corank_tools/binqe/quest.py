@@ -71,7 +71,7 @@ class NgramCounts(msgspec.Struct, dict=True):
         return total
 
     def frequency_shares(self, tokens: Tokens) -> list[float]:
-        """The shares of n-grams in the lowest and highest quartile of frequency, then of seen words."""
+        """The shares of n-grams in the rarest and commonest quartiles, then of seen words."""
         shares = []
         for n, (counts, (low, high)) in enumerate(zip(self.orders, self._quartiles), 1):
             found = [counts.get(ngram, 0) for ngram in _ngrams(tokens, n)]

@@ -55,7 +55,7 @@ class TfIdf:
 
     def __call__(self, texts: list[str]) -> Floats:
         words = comparable([lowercase_words(text) for text in texts])
-        # scikit-learn's smoothed idf. Unsmoothed, what a small corpus agrees on would weigh nothing.
+        # scikit-learn's smoothed idf. Without it, words that all agree on would weigh nothing.
         documents, frequency = self.documents + 1, self.frequencies.get
         idf = [1 + math.log(documents / (frequency(word, 0) + 1)) for word in words.words()]
         products = dot_products(words, np.array(idf))

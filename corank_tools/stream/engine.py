@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 _Step = Callable[[int, Record], Any]
 
 _COMMON_SHARE = 0.1
-_MAX_REJECTED_BYTES = 8 << 20  # escaped, this much still fits on one line
+_MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
 
 class _Outcome(NamedTuple):
@@ -47,6 +47,7 @@ class Stream:
         self.paths = paths
         self.jobs = jobs or _available_cores()
         self.note = messages.note
+        self.progress = messages.progress
         self.tally: Counter[Any] = Counter()
         self.output = Sink(1, "standard output")
         self._messages = messages
@@ -112,8 +113,11 @@ class Stream:
         """Stop at a bad line or, with --rejects, save it."""
         if self._rejects is None:
             raise InputError(f"{file}:{line}: {reason}")
-        name = file.encode(errors="backslashreplace").decode()
-        saved = {"file": name, "line": line, "reason": reason, "text": text[:_MAX_REJECTED_BYTES]}
+        name, reason, text = (
+            part[:_MAX_REJECTED_CHARACTERS].encode(errors="backslashreplace").decode()
+            for part in (file, reason, text)
+        )
+        saved = {"file": name, "line": line, "reason": reason, "text": text}
         self._rejects.write(encode_line(saved))
         self._rejects.flush()
         self._rejected += 1
@@ -179,7 +183,7 @@ class Stream:
 
     def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
         self.tally.update(outcome.tally)
-        self._messages.progress(batch.file, batch.first_line)
+        self.progress(batch.file, batch.first_line)
         return batch, outcome
 
     def _set_aside(self, batch: Batch, faults: list[tuple[int, str]]) -> Batch:

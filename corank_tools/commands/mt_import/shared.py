@@ -1,0 +1,58 @@
+from collections.abc import Iterable
+from functools import partial
+from typing import Annotated
+
+from corank_tools.commands.common import new_app, option, usage_error
+from corank_tools.errors import RecordError
+from corank_tools.formats.admission import admit
+from corank_tools.formats.lines import Source
+from corank_tools.formats.parallel_text import Imported
+from corank_tools.stream.engine import Stream
+from corank_tools.stream.sources import STANDARD_INPUT, display_name, open_source
+
+app = new_app(
+    "Read tables, parallel text or n-best lists into segments or pairs.",
+    "mt-import table batch.csv | consensus | mt-export tsv > corpus.tsv",
+)
+
+
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name, "surrogateescape")
+    except (LookupError, UnicodeError):
+        usage_error(f"unknown encoding {name!r}")
+    return name
+
+
+Encoding = Annotated[str, option("--encoding", "NAME", "Of all input.", callback=_check_encoding)]
+SourceLang = Annotated[str | None, option("--source-lang", "CODE", "Set source_lang.")]
+TargetLang = Annotated[str | None, option("--target-lang", "CODE", "Set target_lang.")]
+
+
+class Sources:
+    """Makes a `Source` of each path, and sees that standard input is used only once."""
+
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+        self._stdin_taken = False
+
+    def __call__(self, path: str) -> Source:
+        if path == STANDARD_INPUT:
+            if self._stdin_taken:
+                usage_error("only one file can be standard input")
+            self._stdin_taken = True
+        return Source(display_name(path), partial(open_source, path), self._encoding)
+
+
+def write_imported(
+    stream: Stream, imports: Iterable[Imported], source_lang: str | None, target_lang: str | None
+) -> None:
+    languages = {"source_lang": source_lang, "target_lang": target_lang}
+    given = {key: code for key, code in languages.items() if code}
+    for file, line, record in imports:
+        stream.progress(file, line)
+        try:
+            admit(record)
+            stream.write([record | given])
+        except RecordError as error:
+            stream.reject(file, line, str(error), str(record))

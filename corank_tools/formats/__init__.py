@@ -1,0 +1,1 @@
+"""Tables, parallel text, n-best lists, TMX and the papers' corpora."""

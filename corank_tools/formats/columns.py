@@ -1,0 +1,82 @@
+"""Match a table's header to the roles that its columns play."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from corank_tools.errors import RecordError
+
+Columns = dict[str, list[int]]  # for each role, its columns
+
+# Tried in order where no flag names a role: ours, crowd-kit's and Mechanical Turk's.
+USUAL_NAMES = {
+    "id": ["id", "segment_id", "task"],
+    "source": ["source"],
+    "text": ["text", "translation"],
+    "translator": ["translator", "worker", "workerid", "worker_id", "assignment:worker_id"],
+    "editor": ["editor"],
+    "edit_of": ["edit_of"],
+    "candidate_id": ["candidate_id"],
+    "reference": ["reference", "references", "reference_[0-9]*", "reference[0-9]*", "true_text"],
+    "mt": ["mt"],
+    "post_edit": ["post_edit"],
+    "source_lang": ["source_lang"],
+    "target_lang": ["target_lang"],
+}
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.lstrip("\ufeff").split()).casefold()
+
+
+def _natural(name: str) -> list[str | int]:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]{1,9})", name))]
+
+
+def matching(header: Sequence[str], pattern: str) -> list[int]:
+    """The columns with this name or, failing that, this glob, in the order x1, x2, x10."""
+    names, wanted = [_plain(name) for name in header], _plain(pattern)
+    exact = [i for i, name in enumerate(names) if name == wanted]
+    globbed = (i for i, name in enumerate(names) if name and fnmatchcase(name, wanted))
+    return exact or sorted(globbed, key=lambda i: _natural(names[i]))
+
+
+def turk_columns(header: Sequence[str], prefix: str) -> list[int]:
+    """A batch file's Input.x1, Input.x2, ..., if it has just one such series."""
+    found = matching(header, f"{prefix}.*")
+    return found if len({_plain(header[i]).rstrip("0123456789") for i in found}) == 1 else []
+
+
+def listing(header: Sequence[str]) -> str:
+    names = [name.strip()[:40] for name in header if name.strip()]
+    return f"the columns are {', '.join(map(repr, names[:60]))}{', ...' * (len(names) > 60)}"
+
+
+def resolve(
+    header: Sequence[str],
+    given: Mapping[str, Sequence[str]],
+    usual: Mapping[str, Sequence[str]],
+    flag_prefix: str = "",
+) -> Columns:
+    """Find the columns named in `given`, then the usual ones for the other roles."""
+    columns: Columns = {}
+    for role, patterns in given.items():
+        for pattern in patterns:
+            found = matching(header, pattern)
+            if not found:
+                flag = f"--{flag_prefix}{role.replace('_', '-')}"
+                raise RecordError(f"{flag}: no column is named {pattern!r}; {listing(header)}")
+            columns.setdefault(role, []).extend(found)
+    taken = {i for role, found in columns.items() if not role.startswith("keep") for i in found}
+    for role, names in usual.items():
+        options = ([i for i in matching(header, name) if i not in taken] for name in names)
+        columns[role] = columns.get(role) or next(filter(None, options), [])
+    return {role: found for role, found in columns.items() if found}
+
+
+def check_distinct(header: Sequence[str], columns: Columns) -> None:
+    names = [_plain(name) for name in header]
+    for found in columns.values():
+        for i in found:
+            if names.count(names[i]) > 1:
+                raise RecordError(f"several columns are named {header[i].strip()!r}")

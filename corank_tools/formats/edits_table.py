@@ -1,0 +1,90 @@
+"""A second table, of edits, joined to the translations that were edited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from corank_tools.errors import RecordError
+from corank_tools.formats.admission import check_length
+from corank_tools.formats.columns import (
+    USUAL_NAMES,
+    Columns,
+    listing,
+    resolve,
+    turk_columns,
+)
+from corank_tools.formats.lines import Source
+from corank_tools.formats.links import find_original, squeezed
+from corank_tools.formats.store import SegmentStore
+from corank_tools.formats.table import TableOptions
+from corank_tools.formats.table_reader import Names, TableReader
+from corank_tools.records import Record
+
+_EDIT_NAMES = {
+    "id": USUAL_NAMES["id"],
+    "source": USUAL_NAMES["source"],
+    "text": ["text", "post_edit"],
+    "editor": ["editor", "worker", "workerid", "worker_id", "assignment:worker_id"],
+    "of": ["edit_of", "original", "mt", "translator"],
+}
+
+
+@dataclass
+class EditsTable:
+    reader: TableReader
+    source: Source
+    options: TableOptions = field(default_factory=TableOptions)
+    names: Names = field(default_factory=dict)
+    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here
+
+    def join(self, store: SegmentStore) -> None:
+        with self.reader.rows(self.source, self._columns, self.options) as opened:
+            if opened is None:
+                return
+            layout, rows = opened
+            for row in rows:
+                for slot in range(layout.slots):
+                    if not layout.is_padding(row.cells, slot):
+                        with self.reader.row_errors(self.source, row):
+                            _join_edit(
+                                store, {r: layout.value(row.cells, r, slot) for r in layout.columns}
+                            )
+
+    def _columns(self, header: list[str]) -> Columns:
+        usual = {**_EDIT_NAMES, "id": [*self.main_id_names, *_EDIT_NAMES["id"]]}
+        columns = resolve(header, self.names, usual, "edits-")
+        for role, prefix, what in (
+            ("text", "answer", "edited texts"),
+            ("of", "input", "what was edited"),
+        ):
+            if role not in columns and not columns.setdefault(role, turk_columns(header, prefix)):
+                raise RecordError(
+                    f"name the column of {what} with --edits-{role}; {listing(header)}"
+                )
+        return columns
+
+
+def label_for_edits(
+    store: SegmentStore, number: int, fields: Record, candidates: list[Record]
+) -> None:
+    """Let an edit find this segment by its source, or by a candidate's text or id."""
+    store.label(number, f"source {squeezed(fields.get('source'))}")
+    for candidate in candidates:
+        for key in ("text", "id"):
+            store.label(number, f"candidate {squeezed(candidate.get(key))}")
+
+
+def _join_edit(store: SegmentStore, edit: dict[str, str | None]) -> None:
+    mention = squeezed(edit["of"])
+    if "id" in edit:
+        numbers = [number for number in [store.find(edit["id"] or "")] if number is not None]
+    elif "source" in edit:
+        numbers = store.labelled(f"source {squeezed(edit['source'])}")
+    else:
+        numbers = store.labelled(f"candidate {mention}")
+    if len(numbers) > 1:
+        raise RecordError("this edit fits several segments; name their column with --edits-id")
+    if not mention or not numbers or find_original(store.candidates(numbers[0]), mention) is None:
+        raise RecordError(f"no translation matches this edit's original, {mention[:60]!r}")
+    check_length(edit["text"])
+    editor = {"editor": edit["editor"]} if edit.get("editor") else {}
+    store.append(numbers[0], {"text": edit["text"], **editor, "edit_of": mention})

@@ -1,0 +1,80 @@
+"""Records as lines of plain text."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from corank_tools.errors import RecordError
+from corank_tools.records import (
+    Record,
+    candidates_of,
+    check_shared_fields,
+    field,
+    is_segment,
+    label_of,
+    number_field,
+    selection_of,
+    text_field,
+)
+
+TARGET = "target"  # as a field: selected.text, or a pair's post_edit
+# Tabs, and all that some program takes for the end of a line.
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+class Filter(NamedTuple):
+    label: int | None = None
+    label_field: str = "label"
+    min_confidence: float | None = None
+
+    def keeps(self, record: Record) -> bool:
+        check_shared_fields(record)
+        if is_segment(record):
+            candidates_of(record)
+        if self.label is not None and label_of(record, self.label_field) != self.label:
+            return False
+        if self.min_confidence is None:
+            return True
+        path = (
+            "confidence"
+            if "confidence" in record and "selected" not in record
+            else "selected.confidence"
+        )
+        return number_field(record, path) >= self.min_confidence
+
+
+def target_of(record: Record) -> str:
+    if is_segment(record) or "selected" in record:
+        return selection_of(record)["text"] or ""
+    if "post_edit" not in record and "mt" in record:
+        raise RecordError("post_edit: missing; to write the MT output, name mt in --fields")
+    return text_field(record, "post_edit")
+
+
+def cell_of(record: Record, path: str) -> str:
+    """A field as text. Where nothing was selected, all of the selection's fields are empty."""
+    if path == TARGET and TARGET not in record:
+        return target_of(record)
+    if path == "source":
+        return text_field(record, path)
+    if path.startswith("selected.") and selection_of(record)["text"] is None:
+        return _spell(field(record, path, None))
+    return _spell(field(record, path))
+
+
+def _spell(value: Any) -> str:
+    if value is None or type(value) is str:
+        return value or ""
+    if type(value) is list and all(type(item) is str for item in value):
+        return " ".join(value)
+    return msgspec.json.encode(value).decode()
+
+
+def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
+    """Tab-separated and never quoted, so one record is one line."""
+    cells = [_BREAKS.sub(" ", cell) for cell in cells]
+    if spreadsheet:
+        cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
+    return "\t".join(cells).encode(errors="surrogateescape") + b"\n"

@@ -1,0 +1,63 @@
+"""Lines of text from a binary file, and what the readers need of their caller."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from io import TextIOWrapper
+from typing import BinaryIO, NamedTuple, NoReturn
+
+from corank_tools.errors import InputError, RecordError
+from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+
+Reject = Callable[[str, int, str, str], None]  # file, line, reason, text
+
+
+class Source(NamedTuple):
+    """A file to import: its name for messages, and how to open it."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+    encoding: str = "utf-8"
+
+
+def refuse(file: str, line: int, reason: str, text: str) -> NoReturn:
+    """The `Reject` that stops at the first bad line."""
+    raise InputError(f"{file}:{line}: {reason}")
+
+
+def read_lines(source: Source) -> Iterator[str]:
+    """Each line with its end. Only LF ends one. Bad bytes stay in it, for `check_decoded`."""
+    with source.open() as binary:
+        text = TextIOWrapper(binary, source.encoding, "surrogateescape", newline="\n")
+        number = 0
+        try:
+            while line := text.readline(MAX_LINE_BYTES + 2):
+                number += 1
+                if len(line) > MAX_LINE_BYTES + 1:
+                    refuse(source.name, number, LINE_TOO_LONG, "")
+                if number == 1:
+                    if "\0" in line:  # wide encodings are valid UTF-8, but for the NULs
+                        raise UnicodeError
+                    line = line.removeprefix("\ufeff")
+                if line:
+                    yield line
+        except UnicodeError:
+            refuse(source.name, number or 1, undecodable(source.encoding), "")
+        finally:
+            text.detach()
+
+
+def undecodable(encoding: str) -> str:
+    return (
+        f"this is not {encoding} text; name its encoding with --encoding, such as cp1252 or utf-16"
+    )
+
+
+def check_decoded(text: str, encoding: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise RecordError(undecodable(encoding)) from None
+
+
+def without_end(line: str) -> str:
+    return line.removesuffix("\n").removesuffix("\r") if line.endswith("\n") else line

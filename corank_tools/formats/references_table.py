@@ -1,0 +1,72 @@
+"""A table of references, with or without a header, joined to records by id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from corank_tools.errors import RecordError
+from corank_tools.formats.columns import (
+    USUAL_NAMES,
+    listing,
+    matching,
+    resolve,
+)
+from corank_tools.formats.lines import Source, refuse
+from corank_tools.formats.links import squeezed
+from corank_tools.formats.store import SegmentStore
+from corank_tools.formats.table import TableOptions, open_table
+from corank_tools.formats.table_reader import Names, TableReader
+from corank_tools.records import Record, is_usable
+
+
+@dataclass
+class ReferencesTable:
+    reader: TableReader
+    source: Source
+    options: TableOptions = field(default_factory=TableOptions)
+    names: Names = field(default_factory=dict)
+    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here
+
+    def load(self, gold: SegmentStore) -> None:
+        id_names = self.names.get("id") or [*self.main_id_names, *USUAL_NAMES["id"]]
+
+        def is_header(cells: list[str]) -> bool:
+            return len(cells) > 1 and any(matching(cells, name) for name in id_names)
+
+        with open_table(self.source, is_header, self.options) as table:
+            if table is None:
+                return
+            header = table.header
+            with self.reader.row_errors(self.source, header, refuse):
+                key, texts = self._columns(header.cells, table.has_header, id_names)
+            for row in self.reader.sound(
+                self.source, table.rows, header if table.has_header else None
+            ):
+                with self.reader.row_errors(self.source, row):
+                    cells = [
+                        None if row.cells[i].strip() in self.reader.missing else row.cells[i]
+                        for i in texts
+                    ]
+                    gold.add(
+                        row.cells[key].strip(), self.source.name, row.line, {}, [{"texts": cells}]
+                    )
+
+    def _columns(
+        self, header: list[str], is_named: bool, id_names: Sequence[str]
+    ) -> tuple[int, list[int]]:
+        usual = {"id": id_names, "text": [*USUAL_NAMES["reference"], "text"]}
+        columns = resolve(header, self.names, usual if is_named else {}, "references-")
+        key = columns.get("id", [0])[0]
+        others = [i for i, name in enumerate(header) if i != key and (name.strip() or not is_named)]
+        if "text" not in columns and (not others or (is_named and len(others) > 1)):
+            raise RecordError(
+                f"name the column of references with --references-text; {listing(header)}"
+            )
+        return key, columns.get("text", others)
+
+
+def add_references(record: Record, gold: SegmentStore) -> bool:
+    number = gold.find(record.get("id") or squeezed(record.get("source")))
+    texts = [text for row in gold.candidates(number) for text in row["texts"]] if number else []
+    if any(map(is_usable, texts)):
+        record["references"] = [*record.get("references", ()), *texts]
+    return bool(texts)

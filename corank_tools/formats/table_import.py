@@ -1,0 +1,85 @@
+"""Read tables of translations into records, joining tables of edits and references to them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from corank_tools.errors import InputError, RecordError
+from corank_tools.formats.edits_table import EditsTable, label_for_edits
+from corank_tools.formats.layout import main_columns
+from corank_tools.formats.lines import Source
+from corank_tools.formats.links import link_edits
+from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.references_table import ReferencesTable, add_references
+from corank_tools.formats.store import SegmentStore, segment_store
+from corank_tools.formats.table import TableOptions
+from corank_tools.formats.table_reader import Names, TableReader
+
+
+@dataclass
+class TableImport:
+    reader: TableReader = field(default_factory=TableReader)
+    options: TableOptions = field(default_factory=TableOptions)
+    names: Names = field(default_factory=dict)
+    columns_as_workers: bool = False
+    edits: EditsTable | None = None
+    references: ReferencesTable | None = None
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
+        with segment_store() as store, segment_store() as gold:
+            if self.references is not None:
+                self.references.load(gold)
+            pairs = (pair for source in sources for pair in self._load(source, store))
+            counts: Counter[bool] = Counter()
+            for imported in chain(pairs, self._segments(store)):
+                if self.references is not None:
+                    counts[add_references(imported.record, gold)] += 1
+                yield imported
+            if self.references is not None and counts[False]:
+                name = self.references.source.name
+                problem = f"{name} lacks the ids of {counts[False]} of {counts.total()} records"
+                if not counts[True]:
+                    raise InputError(problem)
+                self.reader.note(f"warning: {problem}")
+
+    def _load(self, source: Source, store: SegmentStore) -> Iterator[Imported]:
+        """Yield the table's pairs, or put its segments in the store."""
+        with self.reader.rows(
+            source,
+            lambda header: main_columns(header, self.names),
+            self.options,
+            self.columns_as_workers,
+        ) as opened:
+            if opened is None:
+                return
+            layout, rows = opened
+            if layout.is_pairs and self.edits is not None:
+                raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
+            for row in rows:
+                with self.reader.row_errors(source, row):
+                    if layout.is_pairs:
+                        yield from [
+                            Imported(source.name, row.line, p) for p in layout.pairs(row.cells)
+                        ]
+                        continue
+                    for key, fields, candidates in list(layout.pieces(row.cells)):
+                        number = store.add(key, source.name, row.line, fields, candidates)
+                        if self.edits is not None:
+                            label_for_edits(store, number, fields, candidates)
+
+    def _segments(self, store: SegmentStore) -> Iterator[Imported]:
+        if self.edits is not None:
+            self.edits.join(store)
+        orphans = 0
+        for imported in store.segments():
+            try:
+                orphans += link_edits(imported.record["candidates"])
+            except RecordError as error:
+                self.reader.reject(imported.file, imported.line, str(error), str(imported.record))
+            else:
+                yield imported
+        if orphans:
+            self.reader.note(
+                f"warning: edits whose --edit-of names no candidate of their segment: {orphans}"
+            )
