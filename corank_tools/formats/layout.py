@@ -28,9 +28,7 @@ def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> C
         if len(inputs := turk_columns(header, "input")) in (1, len(columns["text"])):
             columns["source"] = inputs
         elif len(columns["text"]) == 1:
-            raise RecordError(
-                f"name the segments' column with --id or --source; {listing(header)}"
-            )
+            raise RecordError(f"name the segments' column with --id or --source; {listing(header)}")
     return columns
 
 

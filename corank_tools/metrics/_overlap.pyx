@@ -194,3 +194,28 @@ def dot_products(Texts texts not None, const double[::1] weights):
             for at in range(texts.starts[text], texts.starts[text + 1]):
                 vector[texts.ids[at]] = 0
     return result
+
+
+def corroborated(Texts texts not None, const int[::1] groups, int max_order):
+    """shares[n - 1, i]: the share of text i's n-grams that a text of another group has too."""
+    if groups.shape[0] != texts.count:
+        raise ValueError("expected one group for each text")
+    result = np.zeros((max_order, texts.count))
+    cdef double[:, ::1] shares = result
+    cdef Marks marks = Marks(texts)
+    # For each mark, the one group that has it; -2 if several do.
+    cdef int* holder = <int*>marks.arena.take(texts.total * sizeof(int))
+    cdef int n, text, at, mark
+    with nogil:
+        for n in range(max_order):
+            marks.lengthen()
+            memset(holder, 0xFF, marks.count * sizeof(int))
+            for text in range(texts.count):
+                for at in range(texts.starts[text], marks.end(text)):
+                    mark = marks.marks[at]
+                    holder[mark] = groups[text] if holder[mark] in (-1, groups[text]) else -2
+            for text in range(texts.count):
+                for at in range(texts.starts[text], marks.end(text)):
+                    shares[n, text] += holder[marks.marks[at]] == -2
+                shares[n, text] /= max(1, marks.end(text) - texts.starts[text])
+    return result

@@ -42,3 +42,33 @@ def score_table(rows: list[Record]) -> str:
     footer = dict.fromkeys(f"{row[key]}\n" for key in signatures for row in rows)
     body = format_table(header, [[cell(row, key) for key in header] for row in rows])
     return "".join([body, "\n", *footer])
+
+
+def worker_table(rows: list[Record]) -> str:
+    """worker-report's rows, with each flag's evidence beneath them."""
+    keys = (
+        "worker",
+        "role",
+        "count",
+        "words",
+        "blank",
+        "quality",
+        "aggressiveness",
+        "ter_gold",
+        "effectiveness",
+    )
+    header = [key for key in keys if any(row.get(key) is not None for row in rows)]
+    cells = [
+        [
+            str(row["worker"]),
+            *map(row.get, header[1:]),
+            " ".join(flag["flag"] for flag in row["flags"]),
+        ]
+        for row in rows
+    ]
+    evidence = "".join(
+        f"{printable(str(row['worker']))} ({row['role']}): {flag['evidence']}\n"
+        for row in rows
+        for flag in row["flags"]
+    )
+    return format_table([*header, "flags"], cells, digits=3) + (evidence and f"\n{evidence}")

@@ -1,10 +1,10 @@
 """How alike a segment's candidates are: a matrix from 0 to 1, hypothesis i against j."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
-from typing import Literal
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 
 from corank_tools.metrics._overlap import dot_products
@@ -21,13 +21,21 @@ from corank_tools.metrics.tokenizers import (
 
 SimilarityName = Literal["tfidf", "ngram", "chrf", "bleu", "ter"]
 Similarity = Callable[[list[str]], Floats]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
-def ngram_f1(texts: list[str]) -> Floats:
-    """The F1 of clipped unigram and bigram matches, over cased tokens."""
-    matches, totals = ngram_matches([tokenize_any_script(text) for text in texts], 2)
-    size = totals[0] + totals[1]
-    return ratio(2 * (matches[0] + matches[1]), size[:, None] + size)
+def word_matches(texts: list[str]) -> Floats:
+    """Clipped unigram plus bigram matches over cased tokens. The diagonal has each text's total."""
+    matches, _ = ngram_matches([tokenize_any_script(text) for text in texts], 2)
+    both: Floats = np.add(matches[0], matches[1], dtype=float)
+    return both
+
+
+def f_score(matches: Floats, beta: float = 1) -> Floats:
+    """From `word_matches`. A `beta` over 1 weighs what i leaves out of j above what it adds."""
+    size = np.maximum(matches.diagonal(), 1) / (1 + beta**2)
+    scores: Floats = matches / (size[:, None] + beta**2 * size)
+    return scores
 
 
 def ter_matrix(texts: list[str]) -> Floats:
@@ -36,12 +44,11 @@ def ter_matrix(texts: list[str]) -> Floats:
     return np.array(rate_table(tokenized, tokenized)).reshape(len(texts), len(texts))
 
 
-class TfIdf:
+class TfIdf(msgspec.Struct):
     """Equation 8: the cosine of tf-idf vectors, with each candidate as a document."""
 
-    def __init__(self, documents: int = 0, frequencies: dict[str, int] | None = None) -> None:
-        self.documents = documents
-        self.frequencies = Counter(frequencies)
+    documents: Count = 0
+    frequencies: dict[str, Count] = {}
 
     @staticmethod
     def count(texts: list[str]) -> tuple[int, dict[str, int]]:
@@ -51,7 +58,9 @@ class TfIdf:
 
     def add(self, counts: tuple[int, dict[str, int]]) -> None:
         self.documents += counts[0]
-        self.frequencies.update(counts[1])
+        frequencies = self.frequencies
+        for word, count in counts[1].items():
+            frequencies[word] = frequencies.get(word, 0) + count
 
     def __call__(self, texts: list[str]) -> Floats:
         words = comparable([lowercase_words(text) for text in texts])
@@ -65,7 +74,7 @@ class TfIdf:
 
 # Those that need nothing but the segment.
 SIMILARITIES: dict[str, Similarity] = {
-    "ngram": ngram_f1,
+    "ngram": lambda texts: f_score(word_matches(texts)),
     "chrf": lambda texts: pairwise_chrf(texts) / 100,
     "bleu": lambda texts: pairwise_bleu([tokenize_any_script(text) for text in texts]) / 100,
     "ter": lambda texts: np.maximum(0, 1 - ter_matrix(texts)),

@@ -1,0 +1,60 @@
+import os
+from typing import Annotated
+
+from corank_tools.commands.common import command, flag, new_app, option, output_file
+from corank_tools.errors import blame
+from corank_tools.report.edits import EditLog
+from corank_tools.report.tables import worker_table
+from corank_tools.report.workers import WorkerReport
+from corank_tools.selection.reliability import Evidence
+from corank_tools.selection.work import Answer, answers_in
+from corank_tools.stream.engine import Stream
+from corank_tools.stream.sinks import write_atomically
+
+app = new_app()
+
+
+@command(app, "worker-report --table --html workers.html crowd.jsonl")
+def worker_report(
+    stream: Stream,
+    table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
+    html: Annotated[str | None, output_file("--html", "Also write a self-contained page.")] = None,
+    figures: Annotated[
+        str | None, option("--figures", "DIR", "Also write figure1.png and figure2.png.")
+    ] = None,
+) -> None:
+    """Report on each translator and editor, and flag work that deserves a look."""
+    report, edits = WorkerReport(), EditLog()
+
+    def absorb(measured: tuple[list[Answer], Evidence | None]) -> None:
+        report.add(*measured)
+        if html or figures:
+            edits.add(measured[0])
+
+    stream.gather(answers_in, absorb)
+    rows = report.rows()
+    if stream.tally["records"] and not rows:
+        stream.note("warning: no candidate names its translator or editor")
+    if html is not None:
+        from corank_tools.report.page import worker_page
+
+        write_atomically(html, [worker_page(rows, edits).encode()])
+    if figures is not None:
+        _write_figures(stream, figures, edits)
+    if table and rows:
+        stream.output.write(worker_table(rows).encode())
+    else:
+        stream.write(rows)
+
+
+def _write_figures(stream: Stream, folder: str, edits: EditLog) -> None:
+    from corank_tools.report.figures import aggressiveness_figure, editor_bins_figure
+
+    effects = edits.effects()
+    if effects is None:
+        stream.note("warning: no figures, since no edit has references or a rival translation")
+        return
+    with blame(folder):
+        os.makedirs(folder, exist_ok=True)
+    for number, draw in enumerate((aggressiveness_figure, editor_bins_figure), 1):
+        write_atomically(os.path.join(folder, f"figure{number}.png"), [draw(effects)])

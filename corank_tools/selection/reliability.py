@@ -1,0 +1,168 @@
+"""How good each worker is, judged by agreement with other workers and never by references.
+
+A *voice* is a translator's part of a segment: their translations and all edits of them. Its
+candidates are not independent, so they share one vote and never corroborate each other.
+"""
+
+from array import array
+from typing import Annotated, NamedTuple
+
+import msgspec
+import numpy as np
+
+from corank_tools.metrics.arrays import Floats, Ints, ratio
+from corank_tools.selection.blocks import BlockMatrix
+from corank_tools.selection.pool import Pool
+from corank_tools.selection.shrinkage import Effects, shrunk_means
+from corank_tools.selection.similarity import f_score, word_matches
+
+RECALL_WEIGHT = 1.5  # careless workers leave things out, so omissions count most against them
+VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
+ROUNDS = 2
+
+Quality = Annotated[float, msgspec.Meta(ge=-100, le=100)]
+
+
+def voices_of(pool: Pool) -> list[int]:
+    """For each candidate, the number of its voice within the segment."""
+    numbers: dict[str | int, int] = {}
+    of_family: dict[int, int] = {}
+    for family, translator in zip(pool.families, pool.translators):
+        if family not in of_family:
+            of_family[family] = numbers.setdefault(translator or family, len(numbers))
+    return [of_family[family] for family in pool.families]
+
+
+def vote_weights(quality: Floats, spread: float) -> Floats:
+    weights: Floats = np.exp(np.minimum(VOTE_SHARPNESS / spread * quality, 20).clip(-20))
+    return weights
+
+
+class WorkerQualities(msgspec.Struct):
+    """In units of agreement. The average translator has 0."""
+
+    translators: dict[str, Quality] = {}
+    editors: dict[str, Quality] = {}  # the change that the editor makes
+    average_editor: Quality = 0.0
+    spread: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # of agreement within a segment
+
+    def of(self, pool: Pool) -> tuple[Floats, Floats]:
+        """The quality of each candidate's translator and editor. An unknown worker is average."""
+        translator, editor = self.translators.get, self.editors.get
+        by_translator = [translator(name or "", 0.0) for name in pool.translators]
+        by_editor = [
+            editor(name or "", self.average_editor) if is_edit else 0.0
+            for name, is_edit in zip(pool.editors, pool.is_edit)
+        ]
+        return np.array(by_translator), np.array(by_editor)
+
+
+class Evidence(NamedTuple):
+    """What one segment says of its workers."""
+
+    translators: list[str | None]
+    editors: list[str | None]
+    is_edit: list[bool]
+    originals: list[int | None]
+    voices: list[int]
+    agreement: bytes  # a matrix, zero within a voice
+
+
+def cross_agreement(matches: Floats, voices: list[int]) -> Floats:
+    voice = np.array(voices)
+    agreement: Floats = f_score(matches, RECALL_WEIGHT) * (voice[:, None] != voice)
+    return agreement
+
+
+def evidence_in(pool: Pool, matches: Floats | None = None) -> Evidence | None:
+    """None if the segment has one voice or names nobody. `matches` saves finding them again."""
+    if not any(pool.translators) and not any(pool.editors):
+        return None
+    voices = voices_of(pool)
+    if not any(voices):
+        return None
+    agreement = cross_agreement(word_matches(pool.texts) if matches is None else matches, voices)
+    return Evidence(
+        pool.translators, pool.editors, pool.is_edit, pool.originals, voices, agreement.tobytes()
+    )
+
+
+class Estimate(NamedTuple):
+    qualities: WorkerQualities
+    translator_errors: dict[str, float]  # standard errors
+    editor_errors: dict[str, float]
+
+
+class QualityLearner:
+    """Collects each segment's `evidence_in`, then estimates every worker's quality."""
+
+    def __init__(self) -> None:
+        self._agreement = BlockMatrix()
+        # Workers are numbered from 1. The nameless are 0.
+        self._translators: dict[str | None, int] = {None: 0}
+        self._editors: dict[str | None, int] = {None: 0}
+        self._translator, self._editor = array("i"), array("i")
+        self._voice, self._original = array("i"), array("i")  # within the segment; -1 for none
+        self._is_edit = array("b")
+
+    def add(self, evidence: Evidence | None) -> None:
+        if evidence is None:
+            return
+        translators, editors = self._translators, self._editors
+        self._agreement.append(len(evidence.voices), evidence.agreement)
+        self._translator.extend(
+            [translators.setdefault(n, len(translators)) for n in evidence.translators]
+        )
+        self._editor.extend([editors.setdefault(n, len(editors)) for n in evidence.editors])
+        self._voice.extend(evidence.voices)
+        self._original.extend([-1 if place is None else place for place in evidence.originals])
+        self._is_edit.extend(evidence.is_edit)
+
+    def estimate(self) -> Estimate:
+        if not len(self._agreement):
+            return Estimate(WorkerQualities(), {}, {})
+        segment = self._agreement.row_blocks()
+        first_row = np.searchsorted(segment, segment)
+        translator, editor = np.asarray(self._translator), np.asarray(self._editor)
+        voice = first_row + np.asarray(self._voice)
+        is_edit = np.asarray(self._is_edit, bool)
+        edits = np.flatnonzero(np.asarray(self._original) >= 0)
+        originals = first_row[edits] + np.asarray(self._original)[edits]
+        # A translator is judged on unedited work, where the segment has a rival's to compare.
+        judged = np.flatnonzero(~is_edit)
+        judged = judged[np.bincount(segment[judged])[segment[judged]] > 1]
+
+        def totals(groups: Ints, values: Floats | None = None) -> Floats:
+            """For each row, the sum over its group."""
+            sums: Floats = np.bincount(groups, values)[groups].astype(float, copy=False)
+            return sums
+
+        def segment_means(values: Floats) -> Floats:
+            return totals(segment[judged], values[judged]) / totals(segment[judged])
+
+        share = 1 / totals(voice)
+        quality, spread = np.zeros(len(segment)), 1.0
+        for _ in range(ROUNDS):
+            vote = share * vote_weights(quality, spread)
+            agreement = ratio(self._agreement @ vote, totals(segment, vote) - totals(voice, vote))
+            # To beat good rivals is worth more than to beat bad ones.
+            advantage = agreement[judged] - segment_means(agreement - quality)
+            by_translator = shrunk_means(advantage, translator[judged], len(self._translators))
+            change = agreement[edits] - agreement[originals]
+            by_editor = shrunk_means(change, editor[edits], len(self._editors))
+            by_translator.means[0] = 0
+            quality = by_translator.means[translator] + by_editor.means[editor] * is_edit
+            spread = max(float(np.sqrt(np.mean(advantage**2))), 0.01) if len(judged) else 1.0
+
+        translators, translator_errors = _by_name(self._translators, by_translator)
+        editors, editor_errors = _by_name(self._editors, by_editor)
+        qualities = WorkerQualities(
+            translators, editors, round(by_editor.means[0].item(), 9), round(spread, 9)
+        )
+        return Estimate(qualities, translator_errors, editor_errors)
+
+
+def _by_name(numbers: dict[str | None, int], effects: Effects) -> tuple[dict[str, float], ...]:
+    seen = {name: i for name, i in numbers.items() if name is not None and effects.counts[i]}
+    columns = (effects.means.round(9).tolist(), effects.errors.tolist())
+    return tuple({name: column[i] for name, i in seen.items()} for column in columns)

@@ -1,0 +1,98 @@
+"""Each answer in a record, with what is known about how good it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from corank_tools.errors import RecordError
+from corank_tools.lineage import trace_lineage
+from corank_tools.metrics.arrays import ratio
+from corank_tools.metrics.ter import Ter
+from corank_tools.metrics.tokenizers import looks_unsegmented, lowercase_words, tokenize_any_script
+from corank_tools.records import Record, is_segment, is_usable, name_of, pair_texts, references_of
+from corank_tools.selection.gold import ter_measures
+from corank_tools.selection.pool import pool_of
+from corank_tools.selection.reliability import Evidence, cross_agreement, evidence_in, voices_of
+from corank_tools.selection.similarity import f_score, word_matches
+
+_STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
+
+
+class Answer(NamedTuple):
+    worker: str | int  # as it was written
+    role: str  # translator or editor
+    record_id: str | int | None
+    source: str | None
+    text: str | None  # None if blank, and then nothing below is known
+    original: str | None = None
+    words: int = 0
+    copies_source: bool = False
+    is_stray: bool = False  # unlike the other voices, and unlike its original
+    ter_gold: float | None = None
+    ter_edit: float | None = None
+    ter_delta: float | None = None
+    agreement: float | None = None  # with the other voices
+    agreement_gain: float | None = None  # over its original
+
+
+def _as_segment(pair: Record) -> Record:
+    mt, post_edit = pair_texts(pair)
+    editor = pair.get("editor")
+    if type(editor) not in (str, int) or editor == "":
+        raise RecordError("editor: a pair needs one, as a string or an integer")
+    original = {"id": 0, "text": mt, "translator": None}
+    return {**pair, "candidates": [original, {"text": post_edit, "editor": editor, "edit_of": 0}]}
+
+
+def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
+    """The named workers' answers in a segment or pair, and its evidence for their quality."""
+    record = record if is_segment(record) else _as_segment(record)
+    pool, references = pool_of(record), references_of(record)
+    texts = pool.texts
+    if any(map(looks_unsegmented, texts + references)):
+        texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
+    measures = ter_measures(pool._replace(texts=texts), references, Ter())
+
+    matches, voices = word_matches(texts), voices_of(pool)
+    similarity = f_score(matches)
+    share = ratio(1, np.bincount(np.array(voices, int))[voices])
+    agreement = ratio(cross_agreement(matches, voices) @ share, max(voices, default=0)).tolist()
+    has_rivals = any(voices)
+    source_words = lowercase_words(record.get("source") or "").split()
+    copies = [lowercase_words(text).split() == source_words for text in pool.texts]
+    # Names and figures are rightly copied, and then most workers do so.
+    copy_is_wrong = len(source_words) > 1 and (2 * sum(copies) <= len(copies) or len(copies) == 1)
+
+    candidates = record["candidates"]
+    is_edit = trace_lineage(candidates).is_edit
+    places = {index: place for place, index in enumerate(pool.indices)}
+    answers = []
+    for index, candidate in enumerate(candidates):
+        role = "editor" if is_edit[index] else "translator"
+        if name_of(candidate.get(role)) is None:
+            continue
+        known = (candidate[role], role, record.get("id"), record.get("source"))
+        if not is_usable(candidate["text"]):
+            answers.append(Answer(*known, None))
+            continue
+        place = places[index]
+        before = pool.originals[place]
+        is_new = before is None or similarity[place, before] < 2 * _STRAY_AGREEMENT
+        answers.append(
+            Answer(
+                *known,
+                text=pool.texts[place],
+                original=None if before is None else pool.texts[before],
+                words=len(texts[place].split()),
+                copies_source=copy_is_wrong
+                and copies[place]
+                and (before is None or not copies[before]),
+                is_stray=bool(is_new and agreement[place] < _STRAY_AGREEMENT),
+                agreement=agreement[place] if has_rivals else None,
+                agreement_gain=agreement[place] - agreement[before]
+                if has_rivals and before is not None
+                else None,
+                **measures[place],
+            )
+        )
+    return answers, evidence_in(pool, matches)

@@ -1,0 +1,145 @@
+"""One worker's running statistics in one role, and the flags that they earn."""
+
+import math
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+from corank_tools.records import Record
+from corank_tools.selection.work import Answer
+
+MIN_EDITS = 10  # before an editor's habits are judged
+MIN_INCIDENTS = 3
+MIN_INCIDENT_SHARE = 0.05
+IDLE_TER = 0.03  # one word in about thirty
+MIN_HARM = 0.01
+CERTAINTY = 3  # standard errors; a report may test hundreds of editors
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 400
+
+
+@dataclass(slots=True)
+class Moments:
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def add(self, value: float | None) -> None:
+        if value is not None:
+            self.count += 1
+            self.total += value
+            self.squares += value * value
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.count
+
+    @property
+    def error(self) -> float:
+        return math.sqrt(max(0, self.squares / self.count - self.mean**2) / (self.count - 1))
+
+    def rounded(self, sign: int = 1) -> float | None:
+        return round(sign * self.mean, 6) + 0.0 if self.count else None
+
+
+def example_of(answer: Answer) -> Record:
+    texts = {"source": answer.source, "original": answer.original, "text": answer.text}
+    shown = {key: text[:_EXAMPLE_CHARACTERS] for key, text in texts.items() if text is not None}
+    return {"id": answer.record_id, **shown}
+
+
+@dataclass(slots=True)
+class Incidents:
+    count: int = 0
+    examples: list[Record] = field(default_factory=list)
+
+    def add(self, answer: Answer) -> None:
+        self.count += 1
+        if len(self.examples) < _EXAMPLES:
+            self.examples.append(example_of(answer))
+
+
+class WorkerLog:
+    def __init__(self, worker: str | int, role: str) -> None:
+        self.worker, self.role = worker, role
+        self.count = self.words = 0
+        self.ter_gold, self.ter_edit = Moments(), Moments()
+        self.ter_delta, self.agreement_loss = Moments(), Moments()
+        self.blank, self.copied, self.untouched = Incidents(), Incidents(), Incidents()
+        self._worst: list[tuple[float, Record]] = []
+        # For each stray text, the sources it was given for. Only a repeated text is itself kept.
+        self._stray_sources: dict[bytes, set[int]] = defaultdict(set)
+        self._repeats: dict[bytes, Incidents] = defaultdict(Incidents)
+
+    def add(self, answer: Answer) -> None:
+        self.count += 1
+        if answer.text is None:
+            self.blank.add(answer)
+            return
+        self.words += answer.words
+        self.ter_gold.add(answer.ter_gold)
+        if answer.copies_source:
+            self.copied.add(answer)
+        if answer.is_stray:
+            self._add_stray(answer, answer.text)
+        if answer.ter_edit is not None:
+            self._add_edit(answer)
+
+    def _add_edit(self, answer: Answer) -> None:
+        loss = None if answer.agreement_gain is None else -answer.agreement_gain
+        self.ter_edit.add(answer.ter_edit)
+        self.ter_delta.add(answer.ter_delta)
+        self.agreement_loss.add(loss)
+        if answer.ter_edit == 0:
+            self.untouched.add(answer)
+        harm = (loss if answer.ter_delta is None else answer.ter_delta) or 0
+        if harm > (self._worst[-1][0] if len(self._worst) == _EXAMPLES else 0):
+            self._worst.append((harm, example_of(answer)))
+            self._worst = sorted(self._worst, key=lambda worst: -worst[0])[:_EXAMPLES]
+
+    def _add_stray(self, answer: Answer, text: str) -> None:
+        key = blake2b(" ".join(text.lower().split()).encode(), digest_size=8).digest()
+        origin = answer.source or answer.original or answer.record_id
+        sources = self._stray_sources[key]
+        source = self.count if origin is None else zlib.crc32(str(origin).encode())
+        if sources and source not in sources:
+            self._repeats[key].add(answer)
+        sources.add(source)
+
+    def flags(self) -> list[Record]:
+        found: list[Record] = []
+
+        def flag(name: str, evidence: str, examples: list[Record]) -> None:
+            found.append({"flag": name, "evidence": evidence, "examples": examples})
+
+        edits = self.ter_edit
+        if edits.count >= MIN_EDITS and edits.mean + 2 * edits.error < IDLE_TER:
+            untouched = f"left {self.untouched.count} of {edits.count} translations as they were"
+            flag("barely-edits", f"{untouched}; mean TER {edits.mean:.3f}", self.untouched.examples)
+
+        by_references = self.ter_delta.count >= MIN_EDITS
+        harm = self.ter_delta if by_references else self.agreement_loss
+        if harm.count >= MIN_EDITS and harm.mean > max(MIN_HARM, CERTAINTY * harm.error):
+            effect = (
+                "raised TER to the references" if by_references else "lowered agreement with others"
+            )
+            evidence = (
+                f"{harm.count} edits {effect} by {harm.mean:.3f} ± {2 * harm.error:.3f} on average"
+            )
+            flag("makes-worse", evidence, [example for _, example in self._worst])
+
+        repeats = max(self._repeats.values(), key=lambda seen: seen.count, default=Incidents())
+        if repeats.count + 1 >= MIN_INCIDENTS:
+            evidence = (
+                f"gave one text, unlike anyone else's, for {repeats.count + 1} different sources"
+            )
+            flag("repeats-text", evidence, repeats.examples)
+
+        for name, what, seen in (
+            ("copies-source", "repeat the source", self.copied),
+            ("leaves-blank", "are blank", self.blank),
+        ):
+            if seen.count >= max(MIN_INCIDENTS, MIN_INCIDENT_SHARE * self.count):
+                flag(name, f"{seen.count} of {self.count} answers {what}", seen.examples)
+        return found
