@@ -75,7 +75,8 @@ cdef class Marks:
         memset(self.table, 0xFF, sizeof(int) << self.table_bits)
         for text in range(self.texts.count):
             for at in range(self.texts.starts[text], self.end(text)):
-                mark = gram = self.find_gram(<uint64_t>self.grams[at] << 32 | last_units[at])
+                gram = self.find_gram(<uint64_t>self.grams[at] << 32 | last_units[at])
+                mark = gram
                 if self.last_text[gram] == text:
                     if self.next_mark[self.last_mark[gram]] < 0:
                         mark = self.new_mark()

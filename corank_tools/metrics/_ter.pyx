@@ -209,7 +209,8 @@ cdef class Search:
             word = self.hyp[start]
             place = self.cursor[word]
             while 0 <= place < start - MAX_SHIFT_DISTANCE:
-                place = self.cursor[word] = self.next_place[place]
+                place = self.next_place[place]
+            self.cursor[word] = place
             while 0 <= place <= start + MAX_SHIFT_DISTANCE:
                 longest = min(<int>MAX_SHIFT_LENGTH, self.hyp_length - start, self.ref_length - place)
                 if self.partner[place] >= start:  # a block may not move into itself

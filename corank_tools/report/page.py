@@ -78,9 +78,10 @@ def _table(role: str, rows: list[Record]) -> str:
         for title, meaning in map(_COLUMNS.__getitem__, keys)
         if meaning
     )
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     return (
         f'<h2>{role.title()}s</h2><p class="note">{legend} Click a heading to sort.</p>'
-        f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+        f'<div class="scroll">{table}</div>'
     )
 
 
@@ -119,14 +120,17 @@ def _flags(rows: list[Record]) -> str:
 def _figures(effects: EditEffects | None) -> str:
     if effects is None:
         return ""
-    drawn = {
-        "Figure 1. Each point is one edit. Those above the line helped.": aggressiveness_figure,
-        "Figure 2. What each fifth of the editors did for worse and better translations.": editor_bins_figure,
-    }
+    captions = (
+        "Figure 1. Each point is one edit. Those above the line helped.",
+        "Figure 2. What each fifth of the editors did for worse and better translations.",
+    )
+    images = (
+        b64encode(draw(effects)).decode() for draw in (aggressiveness_figure, editor_bins_figure)
+    )
     figures = "".join(
-        f'<figure><img alt="{caption}" src="data:image/png;base64,{b64encode(draw(effects)).decode()}">'
+        f'<figure><img alt="{caption}" src="data:image/png;base64,{image}">'
         f"<figcaption>{caption}</figcaption></figure>"
-        for caption, draw in drawn.items()
+        for caption, image in zip(captions, images)
     )
     return f'<h2>What editing did</h2><div class="figures">{figures}</div>'
 
@@ -148,7 +152,8 @@ def worker_page(rows: list[Record], edits: EditLog) -> str:
         sum(bool(row["flags"]) for row in rows),
     )
     sections = [
-        f"<h1>Worker report</h1><p>Translators: {translators:,}. Editors: {len(rows) - translators:,}. "
+        f"<h1>Worker report</h1><p>Translators: {translators:,}. "
+        f"Editors: {len(rows) - translators:,}. "
         f"Answers: {sum(row['count'] for row in rows):,}. Flagged: {flagged:,}. "
         "A flag is a reason to read someone's work, not a verdict on it.</p>",
         _table("translator", rows),

@@ -16,7 +16,7 @@ from corank_tools.selection.pool import Pool
 from corank_tools.selection.shrinkage import Effects, shrunk_means
 from corank_tools.selection.similarity import f_score, word_matches
 
-RECALL_WEIGHT = 1.5  # careless workers leave things out, so omissions count most against them
+RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
 VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
 ROUNDS = 2
 
@@ -65,26 +65,23 @@ class Evidence(NamedTuple):
     is_edit: list[bool]
     originals: list[int | None]
     voices: list[int]
-    agreement: bytes  # a matrix, zero within a voice
+    coverage: bytes  # a matrix of recall-weighted agreement, zero within a voice
+    agreement: bytes  # for each candidate, its mean F1 with the other voices
 
 
-def cross_agreement(matches: Floats, voices: list[int]) -> Floats:
-    voice = np.array(voices)
-    agreement: Floats = f_score(matches, RECALL_WEIGHT) * (voice[:, None] != voice)
-    return agreement
-
-
-def evidence_in(pool: Pool, matches: Floats | None = None) -> Evidence | None:
-    """None if the segment has one voice or names nobody. `matches` saves finding them again."""
+def evidence_in(pool: Pool) -> Evidence | None:
+    """None if the segment has one voice or names nobody."""
     if not any(pool.translators) and not any(pool.editors):
         return None
     voices = voices_of(pool)
     if not any(voices):
         return None
-    agreement = cross_agreement(word_matches(pool.texts) if matches is None else matches, voices)
-    return Evidence(
-        pool.translators, pool.editors, pool.is_edit, pool.originals, voices, agreement.tobytes()
-    )
+    matches, voice = word_matches(pool.texts), np.array(voices)
+    rivals = voice[:, None] != voice
+    coverage = f_score(matches, RECALL_WEIGHT) * rivals
+    agreement = (f_score(matches) * rivals) @ (1 / (np.bincount(voice) * max(voices)))[voice]
+    roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
+    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes())
 
 
 class Estimate(NamedTuple):
@@ -97,19 +94,20 @@ class QualityLearner:
     """Collects each segment's `evidence_in`, then estimates every worker's quality."""
 
     def __init__(self) -> None:
-        self._agreement = BlockMatrix()
+        self._coverage = BlockMatrix()
         # Workers are numbered from 1. The nameless are 0.
         self._translators: dict[str | None, int] = {None: 0}
         self._editors: dict[str | None, int] = {None: 0}
         self._translator, self._editor = array("i"), array("i")
         self._voice, self._original = array("i"), array("i")  # within the segment; -1 for none
-        self._is_edit = array("b")
+        self._is_edit, self._agreement = array("b"), array("d")
 
     def add(self, evidence: Evidence | None) -> None:
         if evidence is None:
             return
         translators, editors = self._translators, self._editors
-        self._agreement.append(len(evidence.voices), evidence.agreement)
+        self._coverage.append(len(evidence.voices), evidence.coverage)
+        self._agreement.frombytes(evidence.agreement)
         self._translator.extend(
             [translators.setdefault(n, len(translators)) for n in evidence.translators]
         )
@@ -119,9 +117,9 @@ class QualityLearner:
         self._is_edit.extend(evidence.is_edit)
 
     def estimate(self) -> Estimate:
-        if not len(self._agreement):
+        if not len(self._coverage):
             return Estimate(WorkerQualities(), {}, {})
-        segment = self._agreement.row_blocks()
+        segment = self._coverage.row_blocks()
         first_row = np.searchsorted(segment, segment)
         translator, editor = np.asarray(self._translator), np.asarray(self._editor)
         voice = first_row + np.asarray(self._voice)
@@ -140,16 +138,18 @@ class QualityLearner:
         def segment_means(values: Floats) -> Floats:
             return totals(segment[judged], values[judged]) / totals(segment[judged])
 
+        agreement = np.asarray(self._agreement)
+        change = agreement[edits] - agreement[originals]
+        by_editor = shrunk_means(change, editor[edits], len(self._editors))
+
         share = 1 / totals(voice)
         quality, spread = np.zeros(len(segment)), 1.0
         for _ in range(ROUNDS):
             vote = share * vote_weights(quality, spread)
-            agreement = ratio(self._agreement @ vote, totals(segment, vote) - totals(voice, vote))
+            coverage = ratio(self._coverage @ vote, totals(segment, vote) - totals(voice, vote))
             # To beat good rivals is worth more than to beat bad ones.
-            advantage = agreement[judged] - segment_means(agreement - quality)
+            advantage = coverage[judged] - segment_means(coverage - quality)
             by_translator = shrunk_means(advantage, translator[judged], len(self._translators))
-            change = agreement[edits] - agreement[originals]
-            by_editor = shrunk_means(change, editor[edits], len(self._editors))
             by_translator.means[0] = 0
             quality = by_translator.means[translator] + by_editor.means[editor] * is_edit
             spread = max(float(np.sqrt(np.mean(advantage**2))), 0.01) if len(judged) else 1.0

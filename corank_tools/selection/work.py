@@ -1,18 +1,16 @@
 """Each answer in a record, with what is known about how good it is."""
 
+from array import array
 from typing import NamedTuple
-
-import numpy as np
 
 from corank_tools.errors import RecordError
 from corank_tools.lineage import trace_lineage
-from corank_tools.metrics.arrays import ratio
 from corank_tools.metrics.ter import Ter
 from corank_tools.metrics.tokenizers import looks_unsegmented, lowercase_words, tokenize_any_script
 from corank_tools.records import Record, is_segment, is_usable, name_of, pair_texts, references_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import pool_of
-from corank_tools.selection.reliability import Evidence, cross_agreement, evidence_in, voices_of
+from corank_tools.selection.reliability import Evidence, evidence_in
 from corank_tools.selection.similarity import f_score, word_matches
 
 _STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
@@ -44,6 +42,10 @@ def _as_segment(pair: Record) -> Record:
     return {**pair, "candidates": [original, {"text": post_edit, "editor": editor, "edit_of": 0}]}
 
 
+def _is_replacement(original: str, edit: str) -> bool:
+    return bool(f_score(word_matches([original, edit]))[0, 1] < 2 * _STRAY_AGREEMENT)
+
+
 def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     """The named workers' answers in a segment or pair, and its evidence for their quality."""
     record = record if is_segment(record) else _as_segment(record)
@@ -53,11 +55,8 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
         texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
     measures = ter_measures(pool._replace(texts=texts), references, Ter())
 
-    matches, voices = word_matches(texts), voices_of(pool)
-    similarity = f_score(matches)
-    share = ratio(1, np.bincount(np.array(voices, int))[voices])
-    agreement = ratio(cross_agreement(matches, voices) @ share, max(voices, default=0)).tolist()
-    has_rivals = any(voices)
+    evidence = evidence_in(pool)
+    agreement = array("d", evidence.agreement) if evidence else None
     source_words = lowercase_words(record.get("source") or "").split()
     copies = [lowercase_words(text).split() == source_words for text in pool.texts]
     # Names and figures are rightly copied, and then most workers do so.
@@ -77,22 +76,17 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             continue
         place = places[index]
         before = pool.originals[place]
-        is_new = before is None or similarity[place, before] < 2 * _STRAY_AGREEMENT
-        answers.append(
-            Answer(
-                *known,
-                text=pool.texts[place],
-                original=None if before is None else pool.texts[before],
-                words=len(texts[place].split()),
-                copies_source=copy_is_wrong
-                and copies[place]
-                and (before is None or not copies[before]),
-                is_stray=bool(is_new and agreement[place] < _STRAY_AGREEMENT),
-                agreement=agreement[place] if has_rivals else None,
-                agreement_gain=agreement[place] - agreement[before]
-                if has_rivals and before is not None
-                else None,
-                **measures[place],
-            )
+        answer = Answer(
+            *known, pool.texts[place], words=len(texts[place].split()), **measures[place]
         )
-    return answers, evidence_in(pool, matches)
+        is_stray = agreement is None or agreement[place] < _STRAY_AGREEMENT
+        is_copy = copy_is_wrong and copies[place]
+        if agreement is not None:
+            answer = answer._replace(agreement=agreement[place])
+        if before is not None:
+            gain = None if agreement is None else agreement[place] - agreement[before]
+            answer = answer._replace(original=pool.texts[before], agreement_gain=gain)
+            is_stray = is_stray and _is_replacement(texts[before], texts[place])
+            is_copy = is_copy and not copies[before]
+        answers.append(answer._replace(is_stray=is_stray, copies_source=is_copy))
+    return answers, evidence

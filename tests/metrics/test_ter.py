@@ -55,6 +55,7 @@ KINDS = {
     "repetitive": (10, unrelated((25, 45), (25, 45), 2)),
     "unequal": (60, unrelated((1, 4), (45, 300), 30)),
     "past the beam": (12, edited((55, 75), 150, 2, cut=40)),
+    "common words beyond the shift distance": (40, edited((70, 100), 25, 3)),
     "about 64": (20, edited((62, 67), 60, 4)),
     "about 128": (8, edited((126, 131), 300, 3)),
     "about 256": (3, edited((255, 259), 900, 2)),
@@ -122,6 +123,12 @@ def test_a_swap_and_a_wrong_word_are_two_edits():
 def test_the_beam_misses_the_minimum_as_sacrebleus_does():
     words = [f"w{i}" for i in range(60)]
     assert Ter().compare(" ".join(words[30:]), " ".join(words)).edits == 34
+
+
+def test_a_repeated_word_can_still_shift_late_in_a_long_sentence():
+    ref = ["the" if i in (0, 20, 60) else f"w{i}" for i in range(70)]
+    hyp = [*ref[:20], *ref[21:66], "the", *ref[66:]]
+    assert Ter().compare(" ".join(hyp), " ".join(ref)).edits == 1
 
 
 def test_every_kind_of_white_space_splits_words():
