@@ -1,0 +1,106 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DELETE_ON_ERROR:
+.PHONY: help setup demo test select relabel data paper-tables binqe builtin-model bench clean
+
+PYTHON ?= python3
+IN ?=
+OUT ?= build/out
+METHOD ?= consensus
+FLAGS ?=
+DATA ?= $(if $(wildcard ../shared/data),../shared/data,build/data)
+MANIFEST ?= corank_tools/paper/corpora.toml
+
+# Users' paths reach the recipes through the environment, so that no character in them is special.
+override IN := $(value IN)
+override OUT := $(value OUT)
+ifneq ($(origin DATA),file)
+override DATA := $(value DATA)
+endif
+export IN OUT DATA MANIFEST
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+SAMPLE := corank_tools/sample
+KERNELS := $(wildcard corank_tools/*/*.pyx corank_tools/*/*.px[di])
+SELECTOR_consensus = consensus $(FLAGS) -- "$$IN"
+SELECTOR_corank = build-graph -- "$$IN" | corank $(FLAGS)
+
+# A recipe writes in $$draft, and publishes only once every step has passed.
+draft_in = mkdir -p -- $(1); draft=$$(mktemp -d -- $(1)/.draft.XXXXXX); trap 'rm -rf -- "$$draft"' EXIT
+publish_in = mv -f -- "$$draft"/* $(1)/; printf 'Wrote to %s:\n' $(1); ls -- $(1)
+need_input = [ -n "$$IN" ] || { echo 'usage: make $@ IN=FILE OUT=DIR' >&2; exit 2; }
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+setup: .venv/.installed ## create .venv, compile the kernels and install
+
+.venv/.installed: pyproject.toml corank_tools/_build.py $(KERNELS) $(wildcard man/*.rst)
+	[ -x .venv/bin/python ] || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+demo: setup ## run both pipelines on the model-written sample
+	@echo; echo 'Who won each segment:'; \
+	consensus $(SAMPLE)/crowd.jsonl \
+	  | mt-export tsv --header --fields id,selected.id,selected.translator,selected.confidence,target \
+	  | sed '1s/selected.id/winner/; 1s/selected\.//g' | expand -t 5,13,25,37
+	@echo; echo 'Scores:'; \
+	{ consensus $(SAMPLE)/crowd.jsonl; \
+	  build-graph $(SAMPLE)/crowd.jsonl | corank; \
+	  pick-baseline random --name random $(SAMPLE)/crowd.jsonl; \
+	  oracle $(SAMPLE)/crowd.jsonl; } | bleu-eval --metrics bleu,chrf,ter --table
+	@echo; echo 'Workers:'; worker-report --table $(SAMPLE)/crowd.jsonl
+	@echo; echo "Was the raw translation behind each of corank's winners worth editing?"; \
+	build-graph $(SAMPLE)/crowd.jsonl | corank | edit-pairs --selected | binqe-features \
+	  | binqe-label --model builtin | mt-export tsv --fields label,mt,post_edit | expand -t 4,76
+	@echo; echo 'Post-edited MT, labelled useful (1) or useless (-1):'; \
+	binqe-features $(SAMPLE)/edits.jsonl | binqe-label \
+	  | mt-export tsv --fields label,mt,post_edit | sed -n 1,9p | expand -t 4,48
+
+test: setup ## run ruff, mypy and the tests
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/pytest --numprocesses auto
+
+select: setup ## IN=crowd.jsonl OUT=dir [METHOD=corank] [FLAGS=...]: select, and report on workers
+	$(if $(SELECTOR_$(METHOD)),,$(error METHOD is consensus or corank))
+	@$(need_input); $(call draft_in,"$$OUT"); \
+	$(SELECTOR_$(METHOD)) > "$$draft/selected.jsonl"; \
+	mt-export text "$$draft/selected.jsonl" > "$$draft/selected.txt"; \
+	worker-report --html "$$draft/workers.html" "$$draft/selected.jsonl" > "$$draft/workers.jsonl"; \
+	$(call publish_in,"$$OUT")
+
+relabel: setup ## IN=edits.jsonl OUT=dir [FLAGS='--model builtin']: label post-edited MT
+	@$(need_input); $(call draft_in,"$$OUT"); \
+	binqe-features -- "$$IN" \
+	  | binqe-label $(FLAGS) --report "$$draft/report.json" > "$$draft/labelled.jsonl"; \
+	cat "$$draft/report.json"; $(call publish_in,"$$OUT")
+
+data: setup ## [MANIFEST=FILE]: fetch and convert the papers' corpora into build/data
+	.venv/bin/python -m corank_tools.paper data --manifest "$$MANIFEST" build/data
+
+paper-tables: setup ## [DATA=DIR]: write both papers' tables and figures to build/tables
+	.venv/bin/python -m corank_tools.paper tables -- "$$DATA" build/tables
+
+binqe: setup ## [DATA=DIR]: write the BinQE paper's corpora, labelled, to build/binqe
+	@$(call draft_in,build/binqe); found=; \
+	for name in wmt12-en-es potet-fr-en; do \
+	  [ -f "$$DATA/$$name.jsonl" ] || { echo "Skipped $$name: it is not in $$DATA"; continue; }; \
+	  binqe-features -- "$$DATA/$$name.jsonl" \
+	    | binqe-label --report "$$draft/$$name.report.json" > "$$draft/$$name.jsonl"; found=yes; \
+	done; \
+	[ -n "$$found" ] || { echo 'No corpus to label; run make data' >&2; exit 1; }; \
+	$(call publish_in,build/binqe)
+
+builtin-model: setup ## [DATA=DIR]: rebuild the model behind binqe-label --model builtin
+	binqe-features -- "$$DATA/wmt12-en-es.jsonl" \
+	  | binqe-label --classifier logistic --save-model corank_tools/binqe/builtin.json > /dev/null
+
+bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers
+	.venv/bin/python -m pip install --quiet --editable '.[bench]'
+	.venv/bin/python tests/bench/run.py "$$DATA" $(ONLY)
+
+clean: ## remove build/
+	rm -rf build

@@ -1,0 +1,1 @@
+"""The papers' corpora and tables, behind ``make data`` and ``make paper-tables``."""

@@ -1,0 +1,58 @@
+"""Run the public commands, as a user would."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from corank_tools.errors import InputError
+from corank_tools.records import Record
+from corank_tools.report.tables import format_table
+
+Files = dict[str, bytes]  # what a set of tables adds to the output folder
+
+
+def pipe(pipeline: str, records: Sequence[Record] = ()) -> list[Record]:
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", pipeline],
+        input=msgspec.json.Encoder().encode_lines(records),
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PATH": path},
+    )
+    if done.returncode:
+        raise InputError(f"this failed: {pipeline}")
+    return msgspec.json.Decoder(Record).decode_lines(done.stdout)
+
+
+def read_corpus(path: Path) -> list[Record]:
+    try:
+        return msgspec.json.Decoder(Record).decode_lines(path.read_bytes())
+    except msgspec.MsgspecError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def select_blind(
+    selector: str, corpus: Sequence[Record], gold: frozenset[int] = frozenset()
+) -> list[Record]:
+    """Select with the references taken away, but for those at the `gold` positions."""
+    blind = [r if i in gold else {**r, "references": None} for i, r in enumerate(corpus)]
+    chosen = pipe(selector, blind)
+    return [{**record, "references": full["references"]} for record, full in zip(chosen, corpus)]
+
+
+def bleu(selected: Sequence[Record]) -> float:
+    return float(pipe("bleu-eval --leave-one-out", selected)[0]["bleu"])
+
+
+def section(
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    note: str = "",
+    digits: int = 2,
+) -> bytes:
+    return f"## {title}\n\n{format_table(header, rows, digits)}\n{note}".rstrip().encode() + b"\n\n"
