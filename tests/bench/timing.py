@@ -1,0 +1,58 @@
+"""Time whole processes, and print tables of the results."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from corank_tools.report.tables import format_table
+
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ["BENCH"] = str(Path(__file__).resolve().parent)
+PEER = 'python "$BENCH/peers.py"'
+MAKE_INPUT = 'python "$BENCH/inputs.py"'
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int  # the peak of the largest process
+    status: int
+
+
+def run(script, check=True):
+    start = time.perf_counter()
+    process = subprocess.Popen(["bash", "-o", "pipefail", "-c", script], stdin=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if check and process.returncode:
+        sys.exit(f"failed: {script}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss // 1024, process.returncode)
+
+
+def race(*scripts, repeats=5):
+    """The fastest run of each. They take turns, so that a busy spell slows them all alike."""
+    rounds = [[run(script) for script in scripts] for _ in range(repeats)]
+    return [min(runs) for runs in zip(*rounds)]
+
+
+def rows_of(path):
+    with open(path, "rb") as file:
+        for line in file:
+            yield json.loads(line)
+
+
+def count_lines(path):
+    with open(path, "rb") as file:
+        return sum(1 for _ in file)
+
+
+def agree(what, ours, theirs):
+    if ours != theirs:
+        sys.exit(f"{what}: the outputs differ")
+
+
+def show(title, header, rows, digits=2):
+    print(f"\n## {title}\n\n{format_table(header, rows, digits)}", flush=True)
