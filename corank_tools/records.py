@@ -137,7 +137,7 @@ def field(record: Record, path: str, default: Any = _REQUIRED) -> Any:
 
 def text_field(record: Record, path: str) -> str:
     """A string field. Where a selector found nothing to select, its text is empty."""
-    value = field(record, path)
+    value = record[path] if path in record else field(record, path)
     if type(value) is str:
         return value
     if value is None and path == "selected.text":

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, new_app, option
 from corank_tools.errors import RecordError
-from corank_tools.metrics.ter import Ter
+from corank_tools.metrics.ter import Ter, ter_counts
 from corank_tools.metrics.tokenizers import TerOptions, looks_unsegmented, only_one_is_tokenized
 from corank_tools.records import (
     Record,
@@ -46,23 +46,26 @@ def ter_score(
     ter = Ter(TerOptions(case_sensitive, normalized, no_punct, asian_support))
     hyp_field, ref_field = hyp or "mt", ref or "post_edit"
 
-    def score_pair(record: Record) -> Record:
+    def score(record: Record) -> Record:
+        if "candidates" in record and hyp is None and ref is None:
+            return score_segment(record)
         check_shared_fields(record)
         hypothesis, reference = text_field(record, hyp_field), field(record, ref_field)
-        if type(reference) is str:
-            result = ter.compare(hypothesis, reference)
-        else:
-            references = usable_texts(reference, ref_field)
-            result = ter.compare_to_closest(hypothesis, references)
-            reference = references[result.reference_index]
-        record["ter"] = result.counts(cap)
+        mean_length = None
+        if type(reference) is not str:
+            reference, mean_length = ter.closest(hypothesis, usable_texts(reference, ref_field))
+        hyp_words, ref_words = (
+            ter.tokenize_hypothesis(hypothesis),
+            ter.tokenize_reference(reference),
+        )
+        record["ter"] = ter_counts(hyp_words, ref_words, cap, mean_length)
         if alignment:
-            record["ter"]["alignment"] = result.edit_script()
+            record["ter"]["alignment"] = ter.compare(hypothesis, reference).edit_script()
         if tags:
             record["tags"] = ter.wmt_tags(hypothesis, reference)
-        if only_one_is_tokenized(result.hypothesis, result.reference):
+        if only_one_is_tokenized(hyp_words, ref_words):
             stream.tally["lopsided"] += 1
-        if looks_unsegmented(result.hypothesis):
+        if looks_unsegmented(hyp_words):
             stream.tally["unsegmented"] += 1
         return record
 
@@ -78,10 +81,6 @@ def ter_score(
         ):
             stream.tally["unsegmented"] += 1
         return record
-
-    def score(record: Record) -> Record:
-        as_segment = "candidates" in record and hyp is None and ref is None
-        return score_segment(record) if as_segment else score_pair(record)
 
     stream.transform(score)
     for sign, warning in _WARNINGS.items():

@@ -70,6 +70,7 @@ cdef class Search:
     cdef int* hyp  # in its present order
     cdef int* trial
     cdef BitTable bits
+    cdef Deltas* trial_rows
     cdef BeamRow* beam
     cdef uint16_t* cells
     cdef uint16_t* trial_cells
@@ -101,7 +102,8 @@ cdef class Search:
         memset(self.first_place, 0xFF, words * sizeof(int))
         self.bits.positions = <uint64_t*>arena.take(words * blocks * sizeof(uint64_t))
         memset(self.bits.positions, 0, words * blocks * sizeof(uint64_t))
-        self.bits.rows = <Deltas*>arena.take(longest * blocks * sizeof(Deltas))
+        self.bits.rows = <Deltas*>arena.take(2 * longest * blocks * sizeof(Deltas))
+        self.trial_rows = self.bits.rows + longest * blocks
         self.beam = <BeamRow*>arena.take(longest * sizeof(BeamRow))
         self.cells = <uint16_t*>arena.take((1 if full_table else 2) * cells * sizeof(uint16_t))
         self.trial_cells = self.cells + cells
@@ -168,22 +170,28 @@ cdef class Search:
 
     cdef void align(self, int unchanged) noexcept nogil:
         """Find the distance and the operations for the present word order."""
-        cdef int i = self.hyp_length, j = self.ref_length, at = i + j
-        cdef bint same_word
-        cdef char operation
         self.beam_filled = False
         self.exact_distance = 0
         if self.bits.blocks:
-            self.exact_distance = bit_distance(&self.bits, self.hyp, unchanged, i, True)
-        self.distance = self.exact_distance
-        if not self.bits.blocks or self.distance >= self.exit_cost:
-            self.distance = self.fill_beam()
+            self.exact_distance = bit_distance(&self.bits, self.hyp, unchanged, self.hyp_length, True)
+            self.distance = self.exact_distance
+            if self.trace(False):
+                return
+        self.distance = self.fill_beam()
+        self.trace(True)
 
+    cdef inline bint trace(self, bint in_beam) noexcept nogil:
+        """Walk back through a table. A best path that stays inside the beam is the beam's too."""
+        cdef int i = self.hyp_length, j = self.ref_length, at = i + j
+        cdef bint same_word, may_leave = not in_beam and self.distance >= self.exit_cost
+        cdef char operation
         self.hyp_error[i] = self.ref_error[j] = UNREACHED
         while i or j:
+            if may_leave and not self.beam[i].low <= j < self.beam[i].high:
+                return False
             if i and j:
                 same_word = self.hyp[i - 1] == self.ref[j - 1]
-                if self.beam_filled:
+                if in_beam:
                     operation = beam_step(self.beam, self.cells, i, j, same_word)
                 else:
                     operation = bit_step(&self.bits, i, j, same_word)
@@ -199,6 +207,7 @@ cdef class Search:
                 i -= 1
                 self.hyp_error[i] = self.hyp_error[i + 1] if operation == MATCH else i
         self.operations_start = at
+        return True
 
     cdef int list_shifts(self, int room) noexcept nogil:
         """List the moves of a block that is wrong where it is, to a wrong place that has its words."""
@@ -256,7 +265,9 @@ cdef class Search:
             distance = 0
             if self.bits.blocks:
                 distance = bit_distance(&self.bits, self.trial, unchanged, self.hyp_length, False)
-            if distance < to_beat and (not self.bits.blocks or distance >= self.exit_cost):
+            if distance < to_beat and (
+                not self.bits.blocks or distance >= self.exit_cost and not self.trial_stays_in_beam()
+            ):
                 if not self.beam_filled:
                     self.fill_beam()
                 distance = beam_distance(
@@ -266,6 +277,21 @@ cdef class Search:
             if distance < to_beat:
                 best[0], best_distance, found = shift, distance, True
         return found
+
+    cdef bint trial_stays_in_beam(self) noexcept nogil:
+        cdef BitTable table = self.bits
+        cdef int i = self.hyp_length, j = self.ref_length
+        cdef char operation
+        table.rows = self.trial_rows
+        memcpy(table.rows, self.bits.rows, table.blocks * sizeof(Deltas))
+        bit_distance(&table, self.trial, 0, i, True)
+        while i:
+            if not self.beam[i].low <= j < self.beam[i].high:
+                return False
+            operation = bit_step(&table, i, j, self.trial[i - 1] == self.ref[j - 1]) if j else DELETE
+            i -= operation != INSERT
+            j -= operation != DELETE
+        return True
 
     cdef str script(self):
         return self.operations[self.operations_start:self.hyp_length + self.ref_length].decode()
@@ -287,6 +313,19 @@ def align(Texts texts not None, int hyp, int ref):
         (shift.start, shift.length, landing(shift, search.hyp_length))
         for shift in search.made[:search.shift_count]
     ], search.script()
+
+
+def count_edits(str hypothesis not None, str reference not None):
+    """Insertions, deletions, substitutions, shifts and reference length, without the script."""
+    cdef Search search = Search.__new__(Search, Texts.__new__(Texts, [hypothesis, reference]))
+    cdef int at, insertions = 0
+    with nogil:
+        search.run(0, 1)
+        for at in range(search.operations_start, search.hyp_length + search.ref_length):
+            insertions += search.operations[at] == INSERT
+    cdef int deletions = insertions + search.hyp_length - search.ref_length
+    cdef int substitutions = search.distance - insertions - deletions
+    return insertions, deletions, substitutions, search.shift_count, search.ref_length
 
 
 def align_in_order(Texts texts not None, int hyp, int ref):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from corank_tools.limits import MAX_TER_WORK, check_work
-from corank_tools.metrics._ter import align, align_in_order, edit_counts
+from corank_tools.metrics._ter import align, align_in_order, count_edits, edit_counts
 from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.tokenizers import TerOptions
 
@@ -20,12 +20,11 @@ def edit_rate(edits: float, ref_length: float) -> float:
 
 
 class TerResult(NamedTuple):
-    """How to turn a hypothesis into its closest reference: the shifts, then the operations."""
+    """How to turn a hypothesis into its reference: the shifts, then the operations."""
 
     hypothesis: str  # as tokenized
     reference: str
-    reference_index: int
-    ref_length: float  # the mean over all the references
+    ref_length: int
     shifts: list[tuple[int, int, int]]  # (from, length, to)
     operations: str  # = match, S substitute, D delete a hypothesis word, I insert a reference word
 
@@ -36,23 +35,6 @@ class TerResult(NamedTuple):
     @property
     def score(self) -> float:
         return edit_rate(self.edits, self.ref_length)
-
-    def counts(self, cap: bool = False) -> dict[str, Any]:
-        """The ``ter`` field of a record."""
-        _, _, _, ref_length, shifts, operations = self
-        insertions, deletions = operations.count("I"), operations.count("D")
-        substitutions = operations.count("S")
-        edits = insertions + deletions + substitutions + len(shifts)
-        score = edit_rate(edits, ref_length)
-        return {
-            "score": 1.0 if cap and score > 1 else score,
-            "edits": edits,
-            "ref_length": ref_length,
-            "insertions": insertions,
-            "deletions": deletions,
-            "substitutions": substitutions,
-            "shifts": len(shifts),
-        }
 
     def shifted_order(self) -> list[int]:
         """The hypothesis words' first positions, in the order that the shifts leave them."""
@@ -89,7 +71,26 @@ class TerResult(NamedTuple):
 def align_words(hypothesis: str, reference: str) -> TerResult:
     shifts, operations = align(Texts([hypothesis, reference]), 0, 1)
     length = len(operations) - operations.count("D")
-    return TerResult(hypothesis, reference, 0, length, shifts, operations)
+    return TerResult(hypothesis, reference, length, shifts, operations)
+
+
+def ter_counts(
+    hypothesis: str, reference: str, cap: bool = False, mean_length: float | None = None
+) -> dict[str, Any]:
+    """The ``ter`` field of a record. `mean_length` is for the closest of several references."""
+    insertions, deletions, substitutions, shifts, length = count_edits(hypothesis, reference)
+    ref_length = length if mean_length is None else mean_length
+    edits = insertions + deletions + substitutions + shifts
+    score = edit_rate(edits, ref_length)
+    return {
+        "score": 1.0 if cap and score > 1 else score,
+        "edits": edits,
+        "ref_length": ref_length,
+        "insertions": insertions,
+        "deletions": deletions,
+        "substitutions": substitutions,
+        "shifts": shifts,
+    }
 
 
 def ter_cost(length: int) -> int:
@@ -132,14 +133,11 @@ class Ter:
     def compare(self, hypothesis: str, reference: str) -> TerResult:
         return align_words(self.tokenize_hypothesis(hypothesis), self.tokenize_reference(reference))
 
-    def compare_to_closest(self, hypothesis: str, references: Sequence[str]) -> TerResult:
-        """The fewest edits to any reference, over the references' mean length."""
-        hyp = self.tokenize_hypothesis(hypothesis)
+    def closest(self, hypothesis: str, references: Sequence[str]) -> tuple[str, float]:
+        """The first reference that needs the fewest edits, and the references' mean length."""
         refs = [self.tokenize_reference(text) for text in references]
-        (edits,), lengths = edit_table([hyp], refs)
-        best = edits.index(min(edits))
-        result = align_words(hyp, refs[best])
-        return result._replace(reference_index=best, ref_length=sum(lengths) / len(lengths))
+        (edits,), lengths = edit_table([self.tokenize_hypothesis(hypothesis)], refs)
+        return references[edits.index(min(edits))], sum(lengths) / len(lengths)
 
     def wmt_tags(self, hypothesis: str, reference: str) -> list[str]:
         """WMT's 2N+1 OK/BAD tags: a gap before each of the N words, and one after the last."""

@@ -8,6 +8,7 @@ from corank_tools.metrics._tokenize import has_unspaced, has_unspaced_run, space
 
 Tokenizer = Callable[[str], str]
 
+_STOPS = frozenset(".!?")
 _ENTITIES = (("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
 # The characters that tercom's Asian option sets apart. Kana are not among them.
 _TERCOM_ASIAN = (
@@ -85,12 +86,10 @@ class TerOptions(NamedTuple):
 
 
 def only_one_is_tokenized(first: str, second: str) -> bool:
-    """Whether one text sets its commas or last full stop apart, and the other attaches them."""
-    first_is = first.endswith(" .") or " , " in first
-    if first_is == (second.endswith(" .") or " , " in second):
-        return False
-    raw = second if first_is else first
-    return raw.endswith(".") or ", " in raw
+    """Whether just one of the texts sets apart its last stop or, failing that, its commas."""
+    if first[-1:] in _STOPS and second[-1:] in _STOPS:
+        return (first[-2:-1] == " ") != (second[-2:-1] == " ")
+    return "," in first and "," in second and (" ," in first) != (" ," in second)
 
 
 def looks_unsegmented(text: str) -> bool:

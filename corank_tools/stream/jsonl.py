@@ -30,7 +30,8 @@ def decode_line(line: bytes) -> Record | None:
         raise RecordError(_TOO_DEEP) from None
     if type(record) is not dict:
         raise RecordError("expected a JSON object, one to a line")
-    if len(line) > 2 * MAX_NESTING and line.count(b"[") + line.count(b"{") > MAX_NESTING:
+    is_flat = line.rfind(b"{") == 0 and line.find(b"[") < 0  # much quicker than counting
+    if not is_flat and line.count(b"[") + line.count(b"{") > MAX_NESTING:
         _check_nesting(line)
     return record
 

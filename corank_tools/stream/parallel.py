@@ -6,13 +6,14 @@ The standard library's pools are not used because their workers survive a parent
 
 import os
 import pickle
+import select
 import signal
 import socket
-import traceback
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import cycle
-from queue import Queue, SimpleQueue
+from queue import Queue
 from threading import Thread
 from typing import Any, NoReturn, TypeVar
 
@@ -21,12 +22,15 @@ from corank_tools.errors import InputError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_TASKS_AHEAD = 4  # for each worker; this bounds memory
+_SOCKET_BYTES = 1 << 20
+_TASKS_AHEAD = 8  # for each worker; this bounds memory
 
 
 class _Worker:
     def __init__(self, function: Callable[[Any], Any], siblings: list["_Worker"]) -> None:
         self.socket, theirs = socket.socketpair()
+        for end in (self.socket, theirs):  # room for a worker to run ahead of its turn
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BYTES)
         self.pid = os.fork()
         if self.pid == 0:
             for worker in (*siblings, self):
@@ -47,24 +51,22 @@ class _Worker:
 
 
 def _serve(function: Callable[[Any], Any], connection: socket.socket) -> NoReturn:
-    tasks: SimpleQueue[Any] = SimpleQueue()
-
-    def listen() -> None:
-        # The socket closes when the parent dies. This thread notices even in the middle of a task.
-        incoming = connection.makefile("rb")
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                tasks.put(pickle.load(incoming))
+    def exit_with_parent() -> None:
+        # Asking for no event wakes only on hang-up, which is noticed even in the middle of a task.
+        watch = select.poll()
+        watch.register(connection, 0)
+        watch.poll()
         os._exit(0)
 
     try:
-        Thread(target=listen, daemon=True).start()
+        Thread(target=exit_with_parent, daemon=True).start()
+        tasks = connection.makefile("rb")
         while True:
-            connection.sendall(pickle.dumps(function(tasks.get()), pickle.HIGHEST_PROTOCOL))
-    except (ConnectionError, MemoryError):
+            connection.sendall(pickle.dumps(function(pickle.load(tasks)), pickle.HIGHEST_PROTOCOL))
+    except (ConnectionError, EOFError, pickle.UnpicklingError, MemoryError):
         pass  # the parent is gone, or will report the death
-    except BaseException:
-        traceback.print_exc()
+    except BaseException as error:
+        sys.excepthook(type(error), error, error.__traceback__)
     os._exit(1)
 
 

@@ -21,7 +21,8 @@ class Sink:
     def __init__(self, descriptor: int, name: str) -> None:
         self._descriptor = descriptor
         self._name = name
-        self._buffer = bytearray()
+        self._chunks: list[bytes] = []
+        self._size = 0
 
     @classmethod
     def create(cls, path: str) -> "Sink":
@@ -30,12 +31,14 @@ class Sink:
             return cls(os.open(path, os.O_WRONLY | mode, 0o666), path)
 
     def write(self, data: bytes) -> None:
-        self._buffer += data
-        if len(self._buffer) >= _FLUSH_BYTES:
+        self._chunks.append(data)
+        self._size += len(data)
+        if self._size >= _FLUSH_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        unwritten, self._buffer = memoryview(self._buffer), bytearray()
+        unwritten = memoryview(b"".join(self._chunks))
+        self._chunks, self._size = [], 0
         with blame(self._name):
             while unwritten:
                 unwritten = unwritten[os.write(self._descriptor, unwritten) :]

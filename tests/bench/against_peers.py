@@ -22,8 +22,8 @@ def ter():
     theirs = extrapolated("sacrebleu_ter", "pairs", 4000)
     run("ter-score -q sample > ours")
     agree("TER", [row["ter"]["edits"] for row in rows_of("ours")], list(rows_of("theirs")))
-    one, two = race(*(f"ter-score -q --jobs {n} pairs > out{n}" for n in (1, 2)))
-    run("cmp out1 out2")
+    one, two = race(*(f"ter-score -q --jobs {n} pairs > /dev/null" for n in (1, 2)), repeats=15)
+    run("cmp <(ter-score -q --jobs 1 pairs) <(ter-score -q --jobs 2 pairs)")
     yield "ter-score --jobs 1", "sacrebleu TER", one, theirs, 400, 1000
     yield "ter-score --jobs 2", "one job", two, one, 1.6, 1.9
     run(f"{MAKE_INPUT} grown 10 < {URDU} | {MAKE_INPUT} pairs > pairs")

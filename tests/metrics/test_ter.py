@@ -4,7 +4,7 @@ import pytest
 from sacrebleu.metrics import TER
 
 from corank_tools.errors import RecordError
-from corank_tools.metrics.ter import Ter, edit_table
+from corank_tools.metrics.ter import Ter, edit_table, ter_counts
 from corank_tools.metrics.tokenizers import TerOptions
 
 
@@ -70,6 +70,7 @@ def test_edits_equal_sacrebleus_and_the_script_gives_the_reference(kind):
         hyp, ref = rng.sample(make(rng), 2)
         result = Ter().compare(" ".join(hyp), " ".join(ref))
         assert result.edits == sacrebleu_edits(" ".join(hyp), " ".join(ref)), (hyp, ref)
+        assert ter_counts(" ".join(hyp), " ".join(ref))["edits"] == result.edits
         assert replay(result.edit_script(), hyp) == ref
 
 
@@ -116,7 +117,7 @@ def test_edge_scores(hyp, ref, score):
 
 
 def test_a_swap_and_a_wrong_word_are_two_edits():
-    counts = Ter().compare("b a c", "a b d").counts()
+    counts = ter_counts("b a c", "a b d")
     assert (counts["edits"], counts["shifts"], counts["substitutions"]) == (2, 1, 1)
 
 
