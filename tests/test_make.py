@@ -1,0 +1,35 @@
+import os
+import shlex
+import shutil
+
+from corank_tools import sample
+from support import ROOT, failure, output, read
+
+MAKE = f"make -s -C {shlex.quote(str(ROOT))} -o setup"
+
+
+def test_the_demo_shows_winners_scores_and_labels():
+    shown = output(f"{MAKE} demo").decode()
+    assert all(
+        part in shown for part in ("s8 ", "| corank ", "| consensus ", "-1  That is me sausage.")
+    )
+
+
+def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
+    given, out = tmp_path / "it's $(a) `b`.jsonl", tmp_path / 'my "out" $x'
+    arguments = f"select {shlex.quote(f'IN={given}')} {shlex.quote(f'OUT={out}')}"
+    shutil.copy(sample.CROWD, given)
+    output(f"{MAKE} {arguments} METHOD=corank")
+    written = ["selected.jsonl", "selected.txt", "workers.html", "workers.jsonl"]
+    assert sorted(os.listdir(out)) == written
+
+    given.write_bytes(sample.CROWD.read_bytes() + b"{")
+    assert ":9: invalid JSON" in failure(f"{MAKE} {arguments} METHOD=corank", status=2)
+    assert sorted(os.listdir(out)) == written
+    assert [record["selected"]["by"] for record in read(out / "selected.jsonl")] == ["corank"] * 8
+
+
+def test_relabel(tmp_path):
+    output(f"{MAKE} relabel IN={sample.EDITS} OUT={tmp_path} FLAGS='--model builtin'")
+    assert len(read(tmp_path / "labelled.jsonl")) == read(tmp_path / "report.json")[0]["rows"] == 36
+    assert "usage: make relabel IN=FILE" in failure(f"{MAKE} relabel", status=2)
