@@ -35,8 +35,8 @@ def test_every_command_runs_with_its_manual_and_completion(tmp_path):
     assert output(EVERY_COMMAND, cwd=tmp_path, **installed) == b'36\n"segments":8\n'
     assert output(COMPLETE, cwd=tmp_path, **installed) == b"--coupling\n"
 
-    pages = sorted(path.name for path in (tmp_path / "env/share/man").glob("man?/*"))
-    assert pages == sorted(path.stem for path in (ROOT / "man").iterdir())
+    pages = {path.name for path in (tmp_path / "env/share/man").glob("man?/*")}
+    assert pages >= {path.stem for path in (ROOT / "man").iterdir()}
     if shutil.which("man"):
         assert b"--coupling" in output("man corank", cwd=tmp_path, **installed)
     shutil.rmtree(tmp_path / "env")

@@ -43,7 +43,8 @@ def read_lines(source: Source) -> Iterator[str]:
         except UnicodeError:
             refuse(source.name, number or 1, undecodable(source.encoding), "")
         finally:
-            text.detach()
+            if not binary.closed:  # its owner may read it again
+                text.detach()
 
 
 def undecodable(encoding: str) -> str:

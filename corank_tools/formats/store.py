@@ -16,7 +16,8 @@ from corank_tools.records import Record
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE segments (number INTEGER PRIMARY KEY, key UNIQUE, file, line, fields, size);
-    CREATE TABLE candidates (segment, place, fields, PRIMARY KEY (segment, place)) WITHOUT ROWID;
+    -- Without its type, `segment` cannot use its index in a join, which then takes quadratic time.
+    CREATE TABLE candidates (segment INTEGER, place, fields, PRIMARY KEY (segment, place));
     CREATE TABLE labels (label, segment, PRIMARY KEY (label, segment)) WITHOUT ROWID;
 """
 _encode, _decode = msgspec.json.encode, msgspec.json.decode

@@ -139,6 +139,8 @@ def test_any_text_survives_a_csv_writer():
         cells = ["".join(rng.choices("ab \",;\t\n\u2028é'", k=rng.randint(0, 6))) for _ in range(3)]
         data = written([["id", "text"], *enumerate(cells)], delimiter=rng.choice(",;\t"))
         assert texts(imported(data, quoting="csv")) == cells
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            continue  # such a cell can pass for two whole rows of a bare TSV file
         try:
             assert texts(imported(data)) == cells, data
         except InputError as error:
@@ -239,7 +241,7 @@ def test_pairs():
             "urdu-en-wide.tsv --id SegID --text 'Turk_Translation_*' --translator 'WorkerID_*' "
             "--reference 'LDC_*' --missing n/a",
             1792,
-            7085,
+            7087,  # two of them are a worker with no answer
         ),
         (
             "crowdwsa-j1-answers.tsv --id sentence --text workeranswer "

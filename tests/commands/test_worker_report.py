@@ -80,7 +80,8 @@ def test_pairs_have_editors_but_no_quality(edits):
     assert [(row["role"], row["count"], row["quality"]) for row in rows] == [
         ("editor", 12, None)
     ] * 3
-    assert all(row["aggressiveness"] > 0 and row["effectiveness"] > 0 for row in rows)
+    own = [pair for pair in records("ter-score", edits) if pair["editor"] == rows[0]["worker"]]
+    assert rows[0]["aggressiveness"] == round(fmean(pair["ter"]["score"] for pair in own), 6)
 
 
 def test_users_text_stays_text(tmp_path):
