@@ -26,7 +26,7 @@ USUAL_NAMES = {
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.lstrip("\ufeff").split()).casefold()
+    return " ".join(name.strip(' "\ufeff').split()).casefold()
 
 
 def _natural(name: str) -> list[str | int]:

@@ -27,9 +27,15 @@ class Row(NamedTuple):
 
 
 def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, quoted: bool) -> Iterator[Row]:
-    """Split numbered lines into rows, by CSV's quoting rules or at every delimiter."""
+    """Split numbered lines into rows, by CSV's quoting rules or at every delimiter.
+
+    A space after the delimiter's character means that spaces there are not part of a cell.
+    """
+    mark, spaced = delimiter[0], len(delimiter) > 1
     if not quoted:
-        yield from (Row(n, without_end(line).split(delimiter), line) for n, line in lines)
+        for number, line in lines:
+            cells = without_end(line).split(mark)
+            yield Row(number, [cell.lstrip(" ") for cell in cells] if spaced else cells, line)
         return
     taken: list[tuple[int, str]] = []
 
@@ -39,7 +45,7 @@ def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, quoted: bool) -
             yield without_end(numbered[1]).replace("\r", _CR) + "\n"
 
     csv.field_size_limit(MAX_LINE_BYTES)
-    reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+    reader = csv.reader(feed(), delimiter=mark, skipinitialspace=spaced, strict=True)
     while True:
         try:
             cells, fault = [cell.replace(_CR, "\r") for cell in next(reader)], None
@@ -62,8 +68,8 @@ def decide_quoting(
 ) -> bool:
     """Whether the file follows CSV's quoting, judged by both readings of all of it."""
     plain_misfits = sum(not fits(row, least, most) for row in as_plain)
-    d = re.escape(delimiter)
-    cell = re.compile(rf'("(?:[^"]|"")*+")|[^{d}]*')
+    mark, spaces = re.escape(delimiter[0]), " *" * (len(delimiter) > 1)
+    cell = re.compile(rf'{spaces}("(?:[^"]|"")*+")|[^{mark}]*')
     csv_misfits = escapes = bare_quotes = spans = 0
     first_quoted = None
     for index, row in enumerate(as_csv):
@@ -77,7 +83,7 @@ def decide_quoting(
                 else:
                     # Only a CSV writer doubles quotation marks or quotes the header.
                     escapes += index == 0 or '"' in found[1][1:-1] or found[1] == '""'
-                    spans += "\n" in found[1] or delimiter in found[1]
+                    spans += "\n" in found[1] or delimiter[0] in found[1]
                     first_quoted = first_quoted or row.line
 
     if csv_misfits:

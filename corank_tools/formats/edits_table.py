@@ -1,8 +1,5 @@
 """A second table, of edits, joined to the translations that were edited."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-
 from corank_tools.errors import RecordError
 from corank_tools.formats.admission import check_length
 from corank_tools.formats.columns import (
@@ -12,11 +9,9 @@ from corank_tools.formats.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.lines import Source
 from corank_tools.formats.links import find_original, squeezed
 from corank_tools.formats.store import SegmentStore
-from corank_tools.formats.table import TableOptions
-from corank_tools.formats.table_reader import Names, TableReader
+from corank_tools.formats.table_reader import JoinedTable
 from corank_tools.records import Record
 
 _EDIT_NAMES = {
@@ -28,14 +23,7 @@ _EDIT_NAMES = {
 }
 
 
-@dataclass
-class EditsTable:
-    reader: TableReader
-    source: Source
-    options: TableOptions = field(default_factory=TableOptions)
-    names: Names = field(default_factory=dict)
-    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here
-
+class EditsTable(JoinedTable):
     def join(self, store: SegmentStore) -> None:
         with self.reader.rows(self.source, self._columns, self.options) as opened:
             if opened is None:

@@ -1,7 +1,6 @@
 """A table of references, with or without a header, joined to records by id."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.columns import (
@@ -10,22 +9,15 @@ from corank_tools.formats.columns import (
     matching,
     resolve,
 )
-from corank_tools.formats.lines import Source, refuse
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.links import squeezed
 from corank_tools.formats.store import SegmentStore
-from corank_tools.formats.table import TableOptions, open_table
-from corank_tools.formats.table_reader import Names, TableReader
+from corank_tools.formats.table import open_table
+from corank_tools.formats.table_reader import JoinedTable
 from corank_tools.records import Record, is_usable
 
 
-@dataclass
-class ReferencesTable:
-    reader: TableReader
-    source: Source
-    options: TableOptions = field(default_factory=TableOptions)
-    names: Names = field(default_factory=dict)
-    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here
-
+class ReferencesTable(JoinedTable):
     def load(self, gold: SegmentStore) -> None:
         id_names = self.names.get("id") or [*self.main_id_names, *USUAL_NAMES["id"]]
 

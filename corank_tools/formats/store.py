@@ -40,8 +40,7 @@ class SegmentStore:
         query = "SELECT number, fields, size, file, line FROM segments WHERE key = ?"
         found = self._run(query, (key,)).fetchone()
         number, size = (found[0], found[2]) if found else (None, 0)
-        if size + len(candidates) > MAX_CANDIDATES:
-            raise RecordError(f"the segment is over the limit of {MAX_CANDIDATES:,} candidates")
+        _check_size(size + len(candidates))
         if found:
             merged = _merged(_decode(found[1]), fields, f"{found[3]}:{found[4]}")
             change = "UPDATE segments SET fields = ?, size = ? WHERE number = ?"
@@ -59,6 +58,7 @@ class SegmentStore:
 
     def append(self, number: int, candidate: Record) -> None:
         (size,) = self._run("SELECT size FROM segments WHERE number = ?", (number,)).fetchone()
+        _check_size(size + 1)
         self._run("UPDATE segments SET size = size + 1 WHERE number = ?", (number,))
         self._run("INSERT INTO candidates VALUES (?, ?, ?)", (number, size, _encode(candidate)))
 
@@ -87,6 +87,11 @@ class SegmentStore:
         for (_, file, line, fields), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             candidates = [_decode(row[4]) for row in group if row[4] is not None]
             yield Imported(file, line, {**_decode(fields), "candidates": candidates})
+
+
+def _check_size(candidates: int) -> None:
+    if candidates > MAX_CANDIDATES:
+        raise RecordError(f"the segment is over the limit of {MAX_CANDIDATES:,} candidates")
 
 
 def _merged(known: Record, fields: Record, place: str) -> Record:

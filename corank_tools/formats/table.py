@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 from corank_tools.errors import InputError, RecordError, blame
 from corank_tools.formats.delimited import Quoting, Row, decide_quoting, fits, split_rows
-from corank_tools.formats.lines import Source, check_decoded, read_lines, refuse
+from corank_tools.formats.lines import Source, check_decoded, read_lines, refuse, without_end
 
 HEADER_SEARCH_ROWS = 30
 _DELIMITERS = "\t,;"
@@ -117,6 +117,9 @@ def _open_delimited(
         delimiter = "\t" if "\t" in marks else [*marks, *readings][0]
         header, found = _one_row((header.line, header.text), delimiter, options.quoting), False
 
+    names = without_end(header.text).split(delimiter)[1:]
+    if found and delimiter != "\t" and names and all(name.startswith(" ") for name in names):
+        delimiter += " "  # typed as "id, text"
     first = header.line if found else 1
     if options.columns:
         header = header._replace(cells=options.columns)

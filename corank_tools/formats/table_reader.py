@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.columns import (
@@ -65,3 +65,14 @@ class TableReader:
             yield
         except RecordError as error:
             (reject or self.reject)(source.name, row.line, str(error), row.text)
+
+
+@dataclass
+class JoinedTable:
+    """A second table, whose rows are joined to the first's."""
+
+    reader: TableReader
+    source: Source
+    options: TableOptions = field(default_factory=TableOptions)
+    names: Names = field(default_factory=dict)
+    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here

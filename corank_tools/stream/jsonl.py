@@ -12,6 +12,7 @@ from corank_tools.records import Record
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
+_NOT_AN_OBJECT = "expected a JSON object on one line; jq -c '.[]' or jq -c . converts JSON"
 _TOO_DEEP = f"nesting is over the limit of {MAX_NESTING} levels"
 
 
@@ -29,7 +30,7 @@ def decode_line(line: bytes) -> Record | None:
     except RecursionError:
         raise RecordError(_TOO_DEEP) from None
     if type(record) is not dict:
-        raise RecordError("expected a JSON object, one to a line")
+        raise RecordError(_NOT_AN_OBJECT)
     is_flat = line.rfind(b"{") == 0 and line.find(b"[") < 0  # much quicker than counting
     if not is_flat and line.count(b"[") + line.count(b"{") > MAX_NESTING:
         _check_nesting(line)
@@ -58,6 +59,8 @@ def _explain(line: bytes, error: Exception) -> str:
         line.decode()
     except UnicodeDecodeError as bad:
         return f"byte {bad.start + 1} is not UTF-8; decompress the file, or convert it with iconv"
+    if line.strip() == b"{" or line.lstrip().startswith(b"["):
+        return _NOT_AN_OBJECT
     if isinstance(error, msgspec.ValidationError):
         return "a number is too large to hold"
     if "truncated" in str(error):

@@ -133,6 +133,7 @@ def test_fields_of_others_are_kept(case):
 BAD_LINES = {
     b'{"id": "cut sho': "truncated",
     b"[1]": "expected a JSON object",
+    b"{": "jq -c",
     b'{"id": NaN}': "invalid JSON",
     b'{"id": "\xe9"}': "byte 9 is not UTF-8",
     b'{"x": 1e999}': "too large",

@@ -65,9 +65,10 @@ def workbook(*sheets):
         written([[" Task", "WORKER ", "Text"], *ROWS[1:]]),
         written([[*row, "", ""] for row in ROWS]),
         written([*ROWS[:3], ROWS[0], *ROWS[3:]]),
+        written(ROWS, delimiter="|", quoting=csv.QUOTE_ALL).replace("|", ", "),
         workbook([["Notes"]], [["Batch 7"], [], *ROWS]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_tables_as_people_save_them(data):
     assert imported(data) == EXPECTED
@@ -241,7 +242,7 @@ def test_pairs():
             "urdu-en-wide.tsv --id SegID --text 'Turk_Translation_*' --translator 'WorkerID_*' "
             "--reference 'LDC_*' --missing n/a",
             1792,
-            7087,  # two of them are a worker with no answer
+            7087,  # urdu-en.jsonl lacks two answers that are just "?"
         ),
         (
             "crowdwsa-j1-answers.tsv --id sentence --text workeranswer "
