@@ -35,9 +35,8 @@ def read_lines(source: Source) -> Iterator[str]:
                 if len(line) > MAX_LINE_BYTES + 1:
                     refuse(source.name, number, LINE_TOO_LONG, "")
                 if number == 1:
-                    if 4 * line.count("\0") >= len(
-                        line
-                    ):  # wide encodings are valid UTF-8, but for the NULs
+                    # A wide encoding can be valid UTF-8, but is then full of NULs.
+                    if 4 * line.count("\0") >= len(line):
                         raise UnicodeError
                     line = line.removeprefix("\ufeff")
                 if line:
