@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from corank_tools.errors import RecordError
 
@@ -70,7 +71,12 @@ def resolve(
     taken = {i for role, found in columns.items() if not role.startswith("keep") for i in found}
     for role, names in usual.items():
         options = ([i for i in matching(header, name) if i not in taken] for name in names)
-        columns[role] = columns.get(role) or next(filter(None, options), [])
+        found = (
+            list(dict.fromkeys(chain(*options)))
+            if role.startswith(("reference", "keep"))
+            else next(filter(None, options), [])
+        )
+        columns[role] = columns.get(role) or found
     return {role: found for role, found in columns.items() if found}
 
 

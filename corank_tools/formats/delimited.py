@@ -71,12 +71,15 @@ def decide_quoting(
     mark, spaces = re.escape(delimiter[0]), " *" * (len(delimiter) > 1)
     cell = re.compile(rf'{spaces}("(?:[^"]|"")*+")|[^{mark}]*')
     csv_misfits = escapes = bare_quotes = spans = 0
-    first_quoted = None
+    first_quoted = swallowing = None
     for index, row in enumerate(as_csv):
         text = without_end(row.text)
         if not fits(row, least, most):
             csv_misfits += text.count("\n") + 1
         elif '"' in text:
+            first, *rest = (line.count(delimiter[0]) + 1 >= least > 1 for line in text.split("\n"))
+            if first and any(rest):  # its lines look like rows of their own
+                swallowing = swallowing or row.line
             for found in cell.finditer(text):
                 if found[1] is None:
                     bare_quotes += '"' in found[0]
@@ -90,13 +93,14 @@ def decide_quoting(
         # A fault in a file that is plainly CSV is to be reported, not read around.
         is_csv = escapes > bare_quotes or (delimiter != "\t" and first_quoted and not bare_quotes)
         return bool(is_csv) or csv_misfits < plain_misfits
-    if first_quoted is None or plain_misfits or delimiter != "\t":
+    if first_quoted is None or delimiter != "\t":
         return True
-    if bool(escapes) != bool(bare_quotes or spans):
-        return bool(escapes)
-    if escapes and not bare_quotes:
-        return True
+    if plain_misfits or escapes:
+        if not swallowing and (plain_misfits or not bare_quotes):
+            return True
+    elif bare_quotes or spans:
+        return False
     raise InputError(
-        f"{name}:{first_quoted}: the quotation marks around a cell may be CSV quoting or part of "
-        "its text; give --quoting csv or --quoting none"
+        f"{name}:{swallowing or first_quoted}: the quotation marks around a cell may be "
+        "CSV quoting or part of its text; give --quoting csv or --quoting none"
     )

@@ -1,5 +1,7 @@
 """A second table, of edits, joined to the translations that were edited."""
 
+from collections.abc import Sequence
+
 from corank_tools.errors import RecordError
 from corank_tools.formats.admission import check_length
 from corank_tools.formats.columns import (
@@ -20,6 +22,7 @@ _EDIT_NAMES = {
     "text": ["text", "post_edit"],
     "editor": ["editor", "worker", "workerid", "worker_id", "assignment:worker_id"],
     "of": ["edit_of", "original", "mt", "translator"],
+    "translator": ["translator"],
 }
 
 
@@ -33,12 +36,17 @@ class EditsTable(JoinedTable):
                 for slot in range(layout.slots):
                     if not layout.is_padding(row.cells, slot):
                         with self.reader.row_errors(self.source, row):
-                            _join_edit(
-                                store, {r: layout.value(row.cells, r, slot) for r in layout.columns}
-                            )
+                            edit = {
+                                role: layout.value(row.cells, role, slot) for role in layout.columns
+                            }
+                            _join_edit(store, edit, layout.kept(row.cells))
 
     def _columns(self, header: list[str]) -> Columns:
-        usual = {**_EDIT_NAMES, "id": [*self.main_id_names, *_EDIT_NAMES["id"]]}
+        usual: dict[str, Sequence[str]] = {
+            **_EDIT_NAMES,
+            "id": [*self.main_names.get("id", ()), *_EDIT_NAMES["id"]],
+        }
+        usual |= {role: self.main_names.get(role, ()) for role in ("keep", "keep_number")}
         columns = resolve(header, self.names, usual, "edits-")
         for role, prefix, what in (
             ("text", "answer", "edited texts"),
@@ -61,18 +69,23 @@ def label_for_edits(
             store.label(number, f"candidate {squeezed(candidate.get(key))}")
 
 
-def _join_edit(store: SegmentStore, edit: dict[str, str | None]) -> None:
-    mention = squeezed(edit["of"])
-    if "id" in edit:
-        numbers = [number for number in [store.find(edit["id"] or "")] if number is not None]
-    elif "source" in edit:
-        numbers = store.labelled(f"source {squeezed(edit['source'])}")
+def _join_edit(store: SegmentStore, cells: dict[str, str | None], kept: Record) -> None:
+    mention = squeezed(cells["of"])
+    if not mention and not squeezed(cells["text"]):
+        return  # the editor was shown a blank translation
+    if "id" in cells:
+        numbers = [number for number in [store.find(squeezed(cells["id"]))] if number is not None]
+    elif "source" in cells:
+        numbers = store.labelled(f"source {squeezed(cells['source'])}")
     else:
         numbers = store.labelled(f"candidate {mention}")
     if len(numbers) > 1:
-        raise RecordError("this edit fits several segments; name their column with --edits-id")
-    if not mention or not numbers or find_original(store.candidates(numbers[0]), mention) is None:
+        raise RecordError("this edit fits several segments; give --edits-id or --edits-source")
+    check_length(cells["text"])
+    authors = {role: cells[role] for role in ("translator", "editor") if cells.get(role)}
+    edit = {"text": cells["text"], **authors, "edit_of": mention, **kept}
+    original = find_original(store.candidates(numbers[0]), edit) if numbers else None
+    if original is None:
         raise RecordError(f"no translation matches this edit's original, {mention[:60]!r}")
-    check_length(edit["text"])
-    editor = {"editor": edit["editor"]} if edit.get("editor") else {}
-    store.append(numbers[0], {"text": edit["text"], **editor, "edit_of": mention})
+    store.append(numbers[0], edit | {"edit_of": original})
+    store.label(numbers[0], f"candidate {squeezed(cells['text'])}")  # it may be edited in turn

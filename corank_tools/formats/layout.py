@@ -1,11 +1,21 @@
 """How one row of a table becomes pairs, or pieces of segments."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NoReturn
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.admission import check_length
-from corank_tools.formats.columns import USUAL_NAMES, Columns, listing, resolve, turk_columns
+from corank_tools.formats.columns import (
+    USUAL_NAMES,
+    Columns,
+    listing,
+    matching,
+    resolve,
+    turk_columns,
+)
+from corank_tools.formats.links import squeezed
 from corank_tools.records import Record, is_usable
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
@@ -17,19 +27,53 @@ _OWNED_FIELDS = frozenset({*USUAL_NAMES, "references", "candidates", "selected",
 def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> Columns:
     """The columns of a table of translations. It holds pairs if the result has ``mt``."""
     columns = resolve(header, given, USUAL_NAMES)
+
+    def ask(what: str) -> NoReturn:
+        raise RecordError(f"{what}; {listing(header)}")
+
+    if not given.get("text") and not given.get("mt"):
+        taken = {i for role in given for i in columns[role]}
+        answers = {i for name in (*USUAL_NAMES["text"], "mt") for i in matching(header, name)}
+        if len({header[i].strip().lower() for i in answers - taken}) > 1:
+            ask("several columns could be the answers, so name one with --text or --mt")
+        if "post_edit" in columns and "mt" not in columns:
+            ask("name the column that was edited with --mt, or the answers with --text")
     if "mt" in columns and not given.get("text"):
+        worker = columns.get("translator", [])
+        is_editor = (
+            worker and "translator" not in given and worker != matching(header, "translator")
+        )
+        if is_editor and "editor" not in columns and "post_edit" in columns:
+            columns["editor"] = columns.pop("translator")
         return {role: found for role, found in columns.items() if role not in ("text", "edit_of")}
-    if given.get("post_edit"):
-        raise RecordError(f"name the column that was edited with --mt; {listing(header)}")
+
     columns = {role: found for role, found in columns.items() if role not in ("mt", "post_edit")}
     if "text" not in columns and not columns.setdefault("text", turk_columns(header, "answer")):
-        raise RecordError(f"name the column of answers with --text (or --mt); {listing(header)}")
-    if "source" not in columns and "id" not in columns:
-        if len(inputs := turk_columns(header, "input")) in (1, len(columns["text"])):
+        ask("name the column of answers with --text (or --mt)")
+    slots = len(columns["text"])
+    if "source" not in columns and "id" not in given:
+        if len(inputs := turk_columns(header, "input")) in (1, slots):
             columns["source"] = inputs
-        elif len(columns["text"]) == 1:
-            raise RecordError(f"name the segments' column with --id or --source; {listing(header)}")
+        elif matching(header, "input.*") if slots > 1 else "id" not in columns:
+            ask("name the segments' column with --id or --source")
+    if len(columns.get("id", ())) == 1 < len(columns.get("source", ())):
+        if "id" in given:
+            ask("a row has several sources, so it needs as many --id columns, or none")
+        del columns["id"]  # it names the row, not its sentences
     return columns
+
+
+def _check_numbering(header: Sequence[str], series: list[list[int]]) -> None:
+    """Columns pair up in order, so x1, x2, x3 must not meet y1, y3, y4."""
+    steps = {}
+    for found in series:
+        endings = [re.search("[0-9]{1,9}$", header[i]) for i in found]
+        numbers = [int(ending[0]) for ending in endings if ending]
+        if len(numbers) == len(found):
+            steps[tuple(number - numbers[0] for number in numbers)] = [header[i] for i in found]
+    if len(steps) > 1:
+        first, second, *_ = (", ".join(names) for names in steps.values())
+        raise RecordError(f"the columns {first} are not numbered like {second}")
 
 
 class Layout:
@@ -63,6 +107,10 @@ class Layout:
                 raise RecordError(
                     f"{len(found)} columns give the {role} ({names}), but {self.slots} give texts"
                 )
+        paired = [
+            found for role, found in columns.items() if not role.startswith(("keep", "reference"))
+        ]
+        _check_numbering(self._header, [found for found in paired if len(found) == self.slots > 1])
         for i in columns.get("keep", []) + columns.get("keep_number", []):
             if self._header[i] in _OWNED_FIELDS:
                 raise RecordError(
@@ -93,14 +141,18 @@ class Layout:
                     if role in self.columns
                 }
                 authors = self._fields(cells, _AUTHOR_ROLES, slot)
-                yield self._segment_fields(cells, slot) | texts | authors | self._kept(cells)
+                yield self._segment_fields(cells, slot) | texts | authors | self.kept(cells)
 
     def pieces(self, cells: list[str]) -> Iterator[tuple[str | None, Record, list[Record]]]:
         """The key, fields and candidates of each segment that the row adds to."""
         slots = [slot for slot in range(self.slots) if not self.is_padding(cells, slot)]
-        kept = self._kept(cells)
+        kept = self.kept(cells)
         if self._is_wide:
-            key = self._key(cells, 0) if "id" in self.columns else None
+            # With no id, rows meet by their source only if each is one worker's.
+            is_one_workers = (
+                "source" in self.columns and len(self.columns.get("translator", ())) == 1
+            )
+            key = self._key(cells, 0) if "id" in self.columns or is_one_workers else None
             candidates = [self._candidate(cells, slot) for slot in slots]
             yield key, self._segment_fields(cells, 0) | kept, candidates
         else:
@@ -110,7 +162,7 @@ class Layout:
 
     def _key(self, cells: list[str], slot: int) -> str:
         role = "id" if "id" in self.columns else "source"
-        key = (self.value(cells, role, slot) or "").strip()
+        key = squeezed(self.value(cells, role, slot))
         if not key:
             raise RecordError(f"the {role} is empty, so the row belongs to no segment")
         return key
@@ -137,7 +189,7 @@ class Layout:
             candidate["translator"] = self._header[self.columns["text"][slot]]
         return candidate | self._fields(cells, _AUTHOR_ROLES, slot)
 
-    def _kept(self, cells: list[str]) -> Record:
+    def kept(self, cells: list[str]) -> Record:
         kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}
         for place, i in enumerate(self.columns.get("keep_number", ())):
             kept[self._header[i]] = _number(

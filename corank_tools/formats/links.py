@@ -9,20 +9,27 @@ def squeezed(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
-def find_original(candidates: list[Record], mention: str) -> int | None:
-    """The candidate that a table means by its id, its translator or its text."""
+def find_original(candidates: list[Record], edit: Record) -> int | None:
+    """The candidate that an edit's ``edit_of`` means: by its id, its translator or its text."""
+    mention = edit["edit_of"]
+    if isinstance(mention, int):  # already found, as the edit was joined from a second table
+        return mention
     wanted = squeezed(mention)
-    for index, candidate in enumerate(candidates):
+    others = [(i, candidate) for i, candidate in enumerate(candidates) if candidate is not edit]
+    for index, candidate in others:
         if candidate.get("id") == wanted:
             return index
-    unedited = [
-        (i, c) for i, c in enumerate(candidates) if "editor" not in c and "edit_of" not in c
-    ]
-    by_translator = [i for i, c in unedited if c.get("translator") == wanted]
+    edited = {i for i, candidate in others if "editor" in candidate or "edit_of" in candidate}
+    by_translator = [i for i, c in others if i not in edited and c.get("translator") == wanted]
     if len(by_translator) > 1:
         raise RecordError(f"{wanted!r} has several translations here; name one by its id or text")
-    by_text = (i for i, c in unedited if squeezed(c["text"]) == wanted)
-    return by_translator[0] if by_translator else next(by_text, None)
+
+    def unlikeliness(index: int) -> tuple[bool, bool]:
+        named = edit.get("translator")
+        return index in edited, named is not None and candidates[index].get("translator") != named
+
+    by_text = (i for i, candidate in others if squeezed(candidate["text"]) == wanted)
+    return by_translator[0] if by_translator else min(by_text, key=unlikeliness, default=None)
 
 
 def link_edits(candidates: list[Record]) -> int:
@@ -31,7 +38,7 @@ def link_edits(candidates: list[Record]) -> int:
     Candidates with no id get one, but only in a segment whose edits need them.
     """
     edits = [candidate for candidate in candidates if "edit_of" in candidate]
-    originals = [find_original(candidates, edit["edit_of"]) for edit in edits]
+    originals = [find_original(candidates, edit) for edit in edits]
     taken = {candidate.get(key) for candidate in candidates for key in ("id", "edit_of")}
     for place, candidate in enumerate(candidates if edits else [], 1):
         if "id" not in candidate:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
@@ -39,8 +39,9 @@ def read_nbest(
             skipped = range(record["id"] if expected is None else expected, record["id"])
             if len(skipped) > MAX_ID_GAP:
                 refuse(file, line, f"the ids jump by more than the limit of {MAX_ID_GAP:,}", "")
+            blank = {"source": ""} if "source" in record else {}
             for number in skipped:
-                yield Imported(file, line, {"id": number, "candidates": []})
+                yield Imported(file, line, {"id": number, **blank, "candidates": []})
             expected = record["id"] + 1
             record["candidates"] = _prefer_detokenized(record["candidates"])
             yield Imported(file, line, record)
@@ -133,14 +134,17 @@ def with_aligned_files(
     source: Source | None,
     references: Sequence[Source],
     reject: Reject,
+    note: Callable[[str], None],
 ) -> Iterator[Imported]:
     """Give segment N, counted from 0, its source and references from line N + 1."""
     files = [*([source] if source else []), *references]
     first = next(segments, None)
-    missing = () if first is None or not files else range(first.record["id"])
     if first is not None:
-        if len(missing) > MAX_ID_GAP:
+        if first.record["id"] > MAX_ID_GAP and files:
             refuse(first.file, first.line, f"the first id is over the limit of {MAX_ID_GAP:,}", "")
+        if first.record["id"] and not files:
+            note(f"warning: the first id is {first.record['id']}, not 0; --source fills the gap")
+        missing = range(first.record["id"] if files else 0)
         empty = (first._replace(record={"id": number, "candidates": []}) for number in missing)
         segments = chain(empty, [first], segments)
     if not files:

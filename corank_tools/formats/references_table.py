@@ -19,10 +19,14 @@ from corank_tools.records import Record, is_usable
 
 class ReferencesTable(JoinedTable):
     def load(self, gold: SegmentStore) -> None:
-        id_names = self.names.get("id") or [*self.main_id_names, *USUAL_NAMES["id"]]
+        id_names = self.names.get("id") or [*self.main_names.get("id", ()), *USUAL_NAMES["id"]]
 
         def is_header(cells: list[str]) -> bool:
-            return len(cells) > 1 and any(matching(cells, name) for name in id_names)
+            # A reference may well read "Task", so an id column that is not the first needs support.
+            ids = [i for name in id_names for i in matching(cells, name)]
+            texts = self.names.get("text") or [*USUAL_NAMES["reference"], "text", "truth"]
+            is_supported = "id" in self.names or any(matching(cells, name) for name in texts)
+            return len(cells) > 1 and bool(ids) and (0 in ids or is_supported)
 
         with open_table(self.source, is_header, self.options) as table:
             if table is None:
@@ -39,7 +43,7 @@ class ReferencesTable(JoinedTable):
                         for i in texts
                     ]
                     gold.add(
-                        row.cells[key].strip(), self.source.name, row.line, {}, [{"texts": cells}]
+                        squeezed(row.cells[key]), self.source.name, row.line, {}, [{"texts": cells}]
                     )
 
     def _columns(
@@ -49,6 +53,7 @@ class ReferencesTable(JoinedTable):
         columns = resolve(header, self.names, usual if is_named else {}, "references-")
         key = columns.get("id", [0])[0]
         others = [i for i, name in enumerate(header) if i != key and (name.strip() or not is_named)]
+        others = [i for i in others if not (is_named and i in matching(header, "source"))]
         if "text" not in columns and (not others or (is_named and len(others) > 1)):
             raise RecordError(
                 f"name the column of references with --references-text; {listing(header)}"
@@ -57,7 +62,7 @@ class ReferencesTable(JoinedTable):
 
 
 def add_references(record: Record, gold: SegmentStore) -> bool:
-    number = gold.find(record.get("id") or squeezed(record.get("source")))
+    number = gold.find(squeezed(record.get("id") or record.get("source")))
     texts = [text for row in gold.candidates(number) for text in row["texts"]] if number else []
     if any(map(is_usable, texts)):
         record["references"] = [*record.get("references", ()), *texts]

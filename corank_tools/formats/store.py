@@ -9,6 +9,7 @@ from operator import itemgetter
 import msgspec
 
 from corank_tools.errors import InputError, RecordError
+from corank_tools.formats.links import squeezed
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.limits import MAX_CANDIDATES
 from corank_tools.records import Record
@@ -62,6 +63,9 @@ class SegmentStore:
         self._run("UPDATE segments SET size = size + 1 WHERE number = ?", (number,))
         self._run("INSERT INTO candidates VALUES (?, ?, ?)", (number, size, _encode(candidate)))
 
+    def __len__(self) -> int:
+        return int(self._run("SELECT count(*) FROM segments").fetchone()[0])
+
     def candidates(self, number: int) -> list[Record]:
         rows = self._run(
             "SELECT fields FROM candidates WHERE segment = ? ORDER BY place", (number,)
@@ -105,7 +109,7 @@ def _merged(known: Record, fields: Record, place: str) -> Record:
             )
         elif known.get(key) in (None, ""):
             known[key] = value
-        elif value not in (None, "", known[key]):
+        elif value not in (None, "") and squeezed(str(value)) != squeezed(str(known[key])):
             raise RecordError(f"{key} differs from that of the same segment at {place}")
     return known
 

@@ -23,25 +23,27 @@ class TableImport:
     options: TableOptions = field(default_factory=TableOptions)
     names: Names = field(default_factory=dict)
     columns_as_workers: bool = False
-    edits: EditsTable | None = None
-    references: ReferencesTable | None = None
+    edits: Sequence[EditsTable] = ()
+    references: Sequence[ReferencesTable] = ()
 
     def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
         with segment_store() as store, segment_store() as gold:
-            if self.references is not None:
-                self.references.load(gold)
+            for table in self.references:
+                table.load(gold)
             pairs = (pair for source in sources for pair in self._load(source, store))
-            counts: Counter[bool] = Counter()
+            joined: Counter[bool] = Counter()
             for imported in chain(pairs, self._segments(store)):
-                if self.references is not None:
-                    counts[add_references(imported.record, gold)] += 1
+                if self.references:
+                    joined[add_references(imported.record, gold)] += 1
                 yield imported
-            if self.references is not None and counts[False]:
-                name = self.references.source.name
-                problem = f"{name} lacks the ids of {counts[False]} of {counts.total()} records"
-                if not counts[True]:
+            names = " and ".join(table.source.name for table in self.references)
+            if joined[False]:
+                problem = f"{names} lacks the ids of {joined[False]} of {joined.total()} records"
+                if not joined[True]:
                     raise InputError(problem)
                 self.reader.note(f"warning: {problem}")
+            if (unused := len(gold) - joined[True]) > 0:
+                self.reader.note(f"warning: {names}: rows that match no record: {unused}")
 
     def _load(self, source: Source, store: SegmentStore) -> Iterator[Imported]:
         """Yield the table's pairs, or put its segments in the store."""
@@ -54,7 +56,7 @@ class TableImport:
             if opened is None:
                 return
             layout, rows = opened
-            if layout.is_pairs and self.edits is not None:
+            if layout.is_pairs and self.edits:
                 raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
             for row in rows:
                 with self.reader.row_errors(source, row):
@@ -65,12 +67,12 @@ class TableImport:
                         continue
                     for key, fields, candidates in list(layout.pieces(row.cells)):
                         number = store.add(key, source.name, row.line, fields, candidates)
-                        if self.edits is not None:
+                        if self.edits:
                             label_for_edits(store, number, fields, candidates)
 
     def _segments(self, store: SegmentStore) -> Iterator[Imported]:
-        if self.edits is not None:
-            self.edits.join(store)
+        for table in self.edits:
+            table.join(store)
         orphans = 0
         for imported in store.segments():
             try:

@@ -75,4 +75,4 @@ class JoinedTable:
     source: Source
     options: TableOptions = field(default_factory=TableOptions)
     names: Names = field(default_factory=dict)
-    main_id_names: Sequence[str] = ()  # the first table's id column may have the same name here
+    main_names: Names = field(default_factory=dict)  # its id and kept columns may be here too

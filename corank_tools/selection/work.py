@@ -26,6 +26,7 @@ class Answer(NamedTuple):
     words: int = 0
     copies_source: bool = False
     is_stray: bool = False  # unlike the other voices, and unlike its original
+    is_echoed: bool = False  # stray but for other voices that gave the very same text
     ter_gold: float | None = None
     ter_edit: float | None = None
     ter_delta: float | None = None
@@ -46,6 +47,23 @@ def _is_replacement(original: str, edit: str) -> bool:
     return bool(f_score(word_matches([original, edit]))[0, 1] < 2 * _STRAY_AGREEMENT)
 
 
+def _echoed(texts: list[str], evidence: Evidence) -> set[int]:
+    """The candidates that several voices gave word for word, and the rest do not resemble."""
+    voices: dict[str, set[int]] = {}
+    for text, voice in zip(texts, evidence.voices):
+        voices.setdefault(text, set()).add(voice)
+    coverage, echoed = array("d", evidence.coverage), set()
+    for place, text in enumerate(texts):
+        if len(voices[text]) > 1:
+            row = coverage[place * len(texts) : (place + 1) * len(texts)]
+            rest = [
+                value for value, voice in zip(row, evidence.voices) if voice not in voices[text]
+            ]
+            if rest and sum(rest) < _STRAY_AGREEMENT * len(rest):
+                echoed.add(place)
+    return echoed
+
+
 def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     """The named workers' answers in a segment or pair, and its evidence for their quality."""
     record = record if is_segment(record) else _as_segment(record)
@@ -59,8 +77,10 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     agreement = array("d", evidence.agreement) if evidence else None
     source_words = lowercase_words(record.get("source") or "").split()
     copies = [lowercase_words(text).split() == source_words for text in pool.texts]
-    # Names and figures are rightly copied, and then most workers do so.
-    copy_is_wrong = len(source_words) > 1 and (2 * sum(copies) <= len(copies) or len(copies) == 1)
+    # Names and figures are rightly copied: by most workers if short, and otherwise by all.
+    excused = sum(copies) > len(copies) / 2 if len(source_words) < 4 else all(copies)
+    copy_is_wrong = len(source_words) > 1 and (not excused or len(copies) == 1)
+    echoed = _echoed(pool.texts, evidence) if evidence else set()
 
     candidates = record["candidates"]
     is_edit = trace_lineage(candidates).is_edit
@@ -80,6 +100,8 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             *known, pool.texts[place], words=len(texts[place].split()), **measures[place]
         )
         is_stray = agreement is None or agreement[place] < _STRAY_AGREEMENT
+        if not is_stray and place in echoed:
+            is_stray, answer = True, answer._replace(is_echoed=True)
         is_copy = copy_is_wrong and copies[place]
         if agreement is not None:
             answer = answer._replace(agreement=agreement[place])

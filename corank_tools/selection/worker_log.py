@@ -12,6 +12,7 @@ from corank_tools.selection.work import Answer
 MIN_EDITS = 10  # before an editor's habits are judged
 MIN_INCIDENTS = 3
 MIN_INCIDENT_SHARE = 0.05
+HABIT_SHARE = 0.25
 IDLE_TER = 0.03  # one word in about thirty
 MIN_HARM = 0.01
 CERTAINTY = 3  # standard errors; a report may test hundreds of editors
@@ -52,10 +53,12 @@ def example_of(answer: Answer) -> Record:
 @dataclass(slots=True)
 class Incidents:
     count: int = 0
+    echoed: int = 0
     examples: list[Record] = field(default_factory=list)
 
     def add(self, answer: Answer) -> None:
         self.count += 1
+        self.echoed += answer.is_echoed
         if len(self.examples) < _EXAMPLES:
             self.examples.append(example_of(answer))
 
@@ -129,12 +132,16 @@ class WorkerLog:
             )
             flag("makes-worse", evidence, [example for _, example in self._worst])
 
-        repeats = max(self._repeats.values(), key=lambda seen: seen.count, default=Incidents())
-        if repeats.count + 1 >= MIN_INCIDENTS:
-            evidence = (
-                f"gave one text, unlike anyone else's, for {repeats.count + 1} different sources"
-            )
-            flag("repeats-text", evidence, repeats.examples)
+        for repeats in sorted(self._repeats.values(), key=lambda seen: -seen.count):
+            sources = repeats.count + 1
+            # Two workers who both answer "Thanks" may be right, unless they do so all the time.
+            is_habit = sources >= max(2 * MIN_INCIDENTS, HABIT_SHARE * self.count)
+            if sources - repeats.echoed >= MIN_INCIDENTS or is_habit:
+                evidence = (
+                    f"gave one text, unlike the other answers, for {sources} different sources"
+                )
+                flag("repeats-text", evidence, repeats.examples)
+                break
 
         for name, what, seen in (
             ("copies-source", "repeat the source", self.copied),

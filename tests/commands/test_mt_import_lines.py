@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import failure, records, segment
+from support import failure, records, segment, shell
 
 
 @pytest.fixture
@@ -64,6 +64,12 @@ def test_fairseq_output_is_sorted_and_detokenized():
     corpus = records("mt-import nbest", data)
     assert scored(corpus) == [[("one", -1)], [("two", -0.2)]]
     assert (corpus[1]["source"], corpus[1]["references"]) == ("dos", ["two"])
+
+
+def test_gaps_in_a_fairseq_list_are_kept_or_named():
+    done = shell("mt-import nbest | consensus | mt-export tsv", b"S-1\ta\nH-1\t0\tA\nS-3\tc\n")
+    assert done.stdout == b"a\tA\n\t\nc\t\n"
+    assert "the first id is 1, not 0" in done.stderr
 
 
 def test_n_lines_for_each_source_line(folder):

@@ -113,6 +113,13 @@ def test_bare_tsv_cells_stay_as_they_are(cells):
         ("id,worker,text\n1,A\n", "t:2: expected 3 columns, found 2"),
         ("id,text\r1,a\r2,b\r", "t:1: lines end in a lone CR"),
         ("Title\nid,reply\n1,a\n", "t:2: name the column of answers with --text.* 'id', 'reply'"),
+        ('id\tworker\ttext\n1\tA\t"a\n2\tB\n3\tC\tb"\n', "t:2: the quotation marks"),
+        ('id\ttext\n1\t"a\n2\tb"\n3\t""\n', "t:2: the quotation marks"),
+        ("Input.doc,Input.x1,Input.x2,Answer.y1,Answer.y2\nd,a,b,c,d\n", "with --id or --source"),
+        ("Input.x1,Input.x2,Answer.y1,Answer.y3\na,b,c,d\n", "are not numbered like"),
+        ("id,text,translation\n1,a,b\n", "several columns could be the answers"),
+        ("id,mt,text\n1,a,b\n", "several columns could be the answers"),
+        ("id,translation,post_edit\n1,a,b\n", "that was edited with --mt"),
         ("worker,text\nA,a\n", "with --id or --source"),
         ("id,text,Text\n1,a,b\n", "several columns are named"),
         ("id,text\n,a\n", "t:2: the id is empty"),
@@ -127,7 +134,7 @@ def test_bare_tsv_cells_stay_as_they_are(cells):
         (workbook([ROWS[0], [1, "A", "#NAME?"]]), "t:2: cell C2 holds the error"),
         (workbook(ROWS)[:500], "not a readable xlsx workbook"),
     ],
-    ids=range(16),
+    ids=range(23),
 )
 def test_what_cannot_be_read_safely_is_named(data, message):
     with pytest.raises(InputError, match=message):
@@ -228,8 +235,35 @@ def test_references_join_with_or_without_a_header(tmp_path, table):
     assert "gold lacks the ids of 1 of 2 records" in done.stderr
 
 
+def test_rows_meet_by_source_whatever_its_spacing_or_the_rows_own_id():
+    batch = (
+        "id,WorkerId,Input.x1,Input.x2,Answer.y1,Answer.y2\nh,A,uno,dos,1,2\nh,B,uno ,dos,I,II\n"
+    )
+    assert [texts([record]) for record in imported(batch)] == [["1", "I"], ["2", "II"]]
+    assert len(imported("WorkerId,Input.x,Answer.y1,Answer.y2\nA,uno,a,b\nB,uno,c,d\n")) == 1
+
+
+def test_several_tables_of_edits_and_references(tmp_path):
+    tables = {
+        "main": "id,text,worker,status\n1,Hi,A,ok\n1,Hi,B,ok\n",
+        "first": "id,translator,original,post_edit,editor,status\n1,B,Hi,Hi!,E,late\n1,A,,,E,\n",
+        "second": "original,post_edit,editor\nHi!,Hi!!,F\n",
+        "gold": "1\tone\n2\tTask\n",
+        "more": "id,source,truth\n1,uno,won\n",
+    }
+    for name, table in tables.items():
+        (tmp_path / name).write_text(table)
+    flags = "--edits first --edits second --references gold --references more --keep status"
+    done = shell(f"mt-import table main {flags}", cwd=tmp_path)
+    assert done.stderr.endswith("rows that match no record: 1\n")
+    (record,) = records("cat", done.stdout)
+    assert record["references"] == ["one", "won"]
+    edits = [(c["edit_of"], c["translator"], c.get("status")) for c in record["candidates"][2:]]
+    assert edits == [("c2", "B", "late"), ("c3", "B", None)]
+
+
 def test_pairs():
-    data = b"Source,System,Fixed,editor\nuno,won,one,E\n"
+    data = b"Source,System,Fixed,WorkerId\nuno,won,one,E\n"
     assert records("mt-import table --mt system --post-edit fixed", data) == [
         {"source": "uno", "mt": "won", "post_edit": "one", "editor": "E"}
     ]

@@ -62,6 +62,16 @@ def test_a_common_short_answer_and_a_copied_name_are_not_misbehaviour():
     assert flags_by_worker(records("worker-report", corpus)) == {}
 
 
+def test_two_workers_who_paste_the_same_text_do_not_excuse_each_other():
+    corpus = [
+        segment((f"w{i} x", "A"), (f"w{i} y", "B"), ("no idea", "S"), ("no idea", "T"), id=i)
+        for i in range(8)
+    ]
+    assert flags_by_worker(records("worker-report", corpus)) == {
+        name: ["repeats-text"] for name in "ST"
+    }
+
+
 def test_the_figures_of_a_row():
     rows = {row["worker"]: row for row in records("worker-report", list(misbehaving(4)))}
     assert (

@@ -41,6 +41,6 @@ def nbest(
         segments = read_blocks(lists, per_source, stream.reject)
     references = [opened(path) for path in reference or []]
     imports = with_aligned_files(
-        segments, opened(source) if source else None, references, stream.reject
+        segments, opened(source) if source else None, references, stream.reject, stream.note
     )
     write_imported(stream, imports, source_lang, target_lang)

@@ -49,13 +49,15 @@ def table(
         bool, flag("--columns-as-workers", "Each --text column's name is its translator.")
     ] = False,
     missing: Annotated[Columns, option("--missing", "TEXT", "A spelling of 'empty'.")] = None,
-    edits: Annotated[str | None, input_file("--edits", "A table of edits to join.")] = None,
+    edits: Annotated[list[str] | None, input_file("--edits", "A table of edits to join.")] = None,
     edits_id: Annotated[Columns, column("--edits-id", "Its segment ids.")] = None,
     edits_source: Annotated[Columns, column("--edits-source", "Or its source texts.")] = None,
     edits_of: Annotated[Columns, column("--edits-of", "What was edited, as --edit-of.")] = None,
     edits_text: Annotated[Columns, column("--edits-text", "The edited text.")] = None,
     edits_editor: Annotated[Columns, column("--edits-editor", "Who edited it.")] = None,
-    references: Annotated[str | None, input_file("--references", "A table to join by id.")] = None,
+    references: Annotated[
+        list[str] | None, input_file("--references", "A table to join by id.")
+    ] = None,
     references_id: Annotated[Columns, column("--references-id", "Its ids.")] = None,
     references_text: Annotated[Columns, column("--references-text", "Its references.")] = None,
     quoting: Annotated[Quoting, option("--quoting", None, "How to read quotation marks.")] = "auto",
@@ -92,12 +94,13 @@ def table(
     options = TableOptions(quoting, delimiter, sheet, columns.split(",") if columns else None)
     job = TableImport(reader, options, names, columns_as_workers)
     joined = TableOptions(quoting, delimiter)
-    if edits is not None:
-        job.edits = EditsTable(reader, opened(edits), joined, edit_names, id_ or ())
-    if references is not None:
-        job.references = ReferencesTable(
-            reader, opened(references), joined, reference_names, id_ or ()
-        )
+    job.edits = [
+        EditsTable(reader, opened(path), joined, edit_names, names) for path in edits or ()
+    ]
+    job.references = [
+        ReferencesTable(reader, opened(path), joined, reference_names, names)
+        for path in references or ()
+    ]
     write_imported(
         stream, job.read([opened(path) for path in stream.paths]), source_lang, target_lang
     )
