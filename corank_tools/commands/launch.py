@@ -17,6 +17,9 @@ def _launch(name: str) -> None:
         os.environ[variable] = "1"
     # Records hold no cycles, so frequent collections would only rescan them.
     gc.set_threshold(100_000)
+    # Once it has freed a block this large, glibc keeps freed memory. Otherwise every batch's
+    # buffers go back to the kernel and are faulted in again.
+    bytes(8 << 20)
     try:
         import_module(f"corank_tools.commands.{name.replace('-', '_')}").app(prog_name=name)
     finally:

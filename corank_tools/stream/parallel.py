@@ -35,6 +35,7 @@ class _Worker:
         if self.pid == 0:
             for worker in (*siblings, self):
                 os.close(worker.socket.fileno())
+            _start_on_own_core(len(siblings))
             _serve(function, theirs)
         theirs.close()
         self._results = self.socket.makefile("rb")
@@ -48,6 +49,14 @@ class _Worker:
     def stop(self) -> None:
         os.kill(self.pid, signal.SIGKILL)
         os.waitpid(self.pid, 0)
+
+
+def _start_on_own_core(number: int) -> None:
+    """A fork starts on its parent's core, and Linux is slow to move it. It stays free to move."""
+    with suppress(AttributeError, OSError):  # only a hint, which other systems go without
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[number % len(cores)]})
+        os.sched_setaffinity(0, cores)
 
 
 def _serve(function: Callable[[Any], Any], connection: socket.socket) -> NoReturn:

@@ -27,7 +27,7 @@ def ter():
     yield "ter-score --jobs 1", "sacrebleu TER", one, theirs, 400, 1000
     yield "ter-score --jobs 2", "one job", two, one, 1.6, 1.9
     run(f"{MAKE_INPUT} grown 10 < {URDU} | {MAKE_INPUT} pairs > pairs")
-    one, two = race(*(f"ter-score -q --jobs {n} pairs > /dev/null" for n in (1, 2)), repeats=2)
+    one, two = race(*(f"ter-score -q --jobs {n} pairs > /dev/null" for n in (1, 2)), repeats=3)
     yield "the same, ten times the pairs", "one job", two, one, 1.6, 1.9
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 from corank_tools.report.tables import format_table
@@ -33,9 +34,9 @@ def run(script, check=True):
 
 
 def race(*scripts, repeats=5):
-    """The fastest run of each. They take turns, so that a busy spell slows them all alike."""
+    """The median run of each. They take turns, so that a busy spell slows them all alike."""
     rounds = [[run(script) for script in scripts] for _ in range(repeats)]
-    return [min(runs) for runs in zip(*rounds)]
+    return [median_low(runs) for runs in zip(*rounds)]
 
 
 def rows_of(path):
