@@ -6,7 +6,7 @@ corpus. Users seldom have that, so here they come from the labelled pairs.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated
 
@@ -35,6 +35,7 @@ QUEST_NAMES = (
 _BACK_OFF = 5  # a history seen this often is trusted as much as the shorter one
 _LEXICON_ROUNDS = 4
 _LEXICON_MAX_TOKENS = 60
+_LEXICON_PAIRS = 3_000  # memory goes with the product of each pair's lengths
 
 
 def _ngrams(tokens: Tokens, n: int) -> list[str]:
@@ -80,12 +81,12 @@ class NgramCounts(msgspec.Struct, dict=True):
         return [*shares, share(sum(word in self.orders[0] for word in tokens), len(tokens))]
 
 
-def _translation_counts(pairs: Iterable[tuple[Tokens, Tokens]]) -> dict[str, tuple[int, int]]:
+def _translation_counts(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, tuple[int, int]]:
     """For each source word, how many translations IBM Model 1 gives over 0.2 and over 0.01."""
     source_ids: dict[str, int] = {}
     target_ids: dict[str, int] = {}
     links, choices = [], []
-    for source, target in pairs:
+    for source, target in pairs[:_LEXICON_PAIRS]:
         if (
             0
             < min(len(source), len(target))

@@ -15,6 +15,7 @@ from corank_tools.metrics.arrays import Floats, Ints
 
 FOLDS = 5
 SEARCH_INSTANCES = 2_000  # an SVM's cost is about quadratic, and more barely changes the choice
+_CACHE_MEGABYTES = 40  # for each thread; the default 200 is barely quicker
 
 Parameters = dict[str, str | float]
 GRIDS: dict[ClassifierName, list[Parameters]] = {
@@ -35,7 +36,7 @@ def assign_folds(groups: Sequence[Hashable]) -> Ints:
 def _fit(parameters: Parameters, X: Floats, y: Ints) -> tuple[Any, Any]:
     scaler = StandardScaler().fit(X)
     if "kernel" in parameters:
-        model = SVC(class_weight="balanced", **parameters)
+        model = SVC(class_weight="balanced", cache_size=_CACHE_MEGABYTES, **parameters)
     else:
         model = LogisticRegression(class_weight="balanced", max_iter=2000, **parameters)
     return scaler, model.fit(scaler.transform(X), y)
