@@ -1,6 +1,7 @@
 """The two build steps that pyproject.toml cannot state. Only setuptools imports this."""
 
 import os
+import re
 from distutils.command.install_data import install_data
 from pathlib import Path
 from typing import Any
@@ -36,5 +37,6 @@ class InstallManual(install_data):
             writer="manpage",
             settings_overrides={"halt_level": 2},
         )
-        page.write_bytes(roff)
+        # docutils makes every cell a text block, which tbl wraps at a few characters.
+        page.write_bytes(re.sub(rb"T\{\n([^\n]*)\nT\}", rb"\1", roff))
         return str(page), True

@@ -23,7 +23,7 @@ def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
     written = ["selected.jsonl", "selected.txt", "workers.html", "workers.jsonl"]
     assert sorted(os.listdir(out)) == written
 
-    given.write_bytes(sample.CROWD.read_bytes() + b"{")
+    given.write_bytes(sample.CROWD.read_bytes() + b'{"id": "cut')
     assert ":9: invalid JSON" in failure(f"{MAKE} {arguments} METHOD=corank", status=2)
     assert sorted(os.listdir(out)) == written
     assert [record["selected"]["by"] for record in read(out / "selected.jsonl")] == ["corank"] * 8
