@@ -38,6 +38,7 @@ setup: .venv/.installed ## create .venv, compile the kernels and install
 .venv/.installed: pyproject.toml corank_tools/_build.py $(KERNELS) $(wildcard man/*.rst)
 	[ -x .venv/bin/python ] || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --editable '.[dev]'
+	.venv/bin/python -m corank_tools._build
 	.venv/bin/python -m compileall -q corank_tools
 	@touch $@
 

@@ -1,7 +1,8 @@
-"""The two build steps that pyproject.toml cannot state. Only setuptools imports this."""
+"""The two build steps that pyproject.toml cannot state."""
 
 import os
 import re
+import sys
 from distutils.command.install_data import install_data
 from pathlib import Path
 from typing import Any
@@ -25,18 +26,26 @@ class BuildKernels(build_ext):
         super().build_extensions()
 
 
-class InstallManual(install_data):
-    """Install each reStructuredText manual page as roff."""
+def write_page(source: Path, folder: Path) -> Path:
+    """Turn a reStructuredText manual page into roff."""
+    roff = publish_string(
+        source.read_text("utf-8"),
+        source_path=str(source),
+        writer="manpage",
+        settings_overrides={"halt_level": 2},
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    page = folder / source.stem
+    # docutils makes every cell a text block, which tbl wraps at a few characters.
+    page.write_bytes(re.sub(rb"T\{\n([^\n]*)\nT\}", rb"\1", roff))
+    return page
 
+
+class InstallManual(install_data):
     def copy_file(self, infile: Any, outfile: Any, *args: Any, **kwargs: Any) -> Any:
-        source = Path(infile)
-        page = Path(outfile) / source.stem
-        roff = publish_string(
-            source.read_text("utf-8"),
-            source_path=str(source),
-            writer="manpage",
-            settings_overrides={"halt_level": 2},
-        )
-        # docutils makes every cell a text block, which tbl wraps at a few characters.
-        page.write_bytes(re.sub(rb"T\{\n([^\n]*)\nT\}", rb"\1", roff))
-        return str(page), True
+        return str(write_page(Path(infile), Path(outfile))), True
+
+
+if __name__ == "__main__":  # an editable install leaves data files out, so `make setup` runs this
+    for source in Path("man").glob("*.rst"):
+        write_page(source, Path(sys.prefix, "share/man", f"man{source.stem[-1]}"))

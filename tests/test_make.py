@@ -29,6 +29,10 @@ def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
     assert [record["selected"]["by"] for record in read(out / "selected.jsonl")] == ["corank"] * 8
 
 
+def test_setup_installed_the_manual():
+    assert "coupling" in (ROOT / ".venv/share/man/man1/corank.1").read_text()
+
+
 def test_relabel(tmp_path):
     output(f"{MAKE} relabel IN={sample.EDITS} OUT={tmp_path} FLAGS='--model builtin'")
     assert len(read(tmp_path / "labelled.jsonl")) == read(tmp_path / "report.json")[0]["rows"] == 36
