@@ -37,7 +37,7 @@ def write_page(source: Path, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     page = folder / source.stem
     # docutils makes every cell a text block, which tbl wraps at a few characters.
-    page.write_bytes(re.sub(rb"T\{\n([^\n]*)\nT\}", rb"\1", roff))
+    page.write_bytes(re.sub(rb"T\{\n(?:(?!T\})([^\n]*)\n)?T\}", rb"\1", roff))
     return page
 
 

@@ -30,7 +30,9 @@ def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
 
 
 def test_setup_installed_the_manual():
-    assert "coupling" in (ROOT / ".venv/share/man/man1/corank.1").read_text()
+    page = (ROOT / ".venv/share/man/man7/corank-results.7").read_text()
+    assert "Table 2" in page
+    assert "T{" not in page  # every cell, even an empty one, is a plain one
 
 
 def test_relabel(tmp_path):
