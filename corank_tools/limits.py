@@ -22,3 +22,8 @@ def check_work(measure: str, work: int, limit: int) -> None:
             f"comparing these texts by {measure} takes {work:,} units of work, "
             f"over the limit of {limit:,}; use fewer or shorter texts"
         )
+
+
+def check_length(text: str | None) -> None:
+    if text and len(text) > 2 * MAX_TOKENS and len(text.split(None, MAX_TOKENS)) > MAX_TOKENS:
+        raise RecordError(TOO_MANY_TOKENS)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from corank_tools.errors import RecordError
-from corank_tools.records import Record, name_of
+from corank_tools.records import NO_NAME, Record, name_of
 
 
 class Lineage(NamedTuple):
@@ -16,28 +16,32 @@ class Lineage(NamedTuple):
     families: list[int]  # equal for a translation and all its edits
 
 
+def is_edit(candidate: Record) -> bool:
+    return candidate.get("editor") not in NO_NAME or candidate.get("edit_of") not in NO_NAME
+
+
 def trace_lineage(candidates: list[Record]) -> Lineage:
     """Resolve ``edit_of`` in candidates that ``records.candidates_of`` has checked."""
     translators = [name_of(candidate.get("translator")) for candidate in candidates]
     editors = [name_of(candidate.get("editor")) for candidate in candidates]
     targets = [name_of(candidate.get("edit_of")) for candidate in candidates]
-    is_edit = [editor is not None or target is not None for editor, target in zip(editors, targets)]
+    edits = list(map(is_edit, candidates))
     families = list(range(len(candidates)))
     originals: list[int | None] = [None] * len(candidates)
-    if not any(is_edit):
-        return Lineage(translators, editors, is_edit, originals, families)
+    if not any(edits):
+        return Lineage(translators, editors, edits, originals, families)
 
     by_id: dict[str | None, list[int]] = {}
     unedited_by: dict[str | None, list[int]] = {}
     for index, candidate in enumerate(candidates):
         by_id.setdefault(name_of(candidate.get("id")), []).append(index)
-        if not is_edit[index] and translators[index] is not None:
+        if not edits[index] and translators[index] is not None:
             unedited_by.setdefault(translators[index], []).append(index)
 
     first_orphan: dict[str, int] = {}
     for index, target in enumerate(targets):
         if target is None:
-            if is_edit[index] and len(own := unedited_by.get(translators[index], [])) == 1:
+            if edits[index] and len(own := unedited_by.get(translators[index], [])) == 1:
                 originals[index] = own[0]
         elif target not in by_id:
             families[index] = first_orphan.setdefault(target, index)
@@ -47,7 +51,7 @@ def trace_lineage(candidates: list[Record]) -> Lineage:
             originals[index] = by_id[target][0]
 
     _inherit(originals, families, translators)
-    return Lineage(translators, editors, is_edit, originals, families)
+    return Lineage(translators, editors, edits, originals, families)
 
 
 def _inherit(

@@ -8,6 +8,7 @@ from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES
 
 Record = dict[str, Any]
 
+NO_NAME = (None, "")
 _TEXT = frozenset({str, type(None)})
 _NAME = frozenset({str, int, type(None)})
 _CANDIDATE_NAMES = ("id", "translator", "editor", "edit_of")
@@ -22,7 +23,7 @@ def is_usable(text: str | None) -> bool:
 
 def name_of(value: str | int | None) -> str | None:
     """An id or worker as it is compared: 7 and "7" are one name, and "" is none."""
-    return None if value is None or value == "" else str(value)
+    return None if value in NO_NAME else str(value)
 
 
 def is_segment(record: Record) -> bool:

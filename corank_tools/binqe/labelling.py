@@ -109,8 +109,7 @@ def tally_key(record: Record) -> tuple[int, float | None]:
     return record["label"], round(hter, 3) if type(hter) in (int, float) else None
 
 
-def label_report(tally: Counter[Any], classifier: Classifier | None) -> Record:
-    counts = Counter({key: count for key, count in tally.items() if type(key) is tuple})
+def label_report(counts: Counter[Any], classifier: Classifier | None) -> Record:
     positive = sum(count for (label, _), count in counts.items() if label > 0)
     # Moving the cut up past a value gains its positive rows and loses its negative ones.
     gain, gains = 0, {}

@@ -3,6 +3,7 @@
 from itertools import islice
 
 from corank_tools.errors import RecordError
+from corank_tools.lineage import is_edit
 from corank_tools.records import Record, name_of, references_of, selection_of
 from corank_tools.selection.pool import Pool, pool_of
 
@@ -20,12 +21,7 @@ def edit_pairs(record: Record) -> tuple[list[Record], int]:
         for edit, original in enumerate(pool.originals)
         if original is not None
     ]
-    edits = sum(
-        name_of(candidate.get("editor")) is not None
-        or name_of(candidate.get("edit_of")) is not None
-        for candidate in record["candidates"]
-    )
-    return pairs, edits - len(pairs)
+    return pairs, sum(map(is_edit, record["candidates"])) - len(pairs)
 
 
 def winner_pair(record: Record) -> tuple[list[Record], int]:
@@ -70,10 +66,10 @@ def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:
     if not references_of(record):
         independent = (
             text
-            for text, author, is_edit, family in zip(
+            for text, author, edited, family in zip(
                 pool.texts, pool.translators, pool.is_edit, pool.families
             )
-            if not is_edit
+            if not edited
             and family != pool.families[edit]
             and (author is None or author != translator)
         )

@@ -10,7 +10,7 @@ from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.labelling import source_group
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.errors import InputError, RecordError
-from corank_tools.limits import MAX_TOKENS, TOO_MANY_TOKENS
+from corank_tools.limits import check_length
 from corank_tools.metrics.arrays import Ints
 from corank_tools.metrics.tokenizers import lowercase_tokens
 from corank_tools.records import (
@@ -36,10 +36,9 @@ class TrainingRow(NamedTuple):
 
 
 def _tokenized(text: str) -> list[str]:
-    tokens = lowercase_tokens(text).split(None, MAX_TOKENS)
-    if len(tokens) > MAX_TOKENS:
-        raise RecordError(TOO_MANY_TOKENS)
-    return tokens
+    tokens = lowercase_tokens(text)
+    check_length(tokens)
+    return tokens.split()
 
 
 def _source_and_mt(record: Record) -> tuple[list[str], list[str]]:

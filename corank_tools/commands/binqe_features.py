@@ -22,14 +22,13 @@ def binqe_features(
         language = lang or record.get("target_lang")
         record["features"] = pair_features(record, language)
         if stemmer_for(language) is None:
-            stream.tally["unstemmed", language] += 1
+            stream.tally[language] += 1
         return record
 
     stream.transform(add_features)
     causes = [
-        f"Snowball has no stemmer for {key[1]!r}" if key[1] else "no --lang or target_lang"
-        for key in stream.tally
-        if type(key) is tuple
+        f"Snowball has no stemmer for {language!r}" if language else "no --lang or target_lang"
+        for language in stream.tally
     ]
     if causes:
         stream.note(f"warning: not stemming: {'; '.join(causes[:5])}")

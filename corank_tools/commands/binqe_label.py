@@ -2,8 +2,8 @@ from typing import Annotated
 
 from corank_tools.binqe import labelling
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.commands.common import command, new_app, option, usage_error
-from corank_tools.commands.learning import Report, SaveModel, Seed, at_most_one, write_report
+from corank_tools.commands.common import at_most_one, command, new_app, option, usage_error
+from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
 from corank_tools.errors import InputError
 from corank_tools.records import Record
 from corank_tools.sampling import Reservoir
@@ -51,7 +51,7 @@ def binqe_label(
     else:
         sample = Reservoir[labelling.Example](labelling.SAMPLE_ROWS, seed)
         stream.gather(labelling.example_of, sample.add, spool=True)
-        if stream.tally["records"] or save_model:
+        if stream.passed or save_model:
             trained = labelling.train_labeller(sample.items(), classifier, stream.jobs)
             if save_model is not None:
                 models.save_model(save_model, "binqe-label", trained)

@@ -2,8 +2,15 @@ from typing import Annotated
 
 from corank_tools.binqe import prediction
 from corank_tools.binqe.classifier import ClassifierName, sign
-from corank_tools.commands.common import command, input_file, new_app, option, usage_error
-from corank_tools.commands.learning import Report, SaveModel, Seed, at_most_one, write_report
+from corank_tools.commands.common import (
+    at_most_one,
+    command,
+    input_file,
+    new_app,
+    option,
+    usage_error,
+)
+from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
 from corank_tools.records import Record, label_of
 from corank_tools.sampling import Reservoir
 from corank_tools.stream import models

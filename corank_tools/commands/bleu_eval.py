@@ -79,7 +79,7 @@ def bleu_eval(
         stream.warn_if_common("unsegmented", f"{unsegmented}; try --tokenize zh or char")
     elif "ter" in names and not ter_asian_support:
         stream.warn_if_common("unsegmented", f"{unsegmented}; try --ter-asian-support")
-    if stream.tally["records"] and not rows:
+    if stream.passed and not rows:
         stream.note("warning: no candidate names its translator, so there is nothing to score")
     if table and rows:
         from corank_tools.report.tables import score_table

@@ -44,6 +44,12 @@ def usage_error(message: str) -> NoReturn:
     raise typer.BadParameter(message)
 
 
+def at_most_one(**flags: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]
+    if len(given) > 1:
+        usage_error(f"{' and '.join(given)} do not go together")
+
+
 def _check_writable(context: typer.Context, path: str | None) -> str | None:
     if path is not None and not context.resilient_parsing:
         place = path if os.path.exists(path) else os.path.dirname(path) or "."

@@ -1,7 +1,15 @@
 from typing import Annotated, Any
 
-from corank_tools.commands.common import command, flag, input_file, new_app, option, usage_error
-from corank_tools.commands.learning import SaveModel, at_most_one
+from corank_tools.commands.common import (
+    at_most_one,
+    command,
+    flag,
+    input_file,
+    new_app,
+    option,
+    usage_error,
+)
+from corank_tools.commands.learning import SaveModel
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, Viewer, viewer
 from corank_tools.records import Record, references_of
 from corank_tools.selection.consensus import ConsensusModel, priors_of
@@ -60,7 +68,7 @@ def consensus(
         stream.transform(lambda record: chooser.select(record, view(record), name))
         return
     _learn(stream, view, chooser, plain)
-    if calibrate and stream.tally["records"]:
+    if calibrate and stream.passed:
         chooser = _calibrated(stream, view, chooser)
     if save_model is not None:
         models.save_model(save_model, "consensus", chooser)
@@ -73,9 +81,8 @@ def _learn(stream: Stream, view: Viewer, chooser: ConsensusModel, plain: bool) -
     def measure(record: Record) -> tuple[Any, Any]:
         pool = view(record)
         if chooser.prior is not None:
-            priors_of(
-                record, pool, chooser.prior
-            )  # so that a bad record is refused before it counts
+            # So that a bad record is refused before it counts.
+            priors_of(record, pool, chooser.prior)
         return None if plain else evidence_in(pool), tfidf and tfidf.count(pool.texts)
 
     def absorb(measured: tuple[Any, Any]) -> None:

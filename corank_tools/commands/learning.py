@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from corank_tools.commands.common import option, output_file, usage_error
+from corank_tools.commands.common import option, output_file
 from corank_tools.records import Record
 from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sinks import write_atomically
@@ -10,12 +10,6 @@ from corank_tools.stream.sinks import write_atomically
 SaveModel = Annotated[str | None, output_file("--save-model", "Save what was learnt, as JSON.")]
 Report = Annotated[str | None, output_file("--report", "Write counts and accuracy, as JSON.")]
 Seed = Annotated[int, option("--seed", "N", "For the training sample and its folds.")]
-
-
-def at_most_one(**flags: object) -> None:
-    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]
-    if len(given) > 1:
-        usage_error(f"{' and '.join(given)} do not go together")
 
 
 def write_report(path: str | None, report: Record) -> None:

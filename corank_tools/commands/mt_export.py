@@ -130,7 +130,7 @@ def tmx(
             started = True
 
     stream.gather(spell, write)
-    if stream.tally["records"]:
+    if stream.passed:
         opening = b"" if started else tmx_format.header(tmx_format.ANY_LANGUAGE)
         stream.output.write(opening + tmx_format.FOOTER)
     if stream.tally["empty"]:

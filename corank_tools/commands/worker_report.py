@@ -33,7 +33,7 @@ def worker_report(
 
     stream.gather(answers_in, absorb)
     rows = report.rows()
-    if stream.tally["records"] and not rows:
+    if stream.passed and not rows:
         stream.note("warning: no candidate names its translator or editor")
     if html is not None:
         from corank_tools.report.page import worker_page

@@ -9,12 +9,13 @@ from corank_tools.errors import RecordError
 
 Columns = dict[str, list[int]]  # for each role, its columns
 
+WORKER_NAMES = ["worker", "workerid", "worker_id", "assignment:worker_id"]
 # Tried in order where no flag names a role: ours, crowd-kit's and Mechanical Turk's.
 USUAL_NAMES = {
     "id": ["id", "segment_id", "task"],
     "source": ["source"],
     "text": ["text", "translation"],
-    "translator": ["translator", "worker", "workerid", "worker_id", "assignment:worker_id"],
+    "translator": ["translator", *WORKER_NAMES],
     "editor": ["editor"],
     "edit_of": ["edit_of"],
     "candidate_id": ["candidate_id"],

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.admission import check_length
 from corank_tools.formats.columns import (
     USUAL_NAMES,
+    WORKER_NAMES,
     Columns,
     listing,
     resolve,
@@ -14,13 +14,14 @@ from corank_tools.formats.columns import (
 from corank_tools.formats.links import find_original, squeezed
 from corank_tools.formats.store import SegmentStore
 from corank_tools.formats.table_reader import JoinedTable
+from corank_tools.limits import check_length
 from corank_tools.records import Record
 
 _EDIT_NAMES = {
     "id": USUAL_NAMES["id"],
     "source": USUAL_NAMES["source"],
     "text": ["text", "post_edit"],
-    "editor": ["editor", "worker", "workerid", "worker_id", "assignment:worker_id"],
+    "editor": ["editor", *WORKER_NAMES],
     "of": ["edit_of", "original", "mt", "translator"],
     "translator": ["translator"],
 }

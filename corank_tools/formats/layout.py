@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.admission import check_length
 from corank_tools.formats.columns import (
     USUAL_NAMES,
     Columns,
@@ -16,6 +15,7 @@ from corank_tools.formats.columns import (
     turk_columns,
 )
 from corank_tools.formats.links import squeezed
+from corank_tools.limits import check_length
 from corank_tools.records import Record, is_usable
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
@@ -107,10 +107,12 @@ class Layout:
                 raise RecordError(
                     f"{len(found)} columns give the {role} ({names}), but {self.slots} give texts"
                 )
-        paired = [
-            found for role, found in columns.items() if not role.startswith(("keep", "reference"))
+        self._slot_roles = [
+            role
+            for role, found in columns.items()
+            if len(found) == self.slots > 1 and not role.startswith(("keep", "reference"))
         ]
-        _check_numbering(self._header, [found for found in paired if len(found) == self.slots > 1])
+        _check_numbering(self._header, [columns[role] for role in self._slot_roles])
         for i in columns.get("keep", []) + columns.get("keep_number", []):
             if self._header[i] in _OWNED_FIELDS:
                 raise RecordError(
@@ -128,8 +130,7 @@ class Layout:
 
     def is_padding(self, cells: list[str], slot: int) -> bool:
         """An unused slot: nothing in the columns that are its alone."""
-        own = [role for role, found in self.columns.items() if len(found) == self.slots > 1]
-        roles = [role for role in own if not role.startswith(("keep", "reference"))]
+        roles = self._slot_roles
         return bool(roles) and not any(is_usable(self.value(cells, role, slot)) for role in roles)
 
     def pairs(self, cells: list[str]) -> Iterator[Record]:

@@ -1,4 +1,4 @@
-"""worker-report's self-contained HTML page. Every piece of users' text passes through `_text`."""
+"""worker-report's self-contained HTML page. Every piece of users' text is escaped."""
 
 from base64 import b64encode
 from difflib import SequenceMatcher

@@ -1,6 +1,5 @@
 """Selection by reliability-weighted agreement. corank-methods(7) gives the reasons."""
 
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -14,7 +13,7 @@ from corank_tools.metrics.tokenizers import tokenize_any_script
 from corank_tools.records import Record, as_number, field
 from corank_tools.selection.pool import Pool, select
 from corank_tools.selection.reliability import Quality, WorkerQualities, voices_of, vote_weights
-from corank_tools.selection.similarity import SIMILARITIES, Similarity, SimilarityName, TfIdf
+from corank_tools.selection.similarity import SIMILARITIES, SimilarityName, TfIdf
 
 OWN_FAMILY_VOTE = 0.5  # against 1 for another voice
 OWN_VOTE = 0.3
@@ -39,7 +38,7 @@ class Tally(NamedTuple):
     confidence: Floats
 
 
-class ConsensusModel(msgspec.Struct, dict=True):
+class ConsensusModel(msgspec.Struct):
     """All that selection needs besides the segment. With no `workers` it is plain MBR."""
 
     similarity: SimilarityName = "ngram"
@@ -53,13 +52,9 @@ class ConsensusModel(msgspec.Struct, dict=True):
         if (self.similarity == "tfidf") != (self.tfidf is not None):
             raise ValueError("document frequencies go with the tfidf similarity, and no other")
 
-    @cached_property
-    def _measure(self) -> Similarity:
-        return self.tfidf or SIMILARITIES[self.similarity]
-
     def tally(self, record: Record, pool: Pool, wording: bool = False) -> Tally:
         """`wording` adds the signals that only calibration gives a weight."""
-        similarity = self._measure(pool.texts)
+        similarity = (self.tfidf or SIMILARITIES[self.similarity])(pool.texts)
         tally = (
             _plain(similarity)
             if self.workers is None

@@ -4,7 +4,7 @@ from array import array
 from typing import NamedTuple
 
 from corank_tools.errors import RecordError
-from corank_tools.lineage import trace_lineage
+from corank_tools.lineage import is_edit
 from corank_tools.metrics.ter import Ter
 from corank_tools.metrics.tokenizers import looks_unsegmented, lowercase_words, tokenize_any_script
 from corank_tools.records import Record, is_segment, is_usable, name_of, pair_texts, references_of
@@ -83,11 +83,10 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     echoed = _echoed(pool.texts, evidence) if evidence else set()
 
     candidates = record["candidates"]
-    is_edit = trace_lineage(candidates).is_edit
     places = {index: place for place, index in enumerate(pool.indices)}
     answers = []
     for index, candidate in enumerate(candidates):
-        role = "editor" if is_edit[index] else "translator"
+        role = "editor" if is_edit(candidate) else "translator"
         if name_of(candidate.get(role)) is None:
             continue
         known = (candidate[role], role, record.get("id"), record.get("source"))

@@ -32,6 +32,7 @@ class _Outcome(NamedTuple):
     value_lines: list[int]
     faults: list[tuple[int, str]]
     tally: Counter[Any]
+    passed: int
 
 
 class Stream:
@@ -49,6 +50,7 @@ class Stream:
         self.note = messages.note
         self.progress = messages.progress
         self.tally: Counter[Any] = Counter()
+        self.passed = 0  # records that the functions have taken without fault
         self.output = Sink(1, "standard output")
         self._messages = messages
         self._rejects_path = rejects
@@ -124,7 +126,7 @@ class Stream:
 
     def warn_if_common(self, sign: str, warning: str) -> None:
         """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
-        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.tally["records"]:
+        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.passed:
             self.note(f"warning: {warning}")
 
     def finish(self) -> None:
@@ -164,8 +166,9 @@ class Stream:
                 if self._rejects is None:
                     break
         tally, self.tally = self.tally, tally_so_far
-        tally["records"] = len(values)
-        return _Outcome([b"".join(values)] if encode else values, value_lines, faults, tally)
+        return _Outcome(
+            [b"".join(values)] if encode else values, value_lines, faults, tally, len(values)
+        )
 
     def _map(
         self, work: Callable[[tuple[int, Batch]], _Outcome], tasks: Iterator[tuple[int, Batch]]
@@ -183,6 +186,7 @@ class Stream:
 
     def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
         self.tally.update(outcome.tally)
+        self.passed += outcome.passed
         self.progress(batch.file, batch.first_line)
         return batch, outcome
 

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, input_file, option, usage_error
+from corank_tools.commands.common import at_most_one, command, input_file, option
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,
@@ -31,8 +31,7 @@ def nbest(
     target_lang: TargetLang = None,
 ) -> None:
     """Moses, Marian or fairseq n-best lists, or N lines for each source line."""
-    if per_source is not None and style != "auto":
-        usage_error("--per-source and --format do not go together")
+    at_most_one(per_source=per_source, format=style != "auto")
     opened = Sources(encoding)
     lists = [opened(path) for path in stream.paths]
     if per_source is None:
