@@ -8,7 +8,7 @@ IN ?=
 OUT ?= build/out
 METHOD ?= consensus
 FLAGS ?=
-DATA ?= $(if $(wildcard ../shared/data),../shared/data,build/data)
+DATA ?= build/data
 MANIFEST ?= corank_tools/paper/corpora.toml
 
 # Users' paths reach the recipes through the environment, so that no character in them is special.

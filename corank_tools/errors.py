@@ -12,6 +12,16 @@ class RecordError(InputError):
     """One record is bad. Whoever read it adds the file and line, or sets the record aside."""
 
 
+class UsageError(InputError):
+    """The options make no sense, whatever the input. A command then ends with status 2."""
+
+
+def at_most_one(**flags: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]
+    if len(given) > 1:
+        raise UsageError(f"{' and '.join(given)} do not go together")
+
+
 @contextmanager
 def blame(name: object) -> Iterator[None]:
     """Report an operating-system error as a fault of the named file."""

@@ -31,7 +31,14 @@ def is_segment(record: Record) -> bool:
 
 
 def check_shared_fields(record: Record) -> None:
-    """Check the optional fields that segments and pairs have in common."""
+    """Check the optional fields that segments and pairs have in common.
+
+    Every command does, so this is also where a candidate given as plain text becomes an object.
+    """
+    if type(candidates := record.get("candidates")) is list:
+        for index, candidate in enumerate(candidates):
+            if type(candidate) in _TEXT:
+                candidates[index] = {"text": candidate}
     if type(record.get("id")) not in _NAME:
         raise RecordError("id: expected a string or an integer")
     for key in ("source", "source_lang", "target_lang"):
@@ -56,7 +63,7 @@ def candidates_of(record: Record) -> list[Record]:
     check_shared_fields(record)
     for index, candidate in enumerate(candidates):
         if type(candidate) is not dict:
-            raise RecordError(f"candidates[{index}]: expected an object")
+            raise RecordError(f"candidates[{index}]: expected a string or an object")
         if type(candidate.get("text", _REQUIRED)) not in _TEXT:
             cause = "expected a string" if "text" in candidate else "missing"
             raise RecordError(f"candidates[{index}].text: {cause}")
@@ -147,7 +154,7 @@ def text_field(record: Record, path: str) -> str:
 
 
 def as_number(value: Any, path: str) -> float:
-    if type(value) not in (int, float):
+    if type(value) is not int and not isinstance(value, float):  # NumPy's are floats too
         raise RecordError(f"{path}: expected a number")
     if not abs(value) <= _LARGEST:
         raise RecordError(f"{path}: the number is over the limit of {_LARGEST:g}")

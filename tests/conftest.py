@@ -1,7 +1,7 @@
 import pytest
 
 from corank_tools import sample
-from support import read, shared
+from support import read, real_corpus
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def edits():
 
 @pytest.fixture(scope="session")
 def urdu_path():
-    return shared("data/urdu-en.jsonl")
+    return real_corpus("urdu-en.jsonl")
 
 
 @pytest.fixture(scope="session")

@@ -9,15 +9,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-SHARED = ROOT.parent / "shared"
 ENV = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
-def shared(name):
-    path = SHARED / name
+def _present(path, variable):
     if not path.exists():
-        pytest.skip(f"the real corpora are not in the repository, and {path} is absent")
+        pytest.skip(f"real data is not in the repository, and {path} is absent; set {variable}")
     return path
+
+
+def real_corpus(name):
+    """A real corpus: in DATA, or where `make data` puts it."""
+    return _present(ROOT / os.environ.get("DATA", "build/data") / name, "DATA")
+
+
+def real_files(name):
+    """Other people's files as they were published, in the folder SAMPLES."""
+    return _present(ROOT / os.environ.get("SAMPLES", "build/samples") / name, "SAMPLES")
 
 
 def jsonl(records):

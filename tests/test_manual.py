@@ -114,9 +114,6 @@ CHECKS = {
     "JQ BETWEEN STAGES": lambda folder, shown: (
         [list(row) for row in read(folder / "winners.jsonl")] == [["id", "text", "confidence"]] * 8
     ),
-    "AS A PYTHON LIBRARY": lambda folder, shown: (
-        shown == "2\n" + output("consensus crowd.jsonl | mt-export text", cwd=folder).decode()
-    ),
     "PAST ONE MACHINE": lambda folder, shown: (
         (folder / "selected.jsonl").read_bytes()
         == output("consensus --model workers.json crowd.jsonl", cwd=folder)

@@ -7,7 +7,7 @@ import pytest
 
 from corank_tools import sample
 from corank_tools.records import field
-from support import ROOT, records
+from support import ROOT, failure, jsonl, read, records, segment
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,40 @@ from support import ROOT, records
 def test_version_1(feed, command, path, expected):
     first = records(f"{feed} | {command} --model {ROOT}/tests/models_v1/{command}.json")[0]
     assert field(first, path) == pytest.approx(expected, abs=1e-5)
+
+
+def objects_in(value):
+    """The parts of a model that have named fields, as against tables of words or workers."""
+    yield value
+    for key in ("model", "workers", "corrections", "classifier", "tables", "source"):
+        if isinstance(value.get(key), dict):
+            yield from objects_in(value[key])
+
+
+@pytest.mark.parametrize("command", ["consensus", "binqe-label", "binqe-predict"])
+def test_an_unknown_field_or_version_is_refused(command, tmp_path):
+    (model,) = read(ROOT / f"tests/models_v1/{command}.json")
+
+    def message():
+        (tmp_path / "m").write_bytes(jsonl([model]))
+        return failure(f"{command} --model m", cwd=tmp_path)
+
+    for part in list(objects_in(model)):
+        part["later"] = 1
+        assert "unknown field `later`" in message()
+        del part["later"]
+    model["version"] = 99
+    assert "version 99 is unknown" in message()
+
+
+def test_no_weight_is_ignored(tmp_path):
+    def save(weights):
+        model = {"format": "corank-tools/consensus", "version": 1, "model": {"weights": weights}}
+        (tmp_path / "m").write_bytes(jsonl([model]))
+
+    save({"length": 1})
+    assert records("consensus --model m", [segment("a", "a b")], tmp_path)[0]["selected"]["index"]
+    save({"charm": 1})
+    assert "'charm', a signal that this release lacks" in failure(
+        "consensus --model m", cwd=tmp_path
+    )

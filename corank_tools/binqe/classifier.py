@@ -1,16 +1,20 @@
 """A trained binary classifier: plain numbers, applied without scikit-learn."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 import numpy as np
 
+from corank_tools.stream.models import SavedModel
+
 ClassifierName = Literal["svm", "logistic"]
 
 
-class Classifier(msgspec.Struct, omit_defaults=True):
+class Classifier(SavedModel, omit_defaults=True):
     """Linear in the standardised features or, given `gamma`, in their RBF kernel with `support`."""
+
+    COMMAND: ClassVar[str] = "binqe-label"
 
     features: list[str]
     mean: list[float]

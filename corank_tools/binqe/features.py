@@ -10,7 +10,8 @@ from corank_tools.limits import MAX_TER_WORK, check_work
 from corank_tools.metrics.rouge import overlap, share
 from corank_tools.metrics.ter import align_words, ter_cost
 from corank_tools.metrics.tokenizers import lowercase_tokens
-from corank_tools.records import Record, pair_texts, references_of
+from corank_tools.records import Record, check_shared_fields, pair_texts, references_of
+from corank_tools.stream.corpus import Corpus
 
 
 @lru_cache(maxsize=256)
@@ -71,3 +72,23 @@ def pair_features(record: Record, language: str | None) -> Record:
     check_work("TER", sum(mt_cost + ter_cost(t.count(" ") + 1) for t in others), MAX_TER_WORK)
     post_edit, *references = (compare(mt, other) for other in others)
     return {"post_edit": post_edit, "references": references}
+
+
+def add_features(corpus: Corpus, lang: str | None = None) -> None:
+    """Write each pair with its ``features``. `lang` overrides the pairs' own ``target_lang``."""
+
+    def add(record: Record) -> Record:
+        check_shared_fields(record)
+        language = lang or record.get("target_lang")
+        record["features"] = pair_features(record, language)
+        if stemmer_for(language) is None:
+            corpus.tally[language] += 1
+        return record
+
+    corpus.transform(add)
+    causes = [
+        f"Snowball has no stemmer for {language!r}" if language else "no --lang or target_lang"
+        for language in corpus.tally
+    ]
+    if causes:
+        corpus.note(f"warning: not stemming: {'; '.join(causes[:5])}")

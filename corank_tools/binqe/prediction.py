@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
-
-import msgspec
+from typing import Any, ClassVar, NamedTuple
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.labelling import source_group
@@ -22,6 +20,7 @@ from corank_tools.records import (
     references_of,
     text_field,
 )
+from corank_tools.stream.models import SavedModel
 
 SAMPLE_ROWS = 10_000
 MIN_PER_CLASS = 5
@@ -83,7 +82,9 @@ class TrainingRows:
         return row
 
 
-class Predictor(msgspec.Struct):
+class Predictor(SavedModel):
+    COMMAND: ClassVar[str] = "binqe-predict"
+
     classifier: Classifier
     features_field: str | None
     tables: QuestTables | None

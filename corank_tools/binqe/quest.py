@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from corank_tools.metrics.rouge import share
+from corank_tools.stream.models import Stored
 
 Tokens = Sequence[str]
 Count = Annotated[int, msgspec.Meta(gt=0, lt=2**53)]
@@ -42,7 +43,7 @@ def _ngrams(tokens: Tokens, n: int) -> list[str]:
     return list(map(" ".join, zip(*(tokens[i:] for i in range(n)))))
 
 
-class NgramCounts(msgspec.Struct, dict=True):
+class NgramCounts(Stored, dict=True):
     orders: tuple[dict[str, Count], dict[str, Count], dict[str, Count]]
 
     @classmethod
@@ -110,7 +111,7 @@ def _translation_counts(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, tup
     return {word: (int(likely[i]), int(possible[i])) for word, i in source_ids.items()}
 
 
-class QuestTables(msgspec.Struct):
+class QuestTables(Stored):
     source: NgramCounts
     target: NgramCounts
     translations: dict[str, tuple[int, int]]

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 from corank_tools.binqe import prediction
-from corank_tools.binqe.classifier import ClassifierName, sign
+from corank_tools.binqe.classifier import ClassifierName
+from corank_tools.binqe.workflow import learn_predictor, predict_pairs
 from corank_tools.commands.common import (
     at_most_one,
     command,
@@ -11,8 +12,6 @@ from corank_tools.commands.common import (
     usage_error,
 )
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
-from corank_tools.records import Record, label_of
-from corank_tools.sampling import Reservoir
 from corank_tools.stream import models
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.sources import STANDARD_INPUT
@@ -47,20 +46,7 @@ def binqe_predict(
     elif train == STANDARD_INPUT and STANDARD_INPUT in stream.paths:
         usage_error("standard input cannot be both --train and the input")
     else:
-        rows = prediction.TrainingRows(features)
-        sample = Reservoir[prediction.TrainingRow](prediction.SAMPLE_ROWS, seed)
-        stream.gather(rows.measure, lambda row: sample.add(rows.check(row)), paths=[train])
-        predictor = prediction.train_predictor(sample.items(), features, classifier, stream.jobs)
+        predictor = learn_predictor(stream.beside(train), features, classifier, seed)
         if save_model is not None:
-            models.save_model(save_model, "binqe-predict", predictor)
-    scorer = predictor.scorer()
-
-    def predict(record: Record) -> Record:
-        label = label_of(record) if report and record.get("label") is not None else None
-        score = scorer(record)
-        record["predicted"], record["predicted_score"] = sign(score), score
-        stream.tally[label, sign(score)] += 1
-        return record
-
-    stream.transform(predict)
-    write_report(report, prediction.prediction_report(stream.tally, predictor.classifier))
+            predictor.save(save_model)
+    write_report(report, predict_pairs(stream, predictor, reads_labels=report is not None))

@@ -2,12 +2,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from corank_tools.commands.common import command, flag, new_app, option, usage_error
-from corank_tools.metrics.corpus import Bleu, Chrf, CorpusTer, Metric
-from corank_tools.metrics.tokenizers import TerOptions, looks_unsegmented
-from corank_tools.records import Record, references_of
-from corank_tools.report.protocol import Observation, Protocol
-from corank_tools.report.scoreboard import Scoreboard
+from corank_tools.commands.common import command, flag, new_app, option
+from corank_tools.evaluation.protocol import Protocol
+from corank_tools.evaluation.workflow import evaluate, metrics_named
+from corank_tools.metrics.tokenizers import TerOptions
 from corank_tools.stream.engine import Stream
 
 app = new_app()
@@ -51,46 +49,13 @@ def bleu_eval(
     table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
 ) -> None:
     """Score each system in the stream against the references."""
-    if hyp is not None and per_worker:
-        usage_error("--hyp and --per-worker name different texts; give one")
     ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support)
-    known: dict[str, Metric] = {
-        "bleu": _bleu(tokenize, lowercase),
-        "chrf": Chrf(chrf_lowercase),
-        "ter": CorpusTer(ter_options),
-    }
-    names = {name.strip().lower() for name in metrics.split(",")}
-    if not names <= known.keys():
-        usage_error(f"--metrics takes any of bleu,chrf,ter, not {metrics!r}")
-    chosen = [metric for name, metric in known.items() if name in names]
+    chosen = metrics_named(metrics.split(","), tokenize, lowercase, chrf_lowercase, ter_options)
     protocol = Protocol(chosen, leave_one_out, professionals, per_worker, hyp, ref)
-    scoreboard = Scoreboard(protocol, baseline)
-
-    def observe(record: Record) -> list[Observation]:
-        outputs = protocol.outputs(record)
-        texts = [text for _, text in outputs] + references_of(record)
-        stream.tally["unsegmented"] += any(map(looks_unsegmented, texts))
-        return protocol.observe(record, outputs)
-
-    stream.gather(observe, scoreboard.add)
-    rows = scoreboard.rows(resamples, seed)
-    unsegmented = "some text has no spaces between its words, so a clause counts as one token"
-    if "bleu" in names and tokenize in ("13a", "intl", "none"):
-        stream.warn_if_common("unsegmented", f"{unsegmented}; try --tokenize zh or char")
-    elif "ter" in names and not ter_asian_support:
-        stream.warn_if_common("unsegmented", f"{unsegmented}; try --ter-asian-support")
-    if stream.passed and not rows:
-        stream.note("warning: no candidate names its translator, so there is nothing to score")
+    rows = evaluate(stream, protocol, baseline, resamples, seed)
     if table and rows:
-        from corank_tools.report.tables import score_table
+        from corank_tools.pages.tables import score_table
 
         stream.output.write(score_table(rows).encode())
     else:
         stream.write(rows)
-
-
-def _bleu(tokenizer: str, lowercase: bool) -> Bleu:
-    try:
-        return Bleu(tokenizer, lowercase)
-    except (ImportError, RuntimeError, OSError) as error:  # sacrebleu's optional tokenizers
-        usage_error(f"--tokenize {tokenizer}: {' '.join(str(error).split())}")

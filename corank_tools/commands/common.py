@@ -9,7 +9,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from corank_tools import __version__
-from corank_tools.errors import InputError
+from corank_tools.errors import InputError, UsageError
+from corank_tools.errors import at_most_one as at_most_one
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.messages import Messages
 from corank_tools.stream.sources import STANDARD_INPUT
@@ -42,12 +43,6 @@ def _remember_inputs(context: typer.Context, value: Any) -> Any:
 
 def usage_error(message: str) -> NoReturn:
     raise typer.BadParameter(message)
-
-
-def at_most_one(**flags: object) -> None:
-    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]
-    if len(given) > 1:
-        usage_error(f"{' and '.join(given)} do not go together")
 
 
 def _check_writable(context: typer.Context, path: str | None) -> str | None:
@@ -133,6 +128,8 @@ def command(
                 stream = Stream(paths, jobs, rejects, messages)
                 function(stream, **flags)
                 stream.finish()
+            except UsageError as error:
+                usage_error(str(error))
             except (InputError, MemoryError) as error:
                 messages.say(str(error) if isinstance(error, InputError) else "out of memory")
                 raise typer.Exit(1) from None

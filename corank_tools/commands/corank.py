@@ -2,12 +2,8 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, new_app, option, output_file
 from corank_tools.commands.selecting import Name
-from corank_tools.records import Record
-from corank_tools.selection.coranking import CoRanker, Coupling, Link, segment_walk
-from corank_tools.selection.pool import select
+from corank_tools.selection.coranking import CoRanker, Coupling, Link, Ranking, corank_corpus
 from corank_tools.stream.engine import Stream
-from corank_tools.stream.jsonl import encode_line
-from corank_tools.stream.sinks import write_atomically
 
 app = new_app()
 
@@ -33,19 +29,14 @@ def corank(
     name: Name = "corank",
 ) -> None:
     """Select by co-ranking candidates and workers (Yan et al. 2014)."""
-    ranker = CoRanker()
-    stream.gather(segment_walk, ranker.add, spool=True)
-    ranking = ranker.rank(lambda_, mu, link, coupling, max_iterations)
-    if not ranking.converged:
-        stream.note(
-            f"warning: the walk did not converge in {max_iterations} iterations; "
-            "raise --max-iterations, or lower --mu or --lambda"
-        )
-    if pairs is not None:
-        write_atomically(pairs, map(encode_line, ranker.pair_rows(ranking)))
 
-    def choose(position: int, record: Record) -> Record:
-        graph = record["graph"] if keep_graph else record.pop("graph")
-        return select(record, graph["nodes"], ranker.segment_scores(ranking, position), name)
+    def rank(ranker: CoRanker) -> Ranking:
+        ranking = ranker.rank(lambda_, mu, link, coupling, max_iterations)
+        if not ranking.converged:
+            stream.note(
+                f"warning: the walk did not converge in {max_iterations} iterations; "
+                "raise --max-iterations, or lower --mu or --lambda"
+            )
+        return ranking
 
-    stream.replay(choose)
+    corank_corpus(stream, rank, keep_graph, name, pairs)

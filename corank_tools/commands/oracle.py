@@ -5,10 +5,9 @@ from corank_tools.commands.selecting import (
     ExcludeWorkers,
     Name,
     Unedited,
-    select_by_candidate,
-    select_by_worker,
     viewer,
 )
+from corank_tools.selection.baselines import select_by_candidate, select_by_worker
 from corank_tools.selection.gold import oracle_scores
 from corank_tools.stream.engine import Stream
 

@@ -6,13 +6,17 @@ from corank_tools.commands.common import command, new_app, option
 from corank_tools.commands.selecting import (
     ExcludeWorkers,
     Name,
-    Scorer,
     Unedited,
-    select_by_candidate,
-    select_by_worker,
     viewer,
 )
-from corank_tools.selection.baselines import first_scores, lowest_ter_scores, random_scores
+from corank_tools.selection.baselines import (
+    Scorer,
+    first_scores,
+    lowest_ter_scores,
+    random_scores,
+    select_by_candidate,
+    select_by_worker,
+)
 from corank_tools.stream.engine import Stream
 
 app = new_app()

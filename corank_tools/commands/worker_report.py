@@ -3,13 +3,13 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, new_app, option, output_file
 from corank_tools.errors import blame
-from corank_tools.report.edits import EditLog
-from corank_tools.report.tables import worker_table
-from corank_tools.report.workers import WorkerReport
-from corank_tools.selection.reliability import Evidence
-from corank_tools.selection.work import Answer, answers_in
+from corank_tools.pages.tables import worker_table
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.sinks import write_atomically
+from corank_tools.workers.answers import Answer, answers_in
+from corank_tools.workers.edits import EditLog
+from corank_tools.workers.reliability import Evidence
+from corank_tools.workers.report import WorkerReport
 
 app = new_app()
 
@@ -36,7 +36,7 @@ def worker_report(
     if stream.passed and not rows:
         stream.note("warning: no candidate names its translator or editor")
     if html is not None:
-        from corank_tools.report.page import worker_page
+        from corank_tools.pages.worker_page import worker_page
 
         write_atomically(html, [worker_page(rows, edits).encode()])
     if figures is not None:
@@ -48,7 +48,7 @@ def worker_report(
 
 
 def _write_figures(stream: Stream, folder: str, edits: EditLog) -> None:
-    from corank_tools.report.figures import aggressiveness_figure, editor_bins_figure
+    from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
 
     effects = edits.effects()
     if effects is None:

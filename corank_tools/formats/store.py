@@ -9,8 +9,8 @@ from operator import itemgetter
 import msgspec
 
 from corank_tools.errors import InputError, RecordError
-from corank_tools.formats.links import squeezed
 from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.tables.links import squeezed
 from corank_tools.limits import MAX_CANDIDATES
 from corank_tools.records import Record
 

@@ -5,6 +5,9 @@ cdef enum:
     BEAM = 25
     UNREACHED = 60000  # above any distance within the token limit, and fits in 16 bits
 
+if not MAX_TOKENS < UNREACHED <= UINT16_MAX:
+    raise ImportError("TER's 16-bit cells cannot hold a distance at the token limit")
+
 cdef struct BeamRow:
     int low  # the row has cells low <= j < high
     int high

@@ -8,11 +8,13 @@ shift could win and the beam could give another answer.
 
 cimport cython
 from libc.math cimport ceil
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport UINT16_MAX, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
 from corank_tools.metrics._texts cimport Arena, Texts
+
+from corank_tools.limits import MAX_TOKENS
 
 cdef enum:
     MATCH = 61  # "="
@@ -74,6 +76,7 @@ cdef class Search:
     cdef BeamRow* beam
     cdef uint16_t* cells
     cdef uint16_t* trial_cells
+    cdef Py_ssize_t cell_capacity
     cdef bint beam_filled
     cdef int exit_cost, distance, exact_distance, least_distance
     cdef char* operations  # from operations_start to hyp_length + ref_length
@@ -89,6 +92,8 @@ cdef class Search:
     cdef int shift_count
 
     def __cinit__(self, Texts texts not None, bint full_table=False):
+        if texts.longest >= UNREACHED:
+            raise ValueError("a text is too long for the distances to fit in their cells")
         cdef size_t longest = texts.longest + 1, words = texts.vocabulary_size
         cdef size_t blocks = min((longest + 62) // 64, <size_t>MAX_BLOCKS)
         cdef size_t cells = longest * (longest if full_table else 2 * BEAM + 6)
@@ -106,22 +111,25 @@ cdef class Search:
         self.trial_rows = self.bits.rows + longest * blocks
         self.beam = <BeamRow*>arena.take(longest * sizeof(BeamRow))
         self.cells = <uint16_t*>arena.take((1 if full_table else 2) * cells * sizeof(uint16_t))
-        self.trial_cells = self.cells + cells
+        self.trial_cells, self.cell_capacity = self.cells + cells, cells
         self.operations = <char*>arena.take(2 * longest)
         self.tried = <Shift*>arena.take(2 * MAX_SHIFTS_TRIED * sizeof(Shift))
         self.made = self.tried + MAX_SHIFTS_TRIED
 
-    cdef void load(self, int hyp, int ref, int beam) noexcept nogil:
+    cdef int load(self, int hyp, int ref, int beam) except -1 nogil:
         cdef int* starts = self.texts.starts
         self.ref, self.ref_length = self.texts.ids + starts[ref], starts[ref + 1] - starts[ref]
         self.hyp_length = starts[hyp + 1] - starts[hyp]
         memcpy(self.hyp, self.texts.ids + starts[hyp], self.hyp_length * sizeof(int))
-        lay_beam(self.beam, self.hyp_length, self.ref_length, beam)
+        if lay_beam(self.beam, self.hyp_length, self.ref_length, beam) > self.cell_capacity:
+            with gil:
+                raise AssertionError("the beam does not fit its buffer")
         self.exit_cost = cheapest_exit(self.beam, self.hyp_length, self.ref_length)
         self.shift_count = 0
         open_bit_table(&self.bits, self.ref, self.ref_length)
+        return 0
 
-    cdef int run(self, int hyp, int ref) noexcept nogil:
+    cdef int run(self, int hyp, int ref) except -1 nogil:
         """Return the number of edits, leaving the shifts in `made` and the rest in `operations`."""
         cdef int j, listed, tried = 0, unchanged = 0
         cdef Shift best

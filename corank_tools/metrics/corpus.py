@@ -3,8 +3,8 @@
 `counts` gives [hypothesis, left-out reference, count], where the last index leaves out none.
 """
 
+from abc import ABC, abstractmethod
 from importlib.metadata import version
-from typing import Protocol
 
 import numpy as np
 
@@ -15,12 +15,16 @@ from corank_tools.metrics.ter import edit_table
 from corank_tools.metrics.tokenizers import TerOptions, bleu_tokenizer
 
 
-class Metric(Protocol):
+class Metric(ABC):
     name: str
     width: int  # of one set of counts
     settings: str  # as they appear in sacrebleu's signature
+    unsegmented_advice: str | None = None  # flags for text with no spaces, if it needs any
 
+    @abstractmethod
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats | Ints: ...
+
+    @abstractmethod
     def score(self, counts: Floats) -> Floats: ...
 
 
@@ -40,13 +44,15 @@ def _yes_no(flag: bool) -> str:
     return "yes" if flag else "no"
 
 
-class Bleu:
+class Bleu(Metric):
     name = "bleu"
     width = 10
 
     def __init__(self, tokenizer: str = "13a", lowercase: bool = False) -> None:
         self._tokenize, label = bleu_tokenizer(tokenizer, lowercase)
         self.settings = f"case:{'lc' if lowercase else 'mixed'}|eff:no|tok:{label}|smooth:exp"
+        if tokenizer in ("13a", "intl", "none"):
+            self.unsegmented_advice = "--tokenize zh or char"
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Ints:
         return bleu_counts(*(list(map(self._tokenize, side)) for side in (hypotheses, references)))
@@ -55,7 +61,7 @@ class Bleu:
         return corpus_bleu(counts)
 
 
-class Chrf:
+class Chrf(Metric):
     name = "chrf"
     width = 18
 
@@ -74,7 +80,7 @@ class Chrf:
         return corpus_chrf(counts)
 
 
-class CorpusTer:
+class CorpusTer(Metric):
     name = "ter"
     width = 2
 
@@ -85,6 +91,8 @@ class CorpusTer:
             f"|norm:{_yes_no(options.normalized)}|punct:{_yes_no(not options.no_punct)}"
             f"|asian:{_yes_no(options.asian_support)}"
         )
+        if not options.asian_support:
+            self.unsegmented_advice = "--ter-asian-support"
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats:
         table, lengths = edit_table(

@@ -27,6 +27,7 @@ class TerResult(NamedTuple):
     ref_length: int
     shifts: list[tuple[int, int, int]]  # (from, length, to)
     operations: str  # = match, S substitute, D delete a hypothesis word, I insert a reference word
+    capped: bool = False  # whether `score` stops at 1
 
     @property
     def edits(self) -> int:
@@ -34,7 +35,13 @@ class TerResult(NamedTuple):
 
     @property
     def score(self) -> float:
-        return edit_rate(self.edits, self.ref_length)
+        rate = edit_rate(self.edits, self.ref_length)
+        return min(rate, 1.0) if self.capped else rate
+
+    @property
+    def alignment(self) -> list[dict[str, Any]]:
+        """The `edit_script`, under the name that it has in a record."""
+        return self.edit_script()
 
     def shifted_order(self) -> list[int]:
         """The hypothesis words' first positions, in the order that the shifts leave them."""

@@ -4,9 +4,9 @@ import shlex
 import tempfile
 from pathlib import Path
 
+from corank_tools.pages.figures import coupling_figure
 from corank_tools.paper.pipes import Files, bleu, pipe, section, select_blind
 from corank_tools.records import Record
-from corank_tools.report.figures import coupling_figure
 
 _TABLE_2 = (
     ("Oracle, segment, unedited", 44.93, "oracle --unedited"),

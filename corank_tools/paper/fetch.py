@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from corank_tools.errors import InputError, blame
-from corank_tools.formats import corpora
+from corank_tools.paper import corpora
 from corank_tools.records import Record
 from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sinks import write_atomically

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from corank_tools.errors import InputError
+from corank_tools.pages.tables import format_table
 from corank_tools.records import Record
-from corank_tools.report.tables import format_table
 
 Files = dict[str, bytes]  # what a set of tables adds to the output folder
 

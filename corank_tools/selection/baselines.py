@@ -2,9 +2,14 @@
 
 import random
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
-from corank_tools.selection.pool import ANONYMOUS, Authors, Pool
+from corank_tools.records import Record
+from corank_tools.selection.pool import ANONYMOUS, Authors, Pool, Viewer, select
 from corank_tools.selection.similarity import ter_matrix
+from corank_tools.stream.corpus import Corpus
+
+Scorer = Callable[[Record, Pool], list[float]]
 
 
 def first_scores(pool: Pool) -> list[float]:
@@ -44,3 +49,27 @@ class WorkerMeans:
     def scores(self, pool: Pool) -> list[float]:
         keys = [authors if authors in self._counts else ANONYMOUS for authors in pool.authors]
         return [self._totals[key] / (self._counts[key] or 1) for key in keys]
+
+
+def select_by_candidate(stream: Corpus, view: Viewer, scorer: Scorer, name: str) -> None:
+    def choose(record: Record) -> Record:
+        pool = view(record)
+        return select(record, pool.indices, scorer(record, pool), name)
+
+    stream.transform(choose)
+
+
+def select_by_worker(stream: Corpus, view: Viewer, scorer: Scorer, name: str) -> None:
+    """Choose the candidate whose authors have the best mean score over the corpus."""
+    means = WorkerMeans()
+
+    def measure(record: Record) -> list[tuple[Authors, float]]:
+        pool = view(record)
+        return list(zip(pool.authors, scorer(record, pool)))
+
+    def choose(_: int, record: Record) -> Record:
+        pool = view(record)
+        return select(record, pool.indices, means.scores(pool), name)
+
+    stream.gather(measure, means.add, spool=True)
+    stream.replay(choose)

@@ -11,10 +11,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from corank_tools.metrics.arrays import Floats, ratio
-from corank_tools.records import Record
+from corank_tools.records import Record, check_shared_fields
 from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.graph import read_graph
-from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded
+from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded, select
+from corank_tools.stream.corpus import Corpus
+from corank_tools.stream.jsonl import encode_line
+from corank_tools.stream.sinks import write_atomically
 
 Link = Literal["both", "translator", "editor", "none"]
 Coupling = Literal["mean", "sum", "split"]
@@ -147,3 +150,25 @@ class CoRanker:
             return totals / sizes if coupling == "mean" else totals
 
         return W_hat, W_bar
+
+
+def corank_corpus(
+    corpus: Corpus,
+    rank: Callable[[CoRanker], Ranking] = CoRanker.rank,
+    keep_graph: bool = False,
+    name: str = "corank",
+    pairs: str | None = None,
+) -> None:
+    """Write each segment with its selection, and the ranking of pairs to the file `pairs`."""
+    ranker = CoRanker()
+    corpus.gather(segment_walk, ranker.add, spool=True)
+    ranking = rank(ranker)
+    if pairs is not None:
+        write_atomically(pairs, map(encode_line, ranker.pair_rows(ranking)))
+
+    def choose(position: int, record: Record) -> Record:
+        check_shared_fields(record)
+        graph = record["graph"] if keep_graph else record.pop("graph")
+        return select(record, graph["nodes"], ranker.segment_scores(ranking, position), name)
+
+    corpus.replay(choose)

@@ -1,4 +1,7 @@
-"""Measures of candidates that read the references: the oracle's, and the paper's section 3."""
+"""Measures of candidates against gold: the oracle's, and the paper's section 3.
+
+*Gold* is what people gave as the truth, references or judgements. No signal sees it.
+"""
 
 from corank_tools.errors import RecordError
 from corank_tools.limits import MAX_TER_WORK, check_work

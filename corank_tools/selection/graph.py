@@ -8,9 +8,27 @@ import numpy as np
 from corank_tools.errors import RecordError
 from corank_tools.metrics.arrays import Floats
 from corank_tools.records import Record, field
-from corank_tools.selection.pool import Pool
+from corank_tools.selection.pool import Pool, Viewer
+from corank_tools.selection.similarity import SIMILARITIES, SimilarityName, TfIdf
+from corank_tools.stream.corpus import Corpus
 
 _REBUILD = "pipe through build-graph again"
+
+
+def add_graphs(corpus: Corpus, similarity: SimilarityName, view: Viewer) -> None:
+    """Write each segment with its ``graph``."""
+    tfidf = TfIdf()
+    measure = SIMILARITIES.get(similarity, tfidf)
+
+    def add_graph(record: Record) -> Record:
+        pool = view(record)
+        return attach_graph(record, pool, similarity, measure(pool.texts))
+
+    if measure is tfidf:
+        corpus.gather(lambda record: tfidf.count(view(record).texts), tfidf.add, spool=True)
+        corpus.replay(lambda _, record: add_graph(record))
+    else:
+        corpus.transform(add_graph)
 
 
 def attach_graph(record: Record, pool: Pool, name: str, weights: Floats) -> Record:

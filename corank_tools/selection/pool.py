@@ -1,8 +1,11 @@
 """What a selector may see of a segment, and how its choice is written back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from corank_tools.errors import InputError, blame
 from corank_tools.lineage import trace_lineage
 from corank_tools.records import Record, candidates_of, is_usable
 
@@ -50,6 +53,24 @@ def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = f
         [position.get(originals[i]) for i in kept],
         [families[i] for i in kept],
     )
+
+
+Viewer = Callable[[Record], Pool]
+
+
+def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
+    """`pool_of`, with these candidates hidden."""
+    return partial(pool_of, unedited=unedited, excluded=frozenset(excluded) - {""})
+
+
+def read_worker_names(path: str) -> list[str]:
+    """One name a line. Spaces around it may be a slip or part of the name, so both are listed."""
+    try:
+        with blame(path):
+            names = Path(path).read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start + 1} is not UTF-8") from error
+    return [*names, *map(str.strip, names)]
 
 
 def rounded(score: float) -> float:

@@ -18,6 +18,7 @@ from corank_tools.metrics.tokenizers import (
     split_if_unspaced,
     tokenize_any_script,
 )
+from corank_tools.stream.models import Stored
 
 SimilarityName = Literal["tfidf", "ngram", "chrf", "bleu", "ter"]
 Similarity = Callable[[list[str]], Floats]
@@ -44,7 +45,7 @@ def ter_matrix(texts: list[str]) -> Floats:
     return np.array(rate_table(tokenized, tokenized)).reshape(len(texts), len(texts))
 
 
-class TfIdf(msgspec.Struct):
+class TfIdf(Stored):
     """Equation 8: the cosine of tf-idf vectors, with each candidate as a document."""
 
     documents: Count = 0

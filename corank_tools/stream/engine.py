@@ -3,13 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corank_tools.errors import InputError, RecordError
 from corank_tools.limits import LINE_TOO_LONG
 from corank_tools.records import Record
+from corank_tools.stream.corpus import Corpus, Value
 from corank_tools.stream.jsonl import decode_line, encode_line
 from corank_tools.stream.messages import Messages
 from corank_tools.stream.sinks import Sink
@@ -18,10 +20,8 @@ from corank_tools.stream.sources import Batch, read_batches
 if TYPE_CHECKING:
     from corank_tools.stream.spool import Spool
 
-Value = TypeVar("Value")
 _Step = Callable[[int, Record], Any]
 
-_COMMON_SHARE = 0.1
 _MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
 
@@ -35,31 +35,29 @@ class _Outcome(NamedTuple):
     passed: int
 
 
-class Stream:
-    """Runs a command's functions over its input, in order, and deals with bad records.
-
-    The functions given to `transform`, `gather` and `replay` may run in other processes. They
-    report through their result, by raising RecordError, or by counting in `tally`.
-    """
+class Stream(Corpus):
+    """A command's input and output, in several processes, with bad records set aside."""
 
     def __init__(
         self, paths: Sequence[str], jobs: int | None, rejects: str | None, messages: Messages
     ) -> None:
         self.paths = paths
-        self.jobs = jobs or _available_cores()
-        self.note = messages.note
+        super().__init__(jobs or _available_cores(), messages.note)
         self.progress = messages.progress
-        self.tally: Counter[Any] = Counter()
-        self.passed = 0  # records that the functions have taken without fault
         self.output = Sink(1, "standard output")
         self._messages = messages
         self._rejects_path = rejects
         self._rejects = None if rejects is None else Sink.create(rejects)
-        self._rejected = 0
+        self._rejected: Counter[str] = Counter()  # by file; shared with the streams beside this
         self._spool: Spool | None = None
 
+    def beside(self, path: str) -> "Stream":
+        """Another input of the same command, such as its training file."""
+        other = copy(self)
+        other.paths, other.tally, other.passed, other._spool = [path], Counter(), 0, None
+        return other
+
     def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
-        """Write what `function` makes of each record."""
         self._emit(lambda _, record: function(record), _unnumbered(self.paths))
 
     def gather(
@@ -70,10 +68,6 @@ class Stream:
         spool: bool = False,
         paths: Sequence[str] | None = None,
     ) -> None:
-        """Measure each record, and absorb the results in order in this process.
-
-        With `spool`, the records that passed are kept for `replay`.
-        """
         if spool:
             from corank_tools.stream.spool import Spool
 
@@ -96,12 +90,10 @@ class Stream:
                 self._spool.add(first_record, batch)
 
     def replay(self, function: Callable[[int, Record], Record]) -> None:
-        """Write what `function` makes of each spooled record and its position among them."""
         assert self._spool is not None, "gather(spool=True) comes first"
         self._emit(function, iter(self._spool))
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
-        """Measure the spooled records again, writing nothing."""
         assert self._spool is not None, "gather(spool=True) comes first"
         for batch, outcome in self._map(partial(self._work, measure, False), iter(self._spool)):
             self._set_aside(batch, outcome.faults)
@@ -122,19 +114,14 @@ class Stream:
         saved = {"file": name, "line": line, "reason": reason, "text": text}
         self._rejects.write(encode_line(saved))
         self._rejects.flush()
-        self._rejected += 1
-
-    def warn_if_common(self, sign: str, warning: str) -> None:
-        """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
-        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.passed:
-            self.note(f"warning: {warning}")
+        self._rejected[file] += 1
 
     def finish(self) -> None:
         self._messages.clear_progress()
         self.output.flush()
-        if self._rejected:
-            lines = "line" if self._rejected == 1 else "lines"
-            self._messages.say(f"{self._rejected} bad {lines} saved in {self._rejects_path}")
+        if rejected := self._rejected.total():
+            lines = "line" if rejected == 1 else "lines"
+            self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
 
     def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
         for batch, outcome in self._map(partial(self._work, function, True), batches):
@@ -144,7 +131,7 @@ class Stream:
 
     def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
         position, batch = task
-        tally_so_far, self.tally = self.tally, Counter()
+        tally_so_far, self.tally = self.tally, Counter[Any]()
         values, value_lines = [], []
         faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
         for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):

@@ -1,13 +1,16 @@
 """Open users' files and cut them into batches of whole lines."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from io import BufferedReader
 from typing import BinaryIO, NamedTuple
 
-from corank_tools.errors import InputError, blame
-from corank_tools.limits import MAX_LINE_BYTES
+from corank_tools.errors import InputError, RecordError, blame
+from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from corank_tools.records import Record
+from corank_tools.stream.jsonl import decode_line
 
 STANDARD_INPUT = "-"
 _DECOMPRESSORS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
@@ -54,6 +57,27 @@ def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
     for path in paths:
         with open_source(path) as source:
             yield from _cut(display_name(path), source)
+
+
+def read_records(path: str) -> Iterator[Record]:
+    """One file's records, in this process. A file that is not there is refused at once."""
+    if path != STANDARD_INPUT:
+        with blame(path):
+            os.stat(path)
+    return _decoded(read_batches([path]))
+
+
+def _decoded(batches: Iterator[Batch]) -> Iterator[Record]:
+    for batch in batches:
+        for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
+            try:
+                if batch.overlong:
+                    raise RecordError(LINE_TOO_LONG)
+                record = decode_line(line)
+            except RecordError as error:
+                raise RecordError(f"{batch.file}:{number}: {error}") from None
+            if record is not None:
+                yield record
 
 
 def _line_ends(data: bytes) -> int:

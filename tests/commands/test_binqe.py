@@ -11,9 +11,9 @@ from support import (
     jsonl,
     output,
     read,
+    real_corpus,
     records,
     segment,
-    shared,
     shell,
     without_references,
 )
@@ -187,7 +187,7 @@ def test_the_predictor_names_what_is_wrong_with_its_training_file(tmp_path):
     [("wmt12-en-es", 2254, 0.70, 0.77, 0.72), ("potet-fr-en", 10881, 0.78, 0.84, 0.80)],
 )
 def test_the_papers_corpora(tmp_path, name, rows, low, high, accuracy):
-    path = shared(f"data/{name}.jsonl")
+    path = real_corpus(f"{name}.jsonl")
     labelled = records(f"binqe-features {path} | binqe-label --report r", cwd=tmp_path)
     report = read(tmp_path / "r")[0]
     assert len(labelled) == report["rows"] == rows

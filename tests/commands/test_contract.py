@@ -296,7 +296,7 @@ def start_midway(command, data, folder):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-@each([*CASES, IMPORT, Case("consensus --save-model model.json", CROWD)])
+@every_command
 def test_a_signal_leaves_nothing_behind(case, stop, tmp_path):
     with start_midway(case.command, big(case), tmp_path) as process:
         process.send_signal(stop)
@@ -307,6 +307,27 @@ def test_a_signal_leaves_nothing_behind(case, stop, tmp_path):
         time.sleep(0.01)
     assert living_members(process.pid) == []
     assert os.listdir(tmp_path) == []
+
+
+SIGNAL_WHILE_SAVING = """
+import os, sys
+from corank_tools.commands import launch
+os.fsync = lambda _: os.kill(os.getpid(), int(os.environ["SIGNAL"]))  # the draft is written by now
+launch.consensus()
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_while_saving_leaves_the_old_model_or_the_new(stop, tmp_path):
+    new = output("consensus --save-model /dev/fd/3 3>&1 > /dev/null", fed(CROWD))
+    (tmp_path / "model").write_bytes(b"old")
+    command = 'exec env --default-signal python -c "$SCRIPT" --save-model model'
+    done = shell(command, fed(CROWD), tmp_path, SCRIPT=SIGNAL_WHILE_SAVING, SIGNAL=str(stop.value))
+    assert done.returncode == -stop
+    if stop == signal.SIGKILL:
+        assert (tmp_path / "model").read_bytes() == b"old"
+    else:
+        assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"model": new}
 
 
 def test_a_killed_worker_is_an_error_not_a_shorter_corpus(tmp_path):

@@ -7,9 +7,9 @@ import pytest
 
 from corank_tools.errors import InputError
 from corank_tools.formats.lines import Source
-from corank_tools.formats.table import TableOptions
-from corank_tools.formats.table_import import TableImport
-from support import failure, read, records, segment, shared, shell
+from corank_tools.formats.tables.importer import TableImport
+from corank_tools.formats.tables.opening import TableOptions
+from support import failure, read, real_corpus, records, segment, shell
 
 ROWS = [
     ["task", "worker", "text"],
@@ -294,6 +294,7 @@ def test_pairs():
     ids=["urdu", "crowdwsa", "crowdspeech"],
 )
 def test_real_exports_reach_a_selection_with_no_row_lost(arguments, segments, candidates):
-    selected = records(f"mt-import table {arguments} | consensus", cwd=shared("data"))
+    folder = real_corpus(arguments.split()[0]).parent
+    selected = records(f"mt-import table {arguments} | consensus", cwd=folder)
     assert (len(selected), len(texts(selected))) == (segments, candidates)
     assert records("bleu-eval", selected)[0]["segments"] == segments

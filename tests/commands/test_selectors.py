@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import choices, failure, records, segment
+from support import choices, failure, records, segment, without_references
 
 VOTERS = [
     "build-graph {} | corank",
@@ -43,6 +43,19 @@ def test_hidden_candidates_are_as_good_as_absent(selector, crowd, tmp_path):
         record["candidates"] = [c for c in record["candidates"][:3] if c["translator"] != "T1"]
     for ours, expected in zip(hidden, records(selector.format(""), crowd), strict=True):
         assert [c for c in ours["candidates"] if "score" in c] == expected["candidates"]
+
+
+@pytest.mark.parametrize("selector", [s for s in SELECTORS if not s.startswith("oracle")])
+def test_references_and_judgements_change_no_score(selector, crowd):
+    blind = records(selector.format(""), without_references(crowd))
+    for record in crowd:
+        record["references"] = [record["candidates"][2]["text"]] * 2
+        for place, candidate in enumerate(record["candidates"]):
+            candidate["human"] = 100 * (place == 2)
+    for ours, theirs in zip(records(selector.format(""), crowd), blind, strict=True):
+        assert [c["score"] for c in ours["candidates"]] == [
+            c["score"] for c in theirs["candidates"]
+        ]
 
 
 @pytest.mark.parametrize("selector", VOTERS)

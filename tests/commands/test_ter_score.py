@@ -1,6 +1,6 @@
 import pytest
 
-from support import failure, output, records, segment, shared, shell
+from support import failure, output, real_corpus, records, segment, shell
 
 
 def ter(flags, mt, post_edit):
@@ -64,7 +64,7 @@ def test_it_loads_no_heavy_library(crowd, edits):
 
 @pytest.mark.parametrize("languages", ["ro-en", "en-zh"])
 def test_it_reproduces_wmts_official_values(languages):
-    folder = shared(f"data/mlqe-pe-{languages}")
+    folder = real_corpus(f"mlqe-pe-{languages}")
     scored = output(
         "mt-import text --mt dev.mt --post-edit dev.pe | ter-score --cap --tags", cwd=folder
     )

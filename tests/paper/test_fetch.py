@@ -4,7 +4,7 @@ import pytest
 
 from corank_tools.errors import InputError
 from corank_tools.paper.fetch import MANIFEST, build_corpora
-from support import output, read, shared
+from support import output, read, real_corpus, real_files
 
 
 def local_manifest(folder):
@@ -13,7 +13,7 @@ def local_manifest(folder):
     for name, entry in tomllib.loads(MANIFEST.read_text()).items():
         (folder / name).mkdir()
         commit = output(
-            f"tar xf {shared('origins')}/{name}.tar.xz; git init -q;"
+            f"tar xf {real_files('origins')}/{name}.tar.xz; git init -q;"
             "git config uploadpack.allowFilter true;"
             "git config user.name test; git config user.email test@example.org; git add .;"
             "git commit -qm pinned; git rev-parse HEAD; git rm -qr .; git commit -qm later",
@@ -32,12 +32,12 @@ def test_the_converted_corpora_equal_the_shared_ones(tmp_path, urdu):
     output(f"python -m corank_tools.paper data --manifest {local_manifest(tmp_path)} {out}")
     assert read(out / "urdu-en.jsonl") == urdu
 
-    wmt = read(shared("data/wmt12-en-es.jsonl"))
+    wmt = read(real_corpus("wmt12-en-es.jsonl"))
     assert read(out / "wmt12-en-es.jsonl") == [
         {k: v for k, v in r.items() if k != "quest"} for r in wmt
     ]
 
-    ours, theirs = read(out / "potet-fr-en.jsonl"), read(shared("data/potet-fr-en.jsonl"))
+    ours, theirs = read(out / "potet-fr-en.jsonl"), read(real_corpus("potet-fr-en.jsonl"))
     assert [r | {"references": 0} for r in ours] == [r | {"references": 0} for r in theirs]
     # The prepared copy has 12 references fewer, and punctuates 12 others differently.
     assert sum(a["references"] != b["references"] for a, b in zip(ours, theirs)) == 24

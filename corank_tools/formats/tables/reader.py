@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.columns import (
+from corank_tools.formats.lines import Reject, Source, refuse
+from corank_tools.formats.tables.columns import (
     Columns,
     check_distinct,
 )
-from corank_tools.formats.delimited import Row
-from corank_tools.formats.layout import Layout
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.table import TableOptions, open_table
+from corank_tools.formats.tables.delimited import Row
+from corank_tools.formats.tables.layout import Layout
+from corank_tools.formats.tables.opening import TableOptions, open_table
 
 Names = Mapping[str, Sequence[str]]  # for each role, the column names or globs that were given
 FindColumns = Callable[[list[str]], Columns]

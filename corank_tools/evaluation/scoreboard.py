@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from corank_tools.errors import InputError, RecordError
+from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.corpus import signature
 from corank_tools.records import Record
-from corank_tools.report.protocol import Observation, Protocol
 
 
 def _added(total: Floats, rows: Floats) -> Floats:

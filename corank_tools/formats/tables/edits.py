@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.columns import (
+from corank_tools.formats.store import SegmentStore
+from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     WORKER_NAMES,
     Columns,
@@ -11,9 +12,8 @@ from corank_tools.formats.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.links import find_original, squeezed
-from corank_tools.formats.store import SegmentStore
-from corank_tools.formats.table_reader import JoinedTable
+from corank_tools.formats.tables.links import find_original, squeezed
+from corank_tools.formats.tables.reader import JoinedTable
 from corank_tools.limits import check_length
 from corank_tools.records import Record
 

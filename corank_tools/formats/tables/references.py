@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.columns import (
+from corank_tools.formats.lines import refuse
+from corank_tools.formats.store import SegmentStore
+from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     listing,
     matching,
     resolve,
 )
-from corank_tools.formats.lines import refuse
-from corank_tools.formats.links import squeezed
-from corank_tools.formats.store import SegmentStore
-from corank_tools.formats.table import open_table
-from corank_tools.formats.table_reader import JoinedTable
+from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.tables.opening import open_table
+from corank_tools.formats.tables.reader import JoinedTable
 from corank_tools.records import Record, is_usable
 
 

@@ -13,14 +13,19 @@ import numpy as np
 from corank_tools.metrics.arrays import Floats, Ints, ratio
 from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.shrinkage import Effects, shrunk_means
 from corank_tools.selection.similarity import f_score, word_matches
+from corank_tools.stream.models import Stored
+from corank_tools.workers.shrinkage import Effects, shrunk_means
 
 RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
 VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
 ROUNDS = 2
+DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
+MAX_QUALITY = 100  # and weight; far past any that is learnt, and keeps an edited model finite
+_MAX_LOG_VOTE = 20  # keeps a vote from overflowing, or from vanishing
+_LEAST_SPREAD = 0.01  # where nearly all agree, a trifling lead must not take the whole vote
 
-Quality = Annotated[float, msgspec.Meta(ge=-100, le=100)]
+Quality = Annotated[float, msgspec.Meta(ge=-MAX_QUALITY, le=MAX_QUALITY)]
 
 
 def voices_of(pool: Pool) -> list[int]:
@@ -34,11 +39,13 @@ def voices_of(pool: Pool) -> list[int]:
 
 
 def vote_weights(quality: Floats, spread: float) -> Floats:
-    weights: Floats = np.exp(np.minimum(VOTE_SHARPNESS / spread * quality, 20).clip(-20))
+    weights: Floats = np.exp(
+        np.maximum(np.minimum(VOTE_SHARPNESS / spread * quality, _MAX_LOG_VOTE), -_MAX_LOG_VOTE)
+    )
     return weights
 
 
-class WorkerQualities(msgspec.Struct):
+class WorkerQualities(Stored):
     """In units of agreement. The average translator has 0."""
 
     translators: dict[str, Quality] = {}
@@ -152,17 +159,19 @@ class QualityLearner:
             by_translator = shrunk_means(advantage, translator[judged], len(self._translators))
             by_translator.means[0] = 0
             quality = by_translator.means[translator] + by_editor.means[editor] * is_edit
-            spread = max(float(np.sqrt(np.mean(advantage**2))), 0.01) if len(judged) else 1.0
+            spread = (
+                max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD) if len(judged) else 1.0
+            )
 
         translators, translator_errors = _by_name(self._translators, by_translator)
         editors, editor_errors = _by_name(self._editors, by_editor)
         qualities = WorkerQualities(
-            translators, editors, round(by_editor.means[0].item(), 9), round(spread, 9)
+            translators, editors, round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS)
         )
         return Estimate(qualities, translator_errors, editor_errors)
 
 
 def _by_name(numbers: dict[str | None, int], effects: Effects) -> tuple[dict[str, float], ...]:
     seen = {name: i for name, i in numbers.items() if name is not None and effects.counts[i]}
-    columns = (effects.means.round(9).tolist(), effects.errors.tolist())
+    columns = (effects.means.round(DIGITS).tolist(), effects.errors.tolist())
     return tuple({name: column[i] for name, i in seen.items()} for column in columns)

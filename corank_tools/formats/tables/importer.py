@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from corank_tools.errors import InputError, RecordError
-from corank_tools.formats.edits_table import EditsTable, label_for_edits
-from corank_tools.formats.layout import main_columns
 from corank_tools.formats.lines import Source
-from corank_tools.formats.links import link_edits
 from corank_tools.formats.parallel_text import Imported
-from corank_tools.formats.references_table import ReferencesTable, add_references
 from corank_tools.formats.store import SegmentStore, segment_store
-from corank_tools.formats.table import TableOptions
-from corank_tools.formats.table_reader import Names, TableReader
+from corank_tools.formats.tables.edits import EditsTable, label_for_edits
+from corank_tools.formats.tables.layout import main_columns
+from corank_tools.formats.tables.links import link_edits
+from corank_tools.formats.tables.opening import TableOptions
+from corank_tools.formats.tables.reader import Names, TableReader
+from corank_tools.formats.tables.references import ReferencesTable, add_references
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corank_tools.metrics.arrays import Floats, Ints
-from corank_tools.selection.work import Answer
+from corank_tools.workers.answers import Answer
 
 BINS = 5
 _EXAMPLES = 6

@@ -9,7 +9,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from corank_tools.errors import InputError
-from corank_tools.formats.delimited import Row
+from corank_tools.formats.tables.delimited import Row
 
 
 class Workbook:

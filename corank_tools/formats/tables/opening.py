@@ -1,21 +1,24 @@
 """Open a CSV, TSV or xlsx file: find its header, its delimiter and its quoting."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from corank_tools.errors import InputError, RecordError, blame
-from corank_tools.formats.delimited import Quoting, Row, decide_quoting, fits, split_rows
-from corank_tools.formats.lines import Source, check_decoded, read_lines, refuse, without_end
+from corank_tools.formats.lines import Source, check_decoded, read_lines, refuse
+from corank_tools.formats.tables.delimited import Quoting, Row, fits, split_rows
+from corank_tools.formats.tables.header import (
+    HEADER_SEARCH_ROWS,
+    HeaderTest,
+    find_header,
+    find_heading,
+    required_width,
+)
+from corank_tools.formats.tables.quoting import decide_quoting
 
-HEADER_SEARCH_ROWS = 30
 _DELIMITERS = "\t,;"
-# Mechanical Turk ends its header with these, and leaves them out of every row.
-_OPTIONAL_LAST_COLUMNS = ("", "approve", "reject")
-
-HeaderTest = Callable[[list[str]], bool]
 
 
 class TableOptions(NamedTuple):
@@ -50,25 +53,6 @@ def open_table(
             yield _open_delimited(source, copy, is_header, options)
 
 
-def _find_header(rows: list[Row], is_header: HeaderTest) -> tuple[Row, bool]:
-    """`rows` may hold several readings of a line. The earliest and then the widest is taken."""
-
-    def width(row: Row) -> int:
-        return sum(map(bool, row.cells))
-
-    passed = [row for row in rows if is_header(row.cells)]
-    if passed:
-        return max(passed, key=lambda row: (-row.line, width(row))), True
-    return max(rows, key=lambda row: (min(width(row), 2), -row.line, width(row))), False
-
-
-def _required_width(header: Row) -> int:
-    names = [name.strip().lower() for name in header.cells]
-    while names and names[-1] in _OPTIONAL_LAST_COLUMNS:
-        names.pop()
-    return len(names)
-
-
 def _checked(rows: Iterator[Row], header: Row, least: int, encoding: str) -> Iterator[Row]:
     most = len(header.cells)
     for row in rows:
@@ -97,11 +81,9 @@ def _open_delimited(
     )
     if not start:
         return None
-    readings = {
-        delimiter: [_one_row(item, delimiter, options.quoting) for item in start]
-        for delimiter in options.delimiter or _DELIMITERS
-    }
-    header, found = _find_header([row for rows in readings.values() for row in rows], is_header)
+    header, found, delimiter = find_heading(
+        start, is_header, options.delimiter or _DELIMITERS, options.quoting, bool(options.columns)
+    )
     try:
         check_decoded(header.text, source.encoding)
     except RecordError as error:
@@ -110,20 +92,10 @@ def _open_delimited(
         refuse(
             source.name, header.line, "lines end in a lone CR; save the file with LF or CRLF", ""
         )
-    delimiter = next(key for key, rows in readings.items() if any(row is header for row in rows))
-    if options.columns or not found:
-        # The first cell is usually an id, and so is the one least likely to hold a delimiter.
-        marks = [mark for mark in header.text if mark in readings]
-        delimiter = "\t" if "\t" in marks else [*marks, *readings][0]
-        header, found = _one_row((header.line, header.text), delimiter, options.quoting), False
-
-    names = without_end(header.text).split(delimiter)[1:]
-    if found and delimiter != "\t" and names and all(name.startswith(" ") for name in names):
-        delimiter += " "  # typed as "id, text"
     first = header.line if found else 1
     if options.columns:
         header = header._replace(cells=options.columns)
-    least, most = _required_width(header) if found else len(header.cells), len(header.cells)
+    least, most = required_width(header) if found else len(header.cells), len(header.cells)
     quoted = options.quoting == "csv"
     if options.quoting == "auto" and any('"' in line for _, line in lines(first)):
         as_csv, as_plain = (split_rows(lines(first), delimiter, flag) for flag in (True, False))
@@ -134,15 +106,10 @@ def _open_delimited(
     return Table(header, found or bool(options.columns), above, checked)
 
 
-def _one_row(line: tuple[int, str], delimiter: str, quoting: Quoting) -> Row:
-    row = next(split_rows([line], delimiter, quoting != "none"))
-    return row if row.fault is None else next(split_rows([line], delimiter, False))
-
-
 def _open_workbook(
     name: str, copy: BinaryIO, is_header: HeaderTest, options: TableOptions
 ) -> Table | None:
-    from corank_tools.formats.workbook import Workbook
+    from corank_tools.formats.tables.workbook import Workbook
 
     book = Workbook(name, copy)
     if options.sheet not in (None, *book.sheets):
@@ -153,7 +120,7 @@ def _open_workbook(
         )
         for sheet in ([options.sheet] if options.sheet else book.sheets)
     }
-    headers = {sheet: _find_header(rows, is_header) for sheet, rows in starts.items() if rows}
+    headers = {sheet: find_header(rows, is_header) for sheet, rows in starts.items() if rows}
     usable = [sheet for sheet, (_, found) in headers.items() if found] or list(headers)
     if len(usable) > 1:
         raise InputError(f"{name}: choose one of the sheets {', '.join(usable)} with --sheet")

@@ -1,9 +1,9 @@
 """The rows of worker-report."""
 
 from corank_tools.records import Record
-from corank_tools.selection.reliability import Evidence, QualityLearner
-from corank_tools.selection.work import Answer
-from corank_tools.selection.worker_log import WorkerLog
+from corank_tools.workers.answers import Answer
+from corank_tools.workers.log import WorkerLog
+from corank_tools.workers.reliability import Evidence, QualityLearner
 
 _Z_95 = 1.96
 

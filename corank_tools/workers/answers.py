@@ -6,14 +6,12 @@ from typing import NamedTuple
 from corank_tools.errors import RecordError
 from corank_tools.lineage import is_edit
 from corank_tools.metrics.ter import Ter
-from corank_tools.metrics.tokenizers import looks_unsegmented, lowercase_words, tokenize_any_script
+from corank_tools.metrics.tokenizers import looks_unsegmented, tokenize_any_script
 from corank_tools.records import Record, is_segment, is_usable, name_of, pair_texts, references_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import pool_of
-from corank_tools.selection.reliability import Evidence, evidence_in
-from corank_tools.selection.similarity import f_score, word_matches
-
-_STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
+from corank_tools.workers.reliability import Evidence, evidence_in
+from corank_tools.workers.suspicion import echoes, is_unlike_rivals, replaces, wrong_copies
 
 
 class Answer(NamedTuple):
@@ -43,27 +41,6 @@ def _as_segment(pair: Record) -> Record:
     return {**pair, "candidates": [original, {"text": post_edit, "editor": editor, "edit_of": 0}]}
 
 
-def _is_replacement(original: str, edit: str) -> bool:
-    return bool(f_score(word_matches([original, edit]))[0, 1] < 2 * _STRAY_AGREEMENT)
-
-
-def _echoed(texts: list[str], evidence: Evidence) -> set[int]:
-    """The candidates that several voices gave word for word, and the rest do not resemble."""
-    voices: dict[str, set[int]] = {}
-    for text, voice in zip(texts, evidence.voices):
-        voices.setdefault(text, set()).add(voice)
-    coverage, echoed = array("d", evidence.coverage), set()
-    for place, text in enumerate(texts):
-        if len(voices[text]) > 1:
-            row = coverage[place * len(texts) : (place + 1) * len(texts)]
-            rest = [
-                value for value, voice in zip(row, evidence.voices) if voice not in voices[text]
-            ]
-            if rest and sum(rest) < _STRAY_AGREEMENT * len(rest):
-                echoed.add(place)
-    return echoed
-
-
 def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     """The named workers' answers in a segment or pair, and its evidence for their quality."""
     record = record if is_segment(record) else _as_segment(record)
@@ -75,12 +52,28 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
 
     evidence = evidence_in(pool)
     agreement = array("d", evidence.agreement) if evidence else None
-    source_words = lowercase_words(record.get("source") or "").split()
-    copies = [lowercase_words(text).split() == source_words for text in pool.texts]
-    # Names and figures are rightly copied: by most workers if short, and otherwise by all.
-    excused = sum(copies) > len(copies) / 2 if len(source_words) < 4 else all(copies)
-    copy_is_wrong = len(source_words) > 1 and (not excused or len(copies) == 1)
-    echoed = _echoed(pool.texts, evidence) if evidence else set()
+    copies = wrong_copies(record.get("source"), pool.texts)
+    echoed = echoes(pool.texts, evidence) if evidence else set()
+
+    def judged(answer: Answer, place: int) -> Answer:
+        own = None if agreement is None else agreement[place]
+        is_echoed = place in echoed and not is_unlike_rivals(own)
+        answer = answer._replace(
+            agreement=own,
+            is_echoed=is_echoed,
+            is_stray=is_echoed or is_unlike_rivals(own),
+            copies_source=copies[place],
+        )
+        before = pool.originals[place]
+        if before is None:
+            return answer
+        # An editor is not to blame for what the original already was.
+        return answer._replace(
+            original=pool.texts[before],
+            agreement_gain=None if agreement is None else agreement[place] - agreement[before],
+            is_stray=answer.is_stray and replaces(texts[before], texts[place]),
+            copies_source=copies[place] and not copies[before],
+        )
 
     candidates = record["candidates"]
     places = {index: place for place, index in enumerate(pool.indices)}
@@ -94,20 +87,8 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             answers.append(Answer(*known, None))
             continue
         place = places[index]
-        before = pool.originals[place]
-        answer = Answer(
-            *known, pool.texts[place], words=len(texts[place].split()), **measures[place]
+        words = len(texts[place].split())
+        answers.append(
+            judged(Answer(*known, pool.texts[place], words=words, **measures[place]), place)
         )
-        is_stray = agreement is None or agreement[place] < _STRAY_AGREEMENT
-        if not is_stray and place in echoed:
-            is_stray, answer = True, answer._replace(is_echoed=True)
-        is_copy = copy_is_wrong and copies[place]
-        if agreement is not None:
-            answer = answer._replace(agreement=agreement[place])
-        if before is not None:
-            gain = None if agreement is None else agreement[place] - agreement[before]
-            answer = answer._replace(original=pool.texts[before], agreement_gain=gain)
-            is_stray = is_stray and _is_replacement(texts[before], texts[place])
-            is_copy = is_copy and not copies[before]
-        answers.append(answer._replace(is_stray=is_stray, copies_source=is_copy))
     return answers, evidence

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
 from corank_tools.errors import RecordError
-from corank_tools.formats.columns import (
+from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     Columns,
     listing,
@@ -14,7 +14,7 @@ from corank_tools.formats.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.links import squeezed
+from corank_tools.formats.tables.links import squeezed
 from corank_tools.limits import check_length
 from corank_tools.records import Record, is_usable
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from corank_tools.records import Record
-from corank_tools.selection.work import Answer
+from corank_tools.workers.answers import Answer
 
 MIN_EDITS = 10  # before an editor's habits are judged
 MIN_INCIDENTS = 3

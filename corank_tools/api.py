@@ -1,0 +1,177 @@
+"""The Python interface. Each function runs the same workflow as its command."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, get_args
+
+from corank_tools.binqe.classifier import Classifier, ClassifierName
+from corank_tools.binqe.features import add_features
+from corank_tools.binqe.prediction import Predictor
+from corank_tools.binqe.workflow import label_pairs, load_labeller
+from corank_tools.errors import InputError as InputError
+from corank_tools.errors import RecordError as RecordError
+from corank_tools.errors import UsageError
+from corank_tools.evaluation.protocol import Protocol
+from corank_tools.evaluation.workflow import evaluate, metrics_named
+from corank_tools.metrics.ter import Ter, TerResult
+from corank_tools.metrics.tokenizers import TerOptions
+from corank_tools.records import Record
+from corank_tools.selection.consensus import ConsensusModel
+from corank_tools.selection.pool import pool_viewer, read_worker_names
+from corank_tools.selection.workflow import Consensus
+from corank_tools.stream import models
+from corank_tools.stream.in_memory import InMemory
+from corank_tools.stream.sources import read_records
+
+Path = str | os.PathLike[str]
+
+
+class Choice(NamedTuple):
+    """The winner of one pool. With no usable candidate, `text` and `index` are None."""
+
+    text: str | None
+    index: int | None  # type: ignore[assignment]
+    confidence: float
+    scores: list[float | None]  # None for a candidate that did not compete
+
+
+def read(path: Path) -> Iterator[Record]:
+    """The records of a JSONL file, which may be compressed. "-" is standard input."""
+    return read_records(os.fspath(path))
+
+
+def select(
+    candidates: Iterable[str | Record | None],
+    source: str | None = None,
+    *,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+    **options: Any,
+) -> Choice:
+    """The best of one pool of texts or candidate records. The options are `select_all`'s."""
+    segment = {"source": source, "source_lang": source_lang, "target_lang": target_lang}
+    try:
+        (done,) = select_all(
+            [segment | {"candidates": _listed(candidates, "candidates")}], **options
+        )
+    except RecordError as error:
+        raise RecordError(str(error).removeprefix("segments[0]: ")) from None
+    selected, scores = done["selected"], [c.get("score") for c in done["candidates"]]
+    return Choice(selected["text"], selected["index"], selected["confidence"], scores)
+
+
+def select_all(
+    segments: Iterable[Record], *, save_model: Path | None = None, **options: Any
+) -> list[Record]:
+    """New records, as consensus(1) writes. The options are its flags, as in ``plain=True``."""
+    workflow, corpus = _consensus(**options), InMemory(segments, "segments")
+    workflow.run(corpus, _path_or_none(save_model))
+    return corpus.results
+
+
+def fit(segments: Iterable[Record], **options: Any) -> ConsensusModel:
+    """What ``consensus --save-model`` learns: to ``.save(path)``, or to pass as ``model=``."""
+    for name in ("model", "plain"):
+        if options.get(name):
+            raise UsageError(f"fit learns a model, so it does not go with {name}=")
+    return _consensus(**options).fit(InMemory(segments, "segments"))
+
+
+def load_model(path: Path) -> ConsensusModel | Classifier | Predictor:
+    """A saved model of any command."""
+    kinds: dict[str, Any] = {kind.COMMAND: kind for kind in (ConsensusModel, Classifier, Predictor)}
+    model: ConsensusModel | Classifier | Predictor = models.load_any_model(os.fspath(path), kinds)
+    return model
+
+
+def ter(hypothesis: str, reference: str, **options: bool) -> TerResult:
+    """Translation edit rate. The options are ter-score(1)'s, such as ``case_sensitive=True``."""
+    if not isinstance(hypothesis, str) or not isinstance(reference, str):
+        raise UsageError("ter compares two strings")
+    cap = options.pop("cap", False)
+    result = Ter(TerOptions(**options)).compare(hypothesis, reference)
+    return result._replace(capped=cap)
+
+
+def score(
+    hypotheses: Iterable[str],
+    references: Iterable[str | Sequence[str | None]],
+    metrics: str | Iterable[str] = ("bleu",),
+    *,
+    leave_one_out: bool = False,
+    tokenize: str = "13a",
+    lowercase: bool = False,
+    chrf_lowercase: bool = False,
+    ter_case_sensitive: bool = False,
+    ter_normalized: bool = False,
+    ter_no_punct: bool = False,
+    ter_asian_support: bool = False,
+) -> Record:
+    """bleu-eval(1)'s row. `references` has a text, or a list of them, for each hypothesis."""
+    names = metrics.split(",") if isinstance(metrics, str) else metrics
+    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support)
+    chosen = metrics_named(names, tokenize, lowercase, chrf_lowercase, ter_options)
+    texts, truths = _listed(hypotheses, "hypotheses"), _listed(references, "references")
+    if len(texts) != len(truths) or not texts:
+        raise UsageError(
+            f"found {len(texts)} hypotheses and {len(truths)} references; "
+            "give each hypothesis one text or one list of texts"
+        )
+    pairs = (
+        {"mt": text, "references": [truth] if isinstance(truth, str | None) else list(truth)}
+        for text, truth in zip(texts, truths)
+    )
+    (row,) = evaluate(InMemory(pairs, "hypotheses"), Protocol(chosen, leave_one_out))
+    del row["system"]
+    return row
+
+
+def label(
+    pairs: Iterable[Record],
+    model: Classifier | Path | None = None,
+    *,
+    lang: str | None = None,
+    classifier: ClassifierName = "svm",
+    threshold: str | None = None,
+    save_model: Path | None = None,
+    seed: int = 0,
+) -> list[Record]:
+    """New records, as ``binqe-features | binqe-label`` writes them."""
+    if classifier not in get_args(ClassifierName):
+        raise UsageError(f"classifier is one of {', '.join(get_args(ClassifierName))}")
+    if isinstance(model, str | os.PathLike):
+        model = load_labeller(os.fspath(model))
+    elif not isinstance(model, Classifier | None):
+        raise UsageError("model: expected a binqe-label model, its path, or 'builtin'")
+    measured = InMemory(pairs, "pairs")
+    add_features(measured, lang)
+    labelled = InMemory(measured.results, "pairs")
+    label_pairs(labelled, classifier, threshold, model, _path_or_none(save_model), seed)
+    return labelled.results
+
+
+def _consensus(
+    model: ConsensusModel | Path | None = None,
+    unedited: bool = False,
+    exclude_workers: Path | Iterable[str | int] = (),
+    **options: Any,
+) -> Consensus:
+    if isinstance(model, str | os.PathLike):
+        model = models.load_model(os.fspath(model), ConsensusModel.COMMAND, ConsensusModel)
+    elif not isinstance(model, ConsensusModel | None):
+        raise UsageError("model: expected a consensus model, or its path")
+    if isinstance(exclude_workers, str | os.PathLike):
+        exclude_workers = read_worker_names(os.fspath(exclude_workers))
+    view = pool_viewer(unedited, map(str, exclude_workers or ()))
+    return Consensus(model=model, view=view, **options)
+
+
+def _listed(items: Iterable[Any], name: str) -> list[Any]:
+    # A string is iterable too, and would be taken for a list of its letters.
+    if isinstance(items, str | bytes | dict) or not isinstance(items, Iterable):
+        raise UsageError(f"{name}: expected a list")
+    return list(items)
+
+
+def _path_or_none(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)

@@ -1,0 +1,1 @@
+"""Scoring systems: protocols, scoreboards and significance."""

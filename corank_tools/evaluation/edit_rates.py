@@ -1,0 +1,66 @@
+"""ter-score from end to end."""
+
+from dataclasses import dataclass
+
+from corank_tools.errors import RecordError
+from corank_tools.metrics.ter import Ter, ter_counts
+from corank_tools.metrics.tokenizers import looks_unsegmented, only_one_is_tokenized
+from corank_tools.records import Record, check_shared_fields, field, text_field, usable_texts
+from corank_tools.stream.corpus import Corpus
+
+_WARNINGS = {
+    "lopsided": "only one side looks tokenized, which inflates TER; try --normalized",
+    "unsegmented": "some text has no spaces between its words; segment it, or try --asian-support",
+}
+
+
+@dataclass
+class EditRates:
+    """The fields are ter-score(1)'s flags."""
+
+    corpus: Corpus
+    ter: Ter
+    hyp: str | None = None
+    ref: str | None = None
+    cap: bool = False
+    alignment: bool = False
+    tags: bool = False
+
+    def run(self) -> None:
+        """Write each record with its edit rates."""
+        self.corpus.transform(self._score)
+        for sign, warning in _WARNINGS.items():
+            self.corpus.warn_if_common(sign, warning)
+
+    def _score(self, record: Record) -> Record:
+        if "candidates" in record and self.hyp is None and self.ref is None:
+            return self._score_segment(record)
+        check_shared_fields(record)
+        ter, ref_field = self.ter, self.ref or "post_edit"
+        hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
+        mean_length = None
+        if type(reference) is not str:
+            reference, mean_length = ter.closest(hypothesis, usable_texts(reference, ref_field))
+        hyp_words = ter.tokenize_hypothesis(hypothesis)
+        ref_words = ter.tokenize_reference(reference)
+        record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
+        if self.alignment:
+            record["ter"]["alignment"] = ter.compare(hypothesis, reference).edit_script()
+        if self.tags:
+            record["tags"] = ter.wmt_tags(hypothesis, reference)
+        if only_one_is_tokenized(hyp_words, ref_words):
+            self.corpus.tally["lopsided"] += 1
+        if looks_unsegmented(hyp_words):
+            self.corpus.tally["unsegmented"] += 1
+        return record
+
+    def _score_segment(self, record: Record) -> Record:
+        from corank_tools.selection.gold import add_ter_measures
+
+        if self.alignment or self.tags:
+            raise RecordError("--alignment and --tags need pairs; pipe through edit-pairs")
+        add_ter_measures(record, self.ter, self.cap)
+        texts = (self.ter.tokenize_hypothesis(c["text"] or "") for c in record["candidates"])
+        if any(map(looks_unsegmented, texts)):
+            self.corpus.tally["unsegmented"] += 1
+        return record

@@ -1,0 +1,1 @@
+"""The importer of CSV, TSV and xlsx tables."""

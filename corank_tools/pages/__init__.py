@@ -1,0 +1,1 @@
+"""What people read: HTML pages, figures and plain tables."""

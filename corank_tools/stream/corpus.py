@@ -1,0 +1,56 @@
+"""What a workflow needs of its records, whether they come down a pipe or from a Python list."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from corank_tools.records import Record
+
+Value = TypeVar("Value")
+
+_COMMON_SHARE = 0.1
+
+
+class Corpus(ABC):
+    """Runs a workflow's functions over the records, in order.
+
+    The functions given to `transform`, `gather`, `revisit` and `replay` may run in other processes.
+    They report through their result, by raising RecordError, or by counting in `tally`.
+    """
+
+    def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
+        self.jobs = jobs
+        self.note = note
+        self.tally: Counter[Any] = Counter()
+        self.passed = 0  # records that the functions have taken without fault
+
+    @abstractmethod
+    def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
+        """Write what `function` makes of each record."""
+
+    @abstractmethod
+    def gather(
+        self,
+        measure: Callable[[Record], Value],
+        absorb: Callable[[Value], object],
+        *,
+        spool: bool = False,
+    ) -> None:
+        """Measure each record, and absorb the results in order in this process.
+
+        With `spool`, the records that passed are kept for `revisit` and `replay`.
+        """
+
+    @abstractmethod
+    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        """Measure the spooled records again, writing nothing."""
+
+    @abstractmethod
+    def replay(self, function: Callable[[int, Record], Record]) -> None:
+        """Write what `function` makes of each spooled record and its position among them."""
+
+    def warn_if_common(self, sign: str, warning: str) -> None:
+        """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
+        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.passed:
+            self.note(f"warning: {warning}")

@@ -1,0 +1,54 @@
+"""A corpus held in a list, for the Python interface."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+
+from corank_tools.errors import RecordError, UsageError
+from corank_tools.records import Record
+from corank_tools.stream.corpus import Corpus, Value
+
+
+def _warn(text: str) -> None:
+    warnings.warn(text.removeprefix("warning: "), stacklevel=2)
+
+
+class InMemory(Corpus):
+    """Works on copies, so the caller's records never change. What is written is in `results`."""
+
+    def __init__(self, records: Iterable[Record], name: str = "records") -> None:
+        if isinstance(records, str | bytes | dict) or not isinstance(records, Iterable):
+            raise UsageError(f"{name}: expected a list of records, such as read(path) gives")
+        super().__init__(1, _warn)
+        self._name = name
+        # One copy each, since a list may hold one dictionary many times.
+        self._records = [deepcopy(record) for record in records]
+        self.results: list[Record] = []
+
+    def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
+        for made in self.revisit(lambda _, record: function(record)):
+            self.results += made if isinstance(made, list) else [made]
+
+    def gather(
+        self,
+        measure: Callable[[Record], Value],
+        absorb: Callable[[Value], object],
+        *,
+        spool: bool = False,
+    ) -> None:
+        for _ in self.revisit(lambda _, record: absorb(measure(record))):
+            pass
+
+    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        for position, record in enumerate(self._records):
+            try:
+                if type(record) is not dict:
+                    raise RecordError("expected a dictionary")
+                value = measure(position, record)
+            except RecordError as error:
+                raise RecordError(f"{self._name}[{position}]: {error}") from None
+            self.passed += 1
+            yield value
+
+    def replay(self, function: Callable[[int, Record], Record]) -> None:
+        self.results += self.revisit(function)

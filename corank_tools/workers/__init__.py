@@ -1,0 +1,1 @@
+"""How good each worker is, what each did, and whose work deserves a look."""
