@@ -152,6 +152,7 @@ def label(
 
 def _consensus(
     model: ConsensusModel | Path | None = None,
+    calibrate_on: Path | Iterable[Record] | None = None,
     unedited: bool = False,
     exclude_workers: Path | Iterable[str | int] = (),
     **options: Any,
@@ -163,7 +164,10 @@ def _consensus(
     if isinstance(exclude_workers, str | os.PathLike):
         exclude_workers = read_worker_names(os.fspath(exclude_workers))
     view = pool_viewer(unedited, map(str, exclude_workers or ()))
-    return Consensus(model=model, view=view, **options)
+    if isinstance(calibrate_on, str | os.PathLike):
+        calibrate_on = read(calibrate_on)
+    gold = None if calibrate_on is None else InMemory(calibrate_on, "calibrate_on")
+    return Consensus(model=model, calibrate_on=gold, view=view, **options)
 
 
 def _listed(items: Iterable[Any], name: str) -> list[Any]:

@@ -22,6 +22,20 @@ def consensus(
     calibrate: Annotated[
         bool, flag("--calibrate", "Learn from the records that have references.")
     ] = False,
+    calibrate_on: Annotated[
+        str | None, input_file("--calibrate-on", "Learn from the gold segments in this file.")
+    ] = None,
+    judged: Annotated[
+        str | None, option("--judged", "FIELD", "Learn from people's scores, not references.")
+    ] = None,
+    qe: Annotated[
+        list[str] | None, option("--qe", "FIELD", "A quality estimate to trust; may be repeated.")
+    ] = None,
+    qe_error: Annotated[
+        list[str] | None, option("--qe-error", "FIELD", "The same, where lower is better.")
+    ] = None,
+    no_checks: Annotated[bool, flag("--no-checks", "Let junk compete and vote.")] = False,
+    explain: Annotated[bool, flag("--explain", "Add each signal's part of each score.")] = False,
     prior: Annotated[
         str | None, option("--prior", "FIELD", "Mix in this number from each candidate.")
     ] = None,
@@ -37,11 +51,17 @@ def consensus(
     unedited: Unedited = False,
     exclude_workers: ExcludeWorkers = None,
 ) -> None:
-    """Select by reliability-weighted agreement: the recommended selector."""
+    """Select the candidate that people would most likely prefer: the recommended selector."""
     Consensus(
         similarity=similarity,
         plain=plain,
         calibrate=calibrate,
+        calibrate_on=None if calibrate_on is None else stream.beside(calibrate_on),
+        judged=judged,
+        qe=qe or (),
+        qe_error=qe_error or (),
+        no_checks=no_checks,
+        explain=explain,
         prior=prior,
         prior_weight=prior_weight,
         model=None if model is None else load_model(model, "consensus", ConsensusModel),

@@ -149,6 +149,10 @@ cdef class Texts:
     def lengths(self):
         return [self.starts[i + 1] - self.starts[i] for i in range(self.count)]
 
+    def unit_ids(self):
+        """Every text's units, end to end, as C ints."""
+        return (<char*>self.ids)[:self.total * sizeof(int)]
+
     def words(self):
         """The distinct words, in the order of their ids."""
         if self.spellings == NULL:

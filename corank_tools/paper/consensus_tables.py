@@ -3,6 +3,7 @@
 import random
 import shlex
 import tempfile
+from collections.abc import Callable
 from statistics import fmean
 
 from corank_tools.paper.pipes import Files, bleu, pipe, section, select_blind
@@ -22,17 +23,23 @@ def _document(record: Record) -> str:
     return str(record["id"]).partition("__")[0]
 
 
+def tuning_half(corpus: list[Record]) -> Callable[[Record], bool]:
+    """Every other document. Nothing is fitted to the rest."""
+    documents = set(sorted(set(map(_document, corpus)))[::2])
+    return lambda record: _document(record) in documents
+
+
 def _tenth(size: int, seed: int) -> frozenset[int]:
     return frozenset(random.Random(seed).sample(range(size), max(1, size // 10)))
 
 
 def comparison(corpus: list[Record]) -> Files:
     selected = [record for selector in _SELECTORS for record in select_blind(selector, corpus)]
-    tuning = set(sorted(set(map(_document, corpus)))[::2])
+    is_tuning = tuning_half(corpus)
     parts = {
         "all": selected,
-        "tuning": [record for record in selected if _document(record) in tuning],
-        "held out": [record for record in selected if _document(record) not in tuning],
+        "tuning": [record for record in selected if is_tuning(record)],
+        "held out": [record for record in selected if not is_tuning(record)],
     }
     keys = ("system", "segments", "bleu", "p_value", "chrf", "ter")
     rows = []
@@ -42,7 +49,7 @@ def comparison(corpus: list[Record]) -> Files:
             f"{_ALL_METRICS} --professionals", records[: len(records) // len(_SELECTORS)]
         )
         rows += [[part, *map(row.get, keys)] for row in scored]
-    note = "p_value: paired bootstrap on BLEU against corank. The tuning half set the constants."
+    note = "p_value: paired bootstrap on BLEU against corank. Only the tuning half was fitted to."
     return {"consensus.md": section("consensus and corank", ["documents", *keys], rows, note, 3)}
 
 

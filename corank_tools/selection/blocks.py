@@ -15,12 +15,23 @@ class BlockMatrix:
         self._entries = array("d")
         self._sizes = array("i")
         self._starts = array("q", [0])
+        self._offsets = array("q")  # of each block's entries
 
     def append(self, size: int, entries: bytes) -> None:
         """Add a block, given as ``block.tobytes()``, which is cheap to pass between processes."""
+        self._offsets.append(len(self._entries))
         self._entries.frombytes(entries)
         self._sizes.append(size)
         self._starts.append(self._starts[-1] + size)
+
+    @property
+    def blocks(self) -> int:
+        return len(self._sizes)
+
+    def scale(self, block: int, factors: Floats) -> None:
+        """Multiply one block's entries, each by its own factor."""
+        entries = np.frombuffer(self._entries, float, factors.size, 8 * self._offsets[block])
+        entries *= factors.ravel()
 
     def __len__(self) -> int:
         return self._starts[-1]

@@ -1,7 +1,8 @@
 """Selection by a weighted sum of signals. corank-methods(7) gives the reasons."""
 
+import math
 from collections.abc import Iterable
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -9,23 +10,28 @@ import numpy as np
 from corank_tools._moved import moved_names
 from corank_tools.errors import RecordError
 from corank_tools.metrics.arrays import Floats
-from corank_tools.records import Record, as_number, field
-from corank_tools.selection.pool import Pool, select
+from corank_tools.records import Record, as_number, field, is_usable
+from corank_tools.selection.fitted import Weights, fitted_weights
+from corank_tools.selection.pool import Pool, rounded, select
 from corank_tools.selection.similarity import SIMILARITIES, SimilarityName, TfIdf
 from corank_tools.signals.agreement import confidence
+from corank_tools.signals.checks.faults import Faults, Inspection, write_faults
+from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.signals.contest import Contest
-from corank_tools.signals.registry import SIGNALS, SignalName, check_names, measure
+from corank_tools.signals.registry import ESTIMATE, SIGNALS, SignalName, check_names, measure
 from corank_tools.stream.models import SavedModel
+from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import Quality, WorkerQualities
 
 __getattr__ = moved_names(__name__)
 
-DEFAULT_WEIGHTS: dict[SignalName, float] = {
-    "agreement": 1,
-    "translator": 0.75,
-    "editor": 0.25,
-    "revision": 1,
-    "prior": 1,
+PLAIN_WEIGHTS: Weights = {"agreement": 1, "prior": 1}
+DEFAULT_WEIGHTS: Weights = fitted_weights().text | {"prior": 1}
+# What a model of format version 1 means where it is silent.
+_VERSION_1 = {
+    "weights": {"agreement": 1, "translator": 0.75, "editor": 0.25, "revision": 1, "prior": 1},
+    "checks": False,
+    "caseless_confidence": False,
 }
 
 
@@ -37,9 +43,10 @@ class Reading(NamedTuple):
 
 
 class ConsensusModel(SavedModel):
-    """All that selection needs besides the segment. With no `workers` it is plain MBR."""
+    """All that selection needs besides the segment. With no `workers` every vote is equal."""
 
     COMMAND: ClassVar[str] = "consensus"
+    VERSION: ClassVar[int] = 2
 
     similarity: SimilarityName = "ngram"
     workers: WorkerQualities | None = None
@@ -47,47 +54,118 @@ class ConsensusModel(SavedModel):
     corrections: WorkerQualities | None = None  # what gold showed that agreement did not
     prior: str | None = None
     tfidf: TfIdf | None = None
+    checks: bool = True
+    caseless_confidence: bool = True
+    estimates: dict[str, Literal[1, -1]] = {}  # by field: -1 where lower is better
+    habits: dict[SignalName, Habit] = {}
+    stock_answers: dict[str, bool] = {}  # digests, as a set that keeps its order
 
     def __post_init__(self) -> None:
         if (self.similarity == "tfidf") != (self.tfidf is not None):
             raise ValueError("document frequencies go with the tfidf similarity, and no other")
         check_names(self.weights)
+        for name in self.weights:
+            if ESTIMATE in name and name.partition(ESTIMATE)[2] not in self.estimates:
+                raise ValueError(f"it has a weight for {name!r}, which is not among its estimates")
+
+    @classmethod
+    def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
+        return _VERSION_1 | fields
+
+    def faults(self, record: Record, pool: Pool, found: Faults | None = None) -> Faults:
+        """`found` spares running the checks again, where they were run while learning."""
+        if not self.checks:
+            return {}
+        if found is not None and not self.stock_answers:
+            return found
+        inspection = Inspection(record, pool.texts)
+        found = inspection.faults() if found is None else found
+        return inspection.with_stock_answers(found, self.stock_answers) if self.stock_answers else found
 
     def contest(self, record: Record, pool: Pool) -> Contest:
         supplied = {} if self.prior is None else {"prior": priors_of(record, pool, self.prior)}
+        for path, sign in self.estimates.items():
+            numbers = priors_of(record, pool, path)
+            supplied[ESTIMATE + path] = [None if x is None else sign * x for x in numbers]
         compare = self.tfidf or SIMILARITIES[self.similarity]
-        return Contest(pool, record.get("source"), compare, self.workers, supplied)
+        source = within_limit(record.get("source") or "")
+        language = record.get("target_lang")
+        return Contest(pool, source, language, compare, self.workers, supplied, self.habits)
 
     def read(self, record: Record, pool: Pool, names: Iterable[SignalName]) -> Reading:
         contest = self.contest(record, pool)
         matrix = measure(contest, names)
-        return Reading(dict(zip(matrix.names, matrix.values.T)), confidence(contest))
+        signals = dict(zip(matrix.names, matrix.values.T))
+        return Reading(signals, confidence(contest, self.caseless_confidence))
 
     def tally(self, record: Record, pool: Pool, wording: bool = False) -> Reading:
         """The released name for `read`: the weighted signals or, with `wording`, all of them."""
-        return self.read(record, pool, SIGNALS if wording else self.weights)
+        return self.read(record, pool, self.weights | (SIGNALS if wording else {}))
+
+    def parts(self, pool: Pool, reading: Reading) -> dict[str, Floats]:
+        """What each signal adds to each candidate's score."""
+        parts = {name: weight * reading.signals[name] for name, weight in self.weights.items()}
+        if self.corrections is not None:
+            parts["corrections"] = np.add(*self.corrections.of(pool))
+        return parts
 
     def scores(self, pool: Pool, tally: Reading) -> Floats:
-        scores = np.zeros(len(pool.texts))
-        for name, weight in self.weights.items():
-            scores += weight * tally.signals[name]
-        if self.corrections is not None:
-            scores += sum(self.corrections.of(pool))
-        return scores
+        return sum(self.parts(pool, tally).values(), np.zeros(len(pool.texts)))
 
-    def select(self, record: Record, pool: Pool, by: str = "consensus") -> Record:
+    def select(
+        self,
+        record: Record,
+        pool: Pool,
+        by: str = "consensus",
+        explain: bool = False,
+        found: Faults | None = None,
+    ) -> Record:
         """Write the scores and ``selected`` into the record whose pool this is."""
+        faults = self.faults(record, pool, found)
+        if self.checks:
+            _mark_faults(record, pool, faults)
         if not pool.texts:
             select(record, [], [], by)["selected"]["confidence"] = 0.0
             return record
-        reading = self.read(record, pool, self.weights)
-        selected = select(record, pool.indices, self.scores(pool, reading).tolist(), by)["selected"]
-        support = reading.confidence[pool.indices.index(selected["index"])]
-        selected["confidence"] = round(float(support), 4)
+        rivals = contenders(pool, faults)
+        reading = self.read(record, rivals, self.weights)
+        scores = dict(zip(rivals.indices, self.scores(rivals, reading).tolist()))
+        beneath_all = math.floor(min(scores.values())) - 1.0
+        reasons = None
+        if explain:
+            told = dict(zip(rivals.indices, _reasons(self.parts(rivals, reading), len(scores))))
+            reasons = [told.get(index, {"faults": beneath_all}) for index in pool.indices]
+        final = [scores.get(index, beneath_all) for index in pool.indices]
+        selected = select(record, pool.indices, final, by, reasons)["selected"]
+        support = reading.confidence[rivals.indices.index(selected["index"])]
+        selected["confidence"] = round(float(support), 4) if len(faults) < len(pool.texts) else 0.0
         return record
 
 
+def contenders(pool: Pool, faults: Faults) -> Pool:
+    """The candidates that pass the checks or, if none does, all that have not run away."""
+    if not faults:
+        return pool
+    places = range(len(pool.texts))
+    kept = [place for place in places if place not in faults]
+    kept = kept or [place for place in places if "too-long" not in faults[place]]
+    return pool.only(kept) if kept else pool._replace(texts=list(map(within_limit, pool.texts)))
+
+
+def _mark_faults(record: Record, pool: Pool, faults: Faults) -> None:
+    by_index = {pool.indices[place]: names for place, names in faults.items()}
+    for index, candidate in enumerate(record["candidates"]):
+        write_faults(candidate, by_index.get(index) if is_usable(candidate["text"]) else ["empty"])
+
+
+def _reasons(parts: dict[str, Floats], size: int) -> list[Record]:
+    """For each candidate, its parts. Those that are 0 for all are left out."""
+    columns = {name: part.tolist() for name, part in parts.items() if part.any()}
+    return [{name: rounded(part[i]) for name, part in columns.items()} for i in range(size)]
+
+
 def priors_of(record: Record, pool: Pool, path: str) -> list[float | None]:
+    """A number that every candidate in the pool must have, though it may be null."""
     priors = []
     for index in pool.indices:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corank_tools.errors import InputError, blame
 from corank_tools.lineage import trace_lineage
@@ -30,6 +30,13 @@ class Pool(NamedTuple):
     def authors(self) -> list[Authors]:
         return list(zip(self.translators, self.editors))
 
+    def only(self, places: Sequence[int]) -> "Pool":
+        """As if the others had never been given."""
+        new_place: dict[int | None, int] = {old: new for new, old in enumerate(places)}
+        originals = [new_place.get(original) for original in self.originals]
+        columns: tuple[list[Any], ...] = self._replace(originals=originals)
+        return Pool(*([column[place] for place in places] for column in columns))
+
 
 def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()) -> Pool:
     """Check a segment and gather its usable candidates, less any that are to be hidden."""
@@ -41,18 +48,9 @@ def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = f
         kept = [i for i in kept if not is_edit[i]]
     if excluded:
         kept = [i for i in kept if excluded.isdisjoint((translators[i], editors[i]))]
-    if len(kept) == len(candidates):
-        return Pool(kept, texts, translators, editors, is_edit, originals, families)
-    position: dict[int | None, int] = {index: place for place, index in enumerate(kept)}
-    return Pool(
-        kept,
-        [texts[i] for i in kept],
-        [translators[i] for i in kept],
-        [editors[i] for i in kept],
-        [is_edit[i] for i in kept],
-        [position.get(originals[i]) for i in kept],
-        [families[i] for i in kept],
-    )
+    everyone = list(range(len(candidates)))
+    pool = Pool(everyone, texts, translators, editors, is_edit, originals, families)
+    return pool if len(kept) == len(candidates) else pool.only(kept)
 
 
 Viewer = Callable[[Record], Pool]
@@ -83,14 +81,23 @@ def winner(scores: Sequence[float]) -> int:
     return scores.index(max(scores))
 
 
-def select(record: Record, indices: Sequence[int], scores: Sequence[float], by: str) -> Record:
+def select(
+    record: Record,
+    indices: Sequence[int],
+    scores: Sequence[float],
+    by: str,
+    reasons: Sequence[Record] | None = None,
+) -> Record:
     """Give the indexed candidates their scores and the record its ``selected``, in place."""
     candidates = record["candidates"]
     for candidate in candidates:
-        candidate.pop("score", None)
+        if candidate.pop("score", None) is not None and type(candidate.get("because")) is dict:
+            del candidate["because"]  # it explained that score
     final = [rounded(score) for score in scores]
     for index, score in zip(indices, final, strict=True):
         candidates[index]["score"] = score
+    for index, because in zip(indices, reasons or ()):
+        candidates[index]["because"] = because
     if final:
         best = indices[winner(final)]
         record["selected"] = {**candidates[best], "index": best, "by": by}

@@ -25,6 +25,9 @@ Similarity = Callable[[list[str]], Floats]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
+STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
+
+
 def word_matches(texts: list[str]) -> Floats:
     """Clipped unigram plus bigram matches over cased tokens. The diagonal has each text's total."""
     matches, _ = ngram_matches([tokenize_any_script(text) for text in texts], 2)

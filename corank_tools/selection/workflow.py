@@ -1,18 +1,23 @@
 """consensus from end to end: settle the options, learn from the corpus, and select."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Literal, get_args
 
-from corank_tools.errors import UsageError, at_most_one
-from corank_tools.records import Record, references_of
+from corank_tools.errors import InputError, UsageError, at_most_one
+from corank_tools.records import Record
 from corank_tools.sampling import Reservoir
 from corank_tools.selection import calibration
-from corank_tools.selection.consensus import ConsensusModel, priors_of
+from corank_tools.selection.calibration import GoldSegment
+from corank_tools.selection.consensus import PLAIN_WEIGHTS, ConsensusModel
+from corank_tools.selection.fitted import fitted_weights
+from corank_tools.selection.learning import Learner
 from corank_tools.selection.pool import Viewer, pool_of
 from corank_tools.selection.similarity import SimilarityName, TfIdf
+from corank_tools.signals.checks.faults import Faults
 from corank_tools.stream.corpus import Corpus
-from corank_tools.workers.reliability import MAX_QUALITY, QualityLearner, evidence_in
+from corank_tools.workers.reliability import MAX_QUALITY
 
 
 @dataclass
@@ -22,14 +27,23 @@ class Consensus:
     similarity: SimilarityName | None = None
     plain: bool = False
     calibrate: bool = False
+    calibrate_on: Corpus | None = None
+    judged: str | None = None
     prior: str | None = None
     prior_weight: float | None = None
+    qe: str | Sequence[str] = ()
+    qe_error: str | Sequence[str] = ()
+    no_checks: bool = False
+    explain: bool = False
     model: ConsensusModel | None = None
     name: str = "consensus"
     view: Viewer = pool_of
 
     def __post_init__(self) -> None:
         at_most_one(model=self.model, plain=self.plain, calibrate=self.calibrate)
+        at_most_one(model=self.model, plain=self.plain, calibrate_on=self.calibrate_on)
+        at_most_one(model=self.model, plain=self.plain, judged=self.judged)
+        at_most_one(plain=self.plain, qe=self.qe or self.qe_error)
         if self.similarity not in (None, *get_args(SimilarityName)):
             raise UsageError(f"--similarity is one of {', '.join(get_args(SimilarityName))}")
         if self.model is not None and self.similarity not in (None, self.model.similarity):
@@ -39,56 +53,73 @@ class Consensus:
                 raise UsageError("--prior-weight needs --prior")
             if not 0 <= self.prior_weight <= MAX_QUALITY:
                 raise UsageError(f"--prior-weight is from 0 to {MAX_QUALITY}")
+        estimates = self._estimates()
+        if self.model is not None and estimates and estimates != self.model.estimates:
+            raise UsageError("the model was not learnt with these --qe and --qe-error fields")
+        if self.judged is not None and self.judged in (*estimates, self.prior):
+            raise UsageError(f"{self.judged} cannot be both the judgement and a signal")
 
     def run(self, corpus: Corpus, save_model: str | None = None) -> None:
         """Write each segment with its selection."""
         at_most_one(model=self.model, plain=self.plain, save_model=save_model)
-        if self.model is not None or (self.plain and self.similarity != "tfidf"):
-            given = self._starting_model()
-            corpus.transform(lambda record: given.select(record, self.view(record), self.name))
+        model = self._starting_model()
+
+        def choose(record: Record, found: Faults | None = None) -> Record:
+            return model.select(record, self.view(record), self.name, self.explain, found)
+
+        if self.model is not None or (self.plain and model.tfidf is None):
+            corpus.transform(choose)
             return
-        model = self.fit(corpus)
+        faults = self._learn(corpus, model)
         if save_model is not None:
             model.save(save_model)
-        corpus.replay(lambda _, record: model.select(record, self.view(record), self.name))
+        corpus.replay(lambda position, record: choose(record, faults.get(position, {})))
 
     def fit(self, corpus: Corpus) -> ConsensusModel:
         model = self._starting_model()
-        self._learn_workers(corpus, model)
-        return self._calibrated(corpus, model) if self.calibrate and corpus.passed else model
+        self._learn(corpus, model)
+        return model
+
+    def _estimates(self) -> dict[str, Literal[1, -1]]:
+        higher, lower = ([x] if isinstance(x, str) else x or () for x in (self.qe, self.qe_error))
+        if both := set(higher) & set(lower):
+            raise UsageError(f"{min(both)} cannot be both --qe and --qe-error")
+        return {field: 1 if field in higher else -1 for field in (*higher, *lower)}
 
     def _starting_model(self) -> ConsensusModel:
         tfidf = TfIdf() if self.similarity == "tfidf" else None
         model = deepcopy(self.model) or ConsensusModel(self.similarity or "ngram", tfidf=tfidf)
+        if self.plain:
+            model.weights, model.caseless_confidence = PLAIN_WEIGHTS.copy(), False
+        elif self.model is None:
+            model.estimates = self._estimates()
+            model.weights = fitted_weights().with_estimates(model.weights, list(model.estimates))
+        model.checks = model.checks and not (self.plain or self.no_checks)
         model.prior = self.prior or model.prior
         if self.prior_weight is not None:
             model.weights["prior"] = self.prior_weight
         return model
 
-    def _learn_workers(self, corpus: Corpus, model: ConsensusModel) -> None:
-        learner, tfidf = QualityLearner(), model.tfidf
+    def _learn(self, corpus: Corpus, model: ConsensusModel) -> dict[int, Faults]:
+        """Fill the model in, and return the faults found on the way."""
+        learner = Learner(model, knows_workers=not self.plain)
+        corpus.gather(lambda r: learner.measure(r, self.view(r)), learner.absorb, spool=True)
+        learner.finish()
+        if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):
+            calibrated = calibration.calibrate(model, self._gold(corpus, model))
+            model.weights, model.corrections = calibrated.weights, calibrated.corrections
+        return learner.faults
 
-        def measure(record: Record) -> tuple[Any, Any]:
-            pool = self.view(record)
-            if model.prior is not None:
-                # So that a bad record is refused before it counts.
-                priors_of(record, pool, model.prior)
-            return None if self.plain else evidence_in(pool), tfidf and tfidf.count(pool.texts)
+    def _gold(self, corpus: Corpus, model: ConsensusModel) -> list[GoldSegment]:
+        def measure(record: Record) -> GoldSegment | None:
+            return calibration.gold_in(model, record, self.view(record), self.judged)
 
-        def absorb(measured: tuple[Any, Any]) -> None:
-            learner.add(measured[0])
-            if tfidf is not None:
-                tfidf.add(measured[1])
-
-        corpus.gather(measure, absorb, spool=True)
-        model.workers = None if self.plain else learner.estimate().qualities
-
-    def _calibrated(self, corpus: Corpus, model: ConsensusModel) -> ConsensusModel:
-        def measure(_: int, record: Record) -> calibration.GoldSegment | None:
-            references = references_of(record)
-            return calibration.gold_of(model, record, self.view(record), references)
-
-        sample = Reservoir[calibration.GoldSegment](calibration.MAX_GOLD_SEGMENTS, seed=0)
-        for gold in corpus.revisit(measure):
-            sample.add(gold)
-        return calibration.calibrate(model, sample.items())
+        sample = Reservoir[GoldSegment](calibration.MAX_GOLD_SEGMENTS, seed=0)
+        if self.calibrate_on is not None:
+            self.calibrate_on.gather(measure, sample.add)
+        else:
+            for gold in corpus.revisit(lambda _, record: measure(record)):
+                sample.add(gold)
+        if not sample.seen and self.judged is not None:
+            raise InputError(f"--judged: no segment has two or more candidates with {self.judged}")
+        return sample.items()

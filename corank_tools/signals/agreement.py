@@ -4,17 +4,33 @@ import numpy as np
 
 from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.signals.contest import DOUBT, Contest
+from corank_tools.metrics._overlap import shared_ngrams
+from corank_tools.metrics.overlap import ngram_matches
+from corank_tools.selection.similarity import f_score
+
+_CHARACTER_ORDER = 4
 
 
 def agreement(contest: Contest) -> Floats:
     """The weighted mean similarity to the other candidates."""
-    ballot = contest.ballot
-    return ratio(ballot.support(contest.similarity) + ballot.own, ballot.heard() + ballot.own)
+    return contest.agreement
 
 
-def confidence(contest: Contest) -> Floats:
+def coverage(contest: Contest) -> Floats:
+    """How much of the others' character n-grams it has, case aside. People punish omissions."""
+    texts = [text.lower() for text in contest.pool.texts]
+    matches, totals = ngram_matches(texts, _CHARACTER_ORDER, characters=True)
+    orders = np.maximum(np.count_nonzero(totals, axis=0), 1)  # a short text lacks the longer ones
+    return contest.ballot.mean((matches / np.maximum(totals, 1)[:, None, :]).sum(axis=0) / orders)
+
+
+def confidence(contest: Contest, caseless: bool = False) -> Floats:
     """Agreement, discounted where few others are heard. It is reported, and never scored."""
-    return contest.ballot.support(contest.similarity) / (contest.ballot.heard() + DOUBT)
+    likeness = contest.similarity
+    if caseless:
+        matches = shared_ngrams(contest.words.texts, 2)
+        likeness = np.maximum(likeness, f_score(np.add(matches[0], matches[1], dtype=float)))
+    return contest.ballot.support(likeness) / (contest.ballot.heard() + DOUBT)
 
 
 def translator(contest: Contest) -> Floats:

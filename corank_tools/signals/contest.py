@@ -9,9 +9,14 @@ import numpy as np
 
 from corank_tools.metrics._overlap import corroborated
 from corank_tools.metrics._texts import Texts
-from corank_tools.metrics.arrays import Floats, Ints
+from corank_tools.metrics.arrays import Flags, Floats, Ints, ratio
+from corank_tools.languages import base_of
+from corank_tools.signals.identification import identify
+from corank_tools.signals.vocabulary import Vocabulary
+from corank_tools.signals.word_lists import word_list
+from corank_tools.workers.habits import Habit
 from corank_tools.metrics.overlap import comparable
-from corank_tools.metrics.tokenizers import tokenize_any_script
+from corank_tools.metrics.tokenizers import lowercase_tokens, tokenize_any_script
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.similarity import Similarity
 from corank_tools.workers.reliability import WorkerQualities, voices_of, vote_weights
@@ -36,16 +41,22 @@ class Ballot(NamedTuple):
         """The part of that weight which is in the candidate's favour."""
         return (self.say * likeness) @ self.vote
 
+    def mean(self, likeness: Floats) -> Floats:
+        """Each candidate's likeness to the voters, itself among them."""
+        return ratio(self.support(likeness) + self.own, self.heard() + self.own)
+
 
 @dataclass
 class Contest:
     """It holds no record, so neither references nor judgements can leak into a signal."""
 
     pool: Pool
-    source: str | None
+    source: str  # empty where there is none
+    target_lang: str | None
     compare: Similarity
     workers: WorkerQualities | None = None  # with none, every candidate has one vote
     supplied: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+    habits: Mapping[str, Habit] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.pool.texts)
@@ -56,7 +67,8 @@ class Contest:
 
     @cached_property
     def voices(self) -> Ints:
-        return np.array(voices_of(self.pool), np.int32)
+        voices = voices_of(self.pool) if self.workers is None else self.workers.voices(self.pool)
+        return np.array(voices, np.int32)
 
     @cached_property
     def kin(self) -> Floats:
@@ -83,6 +95,16 @@ class Contest:
         return Ballot(vote, say, OWN_VOTE * vote)
 
     @cached_property
+    def agreement(self) -> Floats:
+        return self.ballot.mean(self.similarity)
+
+    @cached_property
+    def discord(self) -> float:
+        """From 0, where all candidates are the same, to 1."""
+        vote = self.ballot.vote
+        return max(0.0, 1 - float(self.agreement @ vote / vote.sum()))
+
+    @cached_property
     def tokens(self) -> Texts:
         return comparable([tokenize_any_script(text) for text in self.pool.texts])
 
@@ -90,3 +112,33 @@ class Contest:
     def corroborated(self) -> Floats:
         """[n - 1, candidate]: the share of its n-grams that another voice has too."""
         return corroborated(self.tokens, self.voices, 3)
+
+    @cached_property
+    def cased_words(self) -> Vocabulary:
+        return Vocabulary(self.tokens)
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        """In lower case."""
+        return Vocabulary(comparable([lowercase_tokens(text) for text in self.pool.texts]))
+
+    @cached_property
+    def in_source(self) -> Flags:
+        """For each of `words`."""
+        known = set(lowercase_tokens(self.source).split())
+        return np.array([word in known for word in self.words.words], bool)
+
+    @cached_property
+    def language(self) -> str | None:
+        """The base code of ``target_lang`` or, failing that, of what the candidates are in."""
+        return base_of(self.target_lang) or identify(" ".join(dict.fromkeys(self.pool.texts)))
+
+    @cached_property
+    def zipfs(self) -> Floats | None:
+        """How common each of `words` is. None with no list, or one that lacks most of them."""
+        listed, words = word_list(self.language), self.words
+        if listed is None:
+            return None
+        zipfs = np.array(listed.zipfs(words.words))
+        uses = zipfs[words.ids][words.is_word[words.ids]]
+        return zipfs if 2 * np.count_nonzero(uses) > len(uses) else None

@@ -1,12 +1,132 @@
-"""Signals from the look of a text."""
+"""Signals from the look of a text. Each is level in a script that lacks what it looks for."""
+
+import re
+from collections.abc import Callable
+from statistics import median
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats
+from corank_tools.metrics.arrays import Floats, ratio
+from corank_tools.signals._shapes import has_faulty_spacing
 from corank_tools.signals.contest import Contest
+
+_CUSHION = 5  # characters, so that a letter more or less in a short text is no great difference
+_MOST_COUNTED = 3
+_OPENERS, _CLOSERS = " \"'“‘«„([¿¡", " \n\"'”’“»)]」』"
+_STOPS = {
+    **dict.fromkeys(".。।۔։።။|", "."),
+    **dict.fromkeys("?？؟", "?"),
+    **dict.fromkeys("!！", "!"),
+    **dict.fromkeys(":：", ":"),
+}
+_DIGITS = re.compile(r"\d{1,18}")
+
+
+def _each(contest: Contest, measure: Callable[[str], float]) -> Floats:
+    return np.array(list(map(measure, contest.pool.texts)), float)
 
 
 def length(contest: Contest) -> Floats:
     """The log of the number of tokens, against the segment's mean."""
     logs: Floats = np.log1p(contest.tokens.lengths())
     return logs - float(logs.mean())
+
+
+def _against_median(contest: Contest) -> Floats:
+    sizes = [len(text) + _CUSHION for text in contest.pool.texts]
+    logs: Floats = np.log(np.array(sizes) / median(dict(zip(contest.pool.texts, sizes)).values()))
+    return logs
+
+
+def shorter(contest: Contest) -> Floats:
+    """Than the median of the distinct texts, as a log of at most 1."""
+    return np.minimum(np.maximum(-_against_median(contest), 0), 1)
+
+
+def longer(contest: Contest) -> Floats:
+    return np.minimum(np.maximum(_against_median(contest), 0), 1)
+
+
+def word_length(contest: Contest) -> Floats:
+    """The log of the mean. Over many segments, it tells an exact vocabulary from a basic one."""
+    words = contest.words
+    letters = words.total(np.array(list(map(len, words.words))) * words.is_word)
+    logs: Floats = np.log(np.maximum(letters, 1) / words.word_counts)
+    return logs
+
+
+def _starts_lower(text: str) -> bool:
+    return text.lstrip(_OPENERS)[:1].islower()
+
+
+def lower_case_start(contest: Contest) -> Floats:
+    if _starts_lower(contest.source):
+        return np.zeros(len(contest))
+    return _each(contest, _starts_lower)
+
+
+def capitals(contest: Contest) -> Floats:
+    """Whether it is all in capitals, unlike its source. One Latin acronym in Chinese is not."""
+    if contest.source.isupper() and contest.source.isascii():
+        return np.zeros(len(contest))
+    return _each(contest, lambda t: t.isupper() and sum(map(str.isupper, t)) > max(3, len(t) / 2))
+
+
+def uncapitalised(contest: Contest) -> Floats:
+    """Words in lower case that others capitalise in mid-sentence, as they would a name."""
+    cased = contest.cased_words
+    inside = np.bincount(cased.ids, ~cased.opens, len(cased.words)).tolist()
+    capitalised = {w.lower(): n for w, n in zip(cased.words, inside) if n and w[0].isupper()}
+    others = np.array([capitalised.get(word, 0) for word in cased.words], float)
+    return np.minimum(cased.total(ratio(others, others + inside)), _MOST_COUNTED)
+
+
+def _stop(text: str) -> str | None:
+    return _STOPS.get(text.rstrip(_CLOSERS)[-1:])
+
+
+def final_stop(contest: Contest) -> Floats:
+    """Whether it ends as a sentence does."""
+    return _each(contest, lambda text: _stop(text) is not None)
+
+
+def wrong_ending(contest: Contest) -> Floats:
+    """Whether its last mark is unlike the source's."""
+    if not contest.source:
+        return np.zeros(len(contest))
+    wanted = _stop(contest.source)
+    return _each(contest, lambda text: _stop(text) != wanted)
+
+
+def spacing(contest: Contest) -> Floats:
+    return _each(contest, has_faulty_spacing)
+
+
+def commas(contest: Contest) -> Floats:
+    """Careful writers use more."""
+    return np.log1p(_each(contest, lambda text: text.count(",")))
+
+
+def missing_numbers(contest: Contest) -> Floats:
+    """The share of the source's numbers that it lacks, whatever the script of their digits."""
+    wanted = set(map(int, _DIGITS.findall(contest.source)))
+    if not wanted:
+        return np.zeros(len(contest))
+    return _each(contest, lambda t: len(wanted.difference(map(int, _DIGITS.findall(t))))) / len(wanted)
+
+
+def repetition(contest: Contest) -> Floats:
+    """The share of its bigrams that it has used before."""
+    words = contest.words
+    seconds = np.flatnonzero(~words.opens)
+    size = len(words.words)
+    keys = np.sort((words.owner[seconds] * size + words.ids[seconds - 1]) * size + words.ids[seconds])
+    repeats = np.bincount(words.owner[seconds][1:], keys[1:] == keys[:-1], len(contest))
+    shares: Floats = repeats / words.word_counts
+    return shares
+
+
+def untranslated(contest: Contest) -> Floats:
+    """The share of its words that are the source's."""
+    words = contest.words
+    return words.total(contest.in_source & words.is_word) / words.word_counts

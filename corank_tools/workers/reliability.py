@@ -5,6 +5,8 @@ candidates are not independent, so they share one vote and never corroborate eac
 """
 
 from array import array
+from collections.abc import Sequence
+from copy import deepcopy
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -15,6 +17,7 @@ from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.similarity import f_score, word_matches
 from corank_tools.stream.models import Stored
+from corank_tools.workers.sharing import Comparisons, Sharing, SharingLearner, comparisons_in, merged, twins_in
 from corank_tools.workers.shrinkage import Effects, shrunk_means
 
 RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
@@ -52,6 +55,17 @@ class WorkerQualities(Stored):
     editors: dict[str, Quality] = {}  # the change that the editor makes
     average_editor: Quality = 0.0
     spread: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # of agreement within a segment
+    sharers: dict[str, bool] = {}  # translators who share answers, as a set that keeps its order
+
+    def voices(self, pool: Pool) -> list[int]:
+        """`voices_of`, but an answer that sharers have in common is one voice."""
+        voices = voices_of(pool)
+        places = [i for i, name in enumerate(pool.translators) if name in self.sharers]
+        if len({voices[place] for place in places}) < 2:
+            return voices
+        theirs = pool.only(places)
+        twins = twins_in(theirs, [voices[i] for i in places], f_score(word_matches(theirs.texts)))
+        return merged(voices, [[places[i] for i in group] for group in twins])
 
     def of(self, pool: Pool) -> tuple[Floats, Floats]:
         """The quality of each candidate's translator and editor. An unknown worker is average."""
@@ -74,6 +88,8 @@ class Evidence(NamedTuple):
     voices: list[int]
     coverage: bytes  # a matrix of recall-weighted agreement, zero within a voice
     agreement: bytes  # for each candidate, its mean F1 with the other voices
+    twins: Sequence[list[int]] = ()
+    comparisons: Comparisons | None = None
 
 
 def evidence_in(pool: Pool) -> Evidence | None:
@@ -86,9 +102,12 @@ def evidence_in(pool: Pool) -> Evidence | None:
     matches, voice = word_matches(pool.texts), np.array(voices)
     rivals = voice[:, None] != voice
     coverage = f_score(matches, RECALL_WEIGHT) * rivals
-    agreement = (f_score(matches) * rivals) @ (1 / (np.bincount(voice) * max(voices)))[voice]
+    likeness = f_score(matches)
+    agreement = (likeness * rivals) @ (1 / (np.bincount(voice) * max(voices)))[voice]
     roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
-    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes())
+    twins = twins_in(pool, voices, likeness)
+    compared = comparisons_in(pool, twins, likeness * rivals)
+    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes(), twins, compared)
 
 
 class Estimate(NamedTuple):
@@ -108,11 +127,17 @@ class QualityLearner:
         self._translator, self._editor = array("i"), array("i")
         self._voice, self._original = array("i"), array("i")  # within the segment; -1 for none
         self._is_edit, self._agreement = array("b"), array("d")
+        self._sharing = SharingLearner()
+        self._twins: list[tuple[int, Sequence[list[int]]]] = []  # by the number of their block
 
     def add(self, evidence: Evidence | None) -> None:
         if evidence is None:
             return
         translators, editors = self._translators, self._editors
+        if evidence.comparisons is not None:
+            self._sharing.add(evidence.comparisons)
+        if evidence.twins:
+            self._twins.append((self._coverage.blocks, evidence.twins))
         self._coverage.append(len(evidence.voices), evidence.coverage)
         self._agreement.frombytes(evidence.agreement)
         self._translator.extend(
@@ -123,18 +148,36 @@ class QualityLearner:
         self._original.extend([-1 if place is None else place for place in evidence.originals])
         self._is_edit.extend(evidence.is_edit)
 
+    def sharers(self) -> dict[str, Sharing]:
+        return self._sharing.estimate()
+
+    def _merged_voices(self, sharers: dict[str, Sharing]) -> tuple[BlockMatrix, Ints]:
+        """The coverage and the voices, once sharers no longer corroborate each other."""
+        voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
+        coverage = deepcopy(self._coverage) if sharers else self._coverage
+        for block, twins in self._twins if sharers else ():
+            rows = coverage.span(block)
+            who = self._translator[rows]
+            groups = [theirs for g in twins if len(theirs := [i for i in g if who[i] in numbers]) > 1]
+            if groups:
+                voices[rows] = merged(voices[rows].tolist(), groups)
+                coverage.scale(block, voices[rows, None] != voices[rows])
+        return coverage, voices
+
     def estimate(self) -> Estimate:
         if not len(self._coverage):
             return Estimate(WorkerQualities(), {}, {})
         segment = self._coverage.row_blocks()
         first_row = np.searchsorted(segment, segment)
         translator, editor = np.asarray(self._translator), np.asarray(self._editor)
-        voice = first_row + np.asarray(self._voice)
+        sharers = self.sharers()
+        covered, voice_in_segment = self._merged_voices(sharers)
+        voice = first_row + voice_in_segment
         is_edit = np.asarray(self._is_edit, bool)
         edits = np.flatnonzero(np.asarray(self._original) >= 0)
         originals = first_row[edits] + np.asarray(self._original)[edits]
         # A translator is judged on unedited work, where the segment has a rival's to compare.
-        judged = np.flatnonzero(~is_edit)
+        judged = np.flatnonzero(~is_edit & (np.bincount(segment, voice_in_segment)[segment] > 0))
         judged = judged[np.bincount(segment[judged])[segment[judged]] > 1]
 
         def totals(groups: Ints, values: Floats | None = None) -> Floats:
@@ -153,7 +196,7 @@ class QualityLearner:
         quality, spread = np.zeros(len(segment)), 1.0
         for _ in range(ROUNDS):
             vote = share * vote_weights(quality, spread)
-            coverage = ratio(self._coverage @ vote, totals(segment, vote) - totals(voice, vote))
+            coverage = ratio(covered @ vote, totals(segment, vote) - totals(voice, vote))
             # To beat good rivals is worth more than to beat bad ones.
             advantage = coverage[judged] - segment_means(coverage - quality)
             by_translator = shrunk_means(advantage, translator[judged], len(self._translators))
@@ -166,7 +209,7 @@ class QualityLearner:
         translators, translator_errors = _by_name(self._translators, by_translator)
         editors, editor_errors = _by_name(self._editors, by_editor)
         qualities = WorkerQualities(
-            translators, editors, round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS)
+            translators, editors, round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS), dict.fromkeys(sharers, True)
         )
         return Estimate(qualities, translator_errors, editor_errors)
 

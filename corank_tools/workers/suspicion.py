@@ -3,10 +3,9 @@
 from array import array
 
 from corank_tools.metrics.tokenizers import lowercase_words
-from corank_tools.selection.similarity import f_score, word_matches
+from corank_tools.selection.similarity import STRAY_AGREEMENT, f_score, word_matches
 from corank_tools.workers.reliability import Evidence
 
-STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
 _NAME_WORDS = 3  # a source this short may well be a name or a figure
 
 

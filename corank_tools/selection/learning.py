@@ -1,0 +1,81 @@
+"""consensus's first pass: what a corpus shows of its workers, with no gold."""
+
+from typing import NamedTuple
+
+from corank_tools.records import Record
+from corank_tools.selection.consensus import ConsensusModel, contenders
+from corank_tools.selection.pool import Pool
+from corank_tools.signals import supplied
+from corank_tools.signals.checks.chatter import StockAnswers
+from corank_tools.signals.checks.faults import Faults, Inspection
+from corank_tools.signals.contest import Contest
+from corank_tools.signals.registry import ESTIMATE, RECORD, SIGNALS
+from corank_tools.workers.habits import HabitLearner
+from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
+
+
+class Lesson(NamedTuple):
+    """One segment's."""
+
+    faults: Faults
+    strays: list[str]
+    subject: str  # what tells this segment from others
+    evidence: Evidence | None
+    translators: list[str | None]
+    leads: dict[str, bytes] | None
+    word_counts: tuple[int, dict[str, int]] | None
+
+
+def _lead(contest: Contest, name: str) -> bytes:
+    if name.startswith(ESTIMATE):
+        return supplied.centred(contest, name).tobytes()
+    values = SIGNALS[name](contest)
+    return (values - values.sum() / len(values)).tobytes()
+
+
+class Learner:
+    """`measure` may run anywhere. `absorb` takes its results in order, and `finish` fills the model."""
+
+    def __init__(self, model: ConsensusModel, knows_workers: bool = True) -> None:
+        self._model, self._knows_workers = model, knows_workers
+        habits = [n.removeprefix(RECORD) for n in model.weights if n.startswith((RECORD, ESTIMATE))]
+        self._habit_names = list(dict.fromkeys(habits))
+        self._qualities, self._habits = QualityLearner(), HabitLearner(self._habit_names)
+        self._stock, self._segments = StockAnswers(), 0
+        self.faults: dict[int, Faults] = {}  # by the position of each segment that has any
+
+    def measure(self, record: Record, pool: Pool) -> Lesson:
+        model, faults, strays = self._model, {}, []
+        if model.checks:
+            inspection = Inspection(record, pool.texts)
+            faults, strays = inspection.faults(), inspection.strays()
+        subject = (record.get("source") or "\n".join(pool.texts)) if strays else ""
+        rivals = contenders(pool, faults)
+        contest = model.contest(record, rivals)  # so that a bad record is refused before it counts
+        teaches = self._knows_workers and len(rivals.texts) > 1 and len(faults) < len(pool.texts)
+        return Lesson(
+            faults,
+            strays,
+            subject,
+            evidence_in(rivals) if teaches else None,
+            rivals.translators,
+            {name: _lead(contest, name) for name in self._habit_names} if teaches else None,
+            model.tfidf.count(rivals.texts) if model.tfidf is not None else None,
+        )
+
+    def absorb(self, lesson: Lesson) -> None:
+        if lesson.faults:
+            self.faults[self._segments] = lesson.faults
+        self._segments += 1
+        self._stock.add(lesson.strays, lesson.subject)
+        self._qualities.add(lesson.evidence)
+        if lesson.leads is not None:
+            self._habits.add(lesson.translators, lesson.leads)
+        if self._model.tfidf is not None and lesson.word_counts is not None:
+            self._model.tfidf.add(lesson.word_counts)
+
+    def finish(self) -> None:
+        model = self._model
+        model.stock_answers = dict.fromkeys(self._stock.found(), True)
+        if self._knows_workers:
+            model.workers, model.habits = self._qualities.estimate().qualities, self._habits.estimate()

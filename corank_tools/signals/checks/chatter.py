@@ -1,0 +1,170 @@
+"""Talk about the task, in place of a translation or around one.
+
+A phrase alone proves nothing, since an apology may translate an apology. It only points to words
+that the source and the rivals must then fail to account for.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from hashlib import blake2b
+
+from corank_tools.metrics.tokenizers import lowercase_words
+from corank_tools.signals.checks.exhibit import ALIKE, UNLIKE, Exhibit, size_of
+
+_TRANSLATING = (
+    "translat|übersetz|traduc|tradui|traduz|tradot|vertal|översätt|oversæt|oversett|tłumacz|překlad"
+    "|přelož|käänn|fordít|çevir|terjemah|перев[оеі]д|перекла[дс]|μετάφρα|ترجم|תרג|अनुवाद|翻译|翻譯|译文"
+    "|翻訳|訳文|번역"
+)
+_SORRY_OR_UNABLE = {
+    "en": "sorry|apolog|afraid|unfortunately|can ?not|can['’]t|unable|not able|won['’]t|no idea"
+    "|do(?:n['’]t| not) (?:know|understand)|as an ai|language model",
+    "de": "tut (?:mir|uns) leid|leider|entschuldig|verzeih|kann\\b.{0,40}nicht|keine ahnung",
+    "es": "lo siento|lament|perd[oó]n|disculp|no pued|no s[eé]\\b|ni idea",
+    "fr": "désolé|pardon|excuse|navré|ne p[eu]|ne sais pas|aucune idée",
+    "it": "dispiace|spiacente|scus[aio]|non posso|non so\\b",
+    "pt": "desculp|sinto muito|lamento|não posso|não sei",
+    "nl": "spijt me|helaas|kan\\b.{0,40}niet",
+    "ru": "извин|прости|сожален|не могу|не знаю",
+    "zh": "抱歉|对不起|對不起|不好意思|无法|無法|不能|不知道",
+    "ja": "申し訳|すみません|ごめん|できません|できない|わかりません",
+    "ko": "죄송|미안|수 없",
+    "ar": "آسف|عذر|لا يمكن|لا أستطيع",
+}
+_ABOUT_TRANSLATING = re.compile(_TRANSLATING)
+_APOLOGY = re.compile("|".join(_SORRY_OR_UNABLE.values()))
+_REFUSAL = re.compile(
+    r"\W*(?:as an ai|no idea\W*$|(?:(?:i['’]m|i am|i|my) )?(?:sorry|apolog|afraid|unfortunately)"
+    r"|i(?:['’]m| am)? (?:can ?not|can['’]t|won['’]t|unable|not able|do(?:n['’]t| not) (?:know|und))"
+    r"|(?:es )?tut mir leid|entschuldigung|leider kann ich|ich kann\b.{0,40}nicht"
+    r"|lo siento|no puedo|(?:je suis )?désolé|je ne peux pas|mi dispiace|non posso|desculpe"
+    r"|sinto muito|não posso|извините|к сожалению|я не могу|很?抱歉|对不起|我无法|申し訳|죄송)"
+)
+_DECLINED_TASK = re.compile(
+    rf"{_TRANSLATING}|as an ai|language model|(?:help|assist)(?: you)? with|comply|fulfil|request"
+)
+_INTRODUCING = re.compile(r"\W*(?:sure|certainly|of course|okay|here(?:['’]s| is| are)|output)\b")
+_REMARKING = re.compile(r"\W*(?:note\b|explanation|alternativ|literally|let me know|i hope th)")
+# A colon that is not in a time or an address, or the end of a line.
+_BREAK = re.compile(r":(?![\d/])|：|\n\s*")
+_BRACKETED_END = re.compile(r"[(（\[][^()（）\[\]]+[)）\]]\W*$")
+_ASIDE_WORDS = 3
+_ASIDE_EXCESS = 1.3
+_STOCK_SOURCES = 3
+_STOCK_WORDS = 2
+
+
+def chatter(exhibit: Exhibit) -> Iterator[int]:
+    yield from _refusals(exhibit)
+    yield from _asides(exhibit)
+
+
+def _refusals(exhibit: Exhibit) -> Iterator[int]:
+    """It opens by apologising or declining, and neither the source nor a rival says the like."""
+    suspects = [i for i, text in enumerate(exhibit.texts) if _REFUSAL.match(text[:100].lower())]
+    if not suspects:
+        return
+    rivals = [i for i, words in enumerate(exhibit.words) if words and i not in suspects]
+    source_apologises = bool(_APOLOGY.search(exhibit.source.lower()))
+    # Only where the source's language is listed does finding no apology in it mean much.
+    source_is_plain = exhibit.source_language in _SORRY_OR_UNABLE and not source_apologises
+    likeness = exhibit.likeness
+    for place in suspects:
+        declines = bool(_DECLINED_TASK.search(exhibit.texts[place].lower()))
+        if any(likeness[place, rival] >= UNLIKE for rival in rivals):
+            continue
+        if any(_APOLOGY.search(exhibit.texts[rival].lower()) for rival in rivals):
+            continue
+        rivals_agree = any(likeness[i, j] >= ALIKE for i in rivals[:50] for j in rivals[:50] if i < j)
+        has_alternative = any(map(exhibit.fits_source, rivals)) and not source_apologises
+        is_unfounded = source_is_plain or not exhibit.fits_source(place)
+        if rivals_agree or ((declines or is_unfounded) and has_alternative):
+            yield place
+        elif declines and is_unfounded and not source_apologises:
+            yield place
+
+
+def _asides(exhibit: Exhibit) -> Iterator[int]:
+    """It has a part set off before or after the rest, as the source has not, that translates nothing."""
+    source_breaks = len(_BREAK.findall(exhibit.source.strip()))
+    source_ends_in_brackets = bool(_BRACKETED_END.search(exhibit.source[-500:]))
+    parts: dict[int, list[str]] = {}
+    for place, text in enumerate(map(str.strip, exhibit.texts)):
+        if ":" in text or "\n" in text or "：" in text:
+            pieces = [piece for piece in _BREAK.split(text) if piece.strip()]
+            if len(pieces) > source_breaks + 1:
+                parts[place] = [pieces[0], pieces[-1]]
+        if not source_ends_in_brackets and any(map(text[-3:].__contains__, ")）]")):
+            parts.setdefault(place, []).extend(_BRACKETED_END.findall(text[-500:]))
+    plain = [place for place, words in enumerate(exhibit.words) if words and not parts.get(place)]
+    for place, own in parts.items():
+        if any(_is_aside(exhibit, place, part, plain) for part in own):
+            yield place
+
+
+def _is_aside(exhibit: Exhibit, place: int, part: str, plain: list[int]) -> bool:
+    words, lowered = lowercase_words(part).split(), part.lower()
+    size, rest = exhibit.sizes[place], exhibit.sizes[place] - size_of(part)
+    keeping = sum(2 * len(set(words) & set(exhibit.words[i])) > len(set(words)) for i in plain)
+    if not words or 2 * keeping > len(plain) or 2 * rest < exhibit.source_size:
+        return False  # the rivals say it too, or the rest is too little to be the translation
+    if _ABOUT_TRANSLATING.search(lowered):
+        return not _ABOUT_TRANSLATING.search(exhibit.source.lower())
+    is_surplus = size > _ASIDE_EXCESS * exhibit.source_size if exhibit.source else bool(plain)
+    if _INTRODUCING.match(lowered) or _REMARKING.match(lowered):
+        return is_surplus or (bool(plain) and not keeping)
+    # With no telling phrase, the rest must be whole without it, by the source and by the rivals.
+    if not plain or keeping or len(words) < _ASIDE_WORDS or part.lstrip()[0] in "(（[":
+        return False
+    usual = exhibit.usual_size(plain)
+    has_same_rest = exhibit.likeness[place, plain].max() >= ALIKE
+    is_whole = rest >= 0.8 * usual and size > _ASIDE_EXCESS * max(usual, exhibit.source_size)
+    return bool(exhibit.source and is_whole and has_same_rest)
+
+
+def _digest(words: list[str]) -> str:
+    return blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
+
+
+def _is_stray(exhibit: Exhibit, place: int) -> bool:
+    return len(exhibit.texts) > 1 and (exhibit.likeness[place] >= UNLIKE).sum() <= 1
+
+
+def strays(exhibit: Exhibit) -> list[str]:
+    """The digests of the texts that are unlike all their rivals, for `StockAnswers`."""
+    sets = list(map(set, exhibit.words))
+    everyone = defaultdict[str, int](int)
+    for word in (word for own in sets for word in own):
+        everyone[word] += 1
+    return [
+        _digest(exhibit.words[place])
+        for place, own in enumerate(sets)
+        # Counting shared words is quick, and rules nearly all out.
+        if len(own) >= _STOCK_WORDS
+        and 2 * sum(everyone[word] > 1 for word in own) <= len(own)
+        and _is_stray(exhibit, place)
+    ]
+
+
+def stock_answers(exhibit: Exhibit, known: Collection[str]) -> Iterator[int]:
+    """It is a text that was given for many sources, and here too it is unlike its rivals."""
+    for place, words in enumerate(exhibit.words):
+        if _digest(words) in known and _is_stray(exhibit, place):
+            yield place
+
+
+class StockAnswers:
+    """Finds refusals and spam in any wording: one stray text, given for several sources."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, digests: list[str], source: str) -> None:
+        for digest in digests:
+            if len(sources := self._sources[digest]) < _STOCK_SOURCES:
+                sources.add(zlib.crc32(source.encode()))
+
+    def found(self) -> list[str]:
+        return sorted(key for key, seen in self._sources.items() if len(seen) >= _STOCK_SOURCES)

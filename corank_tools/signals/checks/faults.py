@@ -1,0 +1,57 @@
+"""Run every check on a segment's candidates, or on a pair's translation."""
+
+from collections.abc import Callable, Collection, Iterator
+
+from corank_tools.records import Record, is_usable
+from corank_tools.signals.checks import chatter, language, placeholders, runaway
+from corank_tools.signals.checks.exhibit import Exhibit
+
+CHECKS: dict[str, Callable[[Exhibit], Iterator[int]]] = {
+    "copies-source": language.copies_source,
+    "wrong-language": language.wrong_language,
+    "chatter": chatter.chatter,
+    "loops": runaway.loops,
+    "placeholders": placeholders.placeholders,
+    "too-long": runaway.too_long,
+    "empty": runaway.empty,
+}
+
+Faults = dict[int, list[str]]  # by the place of each text that has any
+
+
+class Inspection:
+    """Each distinct text is checked once, so a repeated one does not vouch for itself."""
+
+    def __init__(self, record: Record, texts: list[str]) -> None:
+        self._texts = texts
+        self._distinct = [text for text in dict.fromkeys(texts) if is_usable(text)]
+        self._exhibit = Exhibit(
+            list(map(runaway.within_limit, self._distinct)),
+            runaway.within_limit(record.get("source") or "").strip(),
+            record.get("source_lang"),
+            record.get("target_lang"),
+        )
+
+    def faults(self) -> Faults:
+        found: dict[str, list[str]] = {text: ["empty"] for text in self._texts if not is_usable(text)}
+        past_limit = [i for i, t in enumerate(self._distinct) if t is not self._exhibit.texts[i]]
+        for name, check in CHECKS.items() if self._distinct else ():
+            for place in {*check(self._exhibit), *(past_limit if name == "too-long" else ())}:
+                found.setdefault(self._distinct[place], []).append(name)
+        return {place: found[text] for place, text in enumerate(self._texts) if text in found}
+
+    def strays(self) -> list[str]:
+        return chatter.strays(self._exhibit)
+
+    def with_stock_answers(self, faults: Faults, known: Collection[str]) -> Faults:
+        stock = {self._distinct[place] for place in chatter.stock_answers(self._exhibit, known)}
+        more = {place: ["chatter"] for place, text in enumerate(self._texts) if text in stock}
+        return more | faults
+
+
+def write_faults(item: Record, faults: list[str] | None) -> None:
+    """On a candidate or a pair, in place of any from an earlier run."""
+    if faults:
+        item["faults"] = faults.copy()
+    elif type(stale := item.get("faults")) is list and all(str(name) in CHECKS for name in stale):
+        del item["faults"]
