@@ -29,3 +29,9 @@ def blame(name: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
+
+
+def missing_extra(feature: str, extra: str) -> InputError:
+    return InputError(
+        f"{feature} needs the extra '{extra}'; in the corank-tools folder, run: pip install '.[{extra}]'"
+    )

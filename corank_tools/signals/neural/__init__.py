@@ -1,0 +1,1 @@
+"""Signals from pretrained models, which need the extra ``neural``."""

@@ -1,0 +1,96 @@
+"""A network's matrix products in 8-bit integers, for ONNX Runtime.
+
+The usual recipe has one scale for a whole input, and a transformer's few huge activations then
+drown the rest: distilgpt2 errs by 0.3 nats a token. Here each channel is centred and evened out,
+and each token has its own scale, which also keeps a text's numbers free of its neighbours'.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+_TOP, _ZERO = 127, 128
+_TINY = 1e-12
+_LARGE_TABLE = 10_000
+
+
+def _in_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(1).clamp(min=_TINY) / _TOP
+    return (rows / scale[:, None]).round().to(torch.int8), scale
+
+
+class ByteLinear(nn.Module):
+    """It can only be exported, not run. `weight` is [output, input]; `seen` has typical inputs."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, seen: Tensor, opening: Tensor | None) -> None:
+        super().__init__()
+        centre, reach = seen.mean(0), seen.std(0)
+        reach = reach.clamp(min=float(reach.median()) / 2 + _TINY)
+        evening = (weight.square().mean(0).sqrt().clamp(min=_TINY) / reach).sqrt()
+        matrix, scale = _in_bytes(weight / evening)
+        self.matrix, self.scale = nn.Buffer(matrix.T.contiguous()), nn.Buffer(scale)
+        self.centre, self.evening = nn.Buffer(centre), nn.Buffer(evening)
+        self.offset = nn.Buffer(bias + weight @ centre)
+        self.one, self.zero = nn.Buffer(torch.tensor(1.0)), nn.Buffer(torch.tensor(_ZERO).byte())
+        # A causal model's first token is always the same, and has the hugest activations.
+        self.opening = None if opening is None else nn.Buffer((bias + weight @ opening)[None])
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = (inputs.reshape(-1, inputs.shape[-1]) - self.centre) * self.evening
+        step = rows.abs().amax(1, keepdim=True) / _TOP + _TINY
+        in_bytes = torch.onnx.ops.symbolic(
+            "QuantizeLinear", (rows / step, self.one, self.zero), dtype=torch.uint8, shape=rows.shape
+        )
+        product = torch.onnx.ops.symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            (in_bytes, self.matrix, self.one, self.scale, self.zero),
+            dtype=torch.float32,
+            shape=(rows.shape[0], len(self.scale)),
+            version=1,
+        )
+        outputs = product * step + self.offset
+        if self.opening is not None:
+            outputs = torch.cat([self.opening, outputs[1:]])
+        return outputs.reshape(*inputs.shape[:-1], -1)
+
+
+class ByteEmbedding(nn.Module):
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        table, scale = _in_bytes(weight)
+        self.table, self.scale = nn.Buffer(table), nn.Buffer(scale[:, None])
+
+    def forward(self, ids: Tensor) -> Tensor:
+        lookup = nn.functional.embedding
+        return lookup(ids, self.table).float() * lookup(ids, self.scale)
+
+
+@torch.no_grad()
+def quantize(model: nn.Module, causal: bool, read_samples: Callable[[], object]) -> None:
+    """In place. `read_samples` runs the model on typical text."""
+    inputs: dict[nn.Module, list[Tensor]] = defaultdict(list)
+
+    def watch(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+        inputs[layer].append(given[0].reshape(-1, given[0].shape[-1]))
+
+    layers = [layer for layer in model.modules() if type(layer) in (nn.Linear, Conv1D)]
+    hooks = [layer.register_forward_pre_hook(watch) for layer in layers]
+    read_samples()
+    for hook in hooks:
+        hook.remove()
+    last = list(inputs)[-1]
+    for name, layer in list(model.named_modules()):
+        if type(layer) is nn.Embedding and layer.num_embeddings >= _LARGE_TABLE:
+            model.set_submodule(name, ByteEmbedding(layer.weight))
+        elif isinstance(layer, nn.Linear | Conv1D) and layer in inputs and "pooler" not in name:
+            weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+            bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias
+            seen = torch.cat([rows[int(causal) :] for rows in inputs[layer]])
+            is_head = causal and layer is last
+            if is_head and not getattr(model.config, "final_logit_softcapping", None):
+                weight = weight - weight.mean(0)  # softmax ignores what all words share
+            opening = inputs[layer][0][0] if causal and not is_head else None
+            model.set_submodule(name, ByteLinear(weight, bias, seen, opening))
