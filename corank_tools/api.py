@@ -106,10 +106,11 @@ def score(
     ter_normalized: bool = False,
     ter_no_punct: bool = False,
     ter_asian_support: bool = False,
+    ter_split_unspaced: bool = False,
 ) -> Record:
     """bleu-eval(1)'s row. `references` has a text, or a list of them, for each hypothesis."""
     names = metrics.split(",") if isinstance(metrics, str) else metrics
-    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support)
+    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced)
     chosen = metrics_named(names, tokenize, lowercase, chrf_lowercase, ter_options)
     texts, truths = _listed(hypotheses, "hypotheses"), _listed(references, "references")
     if len(texts) != len(truths) or not texts:

@@ -5,6 +5,7 @@ from typing import Any
 
 from corank_tools.errors import RecordError
 from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES
+from corank_tools.sameness import is_blank
 
 Record = dict[str, Any]
 
@@ -18,7 +19,7 @@ _LARGEST = 1e100  # keeps squares and sums of users' numbers finite
 
 def is_usable(text: str | None) -> bool:
     """A null or blank text is no candidate and no reference."""
-    return bool(text and not text.isspace())
+    return text is not None and not is_blank(text)
 
 
 def name_of(value: str | int | None) -> str | None:
@@ -165,6 +166,16 @@ def number_field(record: Record, path: str) -> float:
     return as_number(field(record, path), path)
 
 
+def judgements_of(record: Record, path: str) -> dict[int, float]:
+    """By index, for each usable candidate that has one. A null or an absent one is unjudged."""
+    judgements = {}
+    for index, candidate in enumerate(candidates_of(record)):
+        value = field(candidate, path, None)
+        if value is not None and is_usable(candidate["text"]):
+            judgements[index] = as_number(value, f"candidates[{index}].{path}")
+    return judgements
+
+
 def numbers_in(values: Record, names: Sequence[str], path: str) -> list[float]:
     """The named numbers of the object at `path`."""
     numbers: list[Any] = [values.get(name) for name in names]
@@ -190,6 +201,7 @@ _STAGES = {
     "predicted_score": "binqe-predict",
     "selected": "consensus or another selector",
     "selected.confidence": "consensus",
+    "signals": "mt-signals",
     "tags": "ter-score --tags",
     "ter": "ter-score",
 }

@@ -10,12 +10,12 @@ from corank_tools.selection.pool import Pool, pool_of
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
 
 _SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
-_CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor"})
+_CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"})
 
 
 def edit_pairs(record: Record) -> tuple[list[Record], int]:
     """A pair for each edit, and the number of edits that lack one of its two texts."""
-    pool = pool_of(record)
+    pool = pool_of(record).as_written(record)
     pairs = [
         _pair(record, pool, original, edit)
         for edit, original in enumerate(pool.originals)
@@ -26,7 +26,7 @@ def edit_pairs(record: Record) -> tuple[list[Record], int]:
 
 def winner_pair(record: Record) -> tuple[list[Record], int]:
     """The winner and the raw translation behind it, or a count of 1 if either is missing."""
-    pool, selected = pool_of(record), selection_of(record)
+    pool, selected = pool_of(record).as_written(record), selection_of(record)
     if selected["text"] is None:
         return [], 1
     index = selected.get("index")

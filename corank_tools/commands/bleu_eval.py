@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from corank_tools.commands.common import command, flag, new_app, option
+from corank_tools.commands.common import StripTags, command, flag, new_app, option
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
 from corank_tools.metrics.tokenizers import TerOptions
@@ -30,6 +30,13 @@ def bleu_eval(
         bool, flag("--per-worker", "Score each translator or system on its own segments.")
     ] = False,
     metrics: Annotated[str, option("--metrics", "LIST", "Any of bleu,chrf,ter.")] = "bleu",
+    judged: Annotated[
+        str | None, option("--judged", "FIELD", "Add people's scores of the winners, and the gain.")
+    ] = None,
+    by: Annotated[str | None, option("--by", "FIELD", "A row for each value of this.")] = None,
+    mean: Annotated[
+        list[str] | None, option("--mean", "FIELD", "Add this field's mean; may be repeated.")
+    ] = None,
     baseline: Annotated[
         str | None, option("--baseline", "SYSTEM", "Test the others against it.")
     ] = None,
@@ -38,21 +45,23 @@ def bleu_eval(
     ] = 1000,
     seed: Annotated[int, option("--seed", "N", "For the paired bootstrap.", min=0)] = 12345,
     tokenize: Annotated[
-        TokenizerName, typer.Option("--tokenize", "-tok", help="sacrebleu's tokenizer for BLEU.")
-    ] = "13a",
+        TokenizerName | None, typer.Option("--tokenize", "-tok", help="For BLEU. Default: by target_lang, or 13a.")
+    ] = None,
     lowercase: Annotated[bool, flag("--lowercase", "BLEU ignores case.", "-lc")] = False,
     chrf_lowercase: Annotated[bool, flag("--chrf-lowercase", "chrF ignores case.")] = False,
     ter_case_sensitive: Annotated[bool, flag("--ter-case-sensitive", "TER minds case.")] = False,
     ter_normalized: Annotated[bool, flag("--ter-normalized", "TER splits punctuation.")] = False,
     ter_no_punct: Annotated[bool, flag("--ter-no-punct", "TER removes punctuation.")] = False,
     ter_asian_support: Annotated[bool, flag("--ter-asian-support", "TER splits Han.")] = False,
+    ter_split_unspaced: Annotated[bool, flag("--ter-split-unspaced", "TER splits kana and Thai too.")] = False,
+    strip_tags: StripTags = False,
     table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
 ) -> None:
-    """Score each system in the stream against the references."""
-    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support)
+    """Score each system in the stream against the references, or by people's judgements."""
+    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced)
     chosen = metrics_named(metrics.split(","), tokenize, lowercase, chrf_lowercase, ter_options)
-    protocol = Protocol(chosen, leave_one_out, professionals, per_worker, hyp, ref)
-    rows = evaluate(stream, protocol, baseline, resamples, seed)
+    protocol = Protocol(chosen, leave_one_out, professionals, per_worker, hyp, ref, judged, list(dict.fromkeys(mean or ())), strip_tags)
+    rows = evaluate(stream, protocol, baseline, resamples, seed, by)
     if table and rows:
         from corank_tools.pages.tables import score_table
 

@@ -73,6 +73,9 @@ Version = Annotated[
 ]
 
 
+StripTags = Annotated[bool, flag("--strip-tags", "Inline tags such as <b> are not words.")]
+
+
 def _shared_parameters(
     context: typer.Context,
     files: Annotated[

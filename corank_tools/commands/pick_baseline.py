@@ -12,6 +12,7 @@ from corank_tools.commands.selecting import (
 from corank_tools.selection.baselines import (
     Scorer,
     first_scores,
+    length_scores,
     lowest_ter_scores,
     random_scores,
     select_by_candidate,
@@ -26,8 +27,8 @@ app = new_app()
 def pick_baseline(
     stream: Stream,
     method: Annotated[
-        Literal["first", "random", "lowest-ter", "lowest-ter-worker"],
-        typer.Argument(metavar="METHOD", help="first, random, lowest-ter or lowest-ter-worker."),
+        Literal["first", "random", "longest", "lowest-ter", "lowest-ter-worker"],
+        typer.Argument(metavar="METHOD", help="first, random, longest, lowest-ter or lowest-ter-worker."),
     ],
     seed: Annotated[int, option("--seed", "N", "For the random method.")] = 0,
     name: Name = "pick-baseline",
@@ -37,6 +38,7 @@ def pick_baseline(
     """Select by a simple rule, to have something to compare against."""
     scorers: dict[str, Scorer] = {
         "first": lambda _, pool: first_scores(pool),
+        "longest": lambda _, pool: length_scores(pool),
         "random": lambda record, pool: random_scores(pool, seed, record.get("id")),
         "lowest-ter": lambda _, pool: lowest_ter_scores(pool),
         # A lone candidate has no TER against others, and so says nothing about its authors.

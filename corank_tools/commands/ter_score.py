@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, new_app, option
+from corank_tools.commands.common import StripTags, command, flag, new_app, option
 from corank_tools.evaluation.edit_rates import EditRates
 from corank_tools.metrics.ter import Ter
 from corank_tools.metrics.tokenizers import TerOptions
@@ -29,7 +29,11 @@ def ter_score(
     asian_support: Annotated[
         bool, flag("--asian-support", "Split Han characters.", "--ter-asian-support")
     ] = False,
+    split_unspaced: Annotated[
+        bool, flag("--split-unspaced", "Split kana, Thai and the like too.", "--ter-split-unspaced")
+    ] = False,
+    strip_tags: StripTags = False,
 ) -> None:
     """Add translation edit rate to pairs (HTER), or to the candidates of segments."""
-    ter = Ter(TerOptions(case_sensitive, normalized, no_punct, asian_support))
-    EditRates(stream, ter, hyp, ref, cap, alignment, tags).run()
+    ter = Ter(TerOptions(case_sensitive, normalized, no_punct, asian_support, split_unspaced))
+    EditRates(stream, ter, hyp, ref, cap, alignment, tags, strip_tags).run()

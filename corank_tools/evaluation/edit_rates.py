@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from corank_tools.errors import RecordError
 from corank_tools.metrics.ter import Ter, ter_counts
 from corank_tools.metrics.tokenizers import looks_unsegmented, only_one_is_tokenized
-from corank_tools.records import Record, check_shared_fields, field, text_field, usable_texts
+from corank_tools.markup import tag_remover
+from corank_tools.sameness import MIXED_FORMS, has_odd_forms
+from corank_tools.records import Record, references_of, check_shared_fields, field, text_field, usable_texts
 from corank_tools.stream.corpus import Corpus
 
-_WARNINGS = {
-    "lopsided": "only one side looks tokenized, which inflates TER; try --normalized",
-    "unsegmented": "some text has no spaces between its words; segment it, or try --asian-support",
-}
+_LOPSIDED = "only one side looks tokenized, which inflates TER; try --normalized"
+_UNSEGMENTED = "some text has no spaces between its words; segment it, or try "
 
 
 @dataclass
@@ -25,11 +25,14 @@ class EditRates:
     cap: bool = False
     alignment: bool = False
     tags: bool = False
+    strip_tags: bool = False
 
     def run(self) -> None:
         """Write each record with its edit rates."""
         self.corpus.transform(self._score)
-        for sign, warning in _WARNINGS.items():
+        advice = "--asian-support or " * (not self.ter.options.asian_support) + "--split-unspaced"
+        warnings = {"lopsided": _LOPSIDED, "unsegmented": _UNSEGMENTED + advice, "forms": MIXED_FORMS}
+        for sign, warning in warnings.items():
             self.corpus.warn_if_common(sign, warning)
 
     def _score(self, record: Record) -> Record:
@@ -38,9 +41,15 @@ class EditRates:
         check_shared_fields(record)
         ter, ref_field = self.ter, self.ref or "post_edit"
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
-        mean_length = None
-        if type(reference) is not str:
-            reference, mean_length = ter.closest(hypothesis, usable_texts(reference, ref_field))
+        bare, mean_length = tag_remover(record, self.strip_tags), None
+        hypothesis = bare(hypothesis)
+        if type(reference) is str:
+            reference = bare(reference)
+        else:
+            references = list(map(bare, usable_texts(reference, ref_field)))
+            reference, mean_length = ter.closest(hypothesis, references)
+        if has_odd_forms(hypothesis) != has_odd_forms(reference):
+            self.corpus.tally["forms"] += 1
         hyp_words = ter.tokenize_hypothesis(hypothesis)
         ref_words = ter.tokenize_reference(reference)
         record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
@@ -59,8 +68,10 @@ class EditRates:
 
         if self.alignment or self.tags:
             raise RecordError("--alignment and --tags need pairs; pipe through edit-pairs")
-        add_ter_measures(record, self.ter, self.cap)
+        add_ter_measures(record, self.ter, self.cap, self.strip_tags)
         texts = (self.ter.tokenize_hypothesis(c["text"] or "") for c in record["candidates"])
+        written = [c["text"] or "" for c in record["candidates"]] + references_of(record)
+        self.corpus.tally["forms"] += len(set(map(has_odd_forms, written))) > 1
         if any(map(looks_unsegmented, texts)):
             self.corpus.tally["unsegmented"] += 1
         return record

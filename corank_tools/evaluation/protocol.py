@@ -1,15 +1,19 @@
 """Which texts of a record are scored against which references, and the counts that come of it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from corank_tools.errors import RecordError
+from corank_tools.evaluation.judged import Jury, Verdict
+from corank_tools.markup import tag_remover
 from corank_tools.lineage import trace_lineage
 from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.corpus import Metric
 from corank_tools.records import (
     Record,
+    as_number,
     candidates_of,
     check_shared_fields,
     field,
@@ -34,6 +38,9 @@ class Observation(NamedTuple):
     # Fold f's counts are row 0 plus row f + 1. Records with fewer references have fewer rows.
     # The last column marks the folds whose reference the record has.
     counts: Floats
+    settings: tuple[str, ...] = ()  # each metric's, which may depend on the record's language
+    verdict: Verdict | None = None
+    numbers: tuple[tuple[str, float], ...] = ()  # the fields to average
 
 
 class Protocol(NamedTuple):
@@ -45,6 +52,9 @@ class Protocol(NamedTuple):
     per_worker: bool = False
     hyp_field: str | None = None
     ref_field: str = "references"
+    judged: str | None = None
+    means: Sequence[str] = ()
+    strip_tags: bool = False
 
     def outputs(self, record: Record) -> list[tuple[str, str]]:
         """Each system that has a text in the record, with that text."""
@@ -53,12 +63,7 @@ class Protocol(NamedTuple):
         if self.hyp_field is not None:
             return [(self.hyp_field, text_field(record, self.hyp_field))]
         if self.per_worker:
-            lineage = trace_lineage(candidates)
-            return [
-                (worker, candidate["text"] or "")
-                for candidate, worker, edit in zip(candidates, lineage.translators, lineage.is_edit)
-                if worker is not None and not edit
-            ]
+            return [(who, candidates[i]["text"] or "") for i, who in _authored(candidates).items()]
         if self.professionals:
             return []
         if "mt" in record and "selected" not in record:
@@ -67,16 +72,48 @@ class Protocol(NamedTuple):
         return [(name_of(selected.get("by")) or "selected", selected["text"] or "")]
 
     def observe(self, record: Record, outputs: list[tuple[str, str]]) -> list[Observation]:
+        observations = self._against_references(record, outputs)
+        if self.judged is not None:
+            verdicts = self._verdicts(record, outputs, self.judged)
+            observations[: len(outputs)] = [
+                seen._replace(verdict=verdict) for seen, verdict in zip(observations, verdicts)
+            ]
+        if self.means:
+            found = ((path, field(record, path, None)) for path in self.means)
+            numbers = tuple((path, as_number(x, path)) for path, x in found if x is not None)
+            observations = [seen._replace(numbers=numbers) for seen in observations]
+        return observations
+
+    def _verdicts(
+        self, record: Record, outputs: list[tuple[str, str]], path: str
+    ) -> list[Verdict | None]:
+        if not is_segment(record):
+            raise RecordError("--judged compares a segment's candidates; for pairs, use --mean")
+        jury = Jury(record, path)
+        chosen = [field(record, "selected.index", None)]
+        indices = _authored(record["candidates"]) if self.per_worker else chosen
+        return [jury.verdict(text, index) for (_, text), index in zip(outputs, indices)]
+
+    def _against_references(
+        self, record: Record, outputs: list[tuple[str, str]]
+    ) -> list[Observation]:
         folded = self.leave_one_out or self.professionals
         slots = self._reference_slots(record)
         places = [place for place, text in enumerate(slots, 1) if text is not None]
-        references = [text for text in slots if text is not None]
+        bare = tag_remover(record, self.strip_tags)
+        references = [bare(text) for text in slots if text is not None]
+        if not references and self.judged is not None and not folded:
+            nothing = np.zeros((1, sum(metric.width for metric in self.metrics) + 1))
+            name = name_of(record.get("id"))
+            return [Observation(who, name, 0, not is_usable(text), nothing) for who, text in outputs]
         if len(references) < 1 + folded:
             need = "leaving one out needs at least 2" if folded else "scoring needs at least 1"
             raise RecordError(f"{self.ref_field}: found {len(references)}, and {need}")
 
-        texts = [text for _, text in outputs] + (references if self.professionals else [])
-        counts = np.concatenate([metric.counts(texts, references) for metric in self.metrics], -1)
+        texts = [bare(text) for _, text in outputs] + (references if self.professionals else [])
+        metrics = [metric.for_language(record.get("target_lang")) for metric in self.metrics]
+        counts = np.concatenate([metric.counts(texts, references) for metric in metrics], -1)
+        settings = tuple(metric.settings for metric in metrics)
         shared = (name_of(record.get("id")), len(references) - folded)
         observations = []
         for (system, text), own in zip(outputs, counts):
@@ -84,14 +121,21 @@ class Protocol(NamedTuple):
             rows[0, :-1] = own[-1]
             if folded:
                 rows[places, :-1], rows[places, -1] = own[:-1] - own[-1], 1
-            observations.append(Observation(system, *shared, not is_usable(text), rows))
+            observations.append(Observation(system, *shared, not is_usable(text), rows, settings))
         if self.professionals:
             rows = np.zeros((places[-1] + 1, counts.shape[2] + 1))
             each_without_itself = counts[len(outputs) :].diagonal().T
             rows[places, :-1], rows[places, -1] = each_without_itself, 1
-            observations.append(Observation(PROFESSIONALS, *shared, False, rows))
+            observations.append(Observation(PROFESSIONALS, *shared, False, rows, settings))
         return observations
 
     def _reference_slots(self, record: Record) -> list[str | None]:
         value = field(record, self.ref_field, None)
         return text_slots([value] if value is None or type(value) is str else value, self.ref_field)
+
+
+def _authored(candidates: list[Record]) -> dict[int, str]:
+    """The translator of each unedited candidate that names one, by its index."""
+    lineage = trace_lineage(candidates)
+    roles = enumerate(zip(lineage.translators, lineage.is_edit))
+    return {index: worker for index, (worker, edit) in roles if worker is not None and not edit}

@@ -1,11 +1,17 @@
-"""Sum each system's counts into scores, and test their differences by paired bootstrap."""
+"""Sum each system's counts into scores, and test their differences."""
 
+from collections import Counter, defaultdict
+from itertools import repeat
+from statistics import fmean
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from corank_tools.errors import InputError, RecordError
+from corank_tools.evaluation import judged
+from corank_tools.evaluation.bootstrap import half_widths, p_values, resampled_sums
+from corank_tools.evaluation.judged import Verdict
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.corpus import signature
@@ -27,6 +33,10 @@ class _System:
     reference_counts: set[int] = field(default_factory=set)
     seen_ids: set[str] = field(default_factory=set)
     observations: list[Observation] = field(default_factory=list)
+    settings: dict[tuple[str, ...], None] = field(default_factory=dict)
+    verdicts: list[Verdict | None] = field(default_factory=list)
+    sums: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    counts: Counter[str] = field(default_factory=Counter)
 
 
 class Scoreboard:
@@ -49,7 +59,15 @@ class Scoreboard:
             system.total = _added(system.total, seen.counts)
             system.segments += 1
             system.empty += seen.empty
-            system.reference_counts.add(seen.references)
+            if seen.references:
+                system.reference_counts.add(seen.references)
+            if seen.settings:
+                system.settings[seen.settings] = None
+            if self._protocol.judged is not None:
+                system.verdicts.append(seen.verdict)
+            for path, number in seen.numbers:
+                system.sums[path] += number
+                system.counts[path] += 1
             if seen.id is not None:
                 system.seen_ids.add(seen.id)
             if self._baseline is not None:
@@ -57,27 +75,41 @@ class Scoreboard:
 
     def rows(self, resamples: int = 1000, seed: int = 12345) -> list[Record]:
         """One for each system. The first metric's signature and test results have no prefix."""
+        baseline, baseline_draws = None, None
         if self._baseline is not None and self._systems:
             self._check_pairing(self._baseline)
             baseline = self._systems[self._baseline]
             baseline_draws = self._resample(baseline, resamples, seed)
+        has_references = any(system.reference_counts for system in self._systems.values())
         rows = []
         for name, system in self._systems.items():
-            scores = self._scores(system.total, system.total)
             row: Record = {"system": name, "segments": system.segments, "empty": system.empty}
-            row |= {
-                metric.name: score for metric, score in zip(self._protocol.metrics, scores.tolist())
-            }
-            if self._baseline is not None:
+            scores, ending = self._scores(system.total, system.total), {}
+            if has_references:
+                names = (metric.name for metric in self._protocol.metrics)
+                row |= dict(zip(names, scores.tolist() if system.reference_counts else repeat(None)))
+                ending = self._by_metric("signature", self._signatures(system))
+            if has_references and baseline is not None:
                 draws = self._resample(system, resamples, seed)
                 gap = np.abs(scores - self._scores(baseline.total, baseline.total))
-                p_values = _p_values(np.abs(draws - baseline_draws), gap).tolist()
+                tested = p_values(np.abs(draws - baseline_draws), gap).tolist()
                 row |= self._by_metric(
-                    "p_value", [None if system is baseline else p for p in p_values]
+                    "p_value", [None if system is baseline else p for p in tested]
                 )
-                row |= self._by_metric("ci", _half_widths(draws).tolist())
-            rows.append(row | self._by_metric("signature", self._signatures(system)))
+                row |= self._by_metric("ci", half_widths(draws).tolist())
+            if self._protocol.judged is not None:
+                row |= _judged_columns(system, baseline, resamples, seed)
+            rows.append(row | self._mean_columns(system) | ending)
         return rows
+
+    def _mean_columns(self, system: _System) -> Record:
+        columns: Record = {}
+        for path in self._protocol.means:
+            count = system.counts[path]
+            columns[f"mean_{path}"] = mean = system.sums[path] / count if count else None
+            if path == "label":
+                columns["share_useful"] = None if mean is None else (mean + 1) / 2
+        return columns
 
     def _by_metric(self, key: str, values: Sequence[object]) -> Record:
         keys = [key, *(f"{metric.name}_{key}" for metric in self._protocol.metrics[1:])]
@@ -88,7 +120,9 @@ class Scoreboard:
         start = f"nrefs:{min(counts) if len(counts) == 1 else 'var'}"
         if len(system.total) > 1:
             start += f"|leave-one-out:{len(_folds(system.total, system.total))}"
-        return [signature(metric, start) for metric in self._protocol.metrics]
+        metrics = self._protocol.metrics
+        used = zip(*system.settings or [[metric.settings for metric in metrics]])
+        return [signature(m, start, _merged(settings)) for m, settings in zip(metrics, used)]
 
     def _scores(self, counts: Floats, whole: Floats) -> Floats:
         """Each metric's mean over the folds."""
@@ -101,14 +135,8 @@ class Scoreboard:
         stacked = np.zeros((system.segments, *system.total.shape))
         for rows, seen in zip(stacked, system.observations):
             rows[: len(seen.counts)] = seen.counts
-        generator, size = np.random.default_rng(seed), system.segments
-        draws = (
-            np.bincount(generator.integers(size, size=size), minlength=size)
-            for _ in range(resamples)
-        )
-        return np.array(
-            [self._scores(np.tensordot(times, stacked, 1), system.total) for times in draws]
-        )
+        sums = resampled_sums(stacked, resamples, seed)
+        return np.array([self._scores(counts, system.total) for counts in sums])
 
     def _check_pairing(self, name: str) -> None:
         if name not in self._systems:
@@ -125,23 +153,44 @@ class Scoreboard:
                     )
 
 
+def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:
+    def gain_and_draws(verdicts: Sequence[Verdict | None]) -> tuple[Floats, Floats]:
+        table = judged.stacked(list(verdicts))
+        sums = np.array(list(resampled_sums(table, resamples, seed)))
+        return judged.gains(table.sum(axis=0)), judged.gains(sums)
+
+    known = [verdict for verdict in system.verdicts if verdict is not None]
+    has_choice = any(verdict.possible for verdict in known)
+    gain, draws = gain_and_draws(system.verdicts)
+    columns: Record = {
+        "unjudged": system.segments - len(known),
+        "judged": fmean(verdict.judgement for verdict in known) if known else None,
+        "gain": float(gain) if has_choice else None,
+        "gain_ci": float(half_widths(draws)) if has_choice else None,
+    }
+    if baseline is not None:
+        # Only where both winners were judged can the two be compared.
+        both = [pair for pair in zip(system.verdicts, baseline.verdicts) if None not in pair]
+        columns["gain_p_value"] = None
+        if both and system is not baseline:
+            (ours, our_draws), (theirs, their_draws) = map(gain_and_draws, zip(*both))
+            tested = p_values(np.abs(our_draws - their_draws), np.abs(ours - theirs))
+            columns["gain_p_value"] = float(tested)
+    return columns
+
+
+def _merged(settings: Sequence[str]) -> str:
+    """One signature for records in several languages, as in ``tok:13a+zh``."""
+    parts = []
+    for used in zip(*(one.split("|") for one in settings)):
+        key, values = used[0].partition(":")[0], {part.partition(":")[2] for part in used}
+        parts.append(f"{key}:{'+'.join(sorted(values))}")
+    return "|".join(parts)
+
+
 def _folds(counts: Floats, whole: Floats) -> Floats:
     """The counts of each fold. A reference slot that is blank in the whole corpus makes none."""
     if len(counts) == 1:
         return counts
     folds: Floats = (counts[0] + counts[1:])[whole[1:, -1] > 0]
     return folds
-
-
-def _p_values(gaps: Floats, observed: Floats) -> Floats:
-    """sacrebleu's paired bootstrap, but a tie counts, so that identical systems get 1."""
-    as_large = (gaps - gaps.mean(axis=0) >= observed).sum(axis=0)
-    p_values: Floats = (as_large + 1) / (len(gaps) + 1)
-    return p_values
-
-
-def _half_widths(draws: Floats) -> Floats:
-    """Half the width of the central 95% of the resampled scores."""
-    ordered, tail = np.sort(draws, axis=0), len(draws) // 40
-    half_widths: Floats = (ordered[-1 - tail] - ordered[tail]) / 2
-    return half_widths

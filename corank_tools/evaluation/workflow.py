@@ -1,24 +1,29 @@
 """bleu-eval from end to end."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from corank_tools.errors import UsageError
+from corank_tools.errors import InputError, RecordError, UsageError
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
-from corank_tools.metrics.corpus import Bleu, Chrf, CorpusTer, Metric
+from corank_tools.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
 from corank_tools.metrics.tokenizers import TerOptions, looks_unsegmented
-from corank_tools.records import Record, references_of
+from corank_tools.records import Record, field, references_of
+from corank_tools.sameness import MIXED_FORMS, has_odd_forms
 from corank_tools.stream.corpus import Corpus
+
+_Group = str | float | None
 
 _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as one token"
 
 
 def metrics_named(
-    names: Iterable[str], tokenize: str, lowercase: bool, chrf_lowercase: bool, ter: TerOptions
+    names: Iterable[str], tokenize: str | None, lowercase: bool, chrf_lowercase: bool, ter: TerOptions
 ) -> list[Metric]:
     """In a fixed order, whatever that of `names`."""
     try:
-        known = [Bleu(tokenize, lowercase), Chrf(chrf_lowercase), CorpusTer(ter)]
+        bleu = BleuByLanguage(lowercase) if tokenize is None else Bleu(tokenize, lowercase)
+        known = [bleu, Chrf(chrf_lowercase), CorpusTer(ter)]
     except (ImportError, KeyError, RuntimeError, OSError) as error:  # sacrebleu's optional ones
         raise UsageError(f"--tokenize {tokenize}: {' '.join(str(error).split())}") from None
     names = list(names)
@@ -34,22 +39,59 @@ def evaluate(
     baseline: str | None = None,
     resamples: int = 1000,
     seed: int = 12345,
+    by: str | None = None,
 ) -> list[Record]:
-    """A row of scores for each system in the corpus."""
+    """A row of scores for each system in the corpus, within each value of the field `by`."""
     if protocol.hyp_field is not None and protocol.per_worker:
         raise UsageError("--hyp and --per-worker name different texts; give one")
-    scoreboard = Scoreboard(protocol, baseline)
+    boards: dict[_Group, Scoreboard] = defaultdict(lambda: Scoreboard(protocol, baseline))
 
-    def observe(record: Record) -> list[Observation]:
+    def observe(record: Record) -> tuple[_Group, list[Observation]]:
         outputs = protocol.outputs(record)
-        texts = [text for _, text in outputs] + references_of(record)
-        corpus.tally["unsegmented"] += any(map(looks_unsegmented, texts))
-        return protocol.observe(record, outputs)
+        observations = protocol.observe(record, outputs)
+        if observations and not observations[0].references:
+            corpus.tally["unreferenced"] += 1
+        else:
+            texts = [text for _, text in outputs] + references_of(record)
+            corpus.tally.update(_doubts(protocol, record.get("target_lang"), texts))
+        return None if by is None else _group_of(record, by), observations
 
-    corpus.gather(observe, scoreboard.add)
-    rows = scoreboard.rows(resamples, seed)
-    if advice := next(filter(None, (m.unsegmented_advice for m in protocol.metrics)), None):
-        corpus.warn_if_common("unsegmented", f"{_UNSEGMENTED}; try {advice}")
+    corpus.gather(observe, lambda seen: boards[seen[0]].add(seen[1]))
+    rows = [
+        row if by is None else {"group": group} | row
+        for group, board in boards.items()
+        for row in board.rows(resamples, seed)
+    ]
+    _check_fields_were_found(rows, protocol, by)
+    if 0 < (lacking := corpus.tally.pop("unreferenced", 0)) < corpus.passed:
+        corpus.note(f"warning: only --judged counts the {lacking} records that have no references")
+    for doubt in list(corpus.tally):
+        corpus.warn_if_common(doubt, doubt)
     if corpus.passed and not rows:
         corpus.note("warning: no candidate names its translator, so there is nothing to score")
     return rows
+
+
+def _group_of(record: Record, path: str) -> _Group:
+    group: _Group = field(record, path, None)
+    if isinstance(group, list | dict):
+        raise RecordError(f"{path}: expected a string or a number to group by")
+    return group
+
+
+def _doubts(protocol: Protocol, language: str | None, texts: list[str]) -> Iterator[str]:
+    """Warnings, each of which is given if it holds of many records."""
+    metrics = [metric.for_language(language) for metric in protocol.metrics]
+    yield from (metric.caveat for metric in metrics if metric.caveat)
+    advice = next(filter(None, (metric.unsegmented_advice for metric in metrics)), None)
+    if advice and any(map(looks_unsegmented, texts)):
+        yield f"{_UNSEGMENTED}; try {advice}"
+    if len(set(map(has_odd_forms, texts))) > 1:
+        yield MIXED_FORMS
+
+
+def _check_fields_were_found(rows: list[Record], protocol: Protocol, by: str | None) -> None:
+    wanted = [("--by", by, "group"), ("--judged", protocol.judged, "judged")]
+    for flag, path, key in wanted + [("--mean", path, f"mean_{path}") for path in protocol.means]:
+        if rows and path is not None and all(row[key] is None for row in rows):
+            raise InputError(f"{flag}: nothing that was scored has the field {path}")

@@ -65,7 +65,7 @@ def _transcripts(data: Path) -> list[Record]:
     """In the truth's form: lower case, with no punctuation."""
     records = _table(data, "crowdspeech-dev-clean", "--id INPUT:audio --text OUTPUT:transcription")
     for candidate in (candidate for record in records for candidate in record["candidates"]):
-        candidate["text"] = " ".join(re.findall(r"[\w']+", (candidate["text"] or "").lower()))
+        candidate["text"] = re.sub(r"[^\w\s']", "", (candidate["text"] or "").lower())
     return records
 
 
@@ -80,8 +80,8 @@ def corpora_in(data: Path) -> Iterator[Corpus]:
             yield Corpus(path.stem, group, read_corpus(path), _judgements, 1 / len(paths))
     urdu = read_corpus(data / "urdu-en.jsonl")
     is_tuning = tuning_half(urdu)
-    yield Corpus("urdu-en", URDU, urdu, _weighted_bleu, 2, pool_of, is_tuning)
-    yield Corpus("urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.5, pool_viewer(True, ()), is_tuning)
+    yield Corpus("urdu-en", URDU, urdu, _weighted_bleu, 1.2, pool_of, is_tuning)
+    yield Corpus("urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning)
     yield Corpus("crowdspeech", OTHER, _transcripts(data), _word_accuracy, 0.3)
     j1 = _table(data, "crowdwsa-j1", "--id sentence --text workeranswer")
     yield Corpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)

@@ -14,7 +14,7 @@ from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.selection.fitted import Weights
 from corank_tools.signals.registry import SignalName
 
-PENALTY = 0.001  # on the square of each standardised weight
+PENALTY = 0.0005  # on the square of each standardised weight
 
 Signs = Mapping[SignalName, int]  # which way each signal may count: 1 or -1
 

@@ -9,8 +9,6 @@ def admit(record: Record) -> None:
     check_shared_fields(record)
     texts = [record.get("mt"), record.get("post_edit"), *record.get("references", ())]
     if is_segment(record):
-        candidates = candidates_of(record)
-        trace_lineage(candidates)
-        texts += [candidate["text"] for candidate in candidates]
+        trace_lineage(candidates_of(record))  # a candidate may run away: it only loses
     for text in texts:
         check_length(text)

@@ -4,10 +4,12 @@
 """
 
 from abc import ABC, abstractmethod
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 
+from corank_tools.languages import base_of
 from corank_tools.metrics.arrays import Floats, Ints, ratio
 from corank_tools.metrics.bleu import bleu_counts, corpus_bleu
 from corank_tools.metrics.chrf import chrf_counts, corpus_chrf
@@ -15,11 +17,15 @@ from corank_tools.metrics.ter import edit_table
 from corank_tools.metrics.tokenizers import TerOptions, bleu_tokenizer
 
 
+_TOKENIZERS: dict[str | None, str] = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
+
+
 class Metric(ABC):
     name: str
     width: int  # of one set of counts
     settings: str  # as they appear in sacrebleu's signature
     unsegmented_advice: str | None = None  # flags for text with no spaces, if it needs any
+    caveat: str | None = None
 
     @abstractmethod
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats | Ints: ...
@@ -27,10 +33,14 @@ class Metric(ABC):
     @abstractmethod
     def score(self, counts: Floats) -> Floats: ...
 
+    def for_language(self, code: str | None) -> "Metric":
+        """The metric for a record with this ``target_lang``."""
+        return self
 
-def signature(metric: Metric, references: str) -> str:
+
+def signature(metric: Metric, references: str, settings: str | None = None) -> str:
     """`references` is the start of the signature, such as ``nrefs:3``."""
-    return f"{references}|{metric.settings}|version:{version('sacrebleu')}"
+    return f"{references}|{settings or metric.settings}|version:{version('sacrebleu')}"
 
 
 def _best_references(merits: Floats | Ints) -> Ints:
@@ -59,6 +69,31 @@ class Bleu(Metric):
 
     def score(self, counts: Floats) -> Floats:
         return corpus_bleu(counts)
+
+
+class BleuByLanguage(Bleu):
+    """With no tokenizer named, ``target_lang`` chooses one, as in sacrebleu."""
+
+    def __init__(self, lowercase: bool = False) -> None:
+        super().__init__("13a", lowercase)
+        self._lowercase = lowercase
+
+    def for_language(self, code: str | None) -> Metric:
+        tokenizer = _TOKENIZERS.get(base_of(code))
+        return self if tokenizer is None else _bleu_with(tokenizer, self._lowercase)
+
+
+@cache
+def _bleu_with(tokenizer: str, lowercase: bool) -> Bleu:
+    try:
+        return Bleu(tokenizer, lowercase)
+    except (ImportError, RuntimeError):
+        by_characters = Bleu("char", lowercase)
+        by_characters.caveat = (
+            f"BLEU is over characters, since the tokenizer {tokenizer} is not installed; "
+            f"for that, run: pip install 'sacrebleu[{tokenizer[:2]}]'"
+        )
+        return by_characters
 
 
 class Chrf(Metric):
@@ -90,9 +125,11 @@ class CorpusTer(Metric):
             f"case:{'mixed' if options.case_sensitive else 'lc'}|tok:tercom"
             f"|norm:{_yes_no(options.normalized)}|punct:{_yes_no(not options.no_punct)}"
             f"|asian:{_yes_no(options.asian_support)}"
+            + "|unspaced:split" * options.split_unspaced
         )
-        if not options.asian_support:
-            self.unsegmented_advice = "--ter-asian-support"
+        if not options.split_unspaced:
+            advice = "--ter-split-unspaced"
+            self.unsegmented_advice = advice if options.asian_support else f"--ter-asian-support or {advice}"
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats:
         table, lengths = edit_table(

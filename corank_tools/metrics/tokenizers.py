@@ -67,15 +67,19 @@ class TerOptions(NamedTuple):
     normalized: bool = False
     no_punct: bool = False
     asian_support: bool = False
+    split_unspaced: bool = False  # kana, Thai and the like too, which tercom leaves whole
 
     def tokenizers(self) -> tuple[Tokenizer, Tokenizer]:
         """One for the hypothesis and one for the reference."""
+        if self.split_unspaced:
+            first, second = self._replace(split_unspaced=False).tokenizers()
+            return lambda text: _split_unspaced(first(text)), lambda t: _split_unspaced(second(t))
         if not (self.normalized or self.no_punct or self.asian_support):
             plain: Tokenizer = str if self.case_sensitive else str.lower
             return plain, plain
         from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
-        tercom = TercomTokenizer(**self._asdict())
+        tercom = TercomTokenizer(self.normalized, self.no_punct, self.asian_support, self.case_sensitive)
         splits_here = self.asian_support and not self.normalized
 
         def tokenize(text: str) -> str:
@@ -83,6 +87,10 @@ class TerOptions(NamedTuple):
 
         # sacrebleu tokenizes a reference twice, and normalizing can split more the second time.
         return tokenize, lambda text: tokenize(tokenize(text))
+
+
+def _split_unspaced(text: str) -> str:
+    return " ".join(space_13a(word, True) if has_unspaced(word) else word for word in text.split())
 
 
 def only_one_is_tokenized(first: str, second: str) -> bool:

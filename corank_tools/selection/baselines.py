@@ -16,6 +16,10 @@ def first_scores(pool: Pool) -> list[float]:
     return [-float(place) for place in range(len(pool.texts))]
 
 
+def length_scores(pool: Pool) -> list[float]:
+    return [float(len(text)) for text in pool.texts]
+
+
 def random_scores(pool: Pool, seed: int, record_id: object = None) -> list[float]:
     """Drawn from the segment's content, so that its place in the stream does not matter."""
     generator = random.Random("\0".join([str(seed), str(record_id), *pool.texts]))

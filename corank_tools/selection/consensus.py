@@ -10,6 +10,7 @@ import numpy as np
 from corank_tools._moved import moved_names
 from corank_tools.errors import RecordError
 from corank_tools.metrics.arrays import Floats
+from corank_tools.markup import comparer
 from corank_tools.records import Record, as_number, field, is_usable
 from corank_tools.selection.fitted import Weights, fitted_weights
 from corank_tools.selection.pool import Pool, rounded, select
@@ -19,6 +20,7 @@ from corank_tools.signals.checks.faults import Faults, Inspection, write_faults
 from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import ESTIMATE, SIGNALS, SignalName, check_names, measure
+from corank_tools.signals.supplied import NEURAL
 from corank_tools.stream.models import SavedModel
 from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import Quality, WorkerQualities
@@ -78,17 +80,19 @@ class ConsensusModel(SavedModel):
             return {}
         if found is not None and not self.stock_answers:
             return found
-        inspection = Inspection(record, pool.texts)
+        inspection = Inspection(record, pool.as_written(record).texts)
         found = inspection.faults() if found is None else found
         return inspection.with_stock_answers(found, self.stock_answers) if self.stock_answers else found
 
     def contest(self, record: Record, pool: Pool) -> Contest:
-        supplied = {} if self.prior is None else {"prior": priors_of(record, pool, self.prior)}
+        supplied = _neural_signals(record, pool)
+        if self.prior is not None:
+            supplied["prior"] = priors_of(record, pool, self.prior)
         for path, sign in self.estimates.items():
             numbers = priors_of(record, pool, path)
             supplied[ESTIMATE + path] = [None if x is None else sign * x for x in numbers]
         compare = self.tfidf or SIMILARITIES[self.similarity]
-        source = within_limit(record.get("source") or "")
+        source = comparer(record)(within_limit(record.get("source") or ""))
         language = record.get("target_lang")
         return Contest(pool, source, language, compare, self.workers, supplied, self.habits)
 
@@ -162,6 +166,18 @@ def _reasons(parts: dict[str, Floats], size: int) -> list[Record]:
     """For each candidate, its parts. Those that are 0 for all are left out."""
     columns = {name: part.tolist() for name, part in parts.items() if part.any()}
     return [{name: rounded(part[i]) for name, part in columns.items()} for i in range(size)]
+
+
+def _neural_signals(record: Record, pool: Pool) -> dict[str, list[float | None]]:
+    """Those of mt-signals' own that any candidate in the pool has."""
+    found: dict[str, list[float | None]] = {}
+    for place, index in enumerate(pool.indices):
+        signals = record["candidates"][index].get("signals")
+        for name in NEURAL if type(signals) is dict else ():
+            if (value := signals.get(name)) is not None:
+                column = found.setdefault(name, [None] * len(pool.indices))
+                column[place] = as_number(value, f"candidates[{index}].signals.{name}")
+    return found
 
 
 def priors_of(record: Record, pool: Pool, path: str) -> list[float | None]:

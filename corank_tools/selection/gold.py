@@ -6,6 +6,7 @@
 from corank_tools.errors import RecordError
 from corank_tools.limits import MAX_TER_WORK, check_work
 from corank_tools.metrics.ter import Ter, rate_table, ter_cost
+from corank_tools.markup import tag_remover
 from corank_tools.records import Record, references_of
 from corank_tools.selection.pool import Pool, pool_of
 
@@ -18,7 +19,9 @@ def oracle_scores(record: Record, pool: Pool) -> list[float]:
     references = references_of(record)
     if not references:
         raise RecordError("references: the oracle needs at least one")
-    scores: list[float] = sentence_bleu(pool.texts, references).tolist()
+    bare = tag_remover(record)  # as bleu-eval sees them
+    texts = list(map(bare, pool.as_written(record).texts))
+    scores: list[float] = sentence_bleu(texts, list(map(bare, references))).tolist()
     return scores
 
 
@@ -44,10 +47,12 @@ def ter_measures(pool: Pool, references: list[str], ter: Ter, cap: bool = False)
     return measures
 
 
-def add_ter_measures(record: Record, ter: Ter, cap: bool = False) -> None:
+def add_ter_measures(record: Record, ter: Ter, cap: bool = False, strip_tags: bool = False) -> None:
     """Put `ter_measures` on a segment's candidates, in place of any from before."""
-    pool = pool_of(record)
-    measures = dict(zip(pool.indices, ter_measures(pool, references_of(record), ter, cap)))
+    pool, bare = pool_of(record).as_written(record), tag_remover(record, strip_tags)
+    pool = pool._replace(texts=list(map(bare, pool.texts)))
+    references = list(map(bare, references_of(record)))
+    measures = dict(zip(pool.indices, ter_measures(pool, references, ter, cap)))
     for index, candidate in enumerate(record["candidates"]):
         for key in TER_FIELDS:
             candidate.pop(key, None)

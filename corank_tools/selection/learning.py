@@ -9,7 +9,8 @@ from corank_tools.signals import supplied
 from corank_tools.signals.checks.chatter import StockAnswers
 from corank_tools.signals.checks.faults import Faults, Inspection
 from corank_tools.signals.contest import Contest
-from corank_tools.signals.registry import ESTIMATE, RECORD, SIGNALS
+from corank_tools.signals.registry import RECORD, SIGNALS
+from corank_tools.signals.supplied import NEURAL
 from corank_tools.workers.habits import HabitLearner
 from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
 
@@ -27,7 +28,7 @@ class Lesson(NamedTuple):
 
 
 def _lead(contest: Contest, name: str) -> bytes:
-    if name.startswith(ESTIMATE):
+    if name in contest.supplied:
         return supplied.centred(contest, name).tobytes()
     values = SIGNALS[name](contest)
     return (values - values.sum() / len(values)).tobytes()
@@ -38,28 +39,30 @@ class Learner:
 
     def __init__(self, model: ConsensusModel, knows_workers: bool = True) -> None:
         self._model, self._knows_workers = model, knows_workers
-        habits = [n.removeprefix(RECORD) for n in model.weights if n.startswith((RECORD, ESTIMATE))]
-        self._habit_names = list(dict.fromkeys(habits))
-        self._qualities, self._habits = QualityLearner(), HabitLearner(self._habit_names)
+        self._recorded = [n.removeprefix(RECORD) for n in model.weights if n.startswith(RECORD)]
+        self._qualities, self._habits = QualityLearner(), HabitLearner()
         self._stock, self._segments = StockAnswers(), 0
         self.faults: dict[int, Faults] = {}  # by the position of each segment that has any
 
     def measure(self, record: Record, pool: Pool) -> Lesson:
         model, faults, strays = self._model, {}, []
         if model.checks:
-            inspection = Inspection(record, pool.texts)
+            inspection = Inspection(record, pool.as_written(record).texts)
             faults, strays = inspection.faults(), inspection.strays()
         subject = (record.get("source") or "\n".join(pool.texts)) if strays else ""
         rivals = contenders(pool, faults)
         contest = model.contest(record, rivals)  # so that a bad record is refused before it counts
         teaches = self._knows_workers and len(rivals.texts) > 1 and len(faults) < len(pool.texts)
+        # Nobody's record can be learnt where nobody is named.
+        names = [n for n in self._recorded if n not in NEURAL] if any(rivals.translators) else []
+        names += [name for name in contest.supplied if name != "prior"]
         return Lesson(
             faults,
             strays,
             subject,
             evidence_in(rivals) if teaches else None,
             rivals.translators,
-            {name: _lead(contest, name) for name in self._habit_names} if teaches else None,
+            {name: _lead(contest, name) for name in names} if teaches else None,
             model.tfidf.count(rivals.texts) if model.tfidf is not None else None,
         )
 
@@ -78,4 +81,4 @@ class Learner:
         model = self._model
         model.stock_answers = dict.fromkeys(self._stock.found(), True)
         if self._knows_workers:
-            model.workers, model.habits = self._qualities.estimate().qualities, self._habits.estimate()
+            model.workers, model.habits = self._qualities.estimate().qualities, self._habits.estimate({*self._recorded, *NEURAL})

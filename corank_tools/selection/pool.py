@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from corank_tools.errors import InputError, blame
 from corank_tools.lineage import trace_lineage
+from corank_tools.markup import has_markup, without_tags
+from corank_tools.sameness import canonical
 from corank_tools.records import Record, candidates_of, is_usable
 
 SCORE_DIGITS = 9
@@ -19,7 +21,7 @@ class Pool(NamedTuple):
     """The candidates that compete. It has no references, so a selector cannot leak them."""
 
     indices: list[int]  # into the record's candidates
-    texts: list[str]
+    texts: list[str]  # as they are compared: canonical, and without tags
     translators: list[str | None]
     editors: list[str | None]
     is_edit: list[bool]
@@ -29,6 +31,11 @@ class Pool(NamedTuple):
     @property
     def authors(self) -> list[Authors]:
         return list(zip(self.translators, self.editors))
+
+    def as_written(self, record: Record) -> "Pool":
+        """With the texts as the record has them."""
+        candidates = record["candidates"]
+        return self._replace(texts=[candidates[index]["text"] for index in self.indices])
 
     def only(self, places: Sequence[int]) -> "Pool":
         """As if the others had never been given."""
@@ -50,7 +57,11 @@ def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = f
         kept = [i for i in kept if excluded.isdisjoint((translators[i], editors[i]))]
     everyone = list(range(len(candidates)))
     pool = Pool(everyone, texts, translators, editors, is_edit, originals, families)
-    return pool if len(kept) == len(candidates) else pool.only(kept)
+    pool = pool if len(kept) == len(candidates) else pool.only(kept)
+    if has_markup(record):  # a text of nothing but tags is compared by those
+        pool.texts[:] = [bare if is_usable(bare := without_tags(t)) else t for t in pool.texts]
+    pool.texts[:] = map(canonical, pool.texts)
+    return pool
 
 
 Viewer = Callable[[Record], Pool]

@@ -5,6 +5,7 @@ Two more kinds of name are made from others. ``qe:FIELD`` is the quality estimat
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ SIGNALS: dict[SignalName, Measure] = {
     "misspelt": _in_doubt(spelling.misspelt),
     "odd_words": _in_doubt(spelling.odd_words),
     "collocation": _in_doubt(spelling.collocation),
+    **{name: partial(supplied.standardised, name=name) for name in supplied.NEURAL},
 }
 
 

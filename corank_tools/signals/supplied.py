@@ -5,6 +5,15 @@ import numpy as np
 from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.signals.contest import Contest
 
+# What mt-signals writes, by the flag that asks for it.
+FLUENCY = ("fluency", "fluency_total", "fluency_min", "fluency_tail")
+ADEQUACY = (
+    "adequacy",
+    *(f"adequacy_{way}{part}" for way in ("precision", "recall") for part in ("", "_low", "_min")),
+)
+EMBEDDING = ("embedding_agreement", "token_agreement")
+NEURAL = (*FLUENCY, *ADEQUACY, *EMBEDDING)
+
 _LEAST_SPREAD = 0.02  # so that a prior still decides where the candidates agree equally
 
 
@@ -15,7 +24,9 @@ def centred(contest: Contest, name: str) -> Floats:
     if len(set(known)) < 2:
         return np.zeros(len(contest))
     mean = sum(known) / len(known)
-    return np.array([0.0 if value is None else value - mean for value in values])
+    leads = np.array([0.0 if value is None else value - mean for value in values])
+    # A total grows with the length of the segment, and must not count for more in a long one.
+    return leads / float(np.mean(contest.tokens.lengths()) + 1) if name == "fluency_total" else leads
 
 
 def prior(contest: Contest) -> Floats:
@@ -30,7 +41,9 @@ def standardised(contest: Contest, name: str) -> Floats:
     """In units of their usual spread within the corpus's segments, so a near-tie stays one."""
     values = centred(contest, name)
     habit = contest.habits.get(name)
-    return ratio(values, values.std() if habit is None else habit.spread)
+    if habit is None:
+        return ratio(values, values.std())
+    return habit.trust * ratio(values, habit.spread)
 
 
 def record(contest: Contest, name: str) -> Floats:

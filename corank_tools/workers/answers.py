@@ -7,6 +7,8 @@ from corank_tools.errors import RecordError
 from corank_tools.lineage import is_edit
 from corank_tools.metrics.ter import Ter
 from corank_tools.metrics.tokenizers import looks_unsegmented, tokenize_any_script
+from corank_tools.markup import comparer
+from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.records import Record, is_segment, is_usable, name_of, pair_texts, references_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import pool_of
@@ -30,6 +32,7 @@ class Answer(NamedTuple):
     ter_delta: float | None = None
     agreement: float | None = None  # with the other voices
     agreement_gain: float | None = None  # over its original
+    is_shared: bool = False  # another translator gave it too
 
 
 def _as_segment(pair: Record) -> Record:
@@ -44,7 +47,8 @@ def _as_segment(pair: Record) -> Record:
 def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     """The named workers' answers in a segment or pair, and its evidence for their quality."""
     record = record if is_segment(record) else _as_segment(record)
-    pool, references = pool_of(record), references_of(record)
+    pool, references = pool_of(record), list(map(comparer(record), references_of(record)))
+    pool = pool._replace(texts=list(map(within_limit, pool.texts)))
     texts = pool.texts
     if any(map(looks_unsegmented, texts + references)):
         texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
@@ -52,8 +56,9 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
 
     evidence = evidence_in(pool)
     agreement = array("d", evidence.agreement) if evidence else None
-    copies = wrong_copies(record.get("source"), pool.texts)
+    copies = wrong_copies(comparer(record)(record.get("source") or ""), pool.texts)
     echoed = echoes(pool.texts, evidence) if evidence else set()
+    shared = {place for group in evidence.twins for place in group} if evidence else set()
 
     def judged(answer: Answer, place: int) -> Answer:
         own = None if agreement is None else agreement[place]
@@ -63,6 +68,7 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             is_echoed=is_echoed,
             is_stray=is_echoed or is_unlike_rivals(own),
             copies_source=copies[place],
+            is_shared=place in shared,
         )
         before = pool.originals[place]
         if before is None:

@@ -2,12 +2,15 @@
 
 import math
 import zlib
+from bisect import insort
+from operator import itemgetter
 from collections import defaultdict
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from corank_tools.records import Record
 from corank_tools.workers.answers import Answer
+from corank_tools.workers.sharing import TELLING_BYTES
 
 MIN_EDITS = 10  # before an editor's habits are judged
 MIN_INCIDENTS = 3
@@ -50,6 +53,12 @@ def example_of(answer: Answer) -> Record:
     return {"id": answer.record_id, **shown}
 
 
+def _keep_least(kept: list[tuple[float, Record]], rank: float, answer: Answer) -> None:
+    if len(kept) < _EXAMPLES or rank < kept[-1][0]:
+        insort(kept, (rank, example_of(answer)), key=itemgetter(0))
+        del kept[_EXAMPLES:]
+
+
 @dataclass(slots=True)
 class Incidents:
     count: int = 0
@@ -70,6 +79,9 @@ class WorkerLog:
         self.ter_gold, self.ter_edit = Moments(), Moments()
         self.ter_delta, self.agreement_loss = Moments(), Moments()
         self.blank, self.copied, self.untouched = Incidents(), Incidents(), Incidents()
+        self.shared = Incidents()
+        self._samples: list[tuple[float, Record]] = []
+        self._weakest: list[tuple[float, Record]] = []
         self._worst: list[tuple[float, Record]] = []
         # For each stray text, the sources it was given for. Only a repeated text is itself kept.
         self._stray_sources: dict[bytes, set[int]] = defaultdict(set)
@@ -82,6 +94,11 @@ class WorkerLog:
             return
         self.words += answer.words
         self.ter_gold.add(answer.ter_gold)
+        _keep_least(self._samples, zlib.crc32(f"{self.count} {answer.text}".encode()), answer)
+        if answer.agreement is not None:
+            _keep_least(self._weakest, answer.agreement, answer)
+        if answer.is_shared and len(answer.text.encode()) >= TELLING_BYTES:
+            self.shared.add(answer)
         if answer.copies_source:
             self.copied.add(answer)
         if answer.is_stray:
@@ -97,9 +114,8 @@ class WorkerLog:
         if answer.ter_edit == 0:
             self.untouched.add(answer)
         harm = (loss if answer.ter_delta is None else answer.ter_delta) or 0
-        if harm > (self._worst[-1][0] if len(self._worst) == _EXAMPLES else 0):
-            self._worst.append((harm, example_of(answer)))
-            self._worst = sorted(self._worst, key=lambda worst: -worst[0])[:_EXAMPLES]
+        if harm > 0:
+            _keep_least(self._worst, -harm, answer)
 
     def _add_stray(self, answer: Answer, text: str) -> None:
         key = blake2b(" ".join(text.lower().split()).encode(), digest_size=8).digest()
@@ -109,6 +125,13 @@ class WorkerLog:
         if sources and source not in sources:
             self._repeats[key].add(answer)
         sources.add(source)
+
+    def samples(self) -> list[Record]:
+        """A few answers, drawn by lot."""
+        return [example for _, example in self._samples]
+
+    def weakest(self) -> list[Record]:
+        return [example for _, example in self._weakest]
 
     def flags(self) -> list[Record]:
         found: list[Record] = []

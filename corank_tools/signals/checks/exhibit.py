@@ -1,5 +1,6 @@
 """What the checks see: a source and its distinct translations."""
 
+from collections.abc import Callable
 from functools import cached_property
 from statistics import median_low
 
@@ -25,9 +26,10 @@ _OTHER_BYTES = bytes(set(range(256)) - set(range(0xE3, 0xEE)))
 
 class Exhibit:
     def __init__(
-        self, texts: list[str], source: str, source_lang: str | None, target_lang: str | None
+        self, texts: list[str], source: str, source_lang: str | None, target_lang: str | None, bare: Callable[[str], str] = str
     ) -> None:
-        self.texts, self.source = texts, source
+        self.tagged_texts, self.tagged_source = texts, source
+        self.texts, self.source = texts, source = list(map(bare, texts)), bare(source)
         self.sizes, self.source_size = list(map(size_of, texts)), size_of(source)
         self.spaced = list(map(lowercase_words, texts))  # words, with the punctuation gone
         self.source_words = lowercase_words(source).split()

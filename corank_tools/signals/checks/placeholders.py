@@ -44,5 +44,6 @@ def without_placeholders(text: str) -> str:
 
 def placeholders(exhibit: Exhibit) -> Iterator[int]:
     """The source has some, and it has not just the same ones."""
-    if _MAY_HAVE_ANY.search(exhibit.source) and (wanted := placeholders_in(exhibit.source)):
-        yield from (i for i, text in enumerate(exhibit.texts) if placeholders_in(text) != wanted)
+    source, texts = exhibit.tagged_source, exhibit.tagged_texts
+    if _MAY_HAVE_ANY.search(source) and (wanted := placeholders_in(source)):
+        yield from (i for i, text in enumerate(texts) if placeholders_in(text) != wanted)

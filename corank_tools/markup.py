@@ -1,0 +1,49 @@
+"""Inline tags in a record's texts. They are not words, so the measures look past them."""
+
+import re
+from collections.abc import Callable
+from html import unescape
+
+from corank_tools.records import Record
+from corank_tools.sameness import canonical
+
+XLIFF = "xliff"
+
+_ATTRIBUTES = r"""(?:\s+[\w:.-]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>=]+))?)*+"""
+# These hold the original format's code, which is no more text than they are.
+_CODE = rf"<(bpt|ept|ph|it){_ATTRIBUTES}\s*>[^<]*</\1>"
+_TAG = rf"</?[A-Za-z][\w:.-]*+{_ATTRIBUTES}\s*/?>"
+_PHRASE_TAG = r"\{(?:\d{1,3}|[biu^_]{1,4})>|<(?:\d{1,3}|[biu^_]{1,4})\}"
+_TAGS = re.compile(f"(?:{_CODE}|{_TAG}|{_PHRASE_TAG})+")
+_PARTING = re.compile(r"<(?:x|ph|br|hr|p|li|td|div)\b|/>")
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+def has_markup(record: Record) -> bool:
+    """Any other value of the field is the user's own."""
+    return record.get("markup") == XLIFF
+
+
+def _gap(tags: re.Match[str]) -> str:
+    """A line break or a picture parts the words on either side of it. Bold type does not."""
+    before, after = tags.string[tags.start() - 1 : tags.start()], tags.string[tags.end() : tags.end() + 1]
+    is_between_words = after.isalnum() and (before.isalnum() or (before and before in ".,;:!?"))
+    return " " if is_between_words and _PARTING.search(tags[0]) else ""
+
+
+def without_tags(text: str) -> str:
+    if "<" in text or ">" in text:
+        text = _TAGS.sub(_gap, text)
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if "&" in text else text
+
+
+def tag_remover(record: Record, strip_tags: bool = False) -> Callable[[str], str]:
+    """What gives the words of this record's texts."""
+    return without_tags if strip_tags or has_markup(record) else str
+
+
+def comparer(record: Record, strip_tags: bool = False) -> Callable[[str], str]:
+    """The same, in the form in which texts are compared."""
+    if strip_tags or has_markup(record):
+        return lambda text: canonical(without_tags(text))
+    return canonical
