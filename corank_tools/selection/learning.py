@@ -10,7 +10,9 @@ from corank_tools.signals.checks.chatter import StockAnswers
 from corank_tools.signals.checks.faults import Faults, Inspection
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import RECORD, SIGNALS
-from corank_tools.signals.supplied import NEURAL
+from corank_tools.signals.supplied import FLUENCY, NEURAL
+from corank_tools.selection.trust import FluencyTrust, products_in
+from corank_tools.metrics.arrays import Floats
 from corank_tools.workers.habits import HabitLearner
 from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
 
@@ -24,6 +26,7 @@ class Lesson(NamedTuple):
     evidence: Evidence | None
     translators: list[str | None]
     leads: dict[str, bytes] | None
+    fluency_products: Floats | None
     word_counts: tuple[int, dict[str, int]] | None
 
 
@@ -41,6 +44,7 @@ class Learner:
         self._model, self._knows_workers = model, knows_workers
         self._recorded = [n.removeprefix(RECORD) for n in model.weights if n.startswith(RECORD)]
         self._qualities, self._habits = QualityLearner(), HabitLearner()
+        self._trust = FluencyTrust()
         self._stock, self._segments = StockAnswers(), 0
         self.faults: dict[int, Faults] = {}  # by the position of each segment that has any
 
@@ -63,6 +67,7 @@ class Learner:
             evidence_in(rivals) if teaches else None,
             rivals.translators,
             {name: _lead(contest, name) for name in names} if teaches else None,
+            products_in(contest) if teaches and model.tfidf is None else None,
             model.tfidf.count(rivals.texts) if model.tfidf is not None else None,
         )
 
@@ -71,6 +76,7 @@ class Learner:
             self.faults[self._segments] = lesson.faults
         self._segments += 1
         self._stock.add(lesson.strays, lesson.subject)
+        self._trust.add(lesson.fluency_products)
         self._qualities.add(lesson.evidence)
         if lesson.leads is not None:
             self._habits.add(lesson.translators, lesson.leads)
@@ -82,3 +88,5 @@ class Learner:
         model.stock_answers = dict.fromkeys(self._stock.found(), True)
         if self._knows_workers:
             model.workers, model.habits = self._qualities.estimate().qualities, self._habits.estimate({*self._recorded, *NEURAL})
+            for name in model.habits.keys() & FLUENCY:
+                model.habits[name].trust = self._trust.estimate()

@@ -48,5 +48,8 @@ def standardised(contest: Contest, name: str) -> Floats:
 
 def record(contest: Contest, name: str) -> Floats:
     """Each candidate's translator's mean on another signal. An unknown translator is average."""
-    means = contest.habits[name].translators if name in contest.habits else {}
-    return np.array([means.get(translator or "", 0.0) for translator in contest.pool.translators])
+    habit = contest.habits.get(name)
+    if habit is None:
+        return np.zeros(len(contest))
+    means = [habit.translators.get(name or "", 0.0) for name in contest.pool.translators]
+    return habit.trust * np.array(means)
