@@ -10,6 +10,7 @@ MAX_TOKENS = 10_000
 MAX_SEGMENT_UNITS = 5_000_000  # tokens (for chrF, characters) in all the texts compared at once
 
 MAX_OVERLAP_WORK = 2_000_000_000  # texts times their total length
+MAX_EMBEDDED_CHARACTERS = 1_000_000  # in one segment's distinct texts
 MAX_TER_WORK = 4_000_000_000  # see metrics.ter.ter_cost
 
 LINE_TOO_LONG = f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB"

@@ -46,7 +46,7 @@ def label_pairs(
         if corpus.passed or save_model:
             model = labelling.train_labeller(sample.items(), classifier, corpus.jobs)
             if save_model is not None:
-                model.save(save_model)
+                corpus.save(save_model, model.encoded())
             labeller = labelling.by_classifier(model)
             corpus.replay(lambda _, record: add_label(record))
     return labelling.label_report(corpus.tally, model)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.workflow import label_pairs, load_labeller
-from corank_tools.commands.common import at_most_one, command, new_app, option
+from corank_tools.commands.common import at_most_one, command, input_file, new_app, option
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
 from corank_tools.stream.engine import Stream
 
@@ -18,7 +18,7 @@ def binqe_label(
         option("--threshold", "RULE", "Label +1 where 'FIELD<=VALUE' or 'FIELD>=VALUE' holds."),
     ] = None,
     model: Annotated[
-        str | None, option("--model", "FILE|builtin", "Apply a saved model; do not train.")
+        str | None, input_file("--model", "Apply a saved model; do not train.", "FILE|builtin")
     ] = None,
     save_model: SaveModel = None,
     report: Report = None,
@@ -27,4 +27,4 @@ def binqe_label(
     """Label each MT output useful (+1) or useless (-1) from its post-edit."""
     at_most_one(threshold=threshold, model=model, save_model=save_model)
     saved = None if model is None else load_labeller(model)
-    write_report(report, label_pairs(stream, classifier, threshold, saved, save_model, seed))
+    write_report(report, label_pairs(stream, classifier, threshold, saved, save_model, seed), stream)

@@ -48,5 +48,5 @@ def binqe_predict(
     else:
         predictor = learn_predictor(stream.beside(train), features, classifier, seed)
         if save_model is not None:
-            predictor.save(save_model)
-    write_report(report, predict_pairs(stream, predictor, reads_labels=report is not None))
+            stream.save(save_model, predictor.encoded())
+    write_report(report, predict_pairs(stream, predictor, reads_labels=report is not None), stream)

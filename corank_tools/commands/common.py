@@ -2,64 +2,24 @@
 
 import inspect
 import math
-import os
 from collections.abc import Callable
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 
 from corank_tools import __version__
+from corank_tools.commands.file_flags import UsedFile, file_roles, refuse_clashes, used_files
+from corank_tools.commands.file_flags import input_file as input_file
+from corank_tools.commands.file_flags import output_file as output_file
+from corank_tools.commands.flags import flag as flag
+from corank_tools.commands.flags import option as option
+from corank_tools.commands.flags import usage_error as usage_error
 from corank_tools.errors import InputError, UsageError
 from corank_tools.errors import at_most_one as at_most_one
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.messages import Messages
+from corank_tools.stream.outputs import Outputs
 from corank_tools.stream.sources import STANDARD_INPUT
-
-
-def flag(name: str, description: str, *aliases: str) -> Any:
-    """A switch with no --no-... twin."""
-    return typer.Option(name, *aliases, help=description)
-
-
-def option(name: str, metavar: str | None, description: str, **checks: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=description, **checks)
-
-
-def output_file(name: str, description: str) -> Any:
-    """A file to write, refused at once if the work would be lost for want of a place to put it."""
-    return option(name, "FILE", description, callback=_check_writable)
-
-
-def input_file(name: str, description: str, metavar: str = "FILE") -> Any:
-    """A file, or several, that no output may overwrite."""
-    return option(name, metavar, description, callback=_remember_inputs)
-
-
-def _remember_inputs(context: typer.Context, value: Any) -> Any:
-    paths = [value] if isinstance(value, str) else value or []
-    context.meta.setdefault("inputs", []).extend(paths)
-    return value
-
-
-def usage_error(message: str) -> NoReturn:
-    raise typer.BadParameter(message)
-
-
-def _check_writable(context: typer.Context, path: str | None) -> str | None:
-    if path is not None and not context.resilient_parsing:
-        place = path if os.path.exists(path) else os.path.dirname(path) or "."
-        if not path or os.path.isdir(path) or not os.access(place, os.W_OK):
-            usage_error(f"cannot write {path!r}")
-        context.meta.setdefault("outputs", []).append(path)
-    return path
-
-
-def _protect_inputs(context: typer.Context, inputs: list[str]) -> None:
-    for output in filter(os.path.isfile, context.meta.get("outputs", [])):
-        for path in (*inputs, *context.meta.get("inputs", [])):
-            source = "/dev/stdin" if path == STANDARD_INPUT else path
-            if os.path.exists(source) and os.path.samefile(source, output):
-                usage_error(f"{output!r} is also an input, and would be overwritten")
 
 
 def _show_version(context: typer.Context, asked: bool) -> None:
@@ -80,7 +40,10 @@ def _shared_parameters(
     context: typer.Context,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="Input, also .gz, .bz2 or .xz. Default: stdin."),
+        typer.Argument(metavar="[FILE]...", help="Input, also compressed. Default: stdin."),
+    ] = None,
+    output: Annotated[
+        str | None, output_file("--output", "Write here, compressed by suffix. Default: stdout.", "-o")
     ] = None,
     jobs: Annotated[
         int | None,
@@ -113,40 +76,53 @@ def new_app(description: str | None = None, example: str | None = None) -> typer
 
 
 def command(
-    app: typer.Typer, example: str, *, reads_files: bool = True
+    app: typer.Typer,
+    example: str,
+    *,
+    reads_files: bool = True,
+    grouped: Callable[..., object] | None = None,
 ) -> Callable[[Callable[..., None]], None]:
-    """Register a function that takes the stream and then its own flags."""
+    """Register a function that takes the stream and then its own flags.
+
+    The parameters of `grouped` are flags too. The function takes what it returns, after the stream.
+    """
 
     def register(function: Callable[..., None]) -> None:
+        own = list(inspect.signature(function).parameters.values())[2 if grouped else 1 :]
+        group = list(inspect.signature(grouped).parameters.values()) if grouped else []
+        shared = inspect.signature(_shared_parameters).parameters.values()
+        parameters = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for parameter in (*own, *group, *shared)
+            if reads_files or parameter.name != "files"
+        ]
+        roles = file_roles(parameters)
+
+        def work(stream: Stream, flags: dict[str, Any]) -> None:
+            first = [grouped(**{p.name: flags[p.name] for p in group})] if grouped else []
+            function(stream, *first, **{parameter.name: flags[parameter.name] for parameter in own})
+
         def run(context: typer.Context, **flags: Any) -> None:
-            paths = flags.pop("files", None) or ([STANDARD_INPUT] if reads_files else [])
-            jobs, rejects, quiet, _ = map(flags.pop, ("jobs", "rejects", "quiet", "version"))
-            if any(
-                isinstance(value, float) and not math.isfinite(value) for value in flags.values()
-            ):
+            paths = flags.get("files") or ([STANDARD_INPUT] if reads_files else [])
+            if any(isinstance(x, float) and not math.isfinite(x) for x in flags.values()):
                 usage_error("a number must be finite")
-            _protect_inputs(context, paths)
-            messages = Messages(context.find_root().info_name or "", quiet)
+            messages = Messages(context.find_root().info_name or "", flags["quiet"])
             try:
-                stream = Stream(paths, jobs, rejects, messages)
-                function(stream, **flags)
-                stream.finish()
+                files = used_files(roles, flags)
+                refuse_clashes([*(UsedFile(path, "", False) for path in paths), *files])
+                with Outputs(file.path for file in files if file.writes) as outputs:
+                    stream = Stream(paths, flags["jobs"], flags["rejects"], messages, outputs, flags["output"])
+                    work(stream, flags)
+                    stream.finish()
             except UsageError as error:
                 usage_error(str(error))
             except (InputError, MemoryError) as error:
                 messages.say(str(error) if isinstance(error, InputError) else "out of memory")
                 raise typer.Exit(1) from None
 
-        own = list(inspect.signature(function).parameters.values())[1:]
-        shared = inspect.signature(_shared_parameters).parameters.values()
-        parameters = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for parameter in (*own, *shared)
-            if reads_files or parameter.name != "files"
-        ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         epilog = f"\b\nExample:\n  {example}"
-        app.command(function.__name__, help=inspect.getdoc(function), epilog=epilog)(run)
+        app.command(function.__name__.rstrip("_"), help=inspect.getdoc(function), epilog=epilog)(run)
 
     return register

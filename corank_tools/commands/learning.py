@@ -4,6 +4,7 @@ from typing import Annotated
 
 from corank_tools.commands.common import option, output_file
 from corank_tools.records import Record
+from corank_tools.stream.engine import Stream
 from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sinks import write_atomically
 
@@ -12,6 +13,6 @@ Report = Annotated[str | None, output_file("--report", "Write counts and accurac
 Seed = Annotated[int, option("--seed", "N", "For the training sample and its folds.")]
 
 
-def write_report(path: str | None, report: Record) -> None:
+def write_report(path: str | None, report: Record, stream: Stream | None = None) -> None:
     if path is not None:
-        write_atomically(path, [encode_line(report)])
+        (write_atomically if stream is None else stream.save)(path, [encode_line(report)])

@@ -43,7 +43,7 @@ def text(
     """One line for each record."""
     wanted = Filter(int(label) if label else None, label_field, min_confidence)
     paths = _paths(fields, [TARGET])
-    sources = None if source_out is None else Sink.create(source_out)
+    sources = None if source_out is None else stream.files.growing(source_out)
 
     def spell(record: Record) -> tuple[bytes, bytes]:
         if not wanted.keeps(record):

@@ -5,13 +5,15 @@ from corank_tools.commands.common import command, flag, new_app, option, output_
 from corank_tools.errors import blame
 from corank_tools.pages.tables import worker_table
 from corank_tools.stream.engine import Stream
-from corank_tools.stream.sinks import write_atomically
+from corank_tools.commands.file_flags import output_folder
 from corank_tools.workers.answers import Answer, answers_in
 from corank_tools.workers.edits import EditLog
 from corank_tools.workers.reliability import Evidence
 from corank_tools.workers.report import WorkerReport
 
 app = new_app()
+
+_FIGURES = ("figure1.png", "figure2.png")
 
 
 @command(app, "worker-report --table --html workers.html crowd.jsonl")
@@ -20,7 +22,7 @@ def worker_report(
     table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
     html: Annotated[str | None, output_file("--html", "Also write a self-contained page.")] = None,
     figures: Annotated[
-        str | None, option("--figures", "DIR", "Also write figure1.png and figure2.png.")
+        str | None, output_folder("--figures", "Also write figure1.png and figure2.png.", _FIGURES)
     ] = None,
 ) -> None:
     """Report on each translator and editor, and flag work that deserves a look."""
@@ -38,7 +40,7 @@ def worker_report(
     if html is not None:
         from corank_tools.pages.worker_page import worker_page
 
-        write_atomically(html, [worker_page(rows, edits).encode()])
+        stream.save(html, [worker_page(rows, edits).encode()])
     if figures is not None:
         _write_figures(stream, figures, edits)
     if table and rows:
@@ -56,5 +58,5 @@ def _write_figures(stream: Stream, folder: str, edits: EditLog) -> None:
         return
     with blame(folder):
         os.makedirs(folder, exist_ok=True)
-    for number, draw in enumerate((aggressiveness_figure, editor_bins_figure), 1):
-        write_atomically(os.path.join(folder, f"figure{number}.png"), [draw(effects)])
+    for name, draw in zip(_FIGURES, (aggressiveness_figure, editor_bins_figure)):
+        stream.save(os.path.join(folder, name), [draw(effects)])

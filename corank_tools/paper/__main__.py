@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import typer
@@ -32,6 +33,21 @@ _TABLES: dict[str, list[Callable[[list[Record]], Files]]] = {
 }
 
 
+_LEDGER = ".written"  # what the last run wrote, in sha256sum's format
+
+
+def _entry(name: str, content: bytes) -> bytes:
+    return f"{sha256(content).hexdigest()}  {name}".encode(errors="replace")
+
+
+def _remove_stale(out: Path, fresh: Files) -> None:
+    """Only what an earlier run wrote, and nobody has changed since."""
+    written = (out / _LEDGER).read_bytes().splitlines() if (out / _LEDGER).exists() else []
+    for path in (*out.glob("*.md"), *out.glob("*.png")):
+        if path.name not in fresh and path.is_file() and _entry(path.name, path.read_bytes()) in written:
+            path.unlink()
+
+
 @app.command()
 def data(out: Path, manifest: Path = MANIFEST) -> None:
     """Fetch and convert the papers' corpora."""
@@ -58,10 +74,10 @@ def tables(corpora: Path, out: Path) -> None:
             typer.echo(b"".join(made[key] for key in made if key.endswith(".md")), nl=False)
     # Nothing is touched until all is measured, and then nothing stale stays beside it.
     out.mkdir(parents=True, exist_ok=True)
-    for stale in (*out.glob("*.md"), *out.glob("*.png")):
-        stale.unlink()
+    _remove_stale(out, files)
     for name, content in files.items():
         write_atomically(str(out / name), [content])
+    write_atomically(str(out / _LEDGER), [_entry(*file) + b"\n" for file in files.items()])
     typer.echo(f"Wrote {len(files)} files to {out}")
 
 

@@ -17,7 +17,6 @@ from corank_tools.selection.graph import read_graph
 from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded, select
 from corank_tools.stream.corpus import Corpus
 from corank_tools.stream.jsonl import encode_line
-from corank_tools.stream.sinks import write_atomically
 
 Link = Literal["both", "translator", "editor", "none"]
 Coupling = Literal["mean", "sum", "split"]
@@ -164,7 +163,7 @@ def corank_corpus(
     corpus.gather(segment_walk, ranker.add, spool=True)
     ranking = rank(ranker)
     if pairs is not None:
-        write_atomically(pairs, map(encode_line, ranker.pair_rows(ranking)))
+        corpus.save(pairs, map(encode_line, ranker.pair_rows(ranking)))
 
     def choose(position: int, record: Record) -> Record:
         check_shared_fields(record)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from pathlib import Path
+import re
+from corank_tools.stream.sources import open_source
 from typing import Any, NamedTuple
 
 from corank_tools.errors import InputError, blame
@@ -75,8 +76,8 @@ def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
 def read_worker_names(path: str) -> list[str]:
     """One name a line. Spaces around it may be a slip or part of the name, so both are listed."""
     try:
-        with blame(path):
-            names = Path(path).read_text("utf-8-sig").split("\n")
+        with open_source(path) as source:
+            names = re.split(r"\r\n?|\n", source.read().decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start + 1} is not UTF-8") from error
     return [*names, *map(str.strip, names)]

@@ -72,7 +72,7 @@ class Consensus:
             return
         faults = self._learn(corpus, model)
         if save_model is not None:
-            model.save(save_model)
+            corpus.save(save_model, model.encoded())
         corpus.replay(lambda position, record: choose(record, faults.get(position, {})))
 
     def fit(self, corpus: Corpus) -> ConsensusModel:

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from corank_tools.records import Record
+from corank_tools.stream.sinks import write_atomically
 
 Value = TypeVar("Value")
 
@@ -49,6 +50,10 @@ class Corpus(ABC):
     @abstractmethod
     def replay(self, function: Callable[[int, Record], Record]) -> None:
         """Write what `function` makes of each spooled record and its position among them."""
+
+    def save(self, path: str, chunks: Iterable[bytes]) -> None:
+        """Write a side file, such as a model."""
+        write_atomically(path, chunks)
 
     def warn_if_common(self, sign: str, warning: str) -> None:
         """Warn once if enough records were tallied under `sign` to rule out a stray typo."""

@@ -1,6 +1,7 @@
 """The stream that every command reads and writes through."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
@@ -14,8 +15,9 @@ from corank_tools.records import Record
 from corank_tools.stream.corpus import Corpus, Value
 from corank_tools.stream.jsonl import decode_line, encode_line
 from corank_tools.stream.messages import Messages
+from corank_tools.stream.outputs import Outputs
 from corank_tools.stream.sinks import Sink
-from corank_tools.stream.sources import Batch, read_batches
+from corank_tools.stream.sources import STANDARD_INPUT, Batch, read_batches
 
 if TYPE_CHECKING:
     from corank_tools.stream.spool import Spool
@@ -31,6 +33,7 @@ class _Outcome(NamedTuple):
     values: list[Any]
     value_lines: list[int]
     faults: list[tuple[int, str]]
+    failed_positions: list[int]
     tally: Counter[Any]
     passed: int
 
@@ -39,23 +42,37 @@ class Stream(Corpus):
     """A command's input and output, in several processes, with bad records set aside."""
 
     def __init__(
-        self, paths: Sequence[str], jobs: int | None, rejects: str | None, messages: Messages
+        self,
+        paths: Sequence[str],
+        jobs: int | None,
+        rejects: str | None,
+        messages: Messages,
+        outputs: Outputs | None = None,
+        output: str | None = None,
     ) -> None:
         self.paths = paths
         super().__init__(jobs or _available_cores(), messages.note)
         self.progress = messages.progress
+        self.files = Outputs() if outputs is None else outputs
         self.output = Sink(1, "standard output")
+        if output is not None and output != STANDARD_INPUT:
+            self.output = self.files.growing(output, at_once=True)
         self._messages = messages
         self._rejects_path = rejects
-        self._rejects = None if rejects is None else Sink.create(rejects)
+        self._rejects = None if rejects is None else self.files.growing(rejects)
         self._rejected: Counter[str] = Counter()  # by file; shared with the streams beside this
         self._spool: Spool | None = None
+        self._withdrawn: frozenset[int] = frozenset()  # spooled, and rejected on a second look
 
     def beside(self, path: str) -> "Stream":
         """Another input of the same command, such as its training file."""
         other = copy(self)
         other.paths, other.tally, other.passed, other._spool = [path], Counter(), 0, None
+        other._withdrawn = frozenset()
         return other
+
+    def save(self, path: str, chunks: Iterable[bytes]) -> None:
+        self.files.whole(path, chunks)
 
     def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
         self._emit(lambda _, record: function(record), _unnumbered(self.paths))
@@ -93,11 +110,29 @@ class Stream(Corpus):
         assert self._spool is not None, "gather(spool=True) comes first"
         self._emit(function, iter(self._spool))
 
+    def replay_slowly(self, function: Callable[[int, Record], Record], threads: int) -> None:
+        """`replay` for slow work that frees the GIL: a record at a time, and with the time left."""
+        from corank_tools.stream.threads import ordered_threads
+
+        assert self._spool is not None, "gather(spool=True) comes first"
+        started, done = time.monotonic(), 0
+
+        def work(task: tuple[int, Batch]) -> _Outcome:
+            return copy(self)._work(function, True, task)
+
+        for (_, line), outcome in ordered_threads(work, self._spool.lines(), threads):
+            self._write_out(line, outcome)
+            done += len(line.data) + 1
+            self._messages.time_left(done, self._spool.size, time.monotonic() - started)
+
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
         assert self._spool is not None, "gather(spool=True) comes first"
+        withdrawn: list[int] = []
         for batch, outcome in self._map(partial(self._work, measure, False), iter(self._spool)):
             self._set_aside(batch, outcome.faults)
+            withdrawn += outcome.failed_positions
             yield from outcome.values
+        self._withdrawn |= {*withdrawn}
 
     def write(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -119,20 +154,24 @@ class Stream(Corpus):
     def finish(self) -> None:
         self._messages.clear_progress()
         self.output.flush()
+        self.files.commit(self.note)
         if rejected := self._rejected.total():
             lines = "line" if rejected == 1 else "lines"
             self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
 
     def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
         for batch, outcome in self._map(partial(self._work, function, True), batches):
-            self.output.write(outcome.values[0])
-            self.output.flush()
-            self._set_aside(batch, outcome.faults)
+            self._write_out(batch, outcome)
+
+    def _write_out(self, batch: Batch, outcome: _Outcome) -> None:
+        self.output.write(outcome.values[0])
+        self.output.flush()
+        self._set_aside(batch, outcome.faults)
 
     def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
         position, batch = task
         tally_so_far, self.tally = self.tally, Counter[Any]()
-        values, value_lines = [], []
+        values, value_lines, failed = [], [], []
         faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
         for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
             try:
@@ -140,6 +179,8 @@ class Stream(Corpus):
                 if record is None:
                     continue
                 position += 1
+                if position - 1 in self._withdrawn:
+                    continue
                 value = function(position - 1, record)
                 if not encode:
                     value_lines.append(number)
@@ -150,11 +191,12 @@ class Stream(Corpus):
                 values.append(value)
             except RecordError as error:
                 faults.append((number, str(error)))
+                failed.append(position - 1)
                 if self._rejects is None:
                     break
         tally, self.tally = self.tally, tally_so_far
         return _Outcome(
-            [b"".join(values)] if encode else values, value_lines, faults, tally, len(values)
+            [b"".join(values)] if encode else values, value_lines, faults, failed, tally, len(values)
         )
 
     def _map(
@@ -174,6 +216,7 @@ class Stream(Corpus):
     def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
         self.tally.update(outcome.tally)
         self.passed += outcome.passed
+        self.files.has_input |= outcome.passed > 0
         self.progress(batch.file, batch.first_line)
         return batch, outcome
 

@@ -7,6 +7,7 @@ import time
 from corank_tools.printable import printable
 
 _PROGRESS_SECONDS = 0.5
+_LOG_SECONDS = 60
 
 
 class Messages:
@@ -28,9 +29,25 @@ class Messages:
 
     def progress(self, file: str, line: int) -> None:
         if self._shows_progress and time.monotonic() >= self._next_progress:
-            self._next_progress = time.monotonic() + _PROGRESS_SECONDS
-            self._progress_visible = True
-            sys.stderr.write(f"\r\x1b[K{self._command}: {printable(file)}: line {line:,}\r")
+            self._show(f"{printable(file)}: line {line:,}")
+
+    def time_left(self, done: int, total: int, seconds: float) -> None:
+        """For work that is slow. A log, too, gets a line now and then."""
+        if self._quiet or time.monotonic() < self._next_progress or done == total:
+            return
+        left = round(seconds * (total - done) / done)
+        clock = f"{left // 3600}:{left // 60 % 60:02}:{left % 60:02}"
+        text = f"{100 * done // total}% done, about {clock} left"
+        if self._shows_progress:
+            self._show(text)
+        elif seconds >= _LOG_SECONDS:
+            self._next_progress = time.monotonic() + _LOG_SECONDS
+            self.say(text)
+
+    def _show(self, text: str) -> None:
+        self._next_progress = time.monotonic() + _PROGRESS_SECONDS
+        self._progress_visible = True
+        sys.stderr.write(f"\r\x1b[K{self._command}: {text}\r")
 
     def clear_progress(self) -> None:
         if self._progress_visible:

@@ -8,6 +8,8 @@ import msgspec
 
 from corank_tools.errors import InputError, blame
 from corank_tools.stream.sinks import write_atomically
+from corank_tools.stream.sources import open_source
+from corank_tools.stream.compression import codec_of
 
 Model = TypeVar("Model", bound=msgspec.Struct)
 
@@ -29,7 +31,10 @@ class SavedModel(Stored):
         return fields
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_model(os.fspath(path), self.COMMAND, self)
+        write_atomically(os.fspath(path), self.encoded())
+
+    def encoded(self) -> list[bytes]:
+        return _encoded(self.COMMAND, self)
 
 
 class _Envelope(Stored):
@@ -42,10 +47,23 @@ def _version_of(kind: type[msgspec.Struct]) -> int:
     return kind.VERSION if issubclass(kind, SavedModel) else FORMAT_VERSION
 
 
-def save_model(path: str, command: str, model: msgspec.Struct) -> None:
+def _encoded(command: str, model: msgspec.Struct) -> list[bytes]:
     body = msgspec.Raw(msgspec.json.encode(model))
     envelope = _Envelope(_FORMAT_PREFIX + command, _version_of(type(model)), body)
-    write_atomically(path, [msgspec.json.encode(envelope), b"\n"])
+    return [msgspec.json.encode(envelope), b"\n"]
+
+
+def save_model(path: str, command: str, model: msgspec.Struct) -> None:
+    write_atomically(path, _encoded(command, model))
+
+
+def _read(path: str) -> bytes:
+    if codec_of(path):  # models of the first release are plain JSON, whatever their name
+        with blame(path):
+            if (data := Path(path).read_bytes()).startswith(b"{"):
+                return data
+    with open_source(path) as source:
+        return source.read()
 
 
 def load_model(path: str, command: str, kind: type[Model]) -> Model:
@@ -54,9 +72,7 @@ def load_model(path: str, command: str, kind: type[Model]) -> Model:
 
 def load_any_model(path: str, kinds: dict[str, type[Model]]) -> Model:
     """`kinds` has the class of model for each command that is welcome."""
-    with blame(path):
-        data = Path(path).read_bytes()
-    wanted = " or ".join(kinds)
+    data, wanted = _read(path), " or ".join(kinds)
     try:
         envelope = msgspec.json.decode(data.decode("utf-8-sig"), type=_Envelope)
         kind = {_FORMAT_PREFIX + name: kind for name, kind in kinds.items()}.get(envelope.format)

@@ -6,6 +6,7 @@ The standard library's pools are not used because their workers survive a parent
 
 import os
 import pickle
+import resource
 import select
 import signal
 import socket
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 
 _SOCKET_BYTES = 1 << 20
 _TASKS_AHEAD = 8  # for each worker; this bounds memory
+_SPARE_DESCRIPTORS = 32
 
 
 class _Worker:
@@ -79,6 +81,19 @@ def _serve(function: Callable[[Any], Any], connection: socket.socket) -> NoRetur
     os._exit(1)
 
 
+def _hire(function: Callable[[Any], Any], jobs: int, workers: list[_Worker]) -> None:
+    """As many as the system's limits allow, with descriptors to spare for the inputs."""
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if descriptors != resource.RLIM_INFINITY:
+        jobs = min(jobs, max(1, descriptors - _SPARE_DESCRIPTORS))
+    try:
+        while len(workers) < jobs:
+            workers.append(_Worker(function, workers))
+    except OSError as error:
+        if not workers:
+            raise InputError(f"cannot start a process: {error.strerror}; use --jobs 1") from None
+
+
 def ordered_map(
     function: Callable[[Task], Result], tasks: Iterator[Task], jobs: int
 ) -> Iterator[tuple[Task, Result]]:
@@ -99,8 +114,7 @@ def ordered_map(
             turns.put(error)
 
     try:
-        for _ in range(jobs):
-            workers.append(_Worker(function, workers))
+        _hire(function, jobs, workers)
         Thread(target=feed, daemon=True).start()
         while (turn := turns.get()) is not None:
             if isinstance(turn, Exception):

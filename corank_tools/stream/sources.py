@@ -1,19 +1,19 @@
 """Open users' files and cut them into batches of whole lines."""
 
 import os
+import select
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
-from io import BufferedReader
-from typing import BinaryIO, NamedTuple
+from io import FileIO, RawIOBase
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from corank_tools.errors import InputError, RecordError, blame
 from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.records import Record
+from corank_tools.stream.compression import codec_of, decompressed
 from corank_tools.stream.jsonl import decode_line
 
 STANDARD_INPUT = "-"
-_DECOMPRESSORS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
 # Small enough that a few batches fit in a worker's socket and share out evenly.
 _BATCH_BYTES = 1 << 16
 
@@ -29,28 +29,32 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_INPUT else path
 
 
+class _Patient(RawIOBase):
+    """Waits for more where a parent process has left the pipe non-blocking."""
+
+    def __init__(self, pipe: FileIO) -> None:
+        self._pipe = pipe
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (count := self._pipe.readinto(buffer)) is None:
+            select.select([self._pipe], [], [])
+        return count
+
+
 @contextmanager
 def open_source(path: str) -> Iterator[BinaryIO]:
     """Open a file or standard input for unbuffered reading, decompressed by its suffix."""
-    codec = _DECOMPRESSORS.get(path.rpartition(".")[2].lower()) if "." in path else None
     is_file = path != STANDARD_INPUT
-    with blame(display_name(path)), open(path if is_file else 0, "rb", 0, closefd=is_file) as raw:
-        if codec is None:
+    with blame(display_name(path)), FileIO(path if is_file else 0, closefd=is_file) as file:
+        raw = cast(BinaryIO, file if file.seekable() else _Patient(file))
+        if (codec := codec_of(path)) is None:
             yield raw
-            return
-        import lzma
-        import zlib
-
-        packed = BufferedReader(raw)
-        try:
-            if not packed.peek(1):  # gzip would take this for an empty corpus
-                raise EOFError
-            with import_module(codec).open(packed) as unpacked:
+        else:
+            with decompressed(raw, codec, path) as unpacked:
                 yield unpacked
-        except EOFError as error:
-            raise InputError(f"{path}: the compressed file is truncated") from error
-        except (zlib.error, lzma.LZMAError) as error:
-            raise InputError(f"{path}: the compressed file is damaged: {error}") from error
 
 
 def read_batches(paths: Sequence[str]) -> Iterator[Batch]:

@@ -54,5 +54,7 @@ def write_imported(
         try:
             admit(record)
             stream.write([record | given])
+            stream.passed += 1
+            stream.files.has_input = True
         except RecordError as error:
             stream.reject(file, line, str(error), str(record))

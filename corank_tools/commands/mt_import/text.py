@@ -1,4 +1,4 @@
-import os
+from corank_tools.commands.file_flags import by_name, named_files
 from typing import Annotated
 
 from corank_tools.commands.common import command, input_file, usage_error
@@ -21,7 +21,7 @@ def text(
     stream: Stream,
     source: Annotated[str | None, input_file("--source", "The source sentences.")] = None,
     candidate: Annotated[
-        list[str] | None, input_file("--candidate", "One worker's output; repeat.", "[NAME=]FILE")
+        list[str] | None, named_files("--candidate", "One worker's output; repeat.", "[NAME=]FILE")
     ] = None,
     reference: Annotated[list[str] | None, input_file("--reference", "May be repeated.")] = None,
     mt: Annotated[str | None, input_file("--mt", "MT output, to make pairs.")] = None,
@@ -34,16 +34,7 @@ def text(
     if bool(candidate) == bool(mt) or (candidate and post_edit):
         usage_error("give --candidate for segments, or --mt and --post-edit for pairs")
     opened = Sources(encoding)
-    workers = {}
-    for spec in candidate or []:
-        name, named, path = spec.partition("=")
-        if not named or os.path.exists(spec):
-            name, path = os.path.basename(spec), spec
-        if not name:
-            usage_error(f"--candidate {spec} has no name")
-        if name in workers:
-            usage_error(f"duplicate candidate name {name!r}; give each its own, as NAME=FILE")
-        workers[name] = opened(path)
+    workers = {name: opened(path) for name, path in by_name("--candidate", candidate, False).items()}
     paths = {"source": source, "mt": mt, "post_edit": post_edit}
     fields = {key: opened(path) for key, path in paths.items() if path}
     references = [opened(path) for path in reference or []]

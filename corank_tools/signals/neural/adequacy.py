@@ -6,6 +6,7 @@ from corank_tools.signals.neural.feeding import Array, Encoding, encodings
 from corank_tools.signals.neural.runtime import Runtime
 
 _LOW_SHARE = 5  # "low" is the mean of the worst fifth
+_ROWS_AT_ONCE = 256  # bounds the memory that long texts take
 
 
 def _unit(vectors: Array) -> Array:
@@ -43,9 +44,12 @@ def _likeness(encoded: list[Encoding]) -> dict[str, Array]:
     sentences = np.array([text.sentence for text in encoded])
     tokens = np.concatenate([text.tokens for text in encoded])
     starts = np.cumsum([0, *(len(text.tokens) for text in encoded[:-1])])
-    matched = np.array(
-        [np.maximum.reduceat(text.tokens @ tokens.T, starts, 1).mean(axis=0) for text in encoded]
-    )
+
+    def nearest(own: Array) -> Array:
+        parts = (own[start : start + _ROWS_AT_ONCE] for start in range(0, len(own), _ROWS_AT_ONCE))
+        return np.concatenate([np.maximum.reduceat(part @ tokens.T, starts, 1) for part in parts])
+
+    matched = np.array([nearest(text.tokens).mean(axis=0) for text in encoded])
     return {"embedding_agreement": sentences @ sentences.T, "token_agreement": (matched + matched.T) / 2}
 
 

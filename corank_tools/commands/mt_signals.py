@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from corank_tools.commands.common import command, flag, new_app, option
+from corank_tools.commands.file_flags import by_name, model_folder, named_files
+from corank_tools.signals.neural.runtime import Device
+from corank_tools.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL, Signals
+from corank_tools.stream.engine import Stream
+
+app = new_app()
+
+
+@command(app, "mt-signals --fluency crowd.jsonl | consensus | mt-export tsv > corpus.tsv")
+def mt_signals(
+    stream: Stream,
+    fluency: Annotated[bool, flag("--fluency", "Let a language model read each text.")] = False,
+    adequacy: Annotated[
+        bool, flag("--adequacy", "Compare each text's meaning with the source's and its rivals'.")
+    ] = False,
+    fluency_model: Annotated[
+        str | None, model_folder("--fluency-model", f"A causal model. Default: {FLUENCY_MODEL}.")
+    ] = None,
+    adequacy_model: Annotated[
+        str | None, model_folder("--adequacy-model", f"An encoder. Default: {ADEQUACY_MODEL}.")
+    ] = None,
+    device: Annotated[Device, option("--device", None, "Where the models run.")] = "auto",
+    attach: Annotated[
+        list[str] | None,
+        named_files("--attach", "Add another program's scores, one a line; may be repeated."),
+    ] = None,
+) -> None:
+    """Add numbers that tell good translations from bad, for consensus and binqe-predict."""
+    Signals(
+        fluency_model or (FLUENCY_MODEL if fluency else None),
+        adequacy_model or (ADEQUACY_MODEL if adequacy else None),
+        device,
+        by_name("--attach", attach),
+    ).run(stream)

@@ -1,0 +1,47 @@
+"""Samples of the corpora with mt-signals' numbers. They take long, so they are kept in the cache."""
+
+import random
+import shlex
+from hashlib import blake2b
+
+import msgspec
+
+from corank_tools.fitting.corpora import CROWD, SYSTEMS, URDU, Corpus
+from corank_tools.languages import base_of
+from corank_tools.paper.pipes import pipe, read_corpus
+from corank_tools.records import Record
+from corank_tools.signals.neural.store import cache_folder
+from corank_tools.stream.jsonl import encode_line
+from corank_tools.stream.sinks import write_atomically
+
+SAMPLE_SEGMENTS = {CROWD: 500, SYSTEMS: 200, URDU: 2_000}
+
+
+def is_english(corpus: Corpus) -> bool:
+    return base_of(corpus.records[0].get("target_lang")) == "en"
+
+
+def sampled(corpus: Corpus) -> Corpus:
+    everyone = range(len(corpus.records))
+    drawn = random.Random(0).sample(everyone, min(len(everyone), SAMPLE_SEGMENTS[corpus.group]))
+    return corpus._replace(records=[corpus.records[i] for i in sorted(drawn)])
+
+
+def scored(records: list[Record], task: str, model: str) -> list[Record]:
+    command = f"mt-signals --device cpu --{task}-model {shlex.quote(model)}"
+    key = blake2b(msgspec.json.encode([command, records]), digest_size=8).hexdigest()
+    path = cache_folder() / "signals" / f"{key}.jsonl"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(str(path), map(encode_line, pipe(command, records)))
+    return read_corpus(path)
+
+
+def with_signals(corpus: Corpus, models: dict[str, str]) -> Corpus:
+    """`models` has a model's name for fluency, for adequacy or for both."""
+    first, *others = (scored(corpus.records, task, model) for task, model in models.items())
+    for other in others:
+        for ours, theirs in zip(first, other):
+            for candidate, twin in zip(ours["candidates"], theirs["candidates"]):
+                candidate["signals"] = candidate.get("signals", {}) | twin.get("signals", {})
+    return corpus._replace(records=first)
