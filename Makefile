@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DELETE_ON_ERROR:
-.PHONY: help setup demo test select relabel data paper-tables binqe builtin-model bench clean
+.PHONY: help setup demo test select relabel data paper-tables test-neural binqe builtin-model weights bench clean
 
 PYTHON ?= python3
 IN ?=
@@ -42,6 +42,10 @@ setup: .venv/.installed ## create .venv, compile the kernels and install
 	.venv/bin/python -m compileall -q corank_tools
 	@touch $@
 
+.venv/.neural: .venv/.installed
+	.venv/bin/python -m pip install --quiet --editable '.[neural]'
+	@touch $@
+
 demo: setup ## run both pipelines on the model-written sample
 	@echo; echo 'Who won each segment:'; \
 	consensus $(SAMPLE)/crowd.jsonl \
@@ -65,6 +69,9 @@ test: setup ## run ruff, mypy and the tests
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/pytest --numprocesses auto
+
+test-neural: .venv/.neural ## install the extra neural, and test it on real models
+	.venv/bin/pytest tests/neural
 
 select: setup ## IN=crowd.jsonl OUT=dir [METHOD=corank] [FLAGS=...]: select, and report on workers
 	$(if $(SELECTOR_$(METHOD)),,$(error METHOD is consensus or corank))
@@ -99,6 +106,9 @@ binqe: setup ## [DATA=DIR]: write the BinQE paper's corpora, labelled, to build/
 builtin-model: setup ## [DATA=DIR]: rebuild the model behind binqe-label --model builtin
 	binqe-features -- "$$DATA/wmt12-en-es.jsonl" \
 	  | binqe-label --classifier logistic --save-model corank_tools/binqe/builtin.json > /dev/null
+
+weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behind consensus
+	.venv/bin/python -m corank_tools.fitting $(FLAGS) -- "$$DATA"
 
 bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers
 	.venv/bin/python -m pip install --quiet --editable '.[bench]'

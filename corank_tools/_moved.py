@@ -9,6 +9,11 @@ from typing import Any
 
 # "module": "module" moves all of a module's names, and "module:name" moves or renames one.
 MOVED = {
+    "binqe.prediction:MIN_PER_CLASS": "binqe.predictor_training:MIN_PER_CLASS",
+    "binqe.prediction:SAMPLE_ROWS": "binqe.predictor_training:SAMPLE_ROWS",
+    "binqe.prediction:TrainingRow": "binqe.rows:TrainingRow",
+    "binqe.prediction:TrainingRows": "binqe.rows:TrainingRows",
+    "binqe.prediction:train_predictor": "binqe.predictor_training:train_predictor",
     "commands.selecting:Scorer": "selection.baselines:Scorer",
     "commands.selecting:select_by_candidate": "selection.baselines:select_by_candidate",
     "commands.selecting:select_by_worker": "selection.baselines:select_by_worker",

@@ -110,7 +110,9 @@ def score(
 ) -> Record:
     """bleu-eval(1)'s row. `references` has a text, or a list of them, for each hypothesis."""
     names = metrics.split(",") if isinstance(metrics, str) else metrics
-    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced)
+    ter_options = TerOptions(
+        ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced
+    )
     chosen = metrics_named(names, tokenize, lowercase, chrf_lowercase, ter_options)
     texts, truths = _listed(hypotheses, "hypotheses"), _listed(references, "references")
     if len(texts) != len(truths) or not texts:
@@ -136,6 +138,7 @@ def label(
     threshold: str | None = None,
     save_model: Path | None = None,
     seed: int = 0,
+    strip_tags: bool = False,
 ) -> list[Record]:
     """New records, as ``binqe-features | binqe-label`` writes them."""
     if classifier not in get_args(ClassifierName):
@@ -145,7 +148,7 @@ def label(
     elif not isinstance(model, Classifier | None):
         raise UsageError("model: expected a binqe-label model, its path, or 'builtin'")
     measured = InMemory(pairs, "pairs")
-    add_features(measured, lang)
+    add_features(measured, lang, strip_tags)
     labelled = InMemory(measured.results, "pairs")
     label_pairs(labelled, classifier, threshold, model, _path_or_none(save_model), seed)
     return labelled.results

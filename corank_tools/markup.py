@@ -26,7 +26,10 @@ def has_markup(record: Record) -> bool:
 
 def _gap(tags: re.Match[str]) -> str:
     """A line break or a picture parts the words on either side of it. Bold type does not."""
-    before, after = tags.string[tags.start() - 1 : tags.start()], tags.string[tags.end() : tags.end() + 1]
+    before, after = (
+        tags.string[tags.start() - 1 : tags.start()],
+        tags.string[tags.end() : tags.end() + 1],
+    )
     is_between_words = after.isalnum() and (before.isalnum() or (before and before in ".,;:!?"))
     return " " if is_between_words and _PARTING.search(tags[0]) else ""
 

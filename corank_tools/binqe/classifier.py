@@ -10,11 +10,14 @@ from corank_tools.stream.models import SavedModel
 
 ClassifierName = Literal["svm", "logistic"]
 
+_LEAST_USEFUL_ACCURACY = 0.55
+
 
 class Classifier(SavedModel, omit_defaults=True):
     """Linear in the standardised features or, given `gamma`, in their RBF kernel with `support`."""
 
     COMMAND: ClassVar[str] = "binqe-label"
+    VERSION: ClassVar[int] = 2
 
     features: list[str]
     mean: list[float]
@@ -26,6 +29,8 @@ class Classifier(SavedModel, omit_defaults=True):
     training_rows: int
     gamma: float | None = None
     support: list[list[float]] = []
+    reach: dict[str, tuple[float, float]] = {}  # for some features, the range that it knows
+    beyond: "Classifier | None" = None  # for a row outside that, over some of the same features
 
     def __post_init__(self) -> None:
         width = len(self.features)
@@ -33,6 +38,9 @@ class Classifier(SavedModel, omit_defaults=True):
         widths = {len(row) for row in (self.mean, self.scale, *self.support)}
         if widths != {width} or not 0 < len(self.weights) == weighted:
             raise ValueError("its arrays differ in length")
+        borrowed = {*self.reach, *(self.beyond.features if self.beyond else ())}
+        if bool(self.reach) != bool(self.beyond) or not borrowed <= set(self.features):
+            raise ValueError("its reach does not fit its features")
 
     def scorer(self) -> Callable[[Sequence[float]], float]:
         """A function from features to a score, which is positive for the class +1.
@@ -49,7 +57,24 @@ class Classifier(SavedModel, omit_defaults=True):
                 x = np.exp(-self.gamma * (support_norms - 2 * (support @ x) + x @ x))
             return round(float(weights @ x) + self.intercept, 6) + 0.0
 
-        return score
+        if self.beyond is None:
+            return score
+        bounds = [(self.features.index(name), *bound) for name, bound in self.reach.items()]
+        score_beyond, places = (
+            self.beyond.scorer(),
+            [*map(self.features.index, self.beyond.features)],
+        )
+
+        def score_anywhere(features: Sequence[float]) -> float:
+            if all(low <= features[place] <= high for place, low, high in bounds):
+                return score(features)
+            return score_beyond([features[place] for place in places])
+
+        return score_anywhere
+
+    def is_near_chance(self) -> bool:
+        """Whether its accuracy is of no use, or is within two standard errors of a coin's."""
+        return self.cv_accuracy < max(_LEAST_USEFUL_ACCURACY, 0.5 + self.training_rows**-0.5)
 
 
 def sign(score: float) -> int:

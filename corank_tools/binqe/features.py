@@ -6,7 +6,9 @@ from itertools import groupby
 
 import Stemmer
 
+from corank_tools.languages import base_of
 from corank_tools.limits import MAX_TER_WORK, check_work
+from corank_tools.markup import comparer
 from corank_tools.metrics.rouge import overlap, share
 from corank_tools.metrics.ter import align_words, ter_cost
 from corank_tools.metrics.tokenizers import lowercase_tokens
@@ -17,9 +19,9 @@ from corank_tools.stream.corpus import Corpus
 @lru_cache(maxsize=256)
 def stemmer_for(language: str | None) -> Stemmer.Stemmer | None:
     """Snowball's stemmer for a code such as ``es`` or ``pt-BR``, or a name, if it has one."""
-    name = re.split("[-_]", (language or "").strip().lower())[0]
+    name = base_of(language) or re.split("[-_]", (language or "").strip().lower())[0]
     try:
-        return Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(name, name))
+        return Stemmer.Stemmer(name)
     except (KeyError, UnicodeEncodeError):
         return None
 
@@ -64,23 +66,23 @@ def compare(mt: str, correct: str) -> dict[str, float]:
 FEATURE_NAMES = tuple(compare("", ""))
 
 
-def pair_features(record: Record, language: str | None) -> Record:
+def pair_features(record: Record, language: str | None, strip_tags: bool = False) -> Record:
     """The ``features`` field of a pair. Rewrites stand in where it has no references."""
     texts = [*pair_texts(record), *(references_of(record) or references_of(record, "rewrites"))]
-    mt, *others = (stems(text, language) for text in texts)
+    mt, *others = (stems(text, language) for text in map(comparer(record, strip_tags), texts))
     mt_cost = ter_cost(mt.count(" ") + 1)
     check_work("TER", sum(mt_cost + ter_cost(t.count(" ") + 1) for t in others), MAX_TER_WORK)
     post_edit, *references = (compare(mt, other) for other in others)
     return {"post_edit": post_edit, "references": references}
 
 
-def add_features(corpus: Corpus, lang: str | None = None) -> None:
+def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = False) -> None:
     """Write each pair with its ``features``. `lang` overrides the pairs' own ``target_lang``."""
 
     def add(record: Record) -> Record:
         check_shared_fields(record)
         language = lang or record.get("target_lang")
-        record["features"] = pair_features(record, language)
+        record["features"] = pair_features(record, language, strip_tags)
         if stemmer_for(language) is None:
             corpus.tally[language] += 1
         return record

@@ -7,14 +7,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from corank_tools.binqe.classifier import Classifier, ClassifierName, sign
 from corank_tools.binqe.features import FEATURE_NAMES
 from corank_tools.errors import InputError, RecordError
+from corank_tools.metrics.arrays import Floats
 from corank_tools.records import Record, check_shared_fields, field, number_field, numbers_in
 
 BUILTIN_MODEL = Path(__file__).with_name("builtin.json")
 SAMPLE_ROWS = 3_000
 MIN_SOURCES = 20
+# These grow with a text's length, so a paragraph lies far from every sentence that was learnt from.
+_UNBOUNDED = ("mt_length", "correct_length", "aligned_density", "unaligned_density")
+# These are the same for a paragraph as for its sentences.
+_SCALE_FREE = ("hter", "lcs_per_mt", "rouge_l")
 
 Labeller = Callable[[Record], tuple[int, float]]
 
@@ -68,7 +75,19 @@ def train_labeller(examples: list[Example], name: ClassifierName, jobs: int = 1)
     folds = assign_folds([example.group for example in examples]).repeat(2)
     classifier = train(name, FEATURE_NAMES, rows, [1, -1] * len(examples), folds, jobs)
     classifier.training_rows = len(examples)
+    columns = dict(zip(FEATURE_NAMES, np.array(rows).T))
+    scale_free = np.column_stack([columns[name] for name in _SCALE_FREE]).tolist()
+    classifier.beyond = train("logistic", _SCALE_FREE, scale_free, [1, -1] * len(examples), folds)
+    classifier.reach = {key: _reach(key, columns[key], classifier) for key in _UNBOUNDED}
     return classifier
+
+
+def _reach(name: str, seen: Floats, classifier: Classifier) -> tuple[float, float]:
+    """An RBF kernel knows only where the examples are thick. A line holds for a good way more."""
+    low, high = np.quantile(seen, [0.005, 0.995]).tolist()
+    if classifier.gamma is None:
+        return 0.0, min(float(seen.max()), 2 * high)
+    return low if name.endswith("length") else 0.0, high
 
 
 def by_classifier(classifier: Classifier) -> Labeller:

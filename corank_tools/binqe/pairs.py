@@ -10,7 +10,9 @@ from corank_tools.selection.pool import Pool, pool_of
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
 
 _SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
-_CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"})
+_CANDIDATE_ONLY = frozenset(
+    {"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"}
+)
 
 
 def edit_pairs(record: Record) -> tuple[list[Record], int]:

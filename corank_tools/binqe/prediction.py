@@ -1,154 +1,139 @@
-"""Predict an MT output's label from its source and translation alone."""
+"""Predict an MT output's label, or a number, from its source and translation alone."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.binqe.labelling import source_group
+from corank_tools._moved import moved_names
+from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.errors import InputError, RecordError
-from corank_tools.limits import check_length
-from corank_tools.metrics.arrays import Ints
-from corank_tools.metrics.tokenizers import lowercase_tokens
-from corank_tools.records import (
-    Record,
-    check_shared_fields,
-    field,
-    label_of,
-    numbers_in,
-    references_of,
-    text_field,
-)
-from corank_tools.stream.models import SavedModel
+from corank_tools.binqe.relatedness import RELATEDNESS_NAMES, Gate
+from corank_tools.binqe.rows import named_numbers, signals_of, tokenized
+from corank_tools.errors import RecordError
+from corank_tools.markup import comparer
+from corank_tools.records import Record, check_shared_fields, is_usable, text_field
+from corank_tools.signals.checks.faults import Inspection
+from corank_tools.signals.checks.runaway import within_limit
+from corank_tools.signals.supplied import NEURAL
+from corank_tools.stream.models import SavedModel, Stored
 
-SAMPLE_ROWS = 10_000
-MIN_PER_CLASS = 5
-_TABLE_TOKENS = 200  # of each text; keeps a model small whatever it was trained on
+__getattr__ = moved_names(__name__)
+
+SIGNAL = "signals."
+_GATED_WORDS = 4  # a shorter pair has too few words to show that it is related
 
 
-class TrainingRow(NamedTuple):
+class Target(Stored):
+    """A number that is learnt in place of the label."""
+
+    field: str
+    mean: float  # a prediction better than this is +1
+    spread: float
+    direction: Literal[1, -1]  # -1 where lower is better
+    cv_correlation: float
+
+
+class Verdict(NamedTuple):
     label: int
-    group: int
-    texts: tuple[str, ...]  # tokenized source, MT and correct translation, for built-in features
-    numbers: dict[str, float]  # or the user's own
-
-
-def _tokenized(text: str) -> list[str]:
-    tokens = lowercase_tokens(text)
-    check_length(tokens)
-    return tokens.split()
-
-
-def _source_and_mt(record: Record) -> tuple[list[str], list[str]]:
-    return _tokenized(text_field(record, "source")), _tokenized(text_field(record, "mt"))
-
-
-def _named_numbers(record: Record, path: str, names: Sequence[str] | None) -> dict[str, float]:
-    value = field(record, path)
-    if type(value) is not dict:
-        value = {str(i): item for i, item in enumerate(value if type(value) is list else [value])}
-    names = names or list(value)
-    if len(value) != len(names) or not names:
-        raise RecordError(f"{path}: expected {len(names) or 'some'} numbers, found {len(value)}")
-    return dict(zip(names, numbers_in(value, names, path)))
-
-
-class TrainingRows:
-    """Reads labelled records. `measure` may run anywhere; `check` sees its results in order."""
-
-    def __init__(self, features_field: str | None) -> None:
-        self._field = features_field
-        self._names: set[str] | None = None
-
-    def measure(self, record: Record) -> TrainingRow:
-        check_shared_fields(record)
-        label, group = label_of(record), source_group(record)
-        if self._field is not None:
-            return TrainingRow(label, group, (), _named_numbers(record, self._field, None))
-        source, mt = _source_and_mt(record)
-        known = (
-            [text_field(record, "post_edit")] if "post_edit" in record else references_of(record)
-        )
-        correct = _tokenized(known[0]) if known else mt
-        return TrainingRow(label, group, tuple(map(" ".join, (source, mt, correct))), {})
-
-    def check(self, row: TrainingRow) -> TrainingRow:
-        self._names = self._names or set(row.numbers)
-        if self._names != row.numbers.keys():
-            raise RecordError(
-                f"{self._field}: expected the same {len(self._names)} numbers as before"
-            )
-        return row
+    score: float
+    faults: list[str] | None  # None where they were not looked for
+    relatedness: float | None
 
 
 class Predictor(SavedModel):
+    """The classifier's score is positive for good output. With a target, it is in spreads of it."""
+
     COMMAND: ClassVar[str] = "binqe-predict"
+    VERSION: ClassVar[int] = 2
 
     classifier: Classifier
     features_field: str | None
     tables: QuestTables | None
+    gate: Gate | None = None
+    checks: bool = False
+    junk_score: float = -1.0  # the most that a refused text gets
+    target: Target | None = None
 
     def __post_init__(self) -> None:
-        built_in = self.tables is not None and tuple(self.classifier.features) == QUEST_NAMES
+        own = QUEST_NAMES + (RELATEDNESS_NAMES if self.gate else ())
+        expected = (*own, *(SIGNAL + name for name in self.signals))
+        built_in = self.tables is not None and tuple(self.classifier.features) == expected
         if built_in == (self.features_field is not None):
             raise ValueError("it needs either a features field or the built-in features")
 
+    @property
+    def signals(self) -> list[str]:
+        names = () if self.features_field else self.classifier.features
+        return [name.removeprefix(SIGNAL) for name in names if name.startswith(SIGNAL)]
+
     def scorer(self) -> Callable[[Record], float]:
-        score, names = self.classifier.scorer(), self.classifier.features
+        judge = self.judge()
+        return lambda record: judge(record).score
 
-        def score_record(record: Record) -> float:
+    def judge(self) -> Callable[[Record], Verdict]:
+        score_of, names = self.classifier.scorer(), self.classifier.features
+        gate_score = None if self.gate is None else self.gate.classifier.scorer()
+
+        def judge(record: Record) -> Verdict:
             check_shared_fields(record)
+            faults, relatedness = self._faults(record), None
             if self.features_field is not None:
-                return score(list(_named_numbers(record, self.features_field, names).values()))
-            assert self.tables is not None
-            return score(self.tables.features(*_source_and_mt(record)))
+                features = list(named_numbers(record, self.features_field, names).values())
+            else:
+                source, mt = self._tokens(record)
+                assert self.tables is not None
+                features = self.tables.features(source, mt)
+                if self.gate is not None and gate_score is not None:
+                    features += (related := self.gate.lexicon.features(source, mt))
+                    if self.checks and self._is_gated(record, source, mt):
+                        relatedness = gate_score(related)
+                features += self._signal_values(record, may_lack=bool(faults))
+            score = score_of(features)
+            if faults:
+                score = min(score, self.junk_score)
+            elif relatedness is not None and relatedness <= 0:
+                score = min(score, max(relatedness, self.junk_score))
+            return Verdict(sign(score), self._on_own_scale(score), faults, relatedness)
 
-        return score_record
+        return judge
 
+    def _faults(self, record: Record) -> list[str] | None:
+        if not self.checks or type(record.get("mt")) is not str:
+            return None
+        return Inspection(record, [record["mt"]]).faults().get(0, [])
 
-def train_predictor(
-    rows: list[TrainingRow], features_field: str | None, name: ClassifierName, jobs: int = 1
-) -> Predictor:
-    for label in (1, -1):
-        sources = len({row.group for row in rows if row.label == label})
-        if sources < MIN_PER_CLASS:
-            raise InputError(
-                f"--train has {sources} source sentences labelled {label:+}, "
-                f"and training needs {MIN_PER_CLASS} of each label"
+    def _tokens(self, record: Record) -> tuple[list[str], list[str]]:
+        source, mt = text_field(record, "source"), text_field(record, "mt")
+        if self.gate is not None:  # a model of format version 1 read the texts as they were
+            source, mt = map(comparer(record), (source, within_limit(mt)))
+        return tokenized(source), tokenized(mt)
+
+    def _is_gated(self, record: Record, source: list[str], mt: list[str]) -> bool:
+        assert self.gate is not None
+        least, adequacy = self.gate.least_adequacy, signals_of(record).get("adequacy")
+        if least is not None and adequacy is not None and adequacy >= least:
+            return False
+        return max(sum(t[0].isalnum() for t in text) for text in (source, mt)) >= _GATED_WORDS
+
+    def _signal_values(self, record: Record, may_lack: bool) -> list[float]:
+        """Junk and blank sources have no neural signals, so there the training mean stands in."""
+        if not (names := self.signals):
+            return []
+        found, means = signals_of(record), self.classifier.mean[-len(names) :]
+        missing = [name for name in names if name not in found]
+        if missing and not may_lack and is_usable(record["source"]):
+            task = "fluency" if missing[0].startswith("fluency") else "adequacy"
+            flag = f"--{task}" if missing[0] in NEURAL else f"--attach {missing[0]}=FILE"
+            raise RecordError(
+                f"{SIGNAL}{missing[0]}: missing, but the model was trained with it; "
+                f"pipe through mt-signals {flag}"
             )
-    from corank_tools.binqe.training import assign_folds, train
+        return [found.get(name, mean) for name, mean in zip(names, means)]
 
-    folds = assign_folds([row.group for row in rows])
-    if features_field is None:
-        names, tables, vectors = list(QUEST_NAMES), _tables(rows), _held_out_features(rows, folds)
-    else:
-        names, tables = list(rows[0].numbers), None
-        vectors = [[row.numbers[name] for name in names] for row in rows]
-    classifier = train(name, names, vectors, [row.label for row in rows], folds, jobs)
-    return Predictor(classifier, features_field, tables)
-
-
-def _tables(rows: list[TrainingRow]) -> QuestTables:
-    # Several post-edits of one source would make its words look frequent.
-    texts = {row.group: row.texts for row in rows}.values()
-    return QuestTables.of(
-        [
-            (source.split()[:_TABLE_TOKENS], good.split()[:_TABLE_TOKENS])
-            for source, _, good in texts
-        ]
-    )
-
-
-def _held_out_features(rows: list[TrainingRow], folds: Ints) -> list[list[float]]:
-    """Each row's features from tables that never saw it, as will be true of new input."""
-    vectors: list[list[float]] = [[] for _ in rows]
-    for held in set(folds.tolist()):
-        tables = _tables([row for row, fold in zip(rows, folds) if fold != held])
-        for index in (folds == held).nonzero()[0]:
-            source, mt, _ = rows[index].texts
-            vectors[index] = tables.features(source.split(), mt.split())
-    return vectors
+    def _on_own_scale(self, score: float) -> float:
+        if (target := self.target) is None:
+            return score
+        return float(f"{target.mean + target.direction * target.spread * score:.6g}") + 0.0
 
 
 def prediction_report(tally: Counter[Any], classifier: Classifier) -> Record:

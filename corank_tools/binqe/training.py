@@ -1,17 +1,17 @@
-"""Choose a classifier by grid search in grouped cross-validation, and fit it."""
+"""Choose a classifier or a regression by grid search in grouped cross-validation, and fit it."""
 
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.metrics.arrays import Floats, Ints
+from corank_tools.metrics.arrays import Floats, Ints, ratio
 
 FOLDS = 5
 SEARCH_INSTANCES = 2_000  # an SVM's cost is about quadratic, and more barely changes the choice
@@ -25,6 +25,10 @@ GRIDS: dict[ClassifierName, list[Parameters]] = {
     ],
     "logistic": [{"C": C} for C in (0.01, 0.1, 1, 10)],
 }
+_REGRESSION_GRIDS: dict[ClassifierName, list[Parameters]] = {
+    "svm": [{"kernel": "rbf", "C": C, "gamma": g} for C in (0.3, 1, 3) for g in (0.003, 0.01)],
+    "logistic": [{"alpha": alpha} for alpha in (3, 30, 300, 3000)],
+}
 
 
 def assign_folds(groups: Sequence[Hashable]) -> Ints:
@@ -33,17 +37,24 @@ def assign_folds(groups: Sequence[Hashable]) -> Ints:
     return np.array([numbers[group] % FOLDS for group in groups])
 
 
-def _fit(parameters: Parameters, X: Floats, y: Ints) -> tuple[Any, Any]:
-    scaler = StandardScaler().fit(X)
+def _model(parameters: Parameters, is_regression: bool) -> Any:
+    if is_regression:
+        is_svm = "kernel" in parameters
+        return SVR(cache_size=_CACHE_MEGABYTES, **parameters) if is_svm else Ridge(**parameters)
     if "kernel" in parameters:
-        model = SVC(class_weight="balanced", cache_size=_CACHE_MEGABYTES, **parameters)
-    else:
-        model = LogisticRegression(class_weight="balanced", max_iter=2000, **parameters)
-    return scaler, model.fit(scaler.transform(X), y)
+        return SVC(class_weight="balanced", cache_size=_CACHE_MEGABYTES, **parameters)
+    model, C = LogisticRegression(class_weight="balanced", max_iter=2000), float(parameters["C"])
+    # scikit-learn 1.10 replaced C with its inverse.
+    return model.set_params(alpha=1 / C) if "alpha" in model.get_params() else model.set_params(C=C)
 
 
-def _cross_validate(parameters: Parameters, X: Floats, y: Ints, folds: Ints, jobs: int) -> float:
-    """The mean of the two classes' accuracies, over every row's held-out prediction."""
+def _fit(parameters: Parameters, X: Floats, y: Ints | Floats) -> tuple[Any, Any]:
+    scaler = StandardScaler().fit(X)
+    return scaler, _model(parameters, y.dtype == float).fit(scaler.transform(X), y)
+
+
+def _held_out(parameters: Parameters, X: Floats, y: Any, folds: Ints, jobs: int) -> Any:
+    """Every row's prediction by a model that did not see its fold."""
     predicted = np.empty_like(y)
 
     def hold_out(fold: int) -> None:
@@ -56,7 +67,12 @@ def _cross_validate(parameters: Parameters, X: Floats, y: Ints, folds: Ints, job
 
     with ThreadPoolExecutor(jobs) as threads:  # libsvm releases the GIL
         list(threads.map(hold_out, np.unique(folds)))
-    return float(balanced_accuracy_score(y, predicted))
+    return predicted
+
+
+def _cross_validate(parameters: Parameters, X: Floats, y: Ints, folds: Ints, jobs: int) -> float:
+    """The mean of the two classes' accuracies."""
+    return float(balanced_accuracy_score(y, _held_out(parameters, X, y, folds, jobs)))
 
 
 def train(
@@ -77,16 +93,41 @@ def train(
         GRIDS[name],
         key=lambda point: _cross_validate(point, X[searched], y[searched], folds[searched], jobs),
     )
+    return _fitted(name, features, best, X, y, _cross_validate(best, X, y, folds, jobs))
+
+
+def train_regression(
+    name: ClassifierName, features: Sequence[str], X: Floats, y: Floats, folds: Ints, jobs: int = 1
+) -> tuple[Classifier, float]:
+    """Ridge regression or an SVM's, for a `y` centred on 0. Also its correlation when held out."""
+    few = slice(SEARCH_INSTANCES if name == "svm" else None)
+    best = min(
+        _REGRESSION_GRIDS[name],
+        key=lambda point: np.sum(
+            (_held_out(point, X[few], y[few], folds[few], jobs) - y[few]) ** 2
+        ),
+    )
+    predicted = _held_out(best, X, y, folds, jobs)
+    accuracy = float(balanced_accuracy_score(y > 0, predicted > 0))
+    correlation = float(
+        ratio(np.mean(y * (predicted - predicted.mean())), y.std() * predicted.std())
+    )
+    return _fitted("svm" if name == "svm" else "ridge", features, best, X, y, accuracy), correlation
+
+
+def _fitted(
+    name: str, features: Sequence[str], best: Parameters, X: Floats, y: Any, accuracy: float
+) -> Classifier:
     scaler, model = _fit(best, X, y)
     is_rbf = best.get("kernel") == "rbf"
     return Classifier(
         features=list(features),
         mean=scaler.mean_.tolist(),
         scale=scaler.scale_.tolist(),
-        weights=(model.dual_coef_ if is_rbf else model.coef_)[0].tolist(),
-        intercept=float(model.intercept_[0]),
+        weights=np.ravel(model.dual_coef_ if is_rbf else model.coef_).tolist(),
+        intercept=float(np.ravel(model.intercept_)[0]),
         parameters={"classifier": name, **best},
-        cv_accuracy=_cross_validate(best, X, y, folds, jobs),
+        cv_accuracy=accuracy,
         training_rows=len(y),
         gamma=float(best["gamma"]) if is_rbf else None,
         support=model.support_vectors_.tolist() if is_rbf else [],

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from corank_tools.binqe.features import add_features
-from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.common import StripTags, command, new_app, option
 from corank_tools.stream.engine import Stream
 
 app = new_app()
@@ -13,6 +13,7 @@ def binqe_features(
     lang: Annotated[
         str | None, option("--lang", "CODE", "The stemmer's language. Default: target_lang.")
     ] = None,
+    strip_tags: StripTags = False,
 ) -> None:
     """Add the 22 features that compare MT output with its post-edit and references."""
-    add_features(stream, lang)
+    add_features(stream, lang, strip_tags)

@@ -27,4 +27,6 @@ def binqe_label(
     """Label each MT output useful (+1) or useless (-1) from its post-edit."""
     at_most_one(threshold=threshold, model=model, save_model=save_model)
     saved = None if model is None else load_labeller(model)
-    write_report(report, label_pairs(stream, classifier, threshold, saved, save_model, seed), stream)
+    write_report(
+        report, label_pairs(stream, classifier, threshold, saved, save_model, seed), stream
+    )

@@ -45,7 +45,8 @@ def bleu_eval(
     ] = 1000,
     seed: Annotated[int, option("--seed", "N", "For the paired bootstrap.", min=0)] = 12345,
     tokenize: Annotated[
-        TokenizerName | None, typer.Option("--tokenize", "-tok", help="For BLEU. Default: by target_lang, or 13a.")
+        TokenizerName | None,
+        typer.Option("--tokenize", "-tok", help="For BLEU. Default: by target_lang, or 13a."),
     ] = None,
     lowercase: Annotated[bool, flag("--lowercase", "BLEU ignores case.", "-lc")] = False,
     chrf_lowercase: Annotated[bool, flag("--chrf-lowercase", "chrF ignores case.")] = False,
@@ -53,14 +54,28 @@ def bleu_eval(
     ter_normalized: Annotated[bool, flag("--ter-normalized", "TER splits punctuation.")] = False,
     ter_no_punct: Annotated[bool, flag("--ter-no-punct", "TER removes punctuation.")] = False,
     ter_asian_support: Annotated[bool, flag("--ter-asian-support", "TER splits Han.")] = False,
-    ter_split_unspaced: Annotated[bool, flag("--ter-split-unspaced", "TER splits kana and Thai too.")] = False,
+    ter_split_unspaced: Annotated[
+        bool, flag("--ter-split-unspaced", "TER splits kana and Thai too.")
+    ] = False,
     strip_tags: StripTags = False,
     table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
 ) -> None:
     """Score each system in the stream against the references, or by people's judgements."""
-    ter_options = TerOptions(ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced)
+    ter_options = TerOptions(
+        ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced
+    )
     chosen = metrics_named(metrics.split(","), tokenize, lowercase, chrf_lowercase, ter_options)
-    protocol = Protocol(chosen, leave_one_out, professionals, per_worker, hyp, ref, judged, list(dict.fromkeys(mean or ())), strip_tags)
+    protocol = Protocol(
+        chosen,
+        leave_one_out,
+        professionals,
+        per_worker,
+        hyp,
+        ref,
+        judged,
+        list(dict.fromkeys(mean or ())),
+        strip_tags,
+    )
     rows = evaluate(stream, protocol, baseline, resamples, seed, by)
     if table and rows:
         from corank_tools.pages.tables import score_table

@@ -43,7 +43,8 @@ def _shared_parameters(
         typer.Argument(metavar="[FILE]...", help="Input, also compressed. Default: stdin."),
     ] = None,
     output: Annotated[
-        str | None, output_file("--output", "Write here, compressed by suffix. Default: stdout.", "-o")
+        str | None,
+        output_file("--output", "Write here, compressed by suffix. Default: stdout.", "-o"),
     ] = None,
     jobs: Annotated[
         int | None,
@@ -111,7 +112,9 @@ def command(
                 files = used_files(roles, flags)
                 refuse_clashes([*(UsedFile(path, "", False) for path in paths), *files])
                 with Outputs(file.path for file in files if file.writes) as outputs:
-                    stream = Stream(paths, flags["jobs"], flags["rejects"], messages, outputs, flags["output"])
+                    stream = Stream(
+                        paths, flags["jobs"], flags["rejects"], messages, outputs, flags["output"]
+                    )
                     work(stream, flags)
                     stream.finish()
             except UsageError as error:
@@ -123,6 +126,8 @@ def command(
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         epilog = f"\b\nExample:\n  {example}"
-        app.command(function.__name__.rstrip("_"), help=inspect.getdoc(function), epilog=epilog)(run)
+        app.command(function.__name__.rstrip("_"), help=inspect.getdoc(function), epilog=epilog)(
+            run
+        )
 
     return register

@@ -27,7 +27,9 @@ class UsedFile(NamedTuple):
     writes: bool
 
 
-def _with_role(declared: Any, name: str, writes: bool, paths: Callable[[str], Iterable[str]]) -> Any:
+def _with_role(
+    declared: Any, name: str, writes: bool, paths: Callable[[str], Iterable[str]]
+) -> Any:
     declared.file_role = FileRole(name, writes, paths)
     return declared
 
@@ -98,7 +100,9 @@ def files_in(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         usage_error(f"{folder!r} is not a folder")
     with blame(folder):
-        paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name[0] != "."]
+        paths = [
+            os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name[0] != "."
+        ]
     return [path for path in paths if not os.path.isdir(path)]
 
 
@@ -110,7 +114,9 @@ def file_roles(parameters: Iterable[Parameter]) -> dict[str, FileRole]:
             if hasattr(declared, "file_role"):
                 roles[parameter.name] = declared.file_role
             elif parameter.name != "files" and re.search("FILE|DIR", declared.metavar or ""):
-                raise TypeError(f"declare {parameter.name} with input_file, output_file or the like")
+                raise TypeError(
+                    f"declare {parameter.name} with input_file, output_file or the like"
+                )
     return roles
 
 

@@ -5,7 +5,6 @@ from corank_tools.formats import tmx as tmx_format
 from corank_tools.formats.export import TARGET, Filter, cell_of, plain_line
 from corank_tools.records import Record, is_usable, name_of
 from corank_tools.stream.engine import Stream
-from corank_tools.stream.sinks import Sink
 
 app = new_app(
     "Write selected segments or pairs as a corpus.",

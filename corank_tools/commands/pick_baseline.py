@@ -28,7 +28,9 @@ def pick_baseline(
     stream: Stream,
     method: Annotated[
         Literal["first", "random", "longest", "lowest-ter", "lowest-ter-worker"],
-        typer.Argument(metavar="METHOD", help="first, random, longest, lowest-ter or lowest-ter-worker."),
+        typer.Argument(
+            metavar="METHOD", help="first, random, longest, lowest-ter or lowest-ter-worker."
+        ),
     ],
     seed: Annotated[int, option("--seed", "N", "For the random method.")] = 0,
     name: Name = "pick-baseline",

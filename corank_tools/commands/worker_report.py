@@ -1,11 +1,11 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, new_app, option, output_file
+from corank_tools.commands.common import command, flag, new_app, output_file
+from corank_tools.commands.file_flags import output_folder
 from corank_tools.errors import blame
 from corank_tools.pages.tables import worker_table
 from corank_tools.stream.engine import Stream
-from corank_tools.commands.file_flags import output_folder
 from corank_tools.workers.answers import Answer, answers_in
 from corank_tools.workers.edits import EditLog
 from corank_tools.workers.reliability import Evidence

@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 
 from corank_tools.errors import RecordError
+from corank_tools.markup import tag_remover
 from corank_tools.metrics.ter import Ter, ter_counts
 from corank_tools.metrics.tokenizers import looks_unsegmented, only_one_is_tokenized
-from corank_tools.markup import tag_remover
+from corank_tools.records import (
+    Record,
+    check_shared_fields,
+    field,
+    references_of,
+    text_field,
+    usable_texts,
+)
 from corank_tools.sameness import MIXED_FORMS, has_odd_forms
-from corank_tools.records import Record, references_of, check_shared_fields, field, text_field, usable_texts
 from corank_tools.stream.corpus import Corpus
 
 _LOPSIDED = "only one side looks tokenized, which inflates TER; try --normalized"
@@ -31,7 +38,11 @@ class EditRates:
         """Write each record with its edit rates."""
         self.corpus.transform(self._score)
         advice = "--asian-support or " * (not self.ter.options.asian_support) + "--split-unspaced"
-        warnings = {"lopsided": _LOPSIDED, "unsegmented": _UNSEGMENTED + advice, "forms": MIXED_FORMS}
+        warnings = {
+            "lopsided": _LOPSIDED,
+            "unsegmented": _UNSEGMENTED + advice,
+            "forms": MIXED_FORMS,
+        }
         for sign, warning in warnings.items():
             self.corpus.warn_if_common(sign, warning)
 

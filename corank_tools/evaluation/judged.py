@@ -27,7 +27,9 @@ class Jury:
         same = {i: x for i, x in self._judgements.items() if self._candidates[i]["text"] == text}
         if not same:
             return None
-        own = same[index] if type(index) is int and index in same else sum(same.values()) / len(same)
+        own = (
+            same[index] if type(index) is int and index in same else sum(same.values()) / len(same)
+        )
         everyone = self._judgements.values()
         mean, best = sum(everyone) / len(everyone), max(everyone)
         if best - mean <= _LEVEL * abs(mean):

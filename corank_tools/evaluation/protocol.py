@@ -7,8 +7,8 @@ import numpy as np
 
 from corank_tools.errors import RecordError
 from corank_tools.evaluation.judged import Jury, Verdict
-from corank_tools.markup import tag_remover
 from corank_tools.lineage import trace_lineage
+from corank_tools.markup import tag_remover
 from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.corpus import Metric
 from corank_tools.records import (
@@ -105,7 +105,9 @@ class Protocol(NamedTuple):
         if not references and self.judged is not None and not folded:
             nothing = np.zeros((1, sum(metric.width for metric in self.metrics) + 1))
             name = name_of(record.get("id"))
-            return [Observation(who, name, 0, not is_usable(text), nothing) for who, text in outputs]
+            return [
+                Observation(who, name, 0, not is_usable(text), nothing) for who, text in outputs
+            ]
         if len(references) < 1 + folded:
             need = "leaving one out needs at least 2" if folded else "scoring needs at least 1"
             raise RecordError(f"{self.ref_field}: found {len(references)}, and {need}")

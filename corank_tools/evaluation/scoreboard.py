@@ -1,10 +1,10 @@
 """Sum each system's counts into scores, and test their differences."""
 
 from collections import Counter, defaultdict
-from itertools import repeat
-from statistics import fmean
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
+from statistics import fmean
 
 import numpy as np
 
@@ -87,7 +87,9 @@ class Scoreboard:
             scores, ending = self._scores(system.total, system.total), {}
             if has_references:
                 names = (metric.name for metric in self._protocol.metrics)
-                row |= dict(zip(names, scores.tolist() if system.reference_counts else repeat(None)))
+                row |= dict(
+                    zip(names, scores.tolist() if system.reference_counts else repeat(None))
+                )
                 ending = self._by_metric("signature", self._signatures(system))
             if has_references and baseline is not None:
                 draws = self._resample(system, resamples, seed)

@@ -18,7 +18,11 @@ _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as
 
 
 def metrics_named(
-    names: Iterable[str], tokenize: str | None, lowercase: bool, chrf_lowercase: bool, ter: TerOptions
+    names: Iterable[str],
+    tokenize: str | None,
+    lowercase: bool,
+    chrf_lowercase: bool,
+    ter: TerOptions,
 ) -> list[Metric]:
     """In a fixed order, whatever that of `names`."""
     try:

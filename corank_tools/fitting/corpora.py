@@ -43,7 +43,9 @@ def _judgements(record: Record, pool: Pool) -> Floats:
 
 def _weighted_bleu(record: Record, pool: Pool) -> Floats:
     """As in corpus BLEU, a long segment counts for more."""
-    return sentence_bleu(pool.texts, references_of(record)) * float(np.mean([*map(len, pool.texts)]))
+    return sentence_bleu(pool.texts, references_of(record)) * float(
+        np.mean([*map(len, pool.texts)])
+    )
 
 
 def _chrf(record: Record, pool: Pool) -> Floats:
@@ -81,7 +83,9 @@ def corpora_in(data: Path) -> Iterator[Corpus]:
     urdu = read_corpus(data / "urdu-en.jsonl")
     is_tuning = tuning_half(urdu)
     yield Corpus("urdu-en", URDU, urdu, _weighted_bleu, 1.2, pool_of, is_tuning)
-    yield Corpus("urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning)
+    yield Corpus(
+        "urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning
+    )
     yield Corpus("crowdspeech", OTHER, _transcripts(data), _word_accuracy, 0.3)
     j1 = _table(data, "crowdwsa-j1", "--id sentence --text workeranswer")
     yield Corpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)

@@ -24,7 +24,9 @@ def best_weights(samples: list[Sample], signs: Signs, penalty: float = PENALTY) 
     blocks, merits, shares, sizes = [], [], [], []
     for sample in samples:
         rows = sample.is_fitted[sample.segment]
-        blocks.append(np.column_stack([sign * sample.columns[n][rows] for n, sign in signs.items()]))
+        blocks.append(
+            np.column_stack([sign * sample.columns[n][rows] for n, sign in signs.items()])
+        )
         merits.append(sample.say * sample.merit[rows] / sample.is_fitted.mean())
         shares.append(np.full(rows.sum(), sample.say / rows.sum()))
         sizes.append(np.bincount(sample.segment)[sample.is_fitted])
@@ -41,6 +43,11 @@ def best_weights(samples: list[Sample], signs: Signs, penalty: float = PENALTY) 
         return penalty * weights @ weights - expected.sum(), 2 * penalty * weights - slope
 
     found = minimize(
-        loss, np.zeros(len(unit)), jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(unit), tol=1e-10
+        loss,
+        np.zeros(len(unit)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(0, None)] * len(unit),
+        tol=1e-10,
     )
     return {name: sign * x for (name, sign), x in zip(signs.items(), ratio(found.x, unit).tolist())}

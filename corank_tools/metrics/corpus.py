@@ -16,7 +16,6 @@ from corank_tools.metrics.chrf import chrf_counts, corpus_chrf
 from corank_tools.metrics.ter import edit_table
 from corank_tools.metrics.tokenizers import TerOptions, bleu_tokenizer
 
-
 _TOKENIZERS: dict[str | None, str] = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
 
 
@@ -124,12 +123,13 @@ class CorpusTer(Metric):
         self.settings = (
             f"case:{'mixed' if options.case_sensitive else 'lc'}|tok:tercom"
             f"|norm:{_yes_no(options.normalized)}|punct:{_yes_no(not options.no_punct)}"
-            f"|asian:{_yes_no(options.asian_support)}"
-            + "|unspaced:split" * options.split_unspaced
+            f"|asian:{_yes_no(options.asian_support)}" + "|unspaced:split" * options.split_unspaced
         )
         if not options.split_unspaced:
             advice = "--ter-split-unspaced"
-            self.unsegmented_advice = advice if options.asian_support else f"--ter-asian-support or {advice}"
+            self.unsegmented_advice = (
+                advice if options.asian_support else f"--ter-asian-support or {advice}"
+            )
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats:
         table, lengths = edit_table(

@@ -79,7 +79,9 @@ class TerOptions(NamedTuple):
             return plain, plain
         from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
-        tercom = TercomTokenizer(self.normalized, self.no_punct, self.asian_support, self.case_sensitive)
+        tercom = TercomTokenizer(
+            self.normalized, self.no_punct, self.asian_support, self.case_sensitive
+        )
         splits_here = self.asian_support and not self.normalized
 
         def tokenize(text: str) -> str:

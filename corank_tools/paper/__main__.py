@@ -44,7 +44,11 @@ def _remove_stale(out: Path, fresh: Files) -> None:
     """Only what an earlier run wrote, and nobody has changed since."""
     written = (out / _LEDGER).read_bytes().splitlines() if (out / _LEDGER).exists() else []
     for path in (*out.glob("*.md"), *out.glob("*.png")):
-        if path.name not in fresh and path.is_file() and _entry(path.name, path.read_bytes()) in written:
+        if (
+            path.name not in fresh
+            and path.is_file()
+            and _entry(path.name, path.read_bytes()) in written
+        ):
             path.unlink()
 
 

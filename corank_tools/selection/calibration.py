@@ -7,9 +7,9 @@ import numpy as np
 
 from corank_tools._moved import moved_names
 from corank_tools.errors import InputError
+from corank_tools.markup import comparer
 from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.metrics.bleu import sentence_bleu
-from corank_tools.markup import comparer
 from corank_tools.records import Record, judgements_of, references_of
 from corank_tools.selection.consensus import ConsensusModel, contenders
 from corank_tools.selection.pool import Pool

@@ -9,8 +9,8 @@ import numpy as np
 
 from corank_tools._moved import moved_names
 from corank_tools.errors import RecordError
-from corank_tools.metrics.arrays import Floats
 from corank_tools.markup import comparer
+from corank_tools.metrics.arrays import Floats
 from corank_tools.records import Record, as_number, field, is_usable
 from corank_tools.selection.fitted import Weights, fitted_weights
 from corank_tools.selection.pool import Pool, rounded, select
@@ -82,7 +82,11 @@ class ConsensusModel(SavedModel):
             return found
         inspection = Inspection(record, pool.as_written(record).texts)
         found = inspection.faults() if found is None else found
-        return inspection.with_stock_answers(found, self.stock_answers) if self.stock_answers else found
+        return (
+            inspection.with_stock_answers(found, self.stock_answers)
+            if self.stock_answers
+            else found
+        )
 
     def contest(self, record: Record, pool: Pool) -> Contest:
         supplied = _neural_signals(record, pool)

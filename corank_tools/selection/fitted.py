@@ -1,15 +1,27 @@
 """The weights that ship with the package. ``make weights`` fits them; none is set by hand."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
 from corank_tools.signals.registry import ESTIMATE, RECORD, SignalName
+from corank_tools.signals.supplied import ADEQUACY, EMBEDDING, FLUENCY
 from corank_tools.stream.models import SavedModel, load_model
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 Weights = dict[SignalName, float]
+
+
+def summed(first: Weights, second: Weights) -> Weights:
+    return first | {name: round(first.get(name, 0) + x, 4) for name, x in second.items()}
+
+
+def tasks_among(signals: Iterable[SignalName]) -> str:
+    """Which of mt-signals' flags made these: "fluency", "adequacy", "fluency+adequacy" or ""."""
+    found, made = set(signals), {"fluency": FLUENCY, "adequacy": ADEQUACY + EMBEDDING}
+    return "+".join(task for task, names in made.items() if found.intersection(names))
 
 
 class FittedWeights(SavedModel):
@@ -19,6 +31,7 @@ class FittedWeights(SavedModel):
     text: Weights  # needs nothing but the texts
     estimate: float  # beside those, for a quality estimate, and for its author's record on it
     estimate_record: float
+    neural: dict[str, Weights] = {}  # to add to `text`, by `tasks_among`
 
     def with_estimates(self, weights: Weights, fields: list[str]) -> Weights:
         """Several estimates share the say that one would have."""
@@ -27,6 +40,9 @@ class FittedWeights(SavedModel):
             added[ESTIMATE + field] = self.estimate / len(fields)
             added[RECORD + ESTIMATE + field] = self.estimate_record / len(fields)
         return weights | added
+
+    def with_neural(self, weights: Weights, signals: Iterable[SignalName]) -> Weights:
+        return summed(weights, self.neural.get(tasks_among(signals), {}))
 
 
 @cache

@@ -5,8 +5,8 @@
 
 from corank_tools.errors import RecordError
 from corank_tools.limits import MAX_TER_WORK, check_work
-from corank_tools.metrics.ter import Ter, rate_table, ter_cost
 from corank_tools.markup import tag_remover
+from corank_tools.metrics.ter import Ter, rate_table, ter_cost
 from corank_tools.records import Record, references_of
 from corank_tools.selection.pool import Pool, pool_of
 

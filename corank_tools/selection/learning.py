@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
+from corank_tools.metrics.arrays import Floats
 from corank_tools.records import Record
 from corank_tools.selection.consensus import ConsensusModel, contenders
 from corank_tools.selection.pool import Pool
+from corank_tools.selection.trust import FluencyTrust, products_in
 from corank_tools.signals import supplied
 from corank_tools.signals.checks.chatter import StockAnswers
 from corank_tools.signals.checks.faults import Faults, Inspection
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import RECORD, SIGNALS
 from corank_tools.signals.supplied import FLUENCY, NEURAL
-from corank_tools.selection.trust import FluencyTrust, products_in
-from corank_tools.metrics.arrays import Floats
 from corank_tools.workers.habits import HabitLearner
 from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
 
@@ -87,6 +87,9 @@ class Learner:
         model = self._model
         model.stock_answers = dict.fromkeys(self._stock.found(), True)
         if self._knows_workers:
-            model.workers, model.habits = self._qualities.estimate().qualities, self._habits.estimate({*self._recorded, *NEURAL})
+            model.workers, model.habits = (
+                self._qualities.estimate().qualities,
+                self._habits.estimate({*self._recorded, *NEURAL}),
+            )
             for name in model.habits.keys() & FLUENCY:
                 model.habits[name].trust = self._trust.estimate()

@@ -1,16 +1,16 @@
 """What a selector may see of a segment, and how its choice is written back."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-import re
-from corank_tools.stream.sources import open_source
 from typing import Any, NamedTuple
 
-from corank_tools.errors import InputError, blame
+from corank_tools.errors import InputError
 from corank_tools.lineage import trace_lineage
 from corank_tools.markup import has_markup, without_tags
-from corank_tools.sameness import canonical
 from corank_tools.records import Record, candidates_of, is_usable
+from corank_tools.sameness import canonical
+from corank_tools.stream.sources import open_source
 
 SCORE_DIGITS = 9
 

@@ -1,6 +1,6 @@
 """consensus from end to end: settle the options, learn from the corpus, and select."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -11,7 +11,7 @@ from corank_tools.sampling import Reservoir
 from corank_tools.selection import calibration
 from corank_tools.selection.calibration import GoldSegment
 from corank_tools.selection.consensus import PLAIN_WEIGHTS, ConsensusModel
-from corank_tools.selection.fitted import fitted_weights
+from corank_tools.selection.fitted import fitted_weights, tasks_among
 from corank_tools.selection.learning import Learner
 from corank_tools.selection.pool import Viewer, pool_of
 from corank_tools.selection.similarity import SimilarityName, TfIdf
@@ -68,7 +68,7 @@ class Consensus:
             return model.select(record, self.view(record), self.name, self.explain, found)
 
         if self.model is not None or (self.plain and model.tfidf is None):
-            corpus.transform(choose)
+            self._apply(corpus, model, choose)
             return
         faults = self._learn(corpus, model)
         if save_model is not None:
@@ -79,6 +79,27 @@ class Consensus:
         model = self._starting_model()
         self._learn(corpus, model)
         return model
+
+    def _apply(
+        self, corpus: Corpus, model: ConsensusModel, choose: Callable[[Record], Record]
+    ) -> None:
+        """With a model that is already learnt, which may expect signals that the records lack."""
+        expected = tasks_among(model.weights)
+
+        def choose_and_count(record: Record) -> Record:
+            record = choose(record)
+            if expected and len(pool := self.view(record).indices) > 1:
+                signals = record["candidates"][pool[0]].get("signals")
+                found = tasks_among(signals if type(signals) is dict else ())
+                corpus.tally["unread"] += not {*expected.split("+")} <= {*found.split("+")}
+            return record
+
+        corpus.transform(choose_and_count)
+        corpus.warn_if_common(
+            "unread",
+            "the model expects signals that these records lack; "
+            f"pipe through mt-signals --{expected.replace('+', ' --')}",
+        )
 
     def _estimates(self) -> dict[str, Literal[1, -1]]:
         higher, lower = ([x] if isinstance(x, str) else x or () for x in (self.qe, self.qe_error))
@@ -105,6 +126,7 @@ class Consensus:
         learner = Learner(model, knows_workers=not self.plain)
         corpus.gather(lambda r: learner.measure(r, self.view(r)), learner.absorb, spool=True)
         learner.finish()
+        model.weights = fitted_weights().with_neural(model.weights, model.habits)
         if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):
             calibrated = calibration.calibrate(model, self._gold(corpus, model))
             model.weights, model.corrections = calibrated.weights, calibrated.corrections

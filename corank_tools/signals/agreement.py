@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats, ratio
-from corank_tools.signals.contest import DOUBT, Contest
 from corank_tools.metrics._overlap import shared_ngrams
+from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.overlap import ngram_matches
 from corank_tools.selection.similarity import f_score
+from corank_tools.signals.contest import DOUBT, Contest
 
 _CHARACTER_ORDER = 4
 

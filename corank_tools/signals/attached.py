@@ -27,5 +27,7 @@ def read_scores(path: str) -> Sequence[float]:
         elif not is_comet and (found := _SCORE.fullmatch(line)):
             scores.append(float(found[1] or math.nan))
         elif not (is_comet and _COMET_MEAN.fullmatch(line)):
-            raise InputError(f"{source.name}:{number}: expected one number, such as 0.83, not {line[:60]!r}")
+            raise InputError(
+                f"{source.name}:{number}: expected one number, such as 0.83, not {line[:60]!r}"
+            )
     return scores

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corank_tools.languages import base_of
 from corank_tools.metrics._overlap import corroborated
 from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.arrays import Flags, Floats, Ints, ratio
-from corank_tools.languages import base_of
-from corank_tools.signals.identification import identify
-from corank_tools.signals.vocabulary import Vocabulary
-from corank_tools.signals.word_lists import word_list
-from corank_tools.workers.habits import Habit
 from corank_tools.metrics.overlap import comparable
 from corank_tools.metrics.tokenizers import lowercase_tokens, tokenize_any_script
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.similarity import Similarity
+from corank_tools.signals.identification import identify
+from corank_tools.signals.vocabulary import Vocabulary
+from corank_tools.signals.word_lists import word_list
+from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import WorkerQualities, voices_of, vote_weights
 
 OWN_FAMILY_VOTE = 0.5  # against 1 for another voice

@@ -112,7 +112,9 @@ def missing_numbers(contest: Contest) -> Floats:
     wanted = set(map(int, _DIGITS.findall(contest.source)))
     if not wanted:
         return np.zeros(len(contest))
-    return _each(contest, lambda t: len(wanted.difference(map(int, _DIGITS.findall(t))))) / len(wanted)
+    return _each(contest, lambda t: len(wanted.difference(map(int, _DIGITS.findall(t))))) / len(
+        wanted
+    )
 
 
 def repetition(contest: Contest) -> Floats:
@@ -120,7 +122,9 @@ def repetition(contest: Contest) -> Floats:
     words = contest.words
     seconds = np.flatnonzero(~words.opens)
     size = len(words.words)
-    keys = np.sort((words.owner[seconds] * size + words.ids[seconds - 1]) * size + words.ids[seconds])
+    keys = np.sort(
+        (words.owner[seconds] * size + words.ids[seconds - 1]) * size + words.ids[seconds]
+    )
     repeats = np.bincount(words.owner[seconds][1:], keys[1:] == keys[:-1], len(contest))
     shares: Floats = repeats / words.word_counts
     return shares

@@ -26,7 +26,9 @@ def centred(contest: Contest, name: str) -> Floats:
     mean = sum(known) / len(known)
     leads = np.array([0.0 if value is None else value - mean for value in values])
     # A total grows with the length of the segment, and must not count for more in a long one.
-    return leads / float(np.mean(contest.tokens.lengths()) + 1) if name == "fluency_total" else leads
+    return (
+        leads / float(np.mean(contest.tokens.lengths()) + 1) if name == "fluency_total" else leads
+    )
 
 
 def prior(contest: Contest) -> Floats:

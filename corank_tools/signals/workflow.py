@@ -99,7 +99,10 @@ class Signals:
             None if name is None else open_runtime(task, name, self.device, stream.note)
             for task, name in (("fluency", self.fluency_model), ("adequacy", self.adequacy_model))
         )
-        threads, stream.jobs = stream.jobs, 1 if self._own_names else stream.jobs  # never fork those
+        threads, stream.jobs = (
+            stream.jobs,
+            1 if self._own_names else stream.jobs,
+        )  # never fork those
         starts = array("q", [0])  # of each record's lines in the attached files
         stream.gather(
             lambda record: self._survey(stream, record),
@@ -166,7 +169,9 @@ class Signals:
         if adequacy is not None:
             found.append(adequacy_signals(adequacy, read.source, read.texts, read.voices))
         values = {
-            id(owner): {k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()}
+            id(owner): {
+                k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()
+            }
             for owner, *parts in zip(read.owners, *found)
         }
         for item in _scored_items(record):

@@ -88,7 +88,9 @@ def decompressed(raw: BinaryIO, codec: str, name: str) -> Iterator[BinaryIO]:
         if codec == "gz":
             yield cast(BinaryIO, gzip.GzipFile(fileobj=packed))
         else:
-            yield cast(BinaryIO, _Streams(packed, getattr(import_module(module), f"{prefix}Decompressor")))
+            yield cast(
+                BinaryIO, _Streams(packed, getattr(import_module(module), f"{prefix}Decompressor"))
+            )
     except EOFError as error:
         raise InputError(f"{name}: the compressed file is truncated") from error
     except (zlib.error, gzip.BadGzipFile, _Damaged) as error:

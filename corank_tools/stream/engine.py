@@ -196,7 +196,12 @@ class Stream(Corpus):
                     break
         tally, self.tally = self.tally, tally_so_far
         return _Outcome(
-            [b"".join(values)] if encode else values, value_lines, faults, failed, tally, len(values)
+            [b"".join(values)] if encode else values,
+            value_lines,
+            faults,
+            failed,
+            tally,
+            len(values),
         )
 
     def _map(

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, TypeVar
 import msgspec
 
 from corank_tools.errors import InputError, blame
+from corank_tools.stream.compression import codec_of
 from corank_tools.stream.sinks import write_atomically
 from corank_tools.stream.sources import open_source
-from corank_tools.stream.compression import codec_of
 
 Model = TypeVar("Model", bound=msgspec.Struct)
 

@@ -107,7 +107,9 @@ class Outputs:
 
     def _create(self, path: str) -> int:
         try:
-            descriptor = os.open(os.path.realpath(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+            descriptor = os.open(
+                os.path.realpath(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666
+            )
         except FileExistsError:
             raise in_use(path) from None
         _lock(descriptor, path)

@@ -105,7 +105,10 @@ def publish(path: str, chunks: Iterable[bytes], must_be_new: bool = False) -> No
         if old is not None and not os.access(folder, os.W_OK):
             return _fill(os.open(target, os.O_WRONLY | os.O_TRUNC), chunks)
         try:
-            _fill(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666), chunks)
+            _fill(
+                os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666),
+                chunks,
+            )
             if old is not None:
                 with suppress(OSError):  # only root may give a file away
                     os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)

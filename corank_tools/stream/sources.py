@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from io import FileIO, RawIOBase
 from typing import Any, BinaryIO, NamedTuple, cast
 
-from corank_tools.errors import InputError, RecordError, blame
+from corank_tools.errors import RecordError, blame
 from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.records import Record
 from corank_tools.stream.compression import codec_of, decompressed

@@ -17,7 +17,9 @@ class Habit(Stored):
 
     spread: Annotated[float, msgspec.Meta(ge=0)]  # within a segment, in the signal's own unit
     translators: dict[str, float] = {}  # each one's mean lead over their rivals, in spreads
-    trust: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of its weight that it earned
+    trust: Annotated[float, msgspec.Meta(ge=0, le=1)] = (
+        1.0  # the share of its weight that it earned
+    )
 
 
 class HabitLearner:
@@ -41,7 +43,9 @@ class HabitLearner:
             translator, leads = map(np.asarray, columns)
             habit = habits[name] = Habit(float(f"{np.sqrt(np.mean(leads**2)):.{DIGITS}g}"))
             if name in with_records:
-                means = shrunk_means(leads / (habit.spread or 1), translator, len(self._numbers)).means
+                means = shrunk_means(
+                    leads / (habit.spread or 1), translator, len(self._numbers)
+                ).means
                 listed = zip(self._numbers, (means.round(DIGITS) + 0.0).tolist())
                 habit.translators = {who: mean for who, mean in listed if who and mean}
         return habits

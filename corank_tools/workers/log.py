@@ -3,10 +3,10 @@
 import math
 import zlib
 from bisect import insort
-from operator import itemgetter
 from collections import defaultdict
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from operator import itemgetter
 
 from corank_tools.records import Record
 from corank_tools.workers.answers import Answer

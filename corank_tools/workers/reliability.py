@@ -17,7 +17,14 @@ from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.similarity import f_score, word_matches
 from corank_tools.stream.models import Stored
-from corank_tools.workers.sharing import Comparisons, Sharing, SharingLearner, comparisons_in, merged, twins_in
+from corank_tools.workers.sharing import (
+    Comparisons,
+    Sharing,
+    SharingLearner,
+    comparisons_in,
+    merged,
+    twins_in,
+)
 from corank_tools.workers.shrinkage import Effects, shrunk_means
 
 RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
@@ -158,7 +165,9 @@ class QualityLearner:
         for block, twins in self._twins if sharers else ():
             rows = coverage.span(block)
             who = self._translator[rows]
-            groups = [theirs for g in twins if len(theirs := [i for i in g if who[i] in numbers]) > 1]
+            groups = [
+                theirs for g in twins if len(theirs := [i for i in g if who[i] in numbers]) > 1
+            ]
             if groups:
                 voices[rows] = merged(voices[rows].tolist(), groups)
                 coverage.scale(block, voices[rows, None] != voices[rows])
@@ -209,7 +218,11 @@ class QualityLearner:
         translators, translator_errors = _by_name(self._translators, by_translator)
         editors, editor_errors = _by_name(self._editors, by_editor)
         qualities = WorkerQualities(
-            translators, editors, round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS), dict.fromkeys(sharers, True)
+            translators,
+            editors,
+            round(by_editor.means[0].item(), DIGITS),
+            round(spread, DIGITS),
+            dict.fromkeys(sharers, True),
         )
         return Estimate(qualities, translator_errors, editor_errors)
 

@@ -59,7 +59,9 @@ class WorkerReport:
                 if role == "editor":
                     row["effectiveness"] = log.ter_delta.rounded(-1)
             rows.append(row | {"flags": log.flags()})
-        self._flag_translators([row for row in rows if row["role"] == "translator"], qualities.spread)
+        self._flag_translators(
+            [row for row in rows if row["role"] == "translator"], qualities.spread
+        )
         return sorted(rows, key=_rank)
 
     def samples(self, row: Record) -> list[Record]:

@@ -1,7 +1,7 @@
-from corank_tools.commands.file_flags import by_name, named_files
 from typing import Annotated
 
 from corank_tools.commands.common import command, input_file, usage_error
+from corank_tools.commands.file_flags import by_name, named_files
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,
@@ -34,7 +34,9 @@ def text(
     if bool(candidate) == bool(mt) or (candidate and post_edit):
         usage_error("give --candidate for segments, or --mt and --post-edit for pairs")
     opened = Sources(encoding)
-    workers = {name: opened(path) for name, path in by_name("--candidate", candidate, False).items()}
+    workers = {
+        name: opened(path) for name, path in by_name("--candidate", candidate, False).items()
+    }
     paths = {"source": source, "mt": mt, "post_edit": post_edit}
     fields = {key: opened(path) for key, path in paths.items() if path}
     references = [opened(path) for path in reference or []]

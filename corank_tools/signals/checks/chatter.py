@@ -77,12 +77,12 @@ def _refusals(exhibit: Exhibit) -> Iterator[int]:
             continue
         if any(_APOLOGY.search(exhibit.texts[rival].lower()) for rival in rivals):
             continue
-        rivals_agree = any(likeness[i, j] >= ALIKE for i in rivals[:50] for j in rivals[:50] if i < j)
+        rivals_agree = any(
+            likeness[i, j] >= ALIKE for i in rivals[:50] for j in rivals[:50] if i < j
+        )
         has_alternative = any(map(exhibit.fits_source, rivals)) and not source_apologises
         is_unfounded = source_is_plain or not exhibit.fits_source(place)
-        if rivals_agree or ((declines or is_unfounded) and has_alternative):
-            yield place
-        elif declines and is_unfounded and not source_apologises:
+        if rivals_agree or ((declines or is_unfounded) and has_alternative) or (declines and is_unfounded and not source_apologises):
             yield place
 
 

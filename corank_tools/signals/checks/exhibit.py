@@ -26,7 +26,12 @@ _OTHER_BYTES = bytes(set(range(256)) - set(range(0xE3, 0xEE)))
 
 class Exhibit:
     def __init__(
-        self, texts: list[str], source: str, source_lang: str | None, target_lang: str | None, bare: Callable[[str], str] = str
+        self,
+        texts: list[str],
+        source: str,
+        source_lang: str | None,
+        target_lang: str | None,
+        bare: Callable[[str], str] = str,
     ) -> None:
         self.tagged_texts, self.tagged_source = texts, source
         self.texts, self.source = texts, source = list(map(bare, texts)), bare(source)

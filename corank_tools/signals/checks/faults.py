@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 
 from corank_tools.markup import tag_remover
-from corank_tools.sameness import canonical
 from corank_tools.records import Record, is_usable
+from corank_tools.sameness import canonical
 from corank_tools.signals.checks import chatter, language, placeholders, runaway
 from corank_tools.signals.checks.exhibit import Exhibit
 
@@ -30,12 +30,16 @@ class Inspection:
         self._distinct = [text for text in dict.fromkeys(self._texts) if is_usable(text)]
         source = runaway.within_limit(canonical(record.get("source") or "")).strip()
         kept = list(map(runaway.within_limit, self._distinct))
-        self._past_limit = [place for place, text in enumerate(kept) if text is not self._distinct[place]]
+        self._past_limit = [
+            place for place, text in enumerate(kept) if text is not self._distinct[place]
+        ]
         languages = record.get("source_lang"), record.get("target_lang")
         self._exhibit = Exhibit(kept, source, *languages, tag_remover(record))
 
     def faults(self) -> Faults:
-        found: dict[str, list[str]] = {text: ["empty"] for text in self._texts if not is_usable(text)}
+        found: dict[str, list[str]] = {
+            text: ["empty"] for text in self._texts if not is_usable(text)
+        }
         for name, check in CHECKS.items() if self._distinct else ():
             for place in {*check(self._exhibit), *(self._past_limit if name == "too-long" else ())}:
                 found.setdefault(self._distinct[place], []).append(name)

@@ -23,7 +23,9 @@ def is_past_limit(text: str) -> bool:
         return False
     if len(text) > _MAX_CHARACTERS:
         return True
-    return any(len(cut(text).split()) > MAX_TOKENS for cut in (tokenize_any_script, lowercase_tokens))
+    return any(
+        len(cut(text).split()) > MAX_TOKENS for cut in (tokenize_any_script, lowercase_tokens)
+    )
 
 
 def within_limit(text: str) -> str:
@@ -44,7 +46,9 @@ def too_long(exhibit: Exhibit) -> Iterator[int]:
     bound = _TIMES_SOURCE * exhibit.source_size + _SLACK
     if max(sizes) <= bound:
         return
-    within = [size for place, size in enumerate(sizes) if size <= bound and exhibit.fits_source(place)]
+    within = [
+        size for place, size in enumerate(sizes) if size <= bound and exhibit.fits_source(place)
+    ]
     if exhibit.source and within:
         bound = max(bound, _TIMES_RIVALS * max(within))
     elif exhibit.source and len(sizes) == 1:

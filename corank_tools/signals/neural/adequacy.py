@@ -50,7 +50,10 @@ def _likeness(encoded: list[Encoding]) -> dict[str, Array]:
         return np.concatenate([np.maximum.reduceat(part @ tokens.T, starts, 1) for part in parts])
 
     matched = np.array([nearest(text.tokens).mean(axis=0) for text in encoded])
-    return {"embedding_agreement": sentences @ sentences.T, "token_agreement": (matched + matched.T) / 2}
+    return {
+        "embedding_agreement": sentences @ sentences.T,
+        "token_agreement": (matched + matched.T) / 2,
+    }
 
 
 def adequacy_signals(

@@ -17,7 +17,9 @@ from corank_tools.signals.neural.card import CARD_FILE, NETWORK_FILE, TOKENIZER_
 from corank_tools.signals.neural.feeding import Array
 from corank_tools.signals.neural.quantization import quantize
 
-_SAMPLES = Path(__file__).with_name("samples.txt")  # model-written; they show the activations' range
+_SAMPLES = Path(__file__).with_name(
+    "samples.txt"
+)  # model-written; they show the activations' range
 _AXES = {"visible": 2, "members": 2}
 
 
@@ -35,7 +37,9 @@ def convert(task: Task, folder: Path, out: Path) -> None:
         return network(inputs)
 
     quantize(
-        reader.model, task == "fluency", lambda: networks.outputs_of(task, remembering, card, sequences)
+        reader.model,
+        task == "fluency",
+        lambda: networks.outputs_of(task, remembering, card, sequences),
     )
     example = {name: torch.from_numpy(array) for name, array in examples[0].items()}
     any_size = torch.export.Dim.AUTO

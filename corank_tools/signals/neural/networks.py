@@ -125,7 +125,10 @@ def _encoder(model: Any, folder: Path, tokenizer: Tokenizer, window: int) -> Enc
     start = marked.special_tokens_mask.index(0)
     end = start + marked.special_tokens_mask.count(0)
     trained_on = settings("sentence_bert_config.json", {}).get("max_seq_length") or window
-    card, head = Card(min(window, trained_on), marked.ids[:start], marked.ids[end:]), nn.Sequential()
+    card, head = (
+        Card(min(window, trained_on), marked.ids[:start], marked.ids[end:]),
+        nn.Sequential(),
+    )
     for module in settings("modules.json", []):
         kind, config = module["type"].split(".")[-1], settings(f"{module['path']}/config.json", {})
         if kind == "Pooling":
@@ -145,7 +148,10 @@ def _pooling(config: dict[str, Any]) -> Pooling:
     modes = stated or [key for key, on in config.items() if key.startswith("pooling_") and on]
     pooling: Pooling
     for pooling in get_args(Pooling):
-        if [mode.split("_")[2:4] in ([pooling], [pooling, "token"], [pooling, "tokens"]) for mode in modes] == [True]:
+        if [
+            mode.split("_")[2:4] in ([pooling], [pooling, "token"], [pooling, "tokens"])
+            for mode in modes
+        ] == [True]:
             return pooling
     raise InputError(f"its pooling is not supported: {', '.join(modes)}")
 

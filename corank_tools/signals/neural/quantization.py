@@ -42,7 +42,10 @@ class ByteLinear(nn.Module):
         rows = (inputs.reshape(-1, inputs.shape[-1]) - self.centre) * self.evening
         step = rows.abs().amax(1, keepdim=True) / _TOP + _TINY
         in_bytes = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (rows / step, self.one, self.zero), dtype=torch.uint8, shape=rows.shape
+            "QuantizeLinear",
+            (rows / step, self.one, self.zero),
+            dtype=torch.uint8,
+            shape=rows.shape,
         )
         product = torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",

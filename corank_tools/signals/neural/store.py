@@ -66,7 +66,9 @@ def _from_hub(name: str, note: Callable[[str], None]) -> Path:
     except Exception as error:  # the hub's client wraps, or passes on, those of its HTTP library
         response = getattr(error, "response", getattr(error.__cause__, "response", None))
         if getattr(response, "status_code", None) in (401, 403, 404):
-            raise InputError(f"{name}: there is no such folder, nor an open model on the hub") from None
+            raise InputError(
+                f"{name}: there is no such folder, nor an open model on the hub"
+            ) from None
         cause = getattr(error, "strerror", None) or "check the network, or name a folder"
         raise InputError(f"{name}: cannot fetch the model from the hub: {cause}") from None
 
@@ -92,7 +94,15 @@ def converted(task: Task, name: str, note: Callable[[str], None]) -> Path:
         draft = cache_folder() / f"{key}.draft"
         shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
         draft.mkdir()
-        command = [sys.executable, "-P", "-m", f"{__package__}.conversion", task, str(folder), str(draft)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.conversion",
+            task,
+            str(folder),
+            str(draft),
+        ]
         # The child holds the lock too, in case it outlives this process.
         run = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, pass_fds=[lock.fileno()]

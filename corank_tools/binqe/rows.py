@@ -1,0 +1,83 @@
+"""What the predictor reads of a pair."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corank_tools.binqe.labelling import source_group
+from corank_tools.errors import RecordError
+from corank_tools.limits import check_length
+from corank_tools.markup import comparer
+from corank_tools.metrics.tokenizers import lowercase_tokens
+from corank_tools.records import (
+    Record,
+    as_number,
+    check_shared_fields,
+    field,
+    label_of,
+    number_field,
+    numbers_in,
+    references_of,
+    text_field,
+)
+
+
+class TrainingRow(NamedTuple):
+    label: float  # 1 or -1, or the number that --target names
+    group: int
+    texts: tuple[str, ...]  # tokenized source, MT and correct translation, for built-in features
+    numbers: dict[str, float]  # the user's own features or, beside the built-in ones, the signals
+
+
+def tokenized(text: str) -> list[str]:
+    tokens = lowercase_tokens(text)
+    check_length(tokens)
+    return tokens.split()
+
+
+def named_numbers(record: Record, path: str, names: Sequence[str] | None) -> dict[str, float]:
+    value = field(record, path)
+    if type(value) is not dict:
+        value = {str(i): item for i, item in enumerate(value if type(value) is list else [value])}
+    names = names or list(value)
+    if len(value) != len(names) or not names:
+        raise RecordError(f"{path}: expected {len(names) or 'some'} numbers, found {len(value)}")
+    return dict(zip(names, numbers_in(value, names, path)))
+
+
+def signals_of(record: Record) -> dict[str, float]:
+    signals = record.get("signals")
+    named = signals.items() if type(signals) is dict else ()
+    return {name: as_number(x, f"signals.{name}") for name, x in named if x is not None}
+
+
+class TrainingRows:
+    """Reads labelled records. `measure` may run anywhere; `check` sees its results in order."""
+
+    def __init__(self, features_field: str | None, target: str | None = None) -> None:
+        self._field, self._target = features_field, target
+        self._names: set[str] | None = None
+
+    def measure(self, record: Record) -> TrainingRow:
+        check_shared_fields(record)
+        label = label_of(record) if self._target is None else number_field(record, self._target)
+        group = source_group(record)
+        if self._field is not None:
+            return TrainingRow(label, group, (), named_numbers(record, self._field, None))
+        source, mt = text_field(record, "source"), text_field(record, "mt")
+        known = (
+            [text_field(record, "post_edit")] if "post_edit" in record else references_of(record)
+        )
+        texts = map(comparer(record), (source, mt, known[0] if known else mt))
+        signals = signals_of(record)
+        signals.pop(
+            (self._target or "").removeprefix("signals."), None
+        )  # or it would predict itself
+        return TrainingRow(label, group, tuple(" ".join(tokenized(t)) for t in texts), signals)
+
+    def check(self, row: TrainingRow) -> TrainingRow:
+        self._names = self._names or set(row.numbers)
+        if self._field is not None and self._names != row.numbers.keys():
+            raise RecordError(
+                f"{self._field}: expected the same {len(self._names)} numbers as before"
+            )
+        return row
