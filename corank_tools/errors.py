@@ -33,5 +33,6 @@ def blame(name: object) -> Iterator[None]:
 
 def missing_extra(feature: str, extra: str) -> InputError:
     return InputError(
-        f"{feature} needs the extra '{extra}'; in the corank-tools folder, run: pip install '.[{extra}]'"
+        f"{feature} needs the extra '{extra}'; "
+        f"in the corank-tools folder, run: pip install '.[{extra}]'"
     )

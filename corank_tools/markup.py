@@ -37,6 +37,11 @@ def _gap(tags: re.Match[str]) -> str:
 def without_tags(text: str) -> str:
     if "<" in text or ">" in text:
         text = _TAGS.sub(_gap, text)
+    return unescaped(text)
+
+
+def unescaped(text: str) -> str:
+    """Only whole entities, so the "&copy=1" of an address stays."""
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if "&" in text else text
 
 

@@ -10,6 +10,11 @@ from corank_tools.sameness import is_blank
 Record = dict[str, Any]
 
 NO_NAME = (None, "")
+# An importer must not fill these with a column of the user's that happens to share the name.
+OWNED_FIELDS = frozenset(
+    {"id", "source", "source_lang", "target_lang", "references", "candidates", "selected", "graph"}
+    | {"mt", "post_edit", "text", "translator", "editor", "edit_of", "score"}
+)
 _TEXT = frozenset({str, type(None)})
 _NAME = frozenset({str, int, type(None)})
 _CANDIDATE_NAMES = ("id", "translator", "editor", "edit_of")

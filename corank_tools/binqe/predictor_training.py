@@ -11,7 +11,7 @@ from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.relatedness import RELATEDNESS_NAMES, Gate, Lexicon
 from corank_tools.binqe.rows import TrainingRow
 from corank_tools.errors import InputError
-from corank_tools.metrics.arrays import Floats, Ints
+from corank_tools.metrics.arrays import Floats, Ints, ratio
 
 SAMPLE_ROWS = 10_000
 MIN_PER_CLASS = 5
@@ -60,6 +60,19 @@ def train_predictor(
     poor = np.quantile(list(map(classifier.scorer(), vectors.tolist())), _JUNK_QUANTILE)
     junk_score = min(round(float(poor), 6), -1.0)
     return Predictor(classifier, features_field, tables, gate, True, junk_score, learnt)
+
+
+def seems_reversed(predictor: Predictor, rows: list[TrainingRow]) -> bool:
+    """Whether the target is taken to get worse as a text gets closer to its source."""
+    if predictor.target is None or predictor.gate is None:
+        return False
+    score, features = predictor.gate.classifier.scorer(), predictor.gate.lexicon.features
+    related = np.array([score(features(*map(str.split, row.texts[:2]))) for row in rows])
+    merit = (
+        np.array([row.label for row in rows]) - predictor.target.mean
+    ) / predictor.target.spread
+    correlation = predictor.target.direction * ratio(np.mean(merit * related), related.std())
+    return bool(correlation < -2 / len(rows) ** 0.5)
 
 
 def _check_enough(rows: list[TrainingRow], target: str | None) -> None:

@@ -3,7 +3,7 @@
 from corank_tools.binqe import labelling
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.prediction import Predictor, prediction_report
-from corank_tools.binqe.predictor_training import SAMPLE_ROWS, train_predictor
+from corank_tools.binqe.predictor_training import SAMPLE_ROWS, seems_reversed, train_predictor
 from corank_tools.binqe.rows import TrainingRow, TrainingRows
 from corank_tools.errors import InputError, UsageError, at_most_one
 from corank_tools.records import Record, label_of
@@ -81,11 +81,14 @@ def learn_predictor(
     predictor = train_predictor(rows, features, classifier, labelled.jobs, target, lower_is_better)
     advice = "add rows" if features or predictor.signals else "add rows, or mt-signals' signals"
     _warn_if_near_chance(labelled, predictor.classifier, advice)
-    if features is None:
-        if rare := {name for row in rows for name in row.numbers} - {*predictor.signals}:
-            labelled.note(
-                f"warning: too few training rows have the signals {', '.join(sorted(rare))}"
-            )
+    rare = {name for row in rows for name in row.numbers} - {*predictor.signals}
+    if rare and features is None:
+        labelled.note(f"warning: too few training rows have the signals {', '.join(sorted(rare))}")
+    if seems_reversed(predictor, rows):
+        labelled.note(
+            f"warning: the translations that fit their sources best have the worst {target}; "
+            f"{'drop' if lower_is_better else 'if it is a cost, give'} --lower-is-better"
+        )
     return predictor
 
 

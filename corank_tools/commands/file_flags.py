@@ -130,7 +130,7 @@ def used_files(roles: Mapping[str, FileRole], flags: Mapping[str, Any]) -> list[
 
 
 def _identity(file: str | int) -> object:
-    """Equal for two spellings of one file. None for a pipe or a device, which has nothing to lose."""
+    """Equal for two spellings of one file. None for a pipe or device: it has nothing to lose."""
     try:
         found = os.stat(file)
     except OSError:

@@ -91,7 +91,7 @@ class Scoreboard:
                     zip(names, scores.tolist() if system.reference_counts else repeat(None))
                 )
                 ending = self._by_metric("signature", self._signatures(system))
-            if has_references and baseline is not None:
+            if baseline is not None and baseline_draws is not None:
                 draws = self._resample(system, resamples, seed)
                 gap = np.abs(scores - self._scores(baseline.total, baseline.total))
                 tested = p_values(np.abs(draws - baseline_draws), gap).tolist()

@@ -55,7 +55,8 @@ def _chrf(record: Record, pool: Pool) -> Floats:
 def _word_accuracy(record: Record, pool: Pool) -> Floats:
     reference = record["references"][0]
     scripts = (align_in_order(Texts([text, reference]), 0, 1) for text in pool.texts)
-    return np.array([steps.count("=") - len(steps) for steps in scripts]) / len(reference.split())
+    words = len(reference.split())
+    return np.array([(steps.count("=") - len(steps)) / words for steps in scripts])
 
 
 def _table(data: Path, name: str, columns: str) -> list[Record]:

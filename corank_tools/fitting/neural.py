@@ -1,4 +1,4 @@
-"""Samples of the corpora with mt-signals' numbers. They take long, so they are kept in the cache."""
+"""Samples of the corpora with mt-signals' numbers. They take long, so they are cached."""
 
 import random
 import shlex

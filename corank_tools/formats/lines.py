@@ -6,7 +6,10 @@ from io import TextIOWrapper
 from typing import BinaryIO, NamedTuple, NoReturn
 
 from corank_tools.errors import InputError, RecordError
+from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+
+LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
 
 Reject = Callable[[str, int, str, str], None]  # file, line, reason, text
 
@@ -32,13 +35,11 @@ def read_lines(source: Source) -> Iterator[str]:
         try:
             while line := text.readline(MAX_LINE_BYTES + 2):
                 number += 1
+                if number == 1:
+                    _check_first(source.name, line)
+                    line = line.removeprefix("\ufeff")
                 if len(line) > MAX_LINE_BYTES + 1:
                     refuse(source.name, number, LINE_TOO_LONG, "")
-                if number == 1:
-                    # A wide encoding can be valid UTF-8, but is then full of NULs.
-                    if 4 * line.count("\0") >= len(line):
-                        raise UnicodeError
-                    line = line.removeprefix("\ufeff")
                 if line:
                     yield line
         except UnicodeError:
@@ -46,6 +47,14 @@ def read_lines(source: Source) -> Iterator[str]:
         finally:
             if not binary.closed:  # its owner may read it again
                 text.detach()
+
+
+def _check_first(name: str, line: str) -> None:
+    refuse_binary(name, line[:START_BYTES].encode(errors="surrogateescape"))
+    if 4 * line.count("\0") >= len(line):  # a wide encoding can be valid UTF-8, but full of NULs
+        raise UnicodeError
+    if "\r" in line and not line.endswith("\n"):
+        refuse(name, 1, LONE_CR, "")
 
 
 def undecodable(encoding: str) -> str:

@@ -1,12 +1,12 @@
 """N-best lists: Moses and Marian's, fairseq-generate's, or N plain lines for each source line."""
 
-import math
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
 from corank_tools.errors import InputError, RecordError
+from corank_tools.formats.decoder_lines import FAIRSEQ, MOSES, fairseq, moses, plain
 from corank_tools.formats.lines import (
     Reject,
     Source,
@@ -22,8 +22,6 @@ from corank_tools.records import Record
 Style = Literal["auto", "moses", "fairseq"]
 
 MAX_ID_GAP = 100_000
-_MOSES = re.compile(r"\s*([0-9]{1,15}) *\|\|\|")
-_FAIRSEQ = re.compile(r"([A-Z]+)-([0-9]{1,15})\t(.*)", re.DOTALL)
 _LINES_TO_SNIFF = 1_000  # fairseq logs its settings before the first sentence
 
 
@@ -51,7 +49,7 @@ def _load(source: Source, style: Style, store: SegmentStore, reject: Reject) -> 
     lines = map(without_end, read_lines(source))
     start = list(islice(lines, _LINES_TO_SNIFF))
     if style == "auto" and any(map(str.strip, start)):
-        first = next((text for text in start if _MOSES.match(text) or _FAIRSEQ.match(text)), None)
+        first = next((text for text in start if MOSES.match(text) or FAIRSEQ.match(text)), None)
         if first is None:
             refuse(
                 source.name,
@@ -59,54 +57,16 @@ def _load(source: Source, style: Style, store: SegmentStore, reject: Reject) -> 
                 "not a Moses or fairseq list; for plain lines give --per-source N",
                 "",
             )
-        style = "moses" if _MOSES.match(first) else "fairseq"
+        style = "moses" if MOSES.match(first) else "fairseq"
     for number, text in enumerate(chain(start, lines), 1):
         try:
             check_decoded(text, source.encoding)
-            piece = (_moses if style == "moses" else _fairseq)(text) if text.strip() else None
+            piece = (moses if style == "moses" else fairseq)(text) if text.strip() else None
             if piece is not None:
                 fields, candidates = piece
                 store.add(fields["id"], source.name, number, fields, candidates)
         except RecordError as error:
             reject(source.name, number, str(error), text)
-
-
-def _score(text: str) -> float | None:
-    try:
-        score = float(text)
-    except ValueError:
-        raise RecordError(f"expected a score, not {text.strip()[:40]!r}") from None
-    return score if math.isfinite(score) else None
-
-
-def _moses(line: str) -> tuple[Record, list[Record]]:
-    start = _MOSES.match(line)
-    parts = line.split("|||")
-    if start is None or len(parts) < 3:
-        raise RecordError("expected 'ID ||| TEXT ||| FEATURES ||| SCORE'")
-    candidate: Record = {"text": parts[1].strip(" ")}
-    if len(parts) > 3:
-        candidate |= {"model_score": _score(parts[3]), "model_features": parts[2].strip()}
-    else:
-        candidate["model_score"] = _score(parts[2])
-    return {"id": int(start[1])}, [candidate]
-
-
-def _fairseq(line: str) -> tuple[Record, list[Record]] | None:
-    parts = _FAIRSEQ.match(line)
-    if parts is None:
-        if re.match(r"[STHD]-[0-9]", line):
-            raise RecordError("expected a tab after the sentence's number")
-        return None  # a line of the log
-    kind, fields, rest = parts[1], {"id": int(parts[2])}, parts[3]
-    if kind == "S":
-        return {**fields, "source": rest}, []
-    if kind == "T":
-        return {**fields, "references": [rest]}, []
-    if kind not in ("H", "D"):
-        return None
-    score, _, text = rest.partition("\t")
-    return fields, [{"text": text, "model_score": _score(score), "kind": kind}]
 
 
 def _prefer_detokenized(candidates: list[Record]) -> list[Record]:
@@ -124,9 +84,32 @@ def read_blocks(lists: Sequence[Source], size: int, reject: Reject = refuse) -> 
             if len(block) < size:
                 total = first_line - 1 + len(block)
                 raise InputError(f"{source.name}: its {total} lines are not a multiple of {size}")
-            candidates = [{"text": texts and texts[0]} for texts in block]
+            candidates: list[Record] = [{"text": None} for _ in block]
+            for place, texts in enumerate(block):
+                try:
+                    candidates[place] = plain(texts[0]) if texts else candidates[place]
+                except RecordError as error:
+                    reject(source.name, first_line + place, str(error), (texts or [""])[0])
             yield Imported(source.name, first_line, {"id": segments, "candidates": candidates})
             segments, first_line = segments + 1, first_line + size
+
+
+def with_best_highest(
+    segments: Iterable[Imported], lower_is_better: bool, note: Callable[[str], None]
+) -> Iterator[Imported]:
+    """Negate costs. Decoders list the best first, so scores that always rise are the wrong way up."""
+    rises: Counter[bool] = Counter()
+    for segment in segments:
+        scored = [c for c in segment.record["candidates"] if c.get("model_score") is not None]
+        for candidate in scored if lower_is_better else ():
+            candidate["model_score"] = 0.0 - candidate["model_score"]
+        scores = [candidate["model_score"] for candidate in scored]
+        if len(set(scores)) > 1:
+            rises[scores == sorted(scores)] += 1
+        yield segment
+    if rises[True] and not rises[False]:
+        advice = "drop" if lower_is_better else "if they are costs, give"
+        note(f"warning: the scores rise down every list; {advice} --lower-is-better")
 
 
 def with_aligned_files(

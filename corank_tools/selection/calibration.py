@@ -128,7 +128,8 @@ def _errors(gold: list[GoldSegment], weight: Floats) -> Floats:
     merit /= spread(merit)
     correlation = float(ratio(weight @ (scores * merit), spread(scores) * len(gold)))
     scale = max(spread(scores), _LEAST_SCORE_SPREAD) / max(correlation, _LEAST_CORRELATION)
-    return scale * merit - scores
+    errors: Floats = scale * merit - scores
+    return errors
 
 
 def _corrections(names: list[list[str | None]], error: Floats) -> tuple[dict[str, float], Floats]:

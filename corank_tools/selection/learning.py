@@ -34,11 +34,11 @@ def _lead(contest: Contest, name: str) -> bytes:
     if name in contest.supplied:
         return supplied.centred(contest, name).tobytes()
     values = SIGNALS[name](contest)
-    return (values - values.sum() / len(values)).tobytes()
+    return bytes(values - values.sum() / len(values))
 
 
 class Learner:
-    """`measure` may run anywhere. `absorb` takes its results in order, and `finish` fills the model."""
+    """`measure` may run anywhere. `absorb` takes its results in order. `finish` fills the model."""
 
     def __init__(self, model: ConsensusModel, knows_workers: bool = True) -> None:
         self._model, self._knows_workers = model, knows_workers

@@ -54,4 +54,4 @@ def record(contest: Contest, name: str) -> Floats:
     if habit is None:
         return np.zeros(len(contest))
     means = [habit.translators.get(name or "", 0.0) for name in contest.pool.translators]
-    return habit.trust * np.array(means)
+    return np.array([habit.trust * mean for mean in means])

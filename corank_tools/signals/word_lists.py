@@ -16,10 +16,12 @@ _TOP_ZIPF, _BUCKETS_A_STEP = 9, 100  # wordfreq keeps words in buckets, a centib
 
 class WordList:
     def __init__(self, code: str, path: str) -> None:
+        from langcodes import Language
         from wordfreq import read_cBpack
         from wordfreq.preprocess import preprocess_text
 
-        self._normalise = lru_cache(1 << 16)(lambda word: preprocess_text(word, code))
+        language = Language.get(code)
+        self._normalise = lru_cache(1 << 16)(lambda word: preprocess_text(word, language))
         self._zipfs: dict[str, float] = {}
         for bucket, words in enumerate(read_cBpack(path)):
             self._zipfs |= dict.fromkeys(words, _TOP_ZIPF - bucket / _BUCKETS_A_STEP)

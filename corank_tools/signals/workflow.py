@@ -16,6 +16,7 @@ from corank_tools.signals.attached import read_scores
 from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.signals.identification import identify
 from corank_tools.signals.neural.adequacy import adequacy_signals
+from corank_tools.signals.neural.card import Task
 from corank_tools.signals.neural.fluency import fluency_signals
 from corank_tools.signals.neural.runtime import Device, Runtime, open_runtime
 from corank_tools.signals.supplied import ADEQUACY, EMBEDDING, FLUENCY
@@ -95,10 +96,12 @@ class Signals:
 
     def run(self, stream: Stream) -> None:
         attached = {name: read_scores(path) for name, path in self.attach.items()}
-        fluency, adequacy = (
-            None if name is None else open_runtime(task, name, self.device, stream.note)
-            for task, name in (("fluency", self.fluency_model), ("adequacy", self.adequacy_model))
-        )
+
+        def opened(task: Task, name: str | None) -> Runtime | None:
+            return None if name is None else open_runtime(task, name, self.device, stream.note)
+
+        fluency = opened("fluency", self.fluency_model)
+        adequacy = opened("adequacy", self.adequacy_model)
         threads, stream.jobs = (
             stream.jobs,
             1 if self._own_names else stream.jobs,

@@ -75,8 +75,9 @@ class WorkerReport:
             log = self._logs["translator", str(row["worker"])]
             if sharing := sharers.get(str(row["worker"])):
                 evidence = (
-                    f"gave the same text as another in {sharing.shared} of {sharing.answers} longer "
-                    f"answers, most often as {', '.join(sharing.partners[:_PARTNERS])}; independent "
+                    f"gave the same text as another in {sharing.shared} of {sharing.answers} "
+                    f"longer answers, most often as {', '.join(sharing.partners[:_PARTNERS])}; "
+                    "independent "
                     f"translators match in {sharing.usual_rate:.1%} of comparisons"
                 )
                 row["flags"].append(_flag("shares-answers", evidence, log.shared.examples))

@@ -1,15 +1,23 @@
 from typing import Annotated
 
-from corank_tools.commands.common import at_most_one, command, input_file, option
+from corank_tools.commands.common import at_most_one, command, flag, input_file, option
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,
     Sources,
+    SubwordKind,
     TargetLang,
     app,
     write_imported,
 )
-from corank_tools.formats.nbest import Style, read_blocks, read_nbest, with_aligned_files
+from corank_tools.formats.nbest import (
+    Style,
+    read_blocks,
+    read_nbest,
+    with_aligned_files,
+    with_best_highest,
+)
+from corank_tools.formats.subwords import with_whole_words
 from corank_tools.limits import MAX_CANDIDATES
 from corank_tools.stream.engine import Stream
 
@@ -29,6 +37,8 @@ def nbest(
     encoding: Encoding = "utf-8",
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
+    subwords: SubwordKind = None,
+    lower_is_better: Annotated[bool, flag("--lower-is-better", "The scores are costs.")] = False,
 ) -> None:
     """Moses, Marian or fairseq n-best lists, or N lines for each source line."""
     at_most_one(per_source=per_source, format=style != "auto")
@@ -38,8 +48,11 @@ def nbest(
         segments = read_nbest(lists, style, stream.reject)
     else:
         segments = read_blocks(lists, per_source, stream.reject)
+    segments = with_best_highest(segments, lower_is_better, stream.note)
     references = [opened(path) for path in reference or []]
     imports = with_aligned_files(
         segments, opened(source) if source else None, references, stream.reject, stream.note
     )
-    write_imported(stream, imports, source_lang, target_lang)
+    write_imported(
+        stream, with_whole_words(imports, subwords, stream.note), source_lang, target_lang
+    )

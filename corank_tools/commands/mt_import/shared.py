@@ -7,11 +7,12 @@ from corank_tools.errors import RecordError
 from corank_tools.formats.admission import admit
 from corank_tools.formats.lines import Source
 from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.subwords import Subwords
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.sources import STANDARD_INPUT, display_name, open_source
 
 app = new_app(
-    "Read tables, parallel text or n-best lists into segments or pairs.",
+    "Read tables, text, n-best lists, JSON, XLIFF, TMX or WMT's XML into segments or pairs.",
     "mt-import table batch.csv | consensus | mt-export tsv > corpus.tsv",
 )
 
@@ -27,6 +28,7 @@ def _check_encoding(name: str) -> str:
 Encoding = Annotated[str, option("--encoding", "NAME", "Of all input.", callback=_check_encoding)]
 SourceLang = Annotated[str | None, option("--source-lang", "CODE", "Set source_lang.")]
 TargetLang = Annotated[str | None, option("--target-lang", "CODE", "Set target_lang.")]
+SubwordKind = Annotated[Subwords | None, option("--subwords", None, "Join the pieces of words.")]
 
 
 class Sources:

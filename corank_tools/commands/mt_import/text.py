@@ -1,16 +1,20 @@
+import os
 from typing import Annotated
 
 from corank_tools.commands.common import command, input_file, usage_error
-from corank_tools.commands.file_flags import by_name, named_files
+from corank_tools.commands.file_flags import by_name, files_in, input_folder, named_files
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,
     Sources,
+    SubwordKind,
     TargetLang,
     app,
     write_imported,
 )
 from corank_tools.formats.parallel_text import read_parallel_text
+from corank_tools.formats.subwords import with_whole_words
+from corank_tools.records import OWNED_FIELDS
 from corank_tools.stream.engine import Stream
 
 
@@ -29,16 +33,44 @@ def text(
     encoding: Encoding = "utf-8",
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
+    subwords: SubwordKind = None,
+    candidates: Annotated[
+        list[str] | None, input_folder("--candidates", "A folder with a file for each system.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, named_files("--field", "Another field, such as doc.")
+    ] = None,
 ) -> None:
     """Line-aligned files."""
-    if bool(candidate) == bool(mt) or (candidate and post_edit):
+    files = by_name("--candidate", candidate, False)
+    others = [source, *(reference or ()), *(added := by_name("--field", field)).values()]
+    for folder in candidates or ():
+        files = _with_systems(files, folder, [path for path in others if path], stream)
+    if bool(files) == bool(mt) or (files and post_edit):
         usage_error("give --candidate for segments, or --mt and --post-edit for pairs")
+    if taken := added.keys() & (OWNED_FIELDS - {"id", "source_lang", "target_lang", "editor"}):
+        usage_error(f"--field cannot set {min(taken)!r}, which has a meaning of its own")
     opened = Sources(encoding)
-    workers = {
-        name: opened(path) for name, path in by_name("--candidate", candidate, False).items()
-    }
-    paths = {"source": source, "mt": mt, "post_edit": post_edit}
+    workers = {name: opened(path) for name, path in files.items()}
+    paths = {"source": source, "mt": mt, "post_edit": post_edit, **added}
     fields = {key: opened(path) for key, path in paths.items() if path}
     references = [opened(path) for path in reference or []]
     imports = read_parallel_text(fields, references, workers, stream.reject)
-    write_imported(stream, imports, source_lang, target_lang)
+    write_imported(
+        stream, with_whole_words(imports, subwords, stream.note), source_lang, target_lang
+    )
+
+
+def _with_systems(
+    files: dict[str, str], folder: str, others: list[str], stream: Stream
+) -> dict[str, str]:
+    """The source and the references may lie among the systems, and must not compete."""
+    taken = set(map(os.path.realpath, others))
+    paths = [path for path in files_in(folder) if os.path.realpath(path) not in taken]
+    if not paths:
+        usage_error(f"--candidates: {folder!r} has no system's file")
+    systems = {os.path.basename(path): path for path in paths}
+    if twice := systems.keys() & files.keys():
+        usage_error(f"duplicate candidate name {min(twice)!r}")
+    stream.note(f"{folder}: took {len(systems)} files as systems: {', '.join(systems)}")
+    return files | systems

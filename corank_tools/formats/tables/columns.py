@@ -1,7 +1,7 @@
 """Match a table's header to the roles that its columns play."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
 
@@ -9,7 +9,16 @@ from corank_tools.errors import RecordError
 
 Columns = dict[str, list[int]]  # for each role, its columns
 
-WORKER_NAMES = ["worker", "workerid", "worker_id", "assignment:worker_id"]
+TASK_ANSWERS = "answer.taskanswers"
+_MOST_LISTED = 8
+WORKER_NAMES = [
+    "worker",
+    "workerid",
+    "worker_id",
+    "assignment:worker_id",
+    "performer",
+    "performer_id",
+]
 # Tried in order where no flag names a role: ours, crowd-kit's and Mechanical Turk's.
 USUAL_NAMES = {
     "id": ["id", "segment_id", "task"],
@@ -31,16 +40,31 @@ def _plain(name: str) -> str:
     return " ".join(name.strip(' "\ufeff').split()).casefold()
 
 
+def _run_together(name: str) -> str:
+    return re.sub("[-_ \u2010-\u2013]", "", name)
+
+
 def _natural(name: str) -> list[str | int]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]{1,9})", name))]
 
 
 def matching(header: Sequence[str], pattern: str) -> list[int]:
-    """The columns with this name or, failing that, this glob, in the order x1, x2, x10."""
+    """The columns with this name, or this glob in the order x1, x2, x10.
+
+    Failing both, spaces, hyphens and underscores do not count: "Post Edit" is post_edit.
+    """
     names, wanted = [_plain(name) for name in header], _plain(pattern)
-    exact = [i for i, name in enumerate(names) if name == wanted]
-    globbed = (i for i, name in enumerate(names) if name and fnmatchcase(name, wanted))
-    return exact or sorted(globbed, key=lambda i: _natural(names[i]))
+    loose = list(map(_run_together, names))
+    for spelt, name in (
+        (names, wanted),
+        (loose, wanted if "[" in wanted else _run_together(wanted)),
+    ):
+        exact = [i for i, other in enumerate(spelt) if other == name]
+        globbed = (i for i, other in enumerate(spelt) if other and fnmatchcase(other, name))
+        if found := exact or sorted(globbed, key=lambda i: _natural(names[i])):
+            return found
+    # This column of a Mechanical Turk batch is opened out into one for each answer.
+    return matching(header, "answer.*") if wanted == TASK_ANSWERS else []
 
 
 def turk_columns(header: Sequence[str], prefix: str) -> list[int]:
@@ -52,6 +76,24 @@ def turk_columns(header: Sequence[str], prefix: str) -> list[int]:
 def listing(header: Sequence[str]) -> str:
     names = [name.strip()[:40] for name in header if name.strip()]
     return f"the columns are {', '.join(map(repr, names[:60]))}{', ...' * (len(names) > 60)}"
+
+
+def guesses(header: Sequence[str], columns: Columns, given: Container[str]) -> str | None:
+    """What to tell the user, if some roles were guessed and some columns went unused."""
+
+    def spell(places: list[int]) -> str:
+        names = ", ".join(repr(header[i].strip()[:40]) for i in places[:_MOST_LISTED])
+        return names + (f" and {len(places) - _MOST_LISTED} more" * (len(places) > _MOST_LISTED))
+
+    guessed = [f"{spell(found)} as {role}" for role, found in columns.items() if role not in given]
+    # Of a batch's thirty columns, the requester's own are the ones worth naming.
+    left = sorted(unused(header, columns), key=lambda i: "." not in header[i])
+    return f"took {'; '.join(guessed)}; left {spell(left)}" if guessed and left else None
+
+
+def unused(header: Sequence[str], columns: Columns) -> list[int]:
+    used = set(chain(*columns.values()))
+    return [i for i, name in enumerate(header) if i not in used and name.strip()]
 
 
 def resolve(

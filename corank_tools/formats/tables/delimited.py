@@ -1,7 +1,7 @@
 """Rows of a CSV or TSV file."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from corank_tools.formats.lines import without_end
@@ -18,10 +18,11 @@ class Row(NamedTuple):
     cells: list[str]
     text: str  # as it stands in the file
     fault: str | None = None
+    cell_faults: Mapping[int, str] = {}  # by column; they matter only where it is used
 
     @property
     def is_blank(self) -> bool:
-        return self.fault is None and not any(map(str.strip, self.cells))
+        return self.fault is None and not self.cell_faults and not any(map(str.strip, self.cells))
 
 
 def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, quoted: bool) -> Iterator[Row]:

@@ -14,7 +14,6 @@ from corank_tools.formats.tables.columns import (
 )
 from corank_tools.formats.tables.links import find_original, squeezed
 from corank_tools.formats.tables.reader import JoinedTable
-from corank_tools.limits import check_length
 from corank_tools.records import Record
 
 _EDIT_NAMES = {
@@ -29,7 +28,7 @@ _EDIT_NAMES = {
 
 class EditsTable(JoinedTable):
     def join(self, store: SegmentStore) -> None:
-        with self.reader.rows(self.source, self._columns, self.options) as opened:
+        with self.reader.rows(self.source, self._columns, self.options, given=self.names) as opened:
             if opened is None:
                 return
             layout, rows = opened
@@ -82,7 +81,6 @@ def _join_edit(store: SegmentStore, cells: dict[str, str | None], kept: Record) 
         numbers = store.labelled(f"candidate {mention}")
     if len(numbers) > 1:
         raise RecordError("this edit fits several segments; give --edits-id or --edits-source")
-    check_length(cells["text"])
     authors = {role: cells[role] for role in ("translator", "editor") if cells.get(role)}
     edit = {"text": cells["text"], **authors, "edit_of": mention, **kept}
     original = find_original(store.candidates(numbers[0]), edit) if numbers else None

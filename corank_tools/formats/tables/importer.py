@@ -52,6 +52,7 @@ class TableImport:
             lambda header: main_columns(header, self.names),
             self.options,
             self.columns_as_workers,
+            self.names,
         ) as opened:
             if opened is None:
                 return

@@ -15,13 +15,12 @@ from corank_tools.formats.tables.columns import (
     turk_columns,
 )
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.limits import check_length
-from corank_tools.records import Record, is_usable
+from corank_tools.records import OWNED_FIELDS, Record, is_usable
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")
 _NAME_ROLES = frozenset({"id", "candidate_id", "source_lang", "target_lang", *_AUTHOR_ROLES})
-_OWNED_FIELDS = frozenset({*USUAL_NAMES, "references", "candidates", "selected", "graph", "score"})
+_OWNED_FIELDS = OWNED_FIELDS.union(USUAL_NAMES)
 
 
 def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> Columns:
@@ -80,7 +79,7 @@ class Layout:
     """A row has one *slot* for each column of text. Any other role has one column, or one a slot.
 
     If the slots have their own ids or sources, the row holds several sentences. Otherwise its
-    slots are competing translations of one.
+    slots are competing translations of one, unless `is_survey` makes each column a sentence.
     """
 
     def __init__(
@@ -93,6 +92,7 @@ class Layout:
         self.columns = columns
         self.is_pairs = "mt" in columns
         self.slots = len(columns["mt" if self.is_pairs else "text"])
+        self.is_survey = False
         self._header = [name.strip() for name in header]
         self._missing = frozenset(missing)
         self._by_column = by_column
@@ -148,7 +148,12 @@ class Layout:
         """The key, fields and candidates of each segment that the row adds to."""
         slots = [slot for slot in range(self.slots) if not self.is_padding(cells, slot)]
         kept = self.kept(cells)
-        if self._is_wide:
+        if self.is_survey:
+            for slot in range(self.slots):
+                question = self._header[self.columns["text"][slot]]
+                fields = self._fields(cells, ("source_lang", "target_lang"), slot)
+                yield question, {"id": question, **fields}, [self._candidate(cells, slot) | kept]
+        elif self._is_wide:
             # With no id, rows meet by their source only if each is one worker's.
             is_one_workers = (
                 "source" in self.columns and len(self.columns.get("translator", ())) == 1
@@ -184,7 +189,6 @@ class Layout:
 
     def _candidate(self, cells: list[str], slot: int) -> Record:
         text, name = self.value(cells, "text", slot), self.value(cells, "candidate_id", slot)
-        check_length(text)
         candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
         if self._by_column:
             candidate["translator"] = self._header[self.columns["text"][slot]]

@@ -2,11 +2,12 @@
 
 from corank_tools.errors import RecordError
 from corank_tools.records import Record
+from corank_tools.sameness import canonical
 
 
 def squeezed(text: str | None) -> str:
     """Text as it survives being shown in a form: with its white space collapsed."""
-    return " ".join((text or "").split())
+    return " ".join(canonical(text or "").split())
 
 
 def find_original(candidates: list[Record], edit: Record) -> int | None:
@@ -17,10 +18,12 @@ def find_original(candidates: list[Record], edit: Record) -> int | None:
     wanted = squeezed(mention)
     others = [(i, candidate) for i, candidate in enumerate(candidates) if candidate is not edit]
     for index, candidate in others:
-        if candidate.get("id") == wanted:
+        if squeezed(candidate.get("id")) == wanted != "":
             return index
     edited = {i for i, candidate in others if "editor" in candidate or "edit_of" in candidate}
-    by_translator = [i for i, c in others if i not in edited and c.get("translator") == wanted]
+    by_translator = [
+        i for i, c in others if i not in edited and squeezed(c.get("translator")) == wanted != ""
+    ]
     if len(by_translator) > 1:
         raise RecordError(f"{wanted!r} has several translations here; name one by its id or text")
 

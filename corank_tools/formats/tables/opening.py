@@ -1,13 +1,14 @@
 """Open a CSV, TSV or xlsx file: find its header, its delimiter and its quoting."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from corank_tools.errors import InputError, RecordError, blame
-from corank_tools.formats.lines import Source, check_decoded, read_lines, refuse
+from corank_tools.formats.lines import LONE_CR, Source, check_decoded, read_lines, refuse
+from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.formats.tables.delimited import Quoting, Row, fits, split_rows
 from corank_tools.formats.tables.header import (
     HEADER_SEARCH_ROWS,
@@ -33,6 +34,7 @@ class Table(NamedTuple):
     has_header: bool
     rows_above: int  # not counting blank ones
     rows: Iterator[Row]  # below the header, or all if it has none; never blank; padded
+    preview: Callable[[], Iterator[Row]] = lambda: iter(())  # the same rows, before `rows` begins
 
 
 @contextmanager
@@ -47,7 +49,9 @@ def open_table(
                 with blame(spool_name):
                     copy.write(chunk)
         copy.seek(0)
-        if copy.read(4) == b"PK\x03\x04" or source.name.lower().endswith(".xlsx"):
+        start = copy.read(START_BYTES)
+        refuse_other_format(source.name, start)
+        if start.startswith(b"PK\x03\x04") or source.name.lower().endswith(".xlsx"):
             yield _open_workbook(source.name, copy, is_header, options)
         else:
             yield _open_delimited(source, copy, is_header, options)
@@ -89,9 +93,7 @@ def _open_delimited(
     except RecordError as error:
         refuse(source.name, header.line, str(error), header.text)
     if len(start) == 1 and "\r" in header.text.rstrip("\r\n"):
-        refuse(
-            source.name, header.line, "lines end in a lone CR; save the file with LF or CRLF", ""
-        )
+        refuse(source.name, header.line, LONE_CR, "")
     first = header.line if found else 1
     if options.columns:
         header = header._replace(cells=options.columns)
@@ -100,10 +102,13 @@ def _open_delimited(
     if options.quoting == "auto" and any('"' in line for _, line in lines(first)):
         as_csv, as_plain = (split_rows(lines(first), delimiter, flag) for flag in (True, False))
         quoted = decide_quoting(source.name, as_csv, as_plain, delimiter, least, most)
-    rows = split_rows(lines(first + found), delimiter, quoted)
+
+    def rows() -> Iterator[Row]:
+        split = split_rows(lines(first + found), delimiter, quoted)
+        return _checked(split, header, least, source.encoding)
+
     above = sum(number < first for number, _ in start)
-    checked = _checked(rows, header, least, source.encoding)
-    return Table(header, found or bool(options.columns), above, checked)
+    return Table(header, found or bool(options.columns), above, rows(), rows)
 
 
 def _open_workbook(
@@ -132,6 +137,10 @@ def _open_workbook(
     elif not found:  # a row of a sheet ends at its last filled cell
         header = max(starts[usable[0]], key=lambda row: len(row.cells))
     first = header.line + 1 if found else 1
-    rows = (row for row in book.rows(usable[0]) if row.line >= first)
+
+    def rows() -> Iterator[Row]:
+        below = (row for row in book.rows(usable[0]) if row.line >= first)
+        return _checked(below, header, 0, "utf-8")
+
     above = sum(row.line < first - 1 for row in starts[usable[0]])
-    return Table(header, found or bool(options.columns), above, _checked(rows, header, 0, "utf-8"))
+    return Table(header, found or bool(options.columns), above, rows(), rows)

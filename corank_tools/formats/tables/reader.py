@@ -1,18 +1,18 @@
 """What every table of an import shares: its options, and what becomes of a bad row."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.tables.columns import (
-    Columns,
-    check_distinct,
-)
+from corank_tools.formats.tables.columns import Columns, check_distinct, guesses
 from corank_tools.formats.tables.delimited import Row
+from corank_tools.formats.tables.evidence import PREVIEW_ROWS, check_answers, is_survey
 from corank_tools.formats.tables.layout import Layout
-from corank_tools.formats.tables.opening import TableOptions, open_table
+from corank_tools.formats.tables.opening import Table, TableOptions, open_table
+from corank_tools.formats.tables.turk import as_plain_table, is_batch
 
 Names = Mapping[str, Sequence[str]]  # for each role, the column names or globs that were given
 FindColumns = Callable[[list[str]], Columns]
@@ -26,11 +26,18 @@ class TableReader:
 
     @contextmanager
     def rows(
-        self, source: Source, find: FindColumns, options: TableOptions, by_column: bool = False
+        self,
+        source: Source,
+        find: FindColumns,
+        options: TableOptions,
+        by_column: bool = False,
+        given: Container[str] = (),
     ) -> Iterator[tuple[Layout, Iterator[Row]] | None]:
+        """`given` has the roles that the user named. Any other that is found is a guess."""
+
         def is_header(cells: list[str]) -> bool:
             try:
-                return bool(find(cells))
+                return is_batch(cells) or bool(find(cells))
             except RecordError:
                 return False
 
@@ -38,25 +45,60 @@ class TableReader:
             if table is None:
                 yield None
                 return
+            table = as_plain_table(table)
             header = table.header
             with self.row_errors(source, header, refuse):
-                columns = find(header.cells)
-                check_distinct(header.cells, columns)
-                layout = Layout(header.cells, columns, self.missing, by_column)
+                layout = self._layout(table, find, by_column)
+                if not layout.is_pairs and "of" not in layout.columns:
+                    first = islice((row for row in table.preview() if not row.fault), PREVIEW_ROWS)
+                    seen = [row.cells for row in first if row.cells != header.cells]
+                    check_answers(header.cells, layout.columns, given, seen)
+                    layout.is_survey = not by_column and is_survey(layout.columns, given, seen)
             if table.rows_above:
                 self.note(
                     f"{source.name}: the header is on line {header.line}; skipped what is above"
                 )
-            yield layout, self.sound(source, table.rows, header)
+            if guessed := guesses(header.cells, layout.columns, given):
+                self.note(f"{source.name}: {guessed}")
+            if layout.is_survey:
+                self.note(
+                    f"{source.name}: took each row as a worker, and each text column as a segment; "
+                    "if each row is a segment, give --id"
+                )
+            yield layout, self.sound(source, table.rows, header, {*chain(*layout.columns.values())})
 
-    def sound(self, source: Source, rows: Iterator[Row], header: Row | None) -> Iterator[Row]:
+    def _layout(self, table: Table, find: FindColumns, by_column: bool) -> Layout:
+        def layout_of(names: list[str]) -> Layout:
+            columns = find(names)
+            check_distinct(names, columns)
+            return Layout(names, columns, self.missing, by_column)
+
+        try:
+            return layout_of(table.header.cells)
+        except RecordError as error:
+            # A form has more slots than a batch fills. A column with nothing in it is no slot.
+            blanks = {"", *self.missing}
+            cells = (item for row in table.preview() for item in enumerate(row.cells))
+            filled = {i for i, cell in cells if cell.strip() not in blanks}
+            try:
+                return layout_of(
+                    [x if i in filled else "" for i, x in enumerate(table.header.cells)]
+                )
+            except RecordError:
+                raise error from None
+
+    def sound(
+        self, source: Source, rows: Iterator[Row], header: Row | None, used: Collection[int] = ()
+    ) -> Iterator[Row]:
+        """The rows that are whole in the `used` columns or, with none named, in all."""
         names = header and [name.lstrip("\ufeff") for name in header.cells]
         for row in rows:
-            if row.fault is not None:
-                self.reject(source.name, row.line, row.fault, row.text)
+            broken = (fault for i, fault in row.cell_faults.items() if i in used or not used)
+            if fault := row.fault or next(broken, None):
+                self.reject(source.name, row.line, fault, row.text)
             elif names and [row.cells[0].lstrip("\ufeff"), *row.cells[1:]] == names:
                 self.note(f"{source.name}:{row.line}: skipped a repeat of the header")
-            else:
+            elif any(map(str.strip, row.cells)):
                 yield row
 
     @contextmanager

@@ -35,7 +35,7 @@ class ReferencesTable(JoinedTable):
             with self.reader.row_errors(self.source, header, refuse):
                 key, texts = self._columns(header.cells, table.has_header, id_names)
             for row in self.reader.sound(
-                self.source, table.rows, header if table.has_header else None
+                self.source, table.rows, header if table.has_header else None, [key, *texts]
             ):
                 with self.reader.row_errors(self.source, row):
                     cells = [

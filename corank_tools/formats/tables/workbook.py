@@ -3,43 +3,79 @@
 import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 
 from corank_tools.errors import InputError
 from corank_tools.formats.tables.delimited import Row
+from corank_tools.formats.tables.xlsx_package import copy_readable
+
+_Cell = tuple[Any, Any]  # in both views
 
 
 class Workbook:
     def __init__(self, name: str, file: BinaryIO) -> None:
         self._name = name
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
+        self._copy = TemporaryFile()  # noqa: SIM115 - lives as long as the workbook
         try:
+            self._merged = copy_readable(file, self._copy)
             # One view has the formulas' saved results; the other shows which cells are formulas.
             self._values, self._formulas = (
-                openpyxl.load_workbook(file, read_only=True, data_only=results)
+                openpyxl.load_workbook(self._copy, read_only=True, data_only=results)
                 for results in (True, False)
             )
         except Exception as error:  # openpyxl lets its zip and XML parsers' errors through
             raise self._unreadable(error) from error
         self.sheets = [sheet.title for sheet in self._values.worksheets]
+        if not self.sheets:
+            raise InputError(f"{name}: not a readable xlsx workbook: it has no sheet of cells")
 
     def rows(self, sheet: str) -> Iterator[Row]:
         views: list[Any] = [self._values[sheet], self._formulas[sheet]]
         for view in views:
             view.reset_dimensions()  # some writers state too small a size
         try:
+            merges = _Merges(self._merged.get(views[0]._worksheet_path, []))
             for number, (values, formulas) in enumerate(zip(*(view.rows for view in views)), 1):
-                cells = [_text(cell.value) for cell in values]
-                faults = filter(None, map(_fault, values, formulas))
-                yield Row(number, cells, "\t".join(cells), next(faults, None))
+                cells = merges.fill(number, list(zip(values, formulas)))
+                faults = {i: fault for i, cell in enumerate(cells) if (fault := _fault(*cell))}
+                texts = [_text(value.value) for value, _ in cells]
+                sound = ["" if i in faults else text for i, text in enumerate(texts)]
+                yield Row(number, sound, "\t".join(texts), None, faults)
         except Exception as error:
             raise self._unreadable(error) from error
 
     def _unreadable(self, error: Exception) -> InputError:
         return InputError(f"{self._name}: not a readable xlsx workbook: {error}")
+
+
+class _Merges:
+    """A merged range keeps its value in its first cell, but shows it in all."""
+
+    def __init__(self, ranges: list[str]) -> None:
+        self._starting: dict[int, list[CellRange]] = {}
+        for span in map(CellRange, ranges):
+            self._starting.setdefault(span.min_row, []).append(span)
+        self._open: list[tuple[CellRange, _Cell]] = []
+
+    def fill(self, number: int, cells: list[_Cell]) -> list[_Cell]:
+        """Give it the rows in order."""
+        starting = [span for span in self._starting.get(number, ()) if span.min_col <= len(cells)]
+        self._open = [(span, first) for span, first in self._open if span.max_row >= number]
+        self._open += [(span, cells[span.min_col - 1]) for span in starting]
+        # A row with nothing of its own only makes the one above taller. A lone range is a title.
+        own = sum(formula.value is not None for _, formula in cells)
+        if own and (own > 1 or len(self._open) > len(starting)):
+            for span, first in self._open:
+                cells += [(EMPTY_CELL, EMPTY_CELL)] * (span.max_col - len(cells))
+                cells[span.min_col - 1 : span.max_col] = [first] * (span.max_col - span.min_col + 1)
+        return cells
 
 
 def _fault(value: Any, formula: Any) -> str | None:
@@ -57,4 +93,6 @@ def _text(value: object) -> str:
         return f"{value:.15g}"  # as many digits as a spreadsheet shows
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return "" if value is None else unescape(str(value))
+    text = "" if value is None else unescape(str(value))
+    # An emoji may be escaped as its two UTF-16 halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

@@ -37,7 +37,8 @@ _ABOUT_TRANSLATING = re.compile(_TRANSLATING)
 _APOLOGY = re.compile("|".join(_SORRY_OR_UNABLE.values()))
 _REFUSAL = re.compile(
     r"\W*(?:as an ai|no idea\W*$|(?:(?:i['’]m|i am|i|my) )?(?:sorry|apolog|afraid|unfortunately)"
-    r"|i(?:['’]m| am)? (?:can ?not|can['’]t|won['’]t|unable|not able|do(?:n['’]t| not) (?:know|und))"
+    r"|i(?:['’]m| am)? (?:can ?not|can['’]t|won['’]t|unable|not able"
+    r"|do(?:n['’]t| not) (?:know|und))"
     r"|(?:es )?tut mir leid|entschuldigung|leider kann ich|ich kann\b.{0,40}nicht"
     r"|lo siento|no puedo|(?:je suis )?désolé|je ne peux pas|mi dispiace|non posso|desculpe"
     r"|sinto muito|não posso|извините|к сожалению|я не могу|很?抱歉|对不起|我无法|申し訳|죄송)"
@@ -82,12 +83,13 @@ def _refusals(exhibit: Exhibit) -> Iterator[int]:
         )
         has_alternative = any(map(exhibit.fits_source, rivals)) and not source_apologises
         is_unfounded = source_is_plain or not exhibit.fits_source(place)
-        if rivals_agree or ((declines or is_unfounded) and has_alternative) or (declines and is_unfounded and not source_apologises):
+        is_plain_refusal = declines and is_unfounded and not source_apologises
+        if rivals_agree or is_plain_refusal or ((declines or is_unfounded) and has_alternative):
             yield place
 
 
 def _asides(exhibit: Exhibit) -> Iterator[int]:
-    """It has a part set off before or after the rest, as the source has not, that translates nothing."""
+    """Unlike the source, it has a part set off at either end, which translates nothing."""
     source_breaks = len(_BREAK.findall(exhibit.source.strip()))
     source_ends_in_brackets = bool(_BRACKETED_END.search(exhibit.source[-500:]))
     parts: dict[int, list[str]] = {}

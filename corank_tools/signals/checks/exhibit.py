@@ -14,7 +14,7 @@ UNLIKE, ALIKE = 0.2, 0.4  # in `likeness`
 
 
 def size_of(text: str) -> int:
-    """A length that compares across scripts: a Han character says about as much as three letters."""
+    """A length that compares across scripts: a Han character says as much as three letters."""
     if text.isascii():
         return len(text)
     # In UTF-8 these take three bytes from the leads 0xE3 to 0xED, as do kana and Hangul.

@@ -1,5 +1,6 @@
 """What must be known of a model to feed it. It is kept beside the converted weights."""
 
+from itertools import pairwise
 from typing import Literal
 
 from corank_tools.stream.models import Stored
@@ -23,4 +24,4 @@ class Card(Stored):
         room = self.window - len(self.opening) - len(self.closing)
         count = -(-len(tokens) // room)
         cuts = [len(tokens) * i // count for i in range(count + 1)] if count else []
-        return [(*self.opening, *tokens[a:b], *self.closing) for a, b in zip(cuts, cuts[1:])]
+        return [(*self.opening, *tokens[a:b], *self.closing) for a, b in pairwise(cuts)]

@@ -13,7 +13,7 @@ def fluency_signals(runtime: Runtime, texts: list[str]) -> list[dict[str, float]
     scored = log_probabilities(runtime.network, runtime.card, (p for own in pieces for p in own))
     signals = []
     for own in pieces:
-        tokens = np.concatenate([scored[piece] for piece in own] or [[0.0]], dtype=float)
+        tokens = np.concatenate([scored[piece] for piece in own] or [np.zeros(1)], dtype=float)
         signals.append(
             {
                 "fluency": tokens.mean(),

@@ -1,4 +1,4 @@
-"""A Hugging Face model as a PyTorch network that takes a pack. No code of the model's own is run."""
+"""A Hugging Face model as a PyTorch network that takes a pack. Its own code is never run."""
 
 import json
 from pathlib import Path
@@ -146,12 +146,10 @@ def _encoder(model: Any, folder: Path, tokenizer: Tokenizer, window: int) -> Enc
 def _pooling(config: dict[str, Any]) -> Pooling:
     stated = [f"pooling_mode_{config['pooling_mode']}"] if "pooling_mode" in config else []
     modes = stated or [key for key, on in config.items() if key.startswith("pooling_") and on]
-    pooling: Pooling
-    for pooling in get_args(Pooling):
-        if [
-            mode.split("_")[2:4] in ([pooling], [pooling, "token"], [pooling, "tokens"])
-            for mode in modes
-        ] == [True]:
+    poolings: tuple[Pooling, ...] = get_args(Pooling)
+    for pooling in poolings:
+        spellings = ([pooling], [pooling, "token"], [pooling, "tokens"])
+        if len(modes) == 1 and modes[0].split("_")[2:4] in spellings:
             return pooling
     raise InputError(f"its pooling is not supported: {', '.join(modes)}")
 

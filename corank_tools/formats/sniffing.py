@@ -1,0 +1,40 @@
+"""Tell from its first bytes that a file is in another format than the one being read."""
+
+import re
+
+from corank_tools.errors import InputError
+
+START_BYTES = 512
+
+_COMPRESSED = "compressed with {0}; give it a name that ends in .{1}, or pipe it through {0} -dc"
+_BINARY = {
+    rb"\x1f\x8b": _COMPRESSED.format("gzip", "gz"),
+    rb"BZh[1-9]1AY&SY": _COMPRESSED.format("bzip2", "bz2"),
+    rb"\xfd7zXZ": _COMPRESSED.format("xz", "xz"),
+    rb"\x28\xb5\x2f\xfd": _COMPRESSED.format("zstd", "zst"),
+    rb"PAR1\x15": "Parquet; mt-import json reads it",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as plain xlsx or CSV",
+}
+_PROLOG = rb"(?s)(?:\xef\xbb\xbf)?\s*(?:<[?!].*)?"
+_TEXT = {
+    _PROLOG + rb"<xliff\s": "XLIFF; mt-import xliff reads it",
+    _PROLOG + rb"<tmx[\s>]": "TMX; mt-import tmx reads it",
+    _PROLOG + rb"<dataset[\s>]": "WMT's XML; mt-import wmt reads it",
+    _PROLOG + rb"<(?:\?xml\s|!DOCTYPE|html[\s>])": "XML; see mt-import xliff, tmx and wmt",
+    rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"]*"\s*:': "JSON; mt-import json reads it",
+}
+
+
+def refuse_binary(name: str, start: bytes) -> None:
+    _refuse(name, start, _BINARY)
+
+
+def refuse_other_format(name: str, start: bytes) -> None:
+    """For a table, which no such text can be."""
+    _refuse(name, start, _BINARY | _TEXT)
+
+
+def _refuse(name: str, start: bytes, kinds: dict[bytes, str]) -> None:
+    for pattern, kind in kinds.items():
+        if re.match(pattern, start):
+            raise InputError(f"{name}:1: this is {kind}")

@@ -1,0 +1,67 @@
+"""A Mechanical Turk batch as the plain table that it stands for."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from corank_tools.formats.tables.columns import TASK_ANSWERS, matching
+from corank_tools.formats.tables.delimited import Row
+from corank_tools.formats.tables.opening import Table
+from corank_tools.markup import unescaped
+
+_BLANK_ANSWER = "{}"
+
+
+def is_batch(header: Sequence[str]) -> bool:
+    has_ids = matching(header, "hitid") or matching(header, "assignmentid")
+    return bool(has_ids and matching(header, "answer.*"))
+
+
+def as_plain_table(table: Table) -> Table:
+    """Inputs were shown as HTML. Answers may be packed in one column of JSON."""
+    header = table.header.cells
+    if not is_batch(header):
+        return table
+    names = [name.strip().lower() for name in header]
+    packed = names.index(TASK_ANSWERS) if TASK_ANSWERS in names else None
+    keys: list[str] = []
+    if packed is not None:
+        found = (key for row in table.preview() for key in _unpacked(row.cells[packed]) or ())
+        keys = [key for key in dict.fromkeys(found) if f"answer.{key}".lower() not in names]
+        header = [*header[:packed], "", *header[packed + 1 :], *(f"Answer.{key}" for key in keys)]
+    inputs, answers = matching(header, "input.*"), matching(header, "answer.*")
+
+    def plain(rows: Iterator[Row]) -> Iterator[Row]:
+        for row in rows:
+            if row.cells == table.header.cells:  # batches were joined end to end
+                yield row._replace(cells=header)
+                continue
+            cells, fault = row.cells[: len(names)], row.fault
+            if packed is not None:
+                if (own := _unpacked(cells[packed])) is None:
+                    fault = fault or "Answer.taskAnswers: expected a JSON list of objects"
+                cells += [(own or {}).get(key, "") for key in keys]
+            for i in inputs:
+                cells[i] = unescaped(cells[i])
+            for i in answers:
+                cells[i] = "" if cells[i].strip() == _BLANK_ANSWER else cells[i]
+            yield row._replace(cells=cells, fault=fault)
+
+    return table._replace(
+        header=table.header._replace(cells=header),
+        rows=plain(table.rows),
+        preview=lambda: plain(table.preview()),
+    )
+
+
+def _unpacked(cell: str) -> dict[str, str] | None:
+    try:
+        forms = msgspec.json.decode(cell or "[]", type=list[dict[str, object]] | dict[str, object])
+    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        return None
+    return {
+        key: value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        for form in ([forms] if isinstance(forms, dict) else forms)
+        for key, value in form.items()
+        if value is not None
+    }
