@@ -1,5 +1,6 @@
 """Language codes, however they are written: ``pt-BR``, ``zh-Hant``, ``deu_Latn``, ``arb``."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,6 +31,16 @@ def language_of(code: str | None) -> Language | None:
         return None
     script = stated.script or stated.update_dict({"language": base}).maximize().script
     return Language(_ONE_LANGUAGE.get(base, base), script, stated.to_tag())
+
+
+def best_matches(wanted: str, codes: Collection[str]) -> list[str]:
+    """The codes that are the wanted one or, if none is, that are of its language and script."""
+    exact = [
+        code for code in codes if code.lower().replace("_", "-") == wanted.lower().replace("_", "-")
+    ]
+    if exact or (language := language_of(wanted)) is None:
+        return exact
+    return [code for code in codes if (language_of(code) or ())[:2] == language[:2]]
 
 
 def base_of(code: str | None) -> str | None:

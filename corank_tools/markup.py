@@ -24,14 +24,18 @@ def has_markup(record: Record) -> bool:
     return record.get("markup") == XLIFF
 
 
+def parts_words(before: str, after: str) -> bool:
+    """Whether a break between these two characters needs a space to stand for it."""
+    return after.isalnum() and (before.isalnum() or before in (".", ",", ";", ":", "!", "?"))
+
+
 def _gap(tags: re.Match[str]) -> str:
     """A line break or a picture parts the words on either side of it. Bold type does not."""
     before, after = (
         tags.string[tags.start() - 1 : tags.start()],
         tags.string[tags.end() : tags.end() + 1],
     )
-    is_between_words = after.isalnum() and (before.isalnum() or (before and before in ".,;:!?"))
-    return " " if is_between_words and _PARTING.search(tags[0]) else ""
+    return " " if parts_words(before, after) and _PARTING.search(tags[0]) else ""
 
 
 def without_tags(text: str) -> str:

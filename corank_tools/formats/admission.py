@@ -1,14 +1,22 @@
 """The limits that an imported record must meet, so that the next command will take it."""
 
-from corank_tools.limits import check_length
+from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES, check_length
 from corank_tools.lineage import trace_lineage
 from corank_tools.records import Record, candidates_of, check_shared_fields, is_segment
 
 
 def admit(record: Record) -> None:
-    check_shared_fields(record)
-    texts = [record.get("mt"), record.get("post_edit"), *record.get("references", ())]
-    if is_segment(record):
-        trace_lineage(candidates_of(record))  # a candidate may run away: it only loses
-    for text in texts:
+    if not is_segment(record):
+        check_shared_fields(record)
+    elif any("edit_of" in candidate for candidate in candidates_of(record)):
+        trace_lineage(record["candidates"])
+    admit_lengths(record)
+
+
+def admit_lengths(record: Record) -> None:
+    """Enough where the importer made the shape. A candidate may run away: it only loses."""
+    references = record.get("references") or ()
+    if len(record.get("candidates", ())) > MAX_CANDIDATES or len(references) > MAX_REFERENCES:
+        candidates_of(record)
+    for text in (record.get("mt"), record.get("post_edit"), *references):
         check_length(text)

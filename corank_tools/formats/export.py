@@ -1,4 +1,4 @@
-"""Records as lines of plain text."""
+"""Which records are exported, and their fields as values or as lines of plain text."""
 
 import re
 from collections.abc import Sequence
@@ -20,6 +20,9 @@ from corank_tools.records import (
 )
 
 TARGET = "target"  # as a field: selected.text, or a pair's post_edit
+_PAIR_TEXTS = {"mt", "post_edit"}
+_SOMETIMES = ("score", "faults", "translator", "editor", "edit_of", "rank")
+_ABSENT: Any = object()
 # Tabs, and all that some program takes for the end of a line.
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
@@ -35,14 +38,12 @@ class Filter(NamedTuple):
             candidates_of(record)
         if self.label is not None and label_of(record, self.label_field) != self.label:
             return False
-        if self.min_confidence is None:
-            return True
-        path = (
-            "confidence"
-            if "confidence" in record and "selected" not in record
-            else "selected.confidence"
-        )
-        return number_field(record, path) >= self.min_confidence
+        return self.min_confidence is None or confidence_of(record) >= self.min_confidence
+
+
+def confidence_of(record: Record) -> float:
+    is_pairs_own = "confidence" in record and "selected" not in record
+    return number_field(record, "confidence" if is_pairs_own else "selected.confidence")
 
 
 def target_of(record: Record) -> str:
@@ -53,15 +54,37 @@ def target_of(record: Record) -> str:
     return text_field(record, "post_edit")
 
 
-def cell_of(record: Record, path: str) -> str:
-    """A field as text. Where nothing was selected, all of the selection's fields are empty."""
-    if path == TARGET and TARGET not in record:
-        return target_of(record)
+def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
+    """In a `candidate`'s row, that is the target, and its fields stand beside the record's."""
+    if path == TARGET:
+        if candidate is not None:
+            return candidate["text"]
+        if is_segment(record) or "selected" in record:
+            return selection_of(record)["text"]
+        return (
+            record[TARGET]
+            if TARGET in record and not record.keys() & _PAIR_TEXTS
+            else target_of(record)
+        )
+    if path == f".{TARGET}":
+        return field(record, TARGET)
     if path == "source":
         return text_field(record, path)
     if path.startswith("selected.") and selection_of(record)["text"] is None:
-        return _spell(field(record, path, None))
-    return _spell(field(record, path))
+        return field(record, path, None)
+    if candidate is None or field(record, path, _ABSENT) is not _ABSENT:
+        return field(record, path)
+    own = path.removeprefix("candidate.")
+    # A field that no candidate has is more likely a slip than a gap.
+    is_known = own in _SOMETIMES or any(
+        field(c, own, _ABSENT) is not _ABSENT for c in record.get("candidates", ())
+    )
+    return field(candidate, own, None) if is_known else field(candidate, own)
+
+
+def cell_of(record: Record, path: str, candidate: Record | None = None) -> str:
+    """A field as text. Where nothing was selected, all of the selection's fields are empty."""
+    return _spell(value_of(record, path, candidate))
 
 
 def _spell(value: Any) -> str:

@@ -97,7 +97,7 @@ def read_blocks(lists: Sequence[Source], size: int, reject: Reject = refuse) -> 
 def with_best_highest(
     segments: Iterable[Imported], lower_is_better: bool, note: Callable[[str], None]
 ) -> Iterator[Imported]:
-    """Negate costs. Decoders list the best first, so scores that always rise are the wrong way up."""
+    """Negate costs. Decoders list the best first, so scores that always rise are upside down."""
     rises: Counter[bool] = Counter()
     for segment in segments:
         scored = [c for c in segment.record["candidates"] if c.get("model_score") is not None]

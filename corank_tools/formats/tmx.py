@@ -5,6 +5,7 @@ from html import escape
 
 from corank_tools import __version__
 from corank_tools.errors import RecordError
+from corank_tools.languages import language_of
 
 FOOTER = b"  </body>\n</tmx>\n"
 ANY_LANGUAGE = "*all*"
@@ -16,10 +17,12 @@ def language_code(code: str | None, side: str) -> str:
         raise RecordError(f"{side}_lang: missing; TMX needs it, so give --{side}-lang")
     if not re.fullmatch("[A-Za-z]{1,8}([-_][A-Za-z0-9]{1,8})*", code):
         raise RecordError(f"{side}_lang: {code!r} is not a language code such as en or pt-BR")
-    return code.replace("_", "-")
+    # TMX wants BCP 47, where "deu_Latn" is "de-Latn". A code in that form is left as it is spelt.
+    language = language_of(code) if re.match("[A-Za-z]{3}(?:$|[-_])", code) else None
+    return code.replace("_", "-") if language is None else language.tag
 
 
-def _text(text: str, what: str) -> str:
+def escaped(text: str, what: str) -> str:
     if found := _NOT_XML.search(text):
         raise RecordError(f"{what}: XML cannot hold the character U+{ord(found[0]):04X}")
     return escape(text, quote=False).replace("\r", "&#13;")  # a parser would read a raw CR as LF
@@ -34,16 +37,18 @@ def header(source_lang: str) -> bytes:
     ).encode()
 
 
-def unit(name: str | None, source: tuple[str, str], target: tuple[str, str]) -> bytes:
-    """`source` and `target` are each a language code and a text."""
+def unit(
+    name: str | None, source: tuple[str, str], target: tuple[str, str], is_xml: bool = False
+) -> bytes:
+    """`source` and `target` are each a language code and a text, which may be XML already."""
     tuid = ""
     if name is not None:
         quoted = (
-            _text(name, "id").replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
+            escaped(name, "id").replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
         )
         tuid = f' tuid="{quoted}"'
     variants = "".join(
-        f'      <tuv xml:lang="{code}"><seg>{_text(text, side)}</seg></tuv>\n'
+        f'      <tuv xml:lang="{code}"><seg>{text if is_xml else escaped(text, side)}</seg></tuv>\n'
         for side, (code, text) in (("source", source), ("target", target))
     )
     return f'    <tu{tuid} srclang="{source[0]}">\n{variants}    </tu>\n'.encode()

@@ -43,7 +43,7 @@ def compressor_for(path: str) -> Compressor | None:
 class _Streams(io.RawIOBase):
     """One compressed stream after another. The library's readers stop, silently, at a bad one."""
 
-    def __init__(self, packed: io.BufferedReader, decompressor: type[Any]) -> None:
+    def __init__(self, packed: "io.BufferedReader[Any]", decompressor: type[Any]) -> None:
         self._packed, self._new, self._stream = packed, decompressor, decompressor()
 
     def readable(self) -> bool:

@@ -60,7 +60,7 @@ def open_source(path: str) -> Iterator[BinaryIO]:
 def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
     for path in paths:
         with open_source(path) as source:
-            yield from _cut(display_name(path), source)
+            yield from cut_into_batches(display_name(path), source)
 
 
 def read_records(path: str) -> Iterator[Record]:
@@ -88,10 +88,12 @@ def _line_ends(data: bytes) -> int:
     return len(data) - len(data.replace(b"\n", b""))  # by memchr: several times quicker than count
 
 
-def _cut(name: str, source: BinaryIO) -> Iterator[Batch]:
+def cut_into_batches(name: str, source: BinaryIO, start: bytes = b"") -> Iterator[Batch]:
+    """`start` is what has been read of it already."""
     line = 1
     pending = bytearray()
-    while chunk := source.read(_BATCH_BYTES):
+    while chunk := start or source.read(_BATCH_BYTES):
+        start = b""
         line_end = chunk.find(b"\n")
         if len(pending) + (len(chunk) if line_end < 0 else line_end) > MAX_LINE_BYTES:
             yield Batch(name, line, bytes(pending[:1000]), overlong=True)

@@ -1,6 +1,6 @@
 """mt-import: one file for each format."""
 
-from corank_tools.commands.mt_import import nbest, table, text
+from corank_tools.commands.mt_import import json, nbest, table, text, xml
 from corank_tools.commands.mt_import.shared import app
 
-__all__ = ["app", "nbest", "table", "text"]
+__all__ = ["app", "json", "nbest", "table", "text", "xml"]

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Annotated
 
@@ -8,7 +8,9 @@ from corank_tools.formats.admission import admit
 from corank_tools.formats.lines import Source
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.subwords import Subwords
+from corank_tools.records import Record
 from corank_tools.stream.engine import Stream
+from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sources import STANDARD_INPUT, display_name, open_source
 
 app = new_app(
@@ -47,16 +49,20 @@ class Sources:
 
 
 def write_imported(
-    stream: Stream, imports: Iterable[Imported], source_lang: str | None, target_lang: str | None
+    stream: Stream,
+    imports: Iterable[Imported],
+    source_lang: str | None,
+    target_lang: str | None,
+    check: Callable[[Record], None] = admit,
 ) -> None:
     languages = {"source_lang": source_lang, "target_lang": target_lang}
     given = {key: code for key, code in languages.items() if code}
     for file, line, record in imports:
         stream.progress(file, line)
         try:
-            admit(record)
-            stream.write([record | given])
+            check(record)
+            stream.output.write(encode_line(record | given if given else record))
             stream.passed += 1
-            stream.files.has_input = True
         except RecordError as error:
             stream.reject(file, line, str(error), str(record))
+    stream.files.has_input |= stream.passed > 0

@@ -37,7 +37,7 @@ def log_probabilities(
     by_context: dict[Sequence, list[Sequence]] = {}
     for sequence in dict.fromkeys(sequences):
         by_context.setdefault(sequence[:-1], []).append(sequence)
-    found: dict[Piece, Array] = {}
+    found: dict[Sequence, Array] = {}
     for pack in _passes(card, by_context, True):
         asked = [(whole, path) for start, path in pack.paths.items() for whole in by_context[start]]
         rows = np.concatenate([path for _, path in asked], dtype=np.int64)
@@ -51,7 +51,7 @@ def log_probabilities(
 def encodings(
     network: Network, card: Card, sequences: Iterable[Sequence]
 ) -> dict[Sequence, Encoding]:
-    found: dict[Piece, Array] = {}
+    found: dict[Sequence, Encoding] = {}
     for pack in _passes(card, sequences, False):
         members = np.zeros((len(pack.paths), len(pack.ids)), np.float32)
         for row, path in zip(members, pack.paths.values()):

@@ -1,0 +1,65 @@
+from typing import Annotated, Any, Literal
+
+from corank_tools.commands.common import command, flag, input_file, option, usage_error
+from corank_tools.commands.mt_import.shared import (
+    SourceLang,
+    Sources,
+    TargetLang,
+    app,
+    write_imported,
+)
+from corank_tools.formats.batch_results import BatchImport
+from corank_tools.formats.json_fields import FieldNames, read_json
+from corank_tools.stream.engine import Stream
+
+
+def path(name: str, description: str) -> Any:
+    return option(name, "FIELD", description)
+
+
+@command(app, "mt-import json samples.parquet --source en --candidates outputs | consensus")
+def json(
+    stream: Stream,
+    id_: Annotated[str | None, path("--id", "The row's id.")] = None,
+    source: Annotated[str | None, path("--source", "The source text.")] = None,
+    candidates: Annotated[
+        list[str] | None, path("--candidates", "A list of texts; or repeat it, for one text each.")
+    ] = None,
+    translator: Annotated[str | None, path("--translator", "Who or what wrote them.")] = None,
+    reference: Annotated[list[str] | None, path("--reference", "May be repeated.")] = None,
+    mt: Annotated[str | None, path("--mt", "MT output, to make pairs.")] = None,
+    post_edit: Annotated[str | None, path("--post-edit", "Its post-edit.")] = None,
+    keep: Annotated[list[str] | None, path("--keep", "Keep this too; may be repeated.")] = None,
+    merge: Annotated[bool, flag("--merge", "Rows with one source make one segment.")] = False,
+    style: Annotated[
+        Literal["rows", "openai-batch"], option("--format", None, "vLLM's batches are OpenAI's.")
+    ] = "rows",
+    requests: Annotated[
+        list[str] | None, input_file("--requests", "The batch's requests, for the prompts.")
+    ] = None,
+    prompt: Annotated[
+        str | None, option("--prompt", "TEMPLATE", "The prompts' wording around {source}.")
+    ] = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+) -> None:
+    """JSONL or Parquet with your own field names, or the results of an OpenAI or vLLM batch."""
+    names = FieldNames(
+        id_, source, candidates or (), translator, reference or (), mt, post_edit, keep or ()
+    )
+    opened = Sources("utf-8")
+    sources = list(map(opened, stream.paths))
+    if style == "rows":
+        if requests or prompt:
+            usage_error("--requests and --prompt go with --format openai-batch")
+        imports = read_json(sources, names, merge, stream.reject, stream.note)
+    else:
+        if id_ or candidates or translator or mt or post_edit:
+            usage_error(
+                "a batch has its own ids and texts; only --source, --reference and --keep apply"
+            )
+        if not requests and (names.paths() or prompt or merge):
+            usage_error("these flags read the requests, so give --requests FILE")
+        job = BatchImport(names, prompt, merge, stream.reject, stream.note)
+        imports = job.read(sources, list(map(opened, requests or ())))
+    write_imported(stream, imports, source_lang, target_lang)

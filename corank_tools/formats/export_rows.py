@@ -1,0 +1,115 @@
+"""The rows that an export has: of which records, and for which of their candidates."""
+
+import math
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from corank_tools.errors import RecordError, UsageError, at_most_one
+from corank_tools.formats.export import Filter, confidence_of
+from corank_tools.markup import comparer
+from corank_tools.records import Record, as_number, is_segment, is_usable, selection_of, text_field
+from corank_tools.stream.corpus import Corpus
+
+Spelt = TypeVar("Spelt")
+
+
+def share_in(flag: str, text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise UsageError(f"{flag} takes a share such as 10% or 0.1, not {text!r}")
+    return share
+
+
+def ranking(record: Record) -> list[Record]:
+    """The distinct candidates that competed, the winner first, each with its index."""
+    if not is_segment(record):
+        raise RecordError("candidates: missing; only a segment has candidates to rank")
+    winner, form = selection_of(record).get("index"), comparer(record)
+    scored = [
+        candidate
+        | {"index": index, "score": as_number(candidate["score"], f"candidates[{index}].score")}
+        for index, candidate in enumerate(record["candidates"])
+        if candidate.get("score") is not None and is_usable(candidate["text"])
+    ]
+    if not scored and record["selected"]["text"] is not None:
+        raise RecordError(
+            "candidates: none has a score; pipe through consensus or another selector"
+        )
+    distinct: dict[tuple[str, ...], Record] = {}
+    for candidate in sorted(scored, key=lambda each: (each["index"] != winner, -each["score"])):
+        distinct.setdefault(tuple(form(candidate["text"]).split()), candidate)
+    return list(distinct.values())
+
+
+@dataclass
+class Rows:
+    """The fields are mt-export(1)'s flags."""
+
+    wanted: Filter = field(default_factory=Filter)
+    candidates: bool = False
+    top: int | None = None
+    best: float | None = None
+    worst: float | None = None
+
+    def __post_init__(self) -> None:
+        at_most_one(candidates=self.candidates, top=self.top)
+        at_most_one(best=self.best is not None, worst=self.worst is not None)
+
+    def export(
+        self,
+        corpus: Corpus,
+        spell: Callable[[Record, Record | None], Spelt],
+        write: Callable[[Spelt], object],
+    ) -> None:
+        """`spell` gets a record and the row's candidate, and may run in another process."""
+
+        def spell_all(record: Record, is_kept: bool = True) -> list[Spelt]:
+            is_kept = is_kept and self.wanted.keeps(record)
+            return [spell(record, each) for each in self._candidates(record)] if is_kept else []
+
+        def write_all(rows: list[Spelt]) -> None:
+            for row in rows:
+                write(row)
+
+        if self.best is None and self.worst is None:
+            corpus.gather(spell_all, write_all)
+        else:
+            kept = self._share(corpus)
+            for rows in corpus.revisit(lambda place, record: spell_all(record, kept[place] > 0)):
+                write_all(rows)
+
+    def _candidates(self, record: Record) -> list[Record] | list[None]:
+        if self.top is not None:
+            sound = [
+                c for place, c in enumerate(ranking(record)) if not (place and c.get("faults"))
+            ]
+            return [each | {"rank": rank} for rank, each in enumerate(sound[: self.top], 1)]
+        if not self.candidates:
+            return [None]
+        if not is_segment(record):
+            return [{"text": text_field(record, "mt")}]
+        return [each | {"index": index} for index, each in enumerate(record["candidates"])]
+
+    def _share(self, corpus: Corpus) -> bytes:
+        """For each record, whether it is in the share. Of equals, the earlier are."""
+        import numpy as np
+
+        found = array("d")
+        corpus.gather(
+            lambda record: confidence_of(record) if self.wanted.keeps(record) else math.nan,
+            found.append,
+            spool=True,
+        )
+        confidence, share = np.asarray(found), self.best or self.worst or 0
+        eligible = int(np.isfinite(confidence).sum())
+        count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
+        kept = np.zeros(len(confidence), bool)
+        kept[np.argsort(-confidence if self.best else confidence, kind="stable")[:count]] = True
+        return kept.tobytes()

@@ -1,0 +1,51 @@
+"""What Phrase (formerly Memsource) adds to XLIFF 1.2 in its .mxliff files."""
+
+import re
+
+from corank_tools.errors import RecordError
+from corank_tools.formats.inline import Code, Piece
+from corank_tools.formats.xml_stream import Element
+from corank_tools.records import Record
+
+NAMESPACE = "http://www.memsource.com/mxlf/2.0"
+_M = f"{{{NAMESPACE}}}"
+STATISTICS, LOCKED, ORIGIN = _M + "editing-stats", _M + "locked", _M + "trans-origin"
+_EDITOR, _CONFIRMED = _M + "modified-by", _M + "confirmed"
+_TIMES = {_M + "editing-time": "seconds", _M + "thinking-time": "thinking_seconds"}
+# Its tags are text: {1>bold<1}, {2}, {b>bold<b}, and {j} where two segments were joined.
+_TAG = re.compile(r"\{(\d+|[biu^_]{1,4})>|<(\d+|[biu^_]{1,4})\}|\{(\d+|j)\}")
+
+
+def fields_of(unit: Element, statistics: Element | None) -> Record:
+    fields: Record = {}
+    if editor := unit.get(_EDITOR):
+        fields["editor"] = editor
+    if unit.get(_CONFIRMED) in ("0", "false"):
+        fields["state"] = "unconfirmed"
+    for time in () if statistics is None else statistics:
+        if (name := _TIMES.get(time.tag)) and (milliseconds := time.text):
+            try:
+                fields[name] = int(milliseconds) / 1000
+            except ValueError:
+                raise RecordError(f"expected milliseconds, not {milliseconds[:40]!r}") from None
+    return fields
+
+
+def with_codes(pieces: list[Piece], element: Element) -> list[Piece]:
+    unit = next(element.iterancestors("{*}trans-unit"))
+    natives = {
+        mark.get("id"): mark.findtext(_M + "content") or "" for mark in unit.iter(_M + "mark")
+    }
+    found: list[Piece] = []
+    for piece in pieces:
+        if not isinstance(piece, str):
+            found.append(piece)
+            continue
+        first, *rest = _TAG.split(piece)
+        found.append(first)
+        for opening, closing, alone, text in zip(*[iter(rest)] * 4):
+            # For a pair the file has only the opening code, so neither is kept.
+            name = opening or closing
+            paired = Code("open" if opening else "close", name, "", name)
+            found += [Code("alone", alone, natives.get(alone, "")) if alone else paired, text]
+    return found

@@ -1,0 +1,26 @@
+"""What Trados adds to XLIFF 1.2 in its .sdlxliff files. They do not keep the MT's own text."""
+
+from corank_tools.formats.xml_stream import Element
+from corank_tools.records import Record
+
+_SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
+DEFINITIONS = _SDL + "seg-defs"
+_MACHINE_ORIGINS = ("mt", "nmt", "amt")
+
+
+def is_locked(definition: Element) -> bool:
+    return definition.get("locked") == "true"
+
+
+def fields_of(definition: Element) -> Record:
+    """An edit's origin is "interactive", with that of the text it replaced nested within."""
+    history = [definition, *definition.iter(_SDL + "prev-origin")]
+    by_machine = [step for step in history if step.get("origin") in _MACHINE_ORIGINS]
+    origin = (by_machine or history)[0]
+    values = {value.get("key"): value.text for value in definition.iterchildren(_SDL + "value")}
+    fields = {
+        "editor": values.get("last_modified_by"),
+        "origin": (by_machine and origin.get("origin-system")) or origin.get("origin"),
+        "state": definition.get("conf"),
+    }
+    return {name: value for name, value in fields.items() if value}

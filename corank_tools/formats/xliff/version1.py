@@ -1,0 +1,126 @@
+"""The segments of an XLIFF 1.2 <trans-unit>."""
+
+import re
+
+from corank_tools.errors import RecordError
+from corank_tools.formats.inline import Text
+from corank_tools.formats.xliff import phrase, trados
+from corank_tools.formats.xliff.segments import Scope, Segment, UnitReader, percent, preserves
+from corank_tools.formats.xml_stream import XML_LANG, Element
+from corank_tools.languages import base_of
+from corank_tools.records import Record
+
+_BY_MACHINE = re.compile(r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|microsoft|modernmt")
+
+
+def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment]:
+    name, preserve = unit.get("id", ""), scope.preserve
+    if not scope.translate or (reader.is_phrase and unit.get(phrase.LOCKED) == "true"):
+        return [Segment(name, is_translatable=False)]
+    children: dict[str, Element] = {}
+    offers, offer_tag = [], reader.prefix + "alt-trans"
+    for child in unit:
+        if (tag := child.tag) == offer_tag:
+            offers.append(child)
+        else:
+            children[tag] = child
+    source, target = children.get(reader.source_tag), children.get(reader.target_tag)
+    if source is None:
+        raise RecordError("<trans-unit> has no <source>")
+    fields = reader.own_languages(source, target)
+    if target is not None and (state := target.get("state")):
+        fields["state"] = state
+    if reader.is_phrase:
+        fields |= phrase.fields_of(unit, children.get(phrase.STATISTICS))
+
+    segmented = children.get(reader.prefix + "seg-source")
+    sources, targets = _marked(segmented, reader), _marked(target, reader)
+    if not sources or (len(sources) > 1 and not targets and _has_text(target)):
+        sources, targets, segmented = {None: source}, {None: target}, source
+    elif len(sources) == 1 and not targets:
+        targets = dict.fromkeys(sources, target)
+    elif stray := [mid for mid in targets.keys() - sources.keys() if _has_text(targets[mid])]:
+        raise RecordError(f"the target's segment {min(map(str, stray))!r} is not in <seg-source>")
+    definitions = {each.get("id"): each for each in children.get(trados.DEFINITIONS, ())}
+    spaces = preserves(segmented, preserve), preserves(target, preserve)
+
+    segments = []
+    for mid, element in sources.items():
+        key, own = name if mid is None else f"{name}:{mid}", fields
+        if (
+            definitions
+            and (definition := definitions.get((mid or "").replace("_x0020_", " "))) is not None
+        ):
+            if trados.is_locked(definition):
+                segments.append(Segment(key, is_translatable=False))
+                continue
+            own = fields | trados.fields_of(definition)
+        proposal = None
+        if offers and (best := _proposal(unit, offers, mid, len(sources) == 1, preserve, reader)):
+            proposal, own = best[0], own | best[1]
+        texts = reader.text(element, spaces[0]), reader.text(targets.get(mid), spaces[1])
+        segments.append(Segment(key, *texts, proposal, own))
+    return segments
+
+
+def _marked(element: Element | None, reader: UnitReader) -> dict[str | None, Element | None]:
+    """Segments may lie within inline tags, and in another order in the target."""
+    if element is None or not len(element):
+        return {}
+    marks = [mark for mark in element.iter(reader.prefix + "mrk") if mark.get("mtype") == "seg"]
+    found: dict[str | None, Element | None] = {
+        mark.get("mid", str(place)): mark for place, mark in enumerate(marks)
+    }
+    if len(found) < len(marks):
+        raise RecordError("two segments of the unit have one mid")
+    return found
+
+
+def _has_text(element: Element | None) -> bool:
+    return element is not None and any(text.strip() for text in element.itertext())
+
+
+def _proposal(
+    unit: Element,
+    offers: list[Element],
+    mid: str | None,
+    is_alone: bool,
+    preserve: bool,
+    reader: UnitReader,
+) -> tuple[Text, Record] | None:
+    """From the <alt-trans> that have a text for this segment, in the target's language."""
+    found = []
+    for offer in offers:
+        target = next(offer.iterchildren(reader.target_tag), None)
+        if target is None or not (target.text or len(target)):
+            continue
+        if offer.get("alttranstype") == "reference" or _is_foreign(target, reader):
+            continue
+        marks, keeps_space = _marked(target, reader), preserves(target, preserves(offer, preserve))
+        if marks and mid is not None:
+            target = marks.get(mid)
+        elif (own := offer.get("mid")) != mid and not (is_alone and None in (own, mid)):
+            continue
+        if (text := reader.text(target, keeps_space)).text.strip():
+            found.append((offer, text))
+    if not found:
+        return None
+    offer, text = found[0] if len(found) == 1 else max(found, key=lambda f: _likelihood(unit, f[0]))
+    return text, {"origin": origin} if (origin := offer.get("origin")) else {}
+
+
+def _is_foreign(target: Element, reader: UnitReader) -> bool:
+    stated, wanted = target.get(XML_LANG), reader.languages.get("target_lang")
+    return bool(stated and wanted and base_of(stated) != base_of(wanted))
+
+
+def _likelihood(unit: Element, offer: Element) -> tuple[bool, bool, float]:
+    """That this is the one that was edited. Phrase says where it was a memory's match."""
+    qualifiers = (target.get("state-qualifier", "") for target in offer)
+    is_mt = bool(_BY_MACHINE.search(" ".join([offer.get("origin", ""), *qualifiers])))
+    is_wanted_kind = is_mt != (unit.get(phrase.ORIGIN) == "tm")
+    return (
+        offer.get("alttranstype") == "accepted",
+        is_wanted_kind,
+        percent(offer.get("match-quality")),
+    )

@@ -1,0 +1,112 @@
+"""The segments of an XLIFF 2 <unit>."""
+
+from collections.abc import Iterator
+
+from corank_tools.errors import RecordError
+from corank_tools.formats.inline import Text, pieces_of, without_codes
+from corank_tools.formats.xliff.segments import Scope, Segment, UnitReader, percent, preserves
+from corank_tools.formats.xml_stream import Element, local_name
+from corank_tools.records import Record
+
+_MATCHES = "{urn:oasis:names:tc:xliff:matches:2.0}matches"
+
+
+def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment]:
+    name, prefix = unit.get("id", ""), reader.prefix
+    parts: list[tuple[Element | None, Element, Element | None]] = []  # None for an <ignorable>
+    natives: dict[str | None, str] = {}
+    matches: list[Element] = []
+    for child in unit:
+        tag = child.tag
+        if (is_segment := tag == prefix + "segment") or tag == prefix + "ignorable":
+            texts = {text.tag: text for text in child}
+            if reader.source_tag not in texts:
+                raise RecordError(f"<{local_name(child)}> has no <source>")
+            parts.append(
+                (
+                    child if is_segment else None,
+                    texts[reader.source_tag],
+                    texts.get(reader.target_tag),
+                )
+            )
+        elif tag == prefix + "originalData":
+            natives = _natives(child)
+        elif tag == _MATCHES:
+            matches = [match for match in child if match.get("reference") != "yes"]
+
+    segments: list[Segment] = []
+    spans: dict[str | None, bool] = {None: scope.translate}
+    for segment, source, target in parts:
+        is_translatable = _is_translatable(source, spans)
+        if segment is None:
+            continue
+        key = f"{name}:{segment.get('id') or f'#{len(segments) + 1}'}"
+        if not is_translatable:
+            segments.append(Segment(key, is_translatable=False))
+            continue
+        fields, proposal = reader.own_languages(source, target), None
+        if state := segment.get("state"):
+            fields["state"] = state
+        if matches and (best := _proposal(segment, matches, scope.preserve, reader)):
+            proposal, fields = best[0], fields | best[1]
+        keeps_space = preserves(source, scope.preserve)
+        texts_read = (
+            reader.text(source, keeps_space, natives),
+            reader.text(target, preserves(target, keeps_space), natives),
+        )
+        segments.append(Segment(key, *texts_read, proposal, fields))
+    return segments
+
+
+def _natives(data: Element | None) -> dict[str | None, str]:
+    found = () if data is None else data
+    return {each.get("id"): without_codes(list(pieces_of(each, {}))) for each in found}
+
+
+def _is_translatable(source: Element, spans: dict[str | None, bool]) -> bool:
+    """Marks may overrule the unit, across segments. `spans` has those now open, innermost last."""
+
+    def verdicts(element: Element) -> Iterator[bool]:
+        if (element.text or "").strip():
+            yield next(reversed(spans.values()))
+        for child in element:
+            name, translate = local_name(child), child.get("translate")
+            if translate is not None:
+                spans[child.get("id", "")] = translate != "no"
+            yield from verdicts(child)
+            if name in ("mrk", "em"):
+                spans.pop(child.get("startRef") or child.get("id", ""), None)
+            if (child.tail or "").strip():
+                yield next(reversed(spans.values()))
+
+    at_start = next(reversed(spans.values()))
+    found = list(verdicts(source)) if len(source) else []
+    return any(found) if found else at_start
+
+
+def _proposal(
+    segment: Element, matches: list[Element], preserve: bool, reader: UnitReader
+) -> tuple[Text, Record] | None:
+    """A match counts if it refers to the segment, or to a mark around all of its text."""
+
+    def words(element: Element) -> list[str]:
+        return "".join(map(str, element.itertext())).split()
+
+    marks = ((mark, text) for text in segment for mark in text.iter(reader.prefix + "mrk"))
+    names = {
+        segment.get("id"),
+        *(mark.get("id") for mark, text in marks if words(mark) == words(text)),
+    }
+    for match in sorted(matches, key=_likelihood, reverse=True):
+        if match.get("ref", "").split("#")[-1].split("/")[-1].removeprefix("t=") in names:
+            target = match.find(reader.target_tag)
+            natives = _natives(match.find(reader.prefix + "originalData"))
+            if (text := reader.text(target, preserves(target, preserve), natives)).text.strip():
+                origin = match.get("origin") or match.get("type")
+                return text, {"origin": origin} if origin else {}
+    return None
+
+
+def _likelihood(match: Element) -> tuple[bool, float]:
+    quality = match.get("matchSuitability") or match.get("similarity") or match.get("matchQuality")
+    return match.get("type") == "mt", percent(quality)
