@@ -50,7 +50,9 @@ def train_predictor(
         vectors = np.array([[row.numbers[name] for name in names] for row in rows])
     labels, learnt = np.array([row.label for row in rows]), None
     if target is None:
-        classifier = train(name, names, vectors.tolist(), labels.astype(int).tolist(), folds, jobs)
+        # Labels are a noisy stand-in for what people think, so fitting them closely does harm.
+        classes, cautious = labels.astype(int).tolist(), features_field is None
+        classifier = train(name, names, vectors.tolist(), classes, folds, jobs, cautious)
     else:
         mean, spread = float(labels.mean()), float(labels.std())
         direction: Literal[1, -1] = -1 if lower_is_better else 1

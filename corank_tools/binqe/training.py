@@ -82,17 +82,21 @@ def train(
     labels: Sequence[int],
     folds: Ints,
     jobs: int = 1,
+    cautious: bool = False,
 ) -> Classifier:
-    """Class-balanced. The rows must be in random order and span several folds."""
+    """Class-balanced. The rows must be in random order and span several folds.
+
+    A `cautious` search takes the simplest model that is within a standard error of the best.
+    """
     X, y = np.array(rows, float), np.array(labels)
     # The search takes equally many of each class, so that a rare one is not left out of it.
     searched = np.sort(
         np.concatenate([np.flatnonzero(y == c)[: SEARCH_INSTANCES // 2] for c in (1, -1)])
     )
-    best = max(
-        GRIDS[name],
-        key=lambda point: _cross_validate(point, X[searched], y[searched], folds[searched], jobs),
-    )
+    few = X[searched], y[searched], folds[searched]
+    accuracies = [_cross_validate(point, *few, jobs) for point in GRIDS[name]]
+    good_enough = max(accuracies) - cautious * 0.5 / len(searched) ** 0.5
+    best = next(point for point, x in zip(GRIDS[name], accuracies) if x >= good_enough)
     return _fitted(name, features, best, X, y, _cross_validate(best, X, y, folds, jobs))
 
 

@@ -19,6 +19,7 @@ XML_LANG, XML_SPACE = (
 )
 _CHUNK_BYTES = 1 << 16
 _READERS = {"xliff": "xliff", "tmx": "tmx", "dataset": "wmt"}  # by root element
+# Do not add collect_ids=False: it makes libxml2 load an external DTD after all.
 _SETTINGS: dict[str, Any] = {
     "resolve_entities": "internal",  # libxml2 itself refuses those that expand too far
     "load_dtd": False,
@@ -26,7 +27,6 @@ _SETTINGS: dict[str, Any] = {
     "huge_tree": True,  # Trados embeds the whole original document as one text
     "remove_comments": True,
     "remove_pis": True,
-    "collect_ids": False,
 }
 
 
