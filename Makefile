@@ -8,6 +8,7 @@ IN ?=
 OUT ?= build/out
 METHOD ?= consensus
 FLAGS ?=
+SIGNALS ?=
 DATA ?= build/data
 MANIFEST ?= corank_tools/paper/corpora.toml
 
@@ -22,8 +23,11 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 SAMPLE := corank_tools/sample
 KERNELS := $(wildcard corank_tools/*/*.pyx corank_tools/*/*.px[di])
-SELECTOR_consensus = consensus $(FLAGS) -- "$$IN"
-SELECTOR_corank = build-graph -- "$$IN" | corank $(FLAGS)
+SELECTOR_consensus = $(call read_input,consensus --explain $(FLAGS))
+SELECTOR_corank = $(call read_input,build-graph) | corank $(FLAGS)
+# SIGNALS has mt-signals' flags. Only those of its models need the extra.
+INSTALLED := $(if $(findstring --fluency,$(SIGNALS))$(findstring --adequacy,$(SIGNALS)),.venv/.neural,setup)
+read_input = $(if $(SIGNALS),mt-signals $(SIGNALS) -- "$$IN" | $(1),$(1) -- "$$IN")
 
 # A recipe writes in $$draft, and publishes only once every step has passed.
 draft_in = mkdir -p -- $(1); draft=$$(mktemp -d -- $(1)/.draft.XXXXXX); trap 'rm -rf -- "$$draft"' EXIT
@@ -63,6 +67,8 @@ demo: setup ## run both pipelines on the model-written sample
 	@echo; echo 'Post-edited MT, labelled useful (1) or useless (-1):'; \
 	binqe-features $(SAMPLE)/edits.jsonl | binqe-label \
 	  | mt-export tsv --fields label,mt,post_edit | sed -n 1,9p | expand -t 4,48
+	@mkdir -p build/demo; consensus --explain $(SAMPLE)/crowd.jsonl | mt-review -o build/demo/review.html; \
+	echo; echo "To see why each winner won, open $$PWD/build/demo/review.html"
 
 test: setup ## run ruff, mypy and the tests
 	.venv/bin/ruff check .
@@ -73,17 +79,18 @@ test: setup ## run ruff, mypy and the tests
 test-neural: .venv/.neural ## install the extra neural, and test it on real models
 	.venv/bin/pytest tests/neural
 
-select: setup ## IN=crowd.jsonl OUT=dir [METHOD=corank] [FLAGS=...]: select, and report on workers
+select: $(INSTALLED) ## IN=crowd.jsonl OUT=dir [SIGNALS=--fluency] [METHOD=corank] [FLAGS=...]: select and report
 	$(if $(SELECTOR_$(METHOD)),,$(error METHOD is consensus or corank))
 	@$(need_input); $(call draft_in,"$$OUT"); \
 	$(SELECTOR_$(METHOD)) > "$$draft/selected.jsonl"; \
 	mt-export text "$$draft/selected.jsonl" > "$$draft/selected.txt"; \
+	mt-review "$$draft/selected.jsonl" > "$$draft/review.html"; \
 	worker-report --html "$$draft/workers.html" "$$draft/selected.jsonl" > "$$draft/workers.jsonl"; \
 	$(call publish_in,"$$OUT")
 
-relabel: setup ## IN=edits.jsonl OUT=dir [FLAGS='--model builtin']: label post-edited MT
+relabel: $(INSTALLED) ## IN=edits.jsonl OUT=dir [SIGNALS=--adequacy] [FLAGS='--model builtin']: label post-edited MT
 	@$(need_input); $(call draft_in,"$$OUT"); \
-	binqe-features -- "$$IN" \
+	$(call read_input,binqe-features) \
 	  | binqe-label $(FLAGS) --report "$$draft/report.json" > "$$draft/labelled.jsonl"; \
 	cat "$$draft/report.json"; $(call publish_in,"$$OUT")
 

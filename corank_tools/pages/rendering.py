@@ -1,28 +1,24 @@
 """Fill a page's template. Every value is escaped unless it is marked as HTML."""
 
 from functools import cache
-from html import escape
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-
-def _escaped(value: object) -> object:
-    """Python's spelling of the entities, which is what released pages have."""
-    return value if type(value) is not str else Markup(escape(value))
 
 
 @cache
 def templates() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=PackageLoader("corank_tools.pages"),
         autoescape=True,
-        finalize=_escaped,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    # Compact, and with no escapes but those that tojson adds to keep it safe in a page.
+    environment.policies["json.dumps_function"] = lambda x, **_: msgspec.json.encode(x).decode()
+    return environment
 
 
 def render(template: str, **values: object) -> str:

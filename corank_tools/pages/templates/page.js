@@ -1,22 +1,27 @@
-function sortBy(heading) {
-  const direction = heading.getAttribute("aria-sort") === "descending" ? 1 : -1;
-  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-  const body = heading.closest("table").tBodies[0];
-  const names = new Intl.Collator(undefined, { numeric: true });
-  const rows = [...body.rows].sort((first, second) => {
-    const [a, b] = [first, second].map((row) => row.cells[heading.cellIndex]);
-    if (a.dataset.sort === undefined) return direction * names.compare(a.textContent, b.textContent);
-    // An unknown value goes last in either direction.
-    const unknown = (a.dataset.sort === "") - (b.dataset.sort === "");
-    return unknown || direction * (a.dataset.sort - b.dataset.sort);
-  });
-  for (const row of rows) body.append(row);
+// What every page shares. Users' text only ever becomes a text node, never HTML.
+const byId = (id) => document.getElementById(id);
+
+function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== null) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child));
+  return element;
 }
 
-for (const heading of document.querySelectorAll("thead th")) {
-  heading.addEventListener("click", () => sortBy(heading));
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+const searchable = (text) => text.normalize("NFKC").toLowerCase();
+
+// By most of the letters: an Urdu sentence may well begin with a Latin name.
+function directionOf(text) {
+  const rightToLeft = text.match(/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g)?.length ?? 0;
+  return 2 * rightToLeft > (text.match(/\p{L}/gu)?.length ?? 0) ? "rtl" : "ltr";
 }
-for (const link of document.querySelectorAll(".flags a")) {
-  link.addEventListener("click", () => (document.querySelector(link.hash).open = true));
+
+function download(name, content) {
+  const address = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  make("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }

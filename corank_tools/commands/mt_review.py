@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from corank_tools.commands.common import command, new_app, option
+from corank_tools.pages.review_page import MAX_RECORDS, browsing_page, judging_page
+from corank_tools.stream.engine import Stream
+
+app = new_app()
+
+
+@command(app, "consensus --explain crowd.jsonl | mt-review > review.html")
+def mt_review(
+    stream: Stream,
+    judge: Annotated[
+        int | None,
+        option("--judge", "N", "Judge a blind sample of N segments.", min=1, max=MAX_RECORDS),
+    ] = None,
+    seed: Annotated[int, option("--seed", "N", "For the sample and its order.")] = 0,
+) -> None:
+    """Write one self-contained page, to see why each translation won or to judge them yourself."""
+    if judge is None:
+        page = browsing_page(stream, seed)
+    else:
+        page = judging_page(stream, judge, stream.paths, seed)
+    if stream.passed:
+        stream.output.write(page.encode())

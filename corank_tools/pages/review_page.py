@@ -1,0 +1,71 @@
+"""mt-review's self-contained page: records to browse, or a blind sample to judge."""
+
+import shlex
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import msgspec
+
+from corank_tools.pages.cards import card_of
+from corank_tools.pages.judging import task_of
+from corank_tools.pages.rendering import render
+from corank_tools.records import Record
+from corank_tools.sampling import Reservoir
+from corank_tools.stream.corpus import Corpus
+
+MAX_RECORDS = 20_000
+MAX_BYTES = 30_000_000
+_LIMITS = f"{MAX_RECORDS:,} records and {MAX_BYTES // 10**6} MB of text"
+
+
+def browsing_page(corpus: Corpus, seed: int = 0) -> str:
+    sample = Reservoir[tuple[int, bytes]](MAX_RECORDS, seed, MAX_BYTES)
+    corpus.gather(
+        lambda record: msgspec.json.encode(card_of(record)),
+        lambda card: sample.add((sample.seen + 1, card), len(card)),
+    )
+    cards = [
+        {"id": f"#{place}", "place": place} | msgspec.json.decode(card, type=Record)
+        for place, card in sorted(sample.items())
+    ]
+    if len(cards) < sample.seen:
+        corpus.note(f"the page holds a sample of {len(cards):,} of the {sample.seen:,} records")
+    return render(
+        "browse.html", cards=cards, total=sample.seen, limits=_LIMITS, advice=_advice(cards)
+    )
+
+
+def _advice(cards: list[Record]) -> str | None:
+    candidates = [candidate for card in cards for candidate in card.get("candidates", ())]
+    if not candidates or any("reason" in candidate for candidate in candidates):
+        return None
+    wanted = "why each won" if any("won" in each for each in candidates) else "the winners and why"
+    return f"To see {wanted}, pipe through consensus --explain."
+
+
+def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0) -> str:
+    """`inputs` are for the command that the page tells the user to run next."""
+
+    def measure(record: Record) -> bytes | None:
+        corpus.tally["unselected"] += "selected" not in record
+        task = task_of(record, seed)
+        return None if task is None else msgspec.json.encode(task)
+
+    sample = Reservoir[bytes](size, seed, MAX_BYTES)
+    corpus.gather(measure, lambda task: sample.add(task, len(task or b"")))
+    tasks, shortfall = sample.items(), None
+    if len(tasks) < size:
+        cause = "have two different texts" if len(tasks) == sample.seen else "fit in a page"
+        shortfall = f"Only {len(tasks):,} of the {corpus.passed:,} segments {cause}."
+        corpus.note(f"warning: {shortfall.lower().rstrip('.')}")
+    shown = [path.encode(errors="backslashreplace").decode() for path in inputs]
+    return render(
+        "judge.html",
+        tasks=list(map(msgspec.Raw, tasks)),
+        key=blake2b(b"".join(tasks), digest_size=12).hexdigest(),
+        shortfall=shortfall,
+        is_selected=not corpus.tally["unselected"],
+        inputs=shlex.join(
+            "FILE" if path == "-" else f"./{path}" if path[0] == "-" else path for path in shown
+        ),
+    )
