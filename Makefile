@@ -21,6 +21,7 @@ endif
 export IN OUT DATA MANIFEST
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
+comma := ,
 SAMPLE := corank_tools/sample
 KERNELS := $(wildcard corank_tools/*/*.pyx corank_tools/*/*.px[di])
 SELECTOR_consensus = $(call read_input,consensus --explain $(FLAGS))
@@ -118,7 +119,8 @@ weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behi
 	.venv/bin/python -m corank_tools.fitting $(FLAGS) -- "$$DATA"
 
 bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers
-	.venv/bin/python -m pip install --quiet --editable '.[bench]'
+	.venv/bin/python -m pip install --quiet --editable \
+	  '.[bench$(if $(filter fluency signals,$(or $(ONLY),fluency)),$(comma)neural)]'
 	.venv/bin/python tests/bench/run.py "$$DATA" $(ONLY)
 
 clean: ## remove build/

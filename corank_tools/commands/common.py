@@ -107,6 +107,8 @@ def command(
             paths = flags.get("files") or ([STANDARD_INPUT] if reads_files else [])
             if any(isinstance(x, float) and not math.isfinite(x) for x in flags.values()):
                 usage_error("a number must be finite")
+            if flags["output"] == STANDARD_INPUT:
+                flags["output"] = None
             messages = Messages(context.find_root().info_name or "", flags["quiet"])
             try:
                 files = used_files(roles, flags)

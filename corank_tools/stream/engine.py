@@ -17,7 +17,7 @@ from corank_tools.stream.jsonl import decode_line, encode_line
 from corank_tools.stream.messages import Messages
 from corank_tools.stream.outputs import Outputs
 from corank_tools.stream.sinks import Sink
-from corank_tools.stream.sources import STANDARD_INPUT, Batch, read_batches
+from corank_tools.stream.sources import Batch, read_batches
 
 if TYPE_CHECKING:
     from corank_tools.stream.spool import Spool
@@ -55,7 +55,7 @@ class Stream(Corpus):
         self.progress = messages.progress
         self.files = Outputs() if outputs is None else outputs
         self.output = Sink(1, "standard output")
-        if output is not None and output != STANDARD_INPUT:
+        if output is not None:
             self.output = self.files.growing(output, at_once=True)
         self._messages = messages
         self._rejects_path = rejects

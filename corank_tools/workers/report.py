@@ -11,7 +11,7 @@ _Z_95 = 1.96
 _PARTNERS = 3
 _LEAST_PEERS = 3
 _LEAST_ANSWERS = 5
-_FAR = 0.5  # of the usual spread of agreement within a segment
+_FAR = 0.75  # of the usual spread of agreement within a segment
 _LEAST_GAP = 0.03
 
 

@@ -15,6 +15,7 @@ COMMANDS = (
     "oracle --level worker crowd",
     "bleu-eval --leave-one-out selected",
     "worker-report crowd",
+    "mt-review selected",
     "edit-pairs --selected selected",
     "mt-export tsv selected",
     "mt-import table --quoting none table",

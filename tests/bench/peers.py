@@ -1,4 +1,4 @@
-"""The peers, each as a whole program: peers.py NAME < in > out."""
+"""The peers, each as a whole program: peers.py NAME < in > out, or peers.py NAME FILE."""
 
 import json
 import sys
@@ -34,6 +34,52 @@ def fastchrf_mbr(records):
     return choices
 
 
+def transformers_fluency(records):
+    """In float32, with a batch for each segment."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer, logging
+
+    logging.disable_progress_bar()
+    name = "distilbert/distilgpt2"
+    model, tokenizer = (
+        AutoModelForCausalLM.from_pretrained(name),
+        AutoTokenizer.from_pretrained(name),
+    )
+    tokenizer.pad_token = tokenizer.eos_token
+    for record in records:
+        texts = [
+            tokenizer.bos_token + candidate["text"].strip() for candidate in record["candidates"]
+        ]
+        batch = tokenizer(texts, padding=True, return_tensors="pt")
+        with torch.inference_mode():
+            logs = model(**batch).logits[:, :-1].log_softmax(-1)
+        own, counts = (
+            logs.gather(-1, batch["input_ids"][:, 1:, None])[..., 0],
+            batch["attention_mask"][:, 1:],
+        )
+        yield ((own * counts).sum(1) / counts.sum(1)).tolist()
+
+
+def iterparse(path):
+    from lxml import etree
+
+    for _, element in etree.iterparse(path):
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
+
+
+def pyarrow_rows(path):
+    from pyarrow.parquet import ParquetFile
+
+    for batch in ParquetFile(path).iter_batches(1000):
+        batch.to_pylist()
+
+
 if __name__ == "__main__":
-    for result in globals()[sys.argv[1]]([json.loads(line) for line in sys.stdin.buffer]):
-        print(json.dumps(result))
+    peer, *paths = sys.argv[1:]
+    if paths:
+        globals()[peer](*paths)
+    else:
+        for result in globals()[peer]([json.loads(line) for line in sys.stdin.buffer]):
+            print(json.dumps(result))

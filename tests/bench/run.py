@@ -7,21 +7,35 @@ from pathlib import Path
 
 import against_peers
 import at_limits
+import fluency
 import growth
+import importers
+import judged
 import quality
+import signals
 
-PARTS = {"peers": against_peers, "quality": quality, "limits": at_limits, "growth": growth}
+# Each with a file that it needs.
+PARTS = {
+    "peers": (against_peers, "urdu-en.jsonl"),
+    "quality": (quality, "crowdwsa-j1-answers.tsv"),
+    "judged": (judged, "judged"),
+    "importers": (importers, "urdu-en.jsonl"),
+    "limits": (at_limits, "urdu-en.jsonl"),
+    "growth": (growth, "urdu-en.jsonl"),
+    "fluency": (fluency, "urdu-en.jsonl"),
+    "signals": (signals, "judged"),
+}
 
 if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):
     sys.exit(f"usage: run.py DATA [{'] ['.join(PARTS)}]")
 data = Path(sys.argv[1]).resolve()
 os.environ["DATA"] = str(data)
 for name in sys.argv[2:] or PARTS:
-    needs = "crowdwsa-j1-answers.tsv" if name == "quality" else "urdu-en.jsonl"
+    part, needs = PARTS[name]
     if not (data / needs).exists():
         print(f"Skipped {name}: {data} has no {needs}")
         continue
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        PARTS[name].main()
+        part.main()
         os.chdir(data)

@@ -1,5 +1,5 @@
 // Filtering, ordering and paging. Only the cards in view are ever built.
-const PAGE = 25;
+const PAGE = 20;
 const cards = JSON.parse(byId("data").textContent);
 const itemsOf = (card) => card.candidates ?? [card];
 const ANY_FAULT = "any fault";
