@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+CASE_FILES = ROOT / "tests/cases"
 ENV = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
@@ -64,6 +65,13 @@ def records(script, stdin=b"", cwd=None):
     return parse(output(script, stdin, cwd))
 
 
+def warned(script, stdin=b"", cwd=None):
+    """The records and the messages of a pipeline that must succeed."""
+    done = shell(script, stdin, cwd)
+    assert done.returncode == 0, done.stderr
+    return parse(done.stdout), done.stderr
+
+
 def failure(script, stdin=b"", cwd=None, status=1):
     """The message of a pipeline that must fail."""
     done = shell(script, stdin, cwd)
@@ -89,3 +97,11 @@ def without_references(corpus):
 
 def choices(selected):
     return [record["selected"]["index"] for record in selected]
+
+
+def texts(record):
+    return [candidate["text"] for candidate in record["candidates"]]
+
+
+def winners(selected):
+    return [record["selected"]["text"] for record in selected]

@@ -10,6 +10,7 @@ sample=$(python -c 'from corank_tools import sample; print(sample.CROWD.parent)'
 [[ $sample == "$PWD"/* ]]
 ter-score $sample/crowd.jsonl | build-graph | corank | oracle | pick-baseline first | consensus > s
 worker-report --html page.html s > /dev/null
+mt-review s > page.html
 edit-pairs s | binqe-features | binqe-label --model builtin > /dev/null
 binqe-features $sample/edits.jsonl | binqe-label > labelled
 binqe-predict --train labelled labelled | mt-export tsv --header --fields source,mt,predicted > t

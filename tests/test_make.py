@@ -1,6 +1,7 @@
 import os
 import shlex
 import shutil
+from pathlib import Path
 
 from corank_tools import sample
 from support import ROOT, failure, output, read
@@ -13,6 +14,7 @@ def test_the_demo_shows_winners_scores_and_labels():
     assert all(
         part in shown for part in ("s8 ", "| corank ", "| consensus ", "-1  That is me sausage.")
     )
+    assert "Translation review" in Path(shown.rpartition("open ")[2].strip()).read_text()
 
 
 def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
@@ -20,7 +22,7 @@ def test_select_takes_any_path_and_publishes_all_or_nothing(tmp_path):
     arguments = f"select {shlex.quote(f'IN={given}')} {shlex.quote(f'OUT={out}')}"
     shutil.copy(sample.CROWD, given)
     output(f"{MAKE} {arguments} METHOD=corank")
-    written = ["selected.jsonl", "selected.txt", "workers.html", "workers.jsonl"]
+    written = ["review.html", "selected.jsonl", "selected.txt", "workers.html", "workers.jsonl"]
     assert sorted(os.listdir(out)) == written
 
     given.write_bytes(sample.CROWD.read_bytes() + b'{"id": "cut')
@@ -39,3 +41,9 @@ def test_relabel(tmp_path):
     output(f"{MAKE} relabel IN={sample.EDITS} OUT={tmp_path} FLAGS='--model builtin'")
     assert len(read(tmp_path / "labelled.jsonl")) == read(tmp_path / "report.json")[0]["rows"] == 36
     assert "usage: make relabel IN=FILE" in failure(f"{MAKE} relabel", status=2)
+
+
+def test_signals_reach_the_labelled_pairs(tmp_path):
+    flags = f"FLAGS='--model builtin' SIGNALS='--attach n={tmp_path}/n'"
+    output(f"seq 36 > n; {MAKE} relabel IN={sample.EDITS} OUT={tmp_path} {flags}", cwd=tmp_path)
+    assert read(tmp_path / "labelled.jsonl")[-1]["signals"] == {"n": 36}

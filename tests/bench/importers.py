@@ -12,10 +12,12 @@ SMALL, LARGE = 100 << 20, 1 << 30
 
 def xliff(number, source, texts):
     return (
-        f'<group id="{number}">\n<trans-unit id="{number}" xml:space="preserve" m:confirmed="1" m:modified-by="7">\n'
+        f'<group id="{number}">\n<trans-unit id="{number}" xml:space="preserve" '
+        'm:confirmed="1" m:modified-by="7">\n'
         f"<source>{source}</source>\n<target>{texts[0]}</target>\n"
         '<alt-trans origin="memsource-tm" match-quality="0.0"><target/></alt-trans>\n'
-        f'<alt-trans origin="machine-trans" match-quality="0.0"><target>{texts[-1]}</target></alt-trans>\n'
+        f'<alt-trans origin="machine-trans" match-quality="0.0">'
+        f"<target>{texts[-1]}</target></alt-trans>\n"
         "<m:editing-stats><m:editing-time>7594</m:editing-time><m:thinking-time>4290</m:thinking-time>"
         "</m:editing-stats>\n</trans-unit>\n</group>\n"
     )
@@ -23,7 +25,8 @@ def xliff(number, source, texts):
 
 def tmx(number, source, texts):
     return (
-        f'<tu tuid="{number}" creationid="7">\n<tuv xml:lang="ur"><seg>{source} {number // 2}</seg></tuv>\n'
+        f'<tu tuid="{number}" creationid="7">\n'
+        f'<tuv xml:lang="ur"><seg>{source} {number // 2}</seg></tuv>\n'
         f'<tuv xml:lang="en"><seg>{texts[0]}</seg></tuv>\n</tu>\n'
     )
 

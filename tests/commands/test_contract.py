@@ -47,6 +47,7 @@ CASES = [
     Case("binqe-label --model builtin", FEATURES),
     Case("binqe-predict --model $PREDICTOR", EDITS),
     Case("mt-export tsv", SELECTED, annotates=False),
+    Case("mt-review", SELECTED, annotates=False),
 ]
 IMPORT = Case(
     "mt-import table", f"{EDITS} | mt-export tsv --header --fields id,mt,post_edit", False, True
@@ -80,7 +81,9 @@ def big(case):
 
 def test_every_installed_command_has_a_case_and_a_launcher():
     installed = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"])
-    assert installed == {case.name for case in (*CASES, IMPORT)} == set(os.listdir(ROOT / "bin"))
+    # mt-signals needs a model, or a score for each text, so it has tests of its own.
+    covered = {case.name for case in (*CASES, IMPORT)} | {"mt-signals"}
+    assert installed == covered == set(os.listdir(ROOT / "bin"))
 
 
 @every_command
@@ -127,6 +130,7 @@ def test_fields_of_others_are_kept(case):
     for before, after in zip(records, parse(output(case.command, records)), strict=True):
         for candidate in after.get("candidates", ()):
             candidate.pop("score", None)
+            candidate.pop("faults", None)
         assert after.items() >= {k: v for k, v in before.items() if k != "graph"}.items()
 
 
@@ -217,6 +221,12 @@ def mutated(rng, value):
         Case("edit-pairs --selected", SELECTED),
         Case("worker-report --table --html page.html", EDITS),
         Case("mt-export tmx --min-confidence 0.1", SELECTED),
+        Case("mt-export preferences --best 90%", SELECTED),
+        Case("mt-export parquet --top 2 --fields source,target,rank", SELECTED),
+        Case("mt-review --judge 9", SELECTED),
+        Case("mt-review", f"{CROWD} | consensus --explain"),
+        Case("mt-review", f"{FEATURES} | binqe-label --model builtin"),
+        Case("consensus --qe ter_gold --judged ter_delta --explain", f"{CROWD} | ter-score"),
     ]
 )
 def test_no_malformed_record_gives_a_traceback(case, tmp_path):

@@ -8,13 +8,16 @@ from corank_tools.signals.registry import SIGNALS
 NOBODY = [None, None]
 
 
-def test_forty_gold_segments_count_as_much_as_the_defaults():
-    # Merit follows length where the scores are level, so it is scaled to a norm of 0.02 / 0.3.
-    # Length has a norm of 0.5 * sqrt(40), and the prior halves the ratio of the two.
+def test_the_defaults_count_as_much_as_250_gold_segments():
+    # The scores are level, so merit is scaled to a spread of 0.02 / 0.3. It follows length, whose
+    # spread is 0.5, in three segments of five: a correlation of 0.2. The prior then keeps 50 parts
+    # in 300 of the slope.
     signals = np.zeros((2, len(SIGNALS)))
     signals[:, list(SIGNALS).index("length")] = [0.5, -0.5]
-    gold = [GoldSegment(signals, np.zeros(2), np.array([3.0, -3]), 10, NOBODY, NOBODY)] * 40
+    gold = [
+        GoldSegment(signals, np.zeros(2), np.array([merit, -merit]), 10, NOBODY, NOBODY)
+        for merit in (3.0, 3.0, 3.0, -3.0, -3.0) * 10
+    ]
     weights = calibrate(ConsensusModel(weights={"agreement": 1}), gold).weights
-    assert {name: weight for name, weight in weights.items() if weight} == pytest.approx(
-        {"agreement": 1, "length": 1 / 15 / 40**0.5}
-    )
+    expected = {"agreement": 1, "length": 0.2 * (0.02 / 0.3) / 0.5 * 50 / 300}
+    assert weights == pytest.approx(expected, abs=1e-6)

@@ -1,0 +1,231 @@
+"""Nothing is overwritten or lost, through any file flag of any command. Inspection finds them."""
+
+import gzip
+import inspect
+import os
+import shutil
+import subprocess
+import time
+from importlib import import_module
+from typing import Annotated
+
+import pytest
+from typer.testing import CliRunner
+
+from corank_tools import sample
+from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.file_flags import file_roles
+from support import (
+    CASE_FILES,
+    ENV,
+    ROOT,
+    failure,
+    jsonl,
+    output,
+    parse,
+    read,
+    records,
+    segment,
+    shell,
+)
+
+# Arguments with which each succeeds, in a folder that `inputs` has filled. The last is an input.
+WORKING = {
+    "binqe-features": "edits",
+    "binqe-label": "--classifier logistic labelled",
+    "binqe-predict": "--train labelled edits",
+    "bleu-eval": "crowd",
+    "build-graph": "crowd",
+    "consensus": "crowd",
+    "corank": "crowd",
+    "edit-pairs": "crowd",
+    **{
+        f"mt-export {kind}": "crowd"
+        for kind in ("text", "tsv", "tmx", "jsonl", "parquet", "preferences")
+    },
+    "mt-import json": "crowd",
+    "mt-import nbest": "marian-extra-fields.nbest",
+    "mt-import table": "performer.csv",
+    "mt-import text": "--mt crowd",
+    "mt-import tmx": "tmx",
+    "mt-import wmt": "wmt",
+    "mt-import xliff": "--unedited xliff",
+    "mt-review": "crowd",
+    "mt-signals": "--attach n=scores edits",
+    "oracle": "crowd",
+    "pick-baseline": "first crowd",
+    "ter-score": "edits",
+    "worker-report": "crowd",
+}
+
+
+def commands():
+    """Each command or subcommand, with its application and its file flags."""
+    for program in sorted(os.listdir(ROOT / "bin")):
+        app = import_module(f"corank_tools.commands.{program.replace('-', '_')}").app
+        for each in app.registered_commands:
+            name = f"{program} {each.name}" if len(app.registered_commands) > 1 else program
+            roles = file_roles(inspect.signature(each.callback).parameters.values())
+            yield pytest.param(name, app, list(roles.values()), id=name)
+
+
+every_command = pytest.mark.parametrize(("name", "app", "roles"), list(commands()))
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = shutil.copytree(CASE_FILES, tmp_path_factory.mktemp("files") / "inputs")
+    (folder / "wmt").write_text('<dataset><doc><src><seg id="1">a</seg></src></doc></dataset>')
+    (folder / "xliff").write_text(
+        "<xliff><file><body><trans-unit><source>a</source><target>b</target></trans-unit></body></file></xliff>"
+    )
+    output(
+        f"cp {sample.EDITS} edits; seq 36 > scores; build-graph {sample.CROWD} | consensus > crowd;"
+        "mt-export tmx crowd > tmx; binqe-features edits | binqe-label --model builtin > labelled",
+        cwd=folder,
+    )
+    return folder
+
+
+def naming(role, file):
+    """The flag with a value that takes in `file`, whether it wants a file, NAME=FILE or a folder."""
+    for value in (str(file), f"name={file}", str(file.parent)):
+        try:
+            if str(file) in role.paths(value) and ("=" in value) == (
+                role.flag in ("--attach", "--field")
+            ):
+                return [role.flag, value]
+        except Exception:  # a usage error: it is not that kind of flag
+            continue
+    raise AssertionError(f"no value of {role.flag} names the file")
+
+
+@every_command
+def test_an_output_that_is_any_other_file_is_refused(name, app, roles, tmp_path, monkeypatch):
+    (tmp_path / "other").mkdir()
+    file, link = tmp_path / "figure1.png", tmp_path / "other/figure1.png"
+    file.write_text("precious")
+    os.link(file, link)
+    monkeypatch.chdir(tmp_path)
+    start = [*name.split()[1:], *["first"] * (name == "pick-baseline")]
+    for writer in (role for role in roles if role.writes):
+        rivals = [naming(role, file) for role in roles if role is not writer]
+        for rival in rivals + [[str(file)]] * (name != "mt-import text"):
+            result = CliRunner().invoke(app, [*start, *rival, *naming(writer, link)])
+            assert (result.exit_code, "is also" in result.output) == (2, True), (rival, writer.flag)
+    assert file.read_text() == "precious"
+
+
+@every_command
+def test_files_are_replaced_only_on_success_and_keep_their_mode(name, app, roles, inputs, tmp_path):
+    files, flags = [], []
+    for role in (role for role in roles if role.writes):
+        files.append(
+            tmp_path / ("figure1.png" if role.flag == "--figures" else f"{role.flag[2:]}.gz")
+        )
+        files[-1].write_text("old")
+        files[-1].chmod(0o600)
+        flags += naming(role, files[-1])
+    working = f"{name} {' '.join(flags)} {WORKING[name]}"
+    failure(f"{working.rpartition(' ')[0]} nosuch", cwd=inputs)
+    assert {path.read_text() for path in files} == {"old"}
+
+    assert output(working, cwd=inputs) == b""
+    assert {path.stat().st_mode & 0o777 for path in files} == {0o600}
+    unpacked = {
+        path.name: gzip.decompress(path.read_bytes()) for path in files if path.suffix == ".gz"
+    }
+    assert unpacked.pop("rejects.gz") == b""
+    assert all(unpacked.values())
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_flag_that_takes_a_file_must_say_so():
+    def careless(stream, log: Annotated[str, option("--log", "FILE", "")] = ""): ...
+
+    with pytest.raises(TypeError, match="declare log"):
+        command(new_app(), "")(careless)
+
+
+def test_standard_output_may_be_neither_an_input_nor_a_side_file(tmp_path):
+    shutil.copy(sample.CROWD, tmp_path / "in")
+    assert "is also an input" in failure("consensus in >> in", cwd=tmp_path, status=2)
+    assert "is also standard output" in failure(
+        "consensus in --save-model m >> m", cwd=tmp_path, status=2
+    )
+    assert (
+        output("consensus in -o -; ls", cwd=tmp_path)
+        == output("consensus in", cwd=tmp_path) + b"in\nm\n"
+    )
+
+
+def test_a_failure_earlier_in_the_pipe_replaces_nothing(tmp_path):
+    (tmp_path / "m").write_text("old")
+    assert "m is left as it was" in failure(
+        "build-graph nosuch | consensus --save-model m", cwd=tmp_path
+    )
+    assert (tmp_path / "m").read_text() == "old"
+
+
+def test_a_side_file_in_use_is_refused(tmp_path):
+    arguments = {
+        "cwd": tmp_path,
+        "env": ENV,
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.DEVNULL,
+    }
+    with subprocess.Popen(["ter-score", "--rejects", "bad"], **arguments) as first:
+        first.stdin.write(b"broken\n")
+        first.stdin.flush()
+        while first.poll() is None and not (
+            os.path.exists(tmp_path / "bad") and (tmp_path / "bad").stat().st_size
+        ):
+            time.sleep(0.01)
+        assert "another process is writing" in failure("ter-score --rejects bad", b"x", tmp_path)
+    assert [line["text"] for line in read(tmp_path / "bad")] == ["broken"]
+
+
+def test_a_record_is_written_or_rejected_but_never_both(crowd, tmp_path):
+    crowd[2]["references"] = ["word " * 20_000]
+    written = records("consensus --calibrate --rejects r", crowd, tmp_path)
+    assert [line["line"] for line in read(tmp_path / "r")] == [3]
+    assert [record["id"] for record in written] == [r["id"] for r in crowd[:2] + crowd[3:]]
+
+
+def test_every_stream_of_a_compressed_file_is_read_or_the_run_fails(tmp_path):
+    assert len(records("ter-score valid-padded.xz", cwd=CASE_FILES)) == 20
+    assert "damaged-second-stream.bz2: " in failure(
+        "ter-score damaged-second-stream.bz2", cwd=CASE_FILES
+    )
+    for suffix in ("gz", "bz2", "xz", "zst"):
+        output(f"ter-score {sample.EDITS} -o one.{suffix}", cwd=tmp_path)
+        one = (tmp_path / f"one.{suffix}").read_bytes()
+        for name, data in (("two", one + one), ("cut", one + one[:-5]), ("junk", one + b"junk")):
+            (tmp_path / f"{name}.{suffix}").write_bytes(data)
+        assert len(records(f"ter-score two.{suffix}", cwd=tmp_path)) == 72
+        for name in ("cut", "junk"):
+            assert f"{name}.{suffix}: " in failure(f"ter-score {name}.{suffix}", cwd=tmp_path)
+
+
+def test_input_left_non_blocking_is_read_to_its_end():
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+    line = jsonl([{"mt": "a", "post_edit": "a"}])
+    with subprocess.Popen("ter-score", stdin=reading, stdout=subprocess.PIPE, env=ENV) as process:
+        os.write(writing, line)
+        first = process.stdout.readline()
+        time.sleep(0.2)  # it has found the pipe empty by now
+        os.write(writing, line)
+        os.close(writing)
+        assert len(parse(first + process.stdout.read())) == 2
+    os.close(reading)
+
+
+def test_too_few_descriptors_mean_fewer_workers():
+    done = shell("ulimit -n 64; ter-score -j 100", sample.EDITS.read_bytes() * 1000)
+    assert (done.returncode, done.stdout.count(b"\n")) == (0, 36_000)
+
+
+def test_a_model_saved_plain_under_a_compressed_name_still_opens(tmp_path):
+    shutil.copy(ROOT / "tests/models_v1/consensus.json", tmp_path / "m.gz")
+    assert len(records("consensus --model m.gz", [segment("a")], tmp_path)) == 1

@@ -1,0 +1,165 @@
+import socket
+
+import pytest
+from lxml import etree
+from translate.storage.tmx import tmxfile
+
+from support import failure, output, real_files, records, texts, warned
+
+
+def memory(*units, doctype="", header='srclang="en"'):
+    def variants(unit):
+        return "".join(
+            f'<tuv xml:lang="{code}"><seg>{text}</seg></tuv>' for code, text in unit.items()
+        )
+
+    body = "".join(f"\n<tu>{variants(unit)}</tu>" for unit in units)
+    return f'{doctype}<tmx version="1.4"><header {header}/><body>{body}</body></tmx>'.encode()
+
+
+def test_units_with_one_source_are_merged_but_not_across_languages():
+    tmx = memory(
+        {"de": "Ja", "EN-US": "Yes"},
+        {"en-US": "No", "de": "Nein"},
+        {"en-us": "Yes ", "de": "Doch", "fr": "Si"},
+        {"en": "Lone"},
+    )
+    segments, said = warned("mt-import tmx", tmx)
+    assert [(s["source"], s["target_lang"], texts(s)) for s in segments] == [
+        ("Yes", "de", ["Ja", "Doch"]),
+        ("No", "de", ["Nein"]),
+        ("Yes ", "fr", ["Si"]),
+    ]
+    assert "left out 1 units" in said
+    assert list(map(texts, records("mt-import tmx --source-lang de --target-lang fr", tmx))) == [
+        ["Si"]
+    ]
+
+
+def test_a_source_with_too_many_units_makes_several_segments():
+    segments, said = warned("mt-import tmx", memory(*({"en": "OK", "de": i} for i in range(2050))))
+    assert [text for each in segments for text in texts(each)] == list(map(str, range(2050)))
+    assert "so it makes 2 segments" in said
+
+
+def test_text_survives_a_round_trip():
+    pairs = [
+        {
+            "id": f'"{i}"',
+            "source": text,
+            "post_edit": text[::-1],
+            "source_lang": "en",
+            "target_lang": "pt-BR",
+        }
+        for i, text in enumerate([" a  b\r\n\tc ", "<b>&amp;</b>]]>", "猫 \U0001f408 مرحبا"])
+    ]
+    tmx = output("mt-export tmx", pairs)
+    assert output("mt-import tmx | consensus | mt-export tmx", tmx) == tmx
+    for encoded in (tmx, tmx.decode().replace("UTF-8", "UTF-16").encode("utf-16")):
+        assert [(s["id"], s["source"], *texts(s)) for s in records("mt-import tmx", encoded)] == [
+            (pair["id"], pair["source"], pair["post_edit"]) for pair in pairs
+        ]
+
+
+def test_inline_elements_survive_a_round_trip():
+    link = '<bpt i="1" x="1">&lt;a href="/{}"&gt;</bpt>{}<ept i="1">&lt;/a&gt;</ept>'
+    source = link.format("en", "Home") + ' &amp; <ph x="2">{0}</ph>'
+    target = '<ph x="2">{0}</ph> &amp; ' + link.format("de", "Start")
+    tmx = memory({"en": source, "de": target})
+    (kept,) = records("mt-import tmx --tags keep", tmx)
+    assert texts(kept) == ['<x id="2"/> &amp; <g id="1">Start</g>']
+    written = output("consensus | mt-export tmx", [kept])
+    assert f"<seg>{source}</seg>".encode() in written
+    assert f"<seg>{target}</seg>".encode() in written
+    assert len(tmxfile.parsestring(written).units) == 1
+    assert b"<seg>Home &amp; </seg>" in output("consensus | mt-export tmx --tags strip", [kept])
+    assert "target: its markup is malformed" in failure(
+        "mt-export tmx --candidates", [kept | {"candidates": ["<g>"]}]
+    )
+
+
+def test_crossed_pairs_and_codes_with_no_number_still_make_sound_markup():
+    crossed = '<bpt i="1">[</bpt>a<bpt i="2">(</bpt>b<ept i="1">]</ept>c<ept i="2">)</ept>'
+    tmx = memory({"en": crossed + "<ph>%s</ph><ph>%d</ph>", "de": "<ph>%d</ph>x<ph>%s</ph>"})
+    written = etree.fromstring(
+        output("mt-import tmx --tags keep | mt-export tmx --candidates", tmx)
+    )
+    source, target = written.iter("seg")
+    assert ["".join(seg.itertext()) for seg in (source, target)] == ["[a(b]c)%s%d", "%dx%s"]
+    assert [code.get("x") for code in target] == [code.get("x") for code in source[:-3:-1]]
+
+
+BOMB = '<!ENTITY e0 "boom">' + "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
+
+
+@pytest.mark.parametrize(
+    ("doctype", "cause"),
+    [
+        (f'[{BOMB}<!ENTITY x "&e12;">]', "entity bomb"),
+        ('[<!ENTITY x SYSTEM "secret">]', "never read from other files"),
+        ('SYSTEM "outer.dtd"', "never read from other files"),
+        ('[<!ENTITY % outer SYSTEM "outer.dtd"> %outer;]', "never read from other files"),
+        ('SYSTEM "http://127.0.0.1:PORT/"', "never read from other files"),
+    ],
+    ids=["bomb", "file", "dtd", "parameter", "network"],
+)
+def test_entities_reach_neither_the_disk_nor_the_network(doctype, cause, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    (tmp_path / "outer.dtd").write_text('<!ENTITY x "secret">')
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        doctype = f"<!DOCTYPE tmx {doctype}>".replace("PORT", str(server.getsockname()[1]))
+        assert cause in failure(
+            "mt-import tmx", memory({"en": "a", "de": "&x;"}, doctype=doctype), tmp_path
+        )
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_harmless_doctype_is_fine_and_malformed_input_is_placed():
+    tmx = memory(
+        {"en": "a", "de": "&x;"}, doctype='<!DOCTYPE tmx SYSTEM "tmx14.dtd" [<!ENTITY x "b">]>'
+    )
+    assert texts(records("mt-import tmx", tmx)[0]) == ["b"]
+    assert "<stdin>:2: malformed XML" in failure("mt-import tmx", tmx[:-9])
+    assert "<stdin>:2: malformed XML" in failure(
+        "mt-import tmx", memory({"en": "a", "de": "a < b"})
+    )
+    assert "found <tmx>; mt-import tmx reads it" in failure("mt-import wmt", tmx)
+
+
+def test_wmts_segments_join_by_id_and_references_keep_their_places():
+    def side(tag, attributes, **segs):
+        return f"<{tag} {attributes}><p>{''.join(f'<seg id={n[1]!r}>{t}</seg>' for n, t in segs.items())}</p></{tag}>"
+
+    source = side("src", 'lang="de"', s1="eins", s2="zwei")
+    a, b = (side("ref", f'lang="en" translator="{name}"', s1=name) for name in "AB")
+    systems = side("hyp", 'system="X" lang="en"', s2="two", s1="one") + side(
+        "hyp", 'system="Y" lang="en"', s1="1"
+    )
+    xml = f'<dataset><doc id="d" domain="news">{source}{a}{b}{systems}</doc><doc id="e">{source}{b}</doc></dataset>'
+    segments, said = warned("mt-import wmt", xml.encode())
+    assert segments[0] == {
+        "id": "d:1", "doc": "d", "domain": "news", "source_lang": "de", "target_lang": "en",
+        "source": "eins", "references": ["A", "B"],
+        "candidates": [{"text": "one", "translator": "X"}, {"text": "1", "translator": "Y"}],
+    }
+    assert (texts(segments[1]), segments[2]["references"]) == (["two"], [None, "B"])
+    assert "no system's output: 2" in said
+    assert "<src> lacks segment 3 of X" in failure(
+        "mt-import wmt", xml.replace("'2'>two", "'3'>two").encode()
+    )
+
+
+def test_a_published_test_set_agrees_with_a_plain_reading():
+    path = real_files("formats/wmt/wmttest2022.liv-en.all.xml")
+    segments, tree = records(f"mt-import wmt {path}"), etree.parse(path)
+    assert [each["source"] for each in segments] == tree.xpath("//src//seg/text()")
+    assert [text for each in segments for text in each["references"]] == tree.xpath(
+        "//ref//seg/text()"
+    )
+    for system in set(tree.xpath("//hyp/@system")):
+        ours = [
+            c["text"] for each in segments for c in each["candidates"] if c["translator"] == system
+        ]
+        assert ours == [seg.text or "" for seg in tree.xpath("//hyp[@system=$s]//seg", s=system)]

@@ -1,0 +1,50 @@
+from corank_tools.pages import review_page
+from corank_tools.pages.judging import task_of
+from corank_tools.pages.reasons import reasons
+from corank_tools.sampling import Reservoir
+from corank_tools.stream.in_memory import InMemory
+from support import failure, output, segment
+
+
+def test_a_reason_names_what_sets_a_candidate_apart():
+    first, second = reasons(
+        [
+            {"agreement": 0.6, "translator": 0.1, "misspelt": -0.05, "commas": 5},
+            {"agreement": 0.2, "translator": 0.0, "commas": 5},
+        ]
+    )
+    assert first.parts == {"agreement": 0.2, "translator": 0.05, "wording": -0.025}
+    assert first.sentence == "agrees most with the others; its translator is reliable"
+    assert second.sentence == "differs from the others; its translator is less reliable"
+
+
+def test_the_sample_is_seeded_and_its_page_names_no_author(crowd):
+    first, again, other = (
+        output(f"mt-review --judge 3 --seed {seed}", crowd) for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert b'"translator"' not in first
+    assert "this is a pair" in failure("mt-review --judge 3", [{"mt": "a"}])
+
+
+def test_options_are_shuffled_and_equal_texts_are_one():
+    tasks = [task_of(segment("a", "b", "a ", None, id=i), 0) for i in range(100)]
+    firsts = [task["options"][0]["indices"] for task in tasks]
+    assert 30 < firsts.count([0, 2]) == 100 - firsts.count([1]) < 70
+    assert task_of(segment("a", "a"), 0) is None
+
+
+def test_past_its_size_the_page_holds_a_sample_and_says_so(monkeypatch):
+    monkeypatch.setattr(review_page, "MAX_RECORDS", 5)
+    corpus = InMemory([segment(f"text{i}") for i in range(9)], "segments")
+    corpus.note = lambda _: None
+    page = review_page.browsing_page(corpus)
+    assert ("a random sample: 5 of 9" in page, page.count('"text":"text')) == (True, 5)
+
+
+def test_a_sample_keeps_to_its_capacity():
+    by_size, by_weight = Reservoir(4, seed=0), Reservoir(99, seed=0, capacity=45)
+    for item in range(50):
+        by_size.add(item)
+        by_weight.add(item, 10)
+    assert by_weight.items() == by_size.items()

@@ -1,0 +1,97 @@
+import pytest
+
+import corank_tools as ct
+from support import CASE_FILES, read, records, segment, winners
+
+SOURCE = "The shop opens at nine and closes late in the evening."
+GOOD = [
+    "Der Laden öffnet um neun und schließt spät am Abend.",
+    "Das Geschäft öffnet um neun und schließt spät abends.",
+]
+
+
+def faults(source, candidates, **fields):
+    (done,) = ct.select_all([segment(*candidates, source=source, **fields)])
+    return [candidate.get("faults") for candidate in done["candidates"]], done["selected"]
+
+
+def test_junk_that_two_share_loses():
+    selected = records("consensus llm-junk.jsonl placeholder.jsonl", cwd=CASE_FILES)
+    assert [record["selected"]["index"] >= 2 for record in selected] == [True] * 4
+    assert [record["candidates"][0]["faults"][0] for record in selected[1:]] == [
+        "copies-source",
+        "chatter",
+        "placeholders",
+    ]
+    assert "chatter" in selected[0]["candidates"][0]["faults"]
+    unchecked = records("consensus --no-checks llm-junk.jsonl", cwd=CASE_FILES)
+    assert winners(unchecked)[0].startswith("I'm sorry")
+    assert not any("faults" in c for record in unchecked for c in record["candidates"])
+
+
+@pytest.mark.parametrize(
+    ("junk", "fault"),
+    [
+        (SOURCE, "copies-source"),
+        ("La tienda abre a las nueve y cierra tarde por la noche.", "wrong-language"),
+        ("Магазин открывается в девять и закрывается поздно вечером.", "wrong-language"),
+        (f"{GOOD[0]}\n\nNote: I used the informal word for shop here.", "chatter"),
+        ("Der Laden öffnet um neun um neun um neun um neun um neun um neun", "loops"),
+        (" ".join(f"Wort{i}" for i in range(12_000)), "too-long"),
+        ("...", "empty"),
+        ("\u200b\u200d", "empty"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_junk_has_its_fault_and_no_vote(junk, fault):
+    found, selected = faults(SOURCE, [junk, junk, junk, *GOOD], target_lang="de")
+    assert fault in found[0]
+    assert found[3:] == [None, None]
+    _, alone = faults(SOURCE, GOOD, target_lang="de")
+    assert [selected[key] for key in ("text", "score", "confidence")] == [
+        alone[key] for key in ("text", "score", "confidence")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "candidates", "language"),
+    [
+        ("Angela Merkel", ["Angela Merkel", "Angela Merkel", "Frau Merkel"], "de"),
+        ("https://example.org/a", ["https://example.org/a"] * 2, "de"),
+        ("Lo siento, no puedo ayudarte.", ["I'm sorry, but I can't help you.", "Sorry, no."], "en"),
+        (
+            "no, no, no, no, no, no, no!",
+            ["nein, nein, nein, nein, nein, nein, nein!", "Nein!"],
+            "de",
+        ),
+        ("Hinweis: Die Tür klemmt.", ["Note: The door sticks.", "The door is stuck."], "en"),
+        ("Save 50% of %1$s", ["Sparen Sie 50 % von %1$s", "50% von %1$s sparen"], "de"),
+        ("The cat sleeps.", ["猫が寝ている。", "猫は寝ています。"], "ja"),
+        (None, ["a b c", "a b d"], None),
+    ],
+)
+def test_what_only_looks_like_junk_passes(source, candidates, language):
+    assert faults(source, candidates, target_lang=language)[0] == [None] * len(candidates)
+
+
+def test_if_all_fail_the_best_wins_with_no_confidence():
+    found, selected = faults(SOURCE, [SOURCE, SOURCE], target_lang="de")
+    assert (found, selected["index"], selected["confidence"]) == ([["copies-source"]] * 2, 0, 0)
+
+
+def test_case_and_stops_do_not_lower_confidence():
+    selected = ct.select_all(read(CASE_FILES / "unanimous.jsonl"))
+    assert min(record["selected"]["confidence"] for record in selected) > 0.5
+
+
+def test_an_answer_given_for_many_sources_is_chatter_in_any_wording(crowd):
+    for record in crowd:
+        record["candidates"] += [{"text": "Visit my wonderful website"}] * 9
+    assert {tuple(r["candidates"][-1]["faults"]) for r in ct.select_all(crowd)} == {("chatter",)}
+
+
+def test_a_runaway_stops_no_command(tmp_path):
+    (tmp_path / "t.csv").write_text("id,text,worker\n1,a b,A\n1,a b,B\n1," + "x " * 20_000 + ",C\n")
+    chain = "mt-import table t.csv | consensus --explain"
+    assert winners(records(chain, cwd=tmp_path)) == ["a b"]
+    assert len(records(f"{chain} | worker-report", cwd=tmp_path)) == 3
