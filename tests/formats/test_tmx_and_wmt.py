@@ -140,8 +140,13 @@ def test_wmts_segments_join_by_id_and_references_keep_their_places():
     xml = f'<dataset><doc id="d" domain="news">{source}{a}{b}{systems}</doc><doc id="e">{source}{b}</doc></dataset>'
     segments, said = warned("mt-import wmt", xml.encode())
     assert segments[0] == {
-        "id": "d:1", "doc": "d", "domain": "news", "source_lang": "de", "target_lang": "en",
-        "source": "eins", "references": ["A", "B"],
+        "id": "d:1",
+        "doc": "d",
+        "domain": "news",
+        "source_lang": "de",
+        "target_lang": "en",
+        "source": "eins",
+        "references": ["A", "B"],
         "candidates": [{"text": "one", "translator": "X"}, {"text": "1", "translator": "Y"}],
     }
     assert (texts(segments[1]), segments[2]["references"]) == (["two"], [None, "B"])

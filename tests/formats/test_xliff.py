@@ -49,14 +49,15 @@ def test_a_pair_has_its_fields_and_a_unit_with_no_proposal_is_counted():
     pairs, said = warned("mt-import xliff", job)
     assert pairs == [
         {
-
-                "id": "<stdin>:1:u",
-                "file": "<stdin>",
-                "doc": "d",
-                "source_lang": "en",
-                "target_lang": "de"
-            ,
-            "source": "a", "mt": "Á", "post_edit": "A", "origin": "engine",
+            "id": "<stdin>:1:u",
+            "file": "<stdin>",
+            "doc": "d",
+            "source_lang": "en",
+            "target_lang": "de",
+            "source": "a",
+            "mt": "Á",
+            "post_edit": "A",
+            "origin": "engine",
         }
     ]
     assert "left out 1 with no recorded proposal, 1 with no target" in said

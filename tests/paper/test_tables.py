@@ -34,3 +34,14 @@ def test_missing_corpora_are_skipped_with_a_note(edits, tmp_path):
     output(command, cwd=tmp_path)
     assert cells((tmp_path / "out/binqe-table1-amt.md").read_bytes(), "AMT, measured")[0] == "36"
     assert "urdu-en.jsonl" in (tmp_path / "out/skipped.md").read_text()
+
+
+def test_it_deletes_nothing_that_it_did_not_write(edits, tmp_path):
+    (tmp_path / "potet-fr-en.jsonl").write_bytes(jsonl(edits))
+    (tmp_path / "out").mkdir()
+    for name in ("notes.md", "photo.png", "table2.md"):
+        (tmp_path / "out" / name).write_text("mine")
+    output("python -m corank_tools.paper tables . out", cwd=tmp_path)
+    assert [
+        (tmp_path / "out" / name).read_text() for name in ("notes.md", "photo.png", "table2.md")
+    ] == ["mine"] * 3

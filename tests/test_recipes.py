@@ -1,0 +1,253 @@
+"""The manual's recipes run as printed."""
+
+import csv
+import os
+import re
+import shutil
+import socket
+import subprocess
+import time
+from html import escape
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from docutils import nodes
+from docutils.core import publish_doctree
+
+from support import CASE_FILES, ENV, ROOT, jsonl, output, read
+
+
+def recipes():
+    tree = publish_doctree((ROOT / "man/corank-recipes.7.rst").read_text())
+    return {block.parent[0].astext(): block.astext() for block in tree.findall(nodes.literal_block)}
+
+
+# It prints what comet-score does, and scores a text by its length.
+COMET_STAND_IN = """#!/bin/sh
+awk '{ print FILENAME "\\tSegment " NR - 1 "\\tscore: " length($0) / 100 }
+     END { print FILENAME "\\tscore: 0.5" }' "$4"
+"""
+
+
+def write_llm_files(folder):
+    samples = [
+        (r["source"], [c["text"] for c in r["candidates"]])
+        for r in read(CASE_FILES / "llm-junk.jsonl")
+    ]
+    pq.write_table(
+        pa.Table.from_pylist([{"en": en, "outputs": own} for en, own in samples]),
+        folder / "samples.parquet",
+    )
+    requests, results = [], []
+    for number, (source, own) in enumerate(samples):
+        asked = [{"role": "user", "content": f"Translate into German: {source}"}]
+        choices = [{"message": {"role": "assistant", "content": text}} for text in own]
+        requests.append({"custom_id": str(number), "body": {"messages": asked}})
+        results.insert(0, {"custom_id": str(number), "response": {"body": {"choices": choices}}})
+    (folder / "requests.jsonl").write_bytes(jsonl(requests))
+    (folder / "results.jsonl").write_bytes(jsonl(results))
+
+
+def write_xml_files(folder, crowd, edits):
+    def job(target):
+        units = (
+            f'<trans-unit id="{i}" m:modified-by="E{i % 2}"><source>{escape(pair["source"])}{{1}}</source>'
+            f"<target>{escape(pair[target])}{{1}}</target><alt-trans><target>{escape(pair['mt'])}{{1}}</target></alt-trans>"
+            "<m:editing-stats><m:editing-time>2500</m:editing-time></m:editing-stats></trans-unit>"
+            for i, pair in enumerate(edits)
+        )
+        return (
+            '<xliff xmlns:m="http://www.memsource.com/mxlf/2.0">'
+            f'<file source-language="de" target-language="en"><body>{"".join(units)}</body></file></xliff>'
+        )
+
+    def doc(number, record):
+        sides = [("src", "", record["source"]), ("ref", "", record["references"][0])]
+        sides += [("hyp", c["translator"], c["text"]) for c in record["candidates"][:3]]
+        body = "".join(
+            f'<{tag} system="{by}"><seg id="1">{escape(text)}</seg></{tag}>'
+            for tag, by, text in sides
+        )
+        return f'<doc id="{number}" domain="{("news", "talk")[number % 2]}">{body}</doc>'
+
+    (folder / "job/one.mxliff").write_text(job("post_edit"))
+    (folder / "next.mxliff").write_text(job("mt"))
+    (folder / "test.xml").write_text(f"<dataset>{''.join(map(doc, range(8), crowd))}</dataset>")
+
+
+@pytest.fixture
+def folder(tmp_path, crowd, edits):
+    """The files that the recipes name, made from the sample."""
+
+    def lines(name, texts):
+        (tmp_path / name).write_text("".join(f"{text}\n" for text in texts))
+
+    def batch(name, header, rows):
+        with open(tmp_path / name, "w", newline="") as file:
+            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(
+                [["WorkerId", *header.split(), "Approve", "Reject"], *rows]
+            )
+
+    def by(worker, record):
+        return next(c for c in record["candidates"] if c["translator"] == worker)["text"]
+
+    workers = ("T1", "T2", "T3")
+    batch(
+        "batch.csv",
+        "Input.src1 Input.src2 Answer.tr1 Answer.tr2",
+        [
+            [w, a["source"], b["source"], by(w, a), by(w, b)]
+            for a, b in zip(crowd[::2], crowd[1::2])
+            for w in workers
+        ],
+    )
+    batch(
+        "edits.csv",
+        "Input.tr1 Answer.edit1",
+        [
+            [c["editor"], by(c["translator"], r), c["text"]]
+            for r in crowd
+            for c in r["candidates"][3:]
+        ],
+    )
+    lines("test.es", (record["source"] for record in crowd))
+    lines("test.en", (record["references"][0] for record in crowd))
+    for name, worker in zip("abc", workers):
+        lines(f"{name}.en", (by(worker, record) for record in crowd))
+    lines(
+        "test.nbest",
+        (f"{i} ||| {by(w, r)} ||| F0= 0 ||| -{w[1]}" for i, r in enumerate(crowd) for w in workers),
+    )
+    for suffix, key in (("src", "source"), ("mt", "mt"), ("pe", "post_edit")):
+        lines(f"dev.{suffix}", (pair[key] for pair in edits))
+    lines("hosts", ":")
+    lines("test.domain", ["news", "talk"] * 4)
+    output("mkdir outputs job bin; cp ?.en outputs", cwd=tmp_path)
+    write_llm_files(tmp_path)
+    write_xml_files(tmp_path, crowd, edits)
+    (tmp_path / "bin/comet-score").write_text(COMET_STAND_IN)
+    (tmp_path / "bin/comet-score").chmod(0o755)
+    (tmp_path / "crowd.jsonl").write_bytes(jsonl(crowd))
+    return tmp_path
+
+
+def line_count(folder, name):
+    return len((folder / name).read_text().splitlines())
+
+
+def are_sound_preferences(folder):
+    pairs = read(folder / "pairs.jsonl")
+    is_junk = re.compile("sorry|shop|translation").search
+    return pairs and all(
+        pair["prompt"].startswith("Translate into German: ")
+        and not is_junk(pair["chosen"] + pair["rejected"])
+        for pair in pairs
+    )
+
+
+CHECKS = {
+    "LLM SAMPLES TO TRAINING DATA": lambda folder, shown: (
+        are_sound_preferences(folder)
+        and [list(row) for row in read(folder / "best.jsonl")] == [["en", "de"]] * 3
+        and pq.read_table(folder / "top.parquet").num_rows == 6
+    ),
+    "AN OPENAI OR VLLM BATCH": lambda folder, shown: are_sound_preferences(folder),
+    "A LOCALISATION JOB": lambda folder, shown: (
+        re.search(r"share_useful.*\| E0 .* 2.50 .*\| E1 ", shown, re.S)
+        and (folder / "memory.tmx").read_text().count('<ph x="1">') == 72
+        and 0 < (folder / "useful.tmx").read_text().count("<tu ") < 36
+    ),
+    "A WMT TEST SET, BY DOMAIN": lambda folder, shown: (
+        len(rows := re.findall(r"\| (?:news|talk) .*", shown)) == 4 and rows[:2] == rows[2:]
+    ),
+    "SCORES FROM COMET OR ANY OTHER ESTIMATOR": lambda folder, shown: all(
+        candidate["signals"]["kiwi"] == len(candidate["text"]) / 100
+        for record in read(folder / "selected.jsonl")
+        for candidate in record["candidates"]
+    ),
+    "A MECHANICAL TURK BATCH TO A PARALLEL CORPUS": lambda folder, shown: (
+        [len(record["candidates"]) for record in read(folder / "crowd.jsonl")] == [6] * 8
+        and line_count(folder, "corpus.en")
+        == line_count(folder, "corpus.es")
+        == 8 - line_count(folder, "again.es")
+    ),
+    "SYSTEM COMBINATION": lambda folder, shown: re.search(
+        r"p_value.*\| a .*\| consensus ", shown, re.S
+    ),
+    "N-BEST RERANKING": lambda folder, shown: (
+        (folder / "reranked.en").read_text().splitlines()[-1]
+        == "The last train leaves the station at midnight."
+    ),
+    "WMT-STYLE QUALITY ESTIMATION DATA": lambda folder, shown: (
+        [
+            (folder / f"dev.{kind}").read_text().splitlines()[1]
+            for kind in ("hter", "tags", "labels")
+        ]
+        == ["0.0", " ".join(["OK"] * 15), "1"]
+    ),
+    "JQ BETWEEN STAGES": lambda folder, shown: (
+        [list(row) for row in read(folder / "winners.jsonl")] == [["id", "text", "confidence"]] * 8
+    ),
+    "PAST ONE MACHINE": lambda folder, shown: (
+        (folder / "selected.jsonl").read_bytes()
+        == output("consensus --model workers.json crowd.jsonl", cwd=folder)
+    ),
+}
+
+
+@pytest.mark.parametrize(("title", "script"), recipes().items(), ids=list(recipes()))
+def test_a_recipe_runs_as_printed(folder, title, script):
+    for tool in ("jq", "parallel"):
+        if f"{tool} " in script and not shutil.which(tool):
+            pytest.skip(f"{tool} is not installed")
+    assert CHECKS[title](
+        folder, output(script, cwd=folder, PATH=f"{folder}/bin:{ENV['PATH']}").decode()
+    )
+
+
+@pytest.fixture
+def far_home(tmp_path_factory, folder):
+    """An sshd on the loopback address, listed in `hosts`. Its logins have this folder as their home."""
+    sshd = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")
+    if not (sshd and all(map(shutil.which, ("ssh", "rsync", "parallel")))):
+        pytest.skip("this needs sshd, ssh, rsync and GNU parallel")
+    if os.geteuid() == 0 and not os.path.isdir("/run/sshd"):
+        pytest.skip("as root, sshd needs the folder /run/sshd")
+    home, keys = tmp_path_factory.mktemp("far"), tmp_path_factory.mktemp("keys")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    output("for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done", cwd=keys)
+    (keys / "server").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {keys}/host\nAuthorizedKeysFile {keys}/user.pub\n"
+        "PasswordAuthentication no\nStrictModes no\nPidFile none\n"
+        f"ForceCommand cd {home} && HOME={home} PATH='{ENV['PATH']}' "
+        'bash -c "$SSH_ORIGINAL_COMMAND"\n'
+    )
+    (keys / "known").write_text(f"[127.0.0.1]:{port} {(keys / 'host.pub').read_text()}")
+    (keys / "client").write_text(
+        f"HostName 127.0.0.1\nPort {port}\nIdentityFile {keys}/user\n"
+        f"UserKnownHostsFile {keys}/known\nBatchMode yes\n"
+    )
+    (folder / "hosts").write_text(f"2/ssh -F {keys}/client far\n")
+    with subprocess.Popen([sshd, "-D", "-f", keys / "server", "-E", keys / "log"]) as server:
+        while not (keys / "log").exists() or "listening" not in (keys / "log").read_text():
+            assert server.poll() is None, (keys / "log").read_text()
+            time.sleep(0.05)
+        yield home
+        server.terminate()
+    assert "Accepted publickey" in (keys / "log").read_text()
+
+
+def test_many_hosts_over_ssh_with_side_files_for_each_shard(folder, far_home, crowd):
+    lines = [jsonl([record]) for record in crowd]
+    learn, share = recipes()["PAST ONE MACHINE"].split("\n", 1)
+    output(learn, cwd=folder)
+    (folder / "crowd.jsonl").write_bytes(b"".join([lines[0], b"first\n", *lines[1:], b"last\n"]))
+    output(share.replace("20M", str(sum(map(len, lines)) // 3)), cwd=folder)
+    whole = output("consensus --model workers.json --rejects /dev/null crowd.jsonl", cwd=folder)
+    assert (folder / "selected.jsonl").read_bytes() == whole
+    side_files = sorted(folder.glob("bad.*.jsonl"))
+    assert len(side_files) >= 3
+    assert [line["text"] for path in side_files for line in read(path)] == ["first", "last"]
+    assert list(far_home.glob("*.json*")) == []
