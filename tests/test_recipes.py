@@ -52,14 +52,17 @@ def write_llm_files(folder):
 def write_xml_files(folder, crowd, edits):
     def job(target):
         units = (
-            f'<trans-unit id="{i}" m:modified-by="E{i % 2}"><source>{escape(pair["source"])}{{1}}</source>'
-            f"<target>{escape(pair[target])}{{1}}</target><alt-trans><target>{escape(pair['mt'])}{{1}}</target></alt-trans>"
+            f'<trans-unit id="{i}" m:modified-by="E{i % 2}">'
+            f"<source>{escape(pair['source'])}{{1}}</source>"
+            f"<target>{escape(pair[target])}{{1}}</target>"
+            f"<alt-trans><target>{escape(pair['mt'])}{{1}}</target></alt-trans>"
             "<m:editing-stats><m:editing-time>2500</m:editing-time></m:editing-stats></trans-unit>"
             for i, pair in enumerate(edits)
         )
         return (
             '<xliff xmlns:m="http://www.memsource.com/mxlf/2.0">'
-            f'<file source-language="de" target-language="en"><body>{"".join(units)}</body></file></xliff>'
+            f'<file source-language="de" target-language="en">'
+            f"<body>{''.join(units)}</body></file></xliff>"
         )
 
     def doc(number, record):
@@ -208,7 +211,7 @@ def test_a_recipe_runs_as_printed(folder, title, script):
 
 @pytest.fixture
 def far_home(tmp_path_factory, folder):
-    """An sshd on the loopback address, listed in `hosts`. Its logins have this folder as their home."""
+    """An sshd on the loopback address, listed in `hosts`. This folder is its logins' home."""
     sshd = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")
     if not (sshd and all(map(shutil.which, ("ssh", "rsync", "parallel")))):
         pytest.skip("this needs sshd, ssh, rsync and GNU parallel")

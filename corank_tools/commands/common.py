@@ -44,7 +44,7 @@ def _shared_parameters(
     ] = None,
     output: Annotated[
         str | None,
-        output_file("--output", "Write here, compressed by suffix. Default: stdout.", "-o"),
+        output_file("--output", "Write here, compressed by suffix. Default: stdout.", ["-o"]),
     ] = None,
     jobs: Annotated[
         int | None,

@@ -54,7 +54,7 @@ def model_folder(name: str, description: str) -> Any:
     return _with_role(option(name, "NAME|DIR", description), name, False, paths)
 
 
-def output_file(name: str, description: str, *aliases: str) -> Any:
+def output_file(name: str, description: str, aliases: Sequence[str] = ()) -> Any:
     """A file to write, refused at once if the work would be lost for want of a place to put it."""
     declared = typer.Option(name, *aliases, metavar="FILE", help=description, callback=_writable)
     return _with_role(declared, name, True, lambda path: [path])

@@ -134,7 +134,7 @@ def test_the_report_finds_the_cut_that_mimics_the_labels(featured, tmp_path):
             '{"format":"corank-tools/consensus","version":1,"model":{}}',
             "is for corank-tools/consensus",
         ),
-        ('{"format":"corank-tools/binqe-label","version":2,"model":{}}', "version 2 is unknown"),
+        ('{"format":"corank-tools/binqe-label","version":3,"model":{}}', "version 3 is unknown"),
         ('{"format":"corank-tools/binqe-label","version":1,"model":{}}', "missing required field"),
     ],
 )

@@ -10,7 +10,7 @@ def judged(*scores, **fields):
 def test_gain_is_the_share_of_what_could_be_gained():
     corpus = [judged(3, 0, 0), judged(1, 5), judged(2, 2), judged(None, 1, 9)]
     (row,) = records("pick-baseline first | bleu-eval -q --judged human", corpus)
-    # The last winner is unjudged. The rest lead their means by 2, -2 and 0, of a possible 2, 2 and 0.
+    # The last winner is unjudged. The rest lead by 2, -2 and 0, of a possible 2, 2 and 0.
     assert (row["judged"], row["gain"]) == (2, 0)
     (row,) = records("pick-baseline longest | bleu-eval --judged human", corpus)
     assert row["gain"] == pytest.approx(100 * (-1 + 2 + 0 + 4) / (2 + 2 + 0 + 4))
@@ -20,7 +20,8 @@ def test_gain_is_the_share_of_what_could_be_gained():
 def test_gain_has_an_interval_and_a_paired_test(tmp_path):
     corpus = [judged(int(i % 5 == 0), 0.5, id=i) for i in range(100)]
     first, longest, same = records(
-        "cat > c; for m in first:a longest:b first:c; do pick-baseline ${m%:*} --name ${m#*:} c; done"
+        "cat > c; for m in first:a longest:b first:c;"
+        " do pick-baseline ${m%:*} --name ${m#*:} c; done"
         " | bleu-eval --judged human --baseline a",
         corpus,
         tmp_path,

@@ -88,7 +88,7 @@ def inputs(tmp_path_factory):
 
 
 def naming(role, file):
-    """The flag with a value that takes in `file`, whether it wants a file, NAME=FILE or a folder."""
+    """The flag with a value that takes in `file`: a file, NAME=FILE or a folder."""
     for value in (str(file), f"name={file}", str(file.parent)):
         try:
             if str(file) in role.paths(value) and ("=" in value) == (

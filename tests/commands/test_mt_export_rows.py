@@ -101,7 +101,8 @@ for kind, name in [("json", "best"), ("parquet", "top"), ("json", "pairs")]:
 
 def test_the_datasets_package_loads_the_output(tmp_path):
     script = (
-        "cat > s; mt-export jsonl s > best; mt-export parquet --top 2 --fields id,de=target s > top;"
+        "cat > s; mt-export jsonl s > best;"
+        "mt-export parquet --top 2 --fields id,de=target s > top;"
         'mt-export preferences s > pairs; HF_HUB_OFFLINE=1 HF_HOME=cache python -c "$LOAD"'
     )
     assert parse(output(script, [POOL], tmp_path, LOAD=LOAD)) == [

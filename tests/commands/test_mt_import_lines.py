@@ -90,7 +90,7 @@ def test_n_lines_for_each_source_line(folder):
         ),
         ("", b"plain text\n", "give --per-source N"),
         ("", b"0 ||| a ||| f ||| 1\n0 ||| cut", "<stdin>:2: expected 'ID ||| TEXT"),
-        ("", b"0 ||| a ||| b ||| f= 1 ||| 1\n", "<stdin>:1: expected a score"),
+        ("", b"0 ||| a ||| b ||| f= 1 ||| 1\n", "<stdin>:1: the text seems to hold"),
         ("", b"0 ||| a ||| 1\n999999999 ||| b ||| 1\n", "<stdin>:2: the ids jump"),
     ],
 )

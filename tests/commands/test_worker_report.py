@@ -10,8 +10,8 @@ from corank_tools.pages.worker_page import marked_changes
 from support import output, records, segment, without_references
 
 EXPECTED_FLAGS = {
-    "paster": ["repeats-text"],
-    "copier": ["copies-source"],
+    "paster": ["repeats-text", "low-quality"],
+    "copier": ["copies-source", "low-quality"],
     "skipper": ["leaves-blank"],
     "idler": ["barely-edits"],
     "vandal": ["makes-worse"],

@@ -130,14 +130,16 @@ def test_a_harmless_doctype_is_fine_and_malformed_input_is_placed():
 
 def test_wmts_segments_join_by_id_and_references_keep_their_places():
     def side(tag, attributes, **segs):
-        return f"<{tag} {attributes}><p>{''.join(f'<seg id={n[1]!r}>{t}</seg>' for n, t in segs.items())}</p></{tag}>"
+        body = "".join(f"<seg id='{name[1]}'>{text}</seg>" for name, text in segs.items())
+        return f"<{tag} {attributes}><p>{body}</p></{tag}>"
 
     source = side("src", 'lang="de"', s1="eins", s2="zwei")
     a, b = (side("ref", f'lang="en" translator="{name}"', s1=name) for name in "AB")
     systems = side("hyp", 'system="X" lang="en"', s2="two", s1="one") + side(
         "hyp", 'system="Y" lang="en"', s1="1"
     )
-    xml = f'<dataset><doc id="d" domain="news">{source}{a}{b}{systems}</doc><doc id="e">{source}{b}</doc></dataset>'
+    xml = f'<dataset><doc id="d" domain="news">{source}{a}{b}{systems}</doc>'
+    xml += f'<doc id="e">{source}{b}</doc></dataset>'
     segments, said = warned("mt-import wmt", xml.encode())
     assert segments[0] == {
         "id": "d:1",

@@ -12,13 +12,15 @@ TRADOS = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"'
 def version_1(body, more=""):
     return (
         f'<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" version="1.2" {more}>\n'
-        f'<file original="d" source-language="en" target-language="de"><body>\n{body}</body></file></xliff>'
+        f'<file original="d" source-language="en" target-language="de"><body>\n'
+        f"{body}</body></file></xliff>"
     ).encode()
 
 
 def version_2(body):
     return (
-        '<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="en" trgLang="de"'
+        '<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0"'
+        ' srcLang="en" trgLang="de"'
         f' xmlns:mtc="urn:oasis:names:tc:xliff:matches:2.0"><file id="f">{body}</file></xliff>'
     ).encode()
 
@@ -117,7 +119,8 @@ def test_the_likeliest_of_several_proposals():
 
 
 def test_inline_codes_are_stripped_or_kept():
-    text = 'A <bpt id="1">&lt;b&gt;</bpt>b &amp; <mrk mtype="term">c</mrk><ept id="1">&lt;/b&gt;</ept><x id="2"/>d<!-- note -->!'
+    text = 'A <bpt id="1">&lt;b&gt;</bpt>b &amp; <mrk mtype="term">c</mrk>'
+    text += '<ept id="1">&lt;/b&gt;</ept><x id="2"/>d<!-- note -->!'
     job = version_1(unit(text, text, text))
     assert triples(job) == [("A b & c d!",) * 3]
     (pair,) = records("mt-import xliff --tags keep", job)
@@ -152,7 +155,8 @@ def test_phrases_tags_editor_and_time():
 
 def test_trados_needs_the_file_as_it_was_before(tmp_path):
     def job(source, target, definition):
-        more = f'<seg-source>{marks(s=source)}</seg-source><sdl:seg-defs><sdl:seg id="s" {definition}</sdl:seg></sdl:seg-defs>'
+        more = f"<seg-source>{marks(s=source)}</seg-source>"
+        more += f'<sdl:seg-defs><sdl:seg id="s" {definition}</sdl:seg></sdl:seg-defs>'
         return version_1(unit(source, marks(s=target), more=more), TRADOS)
 
     tracked = '<mrk mtype="x-sdl-deleted">Retten</mrk><mrk mtype="x-sdl-added">Sichern</mrk>'
@@ -177,13 +181,18 @@ def test_version_2():
     job = version_2(
         '<unit id="u"><mtc:matches>'
         '<mtc:match ref="#m" type="mt"><source>b</source><target>part</target></mtc:match>'
-        '<mtc:match ref="#s" type="tm" similarity="90"><source>a</source><target>memory</target></mtc:match>'
-        '<mtc:match ref="#s" type="mt"><source>a</source><target>machine</target></mtc:match></mtc:matches>'
-        '<segment id="s"><source><pc id="1">a</pc><cp hex="0001"/></source><target>A</target></segment>'
+        '<mtc:match ref="#s" type="tm" similarity="90">'
+        "<source>a</source><target>memory</target></mtc:match>"
+        '<mtc:match ref="#s" type="mt"><source>a</source><target>machine</target></mtc:match>'
+        "</mtc:matches>"
+        '<segment id="s"><source><pc id="1">a</pc><cp hex="0001"/></source>'
+        "<target>A</target></segment>"
         "<ignorable><source>-</source><target>-</target></ignorable>"
         '<segment><source><mrk id="m">b</mrk> c</source><target>B</target></segment>'
-        '<segment><source><mrk id="n" translate="no">d</mrk></source><target>d</target></segment></unit>'
-        '<group id="g" translate="no"><unit id="v"><segment><source>e</source><target>e</target></segment></unit></group>'
+        '<segment><source><mrk id="n" translate="no">d</mrk></source>'
+        "<target>d</target></segment></unit>"
+        '<group id="g" translate="no"><unit id="v">'
+        "<segment><source>e</source><target>e</target></segment></unit></group>"
     )
     assert triples(job) == [("a\x01", "machine", "A"), ("b c", None, "B")]
 

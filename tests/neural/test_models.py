@@ -131,7 +131,8 @@ def test_a_models_own_code_is_never_run(tmp_path):
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     (tmp_path / "model.safetensors").touch()
     (tmp_path / "config.json").write_text(
-        '{"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}'
+        '{"model_type": "own",'
+        ' "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}'
     )
     assert shell(f"yes | mt-signals --fluency-model {tmp_path} {sample.CROWD}").stdout == b""
     assert not (tmp_path / "ran").exists()

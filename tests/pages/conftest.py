@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture
 def opened(browser, tmp_path):
-    """Runs a command that writes page.html, and opens that. It must not err, nor ask for anything."""
+    """Runs a command, and opens its page.html. That must not err, nor ask for anything."""
     context, troubles = browser.new_context(offline=True), []
 
     def open_page(script, stdin=b""):

@@ -10,7 +10,7 @@ from support import choices, failure, jsonl, output, read, records, segment, war
 
 
 def outvoted(size, seed=0):
-    """Three systems. The two poor ones are alike, and an estimator sees only dimly which is best."""
+    """Two poor systems are alike, and an estimator sees only dimly that the third is best."""
     rng = random.Random(seed)
     for _ in range(size):
         words = [f"w{rng.randrange(999):03}" for _ in range(20)]

@@ -67,7 +67,9 @@ def _signs(
                     signs.escapes += index == 0 or '"' in quoted[1:-1] or quoted == '""'
                     signs.spans += "\n" in quoted or mark in quoted
                     # Read as plain text, this full row would spill past the header.
-                    signs.plain_misfits += mark in quoted and len(row.cells) == most
+                    signs.plain_misfits += (
+                        mark in quoted and "\n" not in text and len(row.cells) == most
+                    )
                     signs.first_quoted = signs.first_quoted or row.line
     return signs
 
