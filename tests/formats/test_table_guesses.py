@@ -83,8 +83,8 @@ def test_turks_blanks_entities_and_unused_slots():
             "Hace frío.",
         ]
     assert texts(table("id,text\n1,{}\n1,a &amp; b\n")[0][0]) == ["{}", "a &amp; b"]  # not Turk's
-    broken = b"HITId,Input.a,Answer.taskAnswers\n1,x,[{}]\n1,x,[{\n"
-    assert "Answer" in failure("mt-import table", broken)
+    broken = b'HITId,Input.a,Answer.taskAnswers\n1,x,"[{""a"":""b""}]"\n1,x,[{\n'
+    assert ":3: Answer.taskAnswers: expected a JSON list" in failure("mt-import table", broken)
 
 
 def test_a_quoted_tab():

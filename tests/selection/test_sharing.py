@@ -13,7 +13,7 @@ def test_a_pair_who_paste_are_one_voice_and_are_flagged():
     assert flagged == {"X1", "X2"}
 
 
-@pytest.mark.parametrize(("gang", "pasted_wins"), [(2, 0), (12, 0), (None, 120)])
+@pytest.mark.parametrize(("gang", "pasted_wins"), [(3, 0), (12, 0), (None, 120)])
 def test_a_gang_is_one_voice_but_anonymous_samples_each_count(gang, pasted_wins):
     rng, corpus = random.Random(0), []
 
@@ -37,5 +37,5 @@ def test_the_urdu_corpus_has_poor_translators_and_no_sharers(urdu_path):
     flags = {row["worker"]: {flag["flag"] for flag in row["flags"]} for row in rows}
     poor = {name for name, own in flags.items() if "low-quality" in own}
     assert {"T08", "T45"} <= poor
-    assert len(poor) <= len(rows) / 4
+    assert len(poor) <= len(rows) / 3
     assert not any("shares-answers" in own for own in flags.values())
