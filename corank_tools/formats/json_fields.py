@@ -15,7 +15,9 @@ from corank_tools.records import OWNED_FIELDS, Record, name_of
 from corank_tools.stream.jsonl import encode_line
 
 _LANGUAGES = ("source_lang", "target_lang")
-_USUAL = ("id", "source", "candidates", "references", "reference", "mt", "post_edit", *_LANGUAGES)
+_USUAL = frozenset(
+    {"id", "source", "candidates", "references", "reference", "mt", "post_edit", *_LANGUAGES}
+)
 
 
 @dataclass
@@ -42,7 +44,7 @@ class FieldNames:
         return [path for value in values for path in ([value] if isinstance(value, str) else value)]
 
     def completed(self, row: Record) -> "FieldNames":
-        """A role with no flag takes the field of its own name, if the first row has one."""
+        """A role with no flag takes the field of its own name, if the row has one."""
         usual = {name: name for name in _USUAL if name in row and name not in self.paths()}
         mt = None if self.candidates else self.mt or usual.get("mt")
         candidates = self.candidates or ([] if mt or "candidates" not in usual else ["candidates"])
@@ -163,9 +165,12 @@ def read_json(
     gathers = merge or (is_long and bool(names.id or names.source))
 
     def pieces() -> Iterator[tuple[str, Imported]]:
+        by_shape: dict[frozenset[str], FieldNames] = {}  # rows may differ in their optional fields
         for number, (file, line, row) in enumerate(chain([first], rows), 1):
             try:
-                record = _record(row, number, names, is_long)
+                if (shape := _USUAL.intersection(row)) not in by_shape:
+                    by_shape[shape] = given.completed(row)
+                record = _record(row, number, by_shape[shape], is_long)
                 key = _key(record, by_id) if gathers else ""
             except RecordError as error:
                 reject(file, line, str(error), encode_line(row).decode().rstrip("\n"))

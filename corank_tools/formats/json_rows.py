@@ -7,10 +7,8 @@ from corank_tools.errors import RecordError
 from corank_tools.formats.lines import Reject, Source
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
-from corank_tools.limits import LINE_TOO_LONG
 from corank_tools.records import Record, field
-from corank_tools.stream.jsonl import decode_line
-from corank_tools.stream.sources import cut_into_batches
+from corank_tools.stream.sources import cut_into_batches, numbered_records
 
 _ABSENT: Any = object()
 
@@ -28,17 +26,8 @@ def json_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> I
                 yield Imported(source.name, number, row)
             return
         refuse_binary(source.name, start)
-        for batch in cut_into_batches(source.name, file, start):
-            for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
-                try:
-                    if batch.overlong:
-                        raise RecordError(LINE_TOO_LONG)
-                    record = decode_line(line)
-                except RecordError as error:
-                    reject(source.name, number, str(error), line.decode(errors="backslashreplace"))
-                else:
-                    if record is not None:
-                        yield Imported(source.name, number, record)
+        for number, row in numbered_records(cut_into_batches(source.name, file, start), reject):
+            yield Imported(source.name, number, row)
 
 
 def value_at(row: Record, path: str) -> Any:

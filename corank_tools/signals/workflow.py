@@ -148,7 +148,8 @@ class Signals:
 
     def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:
         for name, scores in attached.items():
-            if len(scores) != wanted:
+            # Blank lines at the end of the file score nothing.
+            if len(scores) < wanted or not all(map(math.isnan, scores[wanted:])):
                 raise InputError(
                     f"{self.attach[name]} has {len(scores):,} scores, but the input has {wanted:,} "
                     "texts; score every line that mt-export text --candidates writes"

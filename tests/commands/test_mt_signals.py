@@ -14,7 +14,7 @@ CORPUS = [
 def test_attached_scores_line_up_with_the_exported_candidates(tmp_path):
     lines = output("mt-export text --candidates --source-out src", CORPUS, tmp_path)
     assert (lines, (tmp_path / "src").read_text()) == (b"a\n\nb c\nd e f\n", "s\ns\ns\nu\n")
-    (tmp_path / "n").write_bytes(b"\xef\xbb\xbf1\r\n\r\n-2e-1\r\n 3")
+    (tmp_path / "n").write_bytes(b"\xef\xbb\xbf1\r\n\r\n-2e-1\r\n 3\r\n\r\n")
     first, _, pair = records("mt-signals --attach n=n", CORPUS, tmp_path)
     assert [c.get("signals") for c in first["candidates"]] == [{"n": 1}, None, {"n": -0.2}]
     assert pair["signals"] == {"n": 3}

@@ -143,3 +143,13 @@ def test_other_shapes_of_result():
         ["a"],
         ["b"],
     ]
+
+
+def test_a_field_that_the_first_row_lacks_is_not_lost():
+    rows = [{"out": ["a"]}, {"out": ["b"], "source": "s", "references": ["r"]}, {"out": ["c"]}]
+    imported = records("mt-import json --candidates out", rows)
+    assert [(r.get("source"), r.get("references")) for r in imported] == [
+        (None, None),
+        ("s", ["r"]),
+        (None, None),
+    ]

@@ -9,7 +9,7 @@ from corank_tools.errors import RecordError
 
 Columns = dict[str, list[int]]  # for each role, its columns
 
-TASK_ANSWERS = "answer.taskanswers"
+_TASK_ANSWERS = "answer.taskanswers"
 _MOST_LISTED = 8
 WORKER_NAMES = [
     "worker",
@@ -64,7 +64,7 @@ def matching(header: Sequence[str], pattern: str) -> list[int]:
         if found := exact or sorted(globbed, key=lambda i: _natural(names[i])):
             return found
     # This column of a Mechanical Turk batch is opened out into one for each answer.
-    return matching(header, "answer.*") if wanted == TASK_ANSWERS else []
+    return matching(header, "answer.*") if wanted == _TASK_ANSWERS else []
 
 
 def turk_columns(header: Sequence[str], prefix: str) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from corank_tools.formats.tables.columns import TASK_ANSWERS, matching
+from corank_tools.formats.tables.columns import matching
 from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.opening import Table
 from corank_tools.markup import unescaped
@@ -13,8 +13,8 @@ _BLANK_ANSWER = "{}"
 
 
 def is_batch(header: Sequence[str]) -> bool:
-    has_ids = matching(header, "hitid") or matching(header, "assignmentid")
-    return bool(has_ids and matching(header, "answer.*"))
+    ids = ("hitid", "assignmentid", "workerid")
+    return bool(matching(header, "answer.*")) and any(matching(header, name) for name in ids)
 
 
 def as_plain_table(table: Table) -> Table:
@@ -23,12 +23,14 @@ def as_plain_table(table: Table) -> Table:
     if not is_batch(header):
         return table
     names = [name.strip().lower() for name in header]
-    packed = names.index(TASK_ANSWERS) if TASK_ANSWERS in names else None
+    packed = next(iter(matching(header, "answer.task*answers")), None)
     keys: list[str] = []
     if packed is not None:
         found = (key for row in table.preview() for key in _unpacked(row.cells[packed]) or ())
-        keys = [key for key in dict.fromkeys(found) if f"answer.{key}".lower() not in names]
-        header = [*header[:packed], "", *header[packed + 1 :], *(f"Answer.{key}" for key in keys)]
+        inside = dict.fromkeys(found)
+        keys = [key for key in inside if f"answer.{key}".lower() not in names]
+        header = [*header, *(f"Answer.{key}" for key in keys)]
+        header[packed] = "" if inside else header[packed]
     inputs, answers = matching(header, "input.*"), matching(header, "answer.*")
 
     def plain(rows: Iterator[Row]) -> Iterator[Row]:
@@ -40,6 +42,7 @@ def as_plain_table(table: Table) -> Table:
             if packed is not None:
                 if (own := _unpacked(cells[packed])) is None:
                     fault = fault or "Answer.taskAnswers: expected a JSON list of objects"
+                cells[packed] = ""
                 cells += [(own or {}).get(key, "") for key in keys]
             for i in inputs:
                 cells[i] = unescaped(cells[i])
