@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from html import unescape
+from unicodedata import category
 
+from corank_tools.metrics._tokenize import has_unspaced
 from corank_tools.records import Record
 from corank_tools.sameness import canonical
 
@@ -15,7 +17,9 @@ _CODE = rf"<(bpt|ept|ph|it){_ATTRIBUTES}\s*>[^<]*</\1>"
 _TAG = rf"</?[A-Za-z][\w:.-]*+{_ATTRIBUTES}\s*/?>"
 _PHRASE_TAG = r"\{(?:\d{1,3}|[biu^_]{1,4})>|<(?:\d{1,3}|[biu^_]{1,4})\}"
 _TAGS = re.compile(f"(?:{_CODE}|{_TAG}|{_PHRASE_TAG})+")
-_PARTING = re.compile(r"<(?:x|ph|br|hr|p|li|td|div)\b|/>")
+_BLOCK = re.compile(r"(?i)</?(?:br|hr|p|h\d|li|[ou]l|t[dhr]|div)\b")
+_LONE = re.compile(r"<(?:x|ph)\b|/>")
+_WORD_ENDS, _WORD_STARTS = '.,;:!?)]"”»।۔؟', "([“„«¿¡"
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -24,9 +28,16 @@ def has_markup(record: Record) -> bool:
     return record.get("markup") == XLIFF
 
 
+def _is_of_a_spaced_word(character: str) -> bool:
+    return category(character)[0] in "LMN" and not has_unspaced(character)
+
+
 def parts_words(before: str, after: str) -> bool:
     """Whether a break between these two characters needs a space to stand for it."""
-    return after.isalnum() and (before.isalnum() or before in (".", ",", ";", ":", "!", "?"))
+    if not before or not after:
+        return False
+    has_ended = _is_of_a_spaced_word(before) or before in _WORD_ENDS
+    return has_ended and (_is_of_a_spaced_word(after) or after in _WORD_STARTS)
 
 
 def _gap(tags: re.Match[str]) -> str:
@@ -35,7 +46,9 @@ def _gap(tags: re.Match[str]) -> str:
         tags.string[tags.start() - 1 : tags.start()],
         tags.string[tags.end() : tags.end() + 1],
     )
-    return " " if parts_words(before, after) and _PARTING.search(tags[0]) else ""
+    if _BLOCK.search(tags[0]):
+        return " " * bool(before.strip() and after.strip())
+    return " " * bool(_LONE.search(tags[0]) and parts_words(before, after))
 
 
 def without_tags(text: str) -> str:

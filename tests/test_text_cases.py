@@ -92,3 +92,13 @@ def test_tags_are_not_words(flag, fields):
     assert [pair["label"] for pair in scored[1:]] == [1, -1, -1]
     assert [pair["mt"] for pair in scored] == [pair["mt"] for pair in pairs]
     assert records(f"bleu-eval {flag} --ref post_edit --metrics ter", pairs[1:2])[0]["ter"] == 0
+
+
+def test_blocks_of_html_part_their_words():
+    pair = {"mt": '<h1>A</h1><p>"b"<br/>c</p>d<b>e</b>', "post_edit": 'A "b" c de'}
+    assert records("ter-score --strip-tags", [pair])[0]["ter"]["edits"] == 0
+
+
+def test_a_short_text_that_was_wholly_rewritten_is_useless():
+    pair = {"mt": "Datei retten.", "post_edit": "Speichern.", "target_lang": "de"}
+    assert records("binqe-features | binqe-label --model builtin", [pair])[0]["label"] == -1

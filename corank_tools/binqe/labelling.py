@@ -86,7 +86,7 @@ def _reach(name: str, seen: Floats, classifier: Classifier) -> tuple[float, floa
     """An RBF kernel knows only where the examples are thick. A line holds for a good way more."""
     low, high = np.quantile(seen, [0.005, 0.995]).tolist()
     if classifier.gamma is None:
-        return 0.0, min(float(seen.max()), 2 * high)
+        high = min(float(seen.max()), 2 * high)
     return low if name.endswith("length") else 0.0, high
 
 

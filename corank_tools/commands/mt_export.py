@@ -6,7 +6,7 @@ from corank_tools.formats import tmx as tmx_format
 from corank_tools.formats.export import TARGET, Filter, cell_of, plain_line, value_of
 from corank_tools.formats.export_rows import Rows, share_in
 from corank_tools.formats.preferences import Preferences, Rejected
-from corank_tools.markup import has_markup
+from corank_tools.markup import has_markup, tag_remover
 from corank_tools.records import Record, field, is_usable, name_of
 from corank_tools.stream.engine import Stream
 from corank_tools.stream.jsonl import encode_line
@@ -151,7 +151,7 @@ def tmx(
         source, target = (cell_of(record, path, candidate) for path in paths)
         from_code = tmx_format.language_code(source_lang or record.get("source_lang"), "source")
         to_code = tmx_format.language_code(target_lang or record.get("target_lang"), "target")
-        if not is_usable(target):
+        if not is_usable(target if tags == "keep" else tag_remover(record)(target)):
             stream.tally["empty"] += 1
             return None
         if has_markup(record):

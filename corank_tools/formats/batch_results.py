@@ -8,14 +8,13 @@ from typing import Any
 from corank_tools.errors import RecordError, UsageError
 from corank_tools.formats.gathering import gathered, merged
 from corank_tools.formats.json_fields import FieldNames
-from corank_tools.formats.json_rows import json_rows, text_in, value_at
+from corank_tools.formats.json_rows import CUT_OFF, is_chat, json_rows, text_in, value_at
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.records import Record, field, name_of
 from corank_tools.stream.jsonl import encode_line
 
-_CUT_OFF = ("length", "content_filter", "abort", "incomplete")
 _SOURCE = "{source}"
 
 
@@ -44,13 +43,17 @@ def _result(row: Record) -> Record:
     if error or status != 200 or type(body) is not dict:
         cause = error.get("message") if type(error) is dict else error
         return {"candidates": [], "error": str(cause or error or f"status {status}")}
-    answers = list(_answers(body))
+    answers = [(text, ending) for text, ending in _answers(body) if text or ending in CUT_OFF]
+    if not answers:
+        causes = ("choices.0.message.refusal", "incomplete_details.reason")
+        cause = next(filter(None, (field(body, path, None) for path in causes)), "no text")
+        return {"candidates": [], "error": str(cause)}
     model = {"model": body["model"]} if body.get("model") else {}
     # Samples of one model are separate voices, so the model is not their translator.
-    whole = [{"text": text, **model} for text, ending in answers if ending not in _CUT_OFF]
+    whole = [{"text": text, **model} for text, ending in answers if ending not in CUT_OFF]
     return {
         "candidates": whole,
-        "cut_off": [text for text, ending in answers if ending in _CUT_OFF],
+        "cut_off": [text for text, ending in answers if ending in CUT_OFF],
     }
 
 
@@ -78,10 +81,8 @@ class BatchImport:
         joined = (self._joined(group, bool(requests), counts) for group in gathered(pieces))
         segments: Iterator[Imported] = filter(None, joined)
         if self.merge:
-            groups = gathered((squeezed(each.record["source"]), each) for each in segments)
-            segments = (
-                segment for group in groups for segment in merged(_pooled(group), self.note)
-            )
+            groups = gathered((_task(each.record), each) for each in segments)
+            segments = (segment for group in groups for segment in merged(group, self.note))
         sizes: Counter[int] = Counter()
         for segment in segments:
             sizes[len(segment.record["candidates"])] += 1
@@ -110,13 +111,18 @@ class BatchImport:
     def _request(self, row: Record) -> Record:
         usual = (f"body.{key}" for key in ("messages", "prompt", "input"))
         path = self.names.source or next((p for p in usual if field(row, p, None)), "body.messages")
-        source = text_in(value_at(row, path), path, "user") or ""
+        source = text_in(asked := value_at(row, path), path, "user") or ""
         request: Record = {"source": source}
         if self.prompt is not None:
             before, _, after = self.prompt.partition(_SOURCE)
             if not (source.startswith(before) and source[len(before) :].endswith(after)):
                 raise RecordError(f"{path}: it does not fit --prompt")
             request = {"source": source[len(before) : len(source) - len(after)], "prompt": source}
+        told = [m for m in asked if m["role"] in ("system", "developer")] if is_chat(asked) else []
+        if system := (told and text_in(told[-1], path, "")) or field(
+            row, "body.instructions", None
+        ):
+            request["system"] = system
         if self.names.references:
             request["references"] = [
                 text_in(value_at(row, p), p, "assistant") for p in self.names.references
@@ -149,11 +155,6 @@ class BatchImport:
         return group[0]._replace(record=segment)
 
 
-def _pooled(group: list[Imported]) -> list[Imported]:
-    """The first request speaks for all that share its source."""
-    first = group[0].record
-    if cut_off := [text for piece in group for text in piece.record.get("cut_off", ())]:
-        first["cut_off"] = cut_off
-    if any(piece.record["candidates"] for piece in group):
-        first.pop("error", None)
-    return group
+def _task(segment: Record) -> str:
+    """The same source under another system prompt may be for another language."""
+    return f"{segment.get('system')} {squeezed(segment['source'])}"

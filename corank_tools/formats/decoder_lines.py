@@ -13,7 +13,7 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?(?:inf|nan)"
 _LONE_NUMBER = re.compile(rf"\s*(?:{_NUMBER})\s*", re.IGNORECASE)
 _FIGURES = re.compile(r"\s*(?:WordScores=)?[-+\d\s.,e]*")  # alignments, or a score for each word
 # Beside a tab only a log-probability is taken for a score, since a text may end in a price.
-_LOG_PROBABILITY = re.compile(r"-\d+\.\d+(?:e[-+]?\d+)?|0\.0+|-inf")
+_LOG_PROBABILITY = re.compile(r"(?:\[|tensor\()?(-\d+\.?\d*(?:e[-+]?\d+)?|0\.0*|-inf)[\])]?")
 
 
 def _score(text: str) -> float | None:
@@ -69,6 +69,6 @@ def plain(line: str) -> Record:
         if any(part and _FIGURES.fullmatch(part) for part in parts):
             raise RecordError("expected a text, or 'SCORE ||| TEXT'")
     for text, _, score in (line.rpartition("\t"), line.partition("\t")[::-1]):
-        if "\t" in line and _LOG_PROBABILITY.fullmatch(score):
-            return {"text": text, "model_score": _score(score)}
+        if "\t" in line and (found := _LOG_PROBABILITY.fullmatch(score)):
+            return {"text": text, "model_score": _score(found[1])}
     return {"text": line}

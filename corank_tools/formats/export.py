@@ -79,7 +79,9 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
     is_known = own in _SOMETIMES or any(
         field(c, own, _ABSENT) is not _ABSENT for c in record.get("candidates", ())
     )
-    return field(candidate, own, None) if is_known else field(candidate, own)
+    if not is_known:
+        raise RecordError(f"{path}: missing")
+    return field(candidate, own, None)
 
 
 def cell_of(record: Record, path: str, candidate: Record | None = None) -> str:

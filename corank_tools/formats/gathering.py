@@ -53,6 +53,10 @@ def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]
     references = [text for piece in group for text in piece.record.get("references", ()) if text]
     if references:
         first.record["references"] = list(dict.fromkeys(references))
+    if cut_off := [text for piece in group for text in piece.record.get("cut_off", ())]:
+        first.record["cut_off"] = cut_off
+    if candidates:
+        first.record.pop("error", None)
     starts = range(0, len(candidates) or 1, MAX_CANDIDATES)
     if len(starts) > 1:
         note(

@@ -13,6 +13,10 @@ from corank_tools.markup import parts_words
 Tags = Literal["strip", "keep"]
 Codes = dict[str, list[str]]  # by a tag's id: the original format's code or, for a pair, both
 
+Ids = dict[tuple[str, str | int], str]  # given so far, by kind and number or by content and count
+
+STRIPPED = "segments whose inline tags were dropped (see --tags keep)"
+
 _ENCLOSING = ("g", "pc", "hi")
 _OPENING, _CLOSING = ("bpt", "bx", "sc"), ("ept", "ex", "ec")
 _ALONE = ("x", "ph", "it", "ut")
@@ -33,20 +37,35 @@ Piece = str | Code
 class Text(NamedTuple):
     text: str
     codes: Codes | None = None
+    lost_tags: bool = False
+
+
+def by_id(identity: str | None, is_closing: bool = False) -> str:
+    """The key of a native code that is found by its tag's own id."""
+    return f"{'</' if is_closing else '<'}{identity}"
 
 
 def pieces_of(element: Element, natives: Mapping[str | None, str]) -> Iterator[Piece]:
-    """`natives` are XLIFF 2's original data, by id."""
+    """`natives` are XLIFF 2's original data by id, or codes under `by_id`."""
     yield element.text or ""
     for child in element:
         name, get = local_name(child), child.get
         identity = get("x") or get("id") or get("i")
         if name in _ENCLOSING:
-            yield Code("open", identity, natives.get(get("dataRefStart"), ""), child)
+            yield Code(
+                "open", identity, natives.get(get("dataRefStart") or by_id(identity), ""), child
+            )
             yield from pieces_of(child, natives)
-            yield Code("close", identity, natives.get(get("dataRefEnd"), ""), child)
+            yield Code(
+                "close",
+                identity,
+                natives.get(get("dataRefEnd") or by_id(identity, True), ""),
+                child,
+            )
         elif name in _OPENING + _CLOSING + _ALONE:
-            native = natives.get(get("dataRef")) or "".join(map(str, child.itertext()))
+            native = natives.get(get("dataRef") or by_id(identity)) or "".join(
+                map(str, child.itertext())
+            )
             pair = get("rid") or get("i") or get("startRef") or identity
             kind = "open" if name in _OPENING else "close" if name in _CLOSING else "alone"
             yield Code(kind, identity or pair, native, pair)  # type: ignore[arg-type]
@@ -93,25 +112,36 @@ def without_codes(pieces: list[Piece]) -> str:
     return "".join(parts)
 
 
-def as_markup(pieces: list[Piece], made_ids: dict[tuple[str, int], str]) -> Text:
-    """A code with no id gets one by its content. Share `made_ids` within a unit, so they match."""
+def as_plain(pieces: list[Piece]) -> Text:
+    return Text(without_codes(pieces), None, any(isinstance(piece, Code) for piece in pieces))
+
+
+def _id_for(code: Code, seen: Counter[str], ids: Ids) -> str:
+    """Its own, unless it has none, or TMX gave that number to a code of the other kind too."""
+    if code.id is None:
+        seen[code.native] += 1
+    key = (code.kind, code.id) if code.id else (code.native, seen[code.native])
+    if key not in ids:
+        is_taken = ("alone" if code.kind == "open" else "open", code.id or "") in ids
+        ids[key] = code.id if code.id and not is_taken else str(_FIRST_MADE_ID + len(ids))
+    return ids[key]
+
+
+def as_markup(pieces: list[Piece], ids: Ids) -> Text:
+    """Share `ids` among the texts of a unit, so that their tags match."""
     parts, codes, seen, opened = [], Codes(), Counter[str](), list[str]()
     for piece in nested(pieces):
         if isinstance(piece, str):
             parts.append(escape(piece, quote=False))
-            continue
-        if piece.kind == "close":
+        elif piece.kind == "close":
             parts.append("</g>")
             codes[opened.pop()].append(piece.native)
-            continue
-        seen[piece.native] += piece.id is None
-        made = str(_FIRST_MADE_ID + len(made_ids))
-        name = piece.id or made_ids.setdefault((piece.native, seen[piece.native]), made)
-        codes[name] = [piece.native]
-        opened += [name] * (piece.kind == "open")
-        parts.append(
-            f'<g id="{escape(name)}">' if piece.kind == "open" else f'<x id="{escape(name)}"/>'
-        )
+        else:
+            codes[name := _id_for(piece, seen, ids)] = [piece.native]
+            opened += [name] * (piece.kind == "open")
+            parts.append(
+                f'<g id="{escape(name)}">' if piece.kind == "open" else f'<x id="{escape(name)}"/>'
+            )
     return Text("".join(parts), {name: own for name, own in codes.items() if any(own)})
 
 

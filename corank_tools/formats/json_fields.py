@@ -1,19 +1,24 @@
 """Segments or pairs from rows that have the user's own field names."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from corank_tools.errors import RecordError, UsageError
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.json_rows import is_chat, json_rows, text_in, value_at
+from corank_tools.formats.json_rows import CUT_OFF, is_chat, json_rows, text_in, value_at
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.records import OWNED_FIELDS, Record, name_of
 from corank_tools.stream.jsonl import encode_line
 
+_PEEKED_ROWS = 1_000
+_PACKED_LIST = re.compile(r'\[\s*".*",\s*".*"\s*\]', re.DOTALL)
 _LANGUAGES = ("source_lang", "target_lang")
 _USUAL = frozenset(
     {"id", "source", "candidates", "references", "reference", "mt", "post_edit", *_LANGUAGES}
@@ -48,6 +53,8 @@ class FieldNames:
         usual = {name: name for name in _USUAL if name in row and name not in self.paths()}
         mt = None if self.candidates else self.mt or usual.get("mt")
         candidates = self.candidates or ([] if mt or "candidates" not in usual else ["candidates"])
+        if not mt and not candidates and "custom_id" in row:
+            raise RecordError("this is a batch's file; give --format openai-batch")
         if not mt and not candidates:
             raise RecordError(
                 "name the translations with --candidates (or --mt); "
@@ -66,7 +73,9 @@ class FieldNames:
 
 
 def _is_one_text(value: Any) -> bool:
-    return type(value) is not list or is_chat(value)
+    """A conversation is one text. Several answers with no question between them are samples."""
+    is_talk = is_chat(value) and (len(value) == 1 or any(m["role"] != "assistant" for m in value))
+    return type(value) is not list or is_talk
 
 
 def _candidates(row: Record, names: FieldNames) -> list[Record]:
@@ -76,6 +85,8 @@ def _candidates(row: Record, names: FieldNames) -> list[Record]:
         value = value_at(row, path)
         if value is None and len(names.candidates) == 1:
             continue
+        if type(value) is str and _PACKED_LIST.fullmatch(value):
+            raise RecordError(f"{path}: this text is a JSON list; unpack it, as with jq's fromjson")
         if _is_one_text(value):
             found.append({"text": text_in(value, path, "assistant")})
             if len(names.candidates) > 1:
@@ -101,7 +112,7 @@ def _listed_candidate(item: Any, path: str) -> Record:
     return {"text": text_in(item, path, "assistant")}
 
 
-def _record(row: Record, number: int, names: FieldNames, is_long: bool) -> Record:
+def _record(row: Record, number: int, names: FieldNames, gathers: bool) -> Record:
     record: Record = {"id": number if names.id is None else value_at(row, names.id)}
     if names.source is not None:
         record["source"] = text_in(value_at(row, names.source), names.source, "user")
@@ -114,10 +125,13 @@ def _record(row: Record, number: int, names: FieldNames, is_long: bool) -> Recor
         record.setdefault("references", []).extend(text_in(x, path, "assistant") for x in items)
     kept = {path: value_at(row, path) for path in names.keep}
     if names.mt is None:
-        record["candidates"] = _candidates(row, names)
-        for owner in record["candidates"] if is_long else [record]:
-            owner |= kept
-        return record
+        record["candidates"] = candidates = _candidates(row, names)
+        if cut_off := [c["text"] for c in candidates if c.get("finish_reason") in CUT_OFF]:
+            record["candidates"] = [c for c in candidates if c.get("finish_reason") not in CUT_OFF]
+            record["cut_off"] = cut_off
+        for candidate in candidates if gathers else ():
+            candidate |= kept
+        return record | kept
     for role, place in (("mt", names.mt), ("post_edit", names.post_edit)):
         if place is not None:
             record[role] = text_in(value_at(row, place), place, "assistant")
@@ -149,43 +163,58 @@ def read_json(
     """Rows of one text each are gathered by id or source. With `merge`, any rows are, by source."""
     wanted = [*given.paths(), *_USUAL]
     rows = (row for source in sources for row in json_rows(source, reject, wanted))
-    if (first := next(rows, None)) is None:
+    if not (start := list(islice(rows, _PEEKED_ROWS))):
         return
     try:
-        names = given.completed(first.record)
-        is_long = (
-            len(names.candidates) == 1 and type(value_at(first.record, names.candidates[0])) is str
-        )
+        names = given.completed(start[0].record)
     except RecordError as error:
-        refuse(first.file, first.line, str(error), "")
+        refuse(start[0].file, start[0].line, str(error), "")
     if merge and (names.mt or not names.source):
         raise UsageError("--merge needs --source and --candidates")
-    _say_guesses(first, given, names, note)
+    _say_guesses(start[0], given, names, note)
     by_id = names.id is not None and not merge
-    gathers = merge or (is_long and bool(names.id or names.source))
+    gathers = merge or (_has_one_text_a_row(start, names) and bool(names.id or names.source))
+    counts: Counter[str] = Counter()
 
     def pieces() -> Iterator[tuple[str, Imported]]:
         by_shape: dict[frozenset[str], FieldNames] = {}  # rows may differ in their optional fields
-        for number, (file, line, row) in enumerate(chain([first], rows), 1):
+        for number, (file, line, row) in enumerate(chain(start, rows), 1):
             try:
                 if (shape := _USUAL.intersection(row)) not in by_shape:
                     by_shape[shape] = given.completed(row)
-                record = _record(row, number, by_shape[shape], is_long)
+                record = _record(row, number, by_shape[shape], gathers)
                 key = _key(record, by_id) if gathers else ""
             except RecordError as error:
                 reject(file, line, str(error), encode_line(row).decode().rstrip("\n"))
-            else:
-                yield key, Imported(file, line, record)
+                continue
+            if "cut_off" in record:
+                counts["answers cut off, and set aside in cut_off"] += len(record["cut_off"])
+            yield key, Imported(file, line, record)
 
-    if not gathers:
+    if gathers:
+        has_rivals = False
+        for group in gathered(pieces()):
+            has_rivals |= len(group) > 1
+            group, first = _of_one_source(group, reject), group[0].record
+            for path in names.keep:  # the segment keeps only what holds for all of it
+                if any(piece.record[path] != first[path] for piece in group):
+                    del first[path]
+                    counts[f"merged segments whose rows differ in {path}"] += merge
+            yield from merged(group, note)
+        if by_id and not has_rivals:
+            note("warning: every segment has one candidate; --merge joins rows that share a source")
+    else:
         yield from (piece for _, piece in pieces())
-        return
-    has_rivals = False
-    for group in gathered(pieces()):
-        has_rivals |= len(group) > 1
-        yield from merged(_of_one_source(group, reject), note)
-    if by_id and not has_rivals:
-        note("warning: every segment has one candidate; --merge joins the rows that share a source")
+    for what, count in (+counts).items():
+        note(f"warning: {what}: {count:,}")
+
+
+def _has_one_text_a_row(start: list[Imported], names: FieldNames) -> bool:
+    for row in start if len(names.candidates) == 1 else ():
+        with suppress(RecordError):  # it is reported when its turn comes
+            if (value := value_at(row.record, names.candidates[0])) is not None:
+                return _is_one_text(value)
+    return False
 
 
 def _of_one_source(group: list[Imported], reject: Reject) -> list[Imported]:

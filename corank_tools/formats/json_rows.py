@@ -10,6 +10,7 @@ from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.records import Record, field
 from corank_tools.stream.sources import cut_into_batches, numbered_records
 
+CUT_OFF = ("length", "content_filter", "abort", "incomplete")  # why an answer ended
 _ABSENT: Any = object()
 
 

@@ -38,8 +38,11 @@ def parquet_rows(
             names = file.schema_arrow.names
             used = [x for x in names if any(f"{path}.".startswith(f"{x}.") for path in wanted)]
             blank = dict.fromkeys(names)  # so that a message can list them all
+            has_times = any("[ns" in str(file.schema_arrow.field(name).type) for name in used)
             for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
-                yield from (blank | row for row in batch.to_pylist())
+                rows = batch.to_pylist()  # nanoseconds come as pandas' types, which JSON lacks
+                for row in msgspec.to_builtins(rows, enc_hook=str) if has_times else rows:
+                    yield blank | row
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{name}: not a readable Parquet file: {error}") from error
 

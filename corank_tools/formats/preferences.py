@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from corank_tools.errors import UsageError
 from corank_tools.formats.export import cell_of
 from corank_tools.formats.export_rows import ranking
 from corank_tools.records import Record
@@ -19,6 +20,10 @@ class Preferences:
     min_margin: float = 0
     rejected: Rejected = "worst"
     allow_faults: bool = False
+
+    def __post_init__(self) -> None:
+        if not any(_SLOT.findall(self.prompt)):
+            raise UsageError("--prompt has no field in it, such as {source}")
 
     def of(self, record: Record) -> Record | None:
         """None where the segment shows no preference. A winner with a fault is never chosen."""

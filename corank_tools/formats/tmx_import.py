@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.inline import Tags, Text, as_markup, pieces_of, without_codes
+from corank_tools.formats.inline import STRIPPED, Ids, Tags, Text, as_markup, as_plain, pieces_of
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
@@ -43,11 +43,14 @@ class TmxImport:
     reject: Reject = refuse
     note: Callable[[str], None] = lambda _: None
     _units: int = field(default=0, init=False)
+    _stripped: int = field(default=0, init=False)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
         """Units are merged across files, but never across languages."""
         for group in gathered(piece for source in sources for piece in self._pieces(source)):
             yield from merged(group, self.note)
+        if self._stripped:
+            self.note(f"{STRIPPED}: {self._stripped:,}")
 
     def _pieces(self, source: Source) -> Iterator[tuple[str, Imported]]:
         usual, lacking = ANY_LANGUAGE, 0
@@ -67,6 +70,8 @@ class TmxImport:
                 direction = record["source_lang"].lower(), record["target_lang"].lower()
                 directions[direction] += 1
                 key = f"{direction[0]} {direction[1]} {squeezed(record['source'])}"
+                if "source_codes" in record:  # a link and bold type are not one source
+                    key += str(record["source_codes"])
                 yield key, Imported(source.name, line_of(unit), record)
         if lacking or not directions:
             outcome = "left out" if directions else "nothing to import; it has"
@@ -84,14 +89,15 @@ class TmxImport:
         if "" in codes:
             raise RecordError("<tuv> has no xml:lang")
         first, targets = _sides(codes, source_lang, self.target_lang)
-        made_ids: dict[tuple[str, int], str] = {}
+        made_ids: Ids = {}
         if first is None or not is_usable((source := self._text(variants[first], made_ids)).text):
             return []
         name, author = unit.get("tuid"), unit.get("changeid") or unit.get("creationid")
         records = []
         for place in targets:
             variant = variants[place]
-            text, native = self._text(variant, made_ids)
+            text, native, lost_tags = self._text(variant, made_ids)
+            self._stripped += lost_tags or source.lost_tags
             candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
             if translator := variant.get("changeid") or variant.get("creationid") or author:
                 candidate["translator"] = translator
@@ -110,13 +116,11 @@ class TmxImport:
             records.append(record)
         return records
 
-    def _text(self, variant: Element, made_ids: dict[tuple[str, int], str]) -> Text:
+    def _text(self, variant: Element, made_ids: Ids) -> Text:
         """In TMX all white space counts."""
         segs = [child for child in variant if child.tag.endswith("seg")]
         if len(segs) != 1:
             raise RecordError(f"expected one <seg> in a <tuv>, found {len(segs)}")
         if self.tags == "keep":
             return as_markup(list(pieces_of(segs[0], {})), made_ids)
-        return Text(
-            without_codes(list(pieces_of(segs[0], {}))) if len(segs[0]) else segs[0].text or ""
-        )
+        return as_plain(list(pieces_of(segs[0], {}))) if len(segs[0]) else Text(segs[0].text or "")

@@ -26,3 +26,10 @@ def identify(text: str) -> str | None:
 def identifiable() -> frozenset[str | None]:
     codes = dict(pycld2.LANGUAGES)
     return frozenset(base_of(codes[name]) for name in pycld2.DETECTED_LANGUAGES) - {None}
+
+
+def is_language_name(word: str) -> bool:
+    """In English."""
+    import pycld2
+
+    return any(name == word.upper() for name, _ in pycld2.LANGUAGES)

@@ -54,7 +54,8 @@ def test_a_score_beside_a_plain_line_is_never_text():
     )
     assert (texts(record), scores(record)) == (["the red boat", "a red boat"], [-0.41, -0.77])
     (record,) = records(
-        "mt-import nbest --per-source 3", b"a b\t-1.5\n-0.2 ||| c ||| -0.1 -0.1\nTea\t3.50\n"
+        "mt-import nbest --per-source 3",
+        b"a b\ttensor(-1.5)\n-0.2 ||| c ||| -0.1 -0.1\nTea\t3.50\n",
     )
     assert (texts(record), scores(record)) == (["a b", "c", "Tea\t3.50"], [-1.5, -0.2, None])
     assert "drop --per-source" in failure(

@@ -153,3 +153,45 @@ def test_a_field_that_the_first_row_lacks_is_not_lost():
         ("s", ["r"]),
         (None, None),
     ]
+
+
+def test_samples_are_not_mistaken_for_a_chat_or_a_text_and_none_that_was_cut_off_competes():
+    answers = [{"role": "assistant", "content": text} for text in "ab"]
+    row = {
+        "chats": answers,
+        "vllm": [{"text": "a"}, {"text": "b", "finish_reason": "length"}],
+        "packed": '["a", "b"]',
+    }
+    assert texts(records("mt-import json --candidates chats", [row])[0]) == ["a", "b"]
+    (record,), said = warned("mt-import json --candidates vllm", [row])
+    assert (texts(record), record["cut_off"], "cut off" in said) == (["a"], ["b"], True)
+    assert "is a JSON list" in failure("mt-import json --candidates packed", [row])
+
+
+def test_a_kept_field_stays_on_the_segment_only_if_its_rows_agree():
+    rows = [
+        {"en": "s", "out": out, "doc": "d", "q": q} for out, q in ((None, 0), ("a", 1), ("b", 2))
+    ]
+    (record,) = records("mt-import json --source en --candidates out --keep doc --keep q", rows)
+    assert (record["doc"], "q" in record, [c["q"] for c in record["candidates"]]) == (
+        "d",
+        False,
+        [1, 2],
+    )
+
+
+def test_a_time_in_nanoseconds_can_be_kept(tmp_path):
+    pq.write_table(pa.table({"mt": ["a"], "at": pa.array([0], pa.timestamp("ns"))}), tmp_path / "t")
+    assert records("mt-import json t --keep at", cwd=tmp_path)[0]["at"].startswith("1970-01-01")
+
+
+def test_requests_for_other_languages_are_not_merged_and_a_refusal_is_counted(tmp_path):
+    requests = [request(name, "one") for name in "ab"]
+    for each, language in zip(requests, ("German", "French")):
+        each["body"]["messages"].insert(0, {"role": "system", "content": language})
+    (tmp_path / "requests").write_bytes(jsonl(requests))
+    refused = result("b", (None, "stop"))
+    refused["response"]["body"]["choices"][0]["message"]["refusal"] = "No."
+    command = "mt-import json --format openai-batch --requests requests --merge"
+    (german, french), said = warned(command, [result("a", ("Eins", "stop")), refused], tmp_path)
+    assert (texts(german), french["error"], "failed requests: 1" in said) == (["Eins"], "No.", True)

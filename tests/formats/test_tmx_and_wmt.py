@@ -170,3 +170,12 @@ def test_a_published_test_set_agrees_with_a_plain_reading():
             c["text"] for each in segments for c in each["candidates"] if c["translator"] == system
         ]
         assert ours == [seg.text or "" for seg in tree.xpath("//hyp[@system=$s]//seg", s=system)]
+
+
+def test_no_native_code_takes_the_place_of_another():
+    sides = [f'<ph x="1">{{0}}</ph><bpt i="1">{code}</bpt>a<ept i="1">]</ept>' for code in "[("]
+    tmx = memory(*({"en": side, "de": side} for side in sides))
+    written = etree.fromstring(output("mt-import tmx --tags keep | consensus | mt-export tmx", tmx))
+    assert ["".join(seg.itertext()) for seg in written.iter("seg")] == ["{0}[a]"] * 2 + [
+        "{0}(a]"
+    ] * 2

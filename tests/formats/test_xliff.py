@@ -172,7 +172,7 @@ def test_trados_needs_the_file_as_it_was_before(tmp_path):
         "E",
         "Engine",
     ]
-    assert "other has a target for no id and source" in failure(
+    assert "other has a target for no id, source" in failure(
         "mt-import xliff --mt other", after, tmp_path
     )
 
@@ -260,3 +260,47 @@ def test_real_version_2_files_agree_with_a_plain_reading():
         ]
         assert ours == theirs, path
         assert bool(ours) != (f"{path}: nothing to import" in said)
+
+
+def test_the_earlier_file_joins_within_each_language_and_file(tmp_path):
+    files = "".join(
+        f'<file target-language="{language}"><body>{unit("Open", text)}</body></file>'
+        for language, text in (("de", "Öffnen"), ("de", "Offen"), ("fr", "Ouvrir"))
+    )
+    (tmp_path / "job").write_text(f"<xliff>{files}</xliff>")
+    (tmp_path / "de").write_bytes(version_1(unit("Open", "Auf")))
+    assert [p["mt"] for p in records("mt-import xliff job --mt job", cwd=tmp_path)] == [
+        "Öffnen",
+        "Offen",
+        "Ouvrir",
+    ]
+    assert [p["mt"] for p in records("mt-import xliff job --mt de", cwd=tmp_path)] == ["Auf"] * 2
+
+
+def test_a_break_parts_words_in_any_script_that_has_spaces():
+    for parts, joined in ((["नमस्ते", "है।", "अब"], " "), (["(a)", "b"], " "), (["保存", "文件"], "")):
+        (pair,), said = warned("mt-import xliff", version_1(unit("<x/>".join(parts), "a", "b")))
+        assert (pair["source"], "tags were dropped" in said) == (joined.join(parts), True)
+
+
+def test_a_match_may_name_the_unit_or_a_pair_of_markers():
+    def job(ref, source):
+        return version_2(
+            f'<unit id="u"><mtc:matches><mtc:match ref="{ref}"><target>A</target></mtc:match>'
+            f"</mtc:matches><segment><source>{source}</source><target>B</target></segment></unit>"
+        )
+
+    marked = '<sm id="m"/>a<em startRef="m"/>'
+    jobs = job("#/f=f/u=u", "a"), job("#m", marked), job("#m", marked + " b")
+    assert [triples(each)[0][1] for each in jobs] == ["A", "A", None]
+
+
+def test_trados_defines_its_codes_in_the_header():
+    header = (
+        '<header><sdl:tag id="5"><sdl:bpt>[b]</sdl:bpt><sdl:ept>[/b]</sdl:ept></sdl:tag></header>'
+    )
+    job = version_1(unit("a", '<g id="5">b</g>'), TRADOS).replace(
+        b"<body>", f"{header}<body>".encode()
+    )
+    (pair,) = records("mt-import xliff --unedited --tags keep", job)
+    assert pair["target_codes"] == {"5": ["[b]", "[/b]"]}

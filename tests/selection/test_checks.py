@@ -38,6 +38,9 @@ def test_junk_that_two_share_loses():
         (f"{GOOD[0]}\n\nNote: I used the informal word for shop here.", "chatter"),
         ("Der Laden öffnet um neun um neun um neun um neun um neun um neun", "loops"),
         (" ".join(f"Wort{i}" for i in range(12_000)), "too-long"),
+        (f"German: {GOOD[0]}", "chatter"),
+        (f"```\n{GOOD[0]}\n```", "chatter"),
+        (f"{GOOD[0]}<|im_end|>", "chatter"),
         ("...", "empty"),
         ("\u200b\u200d", "empty"),
     ],
@@ -67,6 +70,7 @@ def test_junk_has_its_fault_and_no_vote(junk, fault):
         ("Hinweis: Die Tür klemmt.", ["Note: The door sticks.", "The door is stuck."], "en"),
         ("Save 50% of %1$s", ["Sparen Sie 50 % von %1$s", "50% von %1$s sparen"], "de"),
         ("The cat sleeps.", ["猫が寝ている。", "猫は寝ています。"], "ja"),
+        ("Deutsch: leicht", ["German: easy", "German is easy"], "en"),
         (None, ["a b c", "a b d"], None),
     ],
 )

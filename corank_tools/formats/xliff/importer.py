@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from corank_tools.errors import InputError, RecordError
-from corank_tools.formats.inline import Tags, Text
+from corank_tools.formats.inline import STRIPPED, Tags, Text
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.store import SegmentStore, segment_store
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.formats.xliff import phrase, version1, version2
+from corank_tools.formats.xliff import phrase, trados, version1, version2
 from corank_tools.formats.xliff.segments import Scope, Segment, UnitReader
 from corank_tools.formats.xml_stream import Element, as_text, elements, line_of, namespace_of
-from corank_tools.markup import XLIFF
+from corank_tools.languages import best_matches
+from corank_tools.markup import XLIFF, without_tags
 from corank_tools.records import Record, is_usable
 
 _REMEMBERED_IDS = 100_000  # ids must not repeat within a <file>, but some tools' do
@@ -47,7 +48,7 @@ class XliffImport:
                 self._load(before, earlier)
             for line, part, shared, segment in self._segments(source):
                 if earlier is not None:
-                    segment = _with_earlier(segment, shared, earlier)
+                    segment = _with_earlier(segment, part, shared, earlier)
                 if lack := self._lack(segment):
                     counts[lack] += 1
                     if lack != _NO_PROPOSAL or not self.without_mt:
@@ -58,6 +59,7 @@ class XliffImport:
                 times = seen[key] = seen.get(key, 0) + 1
                 pair = {"id": key if times == 1 else f"{key}~{times}", "file": name, "doc": name}
                 counts["written"] += 1
+                counts["stripped"] += segment.source.lost_tags or segment.target.lost_tags
                 counts["unfinished"] += segment.fields.get("state") in _UNFINISHED
                 yield Imported(source.name, line, self._filled(pair | shared, segment))
         if (
@@ -65,15 +67,21 @@ class XliffImport:
             and counts[_NO_PROPOSAL]
             and counts["written"] <= counts[_NO_PROPOSAL] * self.without_mt
         ):
-            raise InputError(f"{before.name} has a target for no id and source of {source.name}")
+            raise InputError(
+                f"{before.name} has a target for no id, source and language of {source.name}"
+            )
         self._report(source.name, counts, before is not None)
 
     def _lack(self, segment: Segment) -> str | None:
         if not segment.is_translatable:
             return "locked or not to be translated"
-        if not is_usable(segment.target.text):
+        if not self._has_words(segment.target):
             return "with no target"
-        return _NO_PROPOSAL if segment.proposal is None and not self.unedited else None
+        is_proposed = segment.proposal is not None and self._has_words(segment.proposal)
+        return None if is_proposed or self.unedited else _NO_PROPOSAL
+
+    def _has_words(self, text: Text) -> bool:
+        return is_usable(without_tags(text.text) if self.tags == "keep" else text.text)
 
     def _filled(self, pair: Record, segment: Segment) -> Record:
         _, source, target, proposal, fields, _ = segment
@@ -89,6 +97,8 @@ class XliffImport:
 
     def _report(self, name: str, counts: Counter[str], has_before: bool) -> None:
         written, unfinished = counts.pop("written", 0), counts.pop("unfinished", 0)
+        if stripped := counts.pop("stripped", 0):
+            self.note(f"{name}: {STRIPPED}: {stripped:,}")
         if self.without_mt and (bare := counts.pop(_NO_PROPOSAL, 0)):
             self.note(f"{name}: segments {_NO_PROPOSAL}, and so with no mt: {bare:,}")
         left = ", ".join(f"{count:,} {cause}" for cause, count in counts.items())
@@ -107,10 +117,9 @@ class XliffImport:
             )
 
     def _load(self, before: Source, store: SegmentStore) -> None:
-        for line, _, shared, segment in self._segments(before):
-            if is_usable(segment.target.text):
-                proposal = {"text": segment.target.text, "doc": shared.get("doc")}
-                proposal["origin"] = segment.fields.get("origin")
+        for line, part, shared, segment in self._segments(before):
+            if self._has_words(segment.target):
+                proposal = shared | segment.fields | {"text": segment.target.text, "part": part}
                 try:
                     store.add(_join_key(segment), before.name, line, {}, [proposal])
                 except RecordError as error:
@@ -118,14 +127,19 @@ class XliffImport:
 
     def _segments(self, source: Source) -> Iterator[_Found]:
         file: Element | None = None
-        part = 0
-        for unit in elements(source, "xliff", ["trans-unit", "unit"], ["file", "bin-unit"]):
+        part, natives = 0, {}
+        wanted = ["trans-unit", "unit", "header"]
+        for unit in elements(source, "xliff", wanted, ["file", "bin-unit"]):
+            if unit.tag.endswith("header"):
+                natives = trados.native_codes(unit) if self.tags == "keep" else {}
+                continue
             lineage, line = [unit, *unit.iterancestors()], line_of(unit)
             if len(lineage) < 3:
                 refuse(source.name, line, "a unit lies outside any <file>", "")
             if lineage[-2] is not file:
                 file, part = lineage[-2], part + 1
                 shared, reader = self._opened(file, lineage[-1])
+                reader.natives, natives = natives, {}
                 outer = Scope().within(lineage[-1]).within(file)
                 version = version1 if unit.tag.endswith("trans-unit") else version2
             scope = outer
@@ -155,10 +169,28 @@ def _join_key(segment: Segment) -> str:
     return f"{segment.key} {squeezed(segment.source.text)}"
 
 
-def _with_earlier(segment: Segment, shared: Record, earlier: SegmentStore) -> Segment:
-    number = earlier.find(_join_key(segment))
-    if number is None:
+def _with_earlier(segment: Segment, part: int, shared: Record, earlier: SegmentStore) -> Segment:
+    """Ids may repeat from one <file> to the next, so the likeliest in this language is taken."""
+    number, language = (
+        earlier.find(_join_key(segment)),
+        (shared | segment.fields).get("target_lang"),
+    )
+    fitting = [
+        each
+        for each in ([] if number is None else earlier.candidates(number))
+        if not language
+        or "target_lang" not in each
+        or best_matches(language, [each["target_lang"]])
+    ]
+    if not fitting:
         return segment._replace(proposal=None)
-    found = min(earlier.candidates(number), key=lambda each: each["doc"] != shared.get("doc"))
-    origin = {"origin": found["origin"]} if found["origin"] else {}
+    found = min(
+        fitting,
+        key=lambda x: (
+            x.get("target_lang") != language,
+            x.get("doc") != shared.get("doc"),
+            x["part"] != part,
+        ),
+    )
+    origin = {"origin": found["origin"]} if "origin" in found else {}
     return segment._replace(proposal=Text(found["text"]), fields=segment.fields | origin)

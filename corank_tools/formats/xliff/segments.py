@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from corank_tools.formats.inline import Piece, Text, as_markup, collapsed, pieces_of, without_codes
+from corank_tools.formats.inline import Piece, Text, as_markup, as_plain, collapsed, pieces_of
 from corank_tools.formats.xliff import phrase
 from corank_tools.formats.xml_stream import XML_LANG, XML_SPACE, Element
 from corank_tools.records import Record
@@ -42,6 +42,7 @@ class UnitReader:
     def __init__(self, prefix: str, keeps_tags: bool, is_phrase: bool, languages: Record) -> None:
         self.prefix, self.is_phrase, self.languages = prefix, is_phrase, languages
         self.source_tag, self.target_tag = prefix + "source", prefix + "target"
+        self.natives: Mapping[str | None, str] = {}  # of the whole file
         self._keeps_tags = keeps_tags
 
     def text(
@@ -49,14 +50,15 @@ class UnitReader:
     ) -> Text:
         if element is None:
             return NO_TEXT
-        text, codes = element.text or "", None
+        text = element.text or ""
         has_braces = self.is_phrase and ("{" in text or "}" in text)
-        if len(element) or has_braces or self._keeps_tags:
-            pieces: list[Piece] = list(pieces_of(element, natives))
-            if self.is_phrase:
-                pieces = phrase.with_codes(pieces, element)
-            text, codes = as_markup(pieces, {}) if self._keeps_tags else Text(without_codes(pieces))
-        return Text(text if preserve else collapsed(text), codes)
+        if not (len(element) or has_braces or self._keeps_tags):
+            return Text(text if preserve else collapsed(text))
+        pieces: list[Piece] = list(pieces_of(element, natives or self.natives))
+        if self.is_phrase:
+            pieces = phrase.with_codes(pieces, element)
+        read = as_markup(pieces, {}) if self._keeps_tags else as_plain(pieces)
+        return read if preserve else read._replace(text=collapsed(read.text))
 
     def own_languages(self, source: Element | None, target: Element | None) -> Record:
         """Those that the texts state, where the file states none or another language."""

@@ -1,5 +1,6 @@
 """What Trados adds to XLIFF 1.2 in its .sdlxliff files. They do not keep the MT's own text."""
 
+from corank_tools.formats.inline import by_id
 from corank_tools.formats.xml_stream import Element
 from corank_tools.records import Record
 
@@ -24,3 +25,12 @@ def fields_of(definition: Element) -> Record:
         "state": definition.get("conf"),
     }
     return {name: value for name, value in fields.items() if value}
+
+
+def native_codes(header: Element) -> dict[str | None, str]:
+    """What each inline tag stands for, as `inline.pieces_of` looks them up."""
+    return {
+        by_id(tag.get("id"), code.tag == _SDL + "ept"): code.text or ""
+        for tag in header.iter(_SDL + "tag")
+        for code in tag.iterchildren(_SDL + "bpt", _SDL + "ept", _SDL + "ph")
+    }

@@ -94,7 +94,7 @@ def _proposal(
         target = next(offer.iterchildren(reader.target_tag), None)
         if target is None or not (target.text or len(target)):
             continue
-        if offer.get("alttranstype") == "reference" or _is_foreign(target, reader):
+        if offer.get("alttranstype") in ("reference", "rejected") or _is_foreign(target, reader):
             continue
         marks, keeps_space = _marked(target, reader), preserves(target, preserves(offer, preserve))
         if marks and mid is not None:

@@ -47,8 +47,11 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
         fields, proposal = reader.own_languages(source, target), None
         if state := segment.get("state"):
             fields["state"] = state
-        if matches and (best := _proposal(segment, matches, scope.preserve, reader)):
-            proposal, fields = best[0], fields | best[1]
+        if matches:
+            is_alone = sum(part[0] is not None for part in parts) == 1
+            names = _names_of(segment) | ({f"u={name}"} if is_alone else set())
+            if best := _proposal(names, matches, scope.preserve, reader):
+                proposal, fields = best[0], fields | best[1]
         keeps_space = preserves(source, scope.preserve)
         texts_read = (
             reader.text(source, keeps_space, natives),
@@ -84,19 +87,23 @@ def _is_translatable(source: Element, spans: dict[str | None, bool]) -> bool:
     return any(found) if found else at_start
 
 
+def _names_of(segment: Element) -> set[str | None]:
+    """Its id, and those of the marks that span all of its source or target."""
+    names = {segment.get("id")}
+    for text in segment:
+        whole = "".join(map(str, text.itertext())).split()
+        for mark in text.iter("{*}mrk"):
+            if "".join(map(str, mark.itertext())).split() == whole:
+                names.add(mark.get("id"))
+        if len(text) > 1 and not f"{text.text or ''}{text[-1].tail or ''}".strip():
+            names |= {text[0].get("id")} & {text[-1].get("startRef")}  # <sm/> and <em/>
+    return names
+
+
 def _proposal(
-    segment: Element, matches: list[Element], preserve: bool, reader: UnitReader
+    names: set[str | None], matches: list[Element], preserve: bool, reader: UnitReader
 ) -> tuple[Text, Record] | None:
-    """A match counts if it refers to the segment, or to a mark around all of its text."""
-
-    def words(element: Element) -> list[str]:
-        return "".join(map(str, element.itertext())).split()
-
-    marks = ((mark, text) for text in segment for mark in text.iter(reader.prefix + "mrk"))
-    names = {
-        segment.get("id"),
-        *(mark.get("id") for mark, text in marks if words(mark) == words(text)),
-    }
+    """`names` are those by which a match may refer to the whole segment."""
     for match in sorted(matches, key=_likelihood, reverse=True):
         if match.get("ref", "").split("#")[-1].split("/")[-1].removeprefix("t=") in names:
             target = match.find(reader.target_tag)

@@ -12,6 +12,7 @@ from hashlib import blake2b
 
 from corank_tools.metrics.tokenizers import lowercase_words
 from corank_tools.signals.checks.exhibit import ALIKE, UNLIKE, Exhibit, size_of
+from corank_tools.signals.identification import is_language_name
 
 _TRANSLATING = (
     "translat|übersetz|traduc|tradui|traduz|tradot|vertal|översätt|oversæt|oversett|tłumacz|překlad"
@@ -48,6 +49,8 @@ _DECLINED_TASK = re.compile(
 )
 _INTRODUCING = re.compile(r"\W*(?:sure|certainly|of course|okay|here(?:['’]s| is| are)|output)\b")
 _REMARKING = re.compile(r"\W*(?:note\b|explanation|alternativ|literally|let me know|i hope th)")
+_SCAFFOLDING = re.compile(r"<\|\w+\|>|</?think>|<(?:end_of_turn|eos|pad)>|</s>\s*$|\[/?INST\]|```")
+_LABEL = re.compile(r"\W*([A-Za-z]+)\W{0,3}:\W*\w")
 # A colon that is not in a time or an address, or the end of a line.
 _BREAK = re.compile(r":(?![\d/])|：|\n\s*")
 _BRACKETED_END = re.compile(r"[(（\[][^()（）\[\]]+[)）\]]\W*$")
@@ -60,6 +63,18 @@ _STOCK_WORDS = 2
 def chatter(exhibit: Exhibit) -> Iterator[int]:
     yield from _refusals(exhibit)
     yield from _asides(exhibit)
+    yield from _wrappings(exhibit)
+
+
+def _wrappings(exhibit: Exhibit) -> Iterator[int]:
+    """A model's own scaffolding, or a label such as "German:", that the source has not."""
+    source = exhibit.tagged_source
+    for place, text in enumerate(exhibit.tagged_texts):
+        has_scaffolding = "<" in text or "`" in text or "[" in text
+        if has_scaffolding and any(mark not in source for mark in _SCAFFOLDING.findall(text)):
+            yield place
+        elif ":" in text and source and not _BREAK.search(source) and (label := _LABEL.match(text)):
+            yield from [place] * is_language_name(label[1])
 
 
 def _refusals(exhibit: Exhibit) -> Iterator[int]:
