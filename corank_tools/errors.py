@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+TEMPORARY = "temporary file (set TMPDIR to move it)"  # to `blame`
+
 
 class InputError(ValueError):
     """The work cannot go on, for a reason that the user can mend."""

@@ -3,19 +3,20 @@
 A `SegmentStore` can be searched while it is filled. This cannot, and is several times as quick.
 """
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from hashlib import blake2b
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO
 
 import msgspec
 
-from corank_tools.errors import InputError
+from corank_tools.errors import TEMPORARY, blame
 from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.store import scratch_database
 from corank_tools.limits import MAX_CANDIDATES
 
-_GROUPS = "SELECT '[' || group_concat(piece) || ']' FROM pieces GROUP BY key ORDER BY min(rowid)"
+# Only the keys are sorted. The pieces wait in a file, from which most come back in order.
+_GROUPS = "SELECT '[' || group_concat(start) || ']' FROM pieces GROUP BY key ORDER BY min(start)"
 
 
 def gathered(pieces: Iterable[tuple[str, Imported]]) -> Iterator[list[Imported]]:
@@ -23,25 +24,23 @@ def gathered(pieces: Iterable[tuple[str, Imported]]) -> Iterator[list[Imported]]
     encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
     files: dict[str, int] = {}
 
-    def rows() -> Iterator[tuple[bytes, bytes]]:
-        for place, (key, (file, line, record)) in enumerate(pieces):
-            number = files.setdefault(file, len(files))
-            yield (
-                blake2b(key.encode(), digest_size=16).digest(),
-                encode((place, number, line, record)),
-            )
+    def rows(spool: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+        start = 0
+        for key, (file, line, record) in pieces:
+            yield blake2b(key.encode(), digest_size=16).digest(), start
+            start += spool.write(encode((files.setdefault(file, len(files)), line, record)) + b"\n")
 
-    try:
-        with closing(sqlite3.connect("")) as connection:  # nameless, so no exit leaves it behind
-            connection.text_factory = bytes
-            connection.executescript("PRAGMA journal_mode = OFF; CREATE TABLE pieces (key, piece)")
-            connection.executemany("INSERT INTO pieces VALUES (?, ?)", rows())
-            names = list(files)
-            for (group,) in connection.execute(_GROUPS):
-                members: list[Any] = sorted(decode(group))
-                yield [Imported(names[number], line, record) for _, number, line, record in members]
-    except sqlite3.OperationalError as error:
-        raise InputError(f"temporary file (set TMPDIR to move it): {error}") from error
+    with blame(TEMPORARY), TemporaryFile() as spool, scratch_database() as connection:
+        connection.execute("CREATE TABLE pieces (key, start)")
+        connection.executemany("INSERT INTO pieces VALUES (?, ?)", rows(spool))
+        names = list(files)
+        for (starts,) in connection.execute(_GROUPS):
+            group = []
+            for start in sorted(decode(starts)):
+                spool.seek(start)
+                number, line, record = decode(spool.readline())
+                group.append(Imported(names[number], line, record))
+            yield group
 
 
 def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]:
@@ -49,19 +48,22 @@ def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]
     first = group[0]
     if len(group) == 1:
         return group
-    candidates = [candidate for piece in group for candidate in piece.record["candidates"]]
-    references = [text for piece in group for text in piece.record.get("references", ()) if text]
-    if references:
-        first.record["references"] = list(dict.fromkeys(references))
-    if cut_off := [text for piece in group for text in piece.record.get("cut_off", ())]:
-        first.record["cut_off"] = cut_off
+    segment, candidates = first.record, first.record["candidates"]
+    for _, _, other in group[1:]:
+        candidates += other["candidates"]
+        if "references" in other:
+            texts = filter(None, [*segment.get("references", ()), *other["references"]])
+            segment["references"] = list(dict.fromkeys(texts))
+        if "cut_off" in other:
+            segment.setdefault("cut_off", []).extend(other["cut_off"])
     if candidates:
-        first.record.pop("error", None)
-    starts = range(0, len(candidates) or 1, MAX_CANDIDATES)
-    if len(starts) > 1:
-        note(
-            f"warning: {first.file}:{first.line}: this source has {len(candidates):,} candidates, "
-            f"over the limit of {MAX_CANDIDATES:,}, so it makes {len(starts)} segments"
-        )
+        segment.pop("error", None)
+    if len(candidates) <= MAX_CANDIDATES:
+        return [first]
+    starts = range(0, len(candidates), MAX_CANDIDATES)
+    note(
+        f"warning: {first.file}:{first.line}: this source has {len(candidates):,} candidates, "
+        f"over the limit of {MAX_CANDIDATES:,}, so it makes {len(starts)} segments"
+    )
     parts = (candidates[start : start + MAX_CANDIDATES] for start in starts)
-    return [first._replace(record=first.record | {"candidates": part}) for part in parts]
+    return [first._replace(record=segment | {"candidates": part}) for part in parts]

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import msgspec
 
-from corank_tools.errors import InputError, blame, missing_extra
+from corank_tools.errors import TEMPORARY, InputError, blame, missing_extra
 from corank_tools.records import Record
 from corank_tools.stream.sinks import Sink
 
@@ -21,14 +21,13 @@ except ImportError:
 
 _READ_ROWS = 1_000
 _GROUP_BYTES = 8 << 20
-_TEMPORARY = "temporary file (set TMPDIR to move it)"
 
 
 def parquet_rows(
     name: str, start: bytes, rest: IO[bytes], wanted: Collection[str]
 ) -> Iterator[Record]:
     """Only the columns on the `wanted` paths are read. The index is last, so a pipe is copied."""
-    with blame(_TEMPORARY), TemporaryFile() as copy:
+    with blame(TEMPORARY), TemporaryFile() as copy:
         if not (isinstance(rest, FileIO) and rest.seekable()):
             copy.write(start)
             shutil.copyfileobj(rest, copy)
@@ -66,7 +65,7 @@ class ParquetWriter:
         self._types: dict[str, Any] = dict.fromkeys(names, pa.null())  # None for a mixed column
         self._pending = bytearray()
         self._sizes: list[int] = []
-        with blame(_TEMPORARY):
+        with blame(TEMPORARY):
             self._file = TemporaryFile()  # noqa: SIM115 - lives until exit
 
     def add(self, lines: bytes) -> None:
@@ -81,7 +80,7 @@ class ParquetWriter:
             self._types[name] = (
                 None if known is None else _common_type(known, [row[name] for row in rows])
             )
-        with blame(_TEMPORARY):
+        with blame(TEMPORARY):
             self._sizes.append(self._file.write(self._pending))
         self._pending.clear()
 

@@ -8,14 +8,13 @@ from operator import itemgetter
 
 import msgspec
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.errors import TEMPORARY, InputError, RecordError
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.limits import MAX_CANDIDATES
 from corank_tools.records import Record
 
 _SCHEMA = """
-    PRAGMA journal_mode = OFF;
     CREATE TABLE segments (number INTEGER PRIMARY KEY, key UNIQUE, file, line, fields, size);
     -- Without its type, `segment` cannot use its index in a join, which then takes quadratic time.
     CREATE TABLE candidates (segment INTEGER, place, fields, PRIMARY KEY (segment, place));
@@ -115,11 +114,18 @@ def _merged(known: Record, fields: Record, place: str) -> Record:
 
 
 @contextmanager
-def segment_store() -> Iterator[SegmentStore]:
+def scratch_database() -> Iterator[sqlite3.Connection]:
     """SQLite unlinks a database with no name as it opens it, so no exit leaves it behind."""
     try:
         with closing(sqlite3.connect("")) as connection:
-            connection.executescript(_SCHEMA)
-            yield SegmentStore(connection)
+            connection.execute("PRAGMA journal_mode = OFF")
+            yield connection
     except sqlite3.OperationalError as error:
-        raise InputError(f"temporary file (set TMPDIR to move it): {error}") from error
+        raise InputError(f"{TEMPORARY}: {error}") from error
+
+
+@contextmanager
+def segment_store() -> Iterator[SegmentStore]:
+    with scratch_database() as connection:
+        connection.executescript(_SCHEMA)
+        yield SegmentStore(connection)

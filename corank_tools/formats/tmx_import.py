@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.inline import STRIPPED, Ids, Tags, Text, as_markup, as_plain, pieces_of
+from corank_tools.formats.inline import STRIPPED, Codes, Ids, Tags, as_markup, as_plain, pieces_of
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
@@ -21,6 +22,8 @@ from corank_tools.records import Record, is_usable
 @lru_cache(maxsize=1024)
 def _sides(codes: tuple[str, ...], source: str, target: str | None) -> tuple[int | None, list[int]]:
     """Which of a unit's variants is the source, and which are targets."""
+    if not all(codes):
+        raise RecordError("<tuv> has no xml:lang")
     others = [code for code in codes if target is None or code not in best_matches(target, codes)]
     sources = others if source.lower() == ANY_LANGUAGE else best_matches(source, codes)
     if not sources:
@@ -61,7 +64,7 @@ class TmxImport:
                 continue
             self._units += 1
             try:
-                records = self._records(unit, self.source_lang or unit.get("srclang") or usual)
+                records = self._records(unit, usual)
             except RecordError as error:
                 self.reject(source.name, line_of(unit), str(error), as_text(unit))
                 continue
@@ -83,44 +86,53 @@ class TmxImport:
             )
             self.note(f"{source.name}: it has {listed}; --source-lang and --target-lang choose one")
 
-    def _records(self, unit: Element, source_lang: str) -> list[Record]:
-        variants = [child for child in unit if child.tag.endswith("tuv")]
-        codes = tuple([each.get(XML_LANG) or each.get("lang") or "" for each in variants])
-        if "" in codes:
-            raise RecordError("<tuv> has no xml:lang")
-        first, targets = _sides(codes, source_lang, self.target_lang)
-        made_ids: Ids = {}
-        if first is None or not is_usable((source := self._text(variants[first], made_ids)).text):
+    def _records(self, unit: Element, usual: str) -> list[Record]:
+        name, stated, author = _facts(unit, "tuid", "srclang")
+        variants, codes, authors = [], [], []
+        for child in unit:
+            if child.tag.endswith("tuv"):
+                code, old_code, translator = _facts(child, XML_LANG, "lang")
+                variants.append(child)
+                codes.append(code or old_code)
+                authors.append(translator or author)
+        first, targets = _sides(tuple(codes), self.source_lang or stated or usual, self.target_lang)
+        if first is None:
             return []
-        name, author = unit.get("tuid"), unit.get("changeid") or unit.get("creationid")
+        ids: Ids = {}
+        source, source_codes, source_lost_tags = self._text(variants[first], ids)
         records = []
-        for place in targets:
-            variant = variants[place]
-            text, native, lost_tags = self._text(variant, made_ids)
-            self._stripped += lost_tags or source.lost_tags
+        for place in targets if is_usable(source) else ():
+            text, native, lost_tags = self._text(variants[place], ids)
+            self._stripped += lost_tags or source_lost_tags
             candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
-            if translator := variant.get("changeid") or variant.get("creationid") or author:
-                candidate["translator"] = translator
+            if authors[place]:
+                candidate["translator"] = authors[place]
             record: Record = {
                 "id": name or self._units,
-                "source": source.text,
+                "source": source,
                 "source_lang": codes[first],
                 "target_lang": codes[place],
                 "candidates": [candidate],
             }
             if self.tags == "keep":
                 record |= {"markup": XLIFF} | (
-                    {"source_codes": source.codes} if source.codes else {}
+                    {"source_codes": source_codes} if source_codes else {}
                 )
                 candidate |= {"target_codes": native} if native else {}
             records.append(record)
         return records
 
-    def _text(self, variant: Element, made_ids: Ids) -> Text:
-        """In TMX all white space counts."""
-        segs = [child for child in variant if child.tag.endswith("seg")]
-        if len(segs) != 1:
-            raise RecordError(f"expected one <seg> in a <tuv>, found {len(segs)}")
+    def _text(self, variant: Element, ids: Ids) -> tuple[str, Codes | None, bool]:
+        """As a `Text`, which is slower to make. In TMX all white space counts."""
+        segs = variant if len(variant) == 1 else variant.findall("{*}seg")
+        if len(segs) != 1 or not (seg := segs[0]).tag.endswith("seg"):
+            raise RecordError("expected one <seg> in each <tuv>")
         if self.tags == "keep":
-            return as_markup(list(pieces_of(segs[0], {})), made_ids)
-        return as_plain(list(pieces_of(segs[0], {}))) if len(segs[0]) else Text(segs[0].text or "")
+            return as_markup(list(pieces_of(seg, {})), ids)
+        return as_plain(list(pieces_of(seg, {}))) if len(seg) else (seg.text or "", None, False)
+
+
+def _facts(element: Element, first: str, second: str) -> tuple[Any, Any, Any]:
+    """Two of its attributes, and its author."""
+    get = dict(element.items()).get
+    return get(first), get(second), get("changeid") or get("creationid")

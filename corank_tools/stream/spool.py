@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BufferedReader
 
-from corank_tools.errors import blame
+from corank_tools.errors import TEMPORARY, blame
 from corank_tools.stream.sinks import Sink
 from corank_tools.stream.sources import Batch
 
@@ -15,7 +15,7 @@ class Spool:
     """The file has no name, so the kernel frees it however the process ends."""
 
     def __init__(self) -> None:
-        with blame("temporary file (set TMPDIR to move it)"):
+        with blame(TEMPORARY):
             self._name = f"temporary file in {tempfile.gettempdir()} (set TMPDIR to move it)"
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - lives until exit
         self._sink = Sink(self._file.fileno(), self._name)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
-from corank_tools.errors import InputError, RecordError, blame
+from corank_tools.errors import TEMPORARY, InputError, RecordError, blame
 from corank_tools.formats.lines import LONE_CR, Source, check_decoded, read_lines, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.formats.tables.delimited import Quoting, Row, fits, split_rows
@@ -42,11 +42,10 @@ def open_table(
     source: Source, is_header: HeaderTest, options: TableOptions
 ) -> Iterator[Table | None]:
     """None for a table with no rows. The file is copied, since deciding takes several passes."""
-    spool_name = "temporary file (set TMPDIR to move it)"
-    with blame(spool_name), tempfile.TemporaryFile() as copy:
+    with blame(TEMPORARY), tempfile.TemporaryFile() as copy:
         with source.open() as original:
             while chunk := original.read(1 << 20):
-                with blame(spool_name):
+                with blame(TEMPORARY):
                     copy.write(chunk)
         copy.seek(0)
         start = copy.read(START_BYTES)
