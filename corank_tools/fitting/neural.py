@@ -15,7 +15,6 @@ from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sinks import write_atomically
 
 SAMPLE_SEGMENTS = {CROWD: 500, SYSTEMS: 200, URDU: 2_000}
-_URDU_SAY = 1.5  # times its own: here it stands for all the corpora that have references
 
 
 def is_english(corpus: Corpus) -> bool:
@@ -25,8 +24,7 @@ def is_english(corpus: Corpus) -> bool:
 def sampled(corpus: Corpus) -> Corpus:
     everyone = range(len(corpus.records))
     drawn = random.Random(0).sample(everyone, min(len(everyone), SAMPLE_SEGMENTS[corpus.group]))
-    say = corpus.say * (_URDU_SAY if corpus.group == URDU else 1)
-    return corpus._replace(records=[corpus.records[i] for i in sorted(drawn)], say=say)
+    return corpus._replace(records=[corpus.records[i] for i in sorted(drawn)])
 
 
 def scored(records: list[Record], task: str, model: str) -> list[Record]:
