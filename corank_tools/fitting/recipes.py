@@ -18,9 +18,8 @@ TEXT_SIGNS: Signs = dict.fromkeys(_AGREEMENT + _VIRTUES + _RECORDS, 1) | dict.fr
 
 _MEANING = ("adequacy", "adequacy_precision", "adequacy_recall", *EMBEDDING)
 # A language model likes a text that leaves things out, so omissions are weighed again beside it.
-# So are agreement and the authors, which a larger score would otherwise drown.
-_WEIGHED_AGAIN = (*_AGREEMENT, "translator", "editor", "revision")
-_READING: Signs = dict.fromkeys(FLUENCY + _WEIGHED_AGAIN, 1) | {"shorter": -1}
+# So is wording that another voice has too, which a larger score would otherwise drown.
+_READING: Signs = dict.fromkeys((*FLUENCY, "coverage", "trigrams"), 1) | {"shorter": -1}
 NEURAL_SIGNS: dict[str, Signs] = {
     "fluency": _READING,
     "adequacy": dict.fromkeys(_MEANING, 1),
