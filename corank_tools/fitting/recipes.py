@@ -5,6 +5,7 @@ from dataclasses import replace
 from corank_tools.fitting.objective import Signs, best_weights
 from corank_tools.fitting.sample import Sample
 from corank_tools.selection.fitted import Weights
+from corank_tools.signals.registry import RECORD
 from corank_tools.signals.supplied import EMBEDDING, FLUENCY
 
 _AGREEMENT = ("agreement", "coverage", "bigrams", "trigrams")
@@ -16,7 +17,10 @@ _FLAWS = (
 )
 TEXT_SIGNS: Signs = dict.fromkeys(_AGREEMENT + _VIRTUES + _RECORDS, 1) | dict.fromkeys(_FLAWS, -1)
 
-_MEANING = ("adequacy", "adequacy_precision", "adequacy_recall", *EMBEDDING)
+_MEANING = (
+    *("adequacy", "adequacy_precision", "adequacy_recall", *EMBEDDING),
+    *(RECORD + name for name in EMBEDDING),
+)
 # A language model likes a text that leaves things out, so omissions are weighed again beside it.
 # So is wording that another voice has too, which a larger score would otherwise drown.
 _READING: Signs = dict.fromkeys((*FLUENCY, "coverage", "trigrams"), 1) | {"shorter": -1}
