@@ -71,6 +71,12 @@ def test_junk_has_its_fault_and_no_vote(junk, fault):
         ("Save 50% of %1$s", ["Sparen Sie 50 % von %1$s", "50% von %1$s sparen"], "de"),
         ("The cat sleeps.", ["猫が寝ている。", "猫は寝ています。"], "ja"),
         ("Deutsch: leicht", ["German: easy", "German is easy"], "en"),
+        ("Nooooooooooo, not again!", ["いやあああああああ、また!", "またか!"], "ja"),
+        (
+            "I apologize, I was late.",
+            ["申し訳ありません、遅刻です。", "遅れてしまった。", "遅れてしまったよ。"],
+            "ja",
+        ),
         (None, ["a b c", "a b d"], None),
     ],
 )

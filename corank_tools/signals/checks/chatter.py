@@ -89,6 +89,8 @@ def _refusals(exhibit: Exhibit) -> Iterator[int]:
     likeness = exhibit.likeness
     for place in suspects:
         declines = bool(_DECLINED_TASK.search(exhibit.texts[place].lower()))
+        if source_apologises and not declines and exhibit.fits_source(place):
+            continue
         if any(likeness[place, rival] >= UNLIKE for rival in rivals):
             continue
         if any(_APOLOGY.search(exhibit.texts[rival].lower()) for rival in rivals):

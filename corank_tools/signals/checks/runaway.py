@@ -1,5 +1,6 @@
 """Output that says nothing, goes round in circles or does not stop."""
 
+import re
 from collections.abc import Iterator
 
 from corank_tools.limits import MAX_TOKENS
@@ -15,6 +16,7 @@ _TIMES_SOURCE, _TIMES_RIVALS, _TIMES_ALONE = 3, 2, 4
 _LOOP_TIMES, _LONG_UNIT = 3, 8
 _LOOP_WORDS = 5
 _LOOP_SHARE = 0.2
+_DRAWN_OUT = re.compile(r"([^\W\d_])\1{3}")
 
 
 def is_past_limit(text: str) -> bool:
@@ -68,6 +70,8 @@ def loops(exhibit: Exhibit) -> Iterator[int]:
     source = exhibit.source_words[:MAX_TOKENS]
     source_share = 1 - len(set(source)) / len(source) if source else 0
     source_loops = longest_loops(Texts([" ".join(source)]), 2, _LONG_UNIT)[0] > 1
+    # In a script that is cut into characters, a drawn-out "nooooo" looks like a loop.
+    source_loops = source_loops or bool(_DRAWN_OUT.search(exhibit.source.lower()))
     for place, length in enumerate(texts.lengths()):
         if surplus[place] >= max(_LOOP_WORDS, _LOOP_SHARE * length):
             echoes_source = source_loops or source_share > surplus[place] / length
