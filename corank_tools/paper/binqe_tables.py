@@ -84,7 +84,7 @@ def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
     return section(f"Agreement with {what}", ["", "AUC"], rows, digits=3)
 
 
-def _extrinsic(
+def extrinsic(
     what: str, train: list[Record], test: list[Record], human_cut: str, is_good: IsGood
 ) -> bytes:
     labelled, _ = _label(train)
@@ -120,7 +120,7 @@ def effort(corpus: list[Record]) -> Files:
 
     train, test = ([r for r in corpus if r["split"] == split] for split in ("train", "test"))
     what = "effort >= 3"
-    tables = _agreement(what, corpus, is_good) + _extrinsic(what, train, test, "effort>=3", is_good)
+    tables = _agreement(what, corpus, is_good) + extrinsic(what, train, test, "effort>=3", is_good)
     return {"binqe-effort.md": tables}
 
 
@@ -137,7 +137,7 @@ def editing_time(corpus: list[Record]) -> Files:
         return bool(record["pace"] <= usual)
 
     what = f"at most {usual} seconds a word"
-    tables = _agreement(what, timed, is_good) + _extrinsic(
+    tables = _agreement(what, timed, is_good) + extrinsic(
         what, train, test, f"pace<={usual}", is_good
     )
     return {"binqe-time.md": tables}

@@ -10,6 +10,7 @@ from timing import show
 
 from corank_tools.fitting import neural
 from corank_tools.fitting.corpora import CROWD, SYSTEMS, URDU, corpora_in
+from corank_tools.paper.binqe_tables import extrinsic
 from corank_tools.paper.consensus_tables import tuning_half
 from corank_tools.paper.pipes import bleu, pipe, select_blind
 from corank_tools.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
@@ -50,19 +51,29 @@ def urdu(corpus):
     show("Urdu BLEU, by signals", ["", "all", "held out", "held out, calibrated"], rows)
 
 
-def prediction():
-    def read(records):
-        return neural.scored(
-            neural.scored(records, "fluency", FLUENCY_MODEL), "adequacy", ADEQUACY_MODEL
-        )
+def with_both(records):
+    fluent = neural.scored(records, "fluency", FLUENCY_MODEL)
+    return neural.scored(fluent, "adequacy", ADEQUACY_MODEL)
 
+
+def by_labels():
+    """The BinQE paper's extrinsic comparison, with the signals as features."""
+    for pair in ("ro-en", "et-en"):
+        train, test = (
+            with_both(corpus_at(f"qe/mlqe-{pair}.{part}.jsonl")[:TRAINING_ROWS])
+            for part in ("train", "test")
+        )
+        print(extrinsic(f"da >= 0, {pair}", train, test, "da>=0", lambda r: r["da"] >= 0).decode())
+
+
+def prediction():
     rows = []
     for pair in ("ro-en", "et-en"):
         train, test = (
             corpus_at(f"qe/mlqe-{pair}.{part}.jsonl")[:TRAINING_ROWS] for part in ("train", "test")
         )
         row = [pair]
-        for learnt, tested in ((train, test), (read(train), read(test))):
+        for learnt, tested in ((train, test), (with_both(train), with_both(test))):
             labelled = pipe("binqe-features | binqe-label --model builtin", learnt)
             Path("train").write_bytes(msgspec.json.Encoder().encode_lines(labelled))
             for flags in ("", "--target da"):
@@ -84,3 +95,4 @@ def main():
     selection(corpora)
     urdu(next(corpus for corpus in corpora if corpus.group == URDU))
     prediction()
+    by_labels()

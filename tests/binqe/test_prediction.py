@@ -116,4 +116,4 @@ def test_paragraphs_are_labelled_as_their_sentences_would_be(wmt12, flags):
     labelled = records(f"binqe-features | binqe-label {flags}", wmt12[:500] + untouched + anew)
     labels = [pair["label"] for pair in labelled[500:]]
     assert labels[:20] == [1] * 20
-    assert labels[20:].count(1) <= 4
+    assert labels[30:].count(1) <= 1  # of the long ones; six sentences may be close by chance

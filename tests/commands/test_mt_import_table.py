@@ -128,13 +128,12 @@ def test_bare_tsv_cells_stay_as_they_are(cells):
             "t:3: source differs from that of the same segment at t:2",
         ),
         ("id,text\n" + "1,a\n" * 2049, "t:2050: the segment is over the limit of 2,048"),
-        ("id,mt\n1," + "a " * 10_001, "t:2: a text is over the limit of 10,000 tokens"),
         (workbook(ROWS, ROWS), "choose one of the sheets"),
         (workbook([ROWS[0], [1, "A", "=B2"]]), "t:2: cell C2 is a formula with no saved result"),
         (workbook([ROWS[0], [1, "A", "#NAME?"]]), "t:2: cell C2 holds the error"),
         (workbook(ROWS)[:500], "not a readable xlsx workbook"),
     ],
-    ids=range(23),
+    ids=range(22),
 )
 def test_what_cannot_be_read_safely_is_named(data, message):
     with pytest.raises(InputError, match=message):

@@ -131,3 +131,8 @@ def test_a_merged_title_a_tall_row_and_errors_in_unused_columns(tmp_path):
 )
 def test_another_format_is_named(content, advice):
     assert advice in failure("mt-import table", content)
+
+
+def test_a_pair_past_the_token_limit_is_refused():
+    message = failure("mt-import table", b"id,mt\n1," + b"a " * 10_001)
+    assert message.endswith(":2: a text is over the limit of 10,000 tokens")
