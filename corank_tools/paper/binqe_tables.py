@@ -87,13 +87,14 @@ def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
 def extrinsic(
     what: str, train: list[Record], test: list[Record], human_cut: str, is_good: IsGood
 ) -> bytes:
-    labelled, _ = _label(train)
+    if "label" not in train[0]:
+        train, _ = _label(train)
     cuts = {f"HTER <= {cut}": f"{_HTER}<={cut}" for cut in (0.25, 0.7)}
-    same_share = _same_share_cut(labelled)
+    same_share = _same_share_cut(train)
     cuts[f"HTER <= {same_share:.2f} (same share)"] = f"{_HTER}<={same_share}"
     cuts[what] = human_cut
-    sets = {"BinQE": labelled} | {
-        name: pipe(f"binqe-label --threshold {shlex.quote(rule)}", labelled)
+    sets = {"BinQE": train} | {
+        name: pipe(f"binqe-label --threshold {shlex.quote(rule)}", train)
         for name, rule in cuts.items()
     }
     feature_sets = {"built-in": ""} | ({"quest": "--features quest"} if "quest" in train[0] else {})

@@ -63,6 +63,7 @@ def by_labels():
             with_both(corpus_at(f"qe/mlqe-{pair}.{part}.jsonl")[:TRAINING_ROWS])
             for part in ("train", "test")
         )
+        train = pipe("binqe-features | binqe-label --model builtin", train)  # it has no references
         print(extrinsic(f"da >= 0, {pair}", train, test, "da>=0", lambda r: r["da"] >= 0).decode())
 
 
