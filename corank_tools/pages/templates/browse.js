@@ -1,5 +1,6 @@
 // Filtering, ordering and paging. Only the cards in view are ever built.
-const PAGE = 20;
+const PAGE_CARDS = 20;
+const PAGE_ROWS = 60; // candidates; building more at each keystroke would be felt
 const cards = JSON.parse(byId("data").textContent);
 const itemsOf = (card) => card.candidates ?? [card];
 const ANY_FAULT = "any fault";
@@ -52,9 +53,14 @@ function filter() {
 
 function showMore() {
   const start = byId("cards").children.length;
-  const added = matches.slice(start, start + PAGE).map(cardOf);
+  const added = [];
+  let rows = 0;
+  for (const card of matches.slice(start, start + PAGE_CARDS)) {
+    added.push(cardOf(card));
+    if ((rows += itemsOf(card).length) >= PAGE_ROWS) break;
+  }
   byId("cards").append(...added);
-  byId("more").hidden = start + PAGE >= matches.length;
+  byId("more").hidden = start + added.length >= matches.length;
   return added[0];
 }
 
@@ -92,3 +98,5 @@ document.onkeydown = (event) => {
   }
 };
 filter();
+// Reading on to the end brings the next cards.
+new IntersectionObserver(([end]) => end.isIntersecting && scrollY > 0 && showMore()).observe(byId("more"));
