@@ -8,24 +8,31 @@ from typing import Any
 from corank_tools.errors import RecordError, UsageError
 from corank_tools.formats.gathering import gathered, merged
 from corank_tools.formats.json_fields import FieldNames
-from corank_tools.formats.json_rows import CUT_OFF, is_chat, json_rows, text_in, value_at
+from corank_tools.formats.json_rows import (
+    CUT_OFF,
+    SET_ASIDE,
+    as_text,
+    is_chat,
+    json_rows,
+    text_in,
+    value_at,
+)
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.records import Record, field, name_of
-from corank_tools.stream.jsonl import encode_line
 
 _SOURCE = "{source}"
 
 
 def _answers(body: Record) -> Iterator[tuple[str | None, Any]]:
     """Each text with why it ended, from chat completions, plain completions or responses."""
-    is_chat = "choices" in body
-    items = body["choices"] if is_chat else body.get("output")
+    has_choices = "choices" in body
+    items = body["choices"] if has_choices else body.get("output")
     if type(items) is not list or not all(type(item) is dict for item in items):
         raise RecordError("response.body: expected a list of choices")
     for item in items:
-        if is_chat:
+        if has_choices:
             text = text_in(item.get("message", item.get("text")), "choices.*.message", "assistant")
             yield text, item.get("finish_reason")
         elif item.get("type") == "message":
@@ -104,7 +111,7 @@ class BatchImport:
                     raise RecordError("custom_id: expected a string")
                 piece = Imported(file, line, {"id": name, **read(row)})
             except RecordError as error:
-                self.reject(file, line, str(error), encode_line(row).decode().rstrip("\n"))
+                self.reject(file, line, str(error), as_text(row))
             else:
                 yield name_of(name) or "", piece
 
@@ -137,7 +144,7 @@ class BatchImport:
         if has_requests and not asked:
             for file, line, record in group:
                 cause = f"no request has the custom_id {record['id']!r}"
-                self.reject(file, line, cause, encode_line(record).decode().rstrip("\n"))
+                self.reject(file, line, cause, as_text(record))
             return None
         for file, line, record in asked[1:]:
             if record["source"] != asked[0].record["source"]:
@@ -151,7 +158,7 @@ class BatchImport:
             segment["error"] = errors[-1] if errors else "no result"
         counts["failed requests"] += len(errors)
         counts["requests with no result"] += not results
-        counts["answers cut off, and set aside in cut_off"] += len(cut_off)
+        counts[SET_ASIDE] += len(cut_off)
         return group[0]._replace(record=segment)
 
 

@@ -10,12 +10,19 @@ from typing import Any
 
 from corank_tools.errors import RecordError, UsageError
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.json_rows import CUT_OFF, is_chat, json_rows, text_in, value_at
+from corank_tools.formats.json_rows import (
+    CUT_OFF,
+    SET_ASIDE,
+    as_text,
+    is_chat,
+    json_rows,
+    text_in,
+    value_at,
+)
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.records import OWNED_FIELDS, Record, name_of
-from corank_tools.stream.jsonl import encode_line
 
 _PEEKED_ROWS = 1_000
 _PACKED_LIST = re.compile(r'\[\s*".*",\s*".*"\s*\]', re.DOTALL)
@@ -185,10 +192,10 @@ def read_json(
                 record = _record(row, number, by_shape[shape], gathers)
                 key = _key(record, by_id) if gathers else ""
             except RecordError as error:
-                reject(file, line, str(error), encode_line(row).decode().rstrip("\n"))
+                reject(file, line, str(error), as_text(row))
                 continue
             if "cut_off" in record:
-                counts["answers cut off, and set aside in cut_off"] += len(record["cut_off"])
+                counts[SET_ASIDE] += len(record["cut_off"])
             yield key, Imported(file, line, record)
 
     if gathers:
@@ -224,7 +231,7 @@ def _of_one_source(group: list[Imported], reject: Reject) -> list[Imported]:
             agreeing.append(piece)
         else:
             cause = f"source differs from that of the same segment at {first.file}:{first.line}"
-            reject(piece.file, piece.line, cause, encode_line(piece.record).decode().rstrip("\n"))
+            reject(piece.file, piece.line, cause, as_text(piece.record))
     return agreeing
 
 

@@ -8,9 +8,11 @@ from corank_tools.formats.lines import Reject, Source
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.records import Record, field
+from corank_tools.stream.jsonl import encode_line
 from corank_tools.stream.sources import cut_into_batches, numbered_records
 
 CUT_OFF = ("length", "content_filter", "abort", "incomplete")  # why an answer ended
+SET_ASIDE = "answers cut off, and set aside in cut_off"
 _ABSENT: Any = object()
 
 
@@ -29,6 +31,11 @@ def json_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> I
         refuse_binary(source.name, start)
         for number, row in numbered_records(cut_into_batches(source.name, file, start), reject):
             yield Imported(source.name, number, row)
+
+
+def as_text(row: Record) -> str:
+    """For --rejects."""
+    return encode_line(row).decode().rstrip("\n")
 
 
 def value_at(row: Record, path: str) -> Any:
