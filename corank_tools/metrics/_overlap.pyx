@@ -86,37 +86,85 @@ cdef class Marks:
                 self.grams[at], self.marks[at] = gram, mark
 
 
+cdef inline int count_bits(uint64_t bits) noexcept nogil:
+    bits -= bits >> 1 & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL)
+    return (bits + (bits >> 4) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56
+
+
+cdef void match_by_bits(Marks marks, uint64_t* bits, int* shared) noexcept nogil:
+    """Give each text a bit for each mark, and count the bits that two have in common."""
+    cdef int count = marks.texts.count, width = marks.count // 64 + 1
+    cdef int text, other, at, matches
+    memset(bits, 0, count * width * sizeof(uint64_t))
+    for text in range(count):
+        for at in range(marks.texts.starts[text], marks.end(text)):
+            bits[text * width + (marks.marks[at] >> 6)] |= 1ULL << (marks.marks[at] & 63)
+        for other in range(text + 1):
+            matches = 0
+            for at in range(width):
+                matches += count_bits(bits[text * width + at] & bits[other * width + at])
+            shared[text * count + other] = shared[other * count + text] = matches
+
+
+cdef void match_by_holders(Marks marks, int* holders, int* shared) noexcept nogil:
+    """List the texts that have each mark, as holders[first[mark]:last[mark]], and count those."""
+    cdef int count = marks.texts.count
+    cdef int* last = holders + marks.texts.total
+    cdef int* first = last + marks.texts.total
+    cdef int* row
+    cdef int text, other, at, mark, k
+    memset(first, 0, (marks.count + 1) * sizeof(int))
+    for text in range(count):
+        for at in range(marks.texts.starts[text], marks.end(text)):
+            first[marks.marks[at] + 1] += 1
+    for mark in range(marks.count):
+        first[mark + 1] += first[mark]
+    memcpy(last, first, marks.count * sizeof(int))
+    for text in range(count):
+        row = shared + text * count
+        for at in range(marks.texts.starts[text], marks.end(text)):
+            mark = marks.marks[at]
+            holders[last[mark]] = text
+            last[mark] += 1
+            for k in range(first[mark], last[mark]):
+                row[holders[k]] += 1
+        for other in range(text):
+            shared[other * count + text] = row[other]
+
+
 def shared_ngrams(Texts texts not None, int max_order):
     """shared[n - 1, i, j]: the clipped n-gram matches of texts i and j. The diagonal has totals."""
     result = np.zeros((max_order, texts.count, texts.count), np.int32)
     cdef int[:, :, ::1] shared = result
     cdef Marks marks = Marks(texts)
-    # For each mark, the texts seen so far that have it: holders[first[mark]:last[mark]].
-    cdef int* holders = <int*>marks.arena.take((3 * <size_t>texts.total + 1) * sizeof(int))
-    cdef int* last = holders + texts.total
-    cdef int* first = last + texts.total
-    cdef int* row
-    cdef int n, text, other, at, mark, k
+    cdef size_t room = (3 * <size_t>texts.total + 1) * sizeof(int)
+    cdef void* scratch = marks.arena.take(room)
+    cdef int n
     with nogil:
         for n in range(max_order):
             marks.lengthen()
-            memset(first, 0, (marks.count + 1) * sizeof(int))
-            for text in range(texts.count):
-                for at in range(texts.starts[text], marks.end(text)):
-                    first[marks.marks[at] + 1] += 1
-            for mark in range(marks.count):
-                first[mark + 1] += first[mark]
-            memcpy(last, first, marks.count * sizeof(int))
-            for text in range(texts.count):
-                row = &shared[n, text, 0]
-                for at in range(texts.starts[text], marks.end(text)):
-                    mark = marks.marks[at]
-                    holders[last[mark]] = text
-                    last[mark] += 1
-                    for k in range(first[mark], last[mark]):
-                        row[holders[k]] += 1
-                for other in range(text):
-                    shared[n, other, text] = row[other]
+            # Bits are quicker unless many texts share little, and that is when they do not fit.
+            if texts.count * (marks.count // 64 + 1) * sizeof(uint64_t) <= room:
+                match_by_bits(marks, <uint64_t*>scratch, &shared[n, 0, 0])
+            else:
+                match_by_holders(marks, <int*>scratch, &shared[n, 0, 0])
+    return result
+
+
+def mean_recall(const int[:, :, ::1] shared):
+    """[i, j]: the share of j's n-grams that i has, as a mean over the orders that j has any of."""
+    result = np.zeros((shared.shape[1], shared.shape[2]))
+    cdef double[:, ::1] recall = result
+    cdef Py_ssize_t orders, n, i, j
+    for j in range(shared.shape[1]):
+        orders = 0
+        while orders < shared.shape[0] and shared[orders, j, j]:
+            orders += 1
+        for i in range(shared.shape[1]):
+            for n in range(orders):
+                recall[i, j] += shared[n, i, j] / <double>shared[n, j, j]
+            recall[i, j] /= max(orders, 1)
     return result
 
 

@@ -7,6 +7,8 @@ from corank_tools.metrics._texts cimport Arena
 
 from unicodedata import category
 
+cdef bint[128] ascii_in_word = [chr(code).isalnum() for code in range(128)]
+
 
 cdef inline bint is_digit(Py_UCS4 letter) noexcept:
     return "0" <= letter <= "9"
@@ -100,9 +102,16 @@ def space_words(str text not None, bint keep_punctuation):
     cdef Py_UCS4 letter
     cdef bint in_word
     for letter in text:
-        in_word = letter.isalnum() or <unsigned int>letter >= 0x300 and (
-            letter in "\u200c\u200d" or category(letter)[0] == "M"
-        )
+        if <unsigned int>letter < 128:
+            in_word = ascii_in_word[<unsigned int>letter]
+            if in_word or not keep_punctuation or letter == " ":
+                out[size] = letter if in_word else <Py_UCS4>32
+                size += 1
+                continue
+        else:
+            in_word = letter.isalnum() or <unsigned int>letter >= 0x300 and (
+                letter in "\u200c\u200d" or category(letter)[0] == "M"
+            )
         if in_word and not is_unspaced(letter):
             out[size] = letter
             size += 1

@@ -16,10 +16,10 @@ from corank_tools.selection.fitted import Weights, fitted_weights
 from corank_tools.selection.pool import Pool, rounded, select
 from corank_tools.selection.similarity import SIMILARITIES, SimilarityName, TfIdf
 from corank_tools.signals.agreement import confidence
-from corank_tools.signals.checks.faults import Faults, Inspection, write_faults
+from corank_tools.signals.checks.faults import Faults, Inspection, with_stock_answers, write_faults
 from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.signals.contest import Contest
-from corank_tools.signals.registry import ESTIMATE, SIGNALS, SignalName, check_names, measure
+from corank_tools.signals.registry import ESTIMATE, SIGNALS, SignalName, check_names, signal
 from corank_tools.signals.supplied import NEURAL
 from corank_tools.stream.models import SavedModel
 from corank_tools.workers.habits import Habit
@@ -78,15 +78,11 @@ class ConsensusModel(SavedModel):
         """`found` spares running the checks again, where they were run while learning."""
         if not self.checks:
             return {}
-        if found is not None and not self.stock_answers:
+        if found is not None:
             return found
         inspection = Inspection(record, pool.as_written(record).texts)
-        found = inspection.faults() if found is None else found
-        return (
-            inspection.with_stock_answers(found, self.stock_answers)
-            if self.stock_answers
-            else found
-        )
+        strays = inspection.strays() if self.stock_answers else {}
+        return with_stock_answers(inspection.faults(), strays, self.stock_answers)
 
     def contest(self, record: Record, pool: Pool) -> Contest:
         supplied = _neural_signals(record, pool)
@@ -102,8 +98,7 @@ class ConsensusModel(SavedModel):
 
     def read(self, record: Record, pool: Pool, names: Iterable[SignalName]) -> Reading:
         contest = self.contest(record, pool)
-        matrix = measure(contest, names)
-        signals = dict(zip(matrix.names, matrix.values.T))
+        signals = {name: signal(contest, name) for name in names}
         return Reading(signals, confidence(contest, self.caseless_confidence))
 
     def tally(self, record: Record, pool: Pool, wording: bool = False) -> Reading:
@@ -118,7 +113,11 @@ class ConsensusModel(SavedModel):
         return parts
 
     def scores(self, pool: Pool, tally: Reading) -> Floats:
-        return sum(self.parts(pool, tally).values(), np.zeros(len(pool.texts)))
+        """The sum of the `parts`."""
+        signals = np.array([tally.signals[name] for name in self.weights])
+        weights = np.array([*self.weights.values()], float)
+        scores: Floats = weights @ signals.reshape(len(weights), len(pool.texts))
+        return scores if self.corrections is None else scores + np.add(*self.corrections.of(pool))
 
     def select(
         self,

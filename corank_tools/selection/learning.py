@@ -9,7 +9,7 @@ from corank_tools.selection.pool import Pool
 from corank_tools.selection.trust import FluencyTrust, products_in
 from corank_tools.signals import supplied
 from corank_tools.signals.checks.chatter import StockAnswers
-from corank_tools.signals.checks.faults import Faults, Inspection
+from corank_tools.signals.checks.faults import Faults, Inspection, Strays, with_stock_answers
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import RECORD, SIGNALS
 from corank_tools.signals.supplied import FLUENCY, NEURAL
@@ -21,7 +21,7 @@ class Lesson(NamedTuple):
     """One segment's."""
 
     faults: Faults
-    strays: list[str]
+    strays: Strays
     subject: str  # what tells this segment from others
     evidence: Evidence | None
     translators: list[str | None]
@@ -47,9 +47,10 @@ class Learner:
         self._trust = FluencyTrust()
         self._stock, self._segments = StockAnswers(), 0
         self.faults: dict[int, Faults] = {}  # by the position of each segment that has any
+        self._strays: dict[int, Strays] = {}
 
     def measure(self, record: Record, pool: Pool) -> Lesson:
-        model, faults, strays = self._model, {}, []
+        model, faults, strays = self._model, {}, {}
         if model.checks:
             inspection = Inspection(record, pool.as_written(record).texts)
             faults, strays = inspection.faults(), inspection.strays()
@@ -74,8 +75,10 @@ class Learner:
     def absorb(self, lesson: Lesson) -> None:
         if lesson.faults:
             self.faults[self._segments] = lesson.faults
+        if lesson.strays:
+            self._strays[self._segments] = lesson.strays
+            self._stock.add(lesson.strays.values(), lesson.subject)
         self._segments += 1
-        self._stock.add(lesson.strays, lesson.subject)
         self._trust.add(lesson.fluency_products)
         self._qualities.add(lesson.evidence)
         if lesson.leads is not None:
@@ -86,6 +89,10 @@ class Learner:
     def finish(self) -> None:
         model = self._model
         model.stock_answers = dict.fromkeys(self._stock.found(), True)
+        for position, strays in self._strays.items():
+            faults = self.faults.get(position, {})
+            if faults := with_stock_answers(faults, strays, model.stock_answers):
+                self.faults[position] = faults
         if self._knows_workers:
             model.workers, model.habits = (
                 self._qualities.estimate().qualities,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corank_tools.metrics._overlap import shared_ngrams
+from corank_tools.metrics._overlap import mean_recall, shared_ngrams
 from corank_tools.metrics.arrays import Floats
 from corank_tools.metrics.overlap import ngram_matches
 from corank_tools.selection.similarity import f_score
@@ -19,9 +19,8 @@ def agreement(contest: Contest) -> Floats:
 def coverage(contest: Contest) -> Floats:
     """How much of the others' character n-grams it has, case aside. People punish omissions."""
     texts = [text.lower() for text in contest.pool.texts]
-    matches, totals = ngram_matches(texts, _CHARACTER_ORDER, characters=True)
-    orders = np.maximum(np.count_nonzero(totals, axis=0), 1)  # a short text lacks the longer ones
-    return contest.ballot.mean((matches / np.maximum(totals, 1)[:, None, :]).sum(axis=0) / orders)
+    matches, _ = ngram_matches(texts, _CHARACTER_ORDER, characters=True)
+    return contest.ballot.mean(mean_recall(matches))
 
 
 def confidence(contest: Contest, caseless: bool = False) -> Floats:
@@ -30,7 +29,7 @@ def confidence(contest: Contest, caseless: bool = False) -> Floats:
     if caseless:
         matches = shared_ngrams(contest.words.texts, 2)
         likeness = np.maximum(likeness, f_score(np.add(matches[0], matches[1], dtype=float)))
-    return contest.ballot.support(likeness) / (contest.ballot.heard() + DOUBT)
+    return contest.ballot.support(likeness) / (contest.ballot.heard + DOUBT)
 
 
 def translator(contest: Contest) -> Floats:
@@ -49,11 +48,10 @@ def revision(contest: Contest) -> Floats:
     """
     if contest.workers is None or not any(contest.pool.is_edit):
         return np.zeros(len(contest))
-    places, ballot = range(len(contest)), contest.ballot
+    places = range(len(contest))
     originals = [place if of is None else of for place, of in zip(places, contest.pool.originals)]
     kept = contest.similarity[places, originals]
-    family_say = ballot.support(contest.kin) + ballot.own
-    credit: Floats = kept * (1 - kept) * family_say / (ballot.heard() + ballot.own)
+    credit: Floats = kept * (1 - kept) * contest.ballot.mean(contest.kin)
     return credit
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from corank_tools.languages import base_of
 from corank_tools.metrics._overlap import corroborated
 from corank_tools.metrics._texts import Texts
-from corank_tools.metrics.arrays import Flags, Floats, Ints, ratio
+from corank_tools.metrics.arrays import Floats, Ints
 from corank_tools.metrics.overlap import comparable
 from corank_tools.metrics.tokenizers import lowercase_tokens, tokenize_any_script
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.similarity import Similarity
+from corank_tools.signals._vocabulary import Vocabulary
 from corank_tools.signals.identification import identify
-from corank_tools.signals.vocabulary import Vocabulary
 from corank_tools.signals.word_lists import word_list
 from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import WorkerQualities, voices_of, vote_weights
@@ -30,20 +30,26 @@ class Ballot(NamedTuple):
     """Who votes for whom, and how loudly."""
 
     vote: Floats  # each candidate's weight as a voter
-    say: Floats  # [i, j]: how much j's vote counts toward i
+    say: Floats  # [i, j]: how much of j's vote counts toward i
     own: Floats  # the vote that each candidate gives itself
+    heard: Floats  # the weight of the others' votes on each candidate
+    turnout: Floats  # with its own; where nobody votes, anything but 0
 
-    def heard(self) -> Floats:
-        """The weight of the others' votes on each candidate."""
-        return self.say @ self.vote
+    @classmethod
+    def of(cls, vote: Floats, shares: Floats, own_share: float) -> "Ballot":
+        say, own = shares * vote, own_share * vote
+        say.flat[:: len(say) + 1] = 0
+        heard = say.sum(axis=1)
+        return cls(vote, say, own, heard, heard + own if own_share else np.maximum(heard, 1))
 
     def support(self, likeness: Floats) -> Floats:
-        """The part of that weight which is in the candidate's favour."""
-        return (self.say * likeness) @ self.vote
+        """The part of the others' votes which is in the candidate's favour."""
+        support: Floats = np.vecdot(self.say, likeness)
+        return support
 
     def mean(self, likeness: Floats) -> Floats:
         """Each candidate's likeness to the voters, itself among them."""
-        return ratio(self.support(likeness) + self.own, self.heard() + self.own)
+        return (self.support(likeness) + self.own) / self.turnout
 
 
 @dataclass
@@ -87,12 +93,11 @@ class Contest:
     @cached_property
     def ballot(self) -> Ballot:
         if self.workers is None:
-            return Ballot(np.ones(len(self)), 1 - np.eye(len(self)), np.zeros(len(self)))
+            return Ballot.of(np.ones(len(self)), np.ones((len(self), len(self))), 0)
         voice, (translator, editor) = self.voices, self.qualities
         vote = vote_weights(translator + editor, self.workers.spread) / np.bincount(voice)[voice]
-        say = np.where(self.kin, OWN_FAMILY_VOTE, voice[:, None] != voice)
-        say.flat[:: len(say) + 1] = 0
-        return Ballot(vote, say, OWN_VOTE * vote)
+        shares = np.where(self.kin, OWN_FAMILY_VOTE, voice[:, None] != voice)
+        return Ballot.of(vote, shares, OWN_VOTE)
 
     @cached_property
     def agreement(self) -> Floats:
@@ -114,19 +119,15 @@ class Contest:
         return corroborated(self.tokens, self.voices, 3)
 
     @cached_property
-    def cased_words(self) -> Vocabulary:
-        return Vocabulary(self.tokens)
-
-    @cached_property
     def words(self) -> Vocabulary:
         """In lower case."""
         return Vocabulary(comparable([lowercase_tokens(text) for text in self.pool.texts]))
 
     @cached_property
-    def in_source(self) -> Flags:
-        """For each of `words`."""
+    def in_source(self) -> list[bool]:
+        """For each of the tokens of `words`."""
         known = set(lowercase_tokens(self.source).split())
-        return np.array([word in known for word in self.words.words], bool)
+        return [token in known for token in self.words.tokens]
 
     @cached_property
     def language(self) -> str | None:
@@ -134,11 +135,10 @@ class Contest:
         return base_of(self.target_lang) or identify(" ".join(dict.fromkeys(self.pool.texts)))
 
     @cached_property
-    def zipfs(self) -> Floats | None:
-        """How common each of `words` is. None with no list, or one that lacks most of them."""
-        listed, words = word_list(self.language), self.words
+    def zipfs(self) -> list[float] | None:
+        """How common each token of `words` is. None with no list, or one that lacks most words."""
+        listed = word_list(self.language)
         if listed is None:
             return None
-        zipfs = np.array(listed.zipfs(words.words))
-        uses = zipfs[words.ids][words.is_word[words.ids]]
-        return zipfs if 2 * np.count_nonzero(uses) > len(uses) else None
+        zipfs = listed.zipfs(self.words.tokens)
+        return zipfs if self.words.are_most(zipfs) else None

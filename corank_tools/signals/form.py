@@ -6,8 +6,9 @@ from statistics import median
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats, ratio
+from corank_tools.metrics.arrays import Floats
 from corank_tools.signals._shapes import has_faulty_spacing
+from corank_tools.signals._vocabulary import uncapitalised_uses
 from corank_tools.signals.contest import Contest
 
 _CUSHION = 5  # characters, so that a letter more or less in a short text is no great difference
@@ -49,9 +50,7 @@ def longer(contest: Contest) -> Floats:
 
 def word_length(contest: Contest) -> Floats:
     """The log of the mean. Over many segments, it tells an exact vocabulary from a basic one."""
-    words = contest.words
-    letters = words.total(np.array(list(map(len, words.words))) * words.is_word)
-    logs: Floats = np.log(np.maximum(letters, 1) / words.word_counts)
+    logs: Floats = np.log(np.maximum(contest.words.mean_length(), 1))
     return logs
 
 
@@ -74,11 +73,7 @@ def capitals(contest: Contest) -> Floats:
 
 def uncapitalised(contest: Contest) -> Floats:
     """Words in lower case that others capitalise in mid-sentence, as they would a name."""
-    cased = contest.cased_words
-    inside = np.bincount(cased.ids, ~cased.opens, len(cased.words)).tolist()
-    capitalised = {w.lower(): n for w, n in zip(cased.words, inside) if n and w[0].isupper()}
-    others = np.array([capitalised.get(word, 0) for word in cased.words], float)
-    return np.minimum(cased.total(ratio(others, others + inside)), _MOST_COUNTED)
+    return np.minimum(uncapitalised_uses(contest.tokens), _MOST_COUNTED)
 
 
 def _stop(text: str) -> str | None:
@@ -119,18 +114,9 @@ def missing_numbers(contest: Contest) -> Floats:
 
 def repetition(contest: Contest) -> Floats:
     """The share of its bigrams that it has used before."""
-    words = contest.words
-    seconds = np.flatnonzero(~words.opens)
-    size = len(words.words)
-    keys = np.sort(
-        (words.owner[seconds] * size + words.ids[seconds - 1]) * size + words.ids[seconds]
-    )
-    repeats = np.bincount(words.owner[seconds][1:], keys[1:] == keys[:-1], len(contest))
-    shares: Floats = repeats / words.word_counts
-    return shares
+    return contest.words.repetition()
 
 
 def untranslated(contest: Contest) -> Floats:
     """The share of its words that are the source's."""
-    words = contest.words
-    return words.total(contest.in_source & words.is_word) / words.word_counts
+    return contest.words.share(contest.in_source)

@@ -1,15 +1,14 @@
 """How common words are, from wordfreq, and English word pairs, from wordsegment."""
 
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
 from corank_tools.languages import base_of
+from corank_tools.signals._lexicon import Lexicon
 
 Size = Literal["small", "best"]
 
-SENTENCE_START = "<s>"
 _NEED_A_SEGMENTER = ("ja", "ko", "zh")
 _TOP_ZIPF, _BUCKETS_A_STEP = 9, 100  # wordfreq keeps words in buckets, a centibel apart
 
@@ -21,15 +20,18 @@ class WordList:
         from wordfreq.preprocess import preprocess_text
 
         language = Language.get(code)
-        self._normalise = lru_cache(1 << 16)(lambda word: preprocess_text(word, language))
-        self._zipfs: dict[str, float] = {}
-        for bucket, words in enumerate(read_cBpack(path)):
-            self._zipfs |= dict.fromkeys(words, _TOP_ZIPF - bucket / _BUCKETS_A_STEP)
+        buckets = read_cBpack(path)
+        self._zipfs = zipfs = Lexicon(sum(map(len, buckets)))
+        for bucket, words in enumerate(buckets):
+            zipfs.assign(words, _TOP_ZIPF - bucket / _BUCKETS_A_STEP)
+        self._once_normalised = lru_cache(1 << 16)(
+            lambda word: zipfs.numbers([preprocess_text(word, language)])[0]
+        )
 
-    def zipfs(self, words: Iterable[str]) -> list[float]:
+    def zipfs(self, words: list[str]) -> list[float]:
         """The log10 of each lowercased word's uses in a billion, or 0 if the list lacks it."""
-        known, normalise = self._zipfs.get, self._normalise
-        return [known(word) or known(normalise(word), 0.0) for word in words]
+        found = self._zipfs.numbers(words)
+        return [zipf or self._once_normalised(word) for word, zipf in zip(words, found)]
 
 
 @cache
@@ -46,15 +48,13 @@ def word_list(language: str | None, size: Size = "best") -> WordList | None:
     return _loaded(*found) if found else None
 
 
-_loaded = cache(WordList)  # a large list takes some 50 MB
+_loaded = cache(WordList)
 
 
 @cache
-def english_pairs() -> dict[str, int]:
+def english_pairs() -> Lexicon:
     """How often each common pair of lowercased words came in a million million words of the web."""
-    cells = files("wordsegment").joinpath("bigrams.txt").read_text("utf-8").replace("\n", "\t")
-    parts = iter(cells.split("\t"))
-    counts: dict[str, int] = {}
-    for pair, count in zip(parts, parts):  # a pair is listed once for each way it is capitalised
-        counts[pair] = counts.get(pair, 0) + int(count)
-    return counts
+    table = files("wordsegment").joinpath("bigrams.txt").read_bytes()
+    pairs = Lexicon(table.count(b"\t"))
+    pairs.add_counts(table)  # a pair is listed once for each way it is capitalised
+    return pairs

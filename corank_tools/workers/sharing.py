@@ -31,7 +31,8 @@ def twins_in(pool: Pool, voices: list[int], likeness: Floats) -> list[list[int]]
     groups: dict[int, list[int]] = {}
     by_words: dict[tuple[str, ...], int] = {}
     named = [i for i, name in enumerate(pool.translators) if name and not pool.is_edit[i]]
-    closest = (likeness[np.ix_(named, named)] >= TWIN_AGREEMENT).argmax(axis=1) if named else ()
+    are_twins = likeness.take(named, 0).take(named, 1) >= TWIN_AGREEMENT
+    closest = are_twins.argmax(axis=1).tolist() if named else ()
     leader: dict[int, int] = {}
     for place, earliest in zip(named, closest):
         words = tuple(lowercase_words(pool.texts[place]).split()) or (pool.texts[place],)

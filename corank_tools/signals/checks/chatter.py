@@ -7,7 +7,7 @@ that the source and the rivals must then fail to account for.
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from corank_tools.metrics.tokenizers import lowercase_words
@@ -147,31 +147,16 @@ def _digest(words: list[str]) -> str:
     return blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
 
 
-def _is_stray(exhibit: Exhibit, place: int) -> bool:
-    return len(exhibit.texts) > 1 and (exhibit.likeness[place] >= UNLIKE).sum() <= 1
-
-
-def strays(exhibit: Exhibit) -> list[str]:
-    """The digests of the texts that are unlike all their rivals, for `StockAnswers`."""
-    sets = list(map(set, exhibit.words))
-    everyone = defaultdict[str, int](int)
-    for word in (word for own in sets for word in own):
-        everyone[word] += 1
-    return [
-        _digest(exhibit.words[place])
-        for place, own in enumerate(sets)
-        # Counting shared words is quick, and rules nearly all out.
-        if len(own) >= _STOCK_WORDS
-        and 2 * sum(everyone[word] > 1 for word in own) <= len(own)
-        and _is_stray(exhibit, place)
-    ]
-
-
-def stock_answers(exhibit: Exhibit, known: Collection[str]) -> Iterator[int]:
-    """It is a text that was given for many sources, and here too it is unlike its rivals."""
-    for place, words in enumerate(exhibit.words):
-        if _digest(words) in known and _is_stray(exhibit, place):
-            yield place
+def strays(exhibit: Exhibit) -> dict[int, str]:
+    """The digest of each text that is unlike all its rivals, for `StockAnswers`."""
+    if len(exhibit.texts) < 2:
+        return {}
+    alike = (exhibit.likeness >= UNLIKE).sum(axis=1).tolist()  # each is like itself
+    return {
+        place: _digest(words)
+        for place, words in enumerate(exhibit.words)
+        if alike[place] <= 1 and len(set(words)) >= _STOCK_WORDS
+    }
 
 
 class StockAnswers:
@@ -180,7 +165,7 @@ class StockAnswers:
     def __init__(self) -> None:
         self._sources: dict[str, set[int]] = defaultdict(set)
 
-    def add(self, digests: list[str], source: str) -> None:
+    def add(self, digests: Iterable[str], source: str) -> None:
         for digest in digests:
             if len(sources := self._sources[digest]) < _STOCK_SOURCES:
                 sources.add(zlib.crc32(source.encode()))

@@ -19,6 +19,7 @@ CHECKS: dict[str, Callable[[Exhibit], Iterator[int]]] = {
 }
 
 Faults = dict[int, list[str]]  # by the place of each text that has any
+Strays = dict[int, str]  # the digests of the texts that are unlike all their rivals, by place
 
 
 class Inspection:
@@ -45,13 +46,14 @@ class Inspection:
                 found.setdefault(self._distinct[place], []).append(name)
         return {place: found[text] for place, text in enumerate(self._texts) if text in found}
 
-    def strays(self) -> list[str]:
-        return chatter.strays(self._exhibit)
+    def strays(self) -> Strays:
+        found = {self._distinct[i]: digest for i, digest in chatter.strays(self._exhibit).items()}
+        return {place: found[text] for place, text in enumerate(self._texts) if text in found}
 
-    def with_stock_answers(self, faults: Faults, known: Collection[str]) -> Faults:
-        stock = {self._distinct[place] for place in chatter.stock_answers(self._exhibit, known)}
-        more = {place: ["chatter"] for place, text in enumerate(self._texts) if text in stock}
-        return more | faults
+
+def with_stock_answers(faults: Faults, strays: Strays, known: Collection[str]) -> Faults:
+    """A stray that was given for many sources is chatter, whatever its wording."""
+    return {place: ["chatter"] for place, digest in strays.items() if digest in known} | faults
 
 
 def write_faults(item: Record, faults: list[str] | None) -> None:
