@@ -23,7 +23,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 comma := ,
 SAMPLE := corank_tools/sample
-KERNELS := $(wildcard corank_tools/*/*.pyx corank_tools/*/*.px[di])
+KERNELS := $(wildcard corank_tools/*.pyx corank_tools/*/*.pyx corank_tools/*/*.px[di])
 SELECTOR_consensus = $(call read_input,consensus --explain $(FLAGS))
 SELECTOR_corank = $(call read_input,build-graph) | corank $(FLAGS)
 # SIGNALS has mt-signals' flags. Only those of its models need the extra.

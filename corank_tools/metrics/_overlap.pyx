@@ -152,22 +152,6 @@ def shared_ngrams(Texts texts not None, int max_order):
     return result
 
 
-def mean_recall(const int[:, :, ::1] shared):
-    """[i, j]: the share of j's n-grams that i has, as a mean over the orders that j has any of."""
-    result = np.zeros((shared.shape[1], shared.shape[2]))
-    cdef double[:, ::1] recall = result
-    cdef Py_ssize_t orders, n, i, j
-    for j in range(shared.shape[1]):
-        orders = 0
-        while orders < shared.shape[0] and shared[orders, j, j]:
-            orders += 1
-        for i in range(shared.shape[1]):
-            for n in range(orders):
-                recall[i, j] += shared[n, i, j] / <double>shared[n, j, j]
-            recall[i, j] /= max(orders, 1)
-    return result
-
-
 def bleu_statistics(Texts texts not None, int reference_count):
     """BLEU's counts for every text against the first `reference_count` texts.
 

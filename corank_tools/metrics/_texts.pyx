@@ -133,25 +133,22 @@ cdef class Texts:
 
     cdef int _read_characters(self, size_t size) except -1:
         cdef Py_UCS4 letter
-        cdef int i, used = 0
-        self.ids = <int*>self.arena.take(size * sizeof(int))
+        cdef int i, highest = -1
+        cdef size_t used = 0
+        cdef int* ids = <int*>self.arena.take((size + 1) * sizeof(int))
         for i in range(self.count):
             for letter in <str>self.sources[i]:
-                if not letter.isspace():
-                    if <size_t>used == size:
-                        refuse_size("characters")
-                    self.ids[used] = letter
-                    self.vocabulary_size = max(self.vocabulary_size, <int>letter + 1)
-                    used += 1
+                ids[used] = letter  # a space is written over, which is quicker than a branch
+                used += not letter.isspace()
+                highest = max(highest, <int>letter)
+                if used > size:
+                    refuse_size("characters")
             self.starts[i + 1] = used
+        self.ids, self.vocabulary_size = ids, highest + 1
         return 0
 
     def lengths(self):
         return [self.starts[i + 1] - self.starts[i] for i in range(self.count)]
-
-    def unit_ids(self):
-        """Every text's units, end to end, as C ints."""
-        return (<char*>self.ids)[:self.total * sizeof(int)]
 
     def words(self):
         """The distinct words, in the order of their ids."""

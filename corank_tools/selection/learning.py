@@ -1,5 +1,6 @@
 """consensus's first pass: what a corpus shows of its workers, with no gold."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from corank_tools.metrics.arrays import Floats
@@ -16,6 +17,8 @@ from corank_tools.signals.supplied import FLUENCY, NEURAL
 from corank_tools.workers.habits import HabitLearner
 from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
 
+Leads = tuple[list[str | None], dict[str, bytes]]  # as `HabitLearner.add` takes them
+
 
 class Lesson(NamedTuple):
     """One segment's."""
@@ -24,17 +27,23 @@ class Lesson(NamedTuple):
     strays: Strays
     subject: str  # what tells this segment from others
     evidence: Evidence | None
-    translators: list[str | None]
-    leads: dict[str, bytes] | None
+    leads: list[Leads]
     fluency_products: Floats | None
     word_counts: tuple[int, dict[str, int]] | None
 
 
-def _lead(contest: Contest, name: str) -> bytes:
-    if name in contest.supplied:
-        return supplied.centred(contest, name).tobytes()
-    values = SIGNALS[name](contest)
-    return bytes(values - values.sum() / len(values))
+def _supplied_leads(contest: Contest) -> Leads:
+    names = [name for name in contest.supplied if name != "prior"]
+    return contest.pool.translators, {n: supplied.centred(contest, n).tobytes() for n in names}
+
+
+def _own_leads(contest: Contest, names: list[str]) -> Leads:
+    """Translators are judged by their own words, not by what editors made of them."""
+    unedited = [place for place, is_edit in enumerate(contest.pool.is_edit) if not is_edit]
+    if 1 < len(unedited) < len(contest):
+        contest = replace(contest, pool=contest.pool.only(unedited), supplied={})
+    columns = {name: SIGNALS[name](contest) for name in names}
+    return contest.pool.translators, {n: bytes(x - x.sum() / len(x)) for n, x in columns.items()}
 
 
 class Learner:
@@ -58,16 +67,15 @@ class Learner:
         rivals = contenders(pool, faults)
         contest = model.contest(record, rivals)  # so that a bad record is refused before it counts
         teaches = self._knows_workers and len(rivals.texts) > 1 and len(faults) < len(pool.texts)
-        # Nobody's record can be learnt where nobody is named.
-        names = [n for n in self._recorded if n not in NEURAL] if any(rivals.translators) else []
-        names += [name for name in contest.supplied if name != "prior"]
+        leads = [_supplied_leads(contest)] if teaches and contest.supplied else []
+        if teaches and any(rivals.translators):
+            leads.append(_own_leads(contest, [n for n in self._recorded if n not in NEURAL]))
         return Lesson(
             faults,
             strays,
             subject,
             evidence_in(rivals) if teaches else None,
-            rivals.translators,
-            {name: _lead(contest, name) for name in names} if teaches else None,
+            leads,
             products_in(contest) if teaches and model.tfidf is None else None,
             model.tfidf.count(rivals.texts) if model.tfidf is not None else None,
         )
@@ -81,8 +89,8 @@ class Learner:
         self._segments += 1
         self._trust.add(lesson.fluency_products)
         self._qualities.add(lesson.evidence)
-        if lesson.leads is not None:
-            self._habits.add(lesson.translators, lesson.leads)
+        for leads in lesson.leads:
+            self._habits.add(*leads)
         if self._model.tfidf is not None and lesson.word_counts is not None:
             self._model.tfidf.add(lesson.word_counts)
 

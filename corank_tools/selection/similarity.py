@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from corank_tools.metrics._overlap import dot_products
+from corank_tools.metrics._likeness import f_scores
+from corank_tools.metrics._overlap import dot_products, shared_ngrams
+from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.metrics.bleu import pairwise_bleu
 from corank_tools.metrics.chrf import pairwise_chrf
@@ -26,6 +28,15 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
 STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
+
+
+def cased_tokens(texts: list[str]) -> Texts:
+    return comparable([tokenize_any_script(text) for text in texts])
+
+
+def word_f_scores(tokens: Texts) -> Floats:
+    """The F1 of each two texts' unigrams and bigrams together."""
+    return f_scores(shared_ngrams(tokens, 2))
 
 
 def word_matches(texts: list[str]) -> Floats:
@@ -78,7 +89,7 @@ class TfIdf(Stored):
 
 # Those that need nothing but the segment.
 SIMILARITIES: dict[str, Similarity] = {
-    "ngram": lambda texts: f_score(word_matches(texts)),
+    "ngram": lambda texts: word_f_scores(cased_tokens(texts)),
     "chrf": lambda texts: pairwise_chrf(texts) / 100,
     "bleu": lambda texts: pairwise_bleu([tokenize_any_script(text) for text in texts]) / 100,
     "ter": lambda texts: np.maximum(0, 1 - ter_matrix(texts)),

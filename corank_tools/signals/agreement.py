@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from corank_tools.metrics._overlap import mean_recall, shared_ngrams
+from corank_tools.metrics._likeness import mean_recall
+from corank_tools.metrics._overlap import shared_ngrams
 from corank_tools.metrics.arrays import Floats
-from corank_tools.metrics.overlap import ngram_matches
-from corank_tools.selection.similarity import f_score
-from corank_tools.signals.contest import DOUBT, Contest
+from corank_tools.metrics.overlap import comparable
+from corank_tools.selection.similarity import word_f_scores
+from corank_tools.signals.contest import Contest
 
 _CHARACTER_ORDER = 4
 
@@ -18,18 +19,16 @@ def agreement(contest: Contest) -> Floats:
 
 def coverage(contest: Contest) -> Floats:
     """How much of the others' character n-grams it has, case aside. People punish omissions."""
-    texts = [text.lower() for text in contest.pool.texts]
-    matches, _ = ngram_matches(texts, _CHARACTER_ORDER, characters=True)
-    return contest.ballot.mean(mean_recall(matches))
+    characters = comparable([text.lower() for text in contest.pool.texts], characters=True)
+    return contest.ballot.mean(mean_recall(shared_ngrams(characters, _CHARACTER_ORDER)))
 
 
 def confidence(contest: Contest, caseless: bool = False) -> Floats:
     """Agreement, discounted where few others are heard. It is reported, and never scored."""
     likeness = contest.similarity
     if caseless:
-        matches = shared_ngrams(contest.words.texts, 2)
-        likeness = np.maximum(likeness, f_score(np.add(matches[0], matches[1], dtype=float)))
-    return contest.ballot.support(likeness) / (contest.ballot.heard + DOUBT)
+        likeness = np.maximum(likeness, word_f_scores(contest.words.texts))
+    return contest.ballot.confidence(likeness)
 
 
 def translator(contest: Contest) -> Floats:
@@ -48,11 +47,10 @@ def revision(contest: Contest) -> Floats:
     """
     if contest.workers is None or not any(contest.pool.is_edit):
         return np.zeros(len(contest))
-    places = range(len(contest))
-    originals = [place if of is None else of for place, of in zip(places, contest.pool.originals)]
-    kept = contest.similarity[places, originals]
-    credit: Floats = kept * (1 - kept) * contest.ballot.mean(contest.kin)
-    return credit
+    similarity, originals = contest.similarity.item, enumerate(contest.pool.originals)
+    kept = [similarity(place, place if of is None else of) for place, of in originals]
+    says = contest.ballot.family_shares()
+    return np.array([share * (1 - share) * say for share, say in zip(kept, says)])
 
 
 def bigrams(contest: Contest) -> Floats:

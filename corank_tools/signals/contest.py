@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,44 +11,15 @@ from corank_tools.metrics._overlap import corroborated
 from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.arrays import Floats, Ints
 from corank_tools.metrics.overlap import comparable
-from corank_tools.metrics.tokenizers import lowercase_tokens, tokenize_any_script
+from corank_tools.metrics.tokenizers import lowercase_tokens
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.similarity import Similarity
+from corank_tools.selection.similarity import SIMILARITIES, Similarity, cased_tokens, word_f_scores
+from corank_tools.signals._ballot import Ballot
 from corank_tools.signals._vocabulary import Vocabulary
 from corank_tools.signals.identification import identify
 from corank_tools.signals.word_lists import word_list
 from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import WorkerQualities, voices_of, vote_weights
-
-OWN_FAMILY_VOTE = 0.5  # against 1 for another voice
-OWN_VOTE = 0.3
-DOUBT = 0.3  # a vote against every winner, so that confidence grows with the number of voices
-
-
-class Ballot(NamedTuple):
-    """Who votes for whom, and how loudly."""
-
-    vote: Floats  # each candidate's weight as a voter
-    say: Floats  # [i, j]: how much of j's vote counts toward i
-    own: Floats  # the vote that each candidate gives itself
-    heard: Floats  # the weight of the others' votes on each candidate
-    turnout: Floats  # with its own; where nobody votes, anything but 0
-
-    @classmethod
-    def of(cls, vote: Floats, shares: Floats, own_share: float) -> "Ballot":
-        say, own = shares * vote, own_share * vote
-        say.flat[:: len(say) + 1] = 0
-        heard = say.sum(axis=1)
-        return cls(vote, say, own, heard, heard + own if own_share else np.maximum(heard, 1))
-
-    def support(self, likeness: Floats) -> Floats:
-        """The part of the others' votes which is in the candidate's favour."""
-        support: Floats = np.vecdot(self.say, likeness)
-        return support
-
-    def mean(self, likeness: Floats) -> Floats:
-        """Each candidate's likeness to the voters, itself among them."""
-        return (self.support(likeness) + self.own) / self.turnout
 
 
 @dataclass
@@ -69,19 +39,14 @@ class Contest:
 
     @cached_property
     def similarity(self) -> Floats:
+        if self.compare is SIMILARITIES["ngram"]:  # the same, from tokens that are needed anyway
+            return word_f_scores(self.tokens)
         return self.compare(self.pool.texts)
 
     @cached_property
     def voices(self) -> Ints:
         voices = voices_of(self.pool) if self.workers is None else self.workers.voices(self.pool)
         return np.array(voices, np.int32)
-
-    @cached_property
-    def kin(self) -> Floats:
-        """[i, j]: whether the two are of one family."""
-        family = np.array(self.pool.families)
-        same: Floats = family[:, None] == family
-        return same
 
     @cached_property
     def qualities(self) -> tuple[Floats, Floats]:
@@ -92,12 +57,11 @@ class Contest:
 
     @cached_property
     def ballot(self) -> Ballot:
-        if self.workers is None:
-            return Ballot.of(np.ones(len(self)), np.ones((len(self), len(self))), 0)
-        voice, (translator, editor) = self.voices, self.qualities
-        vote = vote_weights(translator + editor, self.workers.spread) / np.bincount(voice)[voice]
-        shares = np.where(self.kin, OWN_FAMILY_VOTE, voice[:, None] != voice)
-        return Ballot.of(vote, shares, OWN_VOTE)
+        ballot = Ballot(len(self))
+        if self.workers is not None:
+            weights = vote_weights(np.add(*self.qualities), self.workers.spread)
+            ballot.weigh(weights, self.voices, self.pool.families)
+        return ballot
 
     @cached_property
     def agreement(self) -> Floats:
@@ -106,12 +70,11 @@ class Contest:
     @cached_property
     def discord(self) -> float:
         """From 0, where all candidates are the same, to 1."""
-        vote = self.ballot.vote
-        return max(0.0, 1 - float(self.agreement @ vote / vote.sum()))
+        return max(0.0, 1 - self.ballot.average(self.agreement))
 
     @cached_property
     def tokens(self) -> Texts:
-        return comparable([tokenize_any_script(text) for text in self.pool.texts])
+        return cased_tokens(self.pool.texts)
 
     @cached_property
     def corroborated(self) -> Floats:

@@ -12,11 +12,14 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
+from corank_tools.metrics._likeness import f_scores
+from corank_tools.metrics._overlap import shared_ngrams
 from corank_tools.metrics.arrays import Floats, Ints, ratio
 from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.similarity import f_score, word_matches
+from corank_tools.selection.similarity import cased_tokens, word_f_scores
 from corank_tools.stream.models import Stored
+from corank_tools.workers._voices import across_voices
 from corank_tools.workers.sharing import (
     Comparisons,
     Sharing,
@@ -71,7 +74,8 @@ class WorkerQualities(Stored):
         if len({voices[place] for place in places}) < 2:
             return voices
         theirs = pool.only(places)
-        twins = twins_in(theirs, [voices[i] for i in places], f_score(word_matches(theirs.texts)))
+        likeness = word_f_scores(cased_tokens(theirs.texts))
+        twins = twins_in(theirs, [voices[i] for i in places], likeness)
         return merged(voices, [[places[i] for i in group] for group in twins])
 
     def of(self, pool: Pool) -> tuple[Floats, Floats]:
@@ -106,15 +110,13 @@ def evidence_in(pool: Pool) -> Evidence | None:
     voices = voices_of(pool)
     if not any(voices):
         return None
-    matches, voice = word_matches(pool.texts), np.array(voices)
-    rivals = voice[:, None] != voice
-    coverage = f_score(matches, RECALL_WEIGHT) * rivals
-    likeness = f_score(matches)
-    agreement = (likeness * rivals) @ (1 / (np.bincount(voice) * max(voices)))[voice]
+    matches = shared_ngrams(cased_tokens(pool.texts), 2)
+    coverage, likeness = f_scores(matches, RECALL_WEIGHT), f_scores(matches)
+    agreement, nearest = across_voices(coverage, likeness, voices)
     roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
     twins = twins_in(pool, voices, likeness)
-    compared = comparisons_in(pool, twins, likeness * rivals)
-    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes(), twins, compared)
+    measured = coverage.tobytes(), array("d", agreement).tobytes()
+    return Evidence(*roles, voices, *measured, twins, comparisons_in(pool, twins, nearest))
 
 
 class Estimate(NamedTuple):

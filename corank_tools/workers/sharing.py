@@ -58,8 +58,8 @@ class Comparisons(NamedTuple):
     groups: list[list[str]]  # those who gave one text
 
 
-def comparisons_in(pool: Pool, twins: list[list[int]], across_voices: Floats) -> Comparisons:
-    nearest = across_voices.max(axis=1).tolist()
+def comparisons_in(pool: Pool, twins: list[list[int]], nearest: list[float]) -> Comparisons:
+    """`nearest` has each candidate's greatest likeness to one of another voice."""
     named = {i: name for i, name in enumerate(pool.translators) if name and not pool.is_edit[i]}
     telling = {
         i: name

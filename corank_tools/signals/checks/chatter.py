@@ -151,11 +151,13 @@ def strays(exhibit: Exhibit) -> dict[int, str]:
     """The digest of each text that is unlike all its rivals, for `StockAnswers`."""
     if len(exhibit.texts) < 2:
         return {}
-    alike = (exhibit.likeness >= UNLIKE).sum(axis=1).tolist()  # each is like itself
     return {
         place: _digest(words)
-        for place, words in enumerate(exhibit.words)
-        if alike[place] <= 1 and len(set(words)) >= _STOCK_WORDS
+        for place, row in enumerate(exhibit.word_likeness)
+        # Each is like itself. Words rule nearly all out, so `likeness` is seldom needed.
+        if sorted(row)[-2] < ALIKE
+        and len(set(words := exhibit.spaced[place].split())) >= _STOCK_WORDS
+        and (exhibit.likeness[place] >= UNLIKE).sum() <= 1
     }
 
 

@@ -5,8 +5,11 @@ from functools import cached_property
 from statistics import median_low
 
 from corank_tools.languages import language_of
+from corank_tools.metrics._likeness import f_scores
+from corank_tools.metrics._overlap import shared_ngrams
+from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.arrays import Floats
-from corank_tools.metrics.overlap import ngram_matches
+from corank_tools.metrics.overlap import comparable
 from corank_tools.metrics.tokenizers import lowercase_words
 from corank_tools.signals.identification import identify
 
@@ -57,8 +60,16 @@ class Exhibit:
     @cached_property
     def likeness(self) -> Floats:
         """[i, j]: the F1 of their character trigrams, which inflection hardly lowers."""
-        matches, totals = ngram_matches(self.spaced, 3, characters=True)
-        scores: Floats = 2 * matches[2] / (totals[2][:, None] + totals[2]).clip(1)
+        return f_scores(shared_ngrams(comparable(self.spaced, characters=True), 3)[2:])
+
+    @cached_property
+    def tokens(self) -> Texts:
+        return Texts(self.spaced)
+
+    @cached_property
+    def word_likeness(self) -> list[list[float]]:
+        """[i][j]: the F1 of their words. It is cruder than `likeness`, and far quicker."""
+        scores: list[list[float]] = f_scores(shared_ngrams(self.tokens, 1)).tolist()
         return scores
 
     def usual_size(self, places: list[int]) -> int:

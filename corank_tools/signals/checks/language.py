@@ -23,6 +23,7 @@ _PROSE_WORDS = 3
 _HEADLINE_WORDS = 6  # few names are as long
 _SCRIPT_SHARE = 0.1
 _SCRIPT_LETTERS = 4
+_SAME_LANGUAGE = 0.6  # of their words
 _SURE_WORDS = 3
 _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
 _SURE_CHARACTERS = 40
@@ -51,6 +52,8 @@ def _is_copy(words: list[str], source: list[str]) -> bool:
 def copies_source(exhibit: Exhibit) -> Iterator[int]:
     """It repeats the source, which has words that called for translation."""
     source = exhibit.source_words
+    if len(set(source).intersection(exhibit.tokens.words())) < _COPY_SHARE * len(set(source)):
+        return  # not even all together have its words
     copies = [i for i, words in enumerate(exhibit.words) if source and _is_copy(words, source)]
     if copies and _needs_translating(exhibit, copies):
         yield from copies
@@ -94,7 +97,7 @@ def _is_off_script(words: list[str], target: Language) -> bool:
 
 def wrong_language(exhibit: Exhibit) -> Iterator[int]:
     """Its own words, those that are not the source's, are plainly not in the target language."""
-    found = list(map(identify, exhibit.texts))
+    found = _languages(exhibit)
     target = exhibit.target or _rivals_language(exhibit, found)
     if target is None:
         return
@@ -105,6 +108,22 @@ def wrong_language(exhibit: Exhibit) -> Iterator[int]:
         own = [word for word in _words(text) if word not in theirs]
         if 2 * len(own) > len(exhibit.words[place]) and _is_foreign(exhibit, place, own, target):
             yield place
+
+
+def _languages(exhibit: Exhibit) -> list[str | None]:
+    """CLD2 is slow, so it is spared a text that has the words of one in the target language."""
+    if exhibit.target is None or len(exhibit.texts) == 1:
+        return list(map(identify, exhibit.texts))
+    found: list[str | None] = []
+    vouchers: list[int] = []
+    for text, row in zip(exhibit.texts, exhibit.word_likeness):
+        if vouchers and max([row[voucher] for voucher in vouchers]) >= _SAME_LANGUAGE:
+            found.append(exhibit.target.base)
+            continue
+        if (language := identify(text)) == exhibit.target.base:
+            vouchers.append(len(found))
+        found.append(language)
+    return found
 
 
 def _rivals_language(exhibit: Exhibit, found: list[str | None]) -> Language | None:

@@ -63,7 +63,7 @@ def too_long(exhibit: Exhibit) -> Iterator[int]:
 
 def loops(exhibit: Exhibit) -> Iterator[int]:
     """Much of it is one run of words again and again, and the source is nothing of the kind."""
-    texts = Texts(exhibit.spaced)
+    texts = exhibit.tokens
     surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
     if max(surplus) < _LOOP_WORDS:
         return
