@@ -24,17 +24,22 @@ def f_scores(const int[:, :, ::1] shared, double beta=1):
     return result[:size]
 
 
-def mean_recall(const int[:, :, ::1] shared):
-    """[i, j]: the share of j's n-grams that i has, as a mean over the orders that j has any of."""
-    result = np.zeros((shared.shape[1], shared.shape[2]))
+def mean_recall(const int[:, :, ::1] shared, list places not None):
+    """[i, j]: the share of j's n-grams that i has, as a mean over the orders that j has any of.
+
+    Text i is the one at places[i] in `shared`, which need not have a repeated text twice.
+    """
+    if places and not 0 <= min(places) <= max(places) < shared.shape[1]:
+        raise ValueError("a place is out of range")
+    result = np.zeros((len(places), len(places)))
     cdef double[:, ::1] recall = result
-    cdef Py_ssize_t orders, n, i, j
-    for j in range(shared.shape[1]):
+    cdef Py_ssize_t orders, n, i, j, ours, theirs
+    for j, theirs in enumerate(places):
         orders = 0
-        while orders < shared.shape[0] and shared[orders, j, j]:
+        while orders < shared.shape[0] and shared[orders, theirs, theirs]:
             orders += 1
-        for i in range(shared.shape[1]):
+        for i, ours in enumerate(places):
             for n in range(orders):
-                recall[i, j] += shared[n, i, j] / <double>shared[n, j, j]
+                recall[i, j] += shared[n, ours, theirs] / <double>shared[n, theirs, theirs]
             recall[i, j] /= max(orders, 1)
     return result

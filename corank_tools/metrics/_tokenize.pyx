@@ -8,6 +8,7 @@ from corank_tools.metrics._texts cimport Arena
 from unicodedata import category
 
 cdef bint[128] ascii_in_word = [chr(code).isalnum() for code in range(128)]
+cdef bint[128] ascii_symbol = [chr(code) in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~' for code in range(128)]
 
 
 cdef inline bint is_digit(Py_UCS4 letter) noexcept:
@@ -82,9 +83,9 @@ def space_13a(str text not None, bint split_unspaced=False):
         else:
             paired = False
             if (
-                letter in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'
-                or letter == "-" and is_digit(before)
-                or split_unspaced and is_unspaced(letter)
+                ascii_symbol[<unsigned int>letter] or letter == "-" and is_digit(before)
+                if <unsigned int>letter < 128
+                else split_unspaced and is_unspaced(letter)
             ):
                 size = put_apart(out, size, letter)
             else:
@@ -104,8 +105,9 @@ def space_words(str text not None, bint keep_punctuation):
     for letter in text:
         if <unsigned int>letter < 128:
             in_word = ascii_in_word[<unsigned int>letter]
-            if in_word or not keep_punctuation or letter == " ":
-                out[size] = letter if in_word else <Py_UCS4>32
+            # Where words end cannot be predicted, so they share a branch with their spaces.
+            if in_word | (letter == " ") | (not keep_punctuation):
+                out[size] = 32 + in_word * (<int>letter - 32)
                 size += 1
                 continue
         else:

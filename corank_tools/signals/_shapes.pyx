@@ -16,8 +16,9 @@ def has_faulty_spacing(str text not None):
     cdef Py_ssize_t i, size = len(text)
     for i in range(size):
         letter = text[i]
-        if letter in " ,;.()":
-            after = text[i + 1] if i + 1 < size else 0
+        after = text[i + 1] if i + 1 < size else 0
+        # Most characters are letters, or spaces before one, and a single branch passes them all.
+        if (<int>letter < 65) & ((letter != " ") | (<int>after < 65)) and letter in " ,;.()":
             later = text[i + 2] if i + 2 < size else 0
             if letter == " ":
                 if after == " " or after == ")" or after in ",." and later in "\0 ":

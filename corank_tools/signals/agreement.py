@@ -19,8 +19,10 @@ def agreement(contest: Contest) -> Floats:
 
 def coverage(contest: Contest) -> Floats:
     """How much of the others' character n-grams it has, case aside. People punish omissions."""
-    characters = comparable([text.lower() for text in contest.pool.texts], characters=True)
-    return contest.ballot.mean(mean_recall(shared_ngrams(characters, _CHARACTER_ORDER)))
+    numbers: dict[str, int] = {}
+    places = [numbers.setdefault(text.lower(), len(numbers)) for text in contest.pool.texts]
+    shared = shared_ngrams(comparable(list(numbers), characters=True), _CHARACTER_ORDER)
+    return contest.ballot.mean(mean_recall(shared, places))
 
 
 def confidence(contest: Contest, caseless: bool = False) -> Floats:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import log
 from statistics import median
 
 import numpy as np
@@ -33,19 +34,20 @@ def length(contest: Contest) -> Floats:
     return logs - float(logs.mean())
 
 
-def _against_median(contest: Contest) -> Floats:
-    sizes = [len(text) + _CUSHION for text in contest.pool.texts]
-    logs: Floats = np.log(np.array(sizes) / median(dict(zip(contest.pool.texts, sizes)).values()))
-    return logs
+def _beyond_median(contest: Contest, direction: int) -> Floats:
+    texts = contest.pool.texts
+    usual = median(map(len, set(texts))) + _CUSHION
+    logs = [direction * log((len(text) + _CUSHION) / usual) for text in texts]
+    return np.array([0 if x < 0 else 1 if x > 1 else x for x in logs], float)
 
 
 def shorter(contest: Contest) -> Floats:
     """Than the median of the distinct texts, as a log of at most 1."""
-    return np.minimum(np.maximum(-_against_median(contest), 0), 1)
+    return _beyond_median(contest, -1)
 
 
 def longer(contest: Contest) -> Floats:
-    return np.minimum(np.maximum(_against_median(contest), 0), 1)
+    return _beyond_median(contest, 1)
 
 
 def word_length(contest: Contest) -> Floats:
@@ -76,21 +78,21 @@ def uncapitalised(contest: Contest) -> Floats:
     return np.minimum(uncapitalised_uses(contest.tokens), _MOST_COUNTED)
 
 
-def _stop(text: str) -> str | None:
-    return _STOPS.get(text.rstrip(_CLOSERS)[-1:])
+def _stops(texts: list[str]) -> list[str | None]:
+    return [_STOPS.get(text.rstrip(_CLOSERS)[-1:]) for text in texts]
 
 
 def final_stop(contest: Contest) -> Floats:
     """Whether it ends as a sentence does."""
-    return _each(contest, lambda text: _stop(text) is not None)
+    return np.array([stop is not None for stop in _stops(contest.pool.texts)], float)
 
 
 def wrong_ending(contest: Contest) -> Floats:
     """Whether its last mark is unlike the source's."""
     if not contest.source:
         return np.zeros(len(contest))
-    wanted = _stop(contest.source)
-    return _each(contest, lambda text: _stop(text) != wanted)
+    wanted, *stops = _stops([contest.source, *contest.pool.texts])
+    return np.array([stop != wanted for stop in stops], float)
 
 
 def spacing(contest: Contest) -> Floats:
@@ -99,7 +101,7 @@ def spacing(contest: Contest) -> Floats:
 
 def commas(contest: Contest) -> Floats:
     """Careful writers use more."""
-    return np.log1p(_each(contest, lambda text: text.count(",")))
+    return np.array([log(1 + text.count(",")) for text in contest.pool.texts])
 
 
 def missing_numbers(contest: Contest) -> Floats:

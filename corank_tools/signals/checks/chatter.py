@@ -107,6 +107,8 @@ def _refusals(exhibit: Exhibit) -> Iterator[int]:
 
 def _asides(exhibit: Exhibit) -> Iterator[int]:
     """Unlike the source, it has a part set off at either end, which translates nothing."""
+    if not any(map("".join(exhibit.texts).__contains__, ":\n：)）]")):
+        return
     source_breaks = len(_BREAK.findall(exhibit.source.strip()))
     source_ends_in_brackets = bool(_BRACKETED_END.search(exhibit.source[-500:]))
     parts: dict[int, list[str]] = {}
@@ -117,6 +119,8 @@ def _asides(exhibit: Exhibit) -> Iterator[int]:
                 parts[place] = [pieces[0], pieces[-1]]
         if not source_ends_in_brackets and any(map(text[-3:].__contains__, ")）]")):
             parts.setdefault(place, []).extend(_BRACKETED_END.findall(text[-500:]))
+    if not any(parts.values()):
+        return
     plain = [place for place, words in enumerate(exhibit.words) if words and not parts.get(place)]
     for place, own in parts.items():
         if any(_is_aside(exhibit, place, part, plain) for part in own):

@@ -23,7 +23,7 @@ _PROSE_WORDS = 3
 _HEADLINE_WORDS = 6  # few names are as long
 _SCRIPT_SHARE = 0.1
 _SCRIPT_LETTERS = 4
-_SAME_LANGUAGE = 0.6  # of their words
+_SAME_LANGUAGE = 0.5  # of their words; a text is foreign only if most of its words are
 _SURE_WORDS = 3
 _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
 _SURE_CHARACTERS = 40
@@ -117,7 +117,7 @@ def _languages(exhibit: Exhibit) -> list[str | None]:
     found: list[str | None] = []
     vouchers: list[int] = []
     for text, row in zip(exhibit.texts, exhibit.word_likeness):
-        if vouchers and max([row[voucher] for voucher in vouchers]) >= _SAME_LANGUAGE:
+        if vouchers and max([row[voucher] for voucher in vouchers]) > _SAME_LANGUAGE:
             found.append(exhibit.target.base)
             continue
         if (language := identify(text)) == exhibit.target.base:
