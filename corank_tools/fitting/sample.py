@@ -10,6 +10,7 @@ from corank_tools.selection.consensus import ConsensusModel, contenders
 from corank_tools.selection.fitted import Weights
 from corank_tools.selection.learning import Learner
 from corank_tools.signals.registry import SignalName, measure
+from corank_tools.stream.lockstep import finished
 
 
 @dataclass
@@ -45,13 +46,13 @@ def sample_of(corpus: Corpus, model: ConsensusModel) -> Sample:
     learner = Learner(model)
     pools = list(map(corpus.view, corpus.records))
     for record, pool in zip(corpus.records, pools):
-        learner.absorb(learner.measure(record, pool))
+        learner.absorb(finished(learner.measuring(record, pool)))
     learner.finish()
     signals, merits, is_fitted, possible = [], [], [], 0.0
     for position, (record, pool) in enumerate(zip(corpus.records, pools)):
         if len(pool.texts) < 2:
             continue
-        rivals = contenders(pool, model.faults(record, pool, learner.faults.get(position, {})))
+        rivals = contenders(pool, learner.faults.get(position, {}))
         merit = corpus.merit(record, pool)
         possible += merit.max() - merit.mean()
         merits.append(merit[np.isin(pool.indices, rivals.indices)] - merit.mean())

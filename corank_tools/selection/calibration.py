@@ -15,6 +15,7 @@ from corank_tools.selection.consensus import ConsensusModel, contenders
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.ranker import likeliest_ridge, ridge_weights
 from corank_tools.signals.registry import SIGNALS, SignalName
+from corank_tools.stream.lockstep import finished
 from corank_tools.workers.reliability import DIGITS, MAX_QUALITY, WorkerQualities
 from corank_tools.workers.shrinkage import shrunk_means
 
@@ -51,7 +52,7 @@ def _gold(
     """`merit` is by place in the pool. A candidate that has none still votes."""
     if len(merit) < 2:
         return None
-    reading, places = model.read(record, pool, _signal_names(model)), list(merit)
+    reading, places = finished(model.reading(record, pool, _signal_names(model))), list(merit)
     signals = np.column_stack(list(reading.signals.values()))[places]
     columns = (signals, model.scores(pool, reading)[places], np.array([*merit.values()]))
     signals, scores, centred = (values - values.mean(axis=0) for values in columns)
@@ -77,7 +78,7 @@ def gold_in(
     references = references_of(record) if judged is None else []
     if not judgements and not references:
         return None
-    pool = contenders(pool, model.faults(record, pool))
+    pool = contenders(pool, finished(model.checking(record, pool)))
     if references:
         return gold_of(model, record, pool, references)
     merit = {place: judgements[i] for place, i in enumerate(pool.indices) if i in judgements}

@@ -21,6 +21,7 @@ from corank_tools.signals.checks.runaway import within_limit
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import ESTIMATE, SIGNALS, SignalName, check_names, signal
 from corank_tools.signals.supplied import NEURAL
+from corank_tools.stream.lockstep import Steps, finished
 from corank_tools.stream.models import SavedModel
 from corank_tools.workers.habits import Habit
 from corank_tools.workers.reliability import Quality, WorkerQualities
@@ -74,15 +75,13 @@ class ConsensusModel(SavedModel):
     def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
         return _VERSION_1 | fields
 
-    def faults(self, record: Record, pool: Pool, found: Faults | None = None) -> Faults:
-        """`found` spares running the checks again, where they were run while learning."""
+    def checking(self, record: Record, pool: Pool) -> Steps[Faults]:
         if not self.checks:
             return {}
-        if found is not None:
-            return found
         inspection = Inspection(record, pool.as_written(record).texts)
+        faults = yield from inspection.checking()
         strays = inspection.strays() if self.stock_answers else {}
-        return with_stock_answers(inspection.faults(), strays, self.stock_answers)
+        return with_stock_answers(faults, strays, self.stock_answers)
 
     def contest(self, record: Record, pool: Pool) -> Contest:
         supplied = _neural_signals(record, pool)
@@ -96,14 +95,16 @@ class ConsensusModel(SavedModel):
         language = record.get("target_lang")
         return Contest(pool, source, language, compare, self.workers, supplied, self.habits)
 
-    def read(self, record: Record, pool: Pool, names: Iterable[SignalName]) -> Reading:
-        contest = self.contest(record, pool)
-        signals = {name: signal(contest, name) for name in names}
+    def reading(self, record: Record, pool: Pool, names: Iterable[SignalName]) -> Steps[Reading]:
+        contest, signals = self.contest(record, pool), {}
+        for name in names:
+            signals[name] = signal(contest, name)
+            yield
         return Reading(signals, confidence(contest, self.caseless_confidence))
 
     def tally(self, record: Record, pool: Pool, wording: bool = False) -> Reading:
-        """The released name for `read`: the weighted signals or, with `wording`, all of them."""
-        return self.read(record, pool, self.weights | (SIGNALS if wording else {}))
+        """The weighted signals or, with `wording`, all of them."""
+        return finished(self.reading(record, pool, self.weights | (SIGNALS if wording else {})))
 
     def parts(self, pool: Pool, reading: Reading) -> dict[str, Floats]:
         """What each signal adds to each candidate's score."""
@@ -120,22 +121,25 @@ class ConsensusModel(SavedModel):
         return scores if self.corrections is None else scores + np.add(*self.corrections.of(pool))
 
     def select(
-        self,
-        record: Record,
-        pool: Pool,
-        by: str = "consensus",
-        explain: bool = False,
-        found: Faults | None = None,
+        self, record: Record, pool: Pool, by: str = "consensus", explain: bool = False
     ) -> Record:
         """Write the scores and ``selected`` into the record whose pool this is."""
-        faults = self.faults(record, pool, found)
+        return finished(self.selecting(record, pool, by, explain))
+
+    def selecting(
+        self, record: Record, pool: Pool, by: str, explain: bool, faults: Faults | None = None
+    ) -> Steps[Record]:
+        """`faults` spares running the checks again, where they were run while learning."""
+        if faults is None:
+            faults = yield from self.checking(record, pool)
         if self.checks:
             _mark_faults(record, pool, faults)
         if not pool.texts:
             select(record, [], [], by)["selected"]["confidence"] = 0.0
             return record
         rivals = contenders(pool, faults)
-        reading = self.read(record, rivals, self.weights)
+        reading = yield from self.reading(record, rivals, self.weights)
+        yield
         scores = dict(zip(rivals.indices, self.scores(rivals, reading).tolist()))
         beneath_all = math.floor(min(scores.values())) - 1.0
         reasons = None

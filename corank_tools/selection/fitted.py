@@ -18,10 +18,10 @@ def summed(first: Weights, second: Weights) -> Weights:
     return first | {name: round(first.get(name, 0) + x, 4) for name, x in second.items()}
 
 
-def tasks_among(signals: Iterable[SignalName]) -> str:
-    """Which of mt-signals' flags made these: "fluency", "adequacy", "fluency+adequacy" or ""."""
+def tasks_among(signals: Iterable[SignalName]) -> list[str]:
+    """Which of mt-signals' flags made these."""
     found, made = set(signals), {"fluency": FLUENCY, "adequacy": ADEQUACY + EMBEDDING}
-    return "+".join(task for task, names in made.items() if found.intersection(names))
+    return [task for task, names in made.items() if found.intersection(names)]
 
 
 class FittedWeights(SavedModel):
@@ -31,7 +31,7 @@ class FittedWeights(SavedModel):
     text: Weights  # needs nothing but the texts
     estimate: float  # beside those, for a quality estimate, and for its author's record on it
     estimate_record: float
-    neural: dict[str, Weights] = {}  # to add to `text`, by `tasks_among`
+    neural: dict[str, Weights] = {}  # to add to `text`, by the `tasks_among`, joined with "+"
 
     def with_estimates(self, weights: Weights, fields: list[str]) -> Weights:
         """Several estimates share the say that one would have."""
@@ -42,7 +42,7 @@ class FittedWeights(SavedModel):
         return weights | added
 
     def with_neural(self, weights: Weights, signals: Iterable[SignalName]) -> Weights:
-        return summed(weights, self.neural.get(tasks_among(signals), {}))
+        return summed(weights, self.neural.get("+".join(tasks_among(signals)), {}))
 
 
 @cache

@@ -1,5 +1,6 @@
 """consensus's first pass: what a corpus shows of its workers, with no gold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from corank_tools.signals.checks.faults import Faults, Inspection, Strays, with_
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.registry import RECORD, SIGNALS
 from corank_tools.signals.supplied import FLUENCY, NEURAL
+from corank_tools.stream.lockstep import Steps
 from corank_tools.workers.habits import HabitLearner
 from corank_tools.workers.reliability import Evidence, QualityLearner, evidence_in
 
@@ -26,10 +28,10 @@ class Lesson(NamedTuple):
     faults: Faults
     strays: Strays
     subject: str  # what tells this segment from others
-    evidence: Evidence | None
-    leads: list[Leads]
-    fluency_products: Floats | None
     word_counts: tuple[int, dict[str, int]] | None
+    evidence: Evidence | None = None
+    leads: Sequence[Leads] = ()
+    fluency_products: Floats | None = None
 
 
 def _supplied_leads(contest: Contest) -> Leads:
@@ -37,17 +39,21 @@ def _supplied_leads(contest: Contest) -> Leads:
     return contest.pool.translators, {n: supplied.centred(contest, n).tobytes() for n in names}
 
 
-def _own_leads(contest: Contest, names: list[str]) -> Leads:
+def _own_leads(contest: Contest, names: list[str]) -> Steps[Leads]:
     """Translators are judged by their own words, not by what editors made of them."""
     unedited = [place for place, is_edit in enumerate(contest.pool.is_edit) if not is_edit]
     if 1 < len(unedited) < len(contest):
         contest = replace(contest, pool=contest.pool.only(unedited), supplied={})
-    columns = {name: SIGNALS[name](contest) for name in names}
-    return contest.pool.translators, {n: bytes(x - x.sum() / len(x)) for n, x in columns.items()}
+    leads = {}
+    for name in names:
+        yield
+        values = SIGNALS[name](contest)
+        leads[name] = (values - sum(values.tolist()) / len(values)).tobytes()
+    return contest.pool.translators, leads
 
 
 class Learner:
-    """`measure` may run anywhere. `absorb` takes its results in order. `finish` fills the model."""
+    """`measuring` may run anywhere. `absorb` takes its results in order. `finish` ends it."""
 
     def __init__(self, model: ConsensusModel, knows_workers: bool = True) -> None:
         self._model, self._knows_workers = model, knows_workers
@@ -58,27 +64,27 @@ class Learner:
         self.faults: dict[int, Faults] = {}  # by the position of each segment that has any
         self._strays: dict[int, Strays] = {}
 
-    def measure(self, record: Record, pool: Pool) -> Lesson:
+    def measuring(self, record: Record, pool: Pool) -> Steps[Lesson]:
         model, faults, strays = self._model, {}, {}
         if model.checks:
             inspection = Inspection(record, pool.as_written(record).texts)
-            faults, strays = inspection.faults(), inspection.strays()
+            faults = yield from inspection.checking()
+            strays = inspection.strays()
         subject = (record.get("source") or "\n".join(pool.texts)) if strays else ""
         rivals = contenders(pool, faults)
         contest = model.contest(record, rivals)  # so that a bad record is refused before it counts
-        teaches = self._knows_workers and len(rivals.texts) > 1 and len(faults) < len(pool.texts)
-        leads = [_supplied_leads(contest)] if teaches and contest.supplied else []
-        if teaches and any(rivals.translators):
-            leads.append(_own_leads(contest, [n for n in self._recorded if n not in NEURAL]))
-        return Lesson(
-            faults,
-            strays,
-            subject,
-            evidence_in(rivals) if teaches else None,
-            leads,
-            products_in(contest) if teaches and model.tfidf is None else None,
-            model.tfidf.count(rivals.texts) if model.tfidf is not None else None,
-        )
+        counts = model.tfidf.count(rivals.texts) if model.tfidf is not None else None
+        if not self._knows_workers or len(rivals.texts) < 2 or len(faults) == len(pool.texts):
+            return Lesson(faults, strays, subject, counts)
+        yield
+        evidence = evidence_in(rivals)
+        yield
+        leads = [_supplied_leads(contest)] if contest.supplied else []
+        if any(rivals.translators):
+            names = [name for name in self._recorded if name in SIGNALS and name not in NEURAL]
+            leads.append((yield from _own_leads(contest, names)))
+        products = products_in(contest) if model.tfidf is None else None
+        return Lesson(faults, strays, subject, counts, evidence, leads, products)
 
     def absorb(self, lesson: Lesson) -> None:
         if lesson.faults:

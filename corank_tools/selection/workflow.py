@@ -1,6 +1,6 @@
 """consensus from end to end: settle the options, learn from the corpus, and select."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -12,12 +12,21 @@ from corank_tools.selection import calibration
 from corank_tools.selection.calibration import GoldSegment
 from corank_tools.selection.consensus import PLAIN_WEIGHTS, ConsensusModel
 from corank_tools.selection.fitted import fitted_weights, tasks_among
-from corank_tools.selection.learning import Learner
-from corank_tools.selection.pool import Viewer, pool_of
+from corank_tools.selection.learning import Learner, Lesson
+from corank_tools.selection.pool import Pool, Viewer, pool_of
 from corank_tools.selection.similarity import SimilarityName, TfIdf
+from corank_tools.signals import word_lists
 from corank_tools.signals.checks.faults import Faults
-from corank_tools.stream.corpus import Corpus
+from corank_tools.stream.corpus import Corpus, Value
+from corank_tools.stream.lockstep import Steps, finished
 from corank_tools.workers.reliability import MAX_QUALITY
+
+_FEW_CANDIDATES = 64
+
+
+def _paced(steps: Steps[Value], pool: Pool) -> Steps[Value] | Value:
+    """A large segment does not wait for its turn, since its matrices would wait in memory too."""
+    return steps if len(pool.texts) <= _FEW_CANDIDATES else finished(steps)
 
 
 @dataclass
@@ -64,41 +73,41 @@ class Consensus:
         at_most_one(model=self.model, plain=self.plain, save_model=save_model)
         model = self._starting_model()
 
-        def choose(record: Record, found: Faults | None = None) -> Record:
-            return model.select(record, self.view(record), self.name, self.explain, found)
-
         if self.model is not None or (self.plain and model.tfidf is None):
-            self._apply(corpus, model, choose)
+            self._apply(corpus, model)
             return
         faults = self._learn(corpus, model)
         if save_model is not None:
             corpus.save(save_model, model.encoded())
-        corpus.replay(lambda position, record: choose(record, faults.get(position, {})))
+        corpus.replay(lambda at, r: self._choose(model, r, self.view(r), faults.get(at, {})))
 
     def fit(self, corpus: Corpus) -> ConsensusModel:
         model = self._starting_model()
         self._learn(corpus, model)
         return model
 
-    def _apply(
-        self, corpus: Corpus, model: ConsensusModel, choose: Callable[[Record], Record]
-    ) -> None:
+    def _choose(
+        self, model: ConsensusModel, record: Record, pool: Pool, faults: Faults | None = None
+    ) -> Steps[Record] | Record:
+        return _paced(model.selecting(record, pool, self.name, self.explain, faults), pool)
+
+    def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
         """With a model that is already learnt, which may expect signals that the records lack."""
         expected = tasks_among(model.weights)
 
-        def choose_and_count(record: Record) -> Record:
-            record = choose(record)
-            if expected and len(pool := self.view(record).indices) > 1:
-                signals = record["candidates"][pool[0]].get("signals")
+        def choose(record: Record) -> Steps[Record] | Record:
+            pool = self.view(record)
+            if expected and len(pool.indices) > 1:
+                signals = record["candidates"][pool.indices[0]].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
-                corpus.tally["unread"] += not {*expected.split("+")} <= {*found.split("+")}
-            return record
+                corpus.tally["unread"] += not {*expected} <= {*found}
+            return self._choose(model, record, pool)
 
-        corpus.transform(choose_and_count)
+        corpus.transform(choose)
+        flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
             "unread",
-            "the model expects signals that these records lack; "
-            f"pipe through mt-signals --{expected.replace('+', ' --')}",
+            f"the model expects signals that these records lack; pipe through mt-signals {flags}",
         )
 
     def _estimates(self) -> dict[str, Literal[1, -1]]:
@@ -124,7 +133,14 @@ class Consensus:
     def _learn(self, corpus: Corpus, model: ConsensusModel) -> dict[int, Faults]:
         """Fill the model in, and return the faults found on the way."""
         learner = Learner(model, knows_workers=not self.plain)
-        corpus.gather(lambda r: learner.measure(r, self.view(r)), learner.absorb, spool=True)
+
+        def measure(record: Record) -> Steps[Lesson] | Lesson:
+            pool = self.view(record)
+            return _paced(learner.measuring(record, pool), pool)
+
+        if not self.plain:
+            word_lists.prepare()
+        corpus.gather(measure, learner.absorb, spool=True)
         learner.finish()
         model.weights = fitted_weights().with_neural(model.weights, model.habits)
         if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):

@@ -34,7 +34,7 @@ def centred(contest: Contest, name: str) -> Floats:
 def prior(contest: Contest) -> Floats:
     """The priors with the same spread as this segment's agreement, whatever their unit."""
     priors = centred(contest, "prior")
-    if not priors.any():
+    if "prior" not in contest.supplied or not priors.any():
         return priors
     return ratio(priors, priors.std()) * max(float(contest.agreement.std()), _LEAST_SPREAD)
 

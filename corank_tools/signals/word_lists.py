@@ -42,6 +42,11 @@ def _paths(size: Size) -> dict[str | None, tuple[str, str]]:
     return {base_of(code): (code, paths[code]) for code in paths if code not in _NEED_A_SEGMENTER}
 
 
+def prepare() -> None:
+    """Before workers are forked, so that each does not import wordfreq for itself."""
+    _paths("small")
+
+
 def word_list(language: str | None, size: Size = "best") -> WordList | None:
     """For a base code. None if there is no list."""
     found = language and _paths(size).get(language)

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from corank_tools.records import Record
+from corank_tools.stream.lockstep import Steps
 from corank_tools.stream.sinks import write_atomically
 
 Value = TypeVar("Value")
+Transformer = Callable[[Record], Steps[Record] | Record | list[Record]]
 
 _COMMON_SHARE = 0.1
 
@@ -17,7 +19,8 @@ class Corpus(ABC):
     """Runs a workflow's functions over the records, in order.
 
     The functions given to `transform`, `gather`, `revisit` and `replay` may run in other processes.
-    They report through their result, by raising RecordError, or by counting in `tally`.
+    They report through their result, by raising RecordError, or by counting in `tally`. Those that
+    return `Steps` may be run in turns with other records'.
     """
 
     def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
@@ -27,13 +30,13 @@ class Corpus(ABC):
         self.passed = 0  # records that the functions have taken without fault
 
     @abstractmethod
-    def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
+    def transform(self, function: Transformer) -> None:
         """Write what `function` makes of each record."""
 
     @abstractmethod
     def gather(
         self,
-        measure: Callable[[Record], Value],
+        measure: Callable[[Record], Steps[Value] | Value],
         absorb: Callable[[Value], object],
         *,
         spool: bool = False,
@@ -48,7 +51,7 @@ class Corpus(ABC):
         """Measure the spooled records again, writing nothing."""
 
     @abstractmethod
-    def replay(self, function: Callable[[int, Record], Record]) -> None:
+    def replay(self, function: Callable[[int, Record], Steps[Record] | Record]) -> None:
         """Write what `function` makes of each spooled record and its position among them."""
 
     def save(self, path: str, chunks: Iterable[bytes]) -> None:

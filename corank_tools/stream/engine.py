@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from corank_tools.errors import InputError, RecordError
 from corank_tools.limits import LINE_TOO_LONG
 from corank_tools.records import Record
-from corank_tools.stream.corpus import Corpus, Value
+from corank_tools.stream.corpus import Corpus, Transformer, Value
 from corank_tools.stream.jsonl import decode_line, encode_line
+from corank_tools.stream.lockstep import Steps, in_lockstep
 from corank_tools.stream.messages import Messages
 from corank_tools.stream.outputs import Outputs
 from corank_tools.stream.sinks import Sink
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from corank_tools.stream.spool import Spool
 
 _Step = Callable[[int, Record], Any]
+_Place = tuple[int, int]  # of a record: its line in the batch, and its position in the input
 
 _MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
@@ -74,12 +76,12 @@ class Stream(Corpus):
     def save(self, path: str, chunks: Iterable[bytes]) -> None:
         self.files.whole(path, chunks)
 
-    def transform(self, function: Callable[[Record], Record | list[Record]]) -> None:
+    def transform(self, function: Transformer) -> None:
         self._emit(lambda _, record: function(record), _unnumbered(self.paths))
 
     def gather(
         self,
-        measure: Callable[[Record], Value],
+        measure: Callable[[Record], Steps[Value] | Value],
         absorb: Callable[[Value], object],
         *,
         spool: bool = False,
@@ -106,7 +108,7 @@ class Stream(Corpus):
             if spool and self._spool is not None:
                 self._spool.add(first_record, batch)
 
-    def replay(self, function: Callable[[int, Record], Record]) -> None:
+    def replay(self, function: Callable[[int, Record], Steps[Record] | Record]) -> None:
         assert self._spool is not None, "gather(spool=True) comes first"
         self._emit(function, iter(self._spool))
 
@@ -168,11 +170,8 @@ class Stream(Corpus):
         self.output.flush()
         self._set_aside(batch, outcome.faults)
 
-    def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
-        position, batch = task
-        tally_so_far, self.tally = self.tally, Counter[Any]()
-        values, value_lines, failed = [], [], []
-        faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
+    def _begun(self, function: _Step, position: int, batch: Batch) -> Iterator[tuple[_Place, Any]]:
+        """What `function` gives for each record, or the RecordError that it raises."""
         for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
             try:
                 record = decode_line(line)
@@ -182,6 +181,18 @@ class Stream(Corpus):
                 if position - 1 in self._withdrawn:
                     continue
                 value = function(position - 1, record)
+            except RecordError as error:
+                value = error
+            yield (number, position - 1), value
+
+    def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
+        tally_so_far, self.tally = self.tally, Counter[Any]()
+        values, value_lines, failed = [], [], []
+        faults = [(0, LINE_TOO_LONG)] if task[1].overlong else []
+        for (number, position), value in in_lockstep(self._begun(function, *task)):
+            try:
+                if isinstance(value, RecordError):
+                    raise value
                 if not encode:
                     value_lines.append(number)
                 elif type(value) is list:
@@ -191,7 +202,7 @@ class Stream(Corpus):
                 values.append(value)
             except RecordError as error:
                 faults.append((number, str(error)))
-                failed.append(position - 1)
+                failed.append(position)
                 if self._rejects is None:
                     break
         tally, self.tally = self.tally, tally_so_far

@@ -7,6 +7,7 @@ from corank_tools.records import Record, is_usable
 from corank_tools.sameness import canonical
 from corank_tools.signals.checks import chatter, language, placeholders, runaway
 from corank_tools.signals.checks.exhibit import Exhibit
+from corank_tools.stream.lockstep import Steps, finished
 
 CHECKS: dict[str, Callable[[Exhibit], Iterator[int]]] = {
     "copies-source": language.copies_source,
@@ -38,10 +39,14 @@ class Inspection:
         self._exhibit = Exhibit(kept, source, *languages, tag_remover(record))
 
     def faults(self) -> Faults:
+        return finished(self.checking())
+
+    def checking(self) -> Steps[Faults]:
         found: dict[str, list[str]] = {
             text: ["empty"] for text in self._texts if not is_usable(text)
         }
         for name, check in CHECKS.items() if self._distinct else ():
+            yield
             for place in {*check(self._exhibit), *(self._past_limit if name == "too-long" else ())}:
                 found.setdefault(self._distinct[place], []).append(name)
         return {place: found[text] for place, text in enumerate(self._texts) if text in found}
