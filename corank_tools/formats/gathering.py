@@ -3,8 +3,10 @@
 A `SegmentStore` can be searched while it is filled. This cannot, and is several times as quick.
 """
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
-from hashlib import blake2b
+from itertools import accumulate, islice
+from sqlite3 import Connection
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -13,34 +15,99 @@ import msgspec
 from corank_tools.errors import TEMPORARY, blame
 from corank_tools.formats.parallel_text import Imported
 from corank_tools.formats.store import scratch_database
-from corank_tools.limits import MAX_CANDIDATES
+from corank_tools.limits import MAX_CANDIDATES, MAX_LINE_BYTES
+from corank_tools.records import Record
 
-# Only the keys are sorted. The pieces wait in a file, from which most come back in order.
-_GROUPS = "SELECT '[' || group_concat(start) || ']' FROM pieces GROUP BY key ORDER BY min(start)"
+Piece = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
+
+_BATCH = 256  # pieces; one stage at a time over many of them is much quicker
+_BATCH_BYTES = 1 << 18
+_KEY_BYTES = 16
+
+# Binding each row by itself would take several times as long.
+_INSERT = f"""
+    INSERT INTO pieces
+    SELECT substr(?1, 1 + key * {_KEY_BYTES}, {_KEY_BYTES}), value FROM json_each(?2)
+"""
+# Only the keys are sorted, and only those that repeat come back: each piece's place in the spool,
+# and for the first of them all the places.
+_REPEATS = """
+    WITH repeats AS (
+        SELECT min(start) AS first, json_group_array(start) AS starts
+        FROM pieces GROUP BY key HAVING count(*) > 1
+    )
+    SELECT value, CASE value WHEN first THEN starts END
+    FROM repeats, json_each(starts) ORDER BY value
+"""
+
+_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
 
 
-def gathered(pieces: Iterable[tuple[str, Imported]]) -> Iterator[list[Imported]]:
+def gathered(pieces: Iterable[tuple[str, Piece]]) -> Iterator[list[Imported]]:
     """Each key's pieces, all in the order in which they first came."""
-    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
-    files: dict[str, int] = {}
+    files: list[str] = []
+    for lines in _grouped(pieces, files):
+        yield _decoded(lines, files)
 
-    def rows(spool: IO[bytes]) -> Iterator[tuple[bytes, int]]:
-        start = 0
-        for key, (file, line, record) in pieces:
-            yield blake2b(key.encode(), digest_size=16).digest(), start
-            start += spool.write(encode((files.setdefault(file, len(files)), line, record)) + b"\n")
 
+def all_merged(
+    pieces: Iterable[tuple[str, Piece]], note: Callable[[str], None]
+) -> Iterator[Imported | bytes]:
+    """Each key's pieces, `merged`. One that is alone comes as its line of JSON, ready to write."""
+    files: list[str] = []
+    for lines in _grouped(pieces, files):
+        if len(lines) == 1 and len(line := lines[0]) <= MAX_LINE_BYTES:
+            yield line[line.index(b"{") : -len(b"]\n")] + b"\n"
+        else:
+            yield from merged(_decoded(lines, files), note)
+
+
+def _decoded(lines: list[bytes], files: list[str]) -> list[Imported]:
+    return [Imported(files[file], line, record) for file, line, record in map(_decode, lines)]
+
+
+def _grouped(pieces: Iterable[tuple[str, Piece]], files: list[str]) -> Iterator[list[bytes]]:
+    """As lines of the spool, which name each file by its place in `files`. That is filled here."""
     with blame(TEMPORARY), TemporaryFile() as spool, scratch_database() as connection:
-        connection.execute("CREATE TABLE pieces (key, start)")
-        connection.executemany("INSERT INTO pieces VALUES (?, ?)", rows(spool))
-        names = list(files)
-        for (starts,) in connection.execute(_GROUPS):
-            group = []
-            for start in sorted(decode(starts)):
-                spool.seek(start)
-                number, line, record = decode(spool.readline())
-                group.append(Imported(names[number], line, record))
-            yield group
+        _spool(pieces, files, spool, connection)
+
+        def line_at(start: int) -> bytes:
+            spool.seek(start)
+            return spool.readline()
+
+        repeats = connection.execute(_REPEATS)
+        repeated, starts = next(repeats, (None, None))
+        start = spool.seek(0)
+        while lines := spool.readlines(_BATCH_BYTES):
+            for line in lines:
+                if start != repeated:
+                    yield [line]
+                else:
+                    if starts is not None:
+                        yield list(map(line_at, sorted(_decode(starts))))
+                    repeated, starts = next(repeats, (None, None))
+                start += len(line)
+            spool.seek(start)
+
+
+def _spool(
+    pieces: Iterable[tuple[str, Piece]], files: list[str], spool: IO[bytes], connection: Connection
+) -> None:
+    """Write each piece as a line, and its key to the table."""
+    numbers: dict[str, int] = {}
+    connection.execute("CREATE TABLE pieces (key, start)")
+    pieces = iter(pieces)
+    while batch := list(islice(pieces, _BATCH)):
+        # Two of Python's hashes make 128 bits, which is too many for two keys to share by chance.
+        keys = array("q", [hash(form) for key, _ in batch for form in (key, key + " ")])
+        lines = [
+            _encode((numbers.setdefault(file, len(numbers)), line, record)) + b"\n"
+            for _, (file, line, record) in batch
+        ]
+        starts = list(accumulate(map(len, lines[:-1]), initial=spool.tell()))
+        spool.write(b"".join(lines))
+        connection.execute(_INSERT, (keys.tobytes(), _encode(starts).decode()))
+    files += numbers
 
 
 def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]:

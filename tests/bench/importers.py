@@ -24,9 +24,11 @@ def xliff(number, source, texts):
 
 
 def tmx(number, source, texts):
+    """Nearly all sources differ, as in real memories, so there is most to write."""
+    subject = number - 1 if number % 10 == 1 else number
     return (
         f'<tu tuid="{number}" creationid="7">\n'
-        f'<tuv xml:lang="ur"><seg>{source} {number // 2}</seg></tuv>\n'
+        f'<tuv xml:lang="ur"><seg>{source} {subject}</seg></tuv>\n'
         f'<tuv xml:lang="en"><seg>{texts[0]}</seg></tuv>\n</tu>\n'
     )
 

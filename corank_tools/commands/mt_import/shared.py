@@ -50,14 +50,20 @@ class Sources:
 
 def write_imported(
     stream: Stream,
-    imports: Iterable[Imported],
+    imports: Iterable[Imported | bytes],
     source_lang: str | None,
     target_lang: str | None,
     check: Callable[[Record], None] = admit,
 ) -> None:
+    """Bytes are a line that is ready as it is."""
     languages = {"source_lang": source_lang, "target_lang": target_lang}
     given = {key: code for key, code in languages.items() if code}
-    for file, line, record in imports:
+    for imported in imports:
+        if isinstance(imported, bytes):
+            stream.output.write(imported)
+            stream.passed += 1
+            continue
+        file, line, record = imported
         stream.progress(file, line)
         try:
             check(record)

@@ -7,7 +7,9 @@ from corank_tools.sameness import canonical
 
 def squeezed(text: str | None) -> str:
     """Text as it survives being shown in a form: with its white space collapsed."""
-    return " ".join(canonical(text or "").split())
+    text = canonical(text or "")
+    # The only white space that is printable is the space itself.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def find_original(candidates: list[Record], edit: Record) -> int | None:
