@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from corank_tools._candidates import check_candidates, wrap_texts
 from corank_tools.errors import RecordError
 from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES
 from corank_tools.sameness import is_blank
@@ -17,7 +18,6 @@ OWNED_FIELDS = frozenset(
 )
 _TEXT = frozenset({str, type(None)})
 _NAME = frozenset({str, int, type(None)})
-_CANDIDATE_NAMES = ("id", "translator", "editor", "edit_of")
 _REQUIRED: Any = object()
 _LARGEST = 1e100  # keeps squares and sums of users' numbers finite
 
@@ -42,9 +42,7 @@ def check_shared_fields(record: Record) -> None:
     Every command does, so this is also where a candidate given as plain text becomes an object.
     """
     if type(candidates := record.get("candidates")) is list:
-        for index, candidate in enumerate(candidates):
-            if type(candidate) in _TEXT:
-                candidates[index] = {"text": candidate}
+        wrap_texts(candidates)
     if type(record.get("id")) not in _NAME:
         raise RecordError("id: expected a string or an integer")
     for key in ("source", "source_lang", "target_lang"):
@@ -67,15 +65,7 @@ def candidates_of(record: Record) -> list[Record]:
             f"candidates: {len(candidates):,} is over the limit of {MAX_CANDIDATES:,}"
         )
     check_shared_fields(record)
-    for index, candidate in enumerate(candidates):
-        if type(candidate) is not dict:
-            raise RecordError(f"candidates[{index}]: expected a string or an object")
-        if type(candidate.get("text", _REQUIRED)) not in _TEXT:
-            cause = "expected a string" if "text" in candidate else "missing"
-            raise RecordError(f"candidates[{index}].text: {cause}")
-        for key in _CANDIDATE_NAMES:
-            if type(candidate.get(key)) not in _NAME:
-                raise RecordError(f"candidates[{index}].{key}: expected a string or an integer")
+    check_candidates(candidates)
     return candidates
 
 

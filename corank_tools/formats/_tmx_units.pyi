@@ -1,4 +1,4 @@
-from corank_tools.formats.gathering import Piece
+from corank_tools.formats.parallel_text import Piece
 from corank_tools.formats.xml_stream import Element
 
 class UnitReader:

@@ -8,8 +8,11 @@ from corank_tools.records import Record, candidates_of, check_shared_fields, is_
 def admit(record: Record) -> None:
     if not is_segment(record):
         check_shared_fields(record)
-    elif any("edit_of" in candidate for candidate in candidates_of(record)):
-        trace_lineage(record["candidates"])
+    else:
+        for candidate in candidates_of(record):
+            if "edit_of" in candidate:
+                trace_lineage(record["candidates"])
+                break
     admit_lengths(record)
 
 
@@ -19,4 +22,5 @@ def admit_lengths(record: Record) -> None:
     if len(record.get("candidates", ())) > MAX_CANDIDATES or len(references) > MAX_REFERENCES:
         candidates_of(record)
     for text in (record.get("mt"), record.get("post_edit"), *references):
-        check_length(text)
+        if text:
+            check_length(text)

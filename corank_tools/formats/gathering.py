@@ -13,12 +13,9 @@ from typing import IO
 import msgspec
 
 from corank_tools.errors import TEMPORARY, blame
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.parallel_text import Imported, Piece
 from corank_tools.formats.store import scratch_database
 from corank_tools.limits import MAX_CANDIDATES, MAX_LINE_BYTES
-from corank_tools.records import Record
-
-Piece = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
 
 _BATCH = 256  # pieces; one stage at a time over many of them is much quicker
 _BATCH_BYTES = 1 << 18

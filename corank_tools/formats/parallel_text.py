@@ -24,6 +24,9 @@ class Imported(NamedTuple):
     record: Record
 
 
+Piece = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
+
+
 def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[str] | None]:
     """The same line of every file, or None where one of them was rejected."""
     readers = [read_lines(source) for source in sources]

@@ -23,9 +23,9 @@ _READ_ROWS = 1_000
 _GROUP_BYTES = 8 << 20
 
 
-def parquet_rows(
+def parquet_batches(
     name: str, start: bytes, rest: IO[bytes], wanted: Collection[str]
-) -> Iterator[Record]:
+) -> Iterator[list[Record]]:
     """Only the columns on the `wanted` paths are read. The index is last, so a pipe is copied."""
     with blame(TEMPORARY), TemporaryFile() as copy:
         if not (isinstance(rest, FileIO) and rest.seekable()):
@@ -40,8 +40,8 @@ def parquet_rows(
             has_times = any("[ns" in str(file.schema_arrow.field(name).type) for name in used)
             for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
                 rows = batch.to_pylist()  # nanoseconds come as pandas' types, which JSON lacks
-                for row in msgspec.to_builtins(rows, enc_hook=str) if has_times else rows:
-                    yield blank | row
+                rows = msgspec.to_builtins(rows, enc_hook=str) if has_times else rows
+                yield rows if used == names else [blank | row for row in rows]
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{name}: not a readable Parquet file: {error}") from error
 

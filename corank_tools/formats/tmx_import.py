@@ -7,10 +7,10 @@ from itertools import chain
 
 from corank_tools.errors import RecordError
 from corank_tools.formats._tmx_units import UnitReader
-from corank_tools.formats.gathering import Piece, all_merged
+from corank_tools.formats.gathering import all_merged
 from corank_tools.formats.inline import STRIPPED, Tags
 from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.parallel_text import Imported, Piece
 from corank_tools.formats.xml_stream import as_text, elements, line_of
 
 

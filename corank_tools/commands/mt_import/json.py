@@ -9,7 +9,8 @@ from corank_tools.commands.mt_import.shared import (
     write_imported,
 )
 from corank_tools.formats.batch_results import BatchImport
-from corank_tools.formats.json_fields import FieldNames, read_json
+from corank_tools.formats.json_fields import FieldNames
+from corank_tools.formats.json_import import JsonImport
 from corank_tools.stream.engine import Stream
 
 
@@ -52,7 +53,7 @@ def json(
     if style == "rows":
         if requests or prompt:
             usage_error("--requests and --prompt go with --format openai-batch")
-        imports = read_json(sources, names, merge, stream.reject, stream.note)
+        imports = JsonImport(names, merge, stream.reject, stream.note).read(sources)
     else:
         if id_ or candidates or translator or mt or post_edit:
             usage_error(

@@ -6,7 +6,7 @@ from corank_tools.commands.common import new_app, option, usage_error
 from corank_tools.errors import RecordError
 from corank_tools.formats.admission import admit
 from corank_tools.formats.lines import Source
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.parallel_text import Piece
 from corank_tools.formats.subwords import Subwords
 from corank_tools.records import Record
 from corank_tools.stream.engine import Stream
@@ -50,7 +50,7 @@ class Sources:
 
 def write_imported(
     stream: Stream,
-    imports: Iterable[Imported | bytes],
+    imports: Iterable[Piece | bytes],
     source_lang: str | None,
     target_lang: str | None,
     check: Callable[[Record], None] = admit,

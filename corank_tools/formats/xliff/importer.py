@@ -86,7 +86,7 @@ class XliffImport:
     def _filled(self, pair: Record, segment: Segment) -> Record:
         _, source, target, proposal, fields, _ = segment
         pair["source"] = source.text
-        if proposal is not None and not self.unedited:
+        if proposal is not None and self._has_words(proposal) and not self.unedited:
             pair["mt"] = proposal.text
         pair["mt" if self.unedited else "post_edit"] = target.text
         pair |= fields
