@@ -15,7 +15,7 @@ from corank_tools.sameness import is_blank
 
 @lru_cache(maxsize=1024)
 def _sides(codes, source, target):
-    """Which of a unit's variants is the source, and which are targets."""
+    """Which of a unit's variants is the source, and which are targets, each with its direction."""
     if not all(codes):
         raise RecordError("<tuv> has no xml:lang")
     others = [code for code in codes if target is None or code not in best_matches(target, codes)]
@@ -26,10 +26,10 @@ def _sides(codes, source, target):
     rest = [place for place in range(len(codes)) if place != first]
     # A second text in the source's language is no translation, unless the memory has no other.
     rest = [place for place in rest if codes[place].lower() != sources[0].lower()] or rest
-    if target is None:
-        return first, rest
-    wanted = best_matches(target, [codes[place] for place in rest])
-    return first, [place for place in rest if codes[place] in wanted]
+    if target is not None:
+        wanted = best_matches(target, [codes[place] for place in rest])
+        rest = [place for place in rest if codes[place] in wanted]
+    return first, [(place, f"{codes[first]} to {codes[place]}".lower()) for place in rest]
 
 
 cdef class UnitReader:
@@ -49,22 +49,23 @@ cdef class UnitReader:
 
     def pieces(self, element):
         """Of a <tu>, each with the key to gather it by. A <header> has none."""
-        cdef list pieces = []
-        cdef dict record
         if (<str?>element.tag).endswith("header"):
             self.usual_lang = element.get("srclang", self.usual_lang)
-            return pieces
-        for record in self.records(element):
-            direction = f"{record['source_lang']} to {record['target_lang']}".lower()
+            return []
+        cdef list found = self.records(element), pieces = []
+        cdef str direction, key
+        cdef dict record
+        for direction, record in found:
             self.directions[direction] = self.directions.get(direction, 0) + 1
-            # A link and bold type are not one source.
-            key = f"{direction} {squeezed(record['source'])}{record.get('source_codes', '')}"
+            key = direction + " " + squeezed(record["source"])
+            if self.keeps_tags:  # a link and bold type are not one source
+                key += str(record.get("source_codes", ""))
             pieces.append((key, (self.file, element.sourceline or 1, record)))
         self.lacking += not pieces
         return pieces
 
     cdef list records(self, unit):
-        """One for each of its targets."""
+        """One for each of its targets, after its direction."""
         self.units += 1
         cdef list variants = [], codes = [], authors = [], records = []
         cdef dict ids = {}
@@ -80,7 +81,7 @@ cdef class UnitReader:
         if first is None:
             return records
         source, source_codes, source_lost_tags = self.text_of(variants[first], ids)
-        for place in () if is_blank(source) else targets:
+        for place, direction in () if is_blank(source) else targets:
             text, native, lost_tags = self.text_of(variants[place], ids)
             self.stripped += lost_tags or source_lost_tags
             candidate = {"text": text} if name is None else {"id": name, "text": text}
@@ -99,7 +100,7 @@ cdef class UnitReader:
                     record["source_codes"] = source_codes
                 if native:
                     candidate["target_codes"] = native
-            records.append(record)
+            records.append((direction, record))
         return records
 
     cdef object text_of(self, variant, dict ids):

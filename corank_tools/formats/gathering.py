@@ -43,28 +43,37 @@ _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
 def gathered(pieces: Iterable[tuple[str, Piece]]) -> Iterator[list[Imported]]:
     """Each key's pieces, all in the order in which they first came."""
     files: list[str] = []
-    for lines in _grouped(pieces, files):
-        yield _decoded(lines, files)
+    for lone, together in _grouped(pieces, files):
+        yield from ([piece] for piece in _decoded(lone, files))
+        if together:
+            yield _decoded(together, files)
 
 
 def all_merged(
     pieces: Iterable[tuple[str, Piece]], note: Callable[[str], None]
 ) -> Iterator[Imported | bytes]:
-    """Each key's pieces, `merged`. One that is alone comes as its line of JSON, ready to write."""
+    """Each key's pieces, `merged`. Those that are alone come as lines of JSON, ready to write."""
     files: list[str] = []
-    for lines in _grouped(pieces, files):
-        if len(lines) == 1 and len(line := lines[0]) <= MAX_LINE_BYTES:
-            yield line[line.index(b"{") : -len(b"]\n")] + b"\n"
-        else:
-            yield from merged(_decoded(lines, files), note)
+    for lone, together in _grouped(pieces, files):
+        if sum(map(len, lone)) > MAX_LINE_BYTES:  # one may have to be refused
+            yield from _decoded(lone, files)
+        elif lone:
+            yield b"\n".join([line[line.index(b"{") : -len(b"]\n")] for line in lone]) + b"\n"
+        if together:
+            yield from merged(_decoded(together, files), note)
 
 
 def _decoded(lines: list[bytes], files: list[str]) -> list[Imported]:
     return [Imported(files[file], line, record) for file, line, record in map(_decode, lines)]
 
 
-def _grouped(pieces: Iterable[tuple[str, Piece]], files: list[str]) -> Iterator[list[bytes]]:
-    """As lines of the spool, which name each file by its place in `files`. That is filled here."""
+def _grouped(
+    pieces: Iterable[tuple[str, Piece]], files: list[str]
+) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """Some pieces that are each alone, then any that go together, and so on.
+
+    They are lines of the spool, which name a file by its place in `files`. That is filled here.
+    """
     with blame(TEMPORARY), TemporaryFile() as spool, scratch_database() as connection:
         _spool(pieces, files, spool, connection)
 
@@ -72,19 +81,21 @@ def _grouped(pieces: Iterable[tuple[str, Piece]], files: list[str]) -> Iterator[
             spool.seek(start)
             return spool.readline()
 
-        repeats = connection.execute(_REPEATS)
-        repeated, starts = next(repeats, (None, None))
-        start = spool.seek(0)
-        while lines := spool.readlines(_BATCH_BYTES):
-            for line in lines:
-                if start != repeated:
-                    yield [line]
-                else:
-                    if starts is not None:
-                        yield list(map(line_at, sorted(_decode(starts))))
-                    repeated, starts = next(repeats, (None, None))
-                start += len(line)
-            spool.seek(start)
+        def lone_lines(start: int, end: int) -> Iterator[tuple[list[bytes], list[bytes]]]:
+            while start < end:
+                spool.seek(start)
+                # It stops at the first line that takes it past this size.
+                lines = spool.readlines(min(end - start - 1, _BATCH_BYTES))
+                start = spool.tell()
+                yield lines, []
+
+        size, done = spool.tell(), 0
+        for repeated, starts in connection.execute(_REPEATS):
+            yield from lone_lines(done, repeated)
+            done = repeated + len(line_at(repeated))
+            if starts is not None:
+                yield [], list(map(line_at, sorted(_decode(starts))))
+        yield from lone_lines(done, size)
 
 
 def _spool(

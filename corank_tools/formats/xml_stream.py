@@ -67,7 +67,7 @@ def elements(
                 parser.close() if chunk is None else parser.feed(chunk)
                 element = None
                 for _, element in parser.read_events():
-                    if element.tag in wanted:
+                    if not spent or element.tag in wanted:
                         yield element
                 if element is not None:
                     _drop_up_to(element)

@@ -11,6 +11,7 @@ import fluency
 import growth
 import importers
 import judged
+import models
 import quality
 import signals
 
@@ -24,6 +25,7 @@ PARTS = {
     "growth": (growth, "urdu-en.jsonl"),
     "fluency": (fluency, "urdu-en.jsonl"),
     "signals": (signals, "judged"),
+    "models": (models, "judged"),
 }
 
 if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):

@@ -55,13 +55,13 @@ def write_imported(
     target_lang: str | None,
     check: Callable[[Record], None] = admit,
 ) -> None:
-    """Bytes are a line that is ready as it is."""
+    """Bytes are lines that are ready as they are."""
     languages = {"source_lang": source_lang, "target_lang": target_lang}
     given = {key: code for key, code in languages.items() if code}
     for imported in imports:
         if isinstance(imported, bytes):
             stream.output.write(imported)
-            stream.passed += 1
+            stream.passed += imported.count(b"\n")
             continue
         file, line, record = imported
         stream.progress(file, line)

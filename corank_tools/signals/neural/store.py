@@ -90,7 +90,7 @@ def converted(task: Task, name: str, note: Callable[[str], None]) -> Path:
         done = cache_folder() / f"{Path(name).resolve().name}-{_fingerprint(task, folder)}"
         if done.exists():
             return done
-        note(f"converting {name} to int8; this takes a minute or two, once")
+        note(f"converting {name} to int8; this takes a few minutes, once")
         draft = cache_folder() / f"{key}.draft"
         shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
         draft.mkdir()
