@@ -120,7 +120,7 @@ weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behi
 
 bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers
 	.venv/bin/python -m pip install --quiet --editable \
-	  '.[bench$(if $(filter fluency signals,$(or $(ONLY),fluency)),$(comma)neural)]'
+	  '.[bench$(if $(filter fluency signals models,$(or $(ONLY),fluency)),$(comma)neural)]'
 	.venv/bin/python tests/bench/run.py "$$DATA" $(ONLY)
 
 clean: ## remove build/

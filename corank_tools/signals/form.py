@@ -115,7 +115,7 @@ def missing_numbers(contest: Contest) -> Floats:
 
 
 def repetition(contest: Contest) -> Floats:
-    """The share of its bigrams that it has used before."""
+    """The bigrams that it has used before, for each of its words."""
     return contest.words.repetition()
 
 

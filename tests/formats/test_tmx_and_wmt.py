@@ -1,3 +1,4 @@
+import random
 import socket
 
 import pytest
@@ -34,6 +35,17 @@ def test_units_with_one_source_are_merged_but_not_across_languages():
     assert list(map(texts, records("mt-import tmx --source-lang de --target-lang fr", tmx))) == [
         ["Si"]
     ]
+
+
+def test_repeats_are_found_however_far_apart_and_all_keep_their_order(tmp_path):
+    rng = random.Random(0)
+    sources = [f"{{{rng.randrange(30_000)}}}] {'é' * 80}" for _ in range(3_000)] + ["a", "b", "a"]
+    units, expected = [{"en": source, "de": i} for i, source in enumerate(sources)], {}
+    for unit in units:
+        expected.setdefault(unit["en"], []).append(str(unit["de"]))
+    (tmp_path / "first").write_bytes(memory(*units[:300]))
+    segments = records("mt-import tmx first -", memory(*units[300:]), tmp_path)
+    assert [(each["source"], texts(each)) for each in segments] == list(expected.items())
 
 
 def test_a_source_with_too_many_units_makes_several_segments():

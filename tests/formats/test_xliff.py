@@ -103,6 +103,12 @@ def test_translate_and_space_are_inherited_and_overruled():
     assert len({pair["id"] for pair in records("mt-import xliff --without-mt", job)}) == 3
 
 
+def test_a_proposal_with_no_words_is_never_written_as_mt():
+    job = version_1(unit("a", "A", '<x id="1"/>') + unit("b", "B", " ", name="v"))
+    for tags in ("keep", "strip"):
+        assert triples(job, f"--without-mt --tags {tags}") == [("a", None, "A"), ("b", None, "B")]
+
+
 def test_the_likeliest_of_several_proposals():
     offers = (
         '<alt-trans match-quality="99" origin="tm"><target>memory</target></alt-trans>'

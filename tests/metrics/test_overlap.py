@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 from sacrebleu.metrics import BLEU, CHRF
@@ -6,6 +7,7 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from corank_tools.metrics.bleu import pairwise_bleu
 from corank_tools.metrics.chrf import pairwise_chrf
+from corank_tools.metrics.overlap import ngram_matches
 from corank_tools.metrics.tokenizers import lowercase_tokens, tokenize_13a
 
 
@@ -47,3 +49,16 @@ def test_pairwise_scores_equal_sacrebleus(ours, theirs):
 )
 def test_tokens_keep_combining_marks_and_split_unspaced_scripts(text, tokens):
     assert lowercase_tokens(text).split() == tokens.split()
+
+
+@pytest.mark.parametrize(("size", "vocabulary"), [(5, 3), (40, 20), (200, 10_000)])
+def test_clipped_matches_however_little_the_texts_share(size, vocabulary):
+    rng = random.Random(5)
+    texts = [
+        [str(rng.randrange(vocabulary)) for _ in range(rng.randint(0, 12))] for _ in range(size)
+    ]
+    texts[-1] = texts[1] * 2
+    matches, _ = ngram_matches([" ".join(text) for text in texts], 2)
+    for order, table in enumerate(matches.tolist(), 1):
+        grams = [Counter(zip(*(text[i:] for i in range(order)))) for text in texts]
+        assert table == [[(ours & theirs).total() for theirs in grams] for ours in grams]

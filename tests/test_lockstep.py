@@ -1,0 +1,36 @@
+import pytest
+
+from corank_tools.errors import RecordError
+from corank_tools.stream.lockstep import in_lockstep
+from support import failure, jsonl, output, read, shell
+
+
+def test_steps_take_turns_and_values_keep_their_order():
+    log, error = [], RecordError("bad")
+
+    def work(name, steps):
+        for step in range(steps):
+            log.append(f"{name}{step}")
+            yield
+        if name == "b":
+            raise error
+        return name
+
+    works = ["ready", work("a", 3), work("b", 1), "also", work("c", 0)]
+    assert list(in_lockstep(enumerate(works))) == list(
+        enumerate(["ready", "a", error, "also", "c"])
+    )
+    assert log == ["a0", "b0", "a1", "a2"]
+
+
+@pytest.mark.parametrize("flags", ["", "--model model"])
+def test_a_record_that_fails_late_is_reported_before_a_later_one_that_fails_early(
+    flags, crowd, tmp_path
+):
+    output("consensus --save-model model", crowd, tmp_path)
+    late = {"candidates": [{"text": "a b", "signals": {"fluency": "high"}}, {"text": "a c"}]}
+    lines = jsonl([*crowd[:2], late, *crowd[2:4]]) + b"{\n" + jsonl(crowd[4:])
+    assert ":3: candidates[0].signals.fluency" in failure(f"consensus {flags}", lines, tmp_path)
+    kept = shell(f"consensus {flags} --rejects bad", lines, tmp_path).stdout
+    assert kept == output(f"consensus {flags}", crowd, tmp_path)
+    assert [row["line"] for row in read(tmp_path / "bad")] == [3, 6]
