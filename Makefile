@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DELETE_ON_ERROR:
-.PHONY: help setup demo test select relabel data paper-tables test-neural binqe builtin-model weights bench clean
+.PHONY: help setup demo test select relabel data paper-tables test-install test-neural binqe builtin-model weights bench clean
 
 PYTHON ?= python3
 IN ?=
@@ -76,6 +76,9 @@ test: setup ## run ruff, mypy and the tests
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/pytest --numprocesses auto
+
+test-install: setup ## build a wheel, and run every command from it in a new environment
+	.venv/bin/pytest tests/installed
 
 test-neural: .venv/.neural ## install the extra neural, and test it on real models
 	.venv/bin/pytest tests/neural

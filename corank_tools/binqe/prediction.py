@@ -73,6 +73,7 @@ class Predictor(SavedModel):
     def judge(self) -> Callable[[Record], Verdict]:
         score_of, names = self.classifier.scorer(), self.classifier.features
         gate_score = None if self.gate is None else self.gate.classifier.scorer()
+        signals = self.signals
 
         def judge(record: Record) -> Verdict:
             check_shared_fields(record)
@@ -87,7 +88,7 @@ class Predictor(SavedModel):
                     features += (related := self.gate.lexicon.features(source, mt))
                     if self.checks and self._is_gated(record, source, mt):
                         relatedness = gate_score(related)
-                features += self._signal_values(record, may_lack=bool(faults))
+                features += self._signal_values(record, signals, may_lack=bool(faults))
             score = score_of(features)
             if faults:
                 score = min(score, self.junk_score)
@@ -115,9 +116,9 @@ class Predictor(SavedModel):
             return False
         return max(sum(t[0].isalnum() for t in text) for text in (source, mt)) >= _GATED_WORDS
 
-    def _signal_values(self, record: Record, may_lack: bool) -> list[float]:
+    def _signal_values(self, record: Record, names: list[str], may_lack: bool) -> list[float]:
         """Junk and blank sources have no neural signals, so there the training mean stands in."""
-        if not (names := self.signals):
+        if not names:
             return []
         found, means = signals_of(record), self.classifier.mean[-len(names) :]
         missing = [name for name in names if name not in found]

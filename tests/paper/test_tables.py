@@ -27,21 +27,15 @@ def test_consensus_is_reported_on_each_half(crowd):
     ]
 
 
-def test_missing_corpora_are_skipped_with_a_note(edits, tmp_path):
+def test_missing_corpora_are_skipped_and_nothing_of_the_users_is_deleted(edits, tmp_path):
     command = "python -m corank_tools.paper tables . out"
     assert "run `make data`" in failure(command, cwd=tmp_path)
     (tmp_path / "potet-fr-en.jsonl").write_bytes(jsonl(edits))
+    (tmp_path / "out").mkdir(exist_ok=True)
+    mine = [tmp_path / "out" / name for name in ("notes.md", "photo.png", "table2.md")]
+    for path in mine:
+        path.write_text("mine")
     output(command, cwd=tmp_path)
     assert cells((tmp_path / "out/binqe-table1-amt.md").read_bytes(), "AMT, measured")[0] == "36"
     assert "urdu-en.jsonl" in (tmp_path / "out/skipped.md").read_text()
-
-
-def test_it_deletes_nothing_that_it_did_not_write(edits, tmp_path):
-    (tmp_path / "potet-fr-en.jsonl").write_bytes(jsonl(edits))
-    (tmp_path / "out").mkdir()
-    for name in ("notes.md", "photo.png", "table2.md"):
-        (tmp_path / "out" / name).write_text("mine")
-    output("python -m corank_tools.paper tables . out", cwd=tmp_path)
-    assert [
-        (tmp_path / "out" / name).read_text() for name in ("notes.md", "photo.png", "table2.md")
-    ] == ["mine"] * 3
+    assert [path.read_text() for path in mine] == ["mine"] * 3
