@@ -61,6 +61,8 @@ def _explain(line: bytes, error: Exception) -> str:
         return f"byte {bad.start + 1} is not UTF-8; decompress the file, or convert it with iconv"
     if line.strip() == b"{" or line.lstrip().startswith(b"["):
         return _NOT_AN_OBJECT
+    if re.search(rb"}\s*\r\s*{", line):
+        return "its lines end in CR alone; convert it with tr '\\r' '\\n'"
     if isinstance(error, msgspec.ValidationError):
         return "a number is too large to hold"
     if "truncated" in str(error):

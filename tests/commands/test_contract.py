@@ -138,6 +138,7 @@ BAD_LINES = {
     b'{"id": "cut sho': "truncated",
     b"[1]": "expected a JSON object",
     b"{": "jq -c",
+    b'{"id": 1}\r{"id": 2}': "CR alone",
     b'{"id": NaN}': "invalid JSON",
     b'{"id": "\xe9"}': "byte 9 is not UTF-8",
     b'{"x": 1e999}': "too large",
