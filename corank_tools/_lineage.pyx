@@ -4,16 +4,16 @@
 from corank_tools.errors import RecordError
 
 
-cdef list names_in(list candidates, str key):
+cdef list names_in(candidates, str key):
     """As `records.name_of` gives them."""
     names = []
     for candidate in candidates:
-        value = (<dict?>candidate).get(key)
+        value = candidate.get(key)
         names.append(None if value is None else str(value) or None)
     return names
 
 
-def trace(list candidates not None):
+def trace(candidates):
     """The columns of a `Lineage`."""
     cdef list translators = names_in(candidates, "translator")
     cdef list editors = names_in(candidates, "editor"), targets = names_in(candidates, "edit_of")

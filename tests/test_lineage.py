@@ -1,3 +1,5 @@
+from collections import OrderedDict
+
 import pytest
 
 from corank_tools.errors import RecordError
@@ -38,3 +40,8 @@ def test_edits_of_a_missing_original_stay_one_family():
 def test_impossible_lineages_are_refused(candidates, message):
     with pytest.raises(RecordError, match=message):
         trace_lineage(candidates)
+
+
+def test_any_sequence_of_mappings_will_do():
+    candidates = OrderedDict(id=1, translator="A"), OrderedDict(edit_of="1")
+    assert trace_lineage(candidates).translators == ["A", "A"]

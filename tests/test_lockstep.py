@@ -2,7 +2,15 @@ import pytest
 
 from corank_tools.errors import RecordError
 from corank_tools.stream.lockstep import in_lockstep
-from support import failure, jsonl, output, read, shell
+from support import failure, jsonl, output, read, segment, shell
+
+
+def test_a_rejected_record_counts_towards_no_warning(tmp_path):
+    read_by_model = [segment({"text": "a", "signals": {"fluency": -1}}, {"text": "b"})]
+    output("consensus --save-model model", read_by_model, tmp_path)
+    bad = segment("a", {"text": "b", "signals": {"fluency": "high"}})
+    said = shell("consensus --model model --rejects bad", [*read_by_model, bad], tmp_path).stderr
+    assert said == "consensus: 1 bad line saved in bad\n"
 
 
 def test_steps_take_turns_and_values_keep_their_order():

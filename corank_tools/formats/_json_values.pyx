@@ -1,7 +1,7 @@
 # cython: language_level=3, auto_pickle=False
 """The values in a row of the user's own fields, and its record. Compiled, as rows are many."""
 
-import msgspec
+import re
 
 from corank_tools.errors import RecordError
 from corank_tools.records import field
@@ -9,6 +9,7 @@ from corank_tools.records import field
 CUT_OFF = ("length", "content_filter", "abort", "incomplete")  # why an answer ended
 LANGUAGES = ("source_lang", "target_lang")
 cdef object ABSENT = object()
+cdef object BETWEEN_TEXTS = re.compile(r'",\s*"')
 
 
 cpdef value_at(dict row, str path):
@@ -67,12 +68,11 @@ cpdef text_in(value, str path, str role):
 
 
 cdef bint is_packed_list(value) except -1:
-    if type(value) is not str or not (<str>value).startswith("["):
+    """Whether it is a text like ["a", "b"], even if that is not quite JSON."""
+    if type(value) is not str or not (<str>value).startswith("[") or not value.endswith("]"):
         return False
-    try:
-        return len(msgspec.json.decode(value, type=list[str])) > 1
-    except msgspec.MsgspecError:
-        return False
+    inside = value[1:-1].strip()
+    return inside[:1] == inside[-1:] == '"' and BETWEEN_TEXTS.search(inside[1:-1]) is not None
 
 
 cdef dict listed_candidate(item, str path):

@@ -116,8 +116,9 @@ class ConsensusModel(SavedModel):
     def scores(self, pool: Pool, tally: Reading) -> Floats:
         """The sum of the `parts`."""
         signals = np.array([tally.signals[name] for name in self.weights])
-        weights = np.array([*self.weights.values()], float)
-        scores: Floats = weights @ signals.reshape(len(weights), len(pool.texts))
+        weights = np.array([*self.weights.values()], float)[:, None]
+        # Not a matrix product, which may round equal candidates differently.
+        scores: Floats = (weights * signals.reshape(len(weights), len(pool.texts))).sum(axis=0)
         return scores if self.corrections is None else scores + np.add(*self.corrections.of(pool))
 
     def select(

@@ -1,8 +1,9 @@
 """consensus from end to end: settle the options, learn from the corpus, and select."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 from corank_tools.errors import InputError, UsageError, at_most_one
@@ -12,7 +13,7 @@ from corank_tools.selection import calibration
 from corank_tools.selection.calibration import GoldSegment
 from corank_tools.selection.consensus import PLAIN_WEIGHTS, ConsensusModel
 from corank_tools.selection.fitted import fitted_weights, tasks_among
-from corank_tools.selection.learning import Learner, Lesson
+from corank_tools.selection.learning import Learner
 from corank_tools.selection.pool import Pool, Viewer, pool_of
 from corank_tools.selection.similarity import SimilarityName, TfIdf
 from corank_tools.signals import word_lists
@@ -22,11 +23,6 @@ from corank_tools.stream.lockstep import Steps, finished
 from corank_tools.workers.reliability import MAX_QUALITY
 
 _FEW_CANDIDATES = 64
-
-
-def _paced(steps: Steps[Value], pool: Pool) -> Steps[Value] | Value:
-    """A large segment does not wait for its turn, since its matrices would wait in memory too."""
-    return steps if len(pool.texts) <= _FEW_CANDIDATES else finished(steps)
 
 
 @dataclass
@@ -79,31 +75,40 @@ class Consensus:
         faults = self._learn(corpus, model)
         if save_model is not None:
             corpus.save(save_model, model.encoded())
-        corpus.replay(lambda at, r: self._choose(model, r, self.view(r), faults.get(at, {})))
+
+        def choose(position: int, record: Record) -> Steps[Record] | Record:
+            found = faults.get(position, {})
+            work = partial(model.selecting, by=self.name, explain=self.explain, faults=found)
+            return self._paced(work, record)
+
+        corpus.replay(choose)
 
     def fit(self, corpus: Corpus) -> ConsensusModel:
         model = self._starting_model()
         self._learn(corpus, model)
         return model
 
-    def _choose(
-        self, model: ConsensusModel, record: Record, pool: Pool, faults: Faults | None = None
-    ) -> Steps[Record] | Record:
-        return _paced(model.selecting(record, pool, self.name, self.explain, faults), pool)
+    def _paced(
+        self, work: Callable[[Record, Pool], Steps[Value]], record: Record
+    ) -> Steps[Value] | Value:
+        """A large segment does not wait for its turn, as its matrices would wait in memory too."""
+        pool = self.view(record)
+        steps = work(record, pool)
+        return steps if len(pool.texts) <= _FEW_CANDIDATES else finished(steps)
 
     def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
         """With a model that is already learnt, which may expect signals that the records lack."""
         expected = tasks_among(model.weights)
 
-        def choose(record: Record) -> Steps[Record] | Record:
-            pool = self.view(record)
+        def choosing(record: Record, pool: Pool) -> Steps[Record]:
+            yield from model.selecting(record, pool, self.name, self.explain)
             if expected and len(pool.indices) > 1:
                 signals = record["candidates"][pool.indices[0]].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
                 corpus.tally["unread"] += not {*expected} <= {*found}
-            return self._choose(model, record, pool)
+            return record
 
-        corpus.transform(choose)
+        corpus.transform(lambda record: self._paced(choosing, record))
         flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
             "unread",
@@ -133,14 +138,9 @@ class Consensus:
     def _learn(self, corpus: Corpus, model: ConsensusModel) -> dict[int, Faults]:
         """Fill the model in, and return the faults found on the way."""
         learner = Learner(model, knows_workers=not self.plain)
-
-        def measure(record: Record) -> Steps[Lesson] | Lesson:
-            pool = self.view(record)
-            return _paced(learner.measuring(record, pool), pool)
-
         if not self.plain:
             word_lists.prepare()
-        corpus.gather(measure, learner.absorb, spool=True)
+        corpus.gather(partial(self._paced, learner.measuring), learner.absorb, spool=True)
         learner.finish()
         model.weights = fitted_weights().with_neural(model.weights, model.habits)
         if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):

@@ -195,3 +195,9 @@ def test_requests_for_other_languages_are_not_merged_and_a_refusal_is_counted(tm
     command = "mt-import json --format openai-batch --requests requests --merge"
     (german, french), said = warned(command, [result("a", ("Eins", "stop")), refused], tmp_path)
     assert (texts(german), french["error"], "failed requests: 1" in said) == (["Eins"], "No.", True)
+
+
+def test_a_list_packed_into_a_text_is_refused_even_if_it_is_not_quite_json():
+    for packed in ('["a", "b", null, "c"]', '[ "it\\\'s",\n"b" ]'):
+        assert "is a JSON list" in failure("mt-import json --candidates o", [{"o": packed}])
+    assert len(records("mt-import json --candidates o", [{"o": '["Hi," he said]'}])) == 1

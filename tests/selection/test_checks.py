@@ -100,6 +100,12 @@ def test_an_answer_given_for_many_sources_is_chatter_in_any_wording(crowd):
     assert {tuple(r["candidates"][-1]["faults"]) for r in ct.select_all(crowd)} == {("chatter",)}
 
 
+def test_a_short_stock_answer_is_not_saved_by_a_word_in_common():
+    rivals = ["It rains.", "We sleep.", "They sing.", "A dog barked."]
+    selected = ct.select_all([segment("N/A", text, source=f"Satz {text}") for text in rivals])
+    assert [record["candidates"][0]["faults"] for record in selected] == [["chatter"]] * 4
+
+
 def test_a_runaway_stops_no_command(tmp_path):
     (tmp_path / "t.csv").write_text("id,text,worker\n1,a b,A\n1,a b,B\n1," + "x " * 20_000 + ",C\n")
     chain = "mt-import table t.csv | consensus --explain"

@@ -58,6 +58,7 @@ _ASIDE_WORDS = 3
 _ASIDE_EXCESS = 1.3
 _STOCK_SOURCES = 3
 _STOCK_WORDS = 2
+_TELLING_WORDS = 6  # a shorter text may share most of its words by chance
 
 
 def chatter(exhibit: Exhibit) -> Iterator[int]:
@@ -155,14 +156,15 @@ def strays(exhibit: Exhibit) -> dict[int, str]:
     """The digest of each text that is unlike all its rivals, for `StockAnswers`."""
     if len(exhibit.texts) < 2:
         return {}
-    return {
-        place: _digest(words)
-        for place, row in enumerate(exhibit.word_likeness)
-        # Each is like itself. Words rule nearly all out, so `likeness` is seldom needed.
-        if sorted(row)[-2] < ALIKE
-        and len(set(words := exhibit.spaced[place].split())) >= _STOCK_WORDS
-        and (exhibit.likeness[place] >= UNLIKE).sum() <= 1
-    }
+    found = {}
+    for place, length in enumerate(exhibit.tokens.lengths()):
+        # This rules nearly all out, so `likeness` is seldom needed. Each text shares its own words.
+        if length >= _TELLING_WORDS and sum(exhibit.share_most_words[place]) > 1:
+            continue
+        words = exhibit.spaced[place].split()
+        if len(set(words)) >= _STOCK_WORDS and (exhibit.likeness[place] >= UNLIKE).sum() <= 1:
+            found[place] = _digest(words)
+    return found
 
 
 class StockAnswers:

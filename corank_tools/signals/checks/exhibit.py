@@ -64,13 +64,13 @@ class Exhibit:
 
     @cached_property
     def tokens(self) -> Texts:
-        return Texts(self.spaced)
+        return comparable(self.spaced)
 
     @cached_property
-    def word_likeness(self) -> list[list[float]]:
-        """[i][j]: the F1 of their words. It is cruder than `likeness`, and far quicker."""
-        scores: list[list[float]] = f_scores(shared_ngrams(self.tokens, 1)).tolist()
-        return scores
+    def share_most_words(self) -> list[list[bool]]:
+        """[i][j]: whether their words have an F1 over a half. Far quicker than `likeness`."""
+        share: list[list[bool]] = (f_scores(shared_ngrams(self.tokens, 1)) > 0.5).tolist()
+        return share
 
     def usual_size(self, places: list[int]) -> int:
         return median_low(self.sizes[place] for place in places)

@@ -23,7 +23,6 @@ _PROSE_WORDS = 3
 _HEADLINE_WORDS = 6  # few names are as long
 _SCRIPT_SHARE = 0.1
 _SCRIPT_LETTERS = 4
-_SAME_LANGUAGE = 0.5  # of their words; a text is foreign only if most of its words are
 _SURE_WORDS = 3
 _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
 _SURE_CHARACTERS = 40
@@ -111,13 +110,13 @@ def wrong_language(exhibit: Exhibit) -> Iterator[int]:
 
 
 def _languages(exhibit: Exhibit) -> list[str | None]:
-    """CLD2 is slow, so it is spared a text that has the words of one in the target language."""
+    """CLD2 is slow, so it is spared a text that shares most words with one in the target."""
     if exhibit.target is None or len(exhibit.texts) == 1:
         return list(map(identify, exhibit.texts))
     found: list[str | None] = []
     vouchers: list[int] = []
-    for text, row in zip(exhibit.texts, exhibit.word_likeness):
-        if vouchers and max([row[voucher] for voucher in vouchers]) > _SAME_LANGUAGE:
+    for text, row in zip(exhibit.texts, exhibit.share_most_words):
+        if any(map(row.__getitem__, vouchers)):
             found.append(exhibit.target.base)
             continue
         if (language := identify(text)) == exhibit.target.base:
