@@ -98,8 +98,9 @@ class ConsensusModel(SavedModel):
     def reading(self, record: Record, pool: Pool, names: Iterable[SignalName]) -> Steps[Reading]:
         contest, signals = self.contest(record, pool), {}
         for name in names:
-            signals[name] = signal(contest, name)
             yield
+            signals[name] = signal(contest, name)
+        yield
         return Reading(signals, confidence(contest, self.caseless_confidence))
 
     def tally(self, record: Record, pool: Pool, wording: bool = False) -> Reading:
@@ -139,9 +140,11 @@ class ConsensusModel(SavedModel):
             select(record, [], [], by)["selected"]["confidence"] = 0.0
             return record
         rivals = contenders(pool, faults)
+        yield
         reading = yield from self.reading(record, rivals, self.weights)
         yield
         scores = dict(zip(rivals.indices, self.scores(rivals, reading).tolist()))
+        yield
         beneath_all = math.floor(min(scores.values())) - 1.0
         reasons = None
         if explain:
@@ -166,8 +169,12 @@ def contenders(pool: Pool, faults: Faults) -> Pool:
 
 def _mark_faults(record: Record, pool: Pool, faults: Faults) -> None:
     by_index = {pool.indices[place]: names for place, names in faults.items()}
+    usable = set(pool.indices)
     for index, candidate in enumerate(record["candidates"]):
-        write_faults(candidate, by_index.get(index) if is_usable(candidate["text"]) else ["empty"])
+        if index not in usable and not is_usable(candidate["text"]):
+            write_faults(candidate, ["empty"])
+        elif index in by_index or "faults" in candidate:
+            write_faults(candidate, by_index.get(index))
 
 
 def _reasons(parts: dict[str, Floats], size: int) -> list[Record]:

@@ -69,7 +69,9 @@ class Learner:
         if model.checks:
             inspection = Inspection(record, pool.as_written(record).texts)
             faults = yield from inspection.checking()
+            yield
             strays = inspection.strays()
+            yield
         subject = (record.get("source") or "\n".join(pool.texts)) if strays else ""
         rivals = contenders(pool, faults)
         contest = model.contest(record, rivals)  # so that a bad record is refused before it counts

@@ -13,6 +13,7 @@ from corank_tools.sameness import canonical
 from corank_tools.stream.sources import open_source
 
 SCORE_DIGITS = 9
+_SCORE_FORMAT = f"%.{SCORE_DIGITS}g"
 
 Authors = tuple[str | None, str | None]  # translator, editor
 ANONYMOUS: Authors = (None, None)
@@ -85,7 +86,7 @@ def read_worker_names(path: str) -> list[str]:
 
 def rounded(score: float) -> float:
     """Drop the digits that depend on the order of a sum. Adding 0 turns -0 into 0."""
-    return float(f"{score:.{SCORE_DIGITS}g}") + 0.0
+    return float(_SCORE_FORMAT % score) + 0.0
 
 
 def winner(scores: Sequence[float]) -> int:

@@ -1,6 +1,8 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
 """Scans of every character or token, too slow in Python."""
 
+from libc.math cimport log
+
 from corank_tools.metrics._texts cimport Texts
 
 cdef enum:
@@ -36,6 +38,14 @@ def has_faulty_spacing(str text not None):
                 return True
         earlier, before = before, letter
     return False
+
+
+def log_lengths(list texts not None, double usual, int cushion, int direction):
+    """The log of how much longer each is than usual, or with -1 shorter, from 0 to 1."""
+    return [
+        min(max(direction * log((len(text) + cushion) / (usual + cushion)), 0.0), 1.0)
+        for text in texts
+    ]
 
 
 def longest_loops(Texts texts not None, int times, int long_unit):

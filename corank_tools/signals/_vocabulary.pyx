@@ -66,6 +66,10 @@ cdef class Vocabulary:
             flags[i] = bool(wanted[i])
         return flags
 
+    def among(self, set known not None):
+        """For each of `tokens`."""
+        return [token in known for token in self.tokens]
+
     def mean_length(self):
         """Of its words, or 0 if it has none."""
         return self.sums(self.letters, True)
@@ -135,6 +139,12 @@ cdef class Vocabulary:
                 last_zipf, last_key = zipf, extended(key_of(spelling, size), b" ", 1)
             means[text] /= max(self.word_counts[text], 1) + 1
         return result
+
+
+def rare_and_own(list zipfs not None, list in_source not None, double rare):
+    """For each token: whether it is less common than this, and the source lacks it."""
+    cdef Py_ssize_t i, size = min(len(zipfs), len(in_source))
+    return [<double>zipfs[i] < rare and not in_source[i] for i in range(size)]
 
 
 def uncapitalised_uses(Texts texts not None):

@@ -89,8 +89,7 @@ class Contest:
     @cached_property
     def in_source(self) -> list[bool]:
         """For each of the tokens of `words`."""
-        known = set(lowercase_tokens(self.source).split())
-        return [token in known for token in self.words.tokens]
+        return self.words.among(set(lowercase_tokens(self.source).split()))
 
     @cached_property
     def language(self) -> str | None:

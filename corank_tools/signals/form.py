@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from corank_tools.metrics.arrays import Floats
-from corank_tools.signals._shapes import has_faulty_spacing
+from corank_tools.signals._shapes import has_faulty_spacing, log_lengths
 from corank_tools.signals._vocabulary import uncapitalised_uses
 from corank_tools.signals.contest import Contest
 
@@ -25,7 +25,7 @@ _DIGITS = re.compile(r"\d{1,18}")
 
 
 def _each(contest: Contest, measure: Callable[[str], float]) -> Floats:
-    return np.array(list(map(measure, contest.pool.texts)), float)
+    return np.fromiter(map(measure, contest.pool.texts), float, len(contest))
 
 
 def length(contest: Contest) -> Floats:
@@ -36,9 +36,7 @@ def length(contest: Contest) -> Floats:
 
 def _beyond_median(contest: Contest, direction: int) -> Floats:
     texts = contest.pool.texts
-    usual = median(map(len, set(texts))) + _CUSHION
-    logs = [direction * log((len(text) + _CUSHION) / usual) for text in texts]
-    return np.array([0 if x < 0 else 1 if x > 1 else x for x in logs], float)
+    return np.array(log_lengths(texts, median(map(len, set(texts))), _CUSHION, direction))
 
 
 def shorter(contest: Contest) -> Floats:
@@ -56,19 +54,20 @@ def word_length(contest: Contest) -> Floats:
     return logs
 
 
-def _starts_lower(text: str) -> bool:
-    return text.lstrip(_OPENERS)[:1].islower()
+def _lower_starts(texts: list[str]) -> list[bool]:
+    return [text.lstrip(_OPENERS)[:1].islower() for text in texts]
 
 
 def lower_case_start(contest: Contest) -> Floats:
-    if _starts_lower(contest.source):
+    if _lower_starts([contest.source])[0]:
         return np.zeros(len(contest))
-    return _each(contest, _starts_lower)
+    return np.array(_lower_starts(contest.pool.texts), float)
 
 
 def capitals(contest: Contest) -> Floats:
     """Whether it is all in capitals, unlike its source. One Latin acronym in Chinese is not."""
-    if contest.source.isupper() and contest.source.isascii():
+    source, texts = contest.source, contest.pool.texts
+    if not any(map(str.isupper, texts)) or (source.isascii() and source.isupper()):
         return np.zeros(len(contest))
     return _each(contest, lambda t: t.isupper() and sum(map(str.isupper, t)) > max(3, len(t) / 2))
 

@@ -3,26 +3,26 @@
 import numpy as np
 
 from corank_tools.metrics.arrays import Floats
+from corank_tools.signals._vocabulary import rare_and_own
 from corank_tools.signals.contest import Contest
 from corank_tools.signals.word_lists import english_pairs
 
 _RARE_ZIPF = 2.5
+_LEAST_ZIPF = 0.5  # below any word that is listed
 
 
 def misspelt(contest: Contest) -> Floats:
     """The share of its words that neither the list nor the source has."""
     if contest.zipfs is None:
         return np.zeros(len(contest))
-    listed = zip(contest.zipfs, contest.in_source)
-    return contest.words.share([not (zipf or in_source) for zipf, in_source in listed])
+    return contest.words.share(rare_and_own(contest.zipfs, contest.in_source, _LEAST_ZIPF))
 
 
 def odd_words(contest: Contest) -> Floats:
     """The log of the number of rare words that no other voice uses."""
     if contest.zipfs is None:
         return np.zeros(len(contest))
-    listed = zip(contest.zipfs, contest.in_source)
-    rare = [zipf < _RARE_ZIPF and not in_source for zipf, in_source in listed]
+    rare = rare_and_own(contest.zipfs, contest.in_source, _RARE_ZIPF)
     return np.log1p(contest.words.lone_uses(rare, contest.voices))
 
 

@@ -33,8 +33,10 @@ def centred(contest: Contest, name: str) -> Floats:
 
 def prior(contest: Contest) -> Floats:
     """The priors with the same spread as this segment's agreement, whatever their unit."""
+    if "prior" not in contest.supplied:
+        return np.zeros(len(contest))
     priors = centred(contest, "prior")
-    if "prior" not in contest.supplied or not priors.any():
+    if not priors.any():
         return priors
     return ratio(priors, priors.std()) * max(float(contest.agreement.std()), _LEAST_SPREAD)
 
@@ -53,5 +55,5 @@ def record(contest: Contest, name: str) -> Floats:
     habit = contest.habits.get(name)
     if habit is None:
         return np.zeros(len(contest))
-    means = [habit.translators.get(name or "", 0.0) for name in contest.pool.translators]
-    return np.array([habit.trust * mean for mean in means])
+    mean, trust = habit.translators.get, habit.trust
+    return np.array([trust * mean(name or "", 0.0) for name in contest.pool.translators])

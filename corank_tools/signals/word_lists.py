@@ -23,15 +23,14 @@ class WordList:
         buckets = read_cBpack(path)
         self._zipfs = zipfs = Lexicon(sum(map(len, buckets)))
         for bucket, words in enumerate(buckets):
-            zipfs.assign(words, _TOP_ZIPF - bucket / _BUCKETS_A_STEP)
+            zipfs.add(words, _TOP_ZIPF - bucket / _BUCKETS_A_STEP)
         self._once_normalised = lru_cache(1 << 16)(
             lambda word: zipfs.numbers([preprocess_text(word, language)])[0]
         )
 
     def zipfs(self, words: list[str]) -> list[float]:
         """The log10 of each lowercased word's uses in a billion, or 0 if the list lacks it."""
-        found = self._zipfs.numbers(words)
-        return [zipf or self._once_normalised(word) for word, zipf in zip(words, found)]
+        return self._zipfs.numbers(words, self._once_normalised)
 
 
 @cache

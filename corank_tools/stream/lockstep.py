@@ -16,7 +16,7 @@ Label = TypeVar("Label")
 
 Steps = Generator[None, None, Value]  # work that yields between its steps, and returns its value
 
-_TOGETHER = 32
+_TOGETHER = 64
 
 
 def finished(steps: Steps[Value]) -> Value:
