@@ -2,6 +2,7 @@
 """The segments in one unit of a translation memory. Compiled, as a memory has millions."""
 
 from functools import lru_cache
+from unicodedata import normalize
 
 from corank_tools.errors import RecordError
 from corank_tools.formats.inline import as_markup, as_plain, pieces_of
@@ -11,6 +12,27 @@ from corank_tools.formats.xml_stream import XML_LANG
 from corank_tools.languages import best_matches
 from corank_tools.markup import XLIFF
 from corank_tools.sameness import is_blank
+
+cdef signed char[0x110000] shows  # by character: 1 or -1, or 0 until it is first met
+
+
+cdef bint is_plain(str text) except -1:
+    """Whether it is words with single spaces between, in which every character shows."""
+    cdef Py_UCS4 letter, before = " "
+    cdef int faults = 0
+    for letter in text:
+        if shows[<int>letter] == 0:
+            shows[<int>letter] = -1 if letter != " " and is_blank(letter) else 1
+        faults |= (shows[<int>letter] < 0) | ((letter == " ") & (before == " "))
+        before = letter
+    return not faults and before != " "
+
+
+cdef object wording_of(str source):
+    """`squeezed`, or None if it is blank. A plain text is spared the searches."""
+    if is_plain(source):
+        return normalize("NFC", source)
+    return None if is_blank(source) else squeezed(source)
 
 
 @lru_cache(maxsize=1024)
@@ -52,22 +74,14 @@ cdef class UnitReader:
         if (<str?>element.tag).endswith("header"):
             self.usual_lang = element.get("srclang", self.usual_lang)
             return []
-        cdef list found = self.records(element), pieces = []
-        cdef str direction, key
-        cdef dict record
-        for direction, record in found:
-            self.directions[direction] = self.directions.get(direction, 0) + 1
-            key = direction + " " + squeezed(record["source"])
-            if self.keeps_tags:  # a link and bold type are not one source
-                key += str(record.get("source_codes", ""))
-            pieces.append((key, (self.file, element.sourceline or 1, record)))
+        cdef list pieces = self.pieces_of_unit(element)
         self.lacking += not pieces
         return pieces
 
-    cdef list records(self, unit):
-        """One for each of its targets, after its direction."""
+    cdef list pieces_of_unit(self, unit):
+        """One for each of its targets."""
         self.units += 1
-        cdef list variants = [], codes = [], authors = [], records = []
+        cdef list variants = [], codes = [], authors = [], pieces = []
         cdef dict ids = {}
         name, stated, author = facts_of(unit, "tuid", "srclang")
         for child in unit[:]:
@@ -79,9 +93,10 @@ cdef class UnitReader:
         stated = self.source_lang or stated or self.usual_lang
         first, targets = _sides(tuple(codes), stated, self.target_lang)
         if first is None:
-            return records
+            return pieces
         source, source_codes, source_lost_tags = self.text_of(variants[first], ids)
-        for place, direction in () if is_blank(source) else targets:
+        wording = wording_of(source)
+        for place, direction in () if wording is None else targets:
             text, native, lost_tags = self.text_of(variants[place], ids)
             self.stripped += lost_tags or source_lost_tags
             candidate = {"text": text} if name is None else {"id": name, "text": text}
@@ -94,14 +109,18 @@ cdef class UnitReader:
                 "target_lang": codes[place],
                 "candidates": [candidate],
             }
+            key = f"{direction} {wording}"
             if self.keeps_tags:
                 record["markup"] = XLIFF
                 if source_codes:
                     record["source_codes"] = source_codes
+                    key += str(source_codes)  # a link and bold type are not one source
                 if native:
                     candidate["target_codes"] = native
-            records.append((direction, record))
-        return records
+            pieces.append((key, (self.file, unit.sourceline or 1, record)))
+        for _, direction in targets if pieces else ():
+            self.directions[direction] = self.directions.get(direction, 0) + 1
+        return pieces
 
     cdef object text_of(self, variant, dict ids):
         """As a `Text`, which is slower to make. In TMX all white space counts."""

@@ -37,6 +37,16 @@ def test_units_with_one_source_are_merged_but_not_across_languages():
     ]
 
 
+def test_sources_that_look_alike_are_one_and_a_blank_one_is_none():
+    forms = ["é b", "e\u0301 b", " é b", "é b ", "é  b", "é\xa0b", "é\u200b b", "é\nb"]
+    others = ["éb", "", " ", "\u200b", "\u3164"]
+    segments, said = warned(
+        "mt-import tmx", memory(*({"en": x, "de": "c"} for x in forms + others))
+    )
+    assert [(each["source"], len(texts(each))) for each in segments] == [("é b", 8), ("éb", 1)]
+    assert "left out 4 units" in said
+
+
 def test_repeats_are_found_however_far_apart_and_all_keep_their_order(tmp_path):
     rng = random.Random(0)
     sources = [f"{{{rng.randrange(30_000)}}}] {'é' * 80}" for _ in range(3_000)] + ["a", "b", "a"]
