@@ -4,15 +4,16 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median_low
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from corank_tools.pages.tables import format_table
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["BENCH"] = str(Path(__file__).resolve().parent)
+_MEASURE = Path(__file__).resolve().with_name("measure.py")
 PEER = 'python "$BENCH/peers.py"'
 MAKE_INPUT = 'python "$BENCH/inputs.py"'
 
@@ -24,13 +25,14 @@ class Run(NamedTuple):
 
 
 def run(script, check=True):
-    start = time.perf_counter()
-    process = subprocess.Popen(["bash", "-o", "pipefail", "-c", script], stdin=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if check and process.returncode:
+    with TemporaryFile() as report:
+        command = [sys.executable, "-S", _MEASURE, str(report.fileno()), script]
+        subprocess.run(command, stdin=subprocess.DEVNULL, pass_fds=[report.fileno()], check=True)
+        report.seek(0)
+        measured = Run(*json.load(report))
+    if check and measured.status:
         sys.exit(f"failed: {script}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss // 1024, process.returncode)
+    return measured
 
 
 def race(*scripts, repeats=5):
