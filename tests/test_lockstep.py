@@ -1,7 +1,7 @@
 import pytest
 
-from corank_tools.errors import RecordError
-from corank_tools.stream.lockstep import in_lockstep
+from corank_tools.errors import InputError, RecordError
+from corank_tools.stream.lockstep import in_bursts, in_lockstep
 from support import failure, jsonl, output, read, segment, shell
 
 
@@ -11,6 +11,18 @@ def test_a_rejected_record_counts_towards_no_warning(tmp_path):
     bad = segment("a", {"text": "b", "signals": {"fluency": "high"}})
     said = shell("consensus --model model --rejects bad", [*read_by_model, bad], tmp_path).stderr
     assert said == "consensus: 1 bad line saved in bad\n"
+
+
+def test_bursts_keep_every_item_up_to_an_error():
+    def items():
+        yield from range(300)
+        raise InputError("bad")
+
+    seen = []
+    with pytest.raises(InputError):
+        seen.extend(in_bursts(items()))
+    assert seen == list(range(300))
+    assert list(in_bursts(iter(range(256)))) == list(range(256))
 
 
 def test_steps_take_turns_and_values_keep_their_order():

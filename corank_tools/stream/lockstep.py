@@ -9,7 +9,7 @@ from itertools import islice
 from types import GeneratorType
 from typing import Any, TypeVar
 
-from corank_tools.errors import RecordError
+from corank_tools.errors import InputError, RecordError
 
 Value = TypeVar("Value")
 Label = TypeVar("Label")
@@ -17,6 +17,7 @@ Label = TypeVar("Label")
 Steps = Generator[None, None, Value]  # work that yields between its steps, and returns its value
 
 _TOGETHER = 64
+_BURST = 128
 
 
 def finished(steps: Steps[Value]) -> Value:
@@ -49,3 +50,17 @@ def _all_finished(works: list[Any]) -> list[Any]:
                 works[place] = end.value if isinstance(end, StopIteration) else end
                 del running[place]
     return works
+
+
+def in_bursts(items: Iterator[Value]) -> Iterator[Value]:
+    """For a chain of generators: many are made, then many used. An error keeps its place."""
+    while True:
+        burst: list[Value] = []
+        try:
+            burst.extend(islice(items, _BURST))
+        except InputError:
+            yield from burst
+            raise
+        yield from burst
+        if len(burst) < _BURST:
+            return

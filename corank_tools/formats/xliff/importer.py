@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from corank_tools.errors import InputError, RecordError
 from corank_tools.formats.inline import STRIPPED, Tags, Text
 from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.parallel_text import Piece
 from corank_tools.formats.store import SegmentStore, segment_store
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.formats.xliff import phrase, trados, version1, version2
@@ -18,17 +17,14 @@ from corank_tools.formats.xml_stream import Element, as_text, elements, line_of,
 from corank_tools.languages import best_matches
 from corank_tools.markup import XLIFF, without_tags
 from corank_tools.records import Record, is_usable
+from corank_tools.stream.lockstep import in_bursts
 
 _REMEMBERED_IDS = 100_000  # ids must not repeat within a <file>, but some tools' do
 _UNFINISHED = frozenset({"new", "needs-translation", "initial", "Draft", "unconfirmed"})
 _NO_PROPOSAL = "with no recorded proposal"
 
 
-class _Found(NamedTuple):
-    line: int
-    part: int  # which <file>, from 1
-    shared: Record  # that <file>'s fields
-    segment: Segment
+_Found = tuple[int, int, Record, Segment]  # its line, its <file> from 1, and that file's fields
 
 
 @dataclass
@@ -39,14 +35,14 @@ class XliffImport:
     reject: Reject = refuse
     note: Callable[[str], None] = lambda _: None
 
-    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Imported]:
+    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Piece]:
         """`name` starts the ids. `before` is the same job as it was before editing."""
         counts: Counter[str] = Counter()
         seen: dict[str, int] = {}
         with nullcontext() if before is None else segment_store() as earlier:
             if before is not None and earlier is not None:
                 self._load(before, earlier)
-            for line, part, shared, segment in self._segments(source):
+            for line, part, shared, segment in in_bursts(self._segments(source)):
                 if earlier is not None:
                     segment = _with_earlier(segment, part, shared, earlier)
                 if lack := self._lack(segment):
@@ -59,9 +55,11 @@ class XliffImport:
                 times = seen[key] = seen.get(key, 0) + 1
                 pair = {"id": key if times == 1 else f"{key}~{times}", "file": name, "doc": name}
                 counts["written"] += 1
-                counts["stripped"] += segment.source.lost_tags or segment.target.lost_tags
-                counts["unfinished"] += segment.fields.get("state") in _UNFINISHED
-                yield Imported(source.name, line, self._filled(pair | shared, segment))
+                if segment.source.lost_tags or segment.target.lost_tags:
+                    counts["stripped"] += 1
+                if segment.fields.get("state") in _UNFINISHED:
+                    counts["unfinished"] += 1
+                yield source.name, line, self._filled(pair | shared, segment, lack is None)
         if (
             before is not None
             and counts[_NO_PROPOSAL]
@@ -83,10 +81,10 @@ class XliffImport:
     def _has_words(self, text: Text) -> bool:
         return is_usable(without_tags(text.text) if self.tags == "keep" else text.text)
 
-    def _filled(self, pair: Record, segment: Segment) -> Record:
+    def _filled(self, pair: Record, segment: Segment, is_proposed: bool) -> Record:
         _, source, target, proposal, fields, _ = segment
         pair["source"] = source.text
-        if proposal is not None and self._has_words(proposal) and not self.unedited:
+        if proposal is not None and is_proposed and not self.unedited:
             pair["mt"] = proposal.text
         pair["mt" if self.unedited else "post_edit"] = target.text
         pair |= fields
@@ -151,7 +149,7 @@ class XliffImport:
                 self.reject(source.name, line, str(error), as_text(unit))
                 continue
             for segment in segments:
-                yield _Found(line, part, shared, segment)
+                yield line, part, shared, segment
 
     def _opened(self, file: Element, root: Element) -> tuple[Record, UnitReader]:
         stated = {

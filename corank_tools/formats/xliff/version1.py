@@ -91,7 +91,7 @@ def _proposal(
     """From the <alt-trans> that have a text for this segment, in the target's language."""
     found = []
     for offer in offers:
-        target = next(offer.iterchildren(reader.target_tag), None)
+        target = _first_child(offer, reader.target_tag)
         if target is None or not (target.text or len(target)):
             continue
         if offer.get("alttranstype") in ("reference", "rejected") or _is_foreign(target, reader):
@@ -107,6 +107,14 @@ def _proposal(
         return None
     offer, text = found[0] if len(found) == 1 else max(found, key=lambda f: _likelihood(unit, f[0]))
     return text, {"origin": origin} if (origin := offer.get("origin")) else {}
+
+
+def _first_child(element: Element, tag: str) -> Element | None:
+    """Several times as quick as lxml's own search."""
+    for child in element:
+        if child.tag == tag:
+            return child
+    return None
 
 
 def _is_foreign(target: Element, reader: UnitReader) -> bool:
