@@ -40,6 +40,8 @@ class Exhibit:
         self.texts, self.source = texts, source = list(map(bare, texts)), bare(source)
         self.sizes, self.source_size = list(map(size_of, texts)), size_of(source)
         self.spaced = list(map(lowercase_words, texts))  # words, with the punctuation gone
+        # Made now, so that a segment past the limits is refused before any check has run.
+        self._characters = comparable(self.spaced, characters=True)
         self.source_words = lowercase_words(source).split()
         self.target, self._source_lang = language_of(target_lang), language_of(source_lang)
 
@@ -60,7 +62,7 @@ class Exhibit:
     @cached_property
     def likeness(self) -> Floats:
         """[i, j]: the F1 of their character trigrams, which inflection hardly lowers."""
-        return f_scores(shared_ngrams(comparable(self.spaced, characters=True), 3)[2:])
+        return f_scores(shared_ngrams(self._characters, 3)[2:])
 
     @cached_property
     def tokens(self) -> Texts:
