@@ -13,7 +13,7 @@ from corank_tools.metrics._texts import Texts
 from corank_tools.metrics.arrays import Floats, ratio
 from corank_tools.metrics.bleu import pairwise_bleu
 from corank_tools.metrics.chrf import pairwise_chrf
-from corank_tools.metrics.overlap import comparable, ngram_matches
+from corank_tools.metrics.overlap import comparable
 from corank_tools.metrics.ter import rate_table
 from corank_tools.metrics.tokenizers import (
     lowercase_words,
@@ -41,7 +41,7 @@ def word_f_scores(tokens: Texts) -> Floats:
 
 def word_matches(texts: list[str]) -> Floats:
     """Clipped unigram plus bigram matches over cased tokens. The diagonal has each text's total."""
-    matches, _ = ngram_matches([tokenize_any_script(text) for text in texts], 2)
+    matches = shared_ngrams(cased_tokens(texts), 2)
     both: Floats = np.add(matches[0], matches[1], dtype=float)
     return both
 

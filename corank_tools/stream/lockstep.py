@@ -1,7 +1,7 @@
 """Do the same step for several records before the next step for any.
 
 One record's work can run through more code than the processor's caches hold. Taking turns keeps
-each step's code there, and saves consensus a third of its time. The results are the same.
+each step's code there, and saves consensus about a seventh of its time. The results are the same.
 """
 
 from collections.abc import Generator, Iterator

@@ -3,7 +3,7 @@
 from array import array
 
 from corank_tools.metrics.tokenizers import lowercase_words
-from corank_tools.selection.similarity import STRAY_AGREEMENT, f_score, word_matches
+from corank_tools.selection.similarity import STRAY_AGREEMENT, cased_tokens, word_f_scores
 from corank_tools.workers.reliability import Evidence
 
 _NAME_WORDS = 3  # a source this short may well be a name or a figure
@@ -16,7 +16,7 @@ def is_unlike_rivals(agreement: float | None) -> bool:
 
 def replaces(original: str, edit: str) -> bool:
     """Whether an edit has thrown its original away."""
-    return bool(f_score(word_matches([original, edit]))[0, 1] < 2 * STRAY_AGREEMENT)
+    return bool(word_f_scores(cased_tokens([original, edit]))[0, 1] < 2 * STRAY_AGREEMENT)
 
 
 def wrong_copies(source: str | None, texts: list[str]) -> list[bool]:

@@ -110,7 +110,7 @@ def _proposal(
 
 
 def _first_child(element: Element, tag: str) -> Element | None:
-    """Several times as quick as lxml's own search."""
+    """lxml's own search builds a matcher at each call, which is slow for so few children."""
     for child in element:
         if child.tag == tag:
             return child
