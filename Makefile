@@ -13,7 +13,7 @@ LLM ?=
 JUDGE ?=
 PAPER ?=
 DATA ?= build/data
-MANIFEST ?= corank_tools/paper/corpora.toml
+MANIFEST ?= corank_tools/research/paper/corpora.toml
 
 # Users' paths reach the recipes through the environment, so that no character in them is special.
 override IN := $(value IN)
@@ -27,7 +27,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 comma := ,
 PYTEST := .venv/bin/pytest --numprocesses auto --dist worksteal
 SAMPLE := corank_tools/sample
-KERNELS := $(wildcard corank_tools/*.pyx corank_tools/*/*.pyx corank_tools/*/*.px[di])
+KERNELS := $(shell find corank_tools -name '*.pyx' -o -name '*.px[di]')
 SELECTOR_consensus = $(call read_input,consensus --explain $(FLAGS))
 SELECTOR_corank = $(call read_input,build-graph) | corank $(FLAGS)
 # SIGNALS has mt-signals' flags. Only those of its models need the extra.
@@ -136,10 +136,10 @@ clean-corpus: setup ## IN=pairs.jsonl OUT=dir [FLAGS='--model FILE']: repair a p
 	$(call publish_in,"$$OUT")
 
 data: setup ## [MANIFEST=FILE]: fetch and convert the papers' corpora into build/data
-	.venv/bin/python -m corank_tools.paper data --manifest "$$MANIFEST" build/data
+	.venv/bin/python -m corank_tools.research.paper data --manifest "$$MANIFEST" build/data
 
 paper-tables: setup ## [DATA=DIR] [PAPER='corank consensus binqe']: write the tables and figures to build/tables
-	.venv/bin/python -m corank_tools.paper tables --papers "$$PAPER" -- "$$DATA" build/tables
+	.venv/bin/python -m corank_tools.research.paper tables --papers "$$PAPER" -- "$$DATA" build/tables
 
 binqe: setup ## [DATA=DIR]: write the BinQE paper's corpora, labelled, to build/binqe
 	@$(call draft_in,build/binqe); found=; \
@@ -156,7 +156,7 @@ builtin-model: setup ## [DATA=DIR]: rebuild the model behind binqe-label --model
 	  | binqe-label --classifier logistic --save-model corank_tools/binqe/builtin.json > /dev/null
 
 weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behind consensus
-	.venv/bin/python -m corank_tools.fitting $(FLAGS) -- "$$DATA"
+	.venv/bin/python -m corank_tools.research.fitting $(FLAGS) -- "$$DATA"
 
 bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers
 	.venv/bin/python -m pip install --quiet --editable \

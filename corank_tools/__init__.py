@@ -5,8 +5,6 @@ corank-python(3) describes this interface. It loads on first use, so the command
 
 from typing import TYPE_CHECKING, Any
 
-from corank_tools import _moved
-
 if TYPE_CHECKING:
     from corank_tools.api import (
         Choice,
@@ -43,7 +41,6 @@ __all__ = [
     "ter",
 ]
 
-_moved.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -8,27 +8,27 @@ from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import add_features
 from corank_tools.binqe.prediction import Predictor
 from corank_tools.binqe.workflow import Prediction, label_pairs, load_labeller
-from corank_tools.cleaning.alignment import RelatednessModel
-from corank_tools.cleaning.workflow import Cleaning, load_relatedness
-from corank_tools.consensus.model import ConsensusModel
-from corank_tools.consensus.workflow import Consensus
-from corank_tools.errors import InputError as InputError
-from corank_tools.errors import RecordError as RecordError
-from corank_tools.errors import UsageError
+from corank_tools.checks.relatedness.aligner import RelatednessModel
+from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.checks.terms.reading import read_glossary
+from corank_tools.checks.workflow import Cleaning, load_relatedness
+from corank_tools.core.errors import InputError as InputError
+from corank_tools.core.errors import RecordError as RecordError
+from corank_tools.core.errors import UsageError
+from corank_tools.core.records import Record
+from corank_tools.core.stream import models
+from corank_tools.core.stream.in_memory import InMemory, check_unicode
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sources import read_records
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
-from corank_tools.formats.export_rows import share_in
+from corank_tools.export.rows import share_in
 from corank_tools.llm.workflow import Judge
-from corank_tools.metrics.ter import Ter, TerResult
-from corank_tools.metrics.tokenizers import TerOptions
-from corank_tools.records import Record
-from corank_tools.segments.pool import pool_viewer, read_worker_names
-from corank_tools.stream import models
-from corank_tools.stream.in_memory import InMemory, check_unicode
-from corank_tools.stream.jsonl import encode_line
-from corank_tools.stream.sources import read_records
-from corank_tools.terms.glossary import Glossary
-from corank_tools.terms.reading import read_glossary
+from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.consensus.workflow import Consensus
+from corank_tools.selection.pool import pool_viewer, read_worker_names
+from corank_tools.text.metrics.ter import Ter, TerResult
+from corank_tools.text.tokenizers import TerOptions
 
 Path = str | os.PathLike[str]
 Model = ConsensusModel | Classifier | Predictor | RelatednessModel

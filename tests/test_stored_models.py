@@ -6,7 +6,7 @@ The files in models_v1/ and models_v2/ were learnt from the sample. Never regene
 import pytest
 
 from corank_tools import sample
-from corank_tools.records import field
+from corank_tools.core.records import field
 from support import ROOT, failure, jsonl, read, records, segment
 
 

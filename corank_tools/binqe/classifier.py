@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 import numpy as np
 
-from corank_tools.stream.models import SavedModel
+from corank_tools.core.stream.models import SavedModel
 
 ClassifierName = Literal["svm", "logistic"]
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from corank_tools.checks.runaway import within_limit
-from corank_tools.markup import comparer
-from corank_tools.metrics.rouge import share
-from corank_tools.metrics.ter import align_words
-from corank_tools.metrics.tokenizers import lowercase_tokens
-from corank_tools.records import Record, is_usable
-from corank_tools.stream.models import Stored
+from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.records import Record, is_usable
+from corank_tools.core.stream.models import Stored
+from corank_tools.text.markup import comparer
+from corank_tools.text.metrics.rouge import share
+from corank_tools.text.metrics.ter import align_words
+from corank_tools.text.tokenizers import lowercase_tokens
 
 Tokens = Sequence[str]
 

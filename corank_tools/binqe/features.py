@@ -6,20 +6,20 @@ from itertools import groupby
 
 import Stemmer
 
-from corank_tools.languages import base_of
-from corank_tools.limits import MAX_TER_WORK, check_work
-from corank_tools.markup import comparer
-from corank_tools.metrics.rouge import overlap, share
-from corank_tools.metrics.ter import align_words, ter_cost
-from corank_tools.metrics.tokenizers import lowercase_tokens
-from corank_tools.records import (
+from corank_tools.core.limits import MAX_TER_WORK, check_work
+from corank_tools.core.records import (
     Record,
     check_shared_fields,
     is_from_scratch,
     pair_texts,
     references_of,
 )
-from corank_tools.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.text.languages import base_of
+from corank_tools.text.markup import comparer
+from corank_tools.text.metrics.rouge import overlap, share
+from corank_tools.text.metrics.ter import align_words, ter_cost
+from corank_tools.text.tokenizers import lowercase_tokens
 
 _FROM_SCRATCH = ("from scratch",)  # in the tally, where no language can be taken for it
 

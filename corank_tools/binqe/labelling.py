@@ -11,9 +11,9 @@ import numpy as np
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName, sign
 from corank_tools.binqe.features import FEATURE_NAMES
-from corank_tools.errors import InputError, RecordError
-from corank_tools.metrics.arrays import Floats
-from corank_tools.records import (
+from corank_tools.core.arrays import Floats
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.records import (
     Record,
     check_shared_fields,
     field,

@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from corank_tools.errors import RecordError
-from corank_tools.lineage import is_edit
-from corank_tools.records import Record, name_of, references_of, selection_of
-from corank_tools.segments.pool import Pool, pool_of
+from corank_tools.core.errors import RecordError
+from corank_tools.core.lineage import is_edit
+from corank_tools.core.records import Record, name_of, references_of, selection_of
+from corank_tools.selection.pool import Pool, pool_of
 
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
 

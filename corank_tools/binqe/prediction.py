@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from corank_tools._moved import moved_names
 from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.binqe.relatedness import RELATEDNESS_NAMES, Gate
 from corank_tools.binqe.routing import Outcome, Route, Routing
 from corank_tools.binqe.rows import JUDGE, judge_score, named_numbers, signals_of, tokenized
 from corank_tools.checks.faults import check_texts
-from corank_tools.checks.runaway import within_limit
-from corank_tools.errors import RecordError
-from corank_tools.markup import comparer
-from corank_tools.records import Record, check_shared_fields, is_from_scratch, is_usable, text_field
-from corank_tools.signals.catalogue import tasks_among
-from corank_tools.stream.models import SavedModel, Stored
-
-__getattr__ = moved_names(__name__)
+from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Gate
+from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import (
+    Record,
+    check_shared_fields,
+    is_from_scratch,
+    is_usable,
+    text_field,
+)
+from corank_tools.core.stream.models import SavedModel, Stored
+from corank_tools.selection.signals.catalogue import tasks_among
+from corank_tools.text.markup import comparer
 
 SIGNAL = "signals."
 JUDGED_NAMES = ("score", SIGNAL + JUDGE)

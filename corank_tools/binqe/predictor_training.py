@@ -16,12 +16,12 @@ from corank_tools.binqe.prediction import (
     faults_of,
 )
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.binqe.relatedness import RELATEDNESS_NAMES, Gate, Lexicon, is_long_enough
 from corank_tools.binqe.risk import quantile_bound
 from corank_tools.binqe.routing import Outcome
 from corank_tools.binqe.rows import TrainingRow
-from corank_tools.errors import InputError
-from corank_tools.metrics.arrays import Floats, Ints, ratio
+from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Gate, Lexicon, is_long_enough
+from corank_tools.core.arrays import Floats, Ints, ratio
+from corank_tools.core.errors import InputError
 
 SAMPLE_ROWS = 10_000
 MIN_PER_CLASS = 5

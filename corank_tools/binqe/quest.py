@@ -13,8 +13,8 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from corank_tools.metrics.rouge import share
-from corank_tools.stream.models import Stored
+from corank_tools.core.stream.models import Stored
+from corank_tools.text.metrics.rouge import share
 
 Tokens = Sequence[str]
 Count = Annotated[int, msgspec.Meta(gt=0, lt=2**53)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corank_tools.metrics.arrays import Floats
+from corank_tools.core.arrays import Floats
 
 Bools = NDArray[np.bool_]
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from corank_tools.binqe.risk import ERROR_LEVEL, majority_cut, safe_cut
-from corank_tools.stream.models import Stored
+from corank_tools.core.stream.models import Stored
 
 Route = Literal["accept", "edit", "retranslate"]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.routing import Outcome, Route, Routing
-from corank_tools.records import Record
+from corank_tools.core.records import Record
 
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _BANDS = 20

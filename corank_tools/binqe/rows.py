@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from corank_tools.binqe.labelling import source_group
-from corank_tools.errors import RecordError
-from corank_tools.limits import check_length
-from corank_tools.markup import comparer
-from corank_tools.metrics.tokenizers import lowercase_tokens
-from corank_tools.records import (
+from corank_tools.core.errors import RecordError
+from corank_tools.core.limits import check_length
+from corank_tools.core.records import (
     Record,
     as_number,
     check_shared_fields,
@@ -19,6 +17,8 @@ from corank_tools.records import (
     references_of,
     text_field,
 )
+from corank_tools.text.markup import comparer
+from corank_tools.text.tokenizers import lowercase_tokens
 
 JUDGE = "judge"  # the signal that mt-judge adds
 # All that the checks and HTER read. The rest of a record need not wait in the sample.

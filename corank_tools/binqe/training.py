@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.metrics.arrays import Floats, Ints, ratio
+from corank_tools.core.arrays import Floats, Ints, ratio
 
 FOLDS = 5
 SEARCH_INSTANCES = 2_000  # an SVM's cost is about quadratic, and more barely changes the choice

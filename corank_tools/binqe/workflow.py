@@ -16,11 +16,11 @@ from corank_tools.binqe.predictor_training import (
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.rows import JUDGE, TrainingRow, TrainingRows
 from corank_tools.checks.faults import write_faults
-from corank_tools.errors import InputError, UsageError, at_most_one
-from corank_tools.records import Record, is_from_scratch, label_of
-from corank_tools.sampling import Reservoir
-from corank_tools.stream.corpus import Corpus
-from corank_tools.stream.models import load_model
+from corank_tools.core.errors import InputError, UsageError, at_most_one
+from corank_tools.core.records import Record, is_from_scratch, label_of
+from corank_tools.core.sampling import Reservoir
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.models import load_model
 
 _FEW_ROWS = 20
 _JUDGE_NEEDS = f"run mt-judge on at least {MIN_JUDGED} training sentences, good and poor"

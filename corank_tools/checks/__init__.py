@@ -1,1 +1,1 @@
-"""Checks for output that is no translation at all. mt-check(1) states each rule."""
+"""Whether a text may be trusted: its faults, their repair, terms and relatedness."""

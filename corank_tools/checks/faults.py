@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
-from corank_tools.checks import (
+from corank_tools.checks.rules import (
     chatter,
     copies,
     garbled,
@@ -14,12 +14,12 @@ from corank_tools.checks import (
     runaway,
     stock,
 )
-from corank_tools.checks.context import CheckContext
+from corank_tools.checks.rules.context import CheckContext
+from corank_tools.core.records import Record, field, is_usable
+from corank_tools.core.sameness import canonical
 from corank_tools.formats.po.plurals import MANY_NUMBERS
-from corank_tools.markup import tag_remover
-from corank_tools.metrics.overlap import comparable
-from corank_tools.records import Record, field, is_usable
-from corank_tools.sameness import canonical
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.metrics.overlap import comparable
 
 # Each gives the places of the texts that have its fault.
 CHECKS: dict[str, Callable[[CheckContext], Iterator[int]]] = {

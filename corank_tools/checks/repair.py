@@ -1,9 +1,9 @@
 """Mending a text whose translation is there, under a wrapper or in the wrong encoding."""
 
-from corank_tools.checks.garbled import ungarbled
-from corank_tools.checks.wrappers import Job, unwrapped
-from corank_tools.languages import base_of
-from corank_tools.records import Record
+from corank_tools.checks.rules.garbled import ungarbled
+from corank_tools.checks.rules.wrappers import Job, unwrapped
+from corank_tools.core.records import Record
+from corank_tools.text.languages import base_of
 
 _MOST_LAYERS = 30
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from corank_tools.binqe.features import add_features
 from corank_tools.commands.common import StripTags, command, new_app, option
-from corank_tools.stream.engine import Stream
+from corank_tools.core.stream.engine import Stream
 
 app = new_app()
 

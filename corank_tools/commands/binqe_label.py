@@ -4,7 +4,7 @@ from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.workflow import label_pairs, load_labeller
 from corank_tools.commands.common import at_most_one, command, input_file, new_app, option
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
-from corank_tools.stream.engine import Stream
+from corank_tools.core.stream.engine import Stream
 
 app = new_app()
 

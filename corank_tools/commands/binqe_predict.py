@@ -13,10 +13,10 @@ from corank_tools.commands.common import (
     usage_error,
 )
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
-from corank_tools.formats.export_rows import share_in
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.models import load_model
-from corank_tools.stream.sources import STANDARD_INPUT
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.models import load_model
+from corank_tools.core.stream.sources import STANDARD_INPUT
+from corank_tools.export.rows import share_in
 
 app = new_app()
 

@@ -4,10 +4,10 @@ import typer
 
 from corank_tools.commands.common import StripTags, command, flag, new_app, option
 from corank_tools.commands.glossary import GlossaryFile, glossary_at
+from corank_tools.core.stream.engine import Stream
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
-from corank_tools.metrics.tokenizers import TerOptions
-from corank_tools.stream.engine import Stream
+from corank_tools.text.tokenizers import TerOptions
 
 app = new_app()
 

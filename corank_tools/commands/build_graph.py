@@ -2,9 +2,9 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, new_app, option
 from corank_tools.commands.selecting import ExcludeWorkers, Unedited, viewer
-from corank_tools.segments.similarity import SimilarityName
+from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.graph import add_graphs
-from corank_tools.stream.engine import Stream
+from corank_tools.text.similarity import SimilarityName
 
 app = new_app()
 

@@ -15,12 +15,12 @@ from corank_tools.commands.file_flags import output_file as output_file
 from corank_tools.commands.flags import flag as flag
 from corank_tools.commands.flags import option as option
 from corank_tools.commands.flags import usage_error as usage_error
-from corank_tools.errors import InputError, UsageError
-from corank_tools.errors import at_most_one as at_most_one
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.messages import Messages
-from corank_tools.stream.outputs import Outputs
-from corank_tools.stream.sources import STANDARD_INPUT
+from corank_tools.core.errors import InputError, UsageError
+from corank_tools.core.errors import at_most_one as at_most_one
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.messages import Messages
+from corank_tools.core.stream.outputs import Outputs
+from corank_tools.core.stream.sources import STANDARD_INPUT
 
 _REPEATED = "corank_tools.repeated"
 

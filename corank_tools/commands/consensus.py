@@ -4,11 +4,11 @@ from corank_tools.commands.common import command, flag, input_file, new_app, opt
 from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.commands.learning import SaveModel
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
-from corank_tools.consensus.model import ConsensusModel
-from corank_tools.consensus.workflow import Consensus
-from corank_tools.segments.similarity import SimilarityName
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.models import load_model
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.models import load_model
+from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.consensus.workflow import Consensus
+from corank_tools.text.similarity import SimilarityName
 
 app = new_app()
 

@@ -2,8 +2,8 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, new_app, option, output_file
 from corank_tools.commands.selecting import Name
+from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.coranking import CoRanker, Coupling, Link, Ranking, corank_corpus
-from corank_tools.stream.engine import Stream
 
 app = new_app()
 

@@ -2,8 +2,8 @@ from typing import Annotated
 
 from corank_tools.binqe import pairs
 from corank_tools.commands.common import command, flag, new_app
-from corank_tools.records import Record
-from corank_tools.stream.engine import Stream
+from corank_tools.core.records import Record
+from corank_tools.core.stream.engine import Stream
 
 app = new_app()
 

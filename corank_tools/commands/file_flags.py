@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import typer
 
 from corank_tools.commands.flags import option, usage_error
-from corank_tools.errors import blame
-from corank_tools.stream.sinks import is_channel
-from corank_tools.stream.sources import STANDARD_INPUT
+from corank_tools.core.errors import blame
+from corank_tools.core.stream.sinks import is_channel
+from corank_tools.core.stream.sources import STANDARD_INPUT
 
 
 class FileRole(NamedTuple):

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
+from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.checks.terms.reading import read_glossary
 from corank_tools.commands.common import input_file
-from corank_tools.stream.engine import Stream
-from corank_tools.terms.glossary import Glossary
-from corank_tools.terms.reading import read_glossary
+from corank_tools.core.stream.engine import Stream
 
 GlossaryFile = Annotated[
     str | None, input_file("--glossary", "Terms to keep to: TSV, CSV, xlsx or TBX.")

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from corank_tools.commands.common import option, output_file
-from corank_tools.records import Record
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.jsonl import encode_line
-from corank_tools.stream.sinks import write_atomically
+from corank_tools.core.records import Record
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sinks import write_atomically
 
 SaveModel = Annotated[str | None, output_file("--save-model", "Save what was learnt, as JSON.")]
 Report = Annotated[str | None, output_file("--report", "Write counts and accuracy, as JSON.")]

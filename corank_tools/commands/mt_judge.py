@@ -11,10 +11,10 @@ from corank_tools.commands.common import (
     usage_error,
 )
 from corank_tools.commands.glossary import GlossaryFile, glossary_at
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.llm.instructions import read_instructions
 from corank_tools.llm.workflow import Judge
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.jsonl import encode_line
 
 app = new_app()
 

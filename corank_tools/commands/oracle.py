@@ -7,9 +7,9 @@ from corank_tools.commands.selecting import (
     Unedited,
     viewer,
 )
-from corank_tools.segments.gold import oracle_scores
+from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.baselines import select_by_candidate, select_by_worker
-from corank_tools.stream.engine import Stream
+from corank_tools.selection.gold import oracle_scores
 
 app = new_app()
 

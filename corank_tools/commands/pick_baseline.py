@@ -9,6 +9,7 @@ from corank_tools.commands.selecting import (
     Unedited,
     viewer,
 )
+from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.baselines import (
     Scorer,
     first_scores,
@@ -18,7 +19,6 @@ from corank_tools.selection.baselines import (
     select_by_candidate,
     select_by_worker,
 )
-from corank_tools.stream.engine import Stream
 
 app = new_app()
 

@@ -2,11 +2,8 @@
 
 from typing import Annotated
 
-from corank_tools._moved import moved_names
 from corank_tools.commands.common import flag, input_file, option
-from corank_tools.segments.pool import Viewer, pool_viewer, read_worker_names
-
-__getattr__ = moved_names(__name__)
+from corank_tools.selection.pool import Viewer, pool_viewer, read_worker_names
 
 Name = Annotated[str, option("--name", "NAME", "What to write in selected.by.")]
 Unedited = Annotated[bool, flag("--unedited", "Hide the edits, votes included.")]

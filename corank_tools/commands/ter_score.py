@@ -1,10 +1,10 @@
 from typing import Annotated
 
 from corank_tools.commands.common import StripTags, command, flag, new_app, option
+from corank_tools.core.stream.engine import Stream
 from corank_tools.evaluation.edit_rates import EditRates
-from corank_tools.metrics.ter import Ter
-from corank_tools.metrics.tokenizers import TerOptions
-from corank_tools.stream.engine import Stream
+from corank_tools.text.metrics.ter import Ter
+from corank_tools.text.tokenizers import TerOptions
 
 app = new_app()
 

@@ -3,13 +3,13 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, new_app, output_file
 from corank_tools.commands.file_flags import output_folder
-from corank_tools.errors import blame
+from corank_tools.core.errors import blame
+from corank_tools.core.stream.engine import Stream
 from corank_tools.pages.tables import worker_table
-from corank_tools.stream.engine import Stream
-from corank_tools.workers.answers import Answer, answers_in
-from corank_tools.workers.edits import EditLog
-from corank_tools.workers.reliability import Evidence
-from corank_tools.workers.report import WorkerReport
+from corank_tools.selection.workers.answers import Answer, answers_in
+from corank_tools.selection.workers.edits import EditLog
+from corank_tools.selection.workers.reliability import Evidence
+from corank_tools.selection.workers.report import WorkerReport
 
 app = new_app()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats
+from corank_tools.core.arrays import Floats
 
 
 def resampled_sums(by_segment: Floats, resamples: int, seed: int) -> Iterator[Floats]:

@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-from corank_tools.errors import RecordError
-from corank_tools.markup import tag_remover
-from corank_tools.metrics.ter import Ter, ter_counts
-from corank_tools.metrics.tokenizers import looks_unsegmented, only_one_is_tokenized
-from corank_tools.records import (
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import (
     Record,
     check_shared_fields,
     field,
@@ -15,8 +12,11 @@ from corank_tools.records import (
     text_field,
     usable_texts,
 )
-from corank_tools.sameness import MIXED_FORMS, has_odd_forms
-from corank_tools.stream.corpus import Corpus
+from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.metrics.ter import Ter, ter_counts
+from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenized
 
 _FROM_SCRATCH = "rows with no MT have a TER of 1, which does not belong in a mean HTER"
 _LOPSIDED = "only one side looks tokenized, which inflates TER; try --normalized"
@@ -81,7 +81,7 @@ class EditRates:
         return record
 
     def _score_segment(self, record: Record) -> Record:
-        from corank_tools.segments.gold import add_ter_measures
+        from corank_tools.selection.gold import add_ter_measures
 
         if self.alignment or self.tags:
             raise RecordError("--alignment and --tags need pairs; pipe through edit-pairs")

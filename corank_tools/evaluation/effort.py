@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from corank_tools.errors import RecordError
-from corank_tools.markup import tag_remover
-from corank_tools.metrics._tokenize import has_unspaced
-from corank_tools.metrics.tokenizers import lowercase_words
-from corank_tools.records import Record, as_number, text_field
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, as_number, text_field
+from corank_tools.text._tokenize import has_unspaced
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.tokenizers import lowercase_words
 
 _SECONDS_AN_HOUR = 3600
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats, ratio
-from corank_tools.records import Record, judgements_of
+from corank_tools.core.arrays import Floats, ratio
+from corank_tools.core.records import Record, judgements_of
 
 _LEVEL = 1e-9  # of the judgements' size: a smaller lead over the mean is rounding
 

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.errors import RecordError
-from corank_tools.evaluation.effort import Effort, effort_of
-from corank_tools.evaluation.judged import Jury, Verdict
-from corank_tools.lineage import trace_lineage
-from corank_tools.markup import tag_remover
-from corank_tools.metrics.arrays import Floats
-from corank_tools.metrics.corpus import Metric
-from corank_tools.records import (
+from corank_tools.checks.terms.fields import lapses_in, terms_of
+from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.core.arrays import Floats
+from corank_tools.core.errors import RecordError
+from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.records import (
     Record,
     as_number,
     candidates_of,
@@ -26,8 +24,10 @@ from corank_tools.records import (
     text_field,
     text_slots,
 )
-from corank_tools.terms.fields import lapses_in, terms_of
-from corank_tools.terms.glossary import Glossary
+from corank_tools.evaluation.effort import Effort, effort_of
+from corank_tools.evaluation.judged import Jury, Verdict
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.metrics.corpus import Metric
 
 PROFESSIONALS = "professionals"
 

@@ -9,15 +9,15 @@ from statistics import fmean, median
 
 import numpy as np
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.core.arrays import Floats
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.records import Record
 from corank_tools.evaluation import judged
 from corank_tools.evaluation.bootstrap import half_widths, p_values, resampled_sums
 from corank_tools.evaluation.effort import Effort, speed_columns
 from corank_tools.evaluation.judged import Verdict
 from corank_tools.evaluation.protocol import PROFESSIONALS, Observation, Protocol
-from corank_tools.metrics.arrays import Floats
-from corank_tools.metrics.corpus import signature
-from corank_tools.records import Record
+from corank_tools.text.metrics.corpus import signature
 
 
 def _added(total: Floats, rows: Floats) -> Floats:

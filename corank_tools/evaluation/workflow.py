@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from corank_tools.errors import InputError, RecordError, UsageError
+from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.records import Record, field, references_of
+from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
-from corank_tools.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
-from corank_tools.metrics.tokenizers import TerOptions, looks_unsegmented
-from corank_tools.records import Record, field, references_of
-from corank_tools.sameness import MIXED_FORMS, has_odd_forms
-from corank_tools.stream.corpus import Corpus
+from corank_tools.text.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
+from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 _Group = tuple[str | float | None, ...]
 

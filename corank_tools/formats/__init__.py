@@ -1,1 +1,1 @@
-"""Tables, parallel text, n-best lists, TMX and the papers' corpora."""
+"""Other programs' files, with a folder for each family."""

@@ -1,8 +1,8 @@
 """The limits that an imported record must meet, so that the next command will take it."""
 
-from corank_tools.limits import MAX_CANDIDATES, MAX_REFERENCES, check_length
-from corank_tools.lineage import trace_lineage
-from corank_tools.records import Record, candidates_of, check_shared_fields, is_segment
+from corank_tools.core.limits import MAX_CANDIDATES, MAX_REFERENCES, check_length
+from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.records import Record, candidates_of, check_shared_fields, is_segment
 
 
 def admit(record: Record) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, cast, get_args
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.export import TARGET, value_of
-from corank_tools.formats.export_faults import Faulty, announce_faults, row_faults
-from corank_tools.formats.export_rows import Rows
-from corank_tools.languages import best_matches, language_of
-from corank_tools.records import Record, as_number, is_usable, text_field
-from corank_tools.stream.corpus import Corpus
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, as_number, is_usable, text_field
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.export.faults import Faulty, announce_faults, row_faults
+from corank_tools.export.fields import TARGET, value_of
+from corank_tools.export.rows import Rows
+from corank_tools.text.languages import best_matches, language_of
 
 Route = Literal["accept", "edit", "retranslate"]  # from the most finished to the least
 

@@ -12,13 +12,10 @@ from typing import IO
 
 import msgspec
 
-from corank_tools._moved import moved_names
-from corank_tools.errors import TEMPORARY, blame
-from corank_tools.formats.parallel_text import Imported, Piece
+from corank_tools.core.errors import TEMPORARY, blame
+from corank_tools.core.limits import MAX_CANDIDATES
+from corank_tools.formats.plain_text.parallel import Imported, Piece
 from corank_tools.formats.store import scratch_database
-from corank_tools.limits import MAX_CANDIDATES
-
-__getattr__ = moved_names(__name__)
 
 _BATCH = 256  # pieces; one stage at a time over many of them is much quicker
 _KEY_BYTES = 16

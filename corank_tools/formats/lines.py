@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from io import TextIOWrapper
 from typing import BinaryIO, NamedTuple, NoReturn
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
-from corank_tools.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 
 LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 
 AS_TEXT = "--json-as-text if it is the translation"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from corank_tools.errors import InputError
+from corank_tools.core.errors import InputError
 
 START_BYTES = 512
 

@@ -8,11 +8,11 @@ from operator import itemgetter
 
 import msgspec
 
-from corank_tools.errors import TEMPORARY, InputError, RecordError
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.core.errors import TEMPORARY, InputError, RecordError
+from corank_tools.core.limits import MAX_CANDIDATES
+from corank_tools.core.records import Record
+from corank_tools.formats.plain_text.parallel import Imported
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.limits import MAX_CANDIDATES
-from corank_tools.records import Record
 
 _SCHEMA = """
     CREATE TABLE segments (number INTEGER PRIMARY KEY, key UNIQUE, file, line, fields, size);

@@ -4,14 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from corank_tools.errors import UsageError
+from corank_tools.core.errors import UsageError
+from corank_tools.core.records import Record
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.json_rows import as_text
+from corank_tools.formats.json.rows import as_text
 from corank_tools.formats.lines import Reject, Source
-from corank_tools.formats.parallel_text import Imported, Piece
+from corank_tools.formats.plain_text.parallel import Imported, Piece
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.languages import best_matches, language_of
-from corank_tools.records import Record
+from corank_tools.text.languages import best_matches, language_of
 
 Keyed = tuple[str, Piece]  # a segment of one version, under the key that it has in all of them
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.batch_results import result_of
-from corank_tools.formats.json_rows import as_text, json_rows
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, field
+from corank_tools.core.stream.sources import display_name, open_source
+from corank_tools.formats.json.batch_results import result_of
+from corank_tools.formats.json.rows import as_text, json_rows
 from corank_tools.formats.lines import Reject, Source
 from corank_tools.llm.cache import Cache
 from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Scores, scores_in, text_order
 from corank_tools.llm.spending import Spending
-from corank_tools.records import Record, field
-from corank_tools.stream.sources import display_name, open_source
 
 # The key, the number of texts and the seed: all that it takes to tell which text a label was.
 _CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([1-9][0-9]?)-([0-9]{1,10})")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from corank_tools.errors import InputError, blame
+from corank_tools.core.errors import InputError, blame
 from corank_tools.llm.prompt import Scores
 
 VERSION = 1

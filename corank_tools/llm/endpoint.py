@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from corank_tools.errors import InputError, UsageError, missing_extra
+from corank_tools.core.errors import InputError, UsageError, missing_extra
+from corank_tools.core.records import Record
 from corank_tools.llm.prompt import NoAnswer
-from corank_tools.records import Record
 
 try:
     import openai

@@ -1,7 +1,7 @@
 """The user's style guide."""
 
-from corank_tools.errors import InputError
-from corank_tools.stream.sources import display_name, open_source
+from corank_tools.core.errors import InputError
+from corank_tools.core.stream.sources import display_name, open_source
 
 MAX_BYTES = 100_000  # it is sent with every request
 

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from corank_tools.records import Record
+from corank_tools.core.records import Record
 
 # Any change to these words makes every cached answer a miss, and users pay again.
 _TASK = """\

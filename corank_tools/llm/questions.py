@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.runaway import within_limit
-from corank_tools.errors import RecordError
-from corank_tools.llm.prompt import Question, Scores
-from corank_tools.records import (
+from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import (
     Record,
     as_number,
     candidates_of,
@@ -16,7 +15,8 @@ from corank_tools.records import (
     is_usable,
     text_field,
 )
-from corank_tools.segments.similarity import SIMILARITIES
+from corank_tools.llm.prompt import Question, Scores
+from corank_tools.text.similarity import SIMILARITIES
 
 # In one request, which then needs some 12,000 tokens of context at most in English.
 MAX_TEXTS, MAX_CHARACTERS = 40, 40_000

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corank_tools import records
+from corank_tools.core import records
 from corank_tools.llm.prompt import Question
 
 _BYTES_A_TOKEN = 3.5  # of UTF-8, which is roughly so in most scripts

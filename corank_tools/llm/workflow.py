@@ -7,7 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from corank_tools.errors import InputError, UsageError, at_most_one
+from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.core.errors import InputError, UsageError, at_most_one
+from corank_tools.core.records import Record, is_usable
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.store import scratch_database
 from corank_tools.llm import questions
@@ -17,10 +20,7 @@ from corank_tools.llm.pending import Pending
 from corank_tools.llm.prompt import Prompt, Question
 from corank_tools.llm.sample import Prospect, Sampler, prospect_of
 from corank_tools.llm.spending import Spending
-from corank_tools.records import Record, is_usable
-from corank_tools.signals.neural.store import cache_folder
-from corank_tools.stream.corpus import Corpus
-from corank_tools.terms.glossary import Glossary
+from corank_tools.selection.signals.neural.store import cache_folder
 
 MAX_SEED, MAX_CONCURRENCY = 2**32 - 1, 1_000
 _WARNINGS = {

@@ -2,14 +2,10 @@
 
 from typing import Any
 
-from corank_tools.checks.runaway import is_past_limit
-from corank_tools.languages import language_of
-from corank_tools.lineage import trace_lineage
-from corank_tools.markup import tag_remover
-from corank_tools.metrics.ter import Ter
-from corank_tools.metrics.tokenizers import TerOptions, looks_unsegmented
-from corank_tools.pages.reasons import Contender, deciding_rules, explain, runner_up
-from corank_tools.records import (
+from corank_tools.checks.rules.runaway import is_past_limit
+from corank_tools.checks.terms.fields import terms_of
+from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.records import (
     Record,
     as_number,
     candidates_of,
@@ -22,8 +18,12 @@ from corank_tools.records import (
     selection_of,
     text_field,
 )
-from corank_tools.sameness import canonical
-from corank_tools.terms.fields import terms_of
+from corank_tools.core.sameness import canonical
+from corank_tools.pages.reasons import Contender, deciding_rules, explain, runner_up
+from corank_tools.text.languages import language_of
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.metrics.ter import Ter
+from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 MAX_CHARACTERS = 5_000
 

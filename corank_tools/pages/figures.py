@@ -6,7 +6,7 @@ from io import BytesIO
 import numpy as np
 from matplotlib.figure import Figure
 
-from corank_tools.workers.edits import BINS, EditEffects
+from corank_tools.selection.workers.edits import BINS, EditEffects
 
 _HELPED, _HURT = "#1b6ca8", "#c8501e"
 _MAX_POINTS = 20_000

@@ -5,11 +5,11 @@ from base64 import b64encode
 
 import msgspec
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, candidates_of, is_segment, is_usable
+from corank_tools.core.sameness import canonical
 from corank_tools.pages.cards import heading_of, shortened
 from corank_tools.pages.handover import storage_key
-from corank_tools.records import Record, candidates_of, is_segment, is_usable
-from corank_tools.sameness import canonical
 
 JUDGEMENT = "human"
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from corank_tools.signals import kinds
-from corank_tools.signals.catalogue import JUDGE, RECORD, kind_of
-from corank_tools.signals.kinds import Kind
+from corank_tools.selection.signals import kinds
+from corank_tools.selection.signals.catalogue import JUDGE, RECORD, kind_of
+from corank_tools.selection.signals.kinds import Kind
 
 _TELLING_SHARE = 0.15  # of the largest lead; a smaller one is not worth a clause
 _LEAST_BAR = 0.001

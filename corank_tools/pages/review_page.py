@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import msgspec
 
+from corank_tools.core.records import Record
+from corank_tools.core.sampling import Reservoir
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.pages.cards import card_of
 from corank_tools.pages.handover import corpus_words, storage_key
 from corank_tools.pages.judging import task_of
 from corank_tools.pages.rendering import render
-from corank_tools.records import Record
-from corank_tools.sampling import Reservoir
-from corank_tools.stream.corpus import Corpus
 
 MAX_RECORDS = 20_000
 MAX_BYTES = 30_000_000

@@ -4,16 +4,13 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from corank_tools._moved import moved_names
+from corank_tools.core.records import Record
 from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
 from corank_tools.pages.handover import corpus_words, storage_key
 from corank_tools.pages.rendering import render
-from corank_tools.records import Record
-from corank_tools.workers.answers import Answer
-from corank_tools.workers.edits import EditLog
-from corank_tools.workers.log import example_of
-
-__getattr__ = moved_names(__name__)
+from corank_tools.selection.workers.answers import Answer
+from corank_tools.selection.workers.edits import EditLog
+from corank_tools.selection.workers.log import example_of
 
 
 class _Column(NamedTuple):

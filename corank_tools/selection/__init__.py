@@ -1,1 +1,1 @@
-"""Choosing among the candidates of a segment, and judging the workers who wrote them."""
+"""Choosing among candidates: co-ranking, the baselines, and our own selector, consensus."""

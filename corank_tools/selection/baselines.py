@@ -4,10 +4,10 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from corank_tools.records import Record
-from corank_tools.segments.pool import ANONYMOUS, Authors, Pool, Viewer, select
-from corank_tools.segments.similarity import ter_matrix
-from corank_tools.stream.corpus import Corpus
+from corank_tools.core.records import Record
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.selection.pool import ANONYMOUS, Authors, Pool, Viewer, select
+from corank_tools.text.similarity import ter_matrix
 
 Scorer = Callable[[Record, Pool], list[float]]
 

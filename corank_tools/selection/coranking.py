@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from corank_tools.metrics.arrays import Floats, ratio
-from corank_tools.records import Record, check_shared_fields
-from corank_tools.segments.blocks import BlockMatrix
-from corank_tools.segments.pool import ANONYMOUS, Authors, pool_of, rounded, select
+from corank_tools.core.arrays import Floats, ratio
+from corank_tools.core.records import Record, check_shared_fields
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.graph import read_graph
-from corank_tools.stream.corpus import Corpus
-from corank_tools.stream.jsonl import encode_line
+from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded, select
 
 Link = Literal["both", "translator", "editor", "none"]
 Coupling = Literal["mean", "sum", "split"]

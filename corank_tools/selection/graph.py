@@ -5,12 +5,12 @@ from itertools import chain
 
 import numpy as np
 
-from corank_tools.errors import RecordError
-from corank_tools.metrics.arrays import Floats
-from corank_tools.records import Record, field
-from corank_tools.segments.pool import Pool, Viewer
-from corank_tools.segments.similarity import SIMILARITIES, SimilarityName, TfIdf
-from corank_tools.stream.corpus import Corpus
+from corank_tools.core.arrays import Floats
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, field
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.selection.pool import Pool, Viewer
+from corank_tools.text.similarity import SIMILARITIES, SimilarityName, TfIdf
 
 _REBUILD = "pipe through build-graph again"
 

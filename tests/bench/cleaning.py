@@ -10,7 +10,7 @@ from statistics import fmean
 from people import corpus_at
 from timing import rows_of, run, show
 
-from corank_tools.paper.pipes import pipe, read_corpus
+from corank_tools.research.paper.pipes import pipe, read_corpus
 
 CUT, GARBLED, SWAPPED, CLEAN = "cut to a third", "read as Latin-1", "swapped", "clean"
 COPIES = 10  # of the corpus, for timing

@@ -7,8 +7,8 @@ from statistics import fmean
 from people import blind, corpus_at, gain, judged_corpora, taught, with_means
 from timing import show
 
-from corank_tools.metrics.bleu import sentence_bleu
-from corank_tools.paper.pipes import bleu, pipe, select_blind
+from corank_tools.research.paper.pipes import bleu, pipe, select_blind
+from corank_tools.text.metrics.bleu import sentence_bleu
 
 SELECTORS = {
     "random": "pick-baseline random",

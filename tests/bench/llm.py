@@ -10,8 +10,8 @@ from statistics import fmean
 from people import blind, judged_corpora, with_means
 from timing import race, rows_of, run, show
 
-from corank_tools.paper.pipes import pipe
-from corank_tools.stream.jsonl import encode_line
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.research.paper.pipes import pipe
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from llm_server import asked, by_length, replaying, serving

@@ -7,7 +7,7 @@ from people import DRAWS, blind, judged_corpora, with_means
 from timing import show
 
 from corank_tools.pages.judging import task_of
-from corank_tools.paper.pipes import pipe
+from corank_tools.research.paper.pipes import pipe
 
 SIZE = 100
 # The score at which a text is unusable: two major errors in MQM, or half of ESA's scale.

@@ -9,14 +9,14 @@ from people import corpus_at
 from signals import TRAINING_ROWS
 from timing import MAKE_INPUT, run, show
 
-from corank_tools.consensus.model import ConsensusModel
-from corank_tools.consensus.weights import fitted_weights, summed
-from corank_tools.fitting import neural
-from corank_tools.fitting.corpora import CROWD, SYSTEMS, corpora_in
-from corank_tools.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS, added_weights
-from corank_tools.fitting.sample import measured
-from corank_tools.paper.pipes import pipe
-from corank_tools.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
+from corank_tools.research.fitting import neural
+from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, corpora_in
+from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS, added_weights
+from corank_tools.research.fitting.sample import measured
+from corank_tools.research.paper.pipes import pipe
+from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.consensus.weights import fitted_weights, summed
+from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
 
 # Each task's models, and the files on which it is meant to help.
 TASKS = {

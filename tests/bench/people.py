@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 from statistics import fmean
 
-from corank_tools.paper.pipes import pipe, read_corpus
+from corank_tools.research.paper.pipes import pipe, read_corpus
 
 DRAWS = 5
 

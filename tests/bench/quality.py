@@ -4,9 +4,9 @@ from statistics import fmean
 
 from timing import MAKE_INPUT, PEER, rows_of, run, show
 
-from corank_tools.metrics._ter import align_in_order
-from corank_tools.metrics._texts import Texts
-from corank_tools.paper.pipes import pipe
+from corank_tools.research.paper.pipes import pipe
+from corank_tools.text.metrics._ter import align_in_order
+from corank_tools.text.metrics._texts import Texts
 
 CROWDS = {
     "CrowdSpeech dev-clean": (

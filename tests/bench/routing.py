@@ -12,8 +12,8 @@ from signals import TRAINING_ROWS, with_both
 from timing import rows_of, show
 
 from corank_tools.binqe.edit_history import edit_of
-from corank_tools.paper.pipes import pipe
-from corank_tools.stream.jsonl import encode_line
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.research.paper.pipes import pipe
 
 RISK, ACCEPT_HTER = 0.2, 0.3
 SPLITS, HELD_OUT = 20, 2_000

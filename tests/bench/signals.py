@@ -8,12 +8,12 @@ import msgspec
 from people import corpus_at, gain, taught, with_means
 from timing import show
 
-from corank_tools.fitting import neural
-from corank_tools.fitting.corpora import CROWD, SYSTEMS, URDU, corpora_in
-from corank_tools.paper.binqe_tables import extrinsic
-from corank_tools.paper.consensus_tables import tuning_half
-from corank_tools.paper.pipes import bleu, pipe, select_blind
-from corank_tools.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
+from corank_tools.research.fitting import neural
+from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, URDU, corpora_in
+from corank_tools.research.paper.binqe_tables import extrinsic
+from corank_tools.research.paper.consensus_tables import tuning_half
+from corank_tools.research.paper.pipes import bleu, pipe, select_blind
+from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
 
 FLUENCY, ADEQUACY = {"fluency": FLUENCY_MODEL}, {"adequacy": ADEQUACY_MODEL}
 SETS = {"none": {}, "fluency": FLUENCY, "adequacy": ADEQUACY, "both": FLUENCY | ADEQUACY}

@@ -11,8 +11,8 @@ from people import blind, corpus_at, judged_corpora, with_means
 from timing import show
 from wordfreq import top_n_list
 
-from corank_tools.paper.pipes import pipe
-from corank_tools.stream.jsonl import encode_line
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.research.paper.pipes import pipe
 
 TERMS = "terms/wmt25-terms-en-de.jsonl"
 _stem = Stemmer.Stemmer("de").stemWords

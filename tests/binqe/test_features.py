@@ -7,7 +7,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from corank_tools.binqe.features import FEATURE_NAMES, compare, stems
-from corank_tools.metrics.rouge import overlap
+from corank_tools.text.metrics.rouge import overlap
 
 
 def random_pairs(count):

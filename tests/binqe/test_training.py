@@ -5,7 +5,7 @@ from sklearn.svm import SVC
 
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.training import assign_folds, train
-from corank_tools.sampling import Reservoir
+from corank_tools.core.sampling import Reservoir
 
 
 def test_the_search_finds_a_curved_boundary_and_the_saved_numbers_reproduce_it():

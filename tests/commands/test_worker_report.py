@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 from scipy.stats import spearmanr
 
-from corank_tools.metrics.bleu import sentence_bleu
 from corank_tools.pages.worker_page import marked_changes
+from corank_tools.text.metrics.bleu import sentence_bleu
 from support import output, records, segment, without_references
 
 EXPECTED_FLAGS = {

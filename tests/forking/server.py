@@ -33,7 +33,7 @@ def preload(folder):
         with suppress(Exception):  # as when an extra is absent; the fork that needs it will say so
             import_module(module)
     # These tables never change, and reading them takes most of a small run of consensus.
-    word_lists = import_module("corank_tools.lexicon.word_lists")
+    word_lists = import_module("corank_tools.text.word_lists")
     word_lists.prepare()
     word_lists.word_list("en")
     word_lists.english_pairs()

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from corank_tools.errors import InputError
-from corank_tools.formats.json_array import items_in
+from corank_tools.core.errors import InputError
+from corank_tools.formats.json.array import items_in
 from corank_tools.formats.packed import is_packed
 from support import CASE_FILES, failure, output, read, records, texts, warned
 

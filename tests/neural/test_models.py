@@ -9,9 +9,9 @@ import torch
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from corank_tools import sample
-from corank_tools.signals.neural.fluency import fluency_signals
-from corank_tools.signals.neural.runtime import in_pytorch
-from corank_tools.signals.workflow import FLUENCY_MODEL
+from corank_tools.selection.signals.neural.fluency import fluency_signals
+from corank_tools.selection.signals.neural.runtime import in_pytorch
+from corank_tools.selection.signals.workflow import FLUENCY_MODEL
 from support import failure, output, read, records, segment, shell, texts, warned, winners
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -8,8 +8,8 @@ from wordfreq import zipf_frequency
 
 from corank_tools.pages.cards import card_of
 from corank_tools.pages.reasons import reasons
-from corank_tools.signals.catalogue import SIGNALS
-from corank_tools.signals.kinds import AMOUNTS, TRANSLATOR
+from corank_tools.selection.signals.catalogue import SIGNALS
+from corank_tools.selection.signals.kinds import AMOUNTS, TRANSLATOR
 from support import CASE_FILES, records, segment, winners
 
 

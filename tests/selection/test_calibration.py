@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from corank_tools.consensus.calibration import GoldSegment, calibrate
-from corank_tools.consensus.model import ConsensusModel
-from corank_tools.signals.catalogue import SIGNALS
+from corank_tools.selection.consensus.calibration import GoldSegment, calibrate
+from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.signals.catalogue import SIGNALS
 
 NOBODY = [None, None]
 

@@ -7,12 +7,12 @@ from math import log
 import pytest
 from wordfreq import zipf_frequency
 
-from corank_tools.consensus.model import ConsensusModel
-from corank_tools.consensus.workflow import Consensus
-from corank_tools.lexicon.word_lists import word_list
-from corank_tools.segments.pool import pool_of
-from corank_tools.signals.measures import agreement, form, spelling
-from corank_tools.stream.in_memory import InMemory
+from corank_tools.core.stream.in_memory import InMemory
+from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.consensus.workflow import Consensus
+from corank_tools.selection.pool import pool_of
+from corank_tools.selection.signals.measures import agreement, form, spelling
+from corank_tools.text.word_lists import word_list
 from support import segment
 
 

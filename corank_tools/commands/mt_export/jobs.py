@@ -3,12 +3,12 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, input_file, option, usage_error
 from corank_tools.commands.mt_export.shared import SourceLang, TargetLang, app, row_flags
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.sources import display_name, open_source
+from corank_tools.export.fields import TARGET
+from corank_tools.export.rows import Rows
 from corank_tools.formats.delivery import Deliveries
-from corank_tools.formats.export import TARGET
-from corank_tools.formats.export_rows import Rows
 from corank_tools.formats.lines import Source
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.sources import display_name, open_source
 
 Into = Annotated[str | None, input_file("--into", "Write a copy of this file, with the targets.")]
 Overwrite = Annotated[bool, flag("--overwrite", "Replace finished translations too.")]

@@ -9,12 +9,12 @@ from corank_tools.commands.mt_export.shared import (
     paths_in,
     row_flags,
 )
-from corank_tools.formats import tmx as tmx_format
-from corank_tools.formats.export import TARGET, cell_of
-from corank_tools.formats.export_rows import Rows
-from corank_tools.markup import has_markup, tag_remover
-from corank_tools.records import Record, field, is_usable, name_of
-from corank_tools.stream.engine import Stream
+from corank_tools.core.records import Record, field, is_usable, name_of
+from corank_tools.core.stream.engine import Stream
+from corank_tools.export.fields import TARGET, cell_of
+from corank_tools.export.rows import Rows
+from corank_tools.formats.tmx import writer as tmx_format
+from corank_tools.text.markup import has_markup, tag_remover
 
 
 @command(
@@ -46,7 +46,7 @@ def tmx(
             stream.tally["empty"] += 1
             return None
         if has_markup(record):
-            from corank_tools.formats.tmx_inline import segs
+            from corank_tools.formats.tmx.inline import segs
 
             owner = candidate or field(record, "selected", None) or record
             codes = record.get("source_codes"), field(owner, "target_codes", None)

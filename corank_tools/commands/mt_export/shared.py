@@ -3,8 +3,8 @@
 from typing import Annotated, Literal
 
 from corank_tools.commands.common import flag, new_app, option, usage_error
-from corank_tools.formats.export import Filter
-from corank_tools.formats.export_rows import Rows, share_in
+from corank_tools.export.fields import Filter
+from corank_tools.export.rows import Rows, share_in
 
 app = new_app(
     "Write selected segments or pairs as a corpus.",

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, output_file, usage_error
 from corank_tools.commands.mt_export.shared import Fields, app, named_paths_in, paths_in, row_flags
-from corank_tools.formats.export import TARGET, cell_of, plain_line, value_of
-from corank_tools.formats.export_rows import Rows
-from corank_tools.records import Record
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.jsonl import encode_line
+from corank_tools.core.records import Record
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.export.fields import TARGET, cell_of, plain_line, value_of
+from corank_tools.export.rows import Rows
 
 
 def _values(paths: dict[str, str], record: Record, candidate: Record | None) -> Record:
@@ -90,7 +90,7 @@ def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
 @command(app, "mt-export parquet --best 80% selected.jsonl > train.parquet", grouped=row_flags)
 def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
-    from corank_tools.formats.parquet import ParquetWriter
+    from corank_tools.formats.json.parquet import ParquetWriter
 
     if os.isatty(stream.output.descriptor):
         usage_error("Parquet is not text; redirect it, or give --output FILE")

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from corank_tools.commands.common import command, flag, option, usage_error
 from corank_tools.commands.mt_export.shared import app, named_paths_in, row_flags
-from corank_tools.formats.export_rows import Rows
-from corank_tools.formats.preferences import Preferences, Rejected, export_preferences
-from corank_tools.stream.engine import Stream
+from corank_tools.core.stream.engine import Stream
+from corank_tools.export.preferences import Preferences, Rejected, export_preferences
+from corank_tools.export.rows import Rows
 
 
 @command(

@@ -11,9 +11,9 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
+from corank_tools.core.stream.engine import Stream
 from corank_tools.formats.admission import admit_lengths
 from corank_tools.formats.lines import Source
-from corank_tools.stream.engine import Stream
 
 Before = Annotated[
     list[str] | None, input_file("--mt", "The file before editing; one, or one for each.")

@@ -10,12 +10,12 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
-from corank_tools.errors import at_most_one
-from corank_tools.formats.batch_results import BatchImport
-from corank_tools.formats.json_fields import FieldNames
-from corank_tools.formats.json_import import JsonImport
+from corank_tools.core.errors import at_most_one
+from corank_tools.core.stream.engine import Stream
+from corank_tools.formats.json.batch_results import BatchImport
+from corank_tools.formats.json.fields import FieldNames
+from corank_tools.formats.json.importer import JsonImport
 from corank_tools.formats.versions import credited, joined, translators_of
-from corank_tools.stream.engine import Stream
 
 
 def path(name: str, description: str) -> Any:

@@ -10,16 +10,16 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
-from corank_tools.formats.nbest import (
+from corank_tools.core.limits import MAX_CANDIDATES
+from corank_tools.core.stream.engine import Stream
+from corank_tools.formats.plain_text.nbest import (
     Style,
     read_blocks,
     read_nbest,
     with_aligned_files,
     with_best_highest,
 )
-from corank_tools.formats.subwords import with_whole_words
-from corank_tools.limits import MAX_CANDIDATES
-from corank_tools.stream.engine import Stream
+from corank_tools.formats.plain_text.subwords import with_whole_words
 
 
 @command(app, "mt-import nbest --source news.de news.nbest | consensus | mt-export text")

@@ -4,15 +4,15 @@ from json import dumps
 from typing import Annotated, Literal
 
 from corank_tools.commands.common import flag, new_app, option, usage_error
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
+from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sources import STANDARD_INPUT, display_name, open_source
 from corank_tools.formats.admission import admit
 from corank_tools.formats.lines import Source
-from corank_tools.formats.parallel_text import Piece
-from corank_tools.formats.subwords import Subwords
-from corank_tools.records import Record
-from corank_tools.stream.engine import Stream
-from corank_tools.stream.jsonl import encode_line
-from corank_tools.stream.sources import STANDARD_INPUT, display_name, open_source
+from corank_tools.formats.plain_text.parallel import Piece
+from corank_tools.formats.plain_text.subwords import Subwords
 
 app = new_app(
     "Read tables, text, n-best lists, JSON, XLIFF, PO, TMX or WMT's XML into segments or pairs.",

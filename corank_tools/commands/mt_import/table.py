@@ -10,13 +10,13 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
+from corank_tools.core.stream.engine import Stream
 from corank_tools.formats.tables.delimited import Quoting
 from corank_tools.formats.tables.edits import EditsTable
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
 from corank_tools.formats.tables.reader import Names, TableReader
 from corank_tools.formats.tables.references import ReferencesTable
-from corank_tools.stream.engine import Stream
 
 Columns = list[str] | None
 

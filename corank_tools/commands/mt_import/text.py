@@ -12,10 +12,10 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
-from corank_tools.formats.parallel_text import read_parallel_text
-from corank_tools.formats.subwords import with_whole_words
-from corank_tools.records import OWNED_FIELDS
-from corank_tools.stream.engine import Stream
+from corank_tools.core.records import OWNED_FIELDS
+from corank_tools.core.stream.engine import Stream
+from corank_tools.formats.plain_text.parallel import read_parallel_text
+from corank_tools.formats.plain_text.subwords import with_whole_words
 
 
 @command(

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-from corank_tools._moved import moved_names
 from corank_tools.commands.common import command, flag, option
 from corank_tools.commands.mt_import.shared import (
     SourceLang,
@@ -9,10 +8,8 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
+from corank_tools.core.stream.engine import Stream
 from corank_tools.formats.admission import admit_lengths
-from corank_tools.stream.engine import Stream
-
-__getattr__ = moved_names(__name__)
 
 
 @command(app, "mt-import tmx memory.tmx | consensus | mt-export tmx > cleaned.tmx")
@@ -27,7 +24,7 @@ def tmx(
     ] = None,
 ) -> None:
     """Translation memories, as segments. Units with one source are merged."""
-    from corank_tools.formats.tmx_import import TmxImport
+    from corank_tools.formats.tmx.importer import TmxImport
 
     job = TmxImport(tags, source_lang, target_lang, stream.reject, stream.note)
     segments = job.read(list(map(Sources("utf-8"), stream.paths)))
@@ -44,7 +41,7 @@ def wmt(
     all_: Annotated[bool, flag("--all", "Also the test suites and the canary.")] = False,
 ) -> None:
     """WMT's XML, as segments whose translators are the systems."""
-    from corank_tools.formats.wmt import read_wmt
+    from corank_tools.formats.xml.wmt import read_wmt
 
     sources = map(Sources("utf-8"), stream.paths)
     segments = (

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.po.parsing import FUZZY, Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
 from corank_tools.formats.po.spelling import new_lines, rewrite
-from corank_tools.languages import language_of
+from corank_tools.text.languages import language_of
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}  # as in sr@latin
 _NEW_HEADER = "MIME-Version: 1.0\nContent-Type: text/plain\nContent-Transfer-Encoding: 8bit\n"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from corank_tools.errors import InputError
+from corank_tools.core.errors import InputError
+from corank_tools.core.records import Record, is_usable
 from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.parallel_text import Piece
+from corank_tools.formats.plain_text.parallel import Piece
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.directives import has_same_fields
 from corank_tools.formats.po.parsing import FUZZY, Message
@@ -20,8 +21,7 @@ from corank_tools.formats.po.plurals import (
     rule_of_language,
 )
 from corank_tools.formats.versions import Keyed, joined, translators_of
-from corank_tools.languages import best_matches
-from corank_tools.records import Record, is_usable
+from corank_tools.text.languages import best_matches
 
 _NO_TEXT = "left out messages or plural forms with no translation"
 _STALE = "left out fuzzy translations that were written for an earlier source"

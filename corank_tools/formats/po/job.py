@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.records import Record, name_of
 from corank_tools.formats.delivery import (
     FINISHED,
     UNCHANGED,
@@ -26,9 +27,8 @@ from corank_tools.formats.po.plurals import (
     rule_of_language,
 )
 from corank_tools.formats.po.spelling import rewrite
-from corank_tools.formats.tmx import language_code
-from corank_tools.markup import has_markup
-from corank_tools.records import Record, name_of
+from corank_tools.formats.tmx.writer import language_code
+from corank_tools.text.markup import has_markup
 
 _COARSE = "one text stands for several plural forms"
 _REPEATED = "repeated sources that got their ids as contexts"

@@ -5,8 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from corank_tools.errors import RecordError
-from corank_tools.languages import language_of
+from corank_tools.core.errors import RecordError
+from corank_tools.text.languages import language_of
 
 _STATED = re.compile(r"nplurals\s*=\s*([0-9]{1,2})\s*;\s*plural\s*=\s*([^;\n]+)")
 _NUMBERS = range(1001)  # those that msgfmt tries

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 
 Columns = dict[str, list[int]]  # for each role, its columns
 

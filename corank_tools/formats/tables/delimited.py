@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from corank_tools.core.limits import MAX_LINE_BYTES
 from corank_tools.formats.lines import without_end
-from corank_tools.limits import MAX_LINE_BYTES
 
 Quoting = Literal["auto", "csv", "none"]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
 from corank_tools.formats.store import SegmentStore
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
@@ -14,7 +15,6 @@ from corank_tools.formats.tables.columns import (
 )
 from corank_tools.formats.tables.links import find_original, squeezed
 from corank_tools.formats.tables.reader import JoinedTable
-from corank_tools.records import Record
 
 _EDIT_NAMES = {
     "id": USUAL_NAMES["id"],

@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 from corank_tools.formats.tables.columns import Columns, unused
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.metrics.tokenizers import lowercase_words
+from corank_tools.text.tokenizers import lowercase_words
 
 PREVIEW_ROWS = 2_000
 _ALIKE = 0.3  # of their words, two translations of one sentence share about this much or more

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError
 from corank_tools.formats.lines import Source
-from corank_tools.formats.parallel_text import Imported
+from corank_tools.formats.plain_text.parallel import Imported
 from corank_tools.formats.store import SegmentStore, segment_store
 from corank_tools.formats.tables.edits import EditsTable, label_for_edits
 from corank_tools.formats.tables.evidence import Cells, check_answers, is_survey

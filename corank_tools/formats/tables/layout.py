@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
 from corank_tools.formats.packed import is_bracketed, is_packed, only_text
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
@@ -16,7 +17,6 @@ from corank_tools.formats.tables.columns import (
     turk_columns,
 )
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.records import OWNED_FIELDS, Record, is_usable
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")

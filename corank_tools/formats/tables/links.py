@@ -1,8 +1,8 @@
 """Link imported edits to the candidates that they edit."""
 
-from corank_tools.errors import RecordError
-from corank_tools.records import Record
-from corank_tools.sameness import canonical
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
+from corank_tools.core.sameness import canonical
 
 
 def squeezed(text: str | None) -> str:

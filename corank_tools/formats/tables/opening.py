@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
-from corank_tools.errors import TEMPORARY, InputError, RecordError, blame
+from corank_tools.core.errors import TEMPORARY, InputError, RecordError, blame
 from corank_tools.formats.lines import LONE_CR, Source, check_decoded, read_lines, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.formats.tables.delimited import Quoting, Row, fits, split_rows

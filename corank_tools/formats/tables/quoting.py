@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from corank_tools.errors import InputError
+from corank_tools.core.errors import InputError
 from corank_tools.formats.lines import without_end
 from corank_tools.formats.tables.delimited import Row, fits
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 from corank_tools.formats.lines import Reject, Source, refuse
 from corank_tools.formats.tables.columns import Columns, check_distinct, guesses
 from corank_tools.formats.tables.delimited import Row

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, is_usable
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.packed import is_packed, only_text
 from corank_tools.formats.store import SegmentStore
@@ -15,7 +16,6 @@ from corank_tools.formats.tables.columns import (
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.formats.tables.opening import open_table
 from corank_tools.formats.tables.reader import JoinedTable
-from corank_tools.records import Record, is_usable
 
 
 class ReferencesTable(JoinedTable):

@@ -7,7 +7,7 @@ import msgspec
 from corank_tools.formats.tables.columns import matching
 from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.opening import Table
-from corank_tools.markup import unescaped
+from corank_tools.text.markup import unescaped
 
 _BLANK_ANSWER = "{}"
 

@@ -11,7 +11,7 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.cell_range import CellRange
 
-from corank_tools.errors import InputError
+from corank_tools.core.errors import InputError
 from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.xlsx_package import copy_readable
 

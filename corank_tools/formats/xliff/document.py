@@ -7,7 +7,7 @@ from lxml import etree
 from corank_tools.formats.lines import Source
 from corank_tools.formats.sniffing import START_BYTES
 from corank_tools.formats.xliff import packaging
-from corank_tools.formats.xml_stream import whole_document
+from corank_tools.formats.xml.elements import whole_document
 
 _DECLARATION = re.compile(r"\ufeff?(?:<\?xml\s.*?\?>)?\s*", re.S)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from corank_tools.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.records import Record, is_usable
 from corank_tools.formats.delivery import UNFINISHED
-from corank_tools.formats.inline import STRIPPED, Tags, Text
 from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.parallel_text import Piece
+from corank_tools.formats.plain_text.parallel import Piece
 from corank_tools.formats.store import SegmentStore, segment_store
 from corank_tools.formats.tables.links import squeezed
 from corank_tools.formats.versions import Keyed, joined, translators_of
@@ -18,10 +18,10 @@ from corank_tools.formats.xliff.packaging import unwrapped
 from corank_tools.formats.xliff.segments import JOINED_LINES, Reading, Segment
 from corank_tools.formats.xliff.states import is_finished
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
-from corank_tools.formats.xml_stream import elements
-from corank_tools.languages import best_matches
-from corank_tools.markup import XLIFF, without_tags
-from corank_tools.records import Record, is_usable
+from corank_tools.formats.xml.elements import elements
+from corank_tools.formats.xml.inline import STRIPPED, Tags, Text
+from corank_tools.text.languages import best_matches
+from corank_tools.text.markup import XLIFF, without_tags
 
 _NO_PROPOSAL = "with no recorded proposal"
 _LOCKED = "locked or not to be translated"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, name_of
 from corank_tools.formats.delivery import (
     FINISHED,
     LOCKED,
@@ -13,18 +14,17 @@ from corank_tools.formats.delivery import (
     check_language,
     source_of,
 )
-from corank_tools.formats.inline import collapsed
 from corank_tools.formats.lines import Source
 from corank_tools.formats.tables.links import squeezed
-from corank_tools.formats.tmx import language_code
+from corank_tools.formats.tmx.writer import language_code
 from corank_tools.formats.xliff import states, targets
 from corank_tools.formats.xliff.document import Document
 from corank_tools.formats.xliff.notes import set_note
 from corank_tools.formats.xliff.segments import Place, Reading
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
-from corank_tools.formats.xml_stream import Element, namespace_of
-from corank_tools.markup import has_markup
-from corank_tools.records import Record, name_of
+from corank_tools.formats.xml.elements import Element, namespace_of
+from corank_tools.formats.xml.inline import collapsed
+from corank_tools.text.markup import has_markup
 
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 

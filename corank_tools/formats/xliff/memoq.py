@@ -1,8 +1,8 @@
 """What memoQ adds to XLIFF 1.2 in its .mqxliff files."""
 
+from corank_tools.core.records import Record
 from corank_tools.formats.xliff.phrase import seconds_in
-from corank_tools.formats.xml_stream import Element
-from corank_tools.records import Record
+from corank_tools.formats.xml.elements import Element
 
 NAMESPACE = "MQXliff"
 _MQ = f"{{{NAMESPACE}}}"

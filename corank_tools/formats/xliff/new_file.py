@@ -5,13 +5,13 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, name_of, text_field
 from corank_tools.formats.delivery import AUTHOR, Delivery
-from corank_tools.formats.tmx import escaped, language_code
+from corank_tools.formats.tmx.writer import escaped, language_code
 from corank_tools.formats.xliff.states import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
-from corank_tools.markup import has_markup
-from corank_tools.records import Record, name_of, text_field
+from corank_tools.text.markup import has_markup
 
 _START = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'

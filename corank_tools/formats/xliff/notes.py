@@ -3,7 +3,7 @@
 from corank_tools.formats.delivery import AUTHOR
 from corank_tools.formats.xliff.states import is_version_2
 from corank_tools.formats.xliff.tree import add_after, add_at
-from corank_tools.formats.xml_stream import Element, namespace_of
+from corank_tools.formats.xml.elements import Element, namespace_of
 
 
 def set_note(unit: Element, label: str, text: str) -> None:

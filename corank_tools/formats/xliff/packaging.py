@@ -9,7 +9,7 @@ from io import BytesIO, RawIOBase
 from typing import BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
-from corank_tools.errors import InputError
+from corank_tools.core.errors import InputError
 from corank_tools.formats.lines import Source
 from corank_tools.formats.sniffing import START_BYTES
 

@@ -2,10 +2,10 @@
 
 import re
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.inline import Code, Piece
-from corank_tools.formats.xml_stream import Element
-from corank_tools.records import Record
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
+from corank_tools.formats.xml.elements import Element
+from corank_tools.formats.xml.inline import Code, Piece
 
 NAMESPACE = "http://www.memsource.com/mxlf/2.0"
 _M = f"{{{NAMESPACE}}}"

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
 
-from corank_tools.formats.inline import Piece, Text, as_markup, as_plain, collapsed, pieces_of
+from corank_tools.core.records import Record
 from corank_tools.formats.xliff import memoq, phrase
 from corank_tools.formats.xliff.packaging import FROM_STAND_INS
-from corank_tools.formats.xml_stream import XML_LANG, XML_SPACE, Element, namespace_of
-from corank_tools.records import Record
+from corank_tools.formats.xml.elements import XML_LANG, XML_SPACE, Element, namespace_of
+from corank_tools.formats.xml.inline import Piece, Text, as_markup, as_plain, collapsed, pieces_of
 
 NO_TEXT = Text("")
 JOINED_LINES = "texts whose line breaks became spaces (see --keep-space)"

@@ -5,7 +5,7 @@ from typing import get_args
 from corank_tools.formats.delivery import AUTHOR, Route
 from corank_tools.formats.xliff import memoq, phrase, trados
 from corank_tools.formats.xliff.segments import Place
-from corank_tools.formats.xml_stream import Element, namespace_of
+from corank_tools.formats.xml.elements import Element, namespace_of
 
 VERSION_1 = {
     "accept": "translated",

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.inline import Code, Piece, as_markup, collapsed, nested, pieces_of
+from corank_tools.core.errors import RecordError
 from corank_tools.formats.xliff import phrase
 from corank_tools.formats.xliff.packaging import FROM_STAND_INS, STAND_IN, TO_STAND_INS
 from corank_tools.formats.xliff.segments import Place, UnitReader
 from corank_tools.formats.xliff.states import is_version_2, whole_target
 from corank_tools.formats.xliff.tree import add_after, add_like, add_text, empty
-from corank_tools.formats.xml_stream import XML_SPACE, Element, local_name, namespace_of
+from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name, namespace_of
+from corank_tools.formats.xml.inline import Code, Piece, as_markup, collapsed, nested, pieces_of
 
 _NOT_XML = re.compile("[\0\ufdd0-\ufdef\ufffe\uffff]")
 _CONTROL = re.compile("[\1-\x08\x0b\x0c\x0e-\x1f]")

@@ -1,8 +1,8 @@
 """What Trados adds to XLIFF 1.2 in its .sdlxliff files. They do not keep the MT's own text."""
 
-from corank_tools.formats.inline import by_id
-from corank_tools.formats.xml_stream import Element
-from corank_tools.records import Record
+from corank_tools.core.records import Record
+from corank_tools.formats.xml.elements import Element
+from corank_tools.formats.xml.inline import by_id
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 DEFINITIONS = _SDL + "seg-defs"

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from corank_tools.formats.xml_stream import Element
+from corank_tools.formats.xml.elements import Element
 
 
 def add_at(parent: Element, index: int, tag: str) -> Element:

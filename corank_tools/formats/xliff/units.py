@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from corank_tools.errors import RecordError
+from corank_tools.core.errors import RecordError
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.xliff import trados, version1, version2
 from corank_tools.formats.xliff.segments import Reading, Scope, Segment, UnitReader
-from corank_tools.formats.xml_stream import Element, as_text, line_of
+from corank_tools.formats.xml.elements import Element, as_text, line_of
 
 WANTED = ("trans-unit", "unit", "header")
 _REMEMBERED_IDS = 100_000  # ids must not repeat within a <file>, but some tools' do

@@ -2,8 +2,8 @@
 
 import re
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.inline import Text
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
 from corank_tools.formats.xliff import memoq, phrase, trados
 from corank_tools.formats.xliff.segments import (
     Place,
@@ -13,9 +13,9 @@ from corank_tools.formats.xliff.segments import (
     percent,
     preserves,
 )
-from corank_tools.formats.xml_stream import XML_LANG, Element
-from corank_tools.languages import base_of
-from corank_tools.records import Record
+from corank_tools.formats.xml.elements import XML_LANG, Element
+from corank_tools.formats.xml.inline import Text
+from corank_tools.text.languages import base_of
 
 _BY_MACHINE = re.compile(r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|microsoft|modernmt")
 _BY_MEMORY = re.compile(r"(?i)(?<![a-z])tm(?![a-z])|memory")

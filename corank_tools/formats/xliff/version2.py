@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from corank_tools.errors import RecordError
-from corank_tools.formats.inline import Text, pieces_of, without_codes
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
 from corank_tools.formats.xliff.segments import (
     Place,
     Scope,
@@ -12,8 +12,8 @@ from corank_tools.formats.xliff.segments import (
     percent,
     preserves,
 )
-from corank_tools.formats.xml_stream import Element, local_name
-from corank_tools.records import Record
+from corank_tools.formats.xml.elements import Element, local_name
+from corank_tools.formats.xml.inline import Text, pieces_of, without_codes
 
 _MATCHES = "{urn:oasis:names:tc:xliff:matches:2.0}matches"
 

@@ -1,0 +1,93 @@
+"""Which of a corpus's pairs are misaligned, learnt from that corpus with no labels.
+
+A classifier learns to tell the pairs as given from the same texts shuffled, by which words go
+together. The sources fall into folds, and each fold is judged by a lexicon that was learnt from the
+others. So no pair vouches for itself, nor does a copy of it, nor a saved model that has seen it.
+"""
+
+import zlib
+from collections.abc import Sequence
+from operator import mul
+from typing import Annotated, ClassVar
+
+import msgspec
+import numpy as np
+
+from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Lexicon, TokenPair, Tokens
+from corank_tools.core.arrays import Floats
+from corank_tools.core.stream.models import SavedModel, Stored
+
+LEAST_SOURCES = 200
+_FOLDS = 4
+_TRAINING_ROWS = 4_000  # for the classifier; the lexicons learn from all
+_LEAST_WORDS = 4  # a shorter pair has too few to show that it is unrelated
+# The classifier's classes are equal in size, but most pairs of a corpus are aligned.
+_PRIOR_LOG_ODDS = 1.5
+_ROUNDS, _SURE_LOG_ODDS = 3, 1.0
+
+
+def source_key(source: Tokens) -> int:
+    """The same for sources that differ only in case or punctuation."""
+    return zlib.crc32(" ".join(token for token in source if token[0].isalnum()).encode())
+
+
+class Aligner(Stored):
+    """For one pair of languages."""
+
+    lexicons: Annotated[list[Lexicon], msgspec.Meta(min_length=1)]  # one for each fold
+    weights: dict[str, float]  # of the lexicons' features
+    intercept: float
+
+    def __post_init__(self) -> None:
+        if tuple(self.weights) != RELATEDNESS_NAMES:
+            raise ValueError("it was trained on other features")
+
+    def score(self, source: Tokens, text: Tokens) -> float | None:
+        """The log odds that a text translates a source, or None if they are too short to tell."""
+        if max(sum(token[0].isalnum() for token in side) for side in (source, text)) < _LEAST_WORDS:
+            return None
+        features = self.lexicons[source_key(source) % len(self.lexicons)].features(source, text)
+        return round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
+
+
+class RelatednessModel(SavedModel):
+    COMMAND: ClassVar[str] = "mt-check"
+
+    aligners: dict[str, Aligner]  # by the stated languages, as in "fr-en" or "und-en"
+
+
+def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
+    """`pairs` are in the corpus's order, with no source twice. None if they are too few."""
+    folds = [source_key(source) % _FOLDS for source, _ in pairs]
+    if len(pairs) < LEAST_SOURCES or len(set(folds)) < _FOLDS:
+        return None
+    lexicons = [
+        Lexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
+        for held_out in range(_FOLDS)
+    ]
+    given, shuffled = [], []
+    for fold, lexicon in enumerate(lexicons):
+        own = [pair for pair, its in zip(pairs, folds) if its == fold]
+        for count, place in enumerate(range(0, len(own), len(pairs) // _TRAINING_ROWS + 1)):
+            # Misaligned lines are often near each other, and then share a subject.
+            distance = 1 if count % 2 else len(own) // 2
+            (source, text), (_, other_text) = own[place], own[(place + distance) % len(own)]
+            given.append(lexicon.features(source, text))
+            shuffled.append(lexicon.features(source, other_text))
+    weights, intercept = _regression(np.array(given), np.array(shuffled))
+    return Aligner(lexicons, dict(zip(RELATEDNESS_NAMES, weights.round(6).tolist())), intercept)
+
+
+def _regression(given: Floats, shuffled: Floats) -> tuple[Floats, float]:
+    """Logistic. Each round leaves out the given pairs that the round before found misaligned."""
+    from sklearn.linear_model import LogisticRegression
+
+    scale = np.vstack([given, shuffled]).std(axis=0) + 1e-6
+    aligned = given
+    for _ in range(_ROUNDS):
+        labels = [1] * len(aligned) + [0] * len(shuffled)
+        fit = LogisticRegression(max_iter=1000).fit(np.vstack([aligned, shuffled]) / scale, labels)
+        weights, intercept = fit.coef_[0] / scale, float(fit.intercept_[0]) + _PRIOR_LOG_ODDS
+        scores = given @ weights + intercept
+        aligned = given[scores >= min(_SURE_LOG_ODDS, np.median(scores))]
+    return weights, round(intercept, 6)

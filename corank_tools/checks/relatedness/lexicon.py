@@ -1,0 +1,157 @@
+"""Whether a text translates this source at all, from which words the training pairs have together.
+
+Real MT output never shows a model what another sentence's translation looks like, so a gate is
+trained to tell the training pairs from the same texts mismatched.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from unicodedata import normalize
+
+import numpy as np
+
+from corank_tools.binqe.classifier import Classifier
+from corank_tools.core.stream.models import Stored
+from corank_tools.text.metrics.rouge import share
+
+Tokens = Sequence[str]
+TokenPair = tuple[Tokens, Tokens]
+
+RELATEDNESS_NAMES = (
+    *(f"{side}_{kind}" for side in ("source", "mt") for kind in ("met", "unmet", "evidence")),
+    "shared_letters",
+    "shared_stems",
+    "unshared_numbers",
+    "length_ratio",
+    "odd_length",
+)
+_STEM = 5  # letters; enough to join inflections in any language
+_PARTNERS = 4
+_LEAST_TOGETHER = 2
+_LEAST_DICE = 0.1
+_MAX_WORDS = 80  # of each text; memory goes with the product of a pair's
+_GATED_WORDS = 4  # a shorter pair has too few words to show that it is related
+_DOUBT = 1.5  # pairs in which a word is presumed to lack its partners
+
+
+def _stems(tokens: Tokens) -> list[str]:
+    plain = (token if token.isascii() else _unaccented(token) for token in tokens)
+    return list(dict.fromkeys(token[:_STEM] for token in plain if token[0].isalnum()))
+
+
+@lru_cache(maxsize=1 << 16)
+def _unaccented(token: str) -> str:
+    return "".join(c for c in normalize("NFD", token) if not "\u0300" <= c <= "\u036f") or token
+
+
+def _quadgrams(tokens: Tokens) -> set[str]:
+    words = [_unaccented(token) for token in tokens if len(token) > 3]
+    return {word[i : i + 4] for word in words for i in range(len(word) - 3)}
+
+
+def _log_ratio(source: Tokens, mt: Tokens) -> float:
+    return math.log((sum(map(len, mt)) + 10) / (sum(map(len, source)) + 10))
+
+
+class Partners(Stored, array_like=True):
+    """The words that go with one word of the other language."""
+
+    words: list[str]
+    if_met: float  # the log odds for a translation, if any of them is in the text
+    if_unmet: float
+
+
+def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partners]:
+    from scipy.sparse import csr_array
+
+    def presence(texts: list[list[str]]) -> tuple[list[str], csr_array]:
+        ids: dict[str, int] = {}
+        columns = [ids.setdefault(word, len(ids)) for text in texts for word in text]
+        starts = np.cumsum([0, *map(len, texts)])
+        return list(ids), csr_array(
+            (np.ones(len(columns)), columns, starts), (len(texts), len(ids))
+        )
+
+    (words, A), (others, B) = presence(ours), presence(theirs)
+    together, counts, other_counts = (A.T @ B).tocsr(), A.sum(axis=0), B.sum(axis=0)
+    A, B = A.tocsc(), B.tocsc()
+    found = {}
+    for i in np.flatnonzero(counts >= _LEAST_TOGETHER):
+        row = slice(*together.indptr[i : i + 2])
+        met, times = together.indices[row], together.data[row]
+        dice = 2 * times / (counts[i] + other_counts[met]) * (times >= _LEAST_TOGETHER)
+        best = np.lexsort((met, -dice))[:_PARTNERS]
+        best = met[best[dice[best] >= max(_LEAST_DICE, dice.max(initial=0) / 3)]]
+        if len(best):
+            has_partner = np.zeros(len(ours), bool)
+            for j in best:
+                has_partner[B.indices[B.indptr[j] : B.indptr[j + 1]]] = True
+            with_word = has_partner[A.indices[A.indptr[i] : A.indptr[i + 1]]].sum()
+            p, q = with_word / (counts[i] + _DOUBT), has_partner.sum() / (len(ours) + _DOUBT)
+            if p > q:
+                odds = (round(math.log(x), 2) for x in (p / q, (1 - p) / (1 - q)))
+                found[words[i]] = Partners([others[j] for j in best], *odds)
+    return found
+
+
+def _evidence(known: dict[str, Partners], ours: list[str], theirs: set[str]) -> list[float]:
+    met = unmet = 0.0
+    for partners in filter(None, map(known.get, ours)):
+        if theirs.isdisjoint(partners.words):
+            unmet += partners.if_unmet
+        else:
+            met += partners.if_met
+    size = len(ours) + 2
+    return [met / size, unmet / size, (met + unmet) / math.sqrt(size)]
+
+
+class Lexicon(Stored):
+    forward: dict[str, Partners]
+    backward: dict[str, Partners]
+    usual_length_ratio: float
+
+    @classmethod
+    def of(cls, pairs: Sequence[TokenPair]) -> "Lexicon":
+        sources, targets = ([_stems(pair[side])[:_MAX_WORDS] for pair in pairs] for side in (0, 1))
+        usual = float(np.median([_log_ratio(*pair) for pair in pairs]))
+        return cls(_partners(sources, targets), _partners(targets, sources), round(usual, 4))
+
+    def features(self, source: Tokens, mt: Tokens) -> list[float]:
+        """In the order of `RELATEDNESS_NAMES`."""
+        ours, theirs = _stems(source), _stems(mt)
+        our_letters, their_letters = _quadgrams(source), _quadgrams(mt)
+        long_stems = {stem for stem in {*ours} & {*theirs} if len(stem) > 3 or stem.isdigit()}
+        unshared_numbers = sum(stem.isdigit() for stem in {*ours} ^ {*theirs})
+        length_ratio = _log_ratio(source, mt) - self.usual_length_ratio
+        return [
+            *_evidence(self.forward, ours, set(theirs)),
+            *_evidence(self.backward, theirs, set(ours)),
+            math.sqrt(
+                share(2 * len(our_letters & their_letters), len(our_letters) + len(their_letters))
+            ),
+            math.log1p(len(long_stems)),
+            math.log1p(unshared_numbers),
+            length_ratio,
+            abs(length_ratio),
+        ]
+
+
+class Gate(Stored):
+    lexicon: Lexicon
+    classifier: Classifier  # over the lexicon's features: positive for a translation
+    least_adequacy: float | None = None  # with this much, an encoder vouches for a text
+    is_proven: bool = True  # false where too few sources were seen to bound what it refuses
+
+    def __post_init__(self) -> None:
+        if tuple(self.classifier.features) != RELATEDNESS_NAMES:
+            raise ValueError("its gate was trained on other features")
+
+    def applies_to(self, source: Tokens, mt: Tokens, adequacy: float | None = None) -> bool:
+        least = self.least_adequacy
+        is_vouched_for = least is not None and adequacy is not None and adequacy >= least
+        return self.is_proven and not is_vouched_for and is_long_enough(source, mt)
+
+
+def is_long_enough(source: Tokens, mt: Tokens) -> bool:
+    return max(sum(token[0].isalnum() for token in text) for text in (source, mt)) >= _GATED_WORDS

@@ -1,0 +1,114 @@
+"""What the checks see: a source and its distinct translations."""
+
+from collections.abc import Callable, Container
+from functools import cached_property
+from itertools import combinations, islice
+from statistics import median_low
+
+from corank_tools.checks.rules.messages import one_wording
+from corank_tools.core.arrays import Floats
+from corank_tools.text.identification import identify
+from corank_tools.text.languages import language_of
+from corank_tools.text.metrics._overlap import shared_ngrams
+from corank_tools.text.metrics._texts import Texts
+from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.similarity import f_score
+from corank_tools.text.tokenizers import lowercase_words
+
+UNLIKE, ALIKE = 0.2, 0.4  # in `likeness`
+_PANEL = 24
+_NOT_WIDE = bytes(set(range(256)) - set(range(0xE3, 0xEE)))
+
+
+def size_of(text: str) -> int:
+    """A length that compares across scripts: a Han character says as much as three letters."""
+    if text.isascii():
+        return len(text)
+    # In UTF-8 these take three bytes from the leads 0xE3 to 0xED, as do kana and Hangul.
+    return len(text) + 2 * len(text.encode(errors="replace").translate(None, _NOT_WIDE))
+
+
+class CheckContext:
+    """`tagged_texts` are whole. `texts` are what a reader sees: one wording, without markup."""
+
+    def __init__(
+        self,
+        texts: list[str],
+        source: str,
+        source_lang: str | None,
+        target_lang: str | None,
+        bare: Callable[[str], str] = str,
+        may_spell_number: bool = False,
+    ) -> None:
+        self.tagged_texts, self.tagged_source = texts, source
+        self.may_spell_number = may_spell_number  # as "one file" does for "%d file"
+        source = bare(source).strip()
+        self.texts = texts = [one_wording(bare(text), source) for text in texts]
+        self.source = source = one_wording(source, source)
+        self.sizes, self.source_size = list(map(size_of, texts)), size_of(source)
+        self.spaced = list(map(lowercase_words, texts))  # words, with the punctuation gone
+        self.source_words = lowercase_words(source).split()
+        self.target, self._source_lang = language_of(target_lang), language_of(source_lang)
+        self._trigrams: dict[int, set[str]] = {}
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return [text.split() for text in self.spaced]
+
+    @cached_property
+    def source_language(self) -> str | None:
+        return self._source_lang.base if self._source_lang else identify(self.source)
+
+    @property
+    def stated_languages(self) -> tuple[str | None, str | None]:
+        """The base codes of the source's and the target's."""
+        source, target = self._source_lang, self.target
+        return source.base if source else None, target.base if target else None
+
+    @property
+    def is_monolingual(self) -> bool:
+        """Whether the records say that the source is in the target's language already."""
+        stated = self._source_lang, self.target
+        return stated[0] is not None and stated[1] is not None and stated[0][:2] == stated[1][:2]
+
+    def panel(self, without: Container[int]) -> list[int]:
+        """The first few other texts. They speak for the rest, so that time grows linearly."""
+        others = (i for i, words in enumerate(self.words) if words and i not in without)
+        return list(islice(others, _PANEL))
+
+    def likeness_of(self, first: int, second: int) -> float:
+        """The F1 of their sets of character trigrams, which inflection hardly lowers."""
+        ours, theirs = self._trigrams_of(first), self._trigrams_of(second)
+        return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+    def any_agree(self, places: list[int]) -> bool:
+        return any(self.likeness_of(*pair) >= ALIKE for pair in combinations(places, 2))
+
+    def _trigrams_of(self, place: int) -> set[str]:
+        if place not in self._trigrams:
+            letters = "".join(self.words[place])
+            self._trigrams[place] = {letters[i : i + 3] for i in range(len(letters) - 2)}
+        return self._trigrams[place]
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """[i, j]: the F1 of their character trigrams, for all the texts at once."""
+        return f_score(shared_ngrams(comparable(self.spaced, characters=True), 3)[2])
+
+    @cached_property
+    def tokens(self) -> Texts:
+        return comparable(self.spaced)
+
+    @cached_property
+    def share_most_words(self) -> list[list[bool]]:
+        """[i][j]: whether their words have an F1 over a half. Far quicker than `likeness`."""
+        share: list[list[bool]] = (f_score(shared_ngrams(self.tokens, 1)[0]) > 0.5).tolist()
+        return share
+
+    def usual_size(self, places: list[int]) -> int:
+        return median_low(self.sizes[place] for place in places)
+
+    def fits_source(self, place: int) -> bool:
+        """Whether it is within twice the source's size, either way, or there is no source."""
+        size, wanted = self.sizes[place] + 10, self.source_size + 10
+        return not self.source or (size <= 2 * wanted and wanted <= 2 * size)

@@ -1,0 +1,114 @@
+"""Output that was never translated. The checks and worker-report share this rule."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.placeholders import without_placeholders
+from corank_tools.text.identification import are_one_standard, identify
+from corank_tools.text.languages import Language
+from corank_tools.text.scripts import is_off_script
+from corank_tools.text.tokenizers import lowercase_words
+from corank_tools.text.word_lists import word_list
+
+# Addresses, handles, paths and identifiers are the same in every language.
+_CODE = re.compile(r"(?<!\S)(?:[@#/-]\S+|\S*?(?:://|\w[@_=\\]\w|[a-z]\.[a-z]{2}|\w\(\))\S*)")
+_SHELL_SYNTAX = re.compile(r"(?:^|[\s\[])(?:--?[A-Za-z]|&&|\||\.{0,2}/\w|\$\w)")
+_COPY_SHARE = 0.9
+_PROSE_WORDS = 3
+_HEADLINE_WORDS = 6  # few names are as long
+_FUNCTION_WORD_ZIPF = 6.0  # such as "the", "not" and "this"
+_PROGRAM_ZIPF = 3.7
+_AT_HOME_ZIPF_GAP = 0.3
+
+
+def translatable_words(text: str) -> list[str]:
+    bare = _CODE.sub(" ", without_placeholders(text))
+    return [word for word in lowercase_words(bare).split() if not any(map(str.isdigit, word))]
+
+
+def ordinary_words(text: str, words: list[str]) -> list[str]:
+    """Those that are no names: those written in lower case, or in a script with no case."""
+    return [word for word in words if word in text]
+
+
+def _is_copy(words: list[str], source: list[str]) -> bool:
+    """A word may be lost or added at either end, even of a short source, but none translated."""
+    slack = max(len(source) > _PROSE_WORDS, int((1 - _COPY_SHARE) * len(source) + 1e-9))
+    if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
+        return False
+    kept = (Counter(words) & Counter(source)).total()
+    return kept >= _COPY_SHARE * len(source) or kept == len(words)
+
+
+def copies_source(context: CheckContext) -> Iterator[int]:
+    """It repeats the source, which has words that called for translation."""
+    source = context.source_words
+    copies = {i for i, words in enumerate(context.words) if source and _is_copy(words, source)}
+    if copies and _needs_translating(context, copies):
+        wanted = set(translatable_words(context.source))
+        # Among many options and file names, one translated word may be all that there was to do.
+        for place in copies:
+            own = set(translatable_words(context.texts[place]))
+            if len(own - wanted) <= (1 - _COPY_SHARE) * len(wanted):
+                yield place
+
+
+def _has_grammar(words: list[str], language: str | None) -> bool:
+    """Whether any is a function word. In a language with no list, any might be."""
+    listed = word_list(language, "small")
+    longer = [word for word in words if len(word) > 1]
+    return listed is None or max(listed.zipfs(longer), default=0) >= _FUNCTION_WORD_ZIPF
+
+
+def _is_command(source: str, words: list[str]) -> bool:
+    """Such as "npm install express": no capital, no full stop, and none of a sentence's grammar."""
+    if not source.isascii() or source[0].isupper() or source[-1] in ".?!":
+        return False
+    english = word_list("en", "small")
+    if english is None or _has_grammar(source.split(), "en"):
+        return False
+    if _SHELL_SYNTAX.search(source):
+        return True
+    # A program's name, which is seldom a common word, and then English.
+    program, *arguments = english.zipfs(words)
+    is_english = not arguments or 2 * sum(map(bool, arguments)) >= len(arguments)
+    return len(source.split()) < _HEADLINE_WORDS and program < _PROGRAM_ZIPF and is_english
+
+
+def _is_at_home(words: list[str], source_language: str | None, target: Language) -> bool:
+    """Whether the source could be in the target language as it is."""
+    if source_language != target.base and are_one_standard(source_language, target.base):
+        return True
+    if len(words) >= _PROSE_WORDS and identify(" ".join(words)) == target.base:
+        return True
+    ours, theirs = word_list(target.base, "small"), word_list(source_language, "small")
+    if ours is None or theirs is None:
+        return False
+    return fmean(theirs.zipfs(words)) - fmean(ours.zipfs(words)) < _AT_HOME_ZIPF_GAP
+
+
+def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
+    words, target = translatable_words(context.source), context.target
+    words = [word for word in words if len(word) > 1 or not word.isascii()]
+    if not words or context.is_monolingual or _is_command(context.source, words):
+        return False
+    if target and is_off_script("".join(words), target):
+        if ordinary_words(context.source, words):
+            return len(words) > 1 or not words[0].isascii()
+    elif target and _is_at_home(words, context.source_language, target):
+        return False
+    rivals = [set(context.words[place]) for place in context.panel(copies)]
+    dropped = [word for word in words if 2 * sum(word in own for own in rivals) <= len(rivals)]
+    ordinary = ordinary_words(context.source, dropped)
+    if 2 * len(dropped) < len(words):
+        return False  # the others keep it too
+    if len(words) == 1:  # a loan word, unless the rivals are in another script
+        return bool(rivals) and not words[0].isascii() and all("".join(r).isascii() for r in rivals)
+    is_long_enough = bool(rivals) or min(len(context.source.split()), len(words)) >= _PROSE_WORDS
+    if 2 * len(ordinary) >= len(words) and is_long_enough:
+        return True
+    # A headline has capitals as a product's name has, but it has grammar too.
+    return len(dropped) >= _HEADLINE_WORDS and _has_grammar(words, context.source_language)

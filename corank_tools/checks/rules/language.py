@@ -1,0 +1,99 @@
+"""Output in the wrong language, or in a script that was not asked for."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.copies import copies_source as copies_source
+from corank_tools.checks.rules.copies import ordinary_words, translatable_words
+from corank_tools.text.identification import are_one_standard, identifiable, identify
+from corank_tools.text.languages import Language, language_of
+from corank_tools.text.scripts import (
+    asks_for_script,
+    has_settled_script,
+    is_off_script,
+    is_other_han,
+)
+from corank_tools.text.word_lists import word_list
+
+_SCRIPT_LETTERS = 4
+_SURE_WORDS = 3
+_SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
+_AT_HOME_ZIPF = 4.5  # the mean of a text in the language of the list is above this
+_SURE_CHARACTERS = 40
+_VOUCHERS = 3
+
+
+def wrong_language(context: CheckContext) -> Iterator[int]:
+    """Its own words, those that are not the source's, are plainly not in the target language."""
+    found = _languages(context)
+    target = context.target or _rivals_language(context, found)
+    if target is None:
+        return
+    checks_script = asks_for_script(target)
+    for place, text in enumerate(context.texts):
+        if checks_script and is_other_han(text, target):
+            yield place
+        elif found[place] != target.base or (checks_script and is_off_script(text, target)):
+            theirs = set(context.source_words)
+            own = [word for word in translatable_words(text) if word not in theirs]
+            if 2 * len(own) > len(context.words[place]) and _is_foreign(
+                context, place, own, target
+            ):
+                yield place
+
+
+def _languages(context: CheckContext) -> list[str | None]:
+    """CLD2 is slow, so it is spared a text that shares most words with one in the target."""
+    if context.target is None or len(context.texts) == 1:
+        return list(map(identify, context.texts))
+    found: list[str | None] = []
+    vouchers: list[set[str]] = []
+    for text, words in zip(context.texts, context.words):
+        if any(2 * len(known.intersection(words)) > len(words) for known in vouchers):
+            found.append(context.target.base)
+            continue
+        if (language := identify(text)) == context.target.base and len(vouchers) < _VOUCHERS:
+            vouchers.append(set(words))
+        found.append(language)
+    return found
+
+
+def _rivals_language(context: CheckContext, found: list[str | None]) -> Language | None:
+    """With no ``target_lang``: the language of two or more texts, and of more than any other."""
+    if len(set(found)) < 2:
+        return None
+    counts = Counter(filter(None, found))
+    if len(counts) > 1:
+        del counts[context.source_language or ""]
+    (best, most), (_, next_most), *_ = [*counts.most_common(2), (None, 0), (None, 0)]
+    return language_of(best) if most > max(1, next_most) else None
+
+
+def _is_foreign(context: CheckContext, place: int, words: list[str], target: Language) -> bool:
+    text = " ".join(words)
+    other, ordinary = identify(text), ordinary_words(context.texts[place], words)
+    if is_off_script("".join(words), target):
+        # Only Latin letters spell names and terms everywhere.
+        if len(text) < _SCRIPT_LETTERS or (len(ordinary) <= 1 and text.isascii()):
+            return False
+        if other == target.base:
+            return asks_for_script(target)
+        if not has_settled_script(target) and other not in ("en", context.source_language or "en"):
+            return False  # Tatar, for one, has more scripts than any table lists
+        rivals = (context.spaced[rival] for rival in context.panel([place]))
+        return other is not None or not all(is_off_script(rival, target) for rival in rivals)
+    if other is None or are_one_standard(other, target.base) or len(ordinary) < _SURE_WORDS:
+        return False
+    # CLD2 needs a second witness.
+    ours, theirs = word_list(target.base, "small"), word_list(other, "small")
+    if ours is not None and theirs is not None:
+        gaps = {w: a - b for w, a, b in zip(words, theirs.zipfs(words), ours.zipfs(words))}
+        # One word may merely be missing from the list.
+        telling = sum(gap >= _SURE_ZIPF_GAP for gap in gaps.values())
+        return telling > 1 and fmean(map(gaps.__getitem__, words)) >= _SURE_ZIPF_GAP
+    if theirs is not None and fmean(theirs.zipfs(words)) < _AT_HOME_ZIPF:
+        return False
+    is_likely_slip = other in ("en", context.source_language)
+    return is_likely_slip and len(text) >= _SURE_CHARACTERS and target.base in identifiable()

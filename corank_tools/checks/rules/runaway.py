@@ -1,0 +1,84 @@
+"""Output that says nothing, goes round in circles or does not stop."""
+
+import re
+from collections.abc import Iterator
+
+from corank_tools.checks.rules.context import CheckContext
+from corank_tools.core.limits import MAX_TOKENS
+from corank_tools.text.metrics._shapes import longest_loops
+from corank_tools.text.metrics._texts import Texts
+from corank_tools.text.tokenizers import lowercase_tokens, tokenize_any_script
+
+_MAX_CHARACTERS = 20 * MAX_TOKENS
+_KEPT_CHARACTERS = 2_000
+_SLACK = 60  # characters; short texts vary far more than long ones
+_TIMES_SOURCE, _TIMES_RIVALS, _TIMES_ALONE = 3, 2, 4
+_LOOP_TIMES, _LONG_UNIT = 3, 8
+_LOOP_WORDS = 5
+_LOOP_SHARE = 0.2
+_ECHO_MARGIN = 1.5  # a phrase that the source repeats may be longer in translation
+_DRAWN_OUT = re.compile(r"([^\W\d_])\1{3}")
+
+
+def is_past_limit(text: str) -> bool:
+    """Whether the measures would refuse it."""
+    if len(text) <= MAX_TOKENS // 2:
+        return False
+    if len(text) > _MAX_CHARACTERS:
+        return True
+    return any(
+        len(cut(text).split()) > MAX_TOKENS for cut in (tokenize_any_script, lowercase_tokens)
+    )
+
+
+def within_limit(text: str) -> str:
+    """The text, or the start of one that has run away."""
+    return text.strip()[:_KEPT_CHARACTERS] if is_past_limit(text) else text
+
+
+def empty(context: CheckContext) -> Iterator[int]:
+    """It has no letter or digit, though the source does or, with no source, a rival."""
+    if all(context.words) or not (context.source_words if context.source else any(context.words)):
+        return
+    for place, text in enumerate(context.texts):
+        # One word may be a sign in another language: "(C)" is "©", and "and" is "&".
+        is_sign = len(context.source_words) == 1 and text.strip(" \n.?…-")
+        if not (context.words[place] or is_sign):
+            yield place
+
+
+def too_long(context: CheckContext) -> Iterator[int]:
+    """It is far longer than the source and than the rivals that are not."""
+    sizes, everyone = context.sizes, list(range(len(context.sizes)))
+    bound = _TIMES_SOURCE * context.source_size + _SLACK
+    if max(sizes) <= bound:
+        return
+    within = [
+        size for place, size in enumerate(sizes) if size <= bound and context.fits_source(place)
+    ]
+    if context.source and within:
+        bound = max(bound, _TIMES_RIVALS * max(within))
+    elif context.source and len(sizes) == 1:
+        bound = _TIMES_ALONE * context.source_size + _SLACK
+    else:  # the source is no guide, so the longer half of the rivals is
+        usual = context.usual_size(everyone) if len(sizes) != 2 else max(sizes)
+        bound = _TIMES_ALONE * max(usual, context.source_size) + _SLACK
+    yield from (place for place in everyone if sizes[place] > bound)
+
+
+def loops(context: CheckContext) -> Iterator[int]:
+    """Much of it is one run of words again and again, and the source is nothing of the kind."""
+    texts = context.tokens
+    surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
+    if max(surplus) < _LOOP_WORDS:
+        return
+    source = context.source_words[:MAX_TOKENS]
+    source_share = 1 - len(set(source)) / len(source) if source else 0
+    source_loops = longest_loops(Texts([" ".join(source)]), 2, _LONG_UNIT)[0] > 1
+    # In a script that is cut into characters, a drawn-out "nooooo" looks like a loop.
+    source_loops = source_loops or bool(_DRAWN_OUT.search(context.source.lower()))
+    for place, length in enumerate(texts.lengths()):
+        if surplus[place] >= max(_LOOP_WORDS, _LOOP_SHARE * length):
+            echoes_source = source_loops or _ECHO_MARGIN * source_share > surplus[place] / length
+            if not (echoes_source and context.fits_source(place)):
+                yield place

@@ -1,0 +1,98 @@
+"""A record's `terms` and `forbidden_terms`, and how its translations keep to them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from corank_tools.checks.terms.lookup import TermIndex
+from corank_tools.checks.terms.usage import Translations
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, is_segment, is_usable
+from corank_tools.core.sameness import canonical
+from corank_tools.text.languages import base_of
+from corank_tools.text.markup import comparer
+
+MAX_TERMS = 10_000  # translations, allowed or forbidden, in one record
+
+
+class Terms(NamedTuple):
+    required: dict[str, list[str]]  # by source term: its allowed translations
+    forbidden: list[str]
+
+
+class Lapses(NamedTuple):
+    """Of one text. The fields have the names that they have in a record."""
+
+    missing_terms: list[str]
+    forbidden_used: list[str]
+
+
+def terms_of(record: Record) -> Terms:
+    """Check and return a record's terms, of which there may be none."""
+    given, forbidden = record.get("terms"), record.get("forbidden_terms")
+    if given is not None and type(given) is not dict:
+        raise RecordError('terms: expected an object, such as {"account": "Konto"}')
+    required = {term: _texts(value, f"terms.{term}") for term, value in (given or {}).items()}
+    terms = Terms(
+        {term: allowed for term, allowed in required.items() if allowed},
+        _texts(forbidden, "forbidden_terms"),
+    )
+    if (count := sum(map(len, required.values())) + len(terms.forbidden)) > MAX_TERMS:
+        raise RecordError(f"terms: {count:,} is over the limit of {MAX_TERMS:,}; use --glossary")
+    return terms
+
+
+def _texts(value: object, path: str) -> list[str]:
+    """A null or blank translation requires nothing."""
+    texts: list[Any] = value if type(value) is list else [value]
+    if not all(text is None or type(text) is str for text in texts):
+        raise RecordError(f"{path}: expected a string or a list of strings")
+    return list(filter(is_usable, texts))
+
+
+def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses]:
+    """For each of a record's translations, as they are written."""
+    if not any(terms):
+        return [Lapses([], []) for _ in texts]
+    language, distinct = base_of(record.get("target_lang")), list(dict.fromkeys(texts))
+    bare = list(map(comparer(record), distinct))
+    translations = Translations(bare, language)
+    users = {
+        term: set[int]().union(*(translations.using(canonical(each)) for each in allowed))
+        for term, allowed in terms.required.items()
+    }
+    missing = ([term for term in users if place not in users[term]] for place in range(len(bare)))
+    found = dict(zip(distinct, zip(missing, _forbidden_used(terms, bare, language))))
+    return [Lapses(*map(list, found[text])) for text in texts]
+
+
+def _forbidden_used(terms: Terms, texts: list[str], language: str | None) -> list[list[str]]:
+    """Only as a whole word, and not as part of a translation that is allowed."""
+    if not terms.forbidden:
+        return [[] for _ in texts]
+    allowed = {canonical(each) for own in terms.required.values() for each in own}
+    forbidden = {canonical(term): term for term in terms.forbidden}
+    index = _index(tuple(sorted({*allowed, *forbidden})), language)
+    places = ([found for found in index.find(text) if allowed.isdisjoint(found)] for text in texts)
+    return [list(dict.fromkeys(forbidden[found[0]] for found in own)) for own in places]
+
+
+_index = lru_cache(256)(TermIndex)
+
+
+def mark_lapses(record: Record) -> None:
+    """Write the `Lapses` of each candidate, or of a pair's `mt`. The record has been checked."""
+    holders, key = (record["candidates"], "text") if is_segment(record) else ([record], "mt")
+    terms = terms_of(record)
+    for holder in holders:
+        for name in Lapses._fields:
+            holder.pop(name, None)
+    if any(terms):
+        holders = [holder for holder in holders if type(holder.get(key)) is str]
+        for holder, lapses in zip(holders, lapses_in(record, terms, [h[key] for h in holders])):
+            holder.update({name: found for name, found in zip(Lapses._fields, lapses) if found})
+
+
+def count_lapses(holder: Record) -> int:
+    """Of a candidate or pair that `mark_lapses` has seen."""
+    return sum(len(holder.get(name, ())) for name in Lapses._fields)

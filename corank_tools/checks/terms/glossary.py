@@ -1,0 +1,135 @@
+"""Give each record the terms of a glossary that its source has."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry
+from corank_tools.checks.terms.fields import Terms, terms_of
+from corank_tools.checks.terms.lookup import TermIndex
+from corank_tools.checks.terms.words import folded
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, is_segment
+from corank_tools.core.sameness import canonical
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.text.languages import base_of, best_matches
+from corank_tools.text.markup import comparer, without_tags
+
+Codes = tuple[str, ...]
+
+# Addresses, format fields and identifiers, whose words are not translated.
+_MAY_HAVE_CODE = re.compile(r"[/@{%_$]|www")
+_CODE = re.compile(
+    r"(?a)(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w.-]+|\{\w+\}|%\(\w+\)\w|\$[A-Za-z]\w*"
+    r"|\b[^\W_]++_[^\W_]\w*"
+)
+_UNUSED = "glossary unused"
+
+
+class _LanguagePair:
+    """A glossary's terms from one language into another."""
+
+    def __init__(self, entries: list[Entry], sources: Codes, targets: Codes) -> None:
+        self.allowed: dict[str, list[str]] = defaultdict(list)
+        self.forbidden: dict[str, list[str]] = defaultdict(list)
+        self.banned: list[str] = []  # from entries in no other language, so whatever the source
+        for entry in entries:
+            terms = [canonical(term.text) for term in entry if term.language in sources]
+            for language, text, is_forbidden in entry:
+                if language in targets:
+                    for term in terms:
+                        (self.forbidden if is_forbidden else self.allowed)[term].append(text)
+                    if is_forbidden and all(other.language in targets for other in entry):
+                        self.banned.append(canonical(text))
+        self._source_index = cache(self._index_of_sources)
+        self._banned_index = cache(lambda language: TermIndex(self.banned, language))
+
+    def _index_of_sources(self, language: str | None) -> TermIndex:
+        untranslated = {term for term, allowed in self.allowed.items() if term in allowed}
+        return TermIndex(self.allowed | self.forbidden, language, untranslated)
+
+    def terms_in(self, source: str, language: str | None) -> Terms:
+        found = Terms({}, [])
+        for terms in self._source_index(language).find(source):
+            if allowed := [text for term in terms for text in self.allowed.get(term, ())]:
+                found.required[terms[0]] = list(dict.fromkeys(allowed))
+            found.forbidden.extend(text for term in terms for text in self.forbidden.get(term, ()))
+        return found
+
+    def banned_in(self, texts: list[str], language: str | None) -> list[str]:
+        return [found[0] for text in texts for found in self._banned_index(language).find(text)]
+
+
+class Glossary:
+    def __init__(self, name: str, entries: list[Entry]) -> None:
+        self._name = name
+        self._languages = list(dict.fromkeys(term.language for entry in entries for term in entry))
+        self._pair = cache(lambda sources, targets: _LanguagePair(entries, sources, targets))
+        self._sides = cache(self._sides_for)
+
+    def add_terms(self, record: Record, corpus: Corpus | None = None) -> None:
+        """Add to a checked record's `terms` and `forbidden_terms`. Its own terms prevail.
+
+        `corpus` counts for `warn_if_unused`, so give it in only one pass.
+        """
+        sources, targets = self._sides(record.get("source_lang"), record.get("target_lang"))
+        if not (sources and targets) or record.get("source") is None:
+            if corpus is not None:
+                corpus.tally[_UNUSED] += 1
+            return
+        pair, own = self._pair(sources, targets), terms_of(record)
+        source = _prose(record)
+        language = base_of(record.get("source_lang")) or base_of(sources[0]) or _guessed(source)
+        required, forbidden = pair.terms_in(source, language)
+        if pair.banned:
+            forbidden += pair.banned_in(_translations(record), base_of(targets[0]))
+        settled = set(map(folded, record.get("terms") or ()))
+        added = {term: texts for term, texts in required.items() if folded(term) not in settled}
+        if added:
+            written = {term: texts if texts[1:] else texts[0] for term, texts in added.items()}
+            record["terms"] = (record.get("terms") or {}) | written
+        allowed = {text for texts in (own.required | added).values() for text in texts}
+        if forbidden := [text for text in forbidden if text not in allowed]:
+            record["forbidden_terms"] = list(dict.fromkeys(own.forbidden + forbidden))
+
+    def warn_if_unused(self, corpus: Corpus) -> None:
+        """After `add_terms` has seen the corpus."""
+        if count := corpus.tally.pop(_UNUSED, 0):
+            named = [code for code in self._languages if code not in (SOURCE, TARGET)]
+            languages = f", or its languages are not among {', '.join(named)}" if named else ""
+            corpus.note(
+                f"warning: {self._name} was not used for {count:,} of the records, "
+                f"where a record has no source{languages}"
+            )
+
+    def _sides_for(self, source_lang: str | None, target_lang: str | None) -> tuple[Codes, Codes]:
+        """The glossary's languages that serve as a record's source, and as its target."""
+        sources, targets = self._serving(source_lang, SOURCE), self._serving(target_lang, TARGET)
+        if not source_lang:
+            sources = sources or [code for code in self._languages if code not in targets][:1]
+        if not target_lang and not targets:
+            targets = [code for code in self._languages if code not in sources]
+            if len(set(map(base_of, targets))) > 1:
+                raise RecordError(
+                    f"target_lang: missing, and {self._name} has several: {', '.join(targets)}"
+                )
+        return tuple(sources), tuple(code for code in targets if code not in sources)
+
+    def _serving(self, language: str | None, side: str) -> list[str]:
+        unnamed = [side] if side in self._languages else []
+        return (best_matches(language, self._languages) if language else []) + unnamed
+
+
+def _prose(record: Record) -> str:
+    source = canonical(without_tags(record["source"]))
+    return _CODE.sub(" … ", source) if _MAY_HAVE_CODE.search(source) else source
+
+
+def _guessed(source: str) -> str | None:
+    """English endings are few, so they find little that is not there in another language."""
+    return "en" if 10 * len(source.encode("ascii", "ignore")) >= 9 * len(source) else None
+
+
+def _translations(record: Record) -> list[str]:
+    texts = [c["text"] for c in record["candidates"]] if is_segment(record) else [record.get("mt")]
+    return [comparer(record)(text) for text in texts if type(text) is str]

@@ -1,0 +1,150 @@
+"""Entries of a glossary that is a table, with or without a header."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from corank_tools.checks.terms.columns import Column, code_of, columns_of, is_heading
+from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry, Term, is_rejection, is_yes
+from corank_tools.core.errors import InputError
+from corank_tools.formats.tables.delimited import Row
+
+_HEADER_SEARCH_ROWS = 10
+_SAMPLE_ROWS = 200
+_NOT_ONE_TERM = re.compile(r"[|;\n,/(；、，،]")
+_LIST = re.compile(r"[|;\n；]| / ")
+_WEAK_LIST = re.compile(r"(?<=\w{3})(?:, ?|/)(?=[^\W\d]{3})|[、，،]")  # not km/h
+_REMARK = re.compile(r"\s+\([^()]*\)\s*$|^\s*\([^()]*\)\s+")  # as in "file (noun)"
+_NO = frozenset({"", "no", "n", "false", "0", "-", "–", "—", "n/a", "#n/a"})
+_NOT_A_TERM = _NO - {"no", "n", "false", "0"}
+
+
+def table_entries(name: str, rows: list[Row], note: Callable[[str], None]) -> Iterator[Entry]:
+    columns, body = _layout(name, rows, note)
+    is_plain = all(column.role in ("term", "other") for column in columns)
+    for row in body:
+        if any(map(str.strip, row.cells[len(columns) :])):
+            found = f"expected {len(columns)} columns, found {len(row.cells)}"
+            raise InputError(f"{name}:{row.line}: {found}; put quotation marks around a list")
+        for place, fault in row.cell_faults.items():
+            if place < len(columns) and columns[place].role != "other":
+                raise InputError(f"{name}:{row.line}: {fault}")
+        cells = list(zip(columns, row.cells))
+        yield _terms(cells) if is_plain else _annotated(cells)
+
+
+def _layout(
+    name: str, rows: list[Row], note: Callable[[str], None]
+) -> tuple[list[Column], list[Row]]:
+    """The columns, and the rows below their header."""
+    for place, row in enumerate(rows[:_HEADER_SEARCH_ROWS]):
+        # Below other entries, "to, zu" is an entry too, and not Tongan and Zulu.
+        is_below_entries = place and _width(rows[place - 1]) >= _width(row)
+        is_doubtful = is_below_entries and rows[place - 1].line == row.line - 1
+        if not is_doubtful and not _has_codes(row) and (columns := columns_of(row.cells)):
+            if place:
+                note(f"{name}: the header is on line {row.line}; skipped what is above")
+            body = [other for other in rows[place + 1 :] if other.cells != row.cells]
+            return _without_numbering(columns, body[:_SAMPLE_ROWS]), body
+    titles = len(list(takewhile(lambda row: _width(row) < 2, rows)))
+    if titles == len(rows):
+        raise InputError(
+            f"{name}:{rows[0].line}: expected a term and its translation, "
+            "parted by a tab, a comma or a semicolon"
+        )
+    return _unnamed_columns(name, rows[titles:], note), rows[titles:]
+
+
+def _has_codes(row: Row) -> bool:
+    """As DeepL's glossaries have: account,Konto,EN,DE."""
+    codes = [bool(code_of(cell.strip())) for cell in row.cells]
+    return codes == [False, False, True, True] and not any(map(is_heading, row.cells[:2]))
+
+
+def _width(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _filled(rows: list[Row], place: int) -> list[str]:
+    return [cell for row in rows if place < len(row.cells) and (cell := row.cells[place].strip())]
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    return bool(cells) and all(re.fullmatch(r"[\w.-]*\d[\w.-]*", cell) for cell in cells)
+
+
+def _without_numbering(columns: list[Column], rows: list[Row]) -> list[Column]:
+    """A column headed ID or No is seldom Indonesian or Norwegian."""
+    return [
+        Column("other")
+        if (column.language or "").lower() in ("id", "no", "nr") and _is_numbering(_filled(rows, i))
+        else column
+        for i, column in enumerate(columns)
+    ]
+
+
+def _unnamed_columns(name: str, rows: list[Row], note: Callable[[str], None]) -> list[Column]:
+    """A term, and then its translations. Two last columns of codes are their languages."""
+    cells = [_filled(rows, place) for place in range(max(len(row.cells) for row in rows))]
+    used = [place for place, own in enumerate(cells) if own]
+    if len(used) > 2 and _is_numbering(cells[used[0]][1:]):
+        del used[0]
+    columns = [Column("other")] * len(cells)
+    columns[used[0]], columns[used[1]] = Column("term", SOURCE), Column("term", TARGET)
+    if len(used) == 4 and all(map(code_of, {*cells[used[2]], *cells[used[3]]})):
+        columns[used[2]], columns[used[3]] = Column("source_lang"), Column("target_lang")
+        return columns
+    for place in used[2:]:
+        is_status = any(map(is_rejection, cells[place]))
+        columns[place] = Column("status") if is_status else Column("term", TARGET)
+    if columns.count(Column("term", TARGET)) > 1:
+        note(
+            f"warning: {name} has no header, so every column after the term's is taken for an "
+            "allowed translation; if some are notes or other languages, add one, as in en,de,note"
+        )
+    return columns
+
+
+def _terms(cells: list[tuple[Column, str]]) -> Entry:
+    entry: Entry = []
+    for (role, language), cell in cells:
+        if role == "term" and language:
+            entry += [Term(language, text) for text in _listed(cell, entry)]
+    return entry
+
+
+def _listed(cell: str, earlier: Entry) -> list[str]:
+    """A comma or a slash makes a list only if the term that is being translated has none."""
+    texts = [cell]
+    if _NOT_ONE_TERM.search(cell):
+        texts = [_REMARK.sub("", text) for text in _LIST.split(_REMARK.sub("", cell))]
+        if earlier and not _NOT_ONE_TERM.search(earlier[0].text):
+            texts = [part for text in texts for part in _WEAK_LIST.split(text)]
+    return [text for text in map(str.strip, texts) if text.lower() not in _NOT_A_TERM]
+
+
+def _annotated(cells: list[tuple[Column, str]]) -> Entry:
+    """The terms of a row that also has columns about them."""
+    entry = _terms(cells)
+    source = next((column.language for column, _ in cells if column.role == "term"), None)
+    targets = {c.language for c, _ in cells if c.role == "term" and c.language} - {source}
+    roles = [column.role for column, _ in cells]
+    latest, renamed = source, {}
+    for (role, language), cell in cells:
+        # A column that is repeated is about the language before it, and a lone one about the row.
+        about = {language} if language else {latest} if roles.count(role) > 1 else targets
+        if role == "term":
+            latest = language
+        elif (role == "status" and is_rejection(cell)) or (role == "forbidden" and is_yes(cell)):
+            entry = [t._replace(is_forbidden=True) if t.language in about else t for t in entry]
+        elif role == "forbidden" and cell.strip().lower() not in _NO:
+            texts = _listed(cell, entry)
+            entry += [
+                Term(code, text, True) for code in sorted(filter(None, about)) for text in texts
+            ]
+        elif role == "untranslated" and is_yes(cell):
+            entry = [term for term in entry if term.language == source]
+            entry += [Term(code, t.text) for code in sorted(filter(None, targets)) for t in entry]
+        elif role in ("source_lang", "target_lang") and cell.strip():
+            renamed[SOURCE if role == "source_lang" else TARGET] = cell.strip()
+    return [term._replace(language=renamed.get(term.language, term.language)) for term in entry]

@@ -1,0 +1,47 @@
+"""Entries of a TBX file: version 2 (``martif``), version 3 in either style, and TBX-Min."""
+
+import re
+from collections.abc import Iterator
+
+from corank_tools.checks.terms.entries import Entry, Term, is_rejection, is_yes
+from corank_tools.formats.lines import Source, refuse
+from corank_tools.formats.xml.elements import XML_LANG, Element, elements, line_of, local_name
+from corank_tools.text.languages import base_of
+
+_ENTRIES = ("termEntry", "conceptEntry", "entry")
+_LANGUAGES = ("{*}langSet", "{*}langSec", "{*}langGroup")
+_STATUS = re.compile("(?i)status|normativeAuthorization|usage|termType")
+
+
+def tbx_entries(source: Source, root: str) -> Iterator[Entry]:
+    for entry in elements(source, root, _ENTRIES):
+        terms = []
+        for section in entry.iter(*_LANGUAGES):
+            if not (language := section.get(XML_LANG) or section.get("lang")):
+                reason = f"<{local_name(section)}> has no xml:lang"
+                refuse(source.name, line_of(section), reason, "")
+            for term in section.iter("{*}term"):
+                if text := _text(term):
+                    terms.append(Term(language, text, _is_forbidden(term)))
+        # The language that the file is in comes first, to be the source where records name none.
+        main = base_of(entry.getroottree().getroot().get(XML_LANG))
+        yield sorted(terms, key=lambda term: base_of(term.language) != main)
+
+
+def _text(element: Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())
+
+
+def _is_forbidden(term: Element) -> bool:
+    group = term.getparent()
+    if group is not None and local_name(group) == "termGrp":  # its <ntig> may have notes too
+        group = group.getparent()
+    return group is not None and any(map(_forbids, group.iterdescendants("{*}*")))
+
+
+def _forbids(note: Element) -> bool:
+    """A category is named by ``type`` or, in the DCT style, by the element itself."""
+    category = note.get("type") or local_name(note)
+    if _STATUS.search(category):
+        return is_rejection(_text(note))
+    return is_rejection(category) and is_yes(_text(note))

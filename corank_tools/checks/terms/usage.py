@@ -1,0 +1,135 @@
+"""Whether translations use a term, in any case or inflection, or as part of a compound.
+
+A doubtful form counts as a use, since the other mistake would demote a right answer.
+"""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from corank_tools.checks.terms.inflection import Inflection, inflection_of
+from corank_tools.checks.terms.words import without_ending, words_of
+from corank_tools.text._tokenize import has_unspaced
+from corank_tools.text.word_lists import word_list
+
+_LONGEST_COMPOUND = 80
+_DISTINCTIVE = 5  # letters. A shorter term is often inside another word by chance: Art, Start.
+_COMMON_ZIPF = 4.3  # lists hold every three letters, so only a common word of three is believed
+_LINKS = ("s", "es", "n", "en", "e")  # between the parts of a compound
+
+
+class Translations:
+    """One segment's texts, which share most of their words."""
+
+    def __init__(self, texts: list[str], language: str | None) -> None:
+        self._inflection = inflection_of(language)
+        self._texts = list(map(words_of, texts))
+        self._places: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
+        for place, words in enumerate(self._texts):
+            for word in words:
+                self._places[word].add(place)
+        self._all_words = " ".join(self._places)
+        self._by_key: dict[str, list[str]] = defaultdict(list)
+        for word in self._places:
+            for key in self._inflection.text_keys(word):
+                self._by_key[key].append(word)
+
+    def using(self, term: str) -> set[int]:
+        """The places of the texts that use it."""
+        words = _term_words(term)
+        places = self._with_phrase(words)
+        if len(places) < len(self._texts) and words and not has_unspaced(term):
+            places |= self._respaced(words) | self._with_particle_apart(words)
+        return places
+
+    def _forms(self, of: str) -> set[str]:
+        keys = self._inflection.term_keys(of)
+        forms = {word for key in keys for word in self._by_key.get(key, ())}
+        if self._inflection.grammar.compounds:
+            roots = [root for root in _roots(of, self._inflection) if root in self._all_words]
+            holders = {word for root in roots for word in self._places if root in word} - forms
+            forms.update(word for word in holders if _is_compound(word, of, self._inflection))
+        return forms
+
+    def _with_any(self, words: set[str]) -> set[int]:
+        return set[int]().union(*(self._places[word] for word in words))
+
+    def _with_phrase(self, words: tuple[str, ...]) -> set[int]:
+        forms, places = [], set(range(len(self._texts)))
+        for position, word in enumerate(words, 1):
+            listed = {word, self._inflection.without_gender(word) if words[position:] else word}
+            forms.append(set[str]().union(*map(self._forms, listed)))
+            if not (places := places & self._with_any(forms[-1])):
+                break
+        if len(words) < 2:
+            return places
+        return {place for place in places if _has_run(self._texts[place], forms)}
+
+    def _respaced(self, words: tuple[str, ...]) -> set[int]:
+        """Audit-Protokoll for Auditprotokoll, and the other way round."""
+        whole = "".join(words)
+        places = self._with_phrase((whole,)) if len(words) > 1 else set()
+        for end in range(1, min(len(whole) - 2, _LONGEST_COMPOUND)):
+            if whole[:end] in self._places and len(whole) >= _DISTINCTIVE:
+                places |= self._with_phrase((whole[:end], whole[end:]))
+        return places
+
+    def _with_particle_apart(self, words: tuple[str, ...]) -> set[int]:
+        """As in "Wählen Sie es aus", for "auswählen"."""
+        particles = self._inflection.grammar.particles
+        verb = particles and len(words) == 1 and re.fullmatch(f"({particles})(.{{3,}}n)", words[0])
+        if not verb:
+            return set()
+        ends_clause = [{verb[1]}, {*".,;:!?(", "und", "oder", "en", "of"}]
+        places = self._with_phrase((verb[2],))
+        return {place for place in places if _has_run([*self._texts[place], "."], ends_clause)}
+
+
+@lru_cache(1 << 16)
+def _term_words(term: str) -> tuple[str, ...]:
+    return tuple(words_of(without_ending(term)))
+
+
+def _has_run(words: list[str], forms: list[set[str]]) -> bool:
+    starts = (i for i, word in enumerate(words[: len(words) - len(forms) + 1]) if word in forms[0])
+    return any(all(words[i + k] in own for k, own in enumerate(forms)) for i in starts)
+
+
+@lru_cache(1 << 16)
+def _roots(of: str, inflection: Inflection) -> list[str]:
+    """What may stand for a word within a compound."""
+    roots = {key.strip("~-") for key in inflection.term_keys(of)}
+    return [root for root in roots if len(root) >= inflection.shortest_word]
+
+
+@lru_cache(1 << 16)
+def _is_compound(word: str, of: str, inflection: Inflection) -> bool:
+    """Whether a form of `of` is a part of `word`, and what is around it could be words too."""
+    if len(word) > _LONGEST_COMPOUND:
+        return False
+    for root in _roots(of, inflection):
+        before, found, after = word.partition(root)
+        if not found or (before and not _could_be_word(before, of, inflection)):
+            continue
+        if before and inflection.is_form(root + after, of):
+            return True
+        is_distinct = root == of or len(root) >= _DISTINCTIVE
+        if is_distinct and _could_be_word(after, of, inflection):
+            return True
+    return False
+
+
+def _could_be_word(part: str, beside: str, inflection: Inflection) -> bool:
+    shortest = inflection.shortest_word
+    if len(part) < shortest:
+        return False
+    if len(beside) >= _DISTINCTIVE or inflection.language == "ko":
+        return True
+    if (known := word_list(inflection.language, "small")) is None:
+        return len(beside) > shortest and len(part) >= _DISTINCTIVE
+    bare = [part, *map(part.removesuffix, _LINKS), *map(part.removeprefix, _LINKS)]
+    bare = [word for word in bare if len(word) >= shortest]
+    return any(
+        zipf >= _COMMON_ZIPF or (zipf and len(word) > shortest)
+        for word, zipf in zip(bare, known.zipfs(bare))
+    )

@@ -1,0 +1,1 @@
+"""What everything else stands on: records, errors, limits and the stream of JSONL."""

@@ -1,0 +1,84 @@
+"""What a workflow needs of its records, whether they come down a pipe or from a Python list."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from types import GeneratorType
+from typing import Any, TypeVar
+
+from corank_tools.core.records import Record
+from corank_tools.core.stream.sinks import write_atomically
+
+Value = TypeVar("Value")
+Transformer = Callable[[Record], Record | list[Record]]
+
+_COMMON_SHARE = 0.1
+
+
+def finished(steps: Any) -> Any:
+    """A function's result. Programs for earlier releases may give it as a generator's return."""
+    if type(steps) is not GeneratorType:
+        return steps
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
+class Corpus(ABC):
+    """Runs a workflow's functions over the records, in order.
+
+    The functions given to `transform`, `gather`, `revisit` and `replay` may run in other processes.
+    They report through their result, by raising RecordError, or by counting in `tally`.
+    """
+
+    def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
+        self.jobs = jobs
+        self.note = note
+        self.tally: Counter[Any] = Counter()
+        self.passed = 0  # records that the functions have taken without fault
+
+    @abstractmethod
+    def transform(self, function: Transformer) -> None:
+        """Write what `function` makes of each record."""
+
+    @abstractmethod
+    def gather(
+        self,
+        measure: Callable[[Record], Value],
+        absorb: Callable[[Value], object],
+        *,
+        spool: bool = False,
+    ) -> None:
+        """Measure each record, and absorb the results in order in this process.
+
+        With `spool`, the records that passed are kept for `revisit` and `replay`.
+        """
+
+    @abstractmethod
+    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        """Measure the spooled records again, writing nothing."""
+
+    @abstractmethod
+    def replay(self, function: Callable[[int, Record], Record]) -> None:
+        """Write what `function` makes of each spooled record and its position among them."""
+
+    def write(self, records: Iterable[Record]) -> None:
+        """Write records that were made in this process."""
+        raise NotImplementedError
+
+    def save(self, path: str, chunks: Iterable[bytes]) -> None:
+        """Write a side file, such as a model."""
+        write_atomically(path, chunks)
+
+    def report(self, text: str) -> None:  # noqa: B027 - only a command has a place for it
+        """Tell the user something that is no warning."""
+
+    def time_left(self, done: int, total: int, seconds: float) -> None:  # noqa: B027
+        """Show the progress of slow work."""
+
+    def warn_if_common(self, sign: str, warning: str) -> None:
+        """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
+        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.passed:
+            self.note(f"warning: {warning}")

@@ -1,0 +1,250 @@
+"""The stream that every command reads and writes through."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.limits import LINE_TOO_LONG
+from corank_tools.core.records import Record
+from corank_tools.core.stream.corpus import Corpus, Transformer, Value, finished
+from corank_tools.core.stream.jsonl import decode_line, encode_line
+from corank_tools.core.stream.messages import Messages
+from corank_tools.core.stream.outputs import Outputs
+from corank_tools.core.stream.sinks import Sink
+from corank_tools.core.stream.sources import Batch, read_batches
+
+if TYPE_CHECKING:
+    from corank_tools.core.stream.spool import Spool
+
+_Step = Callable[[int, Record], Any]
+
+_MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
+
+
+class _Outcome(NamedTuple):
+    """What became of one batch. Lines are counted from the batch's first."""
+
+    values: list[Any]
+    value_lines: list[int]
+    faults: list[tuple[int, str]]
+    failed_positions: list[int]
+    tally: Counter[Any]
+    passed: int
+
+
+class Stream(Corpus):
+    """A command's input and output, in several processes, with bad records set aside."""
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        jobs: int | None,
+        rejects: str | None,
+        messages: Messages,
+        outputs: Outputs | None = None,
+        output: str | None = None,
+    ) -> None:
+        self.paths = paths
+        super().__init__(jobs or _available_cores(), messages.note)
+        self.progress = messages.progress
+        self.say = messages.say
+        self.files = Outputs() if outputs is None else outputs
+        self.output = Sink(1, "standard output")
+        if output is not None:
+            self.output = self.files.growing(output, at_once=True)
+        self._messages = messages
+        self._rejects_path = rejects
+        self._rejects = None if rejects is None else self.files.growing(rejects)
+        self._rejected: Counter[str] = Counter()  # by file; shared with the streams beside this
+        self._spool: Spool | None = None
+        self._withdrawn: frozenset[int] = frozenset()  # spooled, and rejected on a second look
+
+    def beside(self, path: str) -> "Stream":
+        """Another input of the same command, such as its training file."""
+        other = copy(self)
+        other.paths, other.tally, other.passed, other._spool = [path], Counter(), 0, None
+        other._withdrawn = frozenset()
+        return other
+
+    def save(self, path: str, chunks: Iterable[bytes]) -> None:
+        self.files.whole(path, chunks)
+
+    def report(self, text: str) -> None:
+        self.note(text)
+
+    def time_left(self, done: int, total: int, seconds: float) -> None:
+        self._messages.time_left(done, total, seconds)
+
+    def transform(self, function: Transformer) -> None:
+        self._emit(lambda _, record: function(record), _unnumbered(self.paths))
+
+    def gather(
+        self,
+        measure: Callable[[Record], Value],
+        absorb: Callable[[Value], object],
+        *,
+        spool: bool = False,
+        paths: Sequence[str] | None = None,
+    ) -> None:
+        if spool:
+            from corank_tools.core.stream.spool import Spool
+
+            self._spool = Spool()
+        accepted = 0
+        work = partial(self._work, lambda _, record: measure(record), False)
+        for batch, outcome in self._map(work, _unnumbered(paths or self.paths)):
+            first_record, faults = accepted, outcome.faults
+            for line, value in zip(outcome.value_lines, outcome.values):
+                try:
+                    absorb(value)
+                    accepted += 1
+                except RecordError as error:
+                    faults.append((line, str(error)))
+                    if self._rejects is None:
+                        break
+            self.output.flush()
+            batch = self._set_aside(batch, sorted(faults))
+            if spool and self._spool is not None:
+                self._spool.add(first_record, batch)
+
+    def replay(self, function: Callable[[int, Record], Record]) -> None:
+        assert self._spool is not None, "gather(spool=True) comes first"
+        self._emit(function, iter(self._spool))
+
+    def replay_slowly(self, function: Callable[[int, Record], Record], threads: int) -> None:
+        """`replay` for slow work that frees the GIL: a record at a time, and with the time left."""
+        from corank_tools.core.stream.threads import ordered_threads
+
+        assert self._spool is not None, "gather(spool=True) comes first"
+        started, done = time.monotonic(), 0
+
+        def work(task: tuple[int, Batch]) -> _Outcome:
+            return copy(self)._work(function, True, task)
+
+        for (_, line), outcome in ordered_threads(work, self._spool.lines(), threads):
+            self._write_out(line, outcome)
+            done += len(line.data) + 1
+            self._messages.time_left(done, self._spool.size, time.monotonic() - started)
+
+    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        assert self._spool is not None, "gather(spool=True) comes first"
+        withdrawn: list[int] = []
+        for batch, outcome in self._map(partial(self._work, measure, False), iter(self._spool)):
+            self._set_aside(batch, outcome.faults)
+            withdrawn += outcome.failed_positions
+            yield from outcome.values
+        self._withdrawn |= {*withdrawn}
+
+    def write(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self.output.write(encode_line(record))
+
+    def reject(self, file: str, line: int, reason: str, text: str) -> None:
+        """Stop at a bad line or, with --rejects, save it."""
+        if self._rejects is None:
+            raise InputError(f"{file}:{line}: {reason}")
+        name, reason, text = (
+            part[:_MAX_REJECTED_CHARACTERS].encode(errors="backslashreplace").decode()
+            for part in (file, reason, text)
+        )
+        saved = {"file": name, "line": line, "reason": reason, "text": text}
+        self._rejects.write(encode_line(saved))
+        self._rejects.flush()
+        self._rejected[file] += 1
+
+    def finish(self) -> None:
+        self._messages.clear_progress()
+        self.output.flush()
+        self.files.commit(self.note)
+        if rejected := self._rejected.total():
+            lines = "line" if rejected == 1 else "lines"
+            self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
+
+    def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
+        for batch, outcome in self._map(partial(self._work, function, True), batches):
+            self._write_out(batch, outcome)
+
+    def _write_out(self, batch: Batch, outcome: _Outcome) -> None:
+        self.output.write(outcome.values[0])
+        self.output.flush()
+        self._set_aside(batch, outcome.faults)
+
+    def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
+        tally_so_far, self.tally = self.tally, Counter[Any]()
+        position, batch = task[0] - 1, task[1]
+        values, value_lines, failed = [], [], []
+        faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
+        for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
+            try:
+                if (record := decode_line(line)) is None:
+                    continue
+                position += 1
+                if position in self._withdrawn:
+                    continue
+                value = finished(function(position, record))
+                values.append(_encoded(value) if encode else value)
+                value_lines.append(number)
+            except RecordError as error:
+                faults.append((number, str(error)))
+                failed.append(position)
+                if self._rejects is None:
+                    break
+        tally, self.tally = self.tally, tally_so_far
+        return _Outcome(
+            [b"".join(values)] if encode else values,
+            value_lines,
+            faults,
+            failed,
+            tally,
+            len(values),
+        )
+
+    def _map(
+        self, work: Callable[[tuple[int, Batch]], _Outcome], tasks: Iterator[tuple[int, Batch]]
+    ) -> Iterator[tuple[Batch, _Outcome]]:
+        # The first batch is done here, so that a small input never pays for starting workers.
+        for task in tasks if self.jobs == 1 else islice(tasks, 1):
+            yield self._count(task[1], work(task))
+        second = next(tasks, None)
+        if second is None:
+            return
+        from corank_tools.core.stream.parallel import ordered_map
+
+        for task, outcome in ordered_map(work, chain([second], tasks), self.jobs):
+            yield self._count(task[1], outcome)
+
+    def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
+        self.tally.update(outcome.tally)
+        self.passed += outcome.passed
+        self.files.has_input |= outcome.passed > 0
+        self.progress(batch.file, batch.first_line)
+        return batch, outcome
+
+    def _set_aside(self, batch: Batch, faults: list[tuple[int, str]]) -> Batch:
+        """Reject the faulty lines, and return the batch with blank lines in their place."""
+        if not faults:
+            return batch
+        lines = batch.data.split(b"\n")
+        for number, reason in faults:
+            text = lines[number].decode(errors="backslashreplace")
+            self.reject(batch.file, batch.first_line + number, reason, text)
+            lines[number] = b""
+        return Batch(batch.file, batch.first_line, b"\n".join(lines))
+
+
+def _encoded(made: Record | list[Record]) -> bytes:
+    return b"".join(map(encode_line, made)) if isinstance(made, list) else encode_line(made)
+
+
+def _unnumbered(paths: Sequence[str]) -> Iterator[tuple[int, Batch]]:
+    return ((0, batch) for batch in read_batches(paths))
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,93 @@
+"""Saved models: versioned JSON, written atomically. Each kind has its own format version."""
+
+import os
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+
+from corank_tools.core.errors import InputError, blame
+from corank_tools.core.stream.compression import codec_of
+from corank_tools.core.stream.sinks import write_atomically
+from corank_tools.core.stream.sources import open_source
+
+Model = TypeVar("Model", bound=msgspec.Struct)
+
+FORMAT_VERSION = 1  # the first, which a kind has until it declares another
+_FORMAT_PREFIX = "corank-tools/"
+
+
+class Stored(msgspec.Struct, forbid_unknown_fields=True):
+    """Part of a saved model. To skip a field from a later release would change the results."""
+
+
+class SavedModel(Stored):
+    COMMAND: ClassVar[str]
+    VERSION: ClassVar[int] = FORMAT_VERSION
+
+    @classmethod
+    def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
+        """The fields of an earlier version as this one has them, giving the same results."""
+        return fields
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(os.fspath(path), self.encoded())
+
+    def encoded(self) -> list[bytes]:
+        return _encoded(self.COMMAND, self)
+
+
+class _Envelope(Stored):
+    format: str
+    version: int
+    model: msgspec.Raw
+
+
+def _version_of(kind: type[msgspec.Struct]) -> int:
+    return kind.VERSION if issubclass(kind, SavedModel) else FORMAT_VERSION
+
+
+def _encoded(command: str, model: msgspec.Struct) -> list[bytes]:
+    body = msgspec.Raw(msgspec.json.encode(model))
+    envelope = _Envelope(_FORMAT_PREFIX + command, _version_of(type(model)), body)
+    return [msgspec.json.encode(envelope), b"\n"]
+
+
+def save_model(path: str, command: str, model: msgspec.Struct) -> None:
+    write_atomically(path, _encoded(command, model))
+
+
+def _read(path: str) -> bytes:
+    if codec_of(path):  # models of the first release are plain JSON, whatever their name
+        with blame(path):
+            if (data := Path(path).read_bytes()).startswith(b"{"):
+                return data
+    with open_source(path) as source:
+        return source.read()
+
+
+def load_model(path: str, command: str, kind: type[Model]) -> Model:
+    return load_any_model(path, {command: kind})
+
+
+def load_any_model(path: str, kinds: dict[str, type[Model]]) -> Model:
+    """`kinds` has the class of model for each command that is welcome."""
+    data, wanted = _read(path), " or ".join(kinds)
+    try:
+        envelope = msgspec.json.decode(data.decode("utf-8-sig"), type=_Envelope)
+        kind = {_FORMAT_PREFIX + name: kind for name, kind in kinds.items()}.get(envelope.format)
+        if kind is None:
+            raise InputError(f"{path}: this model is for {envelope.format}, not for {wanted}")
+        latest = _version_of(kind)
+        if not FORMAT_VERSION <= envelope.version <= latest:
+            raise InputError(
+                f"{path}: model format version {envelope.version} is unknown to this release, "
+                f"which reads {'up to ' * (latest > FORMAT_VERSION)}version {latest}"
+            )
+        body: bytes | msgspec.Raw = envelope.model
+        if envelope.version < latest and issubclass(kind, SavedModel):
+            fields = msgspec.json.decode(body, type=dict[str, Any])
+            body = msgspec.json.encode(kind.upgraded(envelope.version, fields))
+        return msgspec.json.decode(body, type=kind)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a {wanted} model: {error}") from error

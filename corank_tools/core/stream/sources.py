@@ -1,0 +1,120 @@
+"""Open users' files and cut them into batches of whole lines."""
+
+import os
+import select
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from io import FileIO, RawIOBase
+from typing import Any, BinaryIO, NamedTuple, cast
+
+from corank_tools.core.errors import RecordError, blame
+from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from corank_tools.core.records import Record
+from corank_tools.core.stream.compression import codec_of, decompressed
+from corank_tools.core.stream.jsonl import decode_line
+
+STANDARD_INPUT = "-"
+# Small enough that a few batches fit in a worker's socket and share out evenly.
+_BATCH_BYTES = 1 << 16
+
+
+class Batch(NamedTuple):
+    file: str
+    first_line: int
+    data: bytes  # whole lines, with no final LF
+    overlong: bool = False  # `data` is then just the start of one line
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else path
+
+
+class _Patient(RawIOBase):
+    """Waits for more where a parent process has left the pipe non-blocking."""
+
+    def __init__(self, pipe: FileIO) -> None:
+        self._pipe = pipe
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (count := self._pipe.readinto(buffer)) is None:
+            select.select([self._pipe], [], [])
+        return count
+
+
+@contextmanager
+def open_source(path: str) -> Iterator[BinaryIO]:
+    """Open a file or standard input for unbuffered reading, decompressed by its suffix."""
+    is_file = path != STANDARD_INPUT
+    with blame(display_name(path)), FileIO(path if is_file else 0, closefd=is_file) as file:
+        raw = cast(BinaryIO, file if file.seekable() else _Patient(file))
+        if (codec := codec_of(path)) is None:
+            yield raw
+        else:
+            with decompressed(raw, codec, path) as unpacked:
+                yield unpacked
+
+
+def read_batches(paths: Sequence[str]) -> Iterator[Batch]:
+    for path in paths:
+        with open_source(path) as source:
+            yield from cut_into_batches(display_name(path), source)
+
+
+def read_records(path: str) -> Iterator[Record]:
+    """One file's records, in this process. A file that is not there is refused at once."""
+    if path != STANDARD_INPUT:
+        with blame(path):
+            os.stat(path)
+    return (record for _, record in numbered_records(read_batches([path]), _raise))
+
+
+def _raise(file: str, line: int, reason: str, text: str) -> None:
+    raise RecordError(f"{file}:{line}: {reason}") from None
+
+
+def numbered_records(
+    batches: Iterator[Batch], reject: Callable[[str, int, str, str], None]
+) -> Iterator[tuple[int, Record]]:
+    """Each with its line. `reject` gets a bad one's file, line, reason and text."""
+    for batch in batches:
+        for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
+            try:
+                if batch.overlong:
+                    raise RecordError(LINE_TOO_LONG)
+                record = decode_line(line)
+            except RecordError as error:
+                reject(batch.file, number, str(error), line.decode(errors="backslashreplace"))
+            else:
+                if record is not None:
+                    yield number, record
+
+
+def _line_ends(data: bytes) -> int:
+    return len(data) - len(data.replace(b"\n", b""))  # by memchr: several times quicker than count
+
+
+def cut_into_batches(name: str, source: BinaryIO, start: bytes = b"") -> Iterator[Batch]:
+    """`start` is what has been read of it already."""
+    line = 1
+    pending = bytearray()
+    while chunk := start or source.read(_BATCH_BYTES):
+        start = b""
+        line_end = chunk.find(b"\n")
+        if len(pending) + (len(chunk) if line_end < 0 else line_end) > MAX_LINE_BYTES:
+            yield Batch(name, line, bytes(pending[:1000]), overlong=True)
+            pending.clear()
+            while chunk and b"\n" not in chunk:
+                chunk = source.read(_BATCH_BYTES)
+            chunk = chunk.partition(b"\n")[2]
+            line += 1
+        whole, found, rest = chunk.rpartition(b"\n")
+        if found:
+            yield Batch(name, line, b"".join((pending, whole)))
+            line += _line_ends(whole) + 1
+            pending.clear()
+        pending += rest
+    if pending:
+        yield Batch(name, line, bytes(pending))

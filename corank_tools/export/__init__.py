@@ -1,0 +1,1 @@
+"""What mt-export writes of each record, whatever the format."""

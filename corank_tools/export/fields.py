@@ -1,0 +1,112 @@
+"""Which records are exported, and their fields as values or as lines of plain text."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import (
+    Record,
+    candidates_of,
+    check_shared_fields,
+    field,
+    is_from_scratch,
+    is_segment,
+    label_of,
+    number_field,
+    selection_of,
+    text_field,
+)
+
+TARGET = "target"  # as a field: selected.text, or a pair's post_edit, or else its mt
+JUDGE = "signals.judge"
+_PAIR_TEXTS = {"mt", "post_edit"}
+_SOMETIMES = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
+_ABSENT: Any = object()
+# Tabs, and all that some program takes for the end of a line.
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+class Filter(NamedTuple):
+    label: int | None = None
+    label_field: str = "label"
+    min_confidence: float | None = None
+
+    def keeps(self, record: Record) -> bool:
+        check_shared_fields(record)
+        if is_segment(record):
+            candidates_of(record)
+        if self.label is not None and self.label_field == "label" and is_from_scratch(record):
+            return False  # it had no MT, so it has no label
+        if self.label is not None and label_of(record, self.label_field) != self.label:
+            return False
+        return self.min_confidence is None or confidence_of(record) >= self.min_confidence
+
+
+def confidence_of(record: Record) -> float:
+    is_pairs_own = "confidence" in record and "selected" not in record
+    return number_field(record, "confidence" if is_pairs_own else "selected.confidence")
+
+
+def target_of(record: Record) -> str:
+    if is_segment(record) or "selected" in record:
+        return selection_of(record)["text"] or ""
+    return text_field(record, "mt" if is_unedited(record) else "post_edit")
+
+
+def is_unedited(record: Record) -> bool:
+    """Whether this is a pair with no post-edit."""
+    return record.get("post_edit") is None and "mt" in record and not is_segment(record)
+
+
+def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
+    """In a `candidate`'s row, that is the target, and its fields stand beside the record's."""
+    if path == TARGET:
+        if candidate is not None:
+            return candidate["text"]
+        if is_segment(record) or "selected" in record:
+            return selection_of(record)["text"]
+        return (
+            record[TARGET]
+            if TARGET in record and not record.keys() & _PAIR_TEXTS
+            else target_of(record)
+        )
+    if path == f".{TARGET}":
+        return field(record, TARGET)
+    if path == "source":
+        return text_field(record, path)
+    if path.startswith("selected.") and selection_of(record)["text"] is None:
+        return field(record, path, None)
+    if candidate is None or field(record, path, _ABSENT) is not _ABSENT:
+        return field(record, path)
+    own = path.removeprefix("candidate.")
+    # A field that no candidate has is more likely a slip than a gap.
+    is_known = own in _SOMETIMES or any(
+        field(c, own, _ABSENT) is not _ABSENT for c in record.get("candidates", ())
+    )
+    if not is_known:
+        raise RecordError(f"{path}: missing")
+    return field(candidate, own, None)
+
+
+def cell_of(record: Record, path: str, candidate: Record | None = None) -> str:
+    """A field as text. Where nothing was selected, all of the selection's fields are empty."""
+    return _spell(value_of(record, path, candidate))
+
+
+def _spell(value: Any) -> str:
+    if value is None or type(value) is str:
+        return value or ""
+    if type(value) is list and all(type(item) is str for item in value):
+        return " ".join(value)
+    return msgspec.json.encode(value).decode()
+
+
+def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
+    """Tab-separated and never quoted, so one record is one line."""
+    cells = [_BREAKS.sub(" ", cell) for cell in cells]
+    if spreadsheet:
+        cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
+    return "\t".join(cells).encode(errors="surrogateescape") + b"\n"

@@ -1,0 +1,147 @@
+"""Chosen and rejected translations of one prompt, for preference training."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from corank_tools.core.errors import UsageError
+from corank_tools.core.records import Record, judgements_of
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.export.fields import JUDGE, cell_of, value_of
+from corank_tools.export.rows import Rows, ranking
+
+Rejected = Literal["worst", "runner-up"]
+
+# What one major error costs, where MQM's 25 points are spread over a judge's 100.
+_JUDGE_MARGIN = 20
+_SLOT = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
+
+
+class Pair(NamedTuple):
+    chosen: Record
+    rejected: Record
+    margin: float | None  # None where a fault decided, whatever the judge said
+    is_judged: bool
+
+
+@dataclass
+class Preferences:
+    """The fields are mt-export(1)'s flags."""
+
+    prompt: str = "{source}"
+    min_margin: float | None = None
+    rejected: Rejected = "worst"
+    allow_faults: bool = False
+    conversational: bool = False
+    judged_only: bool = False
+
+    def __post_init__(self) -> None:
+        if not any(_SLOT.findall(self.prompt)):
+            raise UsageError("--prompt has no field in it, such as {source}")
+
+    def of(self, record: Record) -> Record | None:
+        """None where the segment shows no preference."""
+        pair = self.pair_in(record)
+        return None if pair is None else self.example(record, pair)
+
+    def pair_in(self, record: Record) -> Pair | None:
+        ranked, judged = ranking(record), judgements_of(record, JUDGE)
+        if sum(each["index"] in judged for each in ranked) > 1:
+            pairs = self._by_judge(ranked, judged)
+        else:
+            pairs = [] if self.judged_only else self._by_score(ranked)
+        pairs = [pair for pair in pairs if self.allow_faults or not pair.rejected.get("faults")]
+        return pairs[-1 if self.rejected == "worst" else 0] if pairs else None
+
+    def _by_score(self, ranked: list[Record]) -> list[Pair]:
+        """The winner with each that it beat, best first. A winner with a fault is never chosen."""
+        if not ranked or ranked[0].get("faults"):
+            return []
+        return _clear_wins([(each, each["score"]) for each in ranked], self.min_margin or 0, False)
+
+    def _by_judge(self, ranked: list[Record], judged: dict[int, float]) -> list[Pair]:
+        """The same for the judge's favourite. The selector breaks its ties, and junk comes last."""
+        sound = [each for each in ranked if each["index"] in judged and not each.get("faults")]
+        if not sound:
+            return []
+        scored = sorted(((each, judged[each["index"]]) for each in sound), key=lambda x: -x[1])
+        least = _JUDGE_MARGIN if self.min_margin is None else self.min_margin
+        junk = [Pair(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
+        return _clear_wins(scored, least, True) + junk
+
+    def example(self, record: Record, pair: Pair) -> Record:
+        # In one pass, so that braces in a user's text stay text.
+        prompt = _SLOT.sub(
+            lambda slot: cell_of(record, slot[1]) if slot[1] else slot[0][0], self.prompt
+        )
+        texts = {"prompt": prompt, "chosen": pair.chosen["text"], "rejected": pair.rejected["text"]}
+        if not self.conversational:
+            return texts
+        return {
+            key: [{"role": "user" if key == "prompt" else "assistant", "content": text}]
+            for key, text in texts.items()
+        }
+
+
+def _clear_wins(scored: list[tuple[Record, float]], least: float, is_judged: bool) -> list[Pair]:
+    (best, top), *rivals = scored
+    margins = ((each, round(top - score, 9)) for each, score in rivals)
+    return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= least]
+
+
+def _value_of(record: Record, path: str, pair: Pair) -> Any:
+    """A record's own fields come first, so `rejected.margin` names the pair's in any record."""
+    side, _, rest = path.partition(".")
+    if path == "rejected.margin" or (path == "margin" and path not in record):
+        return pair.margin
+    if side in ("chosen", "rejected") and rest and type(record.get(side)) is not dict:
+        return value_of(record, f"candidate.{rest}", getattr(pair, side))
+    return value_of(record, path)
+
+
+def _runs_together(example: Record) -> bool:
+    """TRL joins a plain prompt and its answer with nothing between them."""
+    prompt, answer = example["prompt"], example["chosen"]
+    return type(prompt) is str and not (prompt[-1:].isspace() or answer[:1].isspace())
+
+
+def export_preferences(
+    corpus: Corpus,
+    rows: Rows,
+    pairing: Preferences,
+    paths: dict[str, str],
+    write: Callable[[bytes], object],
+) -> None:
+    """`paths` are the further fields, by column."""
+
+    def spell(record: Record, _: Record | None) -> bytes:
+        if (pair := pairing.pair_in(record)) is None:
+            corpus.tally["no pair"] += 1
+            return b""
+        example = pairing.example(record, pair)
+        line = encode_line(example | {key: _value_of(record, paths[key], pair) for key in paths})
+        corpus.tally["judged" if pair.is_judged else "unread"] += 1
+        corpus.tally["run together"] += _runs_together(example)
+        return line
+
+    # No path is the target: the chosen text never has a fault, whatever the selector's winner has.
+    rows.export(corpus, spell, write, paths=())
+    left, judged, unread = (corpus.tally[key] for key in ("no pair", "judged", "unread"))
+    if left:
+        corpus.note(
+            f"left out {left:,} of {left + judged + unread:,} segments, which have no two sound "
+            f"and different texts {'that a judge read, ' * pairing.judged_only}"
+            "with the margin between them"
+        )
+    if judged and unread:
+        corpus.note(
+            f"warning: {unread:,} of {judged + unread:,} pairs are from segments that no judge "
+            "read, and are less reliable; --judged-only leaves them out"
+        )
+    if corpus.tally["run together"]:
+        corpus.note(
+            "warning: TRL will join each prompt to its answer with no space between them; "
+            "give --conversational, or end --prompt with a line break"
+        )

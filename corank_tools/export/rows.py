@@ -1,0 +1,161 @@
+"""The rows that an export has: of which records, and for which of their candidates."""
+
+import math
+from array import array
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from corank_tools.core.errors import RecordError, UsageError, at_most_one
+from corank_tools.core.records import (
+    Record,
+    as_number,
+    is_segment,
+    is_usable,
+    selection_of,
+    text_field,
+)
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.export.faults import (
+    Faulty,
+    announce_faults,
+    faults_of,
+    row_faults,
+    writes_translation,
+)
+from corank_tools.export.fields import TARGET, Filter, confidence_of, is_unedited
+from corank_tools.text.markup import comparer
+
+Spelt = TypeVar("Spelt")
+
+_UNEDITED, _EDITED = "pair with no post-edit", "pair with a post-edit"  # in the tally
+
+
+def share_in(flag: str, text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise UsageError(f"{flag} takes a share such as 10% or 0.1, not {text!r}")
+    return share
+
+
+def ranking(record: Record) -> list[Record]:
+    """The distinct candidates that competed, the winner first, each with its index."""
+    if not is_segment(record):
+        raise RecordError("candidates: missing; only a segment has candidates to rank")
+    winner, form = selection_of(record).get("index"), comparer(record)
+    scored = [
+        candidate
+        | {"index": index, "score": as_number(candidate["score"], f"candidates[{index}].score")}
+        for index, candidate in enumerate(record["candidates"])
+        if candidate.get("score") is not None and is_usable(candidate["text"])
+    ]
+    if not scored and record["selected"]["text"] is not None:
+        raise RecordError(
+            "candidates: none has a score; pipe through consensus or another selector"
+        )
+    distinct: dict[tuple[str, ...], Record] = {}
+    for candidate in sorted(scored, key=lambda each: (each["index"] != winner, -each["score"])):
+        distinct.setdefault(tuple(form(candidate["text"]).split()), candidate)
+    return list(distinct.values())
+
+
+@dataclass
+class Rows:
+    """The fields are mt-export(1)'s flags."""
+
+    wanted: Filter = field(default_factory=Filter)
+    candidates: bool = False
+    top: int | None = None
+    best: float | None = None
+    worst: float | None = None
+    drop_faults: bool = False
+
+    def __post_init__(self) -> None:
+        at_most_one(candidates=self.candidates, top=self.top)
+        at_most_one(best=self.best is not None, worst=self.worst is not None)
+
+    def export(
+        self,
+        corpus: Corpus,
+        spell: Callable[[Record, Record | None], Spelt],
+        write: Callable[[Spelt], object],
+        paths: Collection[str] = (TARGET,),
+    ) -> None:
+        """`spell` gets a record and the row's candidate, and may run in another process.
+
+        It gives something empty for a row that it leaves out, and writes the fields in `paths`.
+        """
+
+        def spell_all(record: Record, is_kept: bool = True) -> list[Spelt]:
+            if not (is_kept and self.wanted.keeps(record)):
+                return []
+            rows = []
+            for candidate in self._candidates(record):
+                faults = row_faults(record, candidate, paths)
+                if faults and self.drop_faults:
+                    corpus.tally[Faulty(tuple(faults))] += 1
+                    continue
+                rows.append(spell(record, candidate))
+                if faults and rows[-1] and writes_translation(paths):
+                    corpus.tally[Faulty(tuple(faults))] += 1
+                if candidate is None and TARGET in paths and "mt" in record:
+                    corpus.tally[_UNEDITED if is_unedited(record) else _EDITED] += 1
+            return rows
+
+        def write_all(rows: list[Spelt]) -> None:
+            for row in rows:
+                write(row)
+
+        if self.best is None and self.worst is None:
+            corpus.gather(spell_all, write_all)
+        else:
+            kept = self._share(corpus, paths)
+            for rows in corpus.revisit(lambda place, record: spell_all(record, kept[place] > 0)):
+                write_all(rows)
+        self._announce(corpus)
+
+    def _announce(self, corpus: Corpus) -> None:
+        announce_faults(corpus.tally, self.drop_faults, corpus.note)
+        if corpus.tally[_UNEDITED] and corpus.tally[_EDITED]:
+            count = corpus.tally[_UNEDITED]
+            corpus.note(f"warning: wrote the mt of pairs that have no post-edit: {count:,}")
+
+    def _candidates(self, record: Record) -> list[Record] | list[None]:
+        if self.top is not None:
+            sound = [
+                c for place, c in enumerate(ranking(record)) if not (place and c.get("faults"))
+            ]
+            return [each | {"rank": rank} for rank, each in enumerate(sound[: self.top], 1)]
+        if not self.candidates:
+            return [None]
+        if not is_segment(record):
+            return [{"text": text_field(record, "mt"), "faults": faults_of(record) or None}]
+        return [each | {"index": index} for index, each in enumerate(record["candidates"])]
+
+    def _share(self, corpus: Corpus, paths: Collection[str]) -> bytes:
+        """For each record, whether it is in the share. Of equals, the earlier are."""
+        import numpy as np
+
+        def confidence_if_kept(record: Record) -> float:
+            if not self.wanted.keeps(record):
+                return math.nan
+            if self.drop_faults:
+                faults = [row_faults(record, each, paths) for each in self._candidates(record)]
+                if all(faults):
+                    corpus.tally.update(Faulty(tuple(each)) for each in faults)
+                    return math.nan
+            return confidence_of(record)
+
+        found = array("d")
+        corpus.gather(confidence_if_kept, found.append, spool=True)
+        confidence, share = np.asarray(found), self.best or self.worst or 0
+        eligible = int(np.isfinite(confidence).sum())
+        count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
+        kept = np.zeros(len(confidence), bool)
+        kept[np.argsort(-confidence if self.best else confidence, kind="stable")[:count]] = True
+        return kept.tobytes()

@@ -1,0 +1,118 @@
+"""Rows of a Parquet file, in and out, a batch at a time."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from io import FileIO, RawIOBase
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import msgspec
+
+from corank_tools.core.errors import TEMPORARY, InputError, blame, missing_extra
+from corank_tools.core.records import Record
+from corank_tools.core.stream.sinks import Sink
+from corank_tools.formats.json.arrow_values import as_json, is_plain
+
+try:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+except ImportError:
+    raise missing_extra("Parquet", "parquet") from None
+
+_READ_ROWS = 1_000
+_GROUP_BYTES = 8 << 20
+
+
+def parquet_batches(
+    name: str, start: bytes, rest: IO[bytes], wanted: Collection[str]
+) -> Iterator[list[Record]]:
+    """Only the columns on the `wanted` paths are read. The index is last, so a pipe is copied."""
+    with blame(TEMPORARY), TemporaryFile() as copy:
+        if not (isinstance(rest, FileIO) and rest.seekable()):
+            copy.write(start)
+            shutil.copyfileobj(rest, copy)
+            rest = copy
+        try:
+            file = pq.ParquetFile(rest, buffer_size=1 << 20, pre_buffer=False)
+            names = file.schema_arrow.names
+            used = [x for x in names if any(f"{path}.".startswith(f"{x}.") for path in wanted)]
+            blank = dict.fromkeys(names)  # so that a message can list them all
+            kinds = {column: file.schema_arrow.field(column).type for column in used}
+            odd = {column: kind for column, kind in kinds.items() if not is_plain(kind)}
+            for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
+                rows = batch.to_pylist()
+                for row in rows if odd else ():
+                    row |= {column: as_json(row[column], kind) for column, kind in odd.items()}
+                yield rows if used == names else [blank | row for row in rows]
+        except (pa.ArrowException, OSError, ValueError) as error:
+            raise InputError(f"{name}: not a readable Parquet file: {error}") from error
+
+
+class _Writable(RawIOBase):
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._sink.write(bytes(data))
+        return len(data)
+
+
+class ParquetWriter:
+    """A column's type is known only once every row is, so the rows wait on disk."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._types: dict[str, Any] = dict.fromkeys(names, pa.null())  # None for a mixed column
+        self._pending = bytearray()
+        self._sizes: list[int] = []
+        with blame(TEMPORARY):
+            self._file = TemporaryFile()  # noqa: SIM115 - lives until exit
+
+    def add(self, lines: bytes) -> None:
+        """Rows as JSON lines."""
+        self._pending += lines
+        if len(self._pending) >= _GROUP_BYTES:
+            self._set_down()
+
+    def _set_down(self) -> None:
+        rows = msgspec.json.Decoder().decode_lines(self._pending)
+        for name, known in self._types.items():
+            self._types[name] = (
+                None if known is None else _common_type(known, [row[name] for row in rows])
+            )
+        with blame(TEMPORARY):
+            self._sizes.append(self._file.write(self._pending))
+        self._pending.clear()
+
+    def write_to(self, sink: Sink) -> list[str]:
+        """Returns the columns that have no one type, which are written as text."""
+        self._set_down()
+        mixed = [name for name, kind in self._types.items() if kind is None]
+        kinds = {
+            n: pa.string() if k is None or k == pa.null() else k for n, k in self._types.items()
+        }
+        self._file.seek(0)
+        try:
+            with pq.ParquetWriter(_Writable(sink), pa.schema(kinds)) as writer:
+                for size in filter(None, self._sizes):
+                    rows = msgspec.json.Decoder().decode_lines(self._file.read(size))
+                    for row in rows:
+                        row |= {name: _as_text(row[name]) for name in mixed}
+                    writer.write_table(pa.Table.from_pylist(rows, writer.schema))
+        except pa.ArrowException as error:
+            raise InputError(f"Parquet cannot hold these fields: {error}") from error
+        return mixed
+
+
+def _common_type(known: Any, values: list[Any]) -> Any:
+    with suppress(pa.ArrowException, OverflowError):
+        schemas = [pa.schema({"x": kind}) for kind in (known, pa.array(values).type)]
+        return pa.unify_schemas(schemas, promote_options="permissive").field("x").type
+    return None
+
+
+def _as_text(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""Line-aligned files, and decoders' n-best lists."""

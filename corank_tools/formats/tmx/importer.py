@@ -1,0 +1,70 @@
+"""Segments from translation memories. A unit's target is a candidate for its source."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from corank_tools.core.errors import RecordError
+from corank_tools.formats.gathering import gathered, merged
+from corank_tools.formats.lines import Reject, Source, refuse
+from corank_tools.formats.plain_text.parallel import Imported, Piece
+from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.tmx.units import segments_of
+from corank_tools.formats.tmx.writer import ANY_LANGUAGE
+from corank_tools.formats.xml.elements import as_text, elements, line_of
+from corank_tools.formats.xml.inline import STRIPPED, Tags
+
+
+@dataclass
+class TmxImport:
+    tags: Tags = "strip"
+    source_lang: str | None = None
+    target_lang: str | None = None
+    reject: Reject = refuse
+    note: Callable[[str], None] = lambda _: None
+    _units: int = field(default=0, init=False)
+    _stripped: int = field(default=0, init=False)  # segments that lost inline tags
+
+    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
+        """Units are merged across files, but never across languages."""
+        self._units = self._stripped = 0
+        for group in gathered(chain.from_iterable(map(self._pieces, sources))):
+            yield from merged(group, self.note)
+        if self._stripped:
+            self.note(f"{STRIPPED}: {self._stripped:,}")
+
+    def _pieces(self, source: Source) -> Iterator[tuple[str, Piece]]:
+        """The file's segments, each with the key to gather it by."""
+        usual_lang, lacking, directions = ANY_LANGUAGE, 0, Counter[str]()
+        for element in elements(source, "tmx", ["header", "tu"]):
+            if element.tag.endswith("header"):
+                usual_lang = element.get("srclang", usual_lang)
+                continue
+            self._units += 1
+            source_lang = self.source_lang or element.get("srclang") or usual_lang
+            try:
+                segments = segments_of(
+                    element, self._units, source_lang, self.target_lang, self.tags == "keep"
+                )
+            except RecordError as error:
+                self.reject(source.name, line_of(element), str(error), as_text(element))
+                continue
+            lacking += not segments
+            for segment, lost_tags in segments:
+                direction = f"{segment['source_lang']} to {segment['target_lang']}".lower()
+                directions[direction] += 1
+                self._stripped += lost_tags
+                # With their codes, so that a link and bold type are not one source.
+                key = f"{direction} {squeezed(segment['source'])} {segment.get('source_codes')}"
+                yield key, (source.name, line_of(element), segment)
+        self._report(source.name, lacking, directions)
+
+    def _report(self, file: str, lacking: int, directions: Counter[str]) -> None:
+        if lacking or not directions:
+            outcome = "left out" if directions else "nothing to import; it has"
+            what = f"{lacking:,} units with no source or no target" if lacking else "no units"
+            self.note(f"warning: {file}: {outcome} {what}")
+        if len(directions) > 1:
+            listed = ", ".join(f"{way} ({count:,})" for way, count in directions.most_common(10))
+            self.note(f"{file}: it has {listed}; --source-lang and --target-lang choose one")

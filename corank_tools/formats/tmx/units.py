@@ -1,0 +1,85 @@
+"""The segments in one unit of a translation memory: one for each of its targets."""
+
+from functools import lru_cache
+
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
+from corank_tools.core.sameness import is_blank
+from corank_tools.formats.tmx.markup import UnitMarkup
+from corank_tools.formats.tmx.writer import ANY_LANGUAGE
+from corank_tools.formats.xml.elements import XML_LANG, Element
+from corank_tools.formats.xml.inline import Text, as_plain, pieces_of
+from corank_tools.text.languages import best_matches
+from corank_tools.text.markup import XLIFF
+
+
+def segments_of(
+    unit: Element, number: int, source_lang: str, target_lang: str | None, keeps_tags: bool
+) -> list[tuple[Record, bool]]:
+    """Each with whether it lost inline tags. A unit with no `tuid` is known by its `number`."""
+    variants = [child for child in unit if child.tag.endswith("tuv")]
+    languages = tuple(variant.get(XML_LANG) or variant.get("lang", "") for variant in variants)
+    first, targets = _sides(languages, source_lang, target_lang)
+    if first is None:
+        return []
+    markup = UnitMarkup() if keeps_tags else None
+    source = _text_of(variants[first], markup)
+    if is_blank(source.text):
+        return []
+    segments, name = [], unit.get("tuid")
+    for place in targets:
+        target = _text_of(variants[place], markup)
+        candidate: Record = {"text": target.text}
+        if name is not None:
+            candidate = {"id": name, **candidate}
+        if author := _author_of(variants[place]) or _author_of(unit):
+            candidate["translator"] = author
+        segment: Record = {
+            "id": name or number,
+            "source": source.text,
+            "source_lang": languages[first],
+            "target_lang": languages[place],
+            "candidates": [candidate],
+        }
+        if keeps_tags:
+            segment["markup"] = XLIFF
+        if source.codes:
+            segment["source_codes"] = source.codes
+        if target.codes:
+            candidate["target_codes"] = target.codes
+        segments.append((segment, source.lost_tags or target.lost_tags))
+    return segments
+
+
+@lru_cache(maxsize=1024)
+def _sides(codes: tuple[str, ...], source: str, target: str | None) -> tuple[int | None, list[int]]:
+    """Given the language of each of a unit's variants: which is the source, and which targets."""
+    if not all(codes):
+        raise RecordError("<tuv> has no xml:lang")
+    others = [code for code in codes if target is None or code not in best_matches(target, codes)]
+    sources = others if source.lower() == ANY_LANGUAGE else best_matches(source, codes)
+    if not sources:
+        return None, []
+    first = codes.index(sources[0])
+    rest = [place for place in range(len(codes)) if place != first]
+    # A second text in the source's language is no translation, unless the memory has no other.
+    rest = [place for place in rest if codes[place].lower() != sources[0].lower()] or rest
+    if target is not None:
+        wanted = best_matches(target, [codes[place] for place in rest])
+        rest = [place for place in rest if codes[place] in wanted]
+    return first, rest
+
+
+def _text_of(variant: Element, markup: UnitMarkup | None) -> Text:
+    """In TMX all white space counts."""
+    segs = [child for child in variant if child.tag.endswith("seg")]
+    if len(segs) != 1:
+        raise RecordError("expected one <seg> in each <tuv>")
+    (seg,) = segs
+    if markup is not None:
+        return markup.text_of(seg)
+    return as_plain(list(pieces_of(seg, {}))) if len(seg) else Text(seg.text or "")
+
+
+def _author_of(element: Element) -> str | None:
+    return element.get("changeid") or element.get("creationid")

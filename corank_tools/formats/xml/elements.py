@@ -1,0 +1,119 @@
+"""Elements of an XML file, one at a time and in flat memory. No entity leaves the file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from io import BytesIO
+from itertools import chain
+from typing import Any
+
+from lxml import etree
+
+from corank_tools.core.errors import InputError
+from corank_tools.formats.lines import Source, refuse
+from corank_tools.formats.sniffing import START_BYTES, refuse_binary
+
+Element = etree._Element
+
+XML_LANG, XML_SPACE = (
+    f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("lang", "space")
+)
+_CHUNK_BYTES = 1 << 16
+_READERS = {"xliff": "xliff", "tmx": "tmx", "dataset": "wmt"}  # by root element
+# Do not add collect_ids=False: it makes libxml2 load an external DTD after all.
+_SETTINGS: dict[str, Any] = {
+    "resolve_entities": "internal",  # libxml2 itself refuses those that expand too far
+    "load_dtd": False,
+    "no_network": True,
+    "huge_tree": True,  # Trados embeds the whole original document as one text
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def namespace_of(element: Element) -> str:
+    """As it comes before a name: with its braces, or empty."""
+    return element.tag[: element.tag.find("}") + 1]
+
+
+def line_of(element: Element) -> int:
+    line: Any = element.sourceline
+    return int(line or 1)
+
+
+def as_text(element: Element) -> str:
+    """For --rejects."""
+    return etree.tostring(element, encoding="unicode", with_tail=False)
+
+
+def elements(
+    source: Source, root: str, names: Sequence[str], spent: Sequence[str] = ()
+) -> Iterator[Element]:
+    """Each whole element with one of the `names`, which may be dropped once the next is asked for.
+
+    Its ancestors keep their attributes. Those named in `spent` are dropped unseen.
+    """
+    with source.open() as file:
+        chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+        try:
+            start, prefix = _opening(source.name, chunks, root)
+            wanted = {prefix + name for name in names}
+            tags = [*wanted, *(prefix + name for name in spent)]
+            parser: Any = etree.XMLPullParser(["end"], tag=tags, **_SETTINGS)
+            for chunk in chain(start, chunks, [None]):
+                parser.close() if chunk is None else parser.feed(chunk)
+                element = None
+                for _, element in parser.read_events():
+                    if not spent or element.tag in wanted:
+                        yield element
+                if element is not None:
+                    _drop_up_to(element)
+        except etree.XMLSyntaxError as error:
+            refuse(source.name, error.lineno or 1, _cause(error), "")
+
+
+def whole_document(name: str, data: bytes, root: str) -> Element:
+    """With its comments and its CDATA sections, so that it can be written back."""
+    kept: dict[str, Any] = {"remove_comments": False, "remove_pis": False, "strip_cdata": False}
+    try:
+        _opening(name, iter(partial(BytesIO(data).read, _CHUNK_BYTES), b""), root)
+        return etree.fromstring(data, etree.XMLParser(**_SETTINGS | kept))
+    except etree.XMLSyntaxError as error:
+        refuse(name, error.lineno or 1, _cause(error), "")
+
+
+def _opening(name: str, chunks: Iterator[bytes], root: str) -> tuple[list[bytes], str]:
+    """Read up to the root, which must be the right one. Returns that much, and its namespace."""
+    parser: Any = etree.XMLPullParser(["start"], **_SETTINGS)
+    start: list[bytes] = []
+    for chunk in chunks:
+        if not start:
+            refuse_binary(name, chunk[:START_BYTES])
+        start.append(chunk)
+        parser.feed(chunk)
+        for _, element in parser.read_events():
+            if (found := local_name(element)) != root:
+                advice = f"; mt-import {_READERS[found]} reads it" if found in _READERS else ""
+                refuse(name, element.sourceline, f"expected <{root}>, found <{found}>{advice}", "")
+            return start, namespace_of(element)
+    raise InputError(f"{name}:1: expected XML with <{root}>, but the file ends first")
+
+
+def _drop_up_to(element: Element) -> None:
+    del element[:]
+    while (parent := element.getparent()) is not None:
+        del parent[: parent.index(element)]
+        element = parent
+
+
+def _cause(error: etree.XMLSyntaxError) -> str:
+    cause = re.sub(r",? line \d+, column \d+$", "", str(error.msg)).strip()
+    if "amplification" in cause or "entity reference loop" in cause:
+        return "its entities expand too far, as in an entity bomb"
+    if "Entity" in cause and "not defined" in cause:
+        return f"{cause}; entities are never read from other files"
+    return f"malformed XML: {cause}"

@@ -1,1 +1,0 @@
-"""Tokenizers and text-to-text measures. The modules that start with _ are compiled."""

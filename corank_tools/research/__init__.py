@@ -1,0 +1,1 @@
+"""What ``make weights`` and ``make paper-tables`` run. No command needs it."""

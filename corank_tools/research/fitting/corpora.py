@@ -1,0 +1,95 @@
+"""The corpora that the weights are fitted on, and what counts as merit in each."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from corank_tools.core.arrays import Floats
+from corank_tools.core.errors import InputError
+from corank_tools.core.records import Record, references_of
+from corank_tools.research.paper.consensus_tables import tuning_half
+from corank_tools.research.paper.pipes import pipe, read_corpus
+from corank_tools.selection.pool import Pool, Viewer, pool_of, pool_viewer
+from corank_tools.text.metrics._ter import align_in_order
+from corank_tools.text.metrics._texts import Texts
+from corank_tools.text.metrics.bleu import sentence_bleu
+from corank_tools.text.metrics.chrf import chrf_counts, corpus_chrf
+
+CREDIT = (
+    "Fitted on data by Post et al. 2012; Freitag et al. 2021 and 2023; Kocmi et al. 2024; "
+    "Zouhar et al. 2024; Zaidan and Callison-Burch 2011; Pavlichenko et al. 2021; "
+    "Li and Fukumoto 2019; and th789/mbr-for-nmt, with text from Tatoeba."
+)
+CROWD, SYSTEMS, URDU, OTHER = "crowd", "MT systems", "Urdu", "other"
+
+
+class FittingCorpus(NamedTuple):
+    name: str
+    group: str
+    records: list[Record]
+    merit: Callable[[Record, Pool], Floats]
+    weight: float  # in the fit; the judged crowd files have 1 between them, as do the MT files
+    view: Viewer = pool_of
+    is_fitted: Callable[[Record], bool] = bool
+
+
+def _judgements(record: Record, pool: Pool) -> Floats:
+    return np.array([record["candidates"][index]["human"] for index in pool.indices], float)
+
+
+def _weighted_bleu(record: Record, pool: Pool) -> Floats:
+    """As in corpus BLEU, a long segment counts for more."""
+    return sentence_bleu(pool.texts, references_of(record)) * float(
+        np.mean([*map(len, pool.texts)])
+    )
+
+
+def _chrf(record: Record, pool: Pool) -> Floats:
+    return corpus_chrf(chrf_counts(pool.texts, references_of(record))[:, 0])
+
+
+def _word_accuracy(record: Record, pool: Pool) -> Floats:
+    reference = record["references"][0]
+    scripts = (align_in_order(Texts([text, reference]), 0, 1) for text in pool.texts)
+    words = len(reference.split())
+    return np.array([(steps.count("=") - len(steps)) / words for steps in scripts])
+
+
+def _table(data: Path, name: str, columns: str) -> list[Record]:
+    answers, truth = (shlex.quote(f"{data}/{name}-{part}.tsv") for part in ("answers", "truth"))
+    return pipe(f"mt-import table --quiet {columns} --references {truth} -- {answers}")
+
+
+def _transcripts(data: Path) -> list[Record]:
+    """In the truth's form: lower case, with no punctuation."""
+    records = _table(data, "crowdspeech-dev-clean", "--id INPUT:audio --text OUTPUT:transcription")
+    for candidate in (candidate for record in records for candidate in record["candidates"]):
+        candidate["text"] = re.sub(r"[^\w\s']", "", (candidate["text"] or "").lower())
+    return records
+
+
+def corpora_in(data: Path) -> Iterator[FittingCorpus]:
+    judged = sorted(data.glob("judged/*.jsonl"))
+    crowd = [path for path in judged if path.name.startswith("crowd")]
+    systems = [path for path in judged if path not in crowd]
+    if not crowd or not systems:
+        raise InputError(f"{data}/judged lacks the corpora that corank-results(7) lists")
+    for group, paths in ((CROWD, crowd), (SYSTEMS, systems)):
+        for path in paths:
+            yield FittingCorpus(path.stem, group, read_corpus(path), _judgements, 1 / len(paths))
+    urdu = read_corpus(data / "urdu-en.jsonl")
+    is_tuning = tuning_half(urdu)
+    yield FittingCorpus("urdu-en", URDU, urdu, _weighted_bleu, 1.2, pool_of, is_tuning)
+    yield FittingCorpus(
+        "urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning
+    )
+    yield FittingCorpus("crowdspeech", OTHER, _transcripts(data), _word_accuracy, 0.3)
+    j1 = _table(data, "crowdwsa-j1", "--id sentence --text workeranswer")
+    yield FittingCorpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)
+    yield FittingCorpus(
+        "t5-samples", OTHER, read_corpus(data / "t5-samples-en-fr.jsonl"), _chrf, 0.1
+    )

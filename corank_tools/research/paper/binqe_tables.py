@@ -1,0 +1,148 @@
+"""The BinQE paper's Table 1, and how its labels compare with plain cuts."""
+
+import shlex
+import tempfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean, median
+
+import msgspec
+from sklearn.metrics import roc_auc_score
+
+from corank_tools.core.records import Record
+from corank_tools.research.paper.pipes import Files, pipe, section
+from corank_tools.research.paper.threads import once, side_by_side
+
+_PAPER = {"WMT": (2754, 2022, 732), "AMT": (10881, 8847, 2034)}
+_HTER = "features.post_edit.hter"
+
+IsGood = Callable[[Record], bool]
+
+
+@once
+def _label(corpus: list[Record]) -> tuple[list[Record], Record]:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.json")
+        labelled = pipe(f"binqe-features | binqe-label --report {shlex.quote(str(report))}", corpus)
+        return labelled, msgspec.json.decode(report.read_bytes(), type=Record)
+
+
+def _hter(record: Record) -> float:
+    return float(record["features"]["post_edit"]["hter"])
+
+
+def _same_share_cut(labelled: list[Record]) -> float:
+    """The HTER at which as many rows are +1 as BinQE made."""
+    positive = sum(record["label"] > 0 for record in labelled)
+    return sorted(map(_hter, labelled))[positive - 1]
+
+
+def table_1(name: str, corpus: list[Record]) -> Files:
+    labelled, report = _label(corpus)
+    builtin = pipe("binqe-label --model builtin", labelled)
+    agreement = fmean(ours["label"] == theirs["label"] for ours, theirs in zip(labelled, builtin))
+    measured = [report[key] for key in ("rows", "positive", "negative")]
+    rows = [
+        [f"{name}, paper", *_PAPER[name], _PAPER[name][1] / _PAPER[name][0], None, None, None],
+        [
+            f"{name}, measured",
+            *measured,
+            measured[1] / measured[0],
+            report["cv_accuracy"],
+            report["hter_threshold"],
+            agreement,
+        ],
+    ]
+    header = [
+        "",
+        "rows",
+        "+1",
+        "-1",
+        "share +1",
+        "CV accuracy",
+        "closest HTER cut",
+        "builtin agrees",
+    ]
+    note = "The paper's CAT set (1,261 rows, 685 +1) and its last 500 WMT rows are not public."
+    return {
+        f"binqe-table1-{name.lower()}.md": section(f"BinQE Table 1: {name}", header, rows, note, 3)
+    }
+
+
+def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
+    labelled, _ = _label(corpus)
+    truth, cut = list(map(is_good, labelled)), _same_share_cut(labelled)
+    judges: dict[str, Callable[[Record], float]] = {
+        "BinQE label": lambda record: record["label"],
+        f"HTER <= {cut:.2f} (same share)": lambda record: _hter(record) <= cut,
+        "BinQE label_score": lambda record: record["label_score"],
+        "HTER itself": lambda record: -_hter(record),
+    }
+    rows = [
+        (name, float(roc_auc_score(truth, list(map(judge, labelled)))))
+        for name, judge in judges.items()
+    ]
+    return section(f"Agreement with {what}", ["", "AUC"], rows, digits=3)
+
+
+def extrinsic(
+    what: str, train: list[Record], test: list[Record], human_cut: str, is_good: IsGood
+) -> bytes:
+    if "label" not in train[0]:
+        train, _ = _label(train)
+    cuts = {f"HTER <= {cut}": f"{_HTER}<={cut}" for cut in (0.25, 0.7)}
+    same_share = _same_share_cut(train)
+    cuts[f"HTER <= {same_share:.2f} (same share)"] = f"{_HTER}<={same_share}"
+    cuts[what] = human_cut
+    feature_sets = {"built-in": ""} | ({"quest": "--features quest"} if "quest" in train[0] else {})
+    truth = list(map(is_good, test))
+
+    def row(name: str) -> list[object]:
+        records = train
+        if name in cuts:
+            records = pipe(f"binqe-label --threshold {shlex.quote(cuts[name])}", train)
+        cells: list[object] = [name, fmean(record["label"] > 0 for record in records)]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "train.jsonl")
+            path.write_bytes(msgspec.json.Encoder().encode_lines(records))
+            for flags in feature_sets.values():
+                judged = pipe(f"binqe-predict --train {shlex.quote(str(path))} {flags}", test)
+                cells.append(float(roc_auc_score(truth, [r["predicted_score"] for r in judged])))
+        return cells
+
+    rows = side_by_side(row, ["BinQE", *cuts])
+    header = ["trained on", "share +1", *(f"AUC, {name} features" for name in feature_sets)]
+    note = f"Each predictor is judged on {len(test)} unseen rows by how well it finds {what}."
+    return section(f"Predicting {what}", header, rows, note, 3)
+
+
+def effort(corpus: list[Record]) -> Files:
+    """On WMT12, whose judges scored the effort of editing from 1 (most) to 5 (least)."""
+
+    def is_good(record: Record) -> bool:
+        return bool(record["effort"] >= 3)
+
+    train, test = ([r for r in corpus if r["split"] == split] for split in ("train", "test"))
+    what = "effort >= 3"
+    tables = _agreement(what, corpus, is_good) + extrinsic(what, train, test, "effort>=3", is_good)
+    return {"binqe-effort.md": tables}
+
+
+def editing_time(corpus: list[Record]) -> Files:
+    """On IWSLT 2019 (Scarton et al.). A fifth of the source sentences are the test set."""
+    timed = [{**r, "pace": r["seconds"] / max(len(r["mt"].split()), 1)} for r in corpus]
+    train, test = (
+        [r for r in timed if (zlib.crc32(r["source"].encode()) % 5 == 0) == held]
+        for held in (False, True)
+    )
+    usual = round(median(record["pace"] for record in train), 2)
+
+    def is_good(record: Record) -> bool:
+        return bool(record["pace"] <= usual)
+
+    what = f"at most {usual} seconds a word"
+    tables = _agreement(what, timed, is_good) + extrinsic(
+        what, train, test, f"pace<={usual}", is_good
+    )
+    return {"binqe-time.md": tables}

@@ -1,0 +1,121 @@
+"""consensus against corank, on held-out documents, by confidence, calibrated and sampled."""
+
+import random
+import shlex
+import tempfile
+from collections.abc import Callable
+from statistics import fmean
+
+from corank_tools.core.records import Record
+from corank_tools.research.paper.pipes import (
+    Files,
+    bleu_of_each,
+    pipe,
+    section,
+    select_blind,
+    select_once,
+    winners,
+)
+from corank_tools.research.paper.threads import side_by_side
+
+_SELECTORS = {
+    "corank": "build-graph | corank",
+    "plain": "consensus --plain",
+    "consensus": "consensus",
+    "unedited": "consensus --unedited",
+}
+_DRAWS = 5
+_ALL_METRICS = "bleu-eval --leave-one-out --metrics bleu,chrf,ter"
+
+
+def _document(record: Record) -> str:
+    return str(record["id"]).partition("__")[0]
+
+
+def tuning_half(corpus: list[Record]) -> Callable[[Record], bool]:
+    """Every other document. Nothing is fitted to the rest."""
+    documents = set(sorted(set(map(_document, corpus)))[::2])
+    return lambda record: _document(record) in documents
+
+
+def _tenth(size: int, seed: int) -> frozenset[int]:
+    return frozenset(random.Random(seed).sample(range(size), max(1, size // 10)))
+
+
+def comparison(corpus: list[Record]) -> Files:
+    selected = [
+        {**record, "selected": {**record["selected"], "by": name}}
+        for name, selector in _SELECTORS.items()
+        for record in select_once(selector, corpus)
+    ]
+    is_tuning = tuning_half(corpus)
+    parts = {
+        "all": selected,
+        "tuning": [record for record in selected if is_tuning(record)],
+        "held out": [record for record in selected if not is_tuning(record)],
+    }
+    keys = ("system", "segments", "bleu", "p_value", "chrf", "ter")
+    rows = []
+    for part, records in parts.items():
+        scored = pipe(f"{_ALL_METRICS} --baseline corank", records)
+        scored += pipe(
+            f"{_ALL_METRICS} --professionals", records[: len(records) // len(_SELECTORS)]
+        )
+        rows += [[part, *map(row.get, keys)] for row in scored]
+    note = "p_value: paired bootstrap on BLEU against corank. Only the tuning half was fitted to."
+    return {"consensus.md": section("consensus and corank", ["documents", *keys], rows, note, 3)}
+
+
+def confidence(corpus: list[Record]) -> Files:
+    ranked = sorted(select_once("consensus", corpus), key=lambda r: -r["selected"]["confidence"])
+    rows = []
+    for percent in (100, 90, 75, 50, 25):
+        kept = ranked[: max(1, len(ranked) * percent // 100)]
+        (ours,), (theirs,) = pipe(_ALL_METRICS, kept), pipe("bleu-eval --professionals", kept)
+        lowest = kept[-1]["selected"]["confidence"]
+        rows.append(
+            [f"{percent}%", lowest, ours["bleu"], ours["chrf"], ours["ter"], theirs["bleu"]]
+        )
+    header = ["kept", "confidence from", "bleu", "chrf", "ter", "professionals' bleu"]
+    return {"confidence.md": section("Dropping the least confident segments", header, rows)}
+
+
+def _calibration_gains(selector: str, corpus: list[Record]) -> list[float]:
+    usual = winners(select_once(selector, corpus))
+
+    def before_and_after(seed: int) -> list[list[str | None]]:
+        gold = _tenth(len(corpus), seed)
+        calibrated = winners(select_blind(f"{selector} --calibrate", corpus, gold))
+        return [
+            [None if i in gold else x for i, x in enumerate(run)] for run in (usual, calibrated)
+        ]
+
+    draws = side_by_side(before_and_after, range(_DRAWS))
+    scores = bleu_of_each(corpus, [run for draw in draws for run in draw])
+    return [after - before for before, after in zip(scores[::2], scores[1::2])]
+
+
+def calibration(corpus: list[Record]) -> Files:
+    rows = []
+    for label, selector in (("all", "consensus"), ("unedited", "consensus --unedited")):
+        gains = _calibration_gains(selector, corpus)
+        rows.append([label, *gains, fmean(gains)])
+    header = ["candidates", *(f"draw {seed}" for seed in range(_DRAWS)), "mean"]
+    note = "The change in BLEU on the other 90% when a random 10% of segments have references."
+    return {"calibration.md": section("consensus --calibrate", header, rows, note)}
+
+
+def sampling(corpus: list[Record]) -> Files:
+    def learnt_from_a_tenth(seed: int) -> list[str]:
+        sample = [corpus[i] for i in sorted(_tenth(len(corpus), seed))]
+        with tempfile.TemporaryDirectory() as folder:
+            model = shlex.quote(f"{folder}/model.json")
+            pipe(f"consensus --save-model {model}", sample)
+            return winners(select_blind(f"consensus --model {model}", corpus))
+
+    runs = side_by_side(learnt_from_a_tenth, range(_DRAWS))
+    usual, *sampled = bleu_of_each(corpus, [winners(select_once("consensus", corpus)), *runs])
+    rows = [("all segments", usual), (f"a tenth, mean of {_DRAWS} draws", fmean(sampled))]
+    return {
+        "sampling.md": section("Learning the workers from a sample", ["learnt from", "BLEU"], rows)
+    }

@@ -1,0 +1,92 @@
+"""Run the public commands, as a user would."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from corank_tools.core.errors import InputError
+from corank_tools.core.records import Record
+from corank_tools.pages.tables import format_table
+from corank_tools.research.paper.threads import once
+
+Files = dict[str, bytes]  # what a set of tables adds to the output folder
+
+
+def _environment() -> dict[str, str]:
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    return {**os.environ, "PATH": path}
+
+
+def pipe(pipeline: str, records: Sequence[Record] = ()) -> list[Record]:
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", pipeline],
+        input=msgspec.json.Encoder().encode_lines(records),
+        stdout=subprocess.PIPE,
+        env=_environment(),
+    )
+    if done.returncode:
+        raise InputError(f"this failed: {pipeline}")
+    return msgspec.json.Decoder(Record).decode_lines(done.stdout)
+
+
+def read_corpus(path: Path) -> list[Record]:
+    try:
+        return msgspec.json.Decoder(Record).decode_lines(path.read_bytes())
+    except msgspec.MsgspecError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def select_blind(
+    selector: str, corpus: Sequence[Record], gold: frozenset[int] = frozenset()
+) -> list[Record]:
+    """Select with the references taken away, but for those at the `gold` positions."""
+    blind = [r if i in gold else {**r, "references": None} for i, r in enumerate(corpus)]
+    chosen = pipe(selector, blind)
+    return [{**record, "references": full["references"]} for record, full in zip(chosen, corpus)]
+
+
+select_once = once(select_blind)  # for the selections that several tables need
+
+
+def bleu(selected: Sequence[Record]) -> float:
+    return float(pipe("bleu-eval --leave-one-out", selected)[0]["bleu"])
+
+
+def winners(selected: Sequence[Record]) -> list[str]:
+    return [record["selected"]["text"] or "" for record in selected]
+
+
+def bleu_of_each(corpus: Sequence[Record], runs: Sequence[Sequence[str | None]]) -> list[float]:
+    """Each run has a text for each segment, or None where it is not to be scored.
+
+    The runs are scored as rival translators, so that the references are counted only once.
+    """
+    rivals = [
+        {
+            "references": record["references"],
+            "target_lang": record.get("target_lang"),
+            "candidates": [
+                {"text": text, "translator": str(run)}
+                for run, text in enumerate(texts)
+                if text is not None
+            ],
+        }
+        for record, *texts in zip(corpus, *runs, strict=True)
+    ]
+    rows = pipe("bleu-eval --leave-one-out --per-worker", rivals)
+    scores = {row["system"]: float(row["bleu"]) for row in rows}
+    return [scores[str(run)] for run in range(len(runs))]
+
+
+def section(
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    note: str = "",
+    digits: int = 2,
+) -> bytes:
+    return f"## {title}\n\n{format_table(header, rows, digits)}\n{note}".rstrip().encode() + b"\n\n"

@@ -1,0 +1,119 @@
+"""What a selector may see of a segment, and how its choice is written back."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from corank_tools.core.errors import InputError
+from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.records import Record, candidates_of, is_usable
+from corank_tools.core.sameness import canonical
+from corank_tools.core.stream.sources import open_source
+from corank_tools.text.markup import has_markup, without_tags
+
+SCORE_DIGITS = 9
+_SCORE_FORMAT = f"%.{SCORE_DIGITS}g"
+
+Authors = tuple[str | None, str | None]  # translator, editor
+ANONYMOUS: Authors = (None, None)
+
+
+class Pool(NamedTuple):
+    """The candidates that compete. It has no references, so a selector cannot leak them."""
+
+    indices: list[int]  # into the record's candidates
+    texts: list[str]  # as they are compared: canonical, and without tags
+    translators: list[str | None]
+    editors: list[str | None]
+    is_edit: list[bool]
+    originals: list[int | None]  # into this pool
+    families: list[int]
+
+    @property
+    def authors(self) -> list[Authors]:
+        return list(zip(self.translators, self.editors))
+
+    def as_written(self, record: Record) -> "Pool":
+        """With the texts as the record has them."""
+        candidates = record["candidates"]
+        return self._replace(texts=[candidates[index]["text"] for index in self.indices])
+
+    def only(self, places: Sequence[int]) -> "Pool":
+        """As if the others had never been given."""
+        new_place: dict[int | None, int] = {old: new for new, old in enumerate(places)}
+        originals = [new_place.get(original) for original in self.originals]
+        columns: tuple[list[Any], ...] = self._replace(originals=originals)
+        return Pool(*([column[place] for place in places] for column in columns))
+
+
+def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()) -> Pool:
+    """Check a segment and gather its usable candidates, less any that are to be hidden."""
+    candidates = candidates_of(record)
+    translators, editors, is_edit, originals, families = trace_lineage(candidates)
+    texts = [candidate["text"] for candidate in candidates]
+    kept = [i for i, text in enumerate(texts) if is_usable(text)]
+    if unedited:
+        kept = [i for i in kept if not is_edit[i]]
+    if excluded:
+        kept = [i for i in kept if excluded.isdisjoint((translators[i], editors[i]))]
+    everyone = list(range(len(candidates)))
+    pool = Pool(everyone, texts, translators, editors, is_edit, originals, families)
+    pool = pool if len(kept) == len(candidates) else pool.only(kept)
+    if has_markup(record):  # a text of nothing but tags is compared by those
+        pool.texts[:] = [bare if is_usable(bare := without_tags(t)) else t for t in pool.texts]
+    pool.texts[:] = map(canonical, pool.texts)
+    return pool
+
+
+Viewer = Callable[[Record], Pool]
+
+
+def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
+    """`pool_of`, with these candidates hidden."""
+    return partial(pool_of, unedited=unedited, excluded=frozenset(excluded) - {""})
+
+
+def read_worker_names(path: str) -> list[str]:
+    """One name a line. Spaces around it may be a slip or part of the name, so both are listed."""
+    try:
+        with open_source(path) as source:
+            names = re.split(r"\r\n?|\n", source.read().decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start + 1} is not UTF-8") from error
+    return [*names, *map(str.strip, names)]
+
+
+def rounded(score: float) -> float:
+    """Drop the digits that depend on the order of a sum. Adding 0 turns -0 into 0."""
+    return float(_SCORE_FORMAT % score) + 0.0
+
+
+def winner(scores: Sequence[float]) -> int:
+    """The best of some rounded scores. A tie goes to the earlier."""
+    return scores.index(max(scores))
+
+
+def select(
+    record: Record,
+    indices: Sequence[int],
+    scores: Sequence[float],
+    by: str,
+    reasons: Sequence[Record] | None = None,
+) -> Record:
+    """Give the indexed candidates their scores and the record its ``selected``, in place."""
+    candidates = record["candidates"]
+    for candidate in candidates:
+        if candidate.pop("score", None) is not None and type(candidate.get("because")) is dict:
+            del candidate["because"]  # it explained that score
+    final = [rounded(score) for score in scores]
+    for index, score in zip(indices, final, strict=True):
+        candidates[index]["score"] = score
+    for index, because in zip(indices, reasons or ()):
+        candidates[index]["because"] = because
+    if final:
+        best = indices[winner(final)]
+        record["selected"] = {**candidates[best], "index": best, "by": by}
+    else:
+        record["selected"] = {"text": None, "index": None, "by": by}
+    return record

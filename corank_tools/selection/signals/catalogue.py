@@ -1,0 +1,177 @@
+"""Every signal, declared once, under the name that saved models know it by.
+
+Two more sorts of name are made from others. ``qe:FIELD`` is the quality estimate in that field, and
+``record:NAME`` is how the candidate's translator does on the signal NAME over the whole corpus.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from corank_tools.core.arrays import Floats
+from corank_tools.selection.signals import kinds
+from corank_tools.selection.signals.context import SignalContext
+from corank_tools.selection.signals.kinds import (
+    AGREEMENT,
+    EDITING,
+    FORM,
+    LENGTH,
+    TRANSLATOR,
+    WORDING,
+    Kind,
+)
+from corank_tools.selection.signals.measures import agreement, form, spelling, supplied
+
+SignalName = str
+Measure = Callable[[SignalContext], Floats]
+Direction = Literal[1, 0, -1]
+
+ESTIMATE, RECORD = "qe:", "record:"
+JUDGE = "judge"
+
+
+class Signal(NamedTuple):
+    measure: Measure
+    kind: Kind
+    # Whether more is better or worse. With 0, `make weights` leaves it to calibration.
+    direction: Direction = 0
+    # Such a signal counts for as much as the candidates disagree: where all agree, that decides.
+    breaks_ties: bool = False
+    has_record: bool = False  # whether a translator with a high mean on it is a better one
+    task: str | None = None  # the flag of mt-signals that writes it
+
+    def __call__(self, context: SignalContext) -> Floats:
+        values = self.measure(context)
+        return values * context.disagreement if self.breaks_ties else values
+
+
+def _neural(
+    name: str, task: str, direction: Direction = 0, has_record: bool = False
+) -> dict[SignalName, Signal]:
+    kind = kinds.FLUENCY if task == "fluency" else kinds.MEANING
+    measure = partial(supplied.standardised, name=name)
+    return {name: Signal(measure, kind, direction, has_record=has_record, task=task)}
+
+
+SIGNALS: dict[SignalName, Signal] = {
+    "agreement": Signal(agreement.agreement, AGREEMENT, 1),
+    "translator": Signal(agreement.translator, TRANSLATOR, 1),
+    "editor": Signal(agreement.editor, EDITING, 1),
+    "revision": Signal(agreement.revision, EDITING, 1),
+    "prior": Signal(supplied.prior, kinds.ESTIMATE),
+    JUDGE: Signal(supplied.judge, kinds.JUDGE),
+    "bigrams": Signal(agreement.bigrams, AGREEMENT, 1),
+    "trigrams": Signal(agreement.trigrams, AGREEMENT, 1),
+    "length": Signal(form.length, LENGTH),
+    "coverage": Signal(agreement.coverage, AGREEMENT, 1, has_record=True),
+    "shorter": Signal(form.shorter, LENGTH, -1, breaks_ties=True),
+    "longer": Signal(form.longer, LENGTH, -1),
+    "word_length": Signal(form.word_length, WORDING, has_record=True),
+    "lower_case_start": Signal(form.lower_case_start, FORM, -1, breaks_ties=True),
+    "capitals": Signal(form.capitals, FORM, -1, breaks_ties=True),
+    "uncapitalised": Signal(form.uncapitalised, FORM, -1, breaks_ties=True),
+    "final_stop": Signal(form.final_stop, FORM, 1, breaks_ties=True),
+    "wrong_ending": Signal(form.wrong_ending, FORM, -1, breaks_ties=True),
+    "spacing": Signal(form.spacing, FORM, -1, breaks_ties=True),
+    "commas": Signal(form.commas, FORM, 1, breaks_ties=True),
+    "missing_numbers": Signal(form.missing_numbers, FORM, -1),
+    "repetition": Signal(form.repetition, WORDING, -1, breaks_ties=True),
+    "untranslated": Signal(form.untranslated, WORDING, -1),
+    "misspelt": Signal(spelling.misspelt, WORDING, -1, breaks_ties=True),
+    "odd_words": Signal(spelling.odd_words, WORDING, -1, breaks_ties=True),
+    "collocation": Signal(spelling.collocation, WORDING, 1, breaks_ties=True),
+    **_neural("fluency", "fluency", 1),
+    **_neural("fluency_total", "fluency", 1),
+    **_neural("fluency_min", "fluency", 1),
+    **_neural("fluency_tail", "fluency", 1),
+    **_neural("adequacy", "adequacy", 1),
+    **_neural("adequacy_precision", "adequacy", 1),
+    **_neural("adequacy_precision_low", "adequacy"),
+    **_neural("adequacy_precision_min", "adequacy"),
+    **_neural("adequacy_recall", "adequacy", 1),
+    **_neural("adequacy_recall_low", "adequacy"),
+    **_neural("adequacy_recall_min", "adequacy"),
+    **_neural("embedding_agreement", "adequacy", 1, has_record=True),
+    **_neural("token_agreement", "adequacy", 1, has_record=True),
+}
+
+
+def written_by(task: str | None) -> tuple[SignalName, ...]:
+    """The signals of one of mt-signals' flags or, for None, those that need only the texts."""
+    return tuple(name for name, signal in SIGNALS.items() if signal.task == task)
+
+
+TASKS = ("fluency", "adequacy")
+FLUENCY = written_by("fluency")
+NEURAL = (*FLUENCY, *written_by("adequacy"))
+
+
+def tasks_among(signals: Iterable[SignalName]) -> list[str]:
+    """Which of mt-signals' flags made these."""
+    found = {SIGNALS[name].task for name in signals if name in SIGNALS}
+    return [task for task in TASKS if task in found]
+
+
+def recorded_among(names: Iterable[SignalName]) -> list[SignalName]:
+    """The NAME of each ``record:NAME``."""
+    return [name.removeprefix(RECORD) for name in names if name.startswith(RECORD)]
+
+
+def is_estimate(name: SignalName) -> bool:
+    """Whether it is a score of overall quality, which only some candidates need have."""
+    return name == JUDGE or name.startswith(ESTIMATE)
+
+
+def kind_of(name: str) -> Kind:
+    """Of any part of a score."""
+    if name.startswith(RECORD):
+        return TRANSLATOR
+    if name.startswith(ESTIMATE):
+        return kinds.ESTIMATE
+    if name == "corrections":
+        return kinds.JUDGEMENTS
+    return SIGNALS[name].kind if name in SIGNALS else kinds.RULES.get(name, FORM)
+
+
+def check_names(names: Iterable[SignalName]) -> None:
+    for name in names:
+        own = name.removeprefix(RECORD)
+        if own not in SIGNALS and not own.startswith(ESTIMATE):
+            raise ValueError(f"it has a weight for {name!r}, a signal that this release lacks")
+
+
+class SignalTable(NamedTuple):
+    """One segment's candidates by signals."""
+
+    names: list[SignalName]
+    values: Floats  # [candidate, signal]
+
+    def columns(self) -> dict[SignalName, Floats]:
+        return dict(zip(self.names, self.values.T))
+
+    def with_column(self, name: str, values: Floats) -> "SignalTable":
+        return SignalTable([*self.names, name], np.column_stack([self.values, values]))
+
+    def centred(self) -> "SignalTable":
+        return SignalTable(self.names, self.values - self.values.mean(axis=0))
+
+    def totals(self) -> Floats:
+        # Not a matrix product, which may round equal candidates differently.
+        totals: Floats = self.values.sum(axis=1)
+        return totals
+
+
+def signal(context: SignalContext, name: SignalName) -> Floats:
+    if name.startswith(RECORD):
+        return supplied.record(context, name.removeprefix(RECORD))
+    if name.startswith(ESTIMATE):
+        return supplied.standardised(context, name)
+    return SIGNALS[name](context)
+
+
+def signal_table(context: SignalContext, names: Iterable[SignalName]) -> SignalTable:
+    names = list(names)
+    columns = [signal(context, name) for name in names]
+    return SignalTable(names, np.array(columns).reshape(len(names), len(context)).T)

@@ -1,0 +1,78 @@
+"""How near a text's meaning is to its source's, and to its rivals'. All are cosines."""
+
+import numpy as np
+
+from corank_tools.selection.signals.neural.feeding import Array, Encoding, encodings
+from corank_tools.selection.signals.neural.runtime import Runtime
+
+_LOW_SHARE = 5  # "low" is the mean of the worst fifth
+_ROWS_AT_ONCE = 256  # bounds the memory that long texts take
+
+
+def _unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def _encoded(runtime: Runtime, texts: list[str]) -> dict[str, Encoding]:
+    """Those that have any token. A long text's meaning is the mean of its pieces'."""
+    pieces = {text: runtime.pieces(text.strip()) for text in dict.fromkeys(texts)}
+    read = encodings(runtime.network, runtime.card, (p for own in pieces.values() for p in own))
+    return {
+        text: Encoding(
+            _unit(np.sum([_unit(read[piece].sentence) for piece in own], axis=0)),
+            _unit(np.concatenate([read[piece].tokens for piece in own])),
+        )
+        for text, own in pieces.items()
+        if own
+    }
+
+
+def _against_source(text: Encoding, source: Encoding) -> dict[str, float]:
+    """Each token is matched with the nearest on the other side, as in BERTScore."""
+    cosines = text.tokens @ source.tokens.T
+    signals = {"adequacy": float(text.sentence @ source.sentence)}
+    for name, axis in (("adequacy_precision", 1), ("adequacy_recall", 0)):
+        nearest = np.sort(cosines.max(axis=axis)).astype(float)
+        low = nearest[: -(-len(nearest) // _LOW_SHARE)]
+        signals |= {name: nearest.mean(), f"{name}_low": low.mean(), f"{name}_min": nearest[0]}
+    return signals
+
+
+def _likeness(encoded: list[Encoding]) -> dict[str, Array]:
+    """[i, j], by sentence and by token."""
+    sentences = np.array([text.sentence for text in encoded])
+    tokens = np.concatenate([text.tokens for text in encoded])
+    starts = np.cumsum([0, *(len(text.tokens) for text in encoded[:-1])])
+
+    def nearest(own: Array) -> Array:
+        parts = (own[start : start + _ROWS_AT_ONCE] for start in range(0, len(own), _ROWS_AT_ONCE))
+        return np.concatenate([np.maximum.reduceat(part @ tokens.T, starts, 1) for part in parts])
+
+    matched = np.array([nearest(text.tokens).mean(axis=0) for text in encoded])
+    return {
+        "embedding_agreement": sentences @ sentences.T,
+        "token_agreement": (matched + matched.T) / 2,
+    }
+
+
+def adequacy_signals(
+    runtime: Runtime, source: str, texts: list[str], voices: list[int]
+) -> list[dict[str, float]]:
+    """Agreement is with the other voices, each counted once, and is absent where there is none."""
+    encoded = _encoded(runtime, [*texts, source])
+    signals = [
+        _against_source(encoded[text], encoded[source]) if {text, source} <= encoded.keys() else {}
+        for text in texts
+    ]
+    places = [place for place, text in enumerate(texts) if text in encoded]
+    voice = np.array([voices[place] for place in places], int)
+    if len(set(voice)) > 1:
+        distinct = {text: i for i, text in enumerate(dict.fromkeys(texts[p] for p in places))}
+        row = [distinct[texts[place]] for place in places]
+        votes = (voice[:, None] != voice) / np.bincount(voice)[voice]
+        for name, likeness in _likeness([encoded[text] for text in distinct]).items():
+            means = (likeness[np.ix_(row, row)] * votes).sum(axis=1) / votes.sum(axis=1)
+            for place, mean in zip(places, means):
+                signals[place][name] = mean
+    return signals

@@ -1,0 +1,181 @@
+"""mt-signals from end to end: check every record, then score them, in order."""
+
+import math
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.limits import MAX_EMBEDDED_CHARACTERS, MAX_TOKENS, check_work
+from corank_tools.core.records import Record, check_shared_fields, is_segment, is_usable, text_field
+from corank_tools.core.stream.engine import Stream
+from corank_tools.selection.pool import pool_of
+from corank_tools.selection.signals.attached import read_scores
+from corank_tools.selection.signals.catalogue import written_by
+from corank_tools.selection.signals.neural.adequacy import adequacy_signals
+from corank_tools.selection.signals.neural.card import Task
+from corank_tools.selection.signals.neural.fluency import fluency_signals
+from corank_tools.selection.signals.neural.runtime import Device, Runtime, open_runtime
+from corank_tools.selection.workers.reliability import voices_of
+from corank_tools.text.identification import identify
+from corank_tools.text.languages import base_of
+from corank_tools.text.markup import comparer
+
+FLUENCY_MODEL = "distilbert/distilgpt2"
+ADEQUACY_MODEL = "sentence-transformers/LaBSE"
+_DIGITS = 4  # int8 weights vouch for fewer
+
+
+class _Texts(NamedTuple):
+    """What the models read of one record."""
+
+    source: str
+    owners: list[Record]  # the candidates, or the pair
+    texts: list[str]
+    voices: list[int]
+    runaways: int  # texts that were left out, being past the limit
+
+
+def _scored_items(record: Record) -> list[Record]:
+    """One for each line that ``mt-export text --candidates`` writes."""
+    items: list[Record] = record["candidates"] if is_segment(record) else [record]
+    return items
+
+
+def _texts_of(record: Record) -> _Texts:
+    if is_segment(record):
+        pool = pool_of(record)
+        owners = [record["candidates"][index] for index in pool.indices]
+        texts, voices = pool.texts, voices_of(pool)
+    else:
+        check_shared_fields(record)
+        owners, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
+    kept = [i for i, text in enumerate(texts) if is_usable(text) and within_limit(text) is text]
+    source = comparer(record)(record.get("source") or "")
+    return _Texts(
+        source if within_limit(source) is source else "",
+        [owners[i] for i in kept],
+        [texts[i] for i in kept],
+        [voices[i] for i in kept],
+        sum(within_limit(text) is not text for text in (source, *texts)),
+    )
+
+
+def _write(item: Record, names: Iterable[str], values: Mapping[str, float]) -> None:
+    """In place of any of these names from an earlier run. Other signals stay."""
+    signals = item.get("signals") or {}
+    for name in names:
+        if name not in values:
+            signals.pop(name, None)
+    signals.update(values)
+    if signals:
+        item["signals"] = signals
+
+
+@dataclass
+class Signals:
+    """The fields are mt-signals(1)'s flags. A model of None is not run."""
+
+    fluency_model: str | None = None
+    adequacy_model: str | None = None
+    device: Device = "auto"
+    attach: Mapping[str, str] = field(default_factory=dict)  # files, by the signal's name
+
+    def __post_init__(self) -> None:
+        self._own_names = [
+            *(written_by("fluency") if self.fluency_model else ()),
+            *(written_by("adequacy") if self.adequacy_model else ()),
+        ]
+        if not self._own_names and not self.attach:
+            raise UsageError("give --fluency, --adequacy or --attach NAME=FILE")
+        for name in self.attach:
+            if "." in name or name in self._own_names:
+                raise UsageError(f"--attach: {name!r} has a dot, or names a model's own signal")
+
+    def run(self, stream: Stream) -> None:
+        attached = {name: read_scores(path, stream.note) for name, path in self.attach.items()}
+
+        def opened(task: Task, name: str | None) -> Runtime | None:
+            return None if name is None else open_runtime(task, name, self.device, stream.note)
+
+        fluency = opened("fluency", self.fluency_model)
+        adequacy = opened("adequacy", self.adequacy_model)
+        threads = stream.jobs
+        if self._own_names:
+            stream.jobs = 1  # a process that holds a model must not fork
+        starts = array("q", [0])  # of each record's lines in the attached files
+        stream.gather(
+            lambda record: self._survey(stream, record),
+            lambda lines: starts.append(starts[-1] + lines),
+            spool=True,
+        )
+        self._check_lengths(attached, starts[-1])
+        self._warn(stream)
+
+        def add(position: int, record: Record) -> Record:
+            check_shared_fields(record)
+            if self._own_names:
+                self._add_own(record, fluency, adequacy)
+            for line, item in enumerate(_scored_items(record), starts[position]):
+                known = {name: x[line] for name, x in attached.items() if not math.isnan(x[line])}
+                _write(item, attached, known)
+            return record
+
+        if self._own_names:
+            stream.replay_slowly(add, threads)
+        else:
+            stream.replay(add)
+
+    def _survey(self, stream: Stream, record: Record) -> int:
+        """Refuse now what would fail hours later. Returns the number of texts."""
+        read, items = _texts_of(record), _scored_items(record)
+        for index, item in enumerate(items):
+            if item.get("signals") is not None and type(item["signals"]) is not dict:
+                owner = "" if item is record else f"candidates[{index}]."
+                raise RecordError(f"{owner}signals: expected an object")
+        if self.adequacy_model:
+            characters = len(read.source) + sum(map(len, set(read.texts)))
+            check_work("embeddings", characters, MAX_EMBEDDED_CHARACTERS)
+            stream.tally["no source"] += not is_usable(read.source)
+        if self.fluency_model == FLUENCY_MODEL:
+            language = base_of(record.get("target_lang")) or identify(" ".join(read.texts))
+            stream.tally["not English"] += language not in (None, "en")
+        stream.tally["runaways"] += read.runaways if self._own_names else 0
+        return len(items)
+
+    def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:
+        for name, scores in attached.items():
+            # Blank lines at the end of the file score nothing.
+            if len(scores) < wanted or not all(map(math.isnan, scores[wanted:])):
+                raise InputError(
+                    f"{self.attach[name]} has {len(scores):,} scores, but the input has {wanted:,} "
+                    "texts; score every line that mt-export text --candidates writes"
+                )
+
+    def _warn(self, stream: Stream) -> None:
+        stream.warn_if_common(
+            "not English",
+            f"{FLUENCY_MODEL} knows only English, and these texts are in another language; "
+            "name a model that knows it with --fluency-model",
+        )
+        stream.warn_if_common("no source", "without a source there is no adequacy, only agreement")
+        if count := stream.tally["runaways"]:
+            stream.note(f"warning: texts over {MAX_TOKENS:,} tokens are not read: {count:,}")
+
+    def _add_own(self, record: Record, fluency: Runtime | None, adequacy: Runtime | None) -> None:
+        read = _texts_of(record)
+        found = []
+        if fluency is not None:
+            found.append(fluency_signals(fluency, read.texts))
+        if adequacy is not None:
+            found.append(adequacy_signals(adequacy, read.source, read.texts, read.voices))
+        values = {
+            id(owner): {
+                k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()
+            }
+            for owner, *parts in zip(read.owners, *found)
+        }
+        for item in _scored_items(record):
+            _write(item, self._own_names, values.get(id(item), {}))

@@ -1,0 +1,104 @@
+"""Among texts that differ only in their marks, find those that a rival has set better."""
+
+import re
+from collections import defaultdict
+from itertools import accumulate
+from typing import NamedTuple
+
+from corank_tools.text.punctuation import (
+    ARABIC,
+    FULL_WIDTH,
+    PAIRS,
+    Conventions,
+    conventions_of,
+)
+
+_QUOTES = "".join(sorted(set("".join(PAIRS))))
+_AS_NARROW = {
+    **{own: mark for table in (FULL_WIDTH, ARABIC) for mark in table for own in table[mark]},
+    "（": "(",
+    "）": ")",
+    "…": "...",
+}
+_SKELETON = str.maketrans({**_AS_NARROW, **dict.fromkeys("'‘’‚‹›¿¡")})
+_ANY_MARK = re.compile(f"[{_QUOTES}{''.join(_AS_NARROW)}¿¡]")
+# Not the mark within a Hebrew abbreviation.
+_QUOTE = re.compile(f"([{_QUOTES}])(?:(?<![א-ת].)|(?![א-ת]))")
+_INCHES = re.compile(r'(?<=\d)"')
+_OPENERS = frozenset(pair[0] for pair in PAIRS)
+_GUILLEMET_SPACE = re.compile(r"\s(?=»(?!\w))|(?<=(?<![\w.?!])«)\s")
+_OPTIONAL_SPACE = re.compile(" (?:(?=[?!:;(\u3041-\u9fff])|(?<=[,.?!:;)\u3041-\u9fff] ))")
+# Where the source has code, its straight marks must stay as they are.
+_CODE = re.compile(r"""[=`{\[]\s?"|\w\("|"\s?[}\]`]|\\"|"\)?;\s*$|(?:^|\s)--?[a-z][\w-]* "|`""")
+
+
+class _Setting(NamedTuple):
+    quotes: frozenset[int]  # where they stand, by the letters before them
+    flaws: int
+
+
+def better_set(texts: list[str], source: str, language: str | None) -> dict[int, list[int]]:
+    """By the place of each text with foreign or broken marks, its rivals that have fewest."""
+    if not _ANY_MARK.search("".join(texts)):
+        return {}
+    twins = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        twins[_skeleton(text)].append(text)
+    groups = [group for group in twins.values() if len(group) > 1]
+    if not groups or _CODE.search(source):
+        return {}
+    conventions = conventions_of(language)
+    # A quotation may run on from one segment to the next.
+    must_close = len(_QUOTE.findall(source)) % 2 == 0
+    better = {}
+    for group in groups:
+        settings = {text: _setting(text, conventions, must_close) for text in group}
+        rivals = [(place, settings[text]) for place, text in enumerate(texts) if text in settings]
+        for place, own in rivals:
+            # To leave the marks out is not to mend them.
+            found = [i for i, it in rivals if it.flaws < own.flaws and it.quotes >= own.quotes]
+            if found:
+                better[place] = found
+    return {place: [i for i in found if i not in better] for place, found in better.items()}
+
+
+def _skeleton(text: str) -> str:
+    """Without its quotation marks, and without the spaces that come and go with a style."""
+    bare = _QUOTE.sub("", _GUILLEMET_SPACE.sub("", text)).translate(_SKELETON)
+    return _OPTIONAL_SPACE.sub("", " ".join(bare.split()))
+
+
+def _setting(text: str, conventions: Conventions, must_close: bool) -> _Setting:
+    between = _QUOTE.split(text)[:-1:2]
+    quotes = frozenset(accumulate(sum(map(str.isalnum, part)) for part in between))
+    flaws = _quote_flaws(text, conventions, must_close)
+    if conventions.foreign is not None:
+        flaws += len(conventions.foreign.findall(text))
+    if conventions.opens_questions:
+        flaws += ("?" in text and "¿" not in text) + ("!" in text and "¡" not in text)
+    return _Setting(quotes, flaws)
+
+
+def _quote_flaws(text: str, conventions: Conventions, must_close: bool) -> int:
+    """A foreign pair is one flaw, and so is each mark that has no partner."""
+    flaws, unclosed, strays = 0, list[re.Match[str]](), []
+    for mark in _QUOTE.finditer(text):
+        if unclosed and (pair := unclosed[-1][0] + mark[0]) in PAIRS:
+            inside = text[unclosed.pop().end() : mark.start()]
+            if not unclosed:  # styles for a quotation within another vary too much
+                flaws += pair not in conventions.quotes or _is_ill_spaced(pair, inside, conventions)
+        elif mark[0] in _OPENERS:
+            unclosed.append(mark)
+        else:
+            strays.append(mark)
+    strays = [mark for mark in strays + unclosed if not _INCHES.match(text, mark.start())]
+    if must_close or len(strays) > 1:
+        return flaws + len(strays)
+    return flaws + sum(mark[0] not in "".join(conventions.quotes) for mark in strays)
+
+
+def _is_ill_spaced(pair: str, inside: str, conventions: Conventions) -> bool:
+    spaces = {inside[:1].isspace(), inside[-1:].isspace()}
+    if conventions.is_spaced is None:
+        return False
+    return spaces != {conventions.is_spaced and pair == "«»"}

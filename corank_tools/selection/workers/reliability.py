@@ -1,0 +1,245 @@
+"""How good each worker is, judged by agreement with other workers and never by references.
+
+A *voice* is a translator's part of a segment: their translations and all edits of them. Its
+candidates are not independent, so they share one vote and never corroborate each other.
+"""
+
+from array import array
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Annotated, NamedTuple
+
+import msgspec
+import numpy as np
+
+from corank_tools.core.arrays import Floats, Ints, ratio
+from corank_tools.core.stream.models import Stored
+from corank_tools.selection.blocks import BlockMatrix
+from corank_tools.selection.pool import Pool
+from corank_tools.selection.workers.sharing import (
+    Comparisons,
+    Sharing,
+    SharingLearner,
+    comparisons_in,
+    merged,
+    twins_in,
+)
+from corank_tools.selection.workers.shrinkage import Effects, shrunk_means
+from corank_tools.text.similarity import f_score, word_matches
+
+RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
+VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
+ROUNDS = 2
+DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
+MAX_QUALITY = 100  # and weight; far past any that is learnt, and keeps an edited model finite
+_MAX_LOG_VOTE = 20  # keeps a vote from overflowing, or from vanishing
+_LEAST_SPREAD = 0.01  # where nearly all agree, a trifling lead must not take the whole vote
+
+Quality = Annotated[float, msgspec.Meta(ge=-MAX_QUALITY, le=MAX_QUALITY)]
+
+
+def voices_of(pool: Pool) -> list[int]:
+    """For each candidate, the number of its voice within the segment."""
+    numbers: dict[str | int, int] = {}
+    of_family: dict[int, int] = {}
+    for family, translator in zip(pool.families, pool.translators):
+        if family not in of_family:
+            of_family[family] = numbers.setdefault(translator or family, len(numbers))
+    return [of_family[family] for family in pool.families]
+
+
+def vote_weights(quality: Floats, spread: float) -> Floats:
+    weights: Floats = np.exp(
+        np.maximum(np.minimum(VOTE_SHARPNESS / spread * quality, _MAX_LOG_VOTE), -_MAX_LOG_VOTE)
+    )
+    return weights
+
+
+class WorkerQualities(Stored):
+    """In units of agreement. The average translator has 0."""
+
+    translators: dict[str, Quality] = {}
+    editors: dict[str, Quality] = {}  # the change that the editor makes
+    average_editor: Quality = 0.0
+    spread: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # of agreement within a segment
+    sharers: dict[str, bool] = {}  # translators who share answers, as a set that keeps its order
+
+    def voices(self, pool: Pool) -> list[int]:
+        """`voices_of`, but an answer that sharers have in common is one voice."""
+        voices = voices_of(pool)
+        places = [i for i, name in enumerate(pool.translators) if name in self.sharers]
+        if len({voices[place] for place in places}) < 2:
+            return voices
+        theirs = pool.only(places)
+        likeness = f_score(word_matches(theirs.texts))
+        twins = twins_in(theirs, [voices[i] for i in places], likeness)
+        return merged(voices, [[places[i] for i in group] for group in twins])
+
+    def of(self, pool: Pool) -> tuple[Floats, Floats]:
+        """The quality of each candidate's translator and editor. An unknown worker is average."""
+        translator, editor = self.translators.get, self.editors.get
+        by_translator = [translator(name or "", 0.0) for name in pool.translators]
+        by_editor = [
+            editor(name or "", self.average_editor) if is_edit else 0.0
+            for name, is_edit in zip(pool.editors, pool.is_edit)
+        ]
+        return np.array(by_translator), np.array(by_editor)
+
+
+class Evidence(NamedTuple):
+    """What one segment says of its workers."""
+
+    translators: list[str | None]
+    editors: list[str | None]
+    is_edit: list[bool]
+    originals: list[int | None]
+    voices: list[int]
+    coverage: bytes  # a matrix of recall-weighted agreement, zero within a voice
+    agreement: bytes  # for each candidate, its mean F1 with the other voices
+    twins: Sequence[list[int]] = ()
+    comparisons: Comparisons | None = None
+
+
+def evidence_in(pool: Pool) -> Evidence | None:
+    """None if the segment has one voice or names nobody."""
+    if not any(pool.translators) and not any(pool.editors):
+        return None
+    voices = voices_of(pool)
+    if not any(voices):
+        return None
+    matches, voice = word_matches(pool.texts), np.array(voices)
+    is_rival = voice[:, None] != voice
+    coverage, likeness = f_score(matches, RECALL_WEIGHT) * is_rival, f_score(matches)
+    with_rivals = likeness * is_rival
+    # Each of the other voices counts once, however many candidates it has.
+    agreement = (with_rivals / np.bincount(voice)[voice]).sum(axis=1) / max(voices)
+    twins = twins_in(pool, voices, likeness)
+    comparisons = comparisons_in(pool, twins, with_rivals.max(axis=1).tolist())
+    roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
+    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes(), twins, comparisons)
+
+
+class Estimate(NamedTuple):
+    qualities: WorkerQualities
+    translator_errors: dict[str, float]  # standard errors
+    editor_errors: dict[str, float]
+
+
+class QualityLearner:
+    """Collects each segment's `evidence_in`, then estimates every worker's quality."""
+
+    def __init__(self) -> None:
+        self._coverage = BlockMatrix()
+        # Workers are numbered from 1. The nameless are 0.
+        self._translators: dict[str | None, int] = {None: 0}
+        self._editors: dict[str | None, int] = {None: 0}
+        self._translator, self._editor = array("i"), array("i")
+        self._voice, self._original = array("i"), array("i")  # within the segment; -1 for none
+        self._is_edit, self._agreement = array("b"), array("d")
+        self._sharing = SharingLearner()
+        self._twins: list[tuple[int, Sequence[list[int]]]] = []  # by the number of their block
+
+    def add(self, evidence: Evidence | None) -> None:
+        if evidence is None:
+            return
+        translators, editors = self._translators, self._editors
+        if evidence.comparisons is not None:
+            self._sharing.add(evidence.comparisons)
+        if evidence.twins:
+            self._twins.append((self._coverage.blocks, evidence.twins))
+        self._coverage.append(len(evidence.voices), evidence.coverage)
+        self._agreement.frombytes(evidence.agreement)
+        self._translator.extend(
+            [translators.setdefault(n, len(translators)) for n in evidence.translators]
+        )
+        self._editor.extend([editors.setdefault(n, len(editors)) for n in evidence.editors])
+        self._voice.extend(evidence.voices)
+        self._original.extend([-1 if place is None else place for place in evidence.originals])
+        self._is_edit.extend(evidence.is_edit)
+
+    def sharers(self) -> dict[str, Sharing]:
+        return self._sharing.estimate()
+
+    def _merged_voices(self, sharers: dict[str, Sharing]) -> tuple[BlockMatrix, Ints]:
+        """The coverage and the voices, once sharers no longer corroborate each other."""
+        voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
+        coverage = deepcopy(self._coverage) if sharers else self._coverage
+        for block, twins in self._twins if sharers else ():
+            rows = coverage.span(block)
+            who = self._translator[rows]
+            groups = [
+                theirs for g in twins if len(theirs := [i for i in g if who[i] in numbers]) > 1
+            ]
+            if groups:
+                voices[rows] = merged(voices[rows].tolist(), groups)
+                coverage.scale(block, voices[rows, None] != voices[rows])
+        return coverage, voices
+
+    def _editor_effects(self, first_row: Ints) -> Effects:
+        """An editor's quality is the change in agreement from the original to the edit."""
+        original, agreement = np.asarray(self._original), np.asarray(self._agreement)
+        edits = np.flatnonzero(original >= 0)
+        change = agreement[edits] - agreement[first_row[edits] + original[edits]]
+        return shrunk_means(change, np.asarray(self._editor)[edits], len(self._editors))
+
+    def _translator_effects(
+        self, coverage: BlockMatrix, voice: Ints, judged: Ints, of_editors: Floats
+    ) -> tuple[Effects, float]:
+        """A translator's quality is their advantage over their rivals. Also gives its spread."""
+        segment, translator = coverage.row_blocks(), np.asarray(self._translator)
+        quality, spread = np.zeros(len(segment)), 1.0
+        for _ in range(ROUNDS):
+            vote = vote_weights(quality, spread) / _totals(voice)
+            agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
+            # To beat good rivals is worth more than to beat bad ones.
+            usual = _means(segment[judged], (agreement - quality)[judged])
+            advantage = agreement[judged] - usual
+            effects = shrunk_means(advantage, translator[judged], len(self._translators))
+            effects.means[0] = 0
+            quality = effects.means[translator] + of_editors
+            if len(judged):
+                spread = max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD)
+        return effects, spread
+
+    def estimate(self) -> Estimate:
+        if not len(self._coverage):
+            return Estimate(WorkerQualities(), {}, {})
+        segment = self._coverage.row_blocks()
+        first_row, is_edit = np.searchsorted(segment, segment), np.asarray(self._is_edit, bool)
+        sharers = self.sharers()
+        coverage, voice = self._merged_voices(sharers)
+        # A translator is judged on unedited work, where the segment has a rival's to compare.
+        judged = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
+        judged = judged[_totals(segment[judged]) > 1]
+
+        by_editor = self._editor_effects(first_row)
+        of_editors = by_editor.means[np.asarray(self._editor)] * is_edit
+        by_translator, spread = self._translator_effects(
+            coverage, first_row + voice, judged, of_editors
+        )
+        translators, translator_errors = _by_name(self._translators, by_translator)
+        editors, editor_errors = _by_name(self._editors, by_editor)
+        qualities = WorkerQualities(
+            translators,
+            editors,
+            round(by_editor.means[0].item(), DIGITS),
+            round(spread, DIGITS),
+            dict.fromkeys(sharers, True),
+        )
+        return Estimate(qualities, translator_errors, editor_errors)
+
+
+def _totals(groups: Ints, values: Floats | Ints | None = None) -> Floats:
+    """For each row, the sum over its group or, with no values, the group's size."""
+    sums: Floats = np.bincount(groups, values)[groups].astype(float, copy=False)
+    return sums
+
+
+def _means(groups: Ints, values: Floats) -> Floats:
+    return _totals(groups, values) / _totals(groups)
+
+
+def _by_name(numbers: dict[str | None, int], effects: Effects) -> tuple[dict[str, float], ...]:
+    seen = {name: i for name, i in numbers.items() if name is not None and effects.counts[i]}
+    columns = (effects.means.round(DIGITS).tolist(), effects.errors.tolist())
+    return tuple({name: column[i] for name, i in seen.items()} for column in columns)

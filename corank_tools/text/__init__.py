@@ -1,0 +1,1 @@
+"""What is known of text: metrics, tokenizers, languages, word lists and markup."""

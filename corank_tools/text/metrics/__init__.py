@@ -1,0 +1,1 @@
+"""Text-to-text measures. The modules that start with _ are compiled."""

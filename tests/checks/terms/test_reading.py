@@ -1,0 +1,218 @@
+"""Glossaries as people save them."""
+
+import gzip
+
+import openpyxl
+import pytest
+
+from corank_tools.checks.terms.reading import read_glossary
+from corank_tools.core.errors import InputError
+
+SOURCE = "Open the account in Acme."
+
+
+@pytest.fixture
+def found(tmp_path):
+    """The fields that a glossary gives a record. Its messages go to `found.notes`."""
+
+    def fields(content, name="g", **record):
+        path = tmp_path / name
+        if content is not None:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        record = {"source": SOURCE, "source_lang": "en", "target_lang": "de", **record}
+        read_glossary(str(path), fields.notes.append).add_terms(record)
+        return {key: record[key] for key in ("terms", "forbidden_terms") if key in record}
+
+    fields.notes = []
+    return fields
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "account\tKonto\n",
+        "account,Konto",
+        "account;Konto\r\nfile;Datei, Akte\r\n",
+        "account\tKonto\rfile\tDatei\r",
+        '"account", "Konto"\n',
+        '\ufeff"en","de"\r\n"account","Konto"\r\n,\r\n',
+        "sep=;\nEnglish;German\naccount;Konto\n",
+        "# our terms, by hand\naccount\tKonto\n",
+        "Client glossary\t\n\naccount \t Konto\t\t\n",
+        "Glossary,,\nExported,2025,\n\nde,fr,en\nKonto,compte,account\n",
+        "Target\tSource\nKonto\taccount\n",
+        "source_term,target_term,notes\naccount,Konto,a noun\n",
+        "Term,Definition,Translation\naccount,where money is,Konto\n",
+        "ID,English (US),German (Germany),German definition\n1,account,Konto,Geld\n",
+        "Deutsch;Englisch\nKonto;account\n",
+        "pos,Term [de_DE],Term [en_GB]\nnoun,Konto,account\n",
+        "deu_Latn\teng_Latn\nKonto\taccount\n",
+        "term_de,term_en\nKonto,account\n",
+        "1,account,Konto\n2,file,Datei\n",
+        "account,Konto,EN,DE\naccount,compte,EN,FR\n",
+        "account (noun)\tKonto (n.)\n",
+        'inch\t"\naccount\tKonto\nquote\t"Zitat\n',
+        "source\tQuelle\naccount\tKonto\n",
+        "account\tKonto\nto\tzu\n",
+        "account\tKonto\nopen\t\nAcme\t-\n",
+        "en\tde\naccount\tKonto\n".encode("utf-16"),
+    ],
+)
+def test_one_term(found, content):
+    assert found(content) == {"terms": {"account": "Konto"}}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "account\tKonto\naccount\tZugang\n",
+        "account\tKonto|Zugang\n",
+        "account,Konto; Zugang\n",
+        "account\tKonto, Zugang\n",
+        "account\tKonto/Zugang\n",
+        'account,"Konto\nZugang"\n',
+        "file\tDatei\naccount\tKonto\tZugang\n",
+        "en,de,de\naccount,Konto,Zugang\n",
+        "source,target 1,target 2\naccount,Konto,Zugang\n",
+        "English,German,Synonyms,French\naccount,Konto,Zugang,compte\n",
+    ],
+)
+def test_several_translations(found, content):
+    assert found(content) == {"terms": {"account": ["Konto", "Zugang"]}}
+
+
+def test_a_mark_that_is_part_of_the_term(found):
+    glossary = "speed\tkm/h\ninput/output\tEingabe/Ausgabe\nAcme, Inc.\tAcme, Inc.\n"
+    assert found(glossary, source="Acme, Inc.: input/output speed")["terms"] == {
+        "Acme, Inc.": "Acme, Inc.",
+        "input/output": "Eingabe/Ausgabe",
+        "speed": "km/h",
+    }
+
+
+def test_unnamed_further_columns_are_announced(found):
+    found("account\tKonto\ta noun\n")
+    assert "has no header" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "en,de,status\naccount,Konto,preferred\naccount,Account,Deprecated\n",
+        "account,Konto,preferred\naccount,Account,forbidden\n",
+        "en,de,Do not use\naccount,Konto,Account\n",
+        "en,de,fr,forbidden (de),forbidden (fr)\naccount,Konto,compte,Account,acompte\n",
+        "en,forbidden,de,forbidden\naccount,false,Konto,false\naccount,false,Account,true\n",
+    ],
+)
+def test_forbidden_in_a_table(found, content):
+    assert found(content) == {"terms": {"account": "Konto"}, "forbidden_terms": ["Account"]}
+
+
+def test_do_not_translate(found):
+    assert found("en,de,DNT\nAcme,,yes\nfile,Datei,\n") == {"terms": {"Acme": "Acme"}}
+    assert found("Windows\tWindows\n", source="Close all windows.") == {}
+
+
+def test_languages(found):
+    table = "en,pt-PT,Portuguese (Brazil),Traditional Chinese,zh\nfile,ficheiro,arquivo,檔案,文件\n"
+
+    def translation(language):
+        return found(table, source="a file", target_lang=language).get("terms", {}).get("file")
+
+    assert list(map(translation, ["pt-BR", "pt", "zh-TW", "zh-CN", "fr"])) == [
+        *("arquivo", ["ficheiro", "arquivo"], "檔案", "文件", None)
+    ]
+    assert found(table, source="o arquivo", source_lang="pt-BR", target_lang="en")["terms"] == {
+        "arquivo": "file"
+    }
+    with pytest.raises(InputError, match=r"target_lang: missing, and .* has several: pt-PT, pt-BR"):
+        translation(None)
+
+
+def test_records_without_languages(found):
+    expected = {"terms": {"account": "Konto"}}
+    assert found("en,de\naccount,Konto\n", source_lang=None, target_lang=None) == expected
+    assert found("de,en\nKonto,account\n", source_lang=None) == expected
+    assert found("account,Konto\n", source="Accounts", source_lang=None) == expected
+
+
+def test_a_records_own_terms_prevail(found):
+    assert found("account\tKonto\nopen\töffnen\n", terms={"Account": "Zugang"}) == {
+        "terms": {"Account": "Zugang", "open": "öffnen"}
+    }
+
+
+def test_code_has_no_terms(found):
+    source = 'See {account}, account_id, <a class="account">x</a> or https://a.example/account'
+    assert found("account\tKonto\n", source=source) == {}
+
+
+def test_compressed_and_xlsx(found, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["German", "English"], ["Konto", "account"]):
+        book.active.append(row)
+    book.save(tmp_path / "g.xlsx")
+    assert found(None, "g.xlsx") == {"terms": {"account": "Konto"}}
+    assert found(gzip.compress(b"account,Konto"), "g.gz") == {"terms": {"account": "Konto"}}
+
+
+MARTIF = """<?xml version="1.0"?><!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">
+<martif type="TBX" xml:lang="en"><text><body><termEntry>
+<langSet xml:lang="de-DE"><tig><term>Konto</term>
+  <termNote type="administrativeStatus">preferredTerm-admn-sts</termNote></tig>
+ <ntig><termGrp><term>Account</term>
+  <termNote type="normativeAuthorization">deprecatedTerm</termNote></termGrp></ntig></langSet>
+<langSet xml:lang="en-US"><tig><term>acc<hi>ount</hi></term></tig></langSet>
+</termEntry></body></text></martif>"""
+VERSION_3 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:min="http://www.tbxinfo.net/ns/min"
+ xml:lang="en"><text><body><conceptEntry id="1">
+<langSec xml:lang="en"><termSec><term>account</term></termSec></langSec>
+<langSec xml:lang="de"><termSec><term>Account</term>{}</termSec>
+ <termSec><term>Konto</term><note>forbidden</note></termSec></langSec>
+</conceptEntry></body></text></tbx>"""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        MARTIF,
+        MARTIF.encode("utf-16"),
+        VERSION_3.format(
+            '<termNote type="administrativeStatus">supersededTerm-admn-sts</termNote>'
+        ),
+        VERSION_3.format("<min:administrativeStatus>notRecommended</min:administrativeStatus>"),
+        VERSION_3.format('<termNote type="forbidden">true</termNote>'),
+    ],
+    ids=["martif", "utf-16", "dca", "dct", "flag"],
+)
+def test_tbx(found, content):
+    expected = {"terms": {"account": "Konto"}, "forbidden_terms": ["Account"]}
+    assert found(content) == found(content, source_lang=None, target_lang=None) == expected
+    assert found(content, source="Nothing of the kind.") == {}
+
+
+def test_a_word_that_is_forbidden_whatever_the_source(found):
+    entry = """<termEntry><langSet xml:lang="de"><tig><term>downloaden</term>
+    <termNote type="status">forbidden</termNote></tig></langSet></termEntry></body>"""
+    content = MARTIF.replace("</body>", entry)
+    assert found(content, source="Get it", mt="Downloaden") == {"forbidden_terms": ["downloaden"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "g: the glossary has no terms"),
+        ("account\nfile\n", "g:1: expected a term and its translation"),
+        ("a,b\nsize,Größe\n".encode("cp1252"), "g:2: this is not UTF-8"),
+        ('a,b\nc,"d\ne,f\n', "g:2: a quoted cell does not end"),
+        ("en,de\naccount,Konto,Zugang\n", "g:2: expected 2 columns, found 3"),
+        ('{"account": "Konto"}', "g:1: this is JSON"),
+        ('<?xml version="1.0"?><tmx/>', "g:1: this XML is not TBX"),
+        (MARTIF[:-20], "malformed XML"),
+        (MARTIF.replace(' xml:lang="de-DE"', ""), "g:3: <langSet> has no xml:lang"),
+    ],
+)
+def test_refusals(found, content, message):
+    with pytest.raises(InputError, match=message):
+        found(content)
