@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         ter,
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Choice",
     "InputError",
@@ -40,7 +40,6 @@ __all__ = [
     "select_all",
     "ter",
 ]
-
 
 
 def __getattr__(name: str) -> Any:

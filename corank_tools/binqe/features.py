@@ -1,6 +1,8 @@
 """The 22 features that say how close an MT output is to a correct translation (section 2.2)."""
 
 import re
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
@@ -15,13 +17,18 @@ from corank_tools.core.records import (
     references_of,
 )
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.rouge import overlap, share
 from corank_tools.text.metrics.ter import align_words, ter_cost
 from corank_tools.text.tokenizers import lowercase_tokens
 
-_FROM_SCRATCH = ("from scratch",)  # in the tally, where no language can be taken for it
+
+@dataclass
+class _Counts(Tally):
+    from_scratch: int = 0
+    unstemmed: Counter[str | None] = field(default_factory=Counter)
 
 
 @lru_cache(maxsize=256)
@@ -85,8 +92,7 @@ def pair_features(record: Record, language: str | None, strip_tags: bool = False
 
 
 def note_from_scratch(corpus: Corpus, count: int, fate: str) -> None:
-    if count:
-        corpus.note(f"warning: rows with no MT, translated from scratch, are {fate}: {count:,}")
+    corpus.warn_if_any(count, f"rows with no MT, translated from scratch, are {fate}")
 
 
 def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = False) -> None:
@@ -96,19 +102,19 @@ def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = Fal
         check_shared_fields(record)
         if is_from_scratch(record):
             record.pop("features", None)
-            corpus.tally[_FROM_SCRATCH] += 1
+            corpus.tally(_Counts).from_scratch += 1
             return record
         language = lang or record.get("target_lang")
         record["features"] = pair_features(record, language, strip_tags)
         if stemmer_for(language) is None:
-            corpus.tally[language] += 1
+            corpus.tally(_Counts).unstemmed[language] += 1
         return record
 
     corpus.transform(add)
-    note_from_scratch(corpus, corpus.tally.pop(_FROM_SCRATCH, 0), "given no features")
+    note_from_scratch(corpus, corpus.tally(_Counts).from_scratch, "given no features")
     causes = [
         f"Snowball has no stemmer for {language!r}" if language else "no --lang or target_lang"
-        for language in corpus.tally
+        for language in corpus.tally(_Counts).unstemmed
     ]
     if causes:
         corpus.note(f"warning: not stemming: {'; '.join(causes[:5])}")

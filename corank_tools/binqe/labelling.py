@@ -131,17 +131,19 @@ def by_threshold(rule: str) -> Labeller:
     return label
 
 
-def tally_key(record: Record) -> tuple[int, float | None]:
+def label_and_hter(record: Record) -> tuple[int, float | None]:
     """A labelled row as `label_report` counts it. Rounding keeps the tally small."""
     hter = field(record, "features.post_edit.hter", None)
     return record["label"], round(hter, 3) if type(hter) in (int, float) else None
 
 
-def label_report(counts: Counter[Any], classifier: Classifier | None) -> Record:
+def label_report(
+    counts: Counter[tuple[int, float | None]], classifier: Classifier | None
+) -> Record:
     positive = sum(count for (label, _), count in counts.items() if label > 0)
     # Moving the cut up past a value gains its positive rows and loses its negative ones.
     gain, gains = 0, {}
-    for hter in sorted({hter for _, hter in counts} - {None}):
+    for hter in sorted({hter for _, hter in counts if hter is not None}):
         gain += counts[1, hter] - counts[-1, hter]
         gains[hter] = gain
     return {

@@ -1,10 +1,13 @@
 """Turn the edits in a segment into pairs."""
 
+from dataclasses import dataclass
 from itertools import islice
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record, name_of, references_of, selection_of
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.pool import Pool, pool_of
 
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
@@ -13,6 +16,22 @@ _SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
 _CANDIDATE_ONLY = frozenset(
     {"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"}
 )
+
+
+@dataclass
+class _Counts(Tally):
+    skipped: int = 0
+
+
+def write_pairs(corpus: Corpus, of_winners: bool) -> None:
+    def split(record: Record) -> list[Record]:
+        made, skipped = winner_pair(record) if of_winners else edit_pairs(record)
+        corpus.tally(_Counts).skipped += skipped
+        return made
+
+    corpus.transform(split)
+    what = "segments with no winner or no original" if of_winners else "blank or orphaned edits"
+    corpus.warn_if_any(corpus.tally(_Counts).skipped, f"skipped {what}")
 
 
 def edit_pairs(record: Record) -> tuple[list[Record], int]:

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory
+from corank_tools.binqe.gate import Gate
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome, Route, Routing
 from corank_tools.binqe.rows import JUDGE, judge_score, named_numbers, signals_of, tokenized
 from corank_tools.checks.faults import check_texts
-from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Gate
+from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
@@ -42,7 +43,7 @@ class Target(Stored):
     cv_correlation: float
 
 
-class Verdict(NamedTuple):
+class Predicted(NamedTuple):
     label: int
     score: float
     faults: list[str] | None  # None where they were not looked for
@@ -91,18 +92,14 @@ class Predictor(SavedModel):
         names = () if self.features_field else self.classifier.features
         return [name.removeprefix(SIGNAL) for name in names if name.startswith(SIGNAL)]
 
-    def scorer(self) -> Callable[[Record], float]:
-        judge = self.judge()
-        return lambda record: judge(record).score
-
-    def judge(self) -> Callable[[Record], Verdict]:
+    def scorer(self) -> Callable[[Record], Predicted]:
         score_of, names = self.classifier.scorer(), self.classifier.features
         gate_score = None if self.gate is None else self.gate.classifier.scorer()
         judged_score_of = None if self.with_judge is None else self.with_judge.scorer()
         signals = self.signals
         needs_signals = bool(signals or self.with_judge or (self.gate and self.checks))
 
-        def judge(record: Record) -> Verdict:
+        def predict(record: Record) -> Predicted:
             check_shared_fields(record)
             if is_from_scratch(record):
                 record = record | {"mt": ""}
@@ -125,18 +122,18 @@ class Predictor(SavedModel):
             score, judged_score = score_of(features), None
             if judged_score_of is not None and (judges := judge_score(found)) is not None:
                 judged_score = judged_score_of([score, judges])
-            return self._verdict(record, score, judged_score, faults, relatedness)
+            return self._predicted(record, score, judged_score, faults, relatedness)
 
-        return judge
+        return predict
 
-    def _verdict(
+    def _predicted(
         self,
         record: Record,
         plain_score: float,
         judged_score: float | None,
         faults: list[str] | None,
         relatedness: float | None,
-    ) -> Verdict:
+    ) -> Predicted:
         score = plain_score if judged_score is None else judged_score
         is_unrelated = relatedness is not None and relatedness <= 0
         is_faulty = any(map(self._heeds, faults or ()))
@@ -150,7 +147,7 @@ class Predictor(SavedModel):
         elif route == "accept" and record.get("missing_terms"):
             route = "edit"
         own_score = self._on_own_scale(score)
-        return Verdict(sign(score), own_score, faults, relatedness, route, plain_score)
+        return Predicted(sign(score), own_score, faults, relatedness, route, plain_score)
 
     def _heeds(self, fault: str) -> bool:
         return self.known_faults is None or fault in self.known_faults
@@ -197,7 +194,7 @@ def faults_of(pair: Record) -> list[str] | None:
     return check_texts(pair, [pair["mt"]], with_outliers=False).faults.get(0, [])
 
 
-def prediction_report(tally: Counter[Any], classifier: Classifier) -> Record:
+def prediction_report(tally: Counter[tuple[int | None, int]], classifier: Classifier) -> Record:
     """`tally` counts (label, predicted), with None for a row that has no label."""
     totals = {label: tally[label, 1] + tally[label, -1] for label in (1, -1, None)}
     labelled = totals[1] + totals[-1]

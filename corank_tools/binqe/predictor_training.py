@@ -1,6 +1,5 @@
 """Train the predictor: its tables, its gate, its classifier or regression, and its outcomes."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.edit_history import HISTORY_NAMES, Edit, EditHistory, edit_of
+from corank_tools.binqe.gate import train_gate, trials_of
 from corank_tools.binqe.prediction import (
     JUDGED_NAMES,
     SIGNAL,
@@ -16,10 +16,14 @@ from corank_tools.binqe.prediction import (
     faults_of,
 )
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.binqe.risk import quantile_bound
 from corank_tools.binqe.routing import Outcome
-from corank_tools.binqe.rows import TrainingRow
-from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Gate, Lexicon, is_long_enough
+from corank_tools.binqe.rows import TrainingRow, common_signals, signal_columns
+from corank_tools.checks.relatedness.lexicon import (
+    RELATEDNESS_NAMES,
+    Lexicon,
+    TokenPair,
+    hold_out,
+)
 from corank_tools.core.arrays import Floats, Ints, ratio
 from corank_tools.core.errors import InputError
 
@@ -27,13 +31,9 @@ SAMPLE_ROWS = 10_000
 MIN_PER_CLASS = 5
 MIN_JUDGED = 30  # source sentences
 _TABLE_TOKENS = 200  # of each text; keeps a model small whatever it was trained on
-_SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
 _EDITED_SHARE = 0.5  # of the rows must have a post-edit for their history to be used
-_MISMATCHES_PASSED = 0.002  # the gate is set to pass this share of them,
-_REAL_REFUSED = 0.05  # unless it could then refuse more than this share of real output
 _JUNK_QUANTILE = 0.03
 _USELESS_HTER = 0.4  # for a row with no label: the cut that Turchi and Negri's labels come to
-_RELATEDNESS = slice(len(QUEST_NAMES), len(QUEST_NAMES) + len(RELATEDNESS_NAMES))
 
 
 def train_predictor(
@@ -53,15 +53,17 @@ def train_predictor(
     is_unrelated = [False] * len(rows)
     if features_field is None:
         names = [*QUEST_NAMES, *RELATEDNESS_NAMES]
-        vectors, mismatched = _held_out_features(rows, folds)
-        tables, lexicon = _tables(rows)
-        gate, is_unrelated = _gate(rows, lexicon, vectors[:, _RELATEDNESS], mismatched)
+        pairs, pair_folds = _distinct_pairs(rows, folds)
+        _, related, mismatched = hold_out(pairs, pair_folds, trials_of(rows, folds))
+        vectors = np.hstack([_held_out_quest(rows, folds, pairs, pair_folds), related])
+        tables = QuestTables.of(pairs)
+        gate, is_unrelated = train_gate(rows, Lexicon.of(pairs), related, mismatched)
         if sum(edit is not None for edit in edits) >= _EDITED_SHARE * len(rows):
             history, names = _history(zip(rows, edits)), [*names, *HISTORY_NAMES]
             vectors = np.hstack([vectors, _held_out_history(rows, edits, folds)])
         signals = common_signals(rows)
         names += [SIGNAL + name for name in signals]
-        vectors = np.hstack([vectors, _signal_columns(rows, signals)])
+        vectors = np.hstack([vectors, signal_columns(rows, signals)])
     else:
         names = list(rows[0].numbers)
         vectors = np.array([[row.numbers[name] for name in names] for row in rows])
@@ -159,47 +161,25 @@ def _check_enough(rows: list[TrainingRow], target: str | None) -> None:
             )
 
 
-def common_signals(rows: list[TrainingRow]) -> list[str]:
-    """Among the rows that could have any: a blank text gets none."""
-    readable = [row for row in rows if all(row.texts[:2])]
-    counts = Counter(name for row in readable for name in row.numbers)
-    return sorted(name for name, count in counts.items() if count >= _SIGNAL_SHARE * len(readable))
+def _distinct_pairs(rows: list[TrainingRow], folds: Ints) -> tuple[list[TokenPair], list[int]]:
+    """With their folds. Several post-edits of one source would make its words look frequent."""
+    one_each = {row.group: (row.texts, fold) for row, fold in zip(rows, folds.tolist())}.values()
+    return [
+        (source.split()[:_TABLE_TOKENS], good.split()[:_TABLE_TOKENS])
+        for (source, _, good), _ in one_each
+    ], [fold for _, fold in one_each]
 
 
-def _signal_columns(rows: list[TrainingRow], names: list[str]) -> Floats:
-    values = np.array([[row.numbers.get(name, np.nan) for name in names] for row in rows])
-    return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
-
-
-def _tables(rows: list[TrainingRow]) -> tuple[QuestTables, Lexicon]:
-    # Several post-edits of one source would make its words look frequent.
-    texts = {row.group: row.texts for row in rows}.values()
-    pairs = [
-        (source.split()[:_TABLE_TOKENS], good.split()[:_TABLE_TOKENS]) for source, _, good in texts
-    ]
-    return QuestTables.of(pairs), Lexicon.of(pairs)
-
-
-def _held_out_features(rows: list[TrainingRow], folds: Ints) -> tuple[Floats, Floats]:
-    """From tables that never saw the row, as will be true of new input.
-
-    Also the lexicon's features for each source against another's output. For half of them that is
-    the nearest in length, so that the gate cannot go by length alone.
-    """
-    vectors: list[list[float]] = [[] for _ in rows]
-    mismatched = vectors.copy()
-    for held in set(folds.tolist()):
-        tables, lexicon = _tables([row for row, fold in zip(rows, folds) if fold != held])
-        places = np.flatnonzero(folds == held).tolist()
-        one_each = {rows[i].group: rows[i].texts[1] for i in places}
-        orders = [list(one_each), sorted(one_each, key=lambda group: len(one_each[group]))]
-        strangers = [dict(zip(order, order[1:] + order[:1])) for order in orders]
-        for index in places:
-            source, mt, _ = map(str.split, rows[index].texts)
-            vectors[index] = tables.features(source, mt) + lexicon.features(source, mt)
-            other = one_each[strangers[index % 2][rows[index].group]]
-            mismatched[index] = lexicon.features(source, other.split())
-    return np.array(vectors), np.array(mismatched)
+def _held_out_quest(
+    rows: list[TrainingRow], folds: Ints, pairs: list[TokenPair], pair_folds: list[int]
+) -> Floats:
+    """From tables that never saw the row, as will be true of new input."""
+    vectors = np.empty((len(rows), len(QUEST_NAMES)))
+    for held in set(pair_folds):
+        tables = QuestTables.of([pair for pair, fold in zip(pairs, pair_folds) if fold != held])
+        for place in np.flatnonzero(folds == held):
+            vectors[place] = tables.features(*map(str.split, rows[place].texts[:2]))
+    return vectors
 
 
 def _history(edited: Iterable[tuple[TrainingRow, Edit | None]]) -> EditHistory:
@@ -214,37 +194,3 @@ def _held_out_history(rows: list[TrainingRow], edits: list[Edit | None], folds: 
         for place in np.flatnonzero(folds == held):
             vectors[place] = history.features(*map(str.split, rows[place].texts[:2]))
     return vectors
-
-
-def _gate(
-    rows: list[TrainingRow], lexicon: Lexicon, real: Floats, mismatched: Floats
-) -> tuple[Gate, list[bool]]:
-    """Also whether it would refuse each row, had it never seen it.
-
-    It learns from one row of each source, since repeats would pass for further evidence.
-    """
-    from corank_tools.binqe.training import assign_folds, best_parameters, train_with
-
-    places = list({row.group: place for place, row in enumerate(rows)}.values())
-    X, y = np.vstack([real[places], mismatched[places]]), np.repeat([1, -1], len(places))
-    folds = np.tile(assign_folds(places), 2)
-    best = best_parameters("logistic", X, y, folds)
-    classifier, held_out = train_with(best, RELATEDNESS_NAMES, X, y, folds)
-    of_real, of_mismatched = np.split(held_out, 2)
-
-    texts = [(row.texts[0].split(), row.texts[1].split()) for row in rows]
-    safe = quantile_bound(of_real[[is_long_enough(*texts[i]) for i in places]], _REAL_REFUSED)
-    strict = float(np.quantile(of_mismatched, 1 - _MISMATCHES_PASSED))
-    cut = strict if safe is None else min(strict, safe)
-    classifier.intercept -= cut
-    gate = Gate(lexicon, classifier, is_proven=safe is not None)
-    if "adequacy" in common_signals(rows):
-        adequacy = _signal_columns(rows, ["adequacy"])
-        gate.least_adequacy = round(float(np.quantile(adequacy, _REAL_REFUSED)), 4)
-
-    scores = np.array(list(map(classifier.scorer(), real.tolist())))
-    scores[places] = of_real - cut
-    return gate, [
-        bool(score <= 0) and gate.applies_to(*pair, row.numbers.get("adequacy"))
-        for score, pair, row in zip(scores, texts, rows)
-    ]

@@ -4,12 +4,14 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, get_args
+from typing import get_args
 
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.routing import Outcome, Route, Routing
 from corank_tools.core.records import Record
+from corank_tools.core.stream.tally import Tally
 
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _BANDS = 20
@@ -60,8 +62,15 @@ def offers(outcomes: Sequence[Outcome], routing: Routing, checks: bool) -> Itera
         )
 
 
+@dataclass
+class RouteCounts(Tally):
+    routes: Counter[Route] = field(default_factory=Counter)
+    bands: Counter[int] = field(default_factory=Counter)
+    needed_editing: Counter[bool] = field(default_factory=Counter)
+
+
 class JobLog:
-    """Counts a job's routes in a corpus's tally, under keys that begin with a word."""
+    """Compares a job's scores and routes with the training rows'."""
 
     def __init__(self, outcomes: Sequence[Outcome], routing: Routing) -> None:
         self._routing, scores = routing, sorted(outcome.score for outcome in outcomes)
@@ -71,15 +80,15 @@ class JobLog:
     def _band(self, score: float) -> int:
         return bisect_right(self._edges, score)
 
-    def keys(self, pair: Record, route: Route, plain_score: float) -> Iterator[tuple[str, Any]]:
-        yield "route", route
-        yield "band", self._band(plain_score)
+    def count(self, counts: RouteCounts, pair: Record, route: Route, plain_score: float) -> None:
+        counts.routes[route] += 1
+        counts.bands[self._band(plain_score)] += 1
         if route == "accept" and (edit := edit_of(pair)) is not None:
-            yield "needed editing", edit.hter > self._routing.accept_hter
+            counts.needed_editing[edit.hter > self._routing.accept_hter] += 1
 
-    def _distance(self, tally: Counter[Any]) -> tuple[float, bool]:
+    def _distance(self, tally: RouteCounts) -> tuple[float, bool]:
         """Between the job's scores and the training rows', and whether that is plain to see."""
-        new = [tally["band", band] for band in range(_BANDS)]
+        new = [tally.bands[band] for band in range(_BANDS)]
         rows, usual_rows = sum(new), self._usual.total()
         if not rows:
             return 0.0, False
@@ -88,15 +97,15 @@ class JobLog:
         by_chance = _KS_CRITICAL * math.sqrt(1 / rows + 1 / usual_rows)
         return distance, distance > max(_PLAIN_DISTANCE, by_chance)
 
-    def report(self, tally: Counter[Any]) -> Record:
-        edited = tally["needed editing", True] + tally["needed editing", False]
+    def report(self, tally: RouteCounts) -> Record:
+        edited = tally.needed_editing[True] + tally.needed_editing[False]
         distance, is_shifted = self._distance(tally)
         return {
             "risk": self._routing.risk,
             "accept_hter": self._routing.accept_hter,
-            "routes": {route: tally["route", route] for route in get_args(Route)},
+            "routes": {route: tally.routes[route] for route in get_args(Route)},
             "accepted_with_post_edit": edited,
-            "realised_risk": tally["needed editing", True] / edited if edited else None,
+            "realised_risk": tally.needed_editing[True] / edited if edited else None,
             "score_distance": round(distance, 4),
             "shifted": is_shifted,
         }

@@ -1,9 +1,13 @@
 """What the predictor reads of a pair."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from corank_tools.binqe.labelling import source_group
+from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import check_length
 from corank_tools.core.records import (
@@ -21,6 +25,7 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 JUDGE = "judge"  # the signal that mt-judge adds
+_SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
 # All that the checks and HTER read. The rest of a record need not wait in the sample.
 _KEPT_FIELDS = (
     *("source", "mt", "post_edit", "source_lang", "target_lang", "markup"),
@@ -107,3 +112,15 @@ class TrainingRows:
                 f"{self._field}: expected the same {len(self._names)} numbers as before"
             )
         return row
+
+
+def common_signals(rows: list[TrainingRow]) -> list[str]:
+    """Among the rows that could have any: a blank text gets none."""
+    readable = [row for row in rows if all(row.texts[:2])]
+    counts = Counter(name for row in readable for name in row.numbers)
+    return sorted(name for name, count in counts.items() if count >= _SIGNAL_SHARE * len(readable))
+
+
+def signal_columns(rows: list[TrainingRow], names: list[str]) -> Floats:
+    values = np.array([[row.numbers.get(name, np.nan) for name in names] for row in rows])
+    return np.where(np.isnan(values), np.nanmean(values, axis=0), values)

@@ -99,14 +99,6 @@ def train(
     return train_with(best, features, X, y, folds, jobs).classifier
 
 
-def train_regression(
-    name: ClassifierName, features: Sequence[str], X: Floats, y: Floats, folds: Ints, jobs: int = 1
-) -> tuple[Classifier, float]:
-    """Ridge regression or an SVM's, for a `y` centred on 0. Also its correlation when held out."""
-    trained = train_with(best_parameters(name, X, y, folds, jobs), features, X, y, folds, jobs)
-    return trained.classifier, correlation(y, trained.held_out)
-
-
 def correlation(centred: Floats, scores: Floats) -> float:
     return float(ratio(np.mean(centred * (scores - scores.mean())), centred.std() * scores.std()))
 

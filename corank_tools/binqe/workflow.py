@@ -1,7 +1,8 @@
 """The three BinQE commands from end to end."""
 
+from collections import Counter
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corank_tools.binqe import labelling, routing_report
 from corank_tools.binqe.classifier import Classifier, ClassifierName
@@ -14,6 +15,7 @@ from corank_tools.binqe.predictor_training import (
     train_predictor,
 )
 from corank_tools.binqe.routing import Routing
+from corank_tools.binqe.routing_report import RouteCounts
 from corank_tools.binqe.rows import JUDGE, TrainingRow, TrainingRows
 from corank_tools.checks.faults import write_faults
 from corank_tools.core.errors import InputError, UsageError, at_most_one
@@ -21,9 +23,20 @@ from corank_tools.core.records import Record, is_from_scratch, label_of
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
+from corank_tools.core.stream.tally import Tally
 
 _FEW_ROWS = 20
 _JUDGE_NEEDS = f"run mt-judge on at least {MIN_JUDGED} training sentences, good and poor"
+
+
+@dataclass
+class _Counts(Tally):
+    from_scratch: int = 0
+    unused_signals: int = 0
+    unused_judge: int = 0
+    unrelated: int = 0
+    labels: Counter[tuple[int, float | None]] = field(default_factory=Counter)
+    predictions: Counter[tuple[int | None, int]] = field(default_factory=Counter)
 
 
 def load_labeller(path: str) -> Classifier:
@@ -45,10 +58,10 @@ def label_pairs(
 
     def add_label(record: Record) -> Record:
         if is_from_scratch(record):
-            corpus.tally["from scratch"] += 1
+            corpus.tally(_Counts).from_scratch += 1
             return {key: x for key, x in record.items() if key not in ("label", "label_score")}
         record["label"], record["label_score"] = labeller(record)
-        corpus.tally[labelling.tally_key(record)] += 1
+        corpus.tally(_Counts).labels[labelling.label_and_hter(record)] += 1
         return record
 
     if threshold is not None:
@@ -70,9 +83,11 @@ def label_pairs(
                 corpus.save(save_model, model.encoded())
             labeller = labelling.by_classifier(model)
             corpus.replay(lambda _, record: add_label(record))
-    from_scratch = corpus.tally.pop("from scratch", 0)
+    from_scratch = corpus.tally(_Counts).from_scratch
     note_from_scratch(corpus, from_scratch, "given no label")
-    return labelling.label_report(corpus.tally, model) | {"from_scratch": from_scratch}
+    return labelling.label_report(corpus.tally(_Counts).labels, model) | {
+        "from_scratch": from_scratch
+    }
 
 
 def _warn_if_near_chance(corpus: Corpus, classifier: Classifier, advice: str) -> None:
@@ -95,12 +110,12 @@ def learn_predictor(
 
     def measure(record: Record) -> TrainingRow | None:
         if is_from_scratch(record):
-            labelled.tally["from scratch"] += 1
+            labelled.tally(_Counts).from_scratch += 1
             return None
         return reader.measure(record)
 
     labelled.gather(measure, lambda row: sample.add(row and reader.check(row)))
-    note_from_scratch(labelled, labelled.tally["from scratch"], "left out of training")
+    note_from_scratch(labelled, labelled.tally(_Counts).from_scratch, "left out of training")
     rows = sample.items()
     predictor = train_predictor(rows, features, classifier, labelled.jobs, target, lower_is_better)
     advice = "add rows" if features or predictor.signals else "add rows, or mt-signals' signals"
@@ -189,41 +204,45 @@ class Prediction:
 
 def predict_pairs(corpus: Corpus, predictor: Predictor, reads_labels: bool) -> Record:
     """Write each pair with its prediction, and return the report."""
-    judge, routing = predictor.judge(), predictor.routing
+    predict_one, routing = predictor.scorer(), predictor.routing
     log = None if routing is None else routing_report.JobLog(predictor.outcomes, routing)
     ignores_signals = bool(predictor.tables and not predictor.signals)
     ignores_judge = predictor.tables and not (predictor.with_judge or JUDGE in predictor.signals)
 
     def predict(record: Record) -> Record:
         label = label_of(record) if reads_labels and record.get("label") is not None else None
-        verdict = judge(record)
-        record["predicted"], record["predicted_score"] = verdict.label, verdict.score
-        if verdict.faults is not None:
-            write_faults(record, verdict.faults)
-        if verdict.relatedness is not None:
-            record["relatedness"] = verdict.relatedness
-        if log is not None and verdict.route is not None:
-            record["route"] = verdict.route
-            corpus.tally.update(log.keys(record, verdict.route, verdict.plain_score))
+        found = predict_one(record)
+        record["predicted"], record["predicted_score"] = found.label, found.score
+        if found.faults is not None:
+            write_faults(record, found.faults)
+        if found.relatedness is not None:
+            record["relatedness"] = found.relatedness
+        if log is not None and found.route is not None:
+            record["route"] = found.route
+            log.count(corpus.tally(RouteCounts), record, found.route, found.plain_score)
         signals = record["signals"] if type(record.get("signals")) is dict else {}
-        corpus.tally[label, verdict.label] += 1
-        corpus.tally["unused signals"] += ignores_signals and bool(signals.keys() - {JUDGE})
-        corpus.tally["unused judge"] += bool(ignores_judge and JUDGE in signals)
-        corpus.tally["unrelated"] += (verdict.relatedness or 0) < 0 and not verdict.faults
+        corpus.tally(_Counts).predictions[label, found.label] += 1
+        corpus.tally(_Counts).unused_signals += ignores_signals and bool(signals.keys() - {JUDGE})
+        corpus.tally(_Counts).unused_judge += bool(ignores_judge and JUDGE in signals)
+        corpus.tally(_Counts).unrelated += (found.relatedness or 0) < 0 and not found.faults
         return record
 
     corpus.transform(predict)
-    corpus.warn_if_common("unused signals", "signals are ignored: the training rows had none")
-    if corpus.tally["unused judge"]:
+    corpus.warn_if_common(
+        corpus.tally(_Counts).unused_signals,
+        "signals are ignored: the training rows had none",
+    )
+    if corpus.tally(_Counts).unused_judge:
         corpus.note(
             f"warning: signals.{JUDGE} is ignored, as the model has not learnt it; {_JUDGE_NEEDS}"
         )
-    if corpus.passed >= _FEW_ROWS and corpus.tally["unrelated"] > corpus.passed / 4:
+    if corpus.passed >= _FEW_ROWS and corpus.tally(_Counts).unrelated > corpus.passed / 4:
         corpus.note(
-            f"warning: {corpus.tally['unrelated']:,} of {corpus.passed:,} texts seem unrelated to "
-            "their sources; are they aligned, and in the languages and domain of the training rows?"
+            f"warning: {corpus.tally(_Counts).unrelated:,} of {corpus.passed:,} texts seem "
+            "unrelated to their sources; are they aligned, and in the languages and domain of "
+            "the training rows?"
         )
-    report = prediction_report(corpus.tally, predictor.classifier)
+    report = prediction_report(corpus.tally(_Counts).predictions, predictor.classifier)
     if predictor.target is not None:
         report |= {
             "target": predictor.target.field,
@@ -233,7 +252,7 @@ def predict_pairs(corpus: Corpus, predictor: Predictor, reads_labels: bool) -> R
         report["judged_training_rows"] = predictor.with_judge.training_rows
         report["judged_cv_accuracy"] = predictor.with_judge.cv_accuracy
     if log is not None:
-        report |= log.report(corpus.tally)
+        report |= log.report(corpus.tally(RouteCounts))
         for line in routing_report.findings(report) if corpus.passed else ():
             corpus.note(line)
     return report

@@ -17,6 +17,7 @@ from corank_tools.checks.rules import (
 from corank_tools.checks.rules.context import CheckContext
 from corank_tools.core.records import Record, field, is_usable
 from corank_tools.core.sameness import canonical
+from corank_tools.core.translations import translations_of
 from corank_tools.formats.po.plurals import MANY_NUMBERS
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.overlap import comparable
@@ -110,8 +111,7 @@ def _is_marked_unrelated(item: Any) -> bool:
 
 def _marked_unrelated(record: Record) -> list[str]:
     """The texts that an earlier mt-check --relatedness found to be."""
-    candidates = record.get("candidates")
-    holders, key = (candidates, "text") if type(candidates) is list else ([record], "mt")
+    holders, key = translations_of(record)
     marked = (holder.get(key) for holder in holders if _is_marked_unrelated(holder))
     return [_as_checked(text) for text in marked if type(text) is str]
 

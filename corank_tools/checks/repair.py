@@ -1,7 +1,7 @@
 """Mending a text whose translation is there, under a wrapper or in the wrong encoding."""
 
 from corank_tools.checks.rules.garbled import ungarbled
-from corank_tools.checks.rules.wrappers import Job, unwrapped
+from corank_tools.checks.rules.wrappers import Task, unwrapped
 from corank_tools.core.records import Record
 from corank_tools.text.languages import base_of
 
@@ -11,11 +11,11 @@ _MOST_LAYERS = 30
 def repaired(text: str, record: Record) -> str:
     """A text with nothing to mend is returned as it is, and so is any that this has returned."""
     source = record.get("source") or ""
-    job = Job(source, base_of(record.get("source_lang")), base_of(record.get("target_lang")))
+    task = Task(source, base_of(record.get("source_lang")), base_of(record.get("target_lang")))
     mended = text
     for _ in range(_MOST_LAYERS):
         decoded = ungarbled(mended, source)
-        inner = unwrapped(decoded, job)
+        inner = unwrapped(decoded, task)
         if inner is None and decoded == mended:
             return mended
         mended = decoded if inner is None else _spaced_as(source, inner)

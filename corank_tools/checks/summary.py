@@ -1,10 +1,12 @@
 """How many texts have each fault, with the first few as examples."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from corank_tools.core.records import Record
+from corank_tools.core.stream.tally import Tally
 
 _EXAMPLES = 3
 _SAVED_CHARACTERS, _SHOWN_CHARACTERS = 500, 60
@@ -21,38 +23,46 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-class Summary:
-    """Counts in a corpus's tally, which is how other processes report."""
+@dataclass
+class Summary(Tally):
+    records: int = 0
+    texts: int = 0
+    faulty: int = 0
+    repaired: int = 0
+    faults: Counter[str] = field(default_factory=Counter)
+    examples: Counter[_Example] = field(default_factory=Counter)  # in the order of the records
 
-    def __init__(self) -> None:
-        # Each process offers only its first few, and those include the corpus's first few.
-        self._offered: dict[str, set[_Example]] = defaultdict(set)
-
-    def count(self, tally: Counter[Any], record: Record, text: str, faults: list[str]) -> None:
-        tally["texts"] += 1
-        if not faults:
-            return
-        tally["faulty"] += 1
+    def count(self, record: Record, text: str, faults: list[str]) -> None:
+        self.texts += 1
+        self.faulty += bool(faults)
         for fault in faults:
-            tally["fault", fault] += 1
-            if len(self._offered[fault]) < _EXAMPLES:
+            self.faults[fault] += 1
+            if len(self._examples_of(fault)) < _EXAMPLES:
                 source = record.get("source") and _cut(record["source"], _SAVED_CHARACTERS)
-                example = _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
-                self._offered[fault].add(example)
-                tally[example] += 1
+                self.examples[
+                    _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
+                ] += 1
 
+    def add(self, other: Tally) -> None:
+        super().add(other)
+        self.examples = Counter(each for fault in self.faults for each in self._examples_of(fault))
 
-def report_of(tally: Counter[Any]) -> Record:
-    examples: dict[str, list[Record]] = defaultdict(list)
-    for key in tally:
-        if type(key) is _Example and len(examples[key.fault]) < _EXAMPLES:
-            examples[key.fault].append({"id": key.id, "source": key.source, "text": key.text})
-    commonest = sorted(examples, key=lambda fault: (-tally["fault", fault], fault))
-    return {
-        **{name: tally[name] for name in ("records", "texts", "faulty", "repaired")},
-        "faults": {fault: tally["fault", fault] for fault in commonest},
-        "examples": {fault: examples[fault] for fault in commonest},
-    }
+    def _examples_of(self, fault: str) -> list[_Example]:
+        return [each for each in self.examples if each.fault == fault][:_EXAMPLES]
+
+    def report(self) -> Record:
+        commonest = sorted(self.faults, key=lambda fault: (-self.faults[fault], fault))
+        return {
+            **{name: getattr(self, name) for name in ("records", "texts", "faulty", "repaired")},
+            "faults": {fault: self.faults[fault] for fault in commonest},
+            "examples": {
+                fault: [
+                    {"id": x.id, "source": x.source, "text": x.text}
+                    for x in self._examples_of(fault)
+                ]
+                for fault in commonest
+            },
+        }
 
 
 def lines_of(report: Record) -> Iterator[str]:

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 from corank_tools.checks.faults import UNRELATED, check_texts, forget_unrelated, write_faults
 from corank_tools.checks.mending import mend, ungarbled_source
-from corank_tools.checks.summary import Summary, report_of
+from corank_tools.checks.summary import Summary
 from corank_tools.checks.terms.fields import Lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
-from corank_tools.checks.terms.summary import count_terms, terms_report
+from corank_tools.checks.terms.summary import TermCounts
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
-from corank_tools.core.translations import Translations, translations_in, winner_in
+from corank_tools.core.stream.tally import Tally
+from corank_tools.core.translations import Translations, checked_translations, winner_in
 
 if TYPE_CHECKING:  # loaded only for --relatedness
     from corank_tools.checks.relatedness.aligner import RelatednessModel
@@ -22,6 +23,11 @@ if TYPE_CHECKING:  # loaded only for --relatedness
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", "relatedness", *Lapses._fields)
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
+
+
+@dataclass
+class _Counts(Tally):
+    unscored: int = 0
 
 
 def load_relatedness(path: str) -> "RelatednessModel":
@@ -41,8 +47,7 @@ class Cleaning:
     save_model: str | None = None
     seed: int = 0
     glossary: Glossary | None = None
-    _summary: Summary = field(default_factory=Summary, init=False)
-    _judge: "Relatedness | None" = field(default=None, init=False)
+    _scorer: "Relatedness | None" = field(default=None, init=False)
 
     def run(self) -> Record:
         """Write each record with its faults, and return the report."""
@@ -55,23 +60,23 @@ class Cleaning:
             self.corpus.replay(lambda _, record: self._check(record))
         else:
             self.corpus.transform(self._check)
-        if unjudged := self.corpus.tally["unjudged"]:
+        if unscored := self.corpus.tally(_Counts).unscored:
             self.corpus.note(
-                f"warning: relatedness was not judged in {unjudged:,} of the records; "
+                f"warning: relatedness was not judged in {unscored:,} of the records; "
                 f"it needs a source, and to have learnt from {_NEEDS}"
             )
         if self.glossary is not None:
             self.glossary.warn_if_unused(self.corpus)
-        return report_of(self.corpus.tally) | terms_report(self.corpus.tally)
+        return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
 
     def _learn(self) -> "RelatednessModel":
         from corank_tools.checks.relatedness.scoring import Sample, example_in
 
         def example_of(record: Record) -> "Example | None":
-            translations = translations_in(record)
+            translations = checked_translations(record).usable()
             if self.repair:
                 record = deepcopy(record)
-                mend(record, translations := translations_in(record))
+                mend(record, translations := checked_translations(record).usable())
             return example_in(record, translations.texts)
 
         sample = Sample(self.seed)
@@ -86,36 +91,37 @@ class Cleaning:
     def _use(self, model: "RelatednessModel") -> None:
         from corank_tools.checks.relatedness.scoring import Relatedness
 
-        self._judge = Relatedness(model)
+        self._scorer = Relatedness(model)
 
     def _check(self, record: Record) -> Record:
-        translations, winner, tally = translations_in(record), winner_in(record), self.corpus.tally
+        translations, winner = checked_translations(record).usable(), winner_in(record)
+        summary = self.corpus.tally(Summary)
         if self.repair:
-            tally["repaired"] += mend(record, translations)
-        if self._judge is not None:
-            self._relate(self._judge, record, translations)
+            summary.repaired += mend(record, translations)
+        if self._scorer is not None:
+            self._relate(self._scorer, record, translations)
         texts = translations.texts
         faults = check_texts(record, texts, with_outliers=False).faults
         if translations.is_pair and "garbled" not in faults.get(0, ()) and ungarbled_source(record):
             faults = {0: [*faults.get(0, ()), "garbled"]}
         for place, (holder, text) in enumerate(zip(translations.holders, texts)):
             write_faults(holder, faults.get(place))
-            self._summary.count(tally, record, text, faults.get(place, []))
+            summary.count(record, text, faults.get(place, []))
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
         mark_lapses(record)
-        count_terms(tally, record, translations.holders)
+        self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
-        tally["records"] += 1
+        summary.records += 1
         return record
 
-    def _relate(self, judge: "Relatedness", record: Record, translations: Translations) -> None:
+    def _relate(self, scorer: "Relatedness", record: Record, translations: Translations) -> None:
         """`check_texts` then keeps the fault that this gives."""
-        if not judge.knows(record) or record.get("source") is None:
-            self.corpus.tally["unjudged"] += 1
+        if not scorer.knows(record) or record.get("source") is None:
+            self.corpus.tally(_Counts).unscored += 1
             return
-        for holder, score in zip(translations.holders, judge.scores(record, translations.texts)):
+        for holder, score in zip(translations.holders, scorer.scores(record, translations.texts)):
             forget_unrelated(holder)
             if score is not None:
                 holder["relatedness"] = score

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 from corank_tools.binqe.features import add_features
-from corank_tools.commands.common import StripTags, command, new_app, option
+from corank_tools.commands.common import StripTags, command, new_app
+from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
 
 app = new_app()

@@ -2,8 +2,11 @@ from typing import Annotated
 
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.workflow import label_pairs, load_labeller
-from corank_tools.commands.common import at_most_one, command, input_file, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import option
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
+from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 
 app = new_app()

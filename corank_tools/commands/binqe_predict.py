@@ -3,20 +3,15 @@ from typing import Annotated
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.prediction import Predictor
 from corank_tools.binqe.workflow import Prediction
-from corank_tools.commands.common import (
-    at_most_one,
-    command,
-    flag,
-    input_file,
-    new_app,
-    option,
-    usage_error,
-)
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
+from corank_tools.core.errors import at_most_one
+from corank_tools.core.shares import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.stream.sources import STANDARD_INPUT
-from corank_tools.export.rows import share_in
 
 app = new_app()
 

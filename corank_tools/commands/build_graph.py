@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.flags import option
 from corank_tools.commands.selecting import ExcludeWorkers, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.graph import add_graphs

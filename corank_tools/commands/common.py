@@ -2,21 +2,23 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from corank_tools import __version__
-from corank_tools.commands.file_flags import UsedFile, file_roles, refuse_clashes, used_files
-from corank_tools.commands.file_flags import input_file as input_file
-from corank_tools.commands.file_flags import output_file as output_file
-from corank_tools.commands.flags import flag as flag
-from corank_tools.commands.flags import option as option
-from corank_tools.commands.flags import usage_error as usage_error
+from corank_tools.commands.file_flags import (
+    UsedFile,
+    file_roles,
+    output_file,
+    refuse_clashes,
+    used_files,
+)
+from corank_tools.commands.flags import flag, usage_error
 from corank_tools.core.errors import InputError, UsageError
-from corank_tools.core.errors import at_most_one as at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
@@ -97,26 +99,32 @@ def command(
     example: str,
     *,
     reads_files: bool = True,
-    grouped: Callable[..., object] | None = None,
+    grouped: Sequence[Callable[..., object]] = (),
 ) -> Callable[[Callable[..., None]], None]:
     """Register a function that takes the stream and then its own flags.
 
-    The parameters of `grouped` are flags too. The function takes what it returns, after the stream.
+    The parameters of the functions in `grouped` are flags too. Each but the first also takes what
+    the one before returns, and the command takes what the last returns, after the stream.
     """
 
     def register(function: Callable[..., None]) -> None:
         own = list(inspect.signature(function).parameters.values())[2 if grouped else 1 :]
-        group = list(inspect.signature(grouped).parameters.values()) if grouped else []
+        groups = [
+            list(inspect.signature(each).parameters.values())[bool(place) :]
+            for place, each in enumerate(grouped)
+        ]
         shared = inspect.signature(_shared_parameters).parameters.values()
         parameters = [
             parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for parameter in (*own, *group, *shared)
+            for parameter in chain(own, *groups, shared)
             if reads_files or parameter.name != "files"
         ]
         roles = file_roles(parameters)
 
         def work(stream: Stream, flags: dict[str, Any]) -> None:
-            first = [grouped(**{p.name: flags[p.name] for p in group})] if grouped else []
+            first: list[object] = []
+            for each, group in zip(grouped, groups):
+                first = [each(*first, **{p.name: flags[p.name] for p in group})]
             function(stream, *first, **{parameter.name: flags[parameter.name] for parameter in own})
 
         def run(context: typer.Context, **flags: Any) -> None:

@@ -1,6 +1,8 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, input_file, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option
 from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.commands.learning import SaveModel
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
@@ -37,7 +39,7 @@ def consensus(
     ] = None,
     glossary: GlossaryFile = None,
     by_document: Annotated[
-        bool, flag("--by-document", "Keep to one voice within each doc.")
+        bool, flag("--by-document", "Keep to one author within each doc.")
     ] = False,
     no_checks: Annotated[bool, flag("--no-checks", "Let junk compete and vote.")] = False,
     explain: Annotated[bool, flag("--explain", "Add each signal's part of each score.")] = False,

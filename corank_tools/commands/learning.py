@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
-from corank_tools.commands.common import option, output_file
+from corank_tools.commands.file_flags import output_file
+from corank_tools.commands.flags import option
 from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
-from corank_tools.core.stream.sinks import write_atomically
 
 SaveModel = Annotated[str | None, output_file("--save-model", "Save what was learnt, as JSON.")]
 Report = Annotated[str | None, output_file("--report", "Write counts and accuracy, as JSON.")]
 Seed = Annotated[int, option("--seed", "N", "For the training sample and its folds.")]
 
 
-def write_report(path: str | None, report: Record, stream: Stream | None = None) -> None:
+def write_report(path: str | None, report: Record, stream: Stream) -> None:
     if path is not None:
-        (write_atomically if stream is None else stream.save)(path, [encode_line(report)])
+        stream.save(path, [encode_line(report)])

@@ -3,7 +3,9 @@ from typing import Annotated
 from corank_tools.checks.summary import lines_of
 from corank_tools.checks.terms.summary import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
-from corank_tools.commands.common import command, flag, input_file, new_app, option, output_file
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file, output_file
+from corank_tools.commands.flags import flag, option
 from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.commands.learning import SaveModel, write_report
 from corank_tools.core.stream.engine import Stream

@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
 from corank_tools.pages.review_page import MAX_RECORDS, browsing_page, judging_page
 

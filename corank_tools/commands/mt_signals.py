@@ -1,7 +1,8 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, new_app, option
+from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import by_name, model_folder, named_files
+from corank_tools.commands.flags import flag, option
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.signals.neural.runtime import Device
 from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL, Signals

@@ -1,6 +1,7 @@
 from typing import Annotated, Literal
 
-from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.flags import option
 from corank_tools.commands.selecting import (
     ExcludeWorkers,
     Name,

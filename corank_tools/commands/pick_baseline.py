@@ -2,7 +2,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from corank_tools.commands.common import command, new_app, option
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.flags import option
 from corank_tools.commands.selecting import (
     ExcludeWorkers,
     Name,

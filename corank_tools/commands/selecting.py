@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from corank_tools.commands.common import flag, input_file, option
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option
 from corank_tools.selection.pool import Viewer, pool_viewer, read_worker_names
 
 Name = Annotated[str, option("--name", "NAME", "What to write in selected.by.")]

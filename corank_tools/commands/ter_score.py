@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from corank_tools.commands.common import StripTags, command, flag, new_app, option
+from corank_tools.commands.common import StripTags, command, new_app
+from corank_tools.commands.flags import flag, option
 from corank_tools.core.stream.engine import Stream
 from corank_tools.evaluation.edit_rates import EditRates
 from corank_tools.text.metrics.ter import Ter

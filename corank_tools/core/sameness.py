@@ -34,3 +34,8 @@ def is_blank(text: str) -> bool:
 
 def has_odd_forms(text: str) -> bool:
     return not text.isascii() and (not is_normalized("NFC", text) or bool(_IGNORED.search(text)))
+
+
+def squeezed(text: str | None) -> str:
+    """Text as it survives being shown in a form: with its white space collapsed."""
+    return " ".join(canonical(text or "").split())

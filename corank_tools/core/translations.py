@@ -25,16 +25,41 @@ class Translations(NamedTuple):
     def texts(self) -> list[str]:
         return [holder[self.key] for holder in self.holders]
 
+    def present(self) -> "Translations":
+        """Without those that are null or absent."""
+        return Translations([h for h in self.holders if type(h.get(self.key)) is str], self.key)
 
-def translations_in(record: Record) -> Translations:
-    """A blank candidate is no candidate, but a pair's blank translation is one to find fault in."""
+    def usable(self) -> "Translations":
+        """A blank candidate is no candidate, but a pair's blank ``mt`` is one to find fault in."""
+        if self.is_pair:
+            return self
+        return Translations([each for each in self.holders if is_usable(each["text"])], self.key)
+
+    def check_signals(self) -> None:
+        for index, holder in enumerate(self.holders):
+            if holder.get("signals") is not None and type(holder["signals"]) is not dict:
+                place = "" if self.is_pair else f"candidates[{index}]."
+                raise RecordError(f"{place}signals: expected an object")
+
+
+def translations_of(record: Record) -> Translations:
+    """Of a record that has been checked."""
+    return (
+        Translations(record["candidates"], "text")
+        if is_segment(record)
+        else Translations([record], "mt")
+    )
+
+
+def checked_translations(record: Record) -> Translations:
     if is_segment(record):
-        return Translations([c for c in candidates_of(record) if is_usable(c["text"])], "text")
-    if "mt" not in record:
+        candidates_of(record)
+    elif "mt" not in record:
         raise RecordError("expected a pair, with mt, or a segment, with candidates")
-    check_shared_fields(record)
-    text_field(record, "mt")
-    return Translations([record], "mt")
+    else:
+        check_shared_fields(record)
+        text_field(record, "mt")
+    return translations_of(record)
 
 
 def winner_in(record: Record) -> Record | None:

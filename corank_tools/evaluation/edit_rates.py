@@ -14,6 +14,7 @@ from corank_tools.core.records import (
 )
 from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter, ter_counts
 from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenized
@@ -21,6 +22,14 @@ from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenize
 _FROM_SCRATCH = "rows with no MT have a TER of 1, which does not belong in a mean HTER"
 _LOPSIDED = "only one side looks tokenized, which inflates TER; try --normalized"
 _UNSEGMENTED = "some text has no spaces between its words; segment it, or try "
+
+
+@dataclass
+class _Counts(Tally):
+    from_scratch: int = 0
+    forms: int = 0
+    lopsided: int = 0
+    unsegmented: int = 0
 
 
 @dataclass
@@ -40,15 +49,11 @@ class EditRates:
         """Write each record with its edit rates."""
         self.corpus.transform(self._score)
         advice = "--asian-support or " * (not self.ter.options.asian_support) + "--split-unspaced"
-        warnings = {
-            "lopsided": _LOPSIDED,
-            "unsegmented": _UNSEGMENTED + advice,
-            "forms": MIXED_FORMS,
-        }
-        for sign, warning in warnings.items():
-            self.corpus.warn_if_common(sign, warning)
-        if count := self.corpus.tally["from scratch"]:
-            self.corpus.note(f"warning: {_FROM_SCRATCH}: {count:,}")
+        counts = self.corpus.tally(_Counts)
+        self.corpus.warn_if_common(counts.lopsided, _LOPSIDED)
+        self.corpus.warn_if_common(counts.unsegmented, _UNSEGMENTED + advice)
+        self.corpus.warn_if_common(counts.forms, MIXED_FORMS)
+        self.corpus.warn_if_any(counts.from_scratch, _FROM_SCRATCH)
 
     def _score(self, record: Record) -> Record:
         if "candidates" in record and self.hyp is None and self.ref is None:
@@ -57,7 +62,7 @@ class EditRates:
         ter, ref_field = self.ter, self.ref or "post_edit"
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
         if ref_field == "post_edit" and self.hyp in (None, "mt") and is_from_scratch(record):
-            self.corpus.tally["from scratch"] += 1
+            self.corpus.tally(_Counts).from_scratch += 1
         bare, mean_length = tag_remover(record, self.strip_tags), None
         hypothesis = bare(hypothesis)
         if type(reference) is str:
@@ -66,7 +71,7 @@ class EditRates:
             references = list(map(bare, usable_texts(reference, ref_field)))
             reference, mean_length = ter.closest(hypothesis, references)
         if has_odd_forms(hypothesis) != has_odd_forms(reference):
-            self.corpus.tally["forms"] += 1
+            self.corpus.tally(_Counts).forms += 1
         hyp_words = ter.tokenize_hypothesis(hypothesis)
         ref_words = ter.tokenize_reference(reference)
         record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
@@ -75,9 +80,9 @@ class EditRates:
         if self.tags:
             record["tags"] = ter.wmt_tags(hypothesis, reference)
         if only_one_is_tokenized(hyp_words, ref_words):
-            self.corpus.tally["lopsided"] += 1
+            self.corpus.tally(_Counts).lopsided += 1
         if looks_unsegmented(hyp_words):
-            self.corpus.tally["unsegmented"] += 1
+            self.corpus.tally(_Counts).unsegmented += 1
         return record
 
     def _score_segment(self, record: Record) -> Record:
@@ -88,7 +93,7 @@ class EditRates:
         add_ter_measures(record, self.ter, self.cap, self.strip_tags)
         texts = (self.ter.tokenize_hypothesis(c["text"] or "") for c in record["candidates"])
         written = [c["text"] or "" for c in record["candidates"]] + references_of(record)
-        self.corpus.tally["forms"] += len(set(map(has_odd_forms, written))) > 1
+        self.corpus.tally(_Counts).forms += len(set(map(has_odd_forms, written))) > 1
         if any(map(looks_unsegmented, texts)):
-            self.corpus.tally["unsegmented"] += 1
+            self.corpus.tally(_Counts).unsegmented += 1
         return record

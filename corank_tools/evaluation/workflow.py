@@ -1,12 +1,15 @@
 """bleu-eval from end to end."""
 
-from collections import defaultdict
+import dataclasses
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.records import Record, field, references_of
 from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
 from corank_tools.text.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
@@ -16,6 +19,13 @@ _Group = tuple[str | float | None, ...]
 
 _COUNTS = ("from_scratch", "terms")
 _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as one token"
+
+
+@dataclass
+class _Counts(Tally):
+    from_scratch: int = 0
+    unreferenced: int = 0
+    doubts: Counter[str] = dataclasses.field(default_factory=Counter)
 
 
 def metrics_named(
@@ -58,12 +68,12 @@ def evaluate(
             protocol.glossary.add_terms(record, corpus)
         observations = protocol.observe(record, outputs)
         if observations and observations[0].is_from_scratch:
-            corpus.tally["from scratch"] += 1
+            corpus.tally(_Counts).from_scratch += 1
         elif observations and not observations[0].references:
-            corpus.tally["unreferenced"] += 1
+            corpus.tally(_Counts).unreferenced += 1
         else:
             texts = [text for _, text in outputs] + references_of(record)
-            corpus.tally.update(_doubts(protocol, record.get("target_lang"), texts))
+            corpus.tally(_Counts).doubts.update(_doubts(protocol, record.get("target_lang"), texts))
         return tuple(_value_of(record, path) for path in paths), observations
 
     corpus.gather(observe, lambda seen: boards[seen[0]].add(seen[1]))
@@ -76,15 +86,17 @@ def evaluate(
     )
     if rows:
         _check_fields_were_found(rows, protocol, dict(zip(paths, zip(*boards))))
-    if count := corpus.tally.pop("from scratch", 0):
-        corpus.note(f"warning: rows with no MT, translated from scratch, are not scored: {count:,}")
+    counts = corpus.tally(_Counts)
+    corpus.warn_if_any(
+        counts.from_scratch, "rows with no MT, translated from scratch, are not scored"
+    )
     if protocol.glossary is not None:
         protocol.glossary.warn_if_unused(corpus)
-    if 0 < (lacking := corpus.tally.pop("unreferenced", 0)) < corpus.passed:
+    if 0 < (lacking := counts.unreferenced) < corpus.passed:
         measure = "terms_used" if protocol.judged is None else "--judged"
         corpus.note(f"warning: only {measure} counts the {lacking} records that have no references")
-    for doubt in list(corpus.tally):
-        corpus.warn_if_common(doubt, doubt)
+    for doubt, count in counts.doubts.items():
+        corpus.warn_if_common(count, doubt)
     if corpus.passed and not rows:
         corpus.note("warning: no candidate names its translator, so there is nothing to score")
     return rows

@@ -2,18 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 from corank_tools.core.records import Record, field
 from corank_tools.export.fields import TARGET
 
 _TRANSLATIONS = {TARGET, "mt", "post_edit", "selected.text", "text", "candidate.text"}
-
-
-class Faulty(NamedTuple):
-    """What such rows are tallied under."""
-
-    faults: tuple[str, ...]
 
 
 def faults_of(item: Any) -> list[str]:
@@ -41,13 +35,14 @@ def writes_translation(paths: Collection[str]) -> bool:
     return not _TRANSLATIONS.isdisjoint(paths)
 
 
-def announce_faults(tally: Counter[Any], are_dropped: bool, note: Callable[[str], None]) -> None:
-    rows = {key: count for key, count in tally.items() if type(key) is Faulty}
+def announce_faults(
+    rows: Counter[tuple[str, ...]], are_dropped: bool, note: Callable[[str], None]
+) -> None:
     if not rows:
         return
     kinds: Counter[str] = Counter()
     for key, count in rows.items():
-        kinds.update(dict.fromkeys(key.faults, count))
+        kinds.update(dict.fromkeys(key, count))
     total = sum(rows.values())
     listed = ", ".join(f"{name}: {count:,}" for name, count in kinds.most_common())
     faulty = f"{total:,} target{'s' * (total != 1)} with a fault ({listed})"

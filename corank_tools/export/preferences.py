@@ -9,6 +9,7 @@ from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.tally import Tally
 from corank_tools.export.fields import JUDGE, cell_of, value_of
 from corank_tools.export.rows import Rows, ranking
 
@@ -17,6 +18,14 @@ Rejected = Literal["worst", "runner-up"]
 # What one major error costs, where MQM's 25 points are spread over a judge's 100.
 _JUDGE_MARGIN = 20
 _SLOT = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
+
+
+@dataclass
+class _Counts(Tally):
+    no_pair: int = 0
+    judged: int = 0
+    unread: int = 0
+    run_together: int = 0
 
 
 class Pair(NamedTuple):
@@ -118,17 +127,19 @@ def export_preferences(
 
     def spell(record: Record, _: Record | None) -> bytes:
         if (pair := pairing.pair_in(record)) is None:
-            corpus.tally["no pair"] += 1
+            corpus.tally(_Counts).no_pair += 1
             return b""
         example = pairing.example(record, pair)
         line = encode_line(example | {key: _value_of(record, paths[key], pair) for key in paths})
-        corpus.tally["judged" if pair.is_judged else "unread"] += 1
-        corpus.tally["run together"] += _runs_together(example)
+        corpus.tally(_Counts).judged += pair.is_judged
+        corpus.tally(_Counts).unread += not pair.is_judged
+        corpus.tally(_Counts).run_together += _runs_together(example)
         return line
 
     # No path is the target: the chosen text never has a fault, whatever the selector's winner has.
     rows.export(corpus, spell, write, paths=())
-    left, judged, unread = (corpus.tally[key] for key in ("no pair", "judged", "unread"))
+    counts = corpus.tally(_Counts)
+    left, judged, unread = counts.no_pair, counts.judged, counts.unread
     if left:
         corpus.note(
             f"left out {left:,} of {left + judged + unread:,} segments, which have no two sound "
@@ -140,7 +151,7 @@ def export_preferences(
             f"warning: {unread:,} of {judged + unread:,} pairs are from segments that no judge "
             "read, and are less reliable; --judged-only leaves them out"
         )
-    if corpus.tally["run together"]:
+    if corpus.tally(_Counts).run_together:
         corpus.note(
             "warning: TRL will join each prompt to its answer with no space between them; "
             "give --conversational, or end --prompt with a line break"

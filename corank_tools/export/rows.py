@@ -2,11 +2,12 @@
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from corank_tools.core.errors import RecordError, UsageError, at_most_one
+from corank_tools.core.errors import RecordError, at_most_one
 from corank_tools.core.records import (
     Record,
     as_number,
@@ -16,31 +17,18 @@ from corank_tools.core.records import (
     text_field,
 )
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.export.faults import (
-    Faulty,
-    announce_faults,
-    faults_of,
-    row_faults,
-    writes_translation,
-)
+from corank_tools.core.stream.tally import Tally
+from corank_tools.export.faults import announce_faults, faults_of, row_faults, writes_translation
 from corank_tools.export.fields import TARGET, Filter, confidence_of, is_unedited
 from corank_tools.text.markup import comparer
 
 Spelt = TypeVar("Spelt")
 
-_UNEDITED, _EDITED = "pair with no post-edit", "pair with a post-edit"  # in the tally
 
-
-def share_in(flag: str, text: str | None) -> float | None:
-    if text is None:
-        return None
-    try:
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        share = math.nan
-    if not 0 <= share <= 1:
-        raise UsageError(f"{flag} takes a share such as 10% or 0.1, not {text!r}")
-    return share
+@dataclass
+class _Counts(Tally):
+    faulty: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    by_edited: Counter[bool] = field(default_factory=Counter)
 
 
 def ranking(record: Record) -> list[Record]:
@@ -69,11 +57,11 @@ class Rows:
     """The fields are mt-export(1)'s flags."""
 
     wanted: Filter = field(default_factory=Filter)
-    candidates: bool = False
-    top: int | None = None
     best: float | None = None
     worst: float | None = None
     drop_faults: bool = False
+    candidates: bool = False
+    top: int | None = None
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
@@ -98,13 +86,13 @@ class Rows:
             for candidate in self._candidates(record):
                 faults = row_faults(record, candidate, paths)
                 if faults and self.drop_faults:
-                    corpus.tally[Faulty(tuple(faults))] += 1
+                    corpus.tally(_Counts).faulty[tuple(faults)] += 1
                     continue
                 rows.append(spell(record, candidate))
                 if faults and rows[-1] and writes_translation(paths):
-                    corpus.tally[Faulty(tuple(faults))] += 1
+                    corpus.tally(_Counts).faulty[tuple(faults)] += 1
                 if candidate is None and TARGET in paths and "mt" in record:
-                    corpus.tally[_UNEDITED if is_unedited(record) else _EDITED] += 1
+                    corpus.tally(_Counts).by_edited[not is_unedited(record)] += 1
             return rows
 
         def write_all(rows: list[Spelt]) -> None:
@@ -120,10 +108,12 @@ class Rows:
         self._announce(corpus)
 
     def _announce(self, corpus: Corpus) -> None:
-        announce_faults(corpus.tally, self.drop_faults, corpus.note)
-        if corpus.tally[_UNEDITED] and corpus.tally[_EDITED]:
-            count = corpus.tally[_UNEDITED]
-            corpus.note(f"warning: wrote the mt of pairs that have no post-edit: {count:,}")
+        counts = corpus.tally(_Counts)
+        announce_faults(counts.faulty, self.drop_faults, corpus.note)
+        if counts.by_edited[True]:
+            corpus.warn_if_any(
+                counts.by_edited[False], "wrote the mt of pairs that have no post-edit"
+            )
 
     def _candidates(self, record: Record) -> list[Record] | list[None]:
         if self.top is not None:
@@ -147,7 +137,7 @@ class Rows:
             if self.drop_faults:
                 faults = [row_faults(record, each, paths) for each in self._candidates(record)]
                 if all(faults):
-                    corpus.tally.update(Faulty(tuple(each)) for each in faults)
+                    corpus.tally(_Counts).faulty.update(map(tuple, faults))
                     return math.nan
             return confidence_of(record)
 

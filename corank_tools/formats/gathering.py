@@ -1,68 +1,25 @@
-"""Bring together the pieces that share a key, on disk, by sorting.
+"""Put segments together from pieces that arrive in any order."""
 
-A `SegmentStore` can be searched while it is filled. This cannot, and is several times as quick.
-"""
-
-from array import array
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, islice
-from sqlite3 import Connection
-from tempfile import TemporaryFile
-from typing import IO
+from typing import NamedTuple
 
-import msgspec
-
-from corank_tools.core.errors import TEMPORARY, blame
+from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES
-from corank_tools.formats.plain_text.parallel import Imported, Piece
-from corank_tools.formats.store import scratch_database
-
-_BATCH = 256  # pieces; one stage at a time over many of them is much quicker
-_KEY_BYTES = 16
-
-# Binding each row by itself would take several times as long.
-_INSERT = f"""
-    INSERT INTO pieces
-    SELECT substr(?1, 1 + key * {_KEY_BYTES}, {_KEY_BYTES}), value FROM json_each(?2)
-"""
-# Only the keys are sorted. A piece is known by where its line starts in the spool.
-_GROUPS = "SELECT json_group_array(start) FROM pieces GROUP BY key ORDER BY min(start)"
-
-_encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
+from corank_tools.core.records import Record
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.store import Key, Store, open_store
+from corank_tools.formats.lines import Imported, Located
 
 
-def gathered(pieces: Iterable[tuple[str, Piece]]) -> Iterator[list[Imported]]:
+def gathered(pieces: Iterable[tuple[str, Located]]) -> Iterator[list[Imported]]:
     """Each key's pieces, all in the order in which they first came."""
-    with blame(TEMPORARY), TemporaryFile() as spool, scratch_database() as connection:
-        files = _spool(pieces, spool, connection)
-
-        def piece_at(start: int) -> Imported:
-            spool.seek(start)
-            file, line, record = _decode(spool.readline())
-            return Imported(files[file], line, record)
-
-        for (starts,) in connection.execute(_GROUPS):
-            yield [piece_at(start) for start in sorted(_decode(starts))]
-
-
-def _spool(
-    pieces: Iterable[tuple[str, Piece]], spool: IO[bytes], connection: Connection
-) -> list[str]:
-    """Write each piece as a line, and its key to the table. Returns the files, by their numbers."""
-    numbers: dict[str, int] = {}
-    connection.execute("CREATE TABLE pieces (key, start)")
-    pieces = iter(pieces)
-    while batch := list(islice(pieces, _BATCH)):
-        # Two of Python's hashes make 128 bits, which is too many for two keys to share by chance.
-        keys = array("q", [hash(form) for key, _ in batch for form in (key, key + " ")])
-        lines = [
-            _encode((numbers.setdefault(file, len(numbers)), line, record)) + b"\n"
-            for _, (file, line, record) in batch
-        ]
-        starts = list(accumulate(map(len, lines[:-1]), initial=spool.tell()))
-        spool.write(b"".join(lines))
-        connection.execute(_INSERT, (keys.tobytes(), _encode(starts).decode()))
-    return list(numbers)
+    numbers: dict[str, int] = {}  # a file's name need not be text that JSON can hold
+    with open_store() as store:
+        for key, (file, line, record) in pieces:
+            store.add(key, (numbers.setdefault(file, len(numbers)), line, record))
+        files = list(numbers)
+        for group in store.groups():
+            yield [Imported(files[file], line, record) for file, line, record in group]
 
 
 def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]:
@@ -90,3 +47,55 @@ def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]
     )
     parts = (candidates[start : start + MAX_CANDIDATES] for start in starts)
     return [first._replace(record=segment | {"candidates": part}) for part in parts]
+
+
+class _Part(NamedTuple):
+    """Some candidates, and their segment as it then stood."""
+
+    file: str
+    line: int
+    fields: Record
+    size: int
+    candidates: list[Record]
+
+
+class SegmentStore:
+    """For pieces that are checked against their segment as they come, or that must look it up."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(self, key: Key, file: str, line: int, fields: Record, candidates: list[Record]) -> None:
+        size, file = len(candidates), file.encode(errors="backslashreplace").decode()
+        if latest := next(self._store.values(key, latest_first=True), None):
+            file, line, known, earlier, _ = latest
+            size, fields = size + earlier, _merged(known, fields, f"{file}:{line}")
+        if size > MAX_CANDIDATES:
+            raise RecordError(f"the segment is over the limit of {MAX_CANDIDATES:,} candidates")
+        self._store.add(key, _Part(file, line, fields, size, candidates))
+
+    def candidates(self, key: Key) -> list[Record]:
+        return [each for part in self._store.values(key) for each in _Part(*part).candidates]
+
+    def segments(self, by_key: bool = False) -> Iterator[Imported]:
+        """In order of first appearance, or of key."""
+        for parts in self._store.groups(by_key):
+            file, line, fields, *_ = parts[-1]
+            candidates = [each for part in parts for each in _Part(*part).candidates]
+            yield Imported(file, line, {**fields, "candidates": candidates})
+
+
+def _merged(known: Record, fields: Record, place: str) -> Record:
+    for key, value in fields.items():
+        if key == "references":
+            earlier = known.get(key, [])
+            known[key] = (
+                earlier + [text for text in value if text and text not in earlier]
+                if earlier
+                else value
+            )
+        elif known.get(key) in (None, ""):
+            known[key] = value
+        elif value not in (None, "") and squeezed(str(value)) != squeezed(str(known[key])):
+            raise RecordError(f"{key} differs from that of the same segment at {place}")
+    return known

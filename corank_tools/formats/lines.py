@@ -1,12 +1,12 @@
 """Lines of text from a binary file, and what the readers need of their caller."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from io import TextIOWrapper
-from typing import BinaryIO, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from corank_tools.core.records import Record
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
@@ -14,12 +14,15 @@ LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
 Reject = Callable[[str, int, str, str], None]  # file, line, reason, text
 
 
-class Source(NamedTuple):
-    """A file to import: its name for messages, and how to open it."""
+class Imported(NamedTuple):
+    """A record, and the place in the input where it starts."""
 
-    name: str
-    open: Callable[[], AbstractContextManager[BinaryIO]]
-    encoding: str = "utf-8"
+    file: str
+    line: int
+    record: Record
+
+
+Located = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
 
 
 def refuse(file: str, line: int, reason: str, text: str) -> NoReturn:
@@ -29,8 +32,7 @@ def refuse(file: str, line: int, reason: str, text: str) -> NoReturn:
 
 def read_lines(source: Source) -> Iterator[str]:
     """Each line with its end. Only LF ends one. Bad bytes stay in it, for `check_decoded`."""
-    with source.open() as binary:
-        text = TextIOWrapper(binary, source.encoding, "surrogateescape", newline="\n")
+    with source.text("\n") as text:
         number = 0
         try:
             while line := text.readline(MAX_LINE_BYTES + 2):
@@ -44,9 +46,6 @@ def read_lines(source: Source) -> Iterator[str]:
                     yield line
         except UnicodeError:
             refuse(source.name, number or 1, undecodable(source.encoding), "")
-        finally:
-            if not binary.closed:  # its owner may read it again
-                text.detach()
 
 
 def _check_first(name: str, line: str) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.gathering import gathered, merged
 from corank_tools.formats.json.rows import as_text
-from corank_tools.formats.lines import Reject, Source
-from corank_tools.formats.plain_text.parallel import Imported, Piece
-from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.lines import Imported, Located, Reject
 from corank_tools.text.languages import best_matches, language_of
 
-Keyed = tuple[str, Piece]  # a segment of one version, under the key that it has in all of them
+Keyed = tuple[str, Located]  # a segment of one version, under the key that it has in all of them
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 

@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.formats.json.batch_results import result_of
+from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.llm.cache import Cache
 from corank_tools.llm.endpoint import Endpoint, ServerTrouble
 from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Scores, scores_in, text_order

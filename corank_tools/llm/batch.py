@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, field
-from corank_tools.core.stream.sources import display_name, open_source
-from corank_tools.formats.json.batch_results import result_of
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.formats.json.rows import as_text, json_rows
-from corank_tools.formats.lines import Reject, Source
+from corank_tools.formats.lines import Reject
 from corank_tools.llm.cache import Cache
 from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Scores, scores_in, text_order
 from corank_tools.llm.spending import Spending
@@ -31,7 +30,7 @@ def batch_request(prompt: Prompt, question: Question) -> Record:
 
 def read_results(path: str, cache: Cache, spending: Spending, reject: Reject) -> None:
     """Into the cache, whether or not this run's records need them."""
-    answers = _answers(Source(display_name(path), partial(open_source, path)), spending, reject)
+    answers = _answers(Source.of(path), spending, reject)
     while some := list(islice(answers, _ANSWERS_AT_ONCE)):
         cache.put(some)
 

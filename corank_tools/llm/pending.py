@@ -1,25 +1,20 @@
 """The distinct questions that have no answer yet, kept on disk."""
 
-import sqlite3
 from collections.abc import Iterator
 
-import msgspec
-
+from corank_tools.core.store import Store
 from corank_tools.llm.prompt import Question
 
 
 class Pending:
-    def __init__(self, scratch: sqlite3.Connection) -> None:
-        self._run = scratch.execute
-        self._run("CREATE TABLE pending (key UNIQUE, question)")
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def add(self, key: str, question: Question) -> None:
-        row = key, msgspec.json.encode(question)
-        self._run("INSERT OR IGNORE INTO pending VALUES (?, ?)", row)
+        self._store.add(key, question)
 
     def __len__(self) -> int:
-        return int(self._run("SELECT count(*) FROM pending").fetchone()[0])
+        return len(self._store)
 
     def __iter__(self) -> Iterator[Question]:
-        for (question,) in self._run("SELECT question FROM pending ORDER BY rowid"):
-            yield msgspec.json.decode(question, type=Question)
+        return (Question(*copies[0]) for copies in self._store.groups())

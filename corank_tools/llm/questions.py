@@ -9,12 +9,10 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
     as_number,
-    candidates_of,
-    check_shared_fields,
     is_segment,
     is_usable,
-    text_field,
 )
+from corank_tools.core.translations import checked_translations
 from corank_tools.llm.prompt import Question, Scores
 from corank_tools.text.similarity import SIMILARITIES
 
@@ -32,16 +30,9 @@ class Owner(NamedTuple):
 
 def owners_of(record: Record) -> list[Owner]:
     """Checks the record too."""
-    if is_segment(record):
-        owners = [Owner(candidate, candidate["text"]) for candidate in candidates_of(record)]
-    else:
-        check_shared_fields(record)
-        owners = [Owner(record, text_field(record, "mt"))]
-    for index, (item, _) in enumerate(owners):
-        if item.get("signals") is not None and type(item["signals"]) is not dict:
-            place = "" if item is record else f"candidates[{index}]."
-            raise RecordError(f"{place}signals: expected an object")
-    return owners
+    translations = checked_translations(record)
+    translations.check_signals()
+    return list(map(Owner, translations.holders, translations.texts))
 
 
 def is_readable(text: str | None) -> bool:

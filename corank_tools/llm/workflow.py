@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, is_usable
+from corank_tools.core.store import open_store
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.formats.lines import Reject, refuse
-from corank_tools.formats.store import scratch_database
 from corank_tools.llm import questions
 from corank_tools.llm.batch import batch_request, read_results
 from corank_tools.llm.cache import Cache, open_cache
@@ -20,15 +22,25 @@ from corank_tools.llm.pending import Pending
 from corank_tools.llm.prompt import Prompt, Question
 from corank_tools.llm.sample import Prospect, Sampler, prospect_of
 from corank_tools.llm.spending import Spending
-from corank_tools.selection.signals.neural.store import cache_folder
 
 MAX_SEED, MAX_CONCURRENCY = 2**32 - 1, 1_000
 _WARNINGS = {
-    "no source": "records with no source, or one past the token limit, are not read",
+    "no_source": "records with no source, or one past the token limit, are not read",
     "runaways": "texts past the token limit are not read",
     "narrowed": "segments too large for one request, whose most typical texts alone are read",
     "removed": "earlier scores that were removed, as their segments were read again without them",
 }
+
+
+@dataclass
+class _Counts(Tally):
+    records: int = 0
+    scored: int = 0
+    unscored: int = 0
+    no_source: int = 0
+    runaways: int = 0
+    narrowed: int = 0
+    removed: int = 0
 
 
 @dataclass
@@ -77,9 +89,12 @@ class Judge:
             self._check_any_scored(corpus, cache, pending)
             corpus.replay(lambda position, record: self._scored(corpus, cache, position, record))
         self._warn(corpus)
-        if unscored := corpus.tally["unscored"]:
-            corpus.note(f"warning: records left unscored: {unscored:,}; {self._why_unscored()}")
-        scored = f"records scored: {corpus.tally['scored']:,} of {corpus.tally['records']:,}"
+        counts = corpus.tally(_Counts)
+        if counts.unscored:
+            corpus.note(
+                f"warning: records left unscored: {counts.unscored:,}; {self._why_unscored()}"
+            )
+        scored = f"records scored: {counts.scored:,} of {counts.records:,}"
         corpus.report(f"{scored}; {self._spending}; cache hits: {self._hits:,}")
 
     def rehearse(self, corpus: Corpus, write: Callable[[Record], object]) -> str:
@@ -100,7 +115,7 @@ class Judge:
         """Every record is checked before anything is paid for."""
         corpus.jobs = 1  # a database connection must not cross a fork
         path = self.cache or str(cache_folder() / "judge.sqlite")
-        with open_cache(path) as cache, scratch_database() as scratch:
+        with open_cache(path) as cache, open_store() as scratch:
             for results in self.results:
                 read_results(results, cache, self._spending, self.reject)
             self._survey(corpus)
@@ -122,11 +137,13 @@ class Judge:
             if whole is not None and self.shortlist is not None:
                 questions.shortlist_question(record, owners, self.shortlist)
             elif whole is not None:
-                corpus.tally["narrowed"] += len(whole.texts) < len(questions.readable_texts(owners))
+                corpus.tally(_Counts).narrowed += len(whole.texts) < len(
+                    questions.readable_texts(owners)
+                )
             texts = [text for _, text in owners if is_usable(text)]
-            corpus.tally["runaways"] += sum(not questions.is_readable(text) for text in texts)
-            corpus.tally["no source"] += not questions.is_readable(record.get("source"))
-            corpus.tally["records"] += 1
+            corpus.tally(_Counts).runaways += sum(not questions.is_readable(text) for text in texts)
+            corpus.tally(_Counts).no_source += not questions.is_readable(record.get("source"))
+            corpus.tally(_Counts).records += 1
             return prospect_of(record, owners, self.seed)
 
         sampler = Sampler()
@@ -173,16 +190,17 @@ class Judge:
             return
         if len(pending):
             raise InputError(f"nothing was scored: {self._why_unscored()}")
-        if corpus.tally["no source"]:
+        if corpus.tally(_Counts).no_source:
             raise InputError("nothing was scored: the judge needs each record's source")
 
     def _scored(self, corpus: Corpus, cache: Cache, position: int, record: Record) -> Record:
         if (question := self._question(cache, position, record)) is not None:
             scores = cache.get(self._prompt.key(question))
-            corpus.tally["unscored" if scores is None else "scored"] += 1
+            corpus.tally(_Counts).unscored += scores is None
             if scores is not None:
+                corpus.tally(_Counts).scored += 1
                 owners = questions.owners_of(record)
-                corpus.tally["removed"] += questions.write_scores(owners, question, scores)
+                corpus.tally(_Counts).removed += questions.write_scores(owners, question, scores)
         return record
 
     def _why_unscored(self) -> str:
@@ -199,9 +217,8 @@ class Judge:
     def _warn(self, corpus: Corpus) -> None:
         if self.glossary is not None:
             self.glossary.warn_if_unused(corpus)
-        for sign, warning in _WARNINGS.items():
-            if corpus.tally[sign]:
-                corpus.note(f"warning: {warning}: {corpus.tally[sign]:,}")
+        for name, warning in _WARNINGS.items():
+            corpus.warn_if_any(getattr(corpus.tally(_Counts), name), warning)
 
 
 def _checked_url(given: str | None) -> str:

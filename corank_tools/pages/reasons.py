@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from corank_tools.selection.signals import kinds
-from corank_tools.selection.signals.catalogue import JUDGE, RECORD, kind_of
+from corank_tools.selection.signals.catalogue import JUDGE, REPUTATION, kind_of
 from corank_tools.selection.signals.kinds import Kind
 
 _TELLING_SHARE = 0.15  # of the largest lead; a smaller one is not worth a clause
@@ -78,7 +78,7 @@ def _total(parts: Parts) -> float:
 
 @lru_cache(1_000)
 def _kind_of(signal: str) -> Kind:
-    return kinds.JUDGED_AUTHOR if signal == RECORD + JUDGE else kind_of(signal)
+    return kinds.JUDGED_AUTHOR if signal == REPUTATION + JUDGE else kind_of(signal)
 
 
 def _by_kind(parts: Parts) -> dict[Kind, float]:

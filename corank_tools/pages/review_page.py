@@ -1,12 +1,14 @@
 """mt-review's self-contained page: records to browse, or a blind sample to judge."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import msgspec
 
 from corank_tools.core.records import Record
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.pages.cards import card_of
 from corank_tools.pages.handover import corpus_words, storage_key
 from corank_tools.pages.judging import task_of
@@ -15,6 +17,11 @@ from corank_tools.pages.rendering import render
 MAX_RECORDS = 20_000
 MAX_BYTES = 30_000_000
 _LIMITS = f"{MAX_RECORDS:,} records and {MAX_BYTES // 10**6} MB of text"
+
+
+@dataclass
+class _Counts(Tally):
+    unselected: int = 0
 
 
 def browsing_page(corpus: Corpus, seed: int = 0) -> str:
@@ -47,7 +54,7 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
     """`inputs` are for the command that the page tells the user to run next."""
 
     def measure(record: Record) -> bytes | None:
-        corpus.tally["unselected"] += "selected" not in record
+        corpus.tally(_Counts).unselected += "selected" not in record
         task = task_of(record, seed)
         return None if task is None else msgspec.json.encode(task)
 
@@ -62,6 +69,6 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
         "key": storage_key([msgspec.json.decode(task)["key"] for task in tasks]),
         "tasks": list(map(msgspec.Raw, tasks)),
         "inputs": corpus_words(inputs),
-        "is_selected": not corpus.tally["unselected"],
+        "is_selected": not corpus.tally(_Counts).unselected,
     }
     return render("judge.html", data=data, shortfall=shortfall)

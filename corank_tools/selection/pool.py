@@ -1,15 +1,13 @@
 """What a selector may see of a segment, and how its choice is written back."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from corank_tools.core.errors import InputError
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import Record, candidates_of, is_usable
 from corank_tools.core.sameness import canonical
-from corank_tools.core.stream.sources import open_source
+from corank_tools.core.stream.text_files import Source
 from corank_tools.text.markup import has_markup, without_tags
 
 SCORE_DIGITS = 9
@@ -76,11 +74,7 @@ def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
 
 def read_worker_names(path: str) -> list[str]:
     """One name a line. Spaces around it may be a slip or part of the name, so both are listed."""
-    try:
-        with open_source(path) as source:
-            names = re.split(r"\r\n?|\n", source.read().decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start + 1} is not UTF-8") from error
+    names = Source.of(path).read().split("\n")
     return [*names, *map(str.strip, names)]
 
 

@@ -32,8 +32,3 @@ def are_one_standard(one: str | None, other: str | None) -> bool:
 def identifiable() -> frozenset[str | None]:
     codes = dict(pycld2.LANGUAGES)
     return frozenset(base_of(codes[name]) for name in pycld2.DETECTED_LANGUAGES) - {None}
-
-
-def is_language_name(word: str) -> bool:
-    """In English."""
-    return any(name == word.upper() for name, _ in pycld2.LANGUAGES)

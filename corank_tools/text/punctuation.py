@@ -1,18 +1,23 @@
-"""Each language's marks, from CLDR as ICU has it."""
+"""Each language's marks, from Unicode's CLDR."""
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from corank_tools.text.languages import Language, language_of
 
+# By language and region: the four marks of a quotation and of one within it, and then those of
+# "«" and `ARABIC` that the language uses. `research.cldr` writes it.
+TABLE = Path(__file__).with_name("punctuation.json")
 # Every way in which some language opens and closes a quotation.
 PAIRS = frozenset({'""', "“”", "„“", "„”", "””", "”“", "«»", "»«", "»»", "「」", "『』"})
 FULL_WIDTH = {",": "，、", ".": "。．", "?": "？", "!": "！", ":": "：", ";": "；"}
 ARABIC = {",": "،", ".": "۔", "?": "؟", ";": "؛"}
 
 _FULL_WIDTH_SCRIPTS = ("Hans", "Hant", "Hani", "Jpan")
-_PUNCTUATION = 3  # ICU's ULOCDATA_ES_PUNCTUATION, which PyICU does not name
 _RIGHT_TO_LEFT = ("Arab", "Hebr")
 _LETTERS = "\u0620-\u065f\u066e-\u06d3\u3041-\u30ff\u3400-\u9fff"  # that take marks of their own
 
@@ -28,14 +33,10 @@ class Conventions(NamedTuple):
 def conventions_of(code: str | None) -> Conventions:
     """Where the language is unknown, only broken marks are wrong."""
     language = language_of(code)
-    if language is None or not (locales := _locales(language)):
+    if language is None or not (found := _listed_marks(language)):
         return Conventions()
-    import icu
-
-    data = [icu.LocaleData(name) for name in locales]
-    marks = set(data[0].getExemplarSet(0, _PUNCTUATION))
-    # Delimiters 0 and 1 open and close a quotation, and 2 and 3 one within it.
-    outer, inner = ([d.getDelimiter(i) + d.getDelimiter(i + 1) for d in data] for i in (0, 2))
+    outer, inner = ([own[start : start + 2] for own in found] for start in (0, 2))
+    marks = set(found[0][4:])
     return Conventions(
         frozenset({*outer, *inner, *_also_usual(language, outer[0], marks)}),
         None if language.tag == "fr-CH" else language.base == "fr",
@@ -44,27 +45,18 @@ def conventions_of(code: str | None) -> Conventions:
     )
 
 
-def _locales(language: Language) -> list[str]:
-    """The one that was asked for or, with no region, the language's own and then its regions'."""
-    import icu
+def _listed_marks(language: Language) -> list[str]:
+    """Of the region that was asked for or, with none, the language's own and then its regions'."""
+    import langcodes
 
-    stated = icu.Locale.forLanguageTag(language.tag)
-    script, region = language.script, stated.getCountry()
-    if not (known := _regions().get((language.base, script))):
-        return []
-    regions = [region] if region else ["", *sorted(known)]
-    return [f"{language.base}_{script}_{each}".rstrip("_") for each in regions]
+    regions = _table().get(f"{language.base}_{language.script}", {})
+    region = langcodes.Language.get(language.tag).territory
+    return [regions.get(region, regions[""])] if regions and region else list(regions.values())
 
 
 @cache
-def _regions() -> dict[tuple[str, str | None], set[str]]:
-    import icu
-
-    regions: dict[tuple[str, str | None], set[str]] = {}
-    for name in icu.Locale.getAvailableLocales():
-        full = icu.Locale(name).addLikelySubtags()
-        regions.setdefault((full.getLanguage(), full.getScript()), set()).add(full.getCountry())
-    return regions
+def _table() -> dict[str, dict[str, str]]:
+    return msgspec.json.decode(TABLE.read_bytes(), type=dict[str, dict[str, str]])
 
 
 def _also_usual(language: Language, own: str, marks: set[str]) -> set[str]:

@@ -5,7 +5,6 @@ from statistics import fmean
 import pytest
 from scipy.stats import spearmanr
 
-from corank_tools.pages.worker_page import marked_changes
 from corank_tools.text.metrics.bleu import sentence_bleu
 from support import output, records, segment, without_references
 
@@ -104,12 +103,6 @@ def test_users_text_stays_text(tmp_path):
     assert "&lt;script&gt;[bold]x[/]" in page
     assert page.count("<script") == 2  # the page's data and its code
     assert page.count("<img") == page.count('src="data:image/png') == 2
-
-
-def test_changes_are_marked():
-    assert (
-        marked_changes("a b <c>", "a x <c>") == "<bdi>a <del>b</del> <ins>x</ins> &lt;c&gt;</bdi>"
-    )
 
 
 def test_on_the_urdu_corpus_quality_tracks_the_references_it_never_saw(urdu):

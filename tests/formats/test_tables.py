@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from corank_tools.core.errors import InputError
-from corank_tools.formats.lines import Source
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
 from support import failure, read, real_corpus, records, segment, shell

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from corank_tools.checks.relatedness.scoring import Sample
 from corank_tools.research.fitting.objective import best_weights
 from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS
-from corank_tools.research.fitting.sample import Sample
 from corank_tools.selection.consensus.weights import fitted_weights
 
 

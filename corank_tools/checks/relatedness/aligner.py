@@ -13,14 +13,21 @@ from typing import Annotated, ClassVar
 import msgspec
 import numpy as np
 
-from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES, Lexicon, TokenPair, Tokens
+from corank_tools.checks.relatedness.lexicon import (
+    RELATEDNESS_NAMES,
+    Lexicon,
+    TokenPair,
+    Tokens,
+    Trial,
+    hold_out,
+    is_long_enough,
+)
 from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import SavedModel, Stored
 
 LEAST_SOURCES = 200
 _FOLDS = 4
 _TRAINING_ROWS = 4_000  # for the classifier; the lexicons learn from all
-_LEAST_WORDS = 4  # a shorter pair has too few to show that it is unrelated
 # The classifier's classes are equal in size, but most pairs of a corpus are aligned.
 _PRIOR_LOG_ODDS = 1.5
 _ROUNDS, _SURE_LOG_ODDS = 3, 1.0
@@ -44,7 +51,7 @@ class Aligner(Stored):
 
     def score(self, source: Tokens, text: Tokens) -> float | None:
         """The log odds that a text translates a source, or None if they are too short to tell."""
-        if max(sum(token[0].isalnum() for token in side) for side in (source, text)) < _LEAST_WORDS:
+        if not is_long_enough(source, text):
             return None
         features = self.lexicons[source_key(source) % len(self.lexicons)].features(source, text)
         return round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
@@ -61,20 +68,15 @@ def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
     folds = [source_key(source) % _FOLDS for source, _ in pairs]
     if len(pairs) < LEAST_SOURCES or len(set(folds)) < _FOLDS:
         return None
-    lexicons = [
-        Lexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
-        for held_out in range(_FOLDS)
-    ]
-    given, shuffled = [], []
-    for fold, lexicon in enumerate(lexicons):
+    trials = []
+    for fold in range(_FOLDS):
         own = [pair for pair, its in zip(pairs, folds) if its == fold]
         for count, place in enumerate(range(0, len(own), len(pairs) // _TRAINING_ROWS + 1)):
             # Misaligned lines are often near each other, and then share a subject.
             distance = 1 if count % 2 else len(own) // 2
-            (source, text), (_, other_text) = own[place], own[(place + distance) % len(own)]
-            given.append(lexicon.features(source, text))
-            shuffled.append(lexicon.features(source, other_text))
-    weights, intercept = _regression(np.array(given), np.array(shuffled))
+            trials.append(Trial(fold, *own[place], own[(place + distance) % len(own)][1]))
+    lexicons, given, shuffled = hold_out(pairs, folds, trials)
+    weights, intercept = _regression(given, shuffled)
     return Aligner(lexicons, dict(zip(RELATEDNESS_NAMES, weights.round(6).tolist())), intercept)
 
 

@@ -1,17 +1,18 @@
 """Whether a text translates this source at all, from which words the training pairs have together.
 
-Real MT output never shows a model what another sentence's translation looks like, so a gate is
-trained to tell the training pairs from the same texts mismatched.
+Real output never shows a model what another sentence's translation looks like, so a classifier
+learns to tell the pairs from the same texts mismatched.
 """
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from corank_tools.binqe.classifier import Classifier
+from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.metrics.rouge import share
 
@@ -137,21 +138,31 @@ class Lexicon(Stored):
         ]
 
 
-class Gate(Stored):
-    lexicon: Lexicon
-    classifier: Classifier  # over the lexicon's features: positive for a translation
-    least_adequacy: float | None = None  # with this much, an encoder vouches for a text
-    is_proven: bool = True  # false where too few sources were seen to bound what it refuses
-
-    def __post_init__(self) -> None:
-        if tuple(self.classifier.features) != RELATEDNESS_NAMES:
-            raise ValueError("its gate was trained on other features")
-
-    def applies_to(self, source: Tokens, mt: Tokens, adequacy: float | None = None) -> bool:
-        least = self.least_adequacy
-        is_vouched_for = least is not None and adequacy is not None and adequacy >= least
-        return self.is_proven and not is_vouched_for and is_long_enough(source, mt)
-
-
 def is_long_enough(source: Tokens, mt: Tokens) -> bool:
     return max(sum(token[0].isalnum() for token in text) for text in (source, mt)) >= _GATED_WORDS
+
+
+class Trial(NamedTuple):
+    """A pair to learn from, with another pair's text as its counter-example."""
+
+    fold: int
+    source: Tokens
+    text: Tokens
+    stranger: Tokens
+
+
+class HeldOut(NamedTuple):
+    lexicons: list[Lexicon]  # for each fold, learnt from the others
+    given: Floats  # the features of each trial's own text
+    mismatched: Floats
+
+
+def hold_out(pairs: Sequence[TokenPair], folds: Sequence[int], trials: Sequence[Trial]) -> HeldOut:
+    """Each trial is read by a lexicon that never saw its fold, as will be true of new pairs."""
+    lexicons = [
+        Lexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
+        for held_out in range(max(folds) + 1)
+    ]
+    given = [lexicons[fold].features(source, text) for fold, source, text, _ in trials]
+    mismatched = [lexicons[fold].features(source, other) for fold, source, _, other in trials]
+    return HeldOut(lexicons, np.array(given), np.array(mismatched))

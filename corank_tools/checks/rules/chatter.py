@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from corank_tools.checks.rules.context import ALIKE, CheckContext, size_of
 from corank_tools.checks.rules.refusals import refusals
-from corank_tools.checks.rules.stock import StockAnswers as StockAnswers
-from corank_tools.checks.rules.stock import outliers as outliers
-from corank_tools.checks.rules.wrappers import BREAK, Job, has_chatter
+from corank_tools.checks.rules.wrappers import BREAK, Task, has_chatter
 from corank_tools.text.tokenizers import lowercase_words
 
 _ASIDE_WORDS = 4
@@ -16,8 +14,8 @@ _WHOLE_SHARE = 0.8
 
 def chatter(context: CheckContext) -> Iterator[int]:
     yield from refusals(context)
-    job = Job(context.tagged_source, *context.stated_languages)
-    yield from (place for place, text in enumerate(context.tagged_texts) if has_chatter(text, job))
+    task = Task(context.tagged_source, *context.stated_languages)
+    yield from (place for place, text in enumerate(context.tagged_texts) if has_chatter(text, task))
     if len(context.texts) > 1 and context.source:
         yield from _asides(context)
 

@@ -6,13 +6,10 @@ from itertools import combinations, islice
 from statistics import median_low
 
 from corank_tools.checks.rules.messages import one_wording
-from corank_tools.core.arrays import Floats
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import language_of
-from corank_tools.text.metrics._overlap import shared_ngrams
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.overlap import comparable
-from corank_tools.text.similarity import f_score
 from corank_tools.text.tokenizers import lowercase_words
 
 UNLIKE, ALIKE = 0.2, 0.4  # in `likeness`
@@ -91,19 +88,8 @@ class CheckContext:
         return self._trigrams[place]
 
     @cached_property
-    def likeness(self) -> Floats:
-        """[i, j]: the F1 of their character trigrams, for all the texts at once."""
-        return f_score(shared_ngrams(comparable(self.spaced, characters=True), 3)[2])
-
-    @cached_property
     def tokens(self) -> Texts:
         return comparable(self.spaced)
-
-    @cached_property
-    def share_most_words(self) -> list[list[bool]]:
-        """[i][j]: whether their words have an F1 over a half. Far quicker than `likeness`."""
-        share: list[list[bool]] = (f_score(shared_ngrams(self.tokens, 1)[0]) > 0.5).tolist()
-        return share
 
     def usual_size(self, places: list[int]) -> int:
         return median_low(self.sizes[place] for place in places)

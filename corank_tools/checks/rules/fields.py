@@ -11,16 +11,11 @@ from corank_tools.checks.rules.messages import (
     parsed_icu,
     plural_forms,
 )
+from corank_tools.text import printf
 from corank_tools.text.locales import puts_percent_first
 
 Fields = set[Hashable]
 
-# Flags and widths are the translator's to change, so only the argument and its type are captured.
-_PRINTF = r"""%(?: (\d+)\$ | \((\w+)\) )? [-+#0'I]* (\*(?:\d+\$)?|\d{0,3}) (?:\.(\*(?:\d+\$)?|\d*))?
-    (?:hh?|ll?|[Lqjzt])? ([sdiuxXofFeEgGcp@])"""
-ANY_PRINTF = re.compile(rf"%%|{_PRINTF}", re.VERBOSE)
-# Not "100%sure", nor the "%20de" of an address.
-_PLAIN_PRINTF = re.compile(rf"%%|(?<!\d){_PRINTF}(?![a-z]|(?<=%\w\w)\w*%)", re.VERBOSE)
 _DATE_FORMAT = re.compile(r"(?<![%\d])%[-_0^EO]?[YyBbHMAaZTRD](?![A-Za-z])")
 _SAME_TYPE = dict.fromkeys("diuxXo", "d") | dict.fromkeys("fFeEgG", "f")
 _QT = re.compile(r"(?<![\d%])%L?([1-9]\d?)(?![\d$]|[.,]\d|\.?[hl]*[sdiuxXfgc]\b)")
@@ -35,14 +30,15 @@ _MOST_FIELDS = 20
 _ICU_KINDS = ("plural", "selectordinal", "select")
 
 
-def printf_fields(text: str, pattern: re.Pattern[str] = _PLAIN_PRINTF) -> Fields:
+def printf_fields(text: str, pattern: re.Pattern[str] = printf.LIKELY) -> Fields:
     """Each with its argument, so "%2$d of %1$s" has those of "%s has %d", and "%d of %s" not."""
     fields: Fields = set()
     taken = 0
-    for number, name, width, precision, kind in pattern.findall(text):
-        if kind:
-            taken += 1 + (width == "*") + (precision == "*")
-            fields.add(name or (int(number or taken), _SAME_TYPE.get(kind, kind)))
+    # Flags and widths are the translator's to change.
+    for each in printf.directives_in(text, pattern):
+        if kind := each.conversion:
+            taken += 1 + len(each.stars)
+            fields.add(each.name or (int(each.number or taken), _SAME_TYPE.get(kind, kind)))
     return fields
 
 
@@ -61,8 +57,10 @@ def _keeps_printf(source: str, text: str) -> bool:
     if not (wanted := printf_fields(source)) or _DATE_FORMAT.search(source):
         return True
     # A field may run into the letters of an ending, as in the German "%ss Profil".
-    loosely = printf_fields(text, ANY_PRINTF)
-    return wanted in (printf_fields(text), loosely) or loosely == printf_fields(source, ANY_PRINTF)
+    loosely = printf_fields(text, printf.POSSIBLE)
+    return wanted in (printf_fields(text), loosely) or loosely == printf_fields(
+        source, printf.POSSIBLE
+    )
 
 
 def _keeps_qt(source: str, text: str, context: CheckContext) -> bool:
@@ -85,7 +83,7 @@ def _keeps_fields(source: str, text: str, context: CheckContext) -> bool:
 
 
 def _keeps_all_but_one(source: str, text: str, context: CheckContext) -> bool:
-    fields = (*ANY_PRINTF.finditer(source), *BRACED.finditer(source), *_QT.finditer(source))
+    fields = (*printf.POSSIBLE.finditer(source), *BRACED.finditer(source), *_QT.finditer(source))
     rests = (source[: found.start()] + source[found.end() :] for found in fields[:_MOST_FIELDS])
     return any(_keeps_fields(rest, text, context) and _adds_none(rest, text) for rest in rests)
 

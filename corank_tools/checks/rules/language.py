@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.copies import copies_source as copies_source
 from corank_tools.checks.rules.copies import ordinary_words, translatable_words
 from corank_tools.text.identification import are_one_standard, identifiable, identify
 from corank_tools.text.languages import Language, language_of

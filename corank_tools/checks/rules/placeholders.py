@@ -1,19 +1,17 @@
 """What a translation must carry over as it is: fields, tags, addresses and a final newline."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from corank_tools.checks.rules.context import ALIKE, CheckContext
 from corank_tools.checks.rules.fields import (
-    ANY_PRINTF,
     BRACED,
-    braced_fields,
     keeps_fields,
     printf_fields,
 )
 from corank_tools.checks.rules.messages import has_plural_forms, is_icu
 from corank_tools.checks.rules.tags import TAG, keeps_tags, tags_in
+from corank_tools.text import printf
 
 _MAY_HAVE_ANY = re.compile("[%{<$]")
 ADDRESS = re.compile(
@@ -22,12 +20,8 @@ ADDRESS = re.compile(
 )
 
 
-def placeholders_in(text: str) -> Counter[str]:
-    return Counter(map(str, (*printf_fields(text), *braced_fields(text), *tags_in(text))))
-
-
 def without_placeholders(text: str) -> str:
-    for pattern in (TAG, BRACED, ANY_PRINTF) if _MAY_HAVE_ANY.search(text) else ():
+    for pattern in (TAG, BRACED, printf.POSSIBLE) if _MAY_HAVE_ANY.search(text) else ():
         text = pattern.sub(" ", text)
     return text
 

@@ -44,7 +44,7 @@ _LEAST_REST, _WHOLE_REST = 0.5, 0.9  # of the source's size
 _MOST_LAYERS = 50
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     """What was to be translated. The languages are base codes."""
 
     source: str
@@ -52,35 +52,35 @@ class Job(NamedTuple):
     target_lang: str | None = None
 
 
-def _after_reasoning(text: str, job: Job) -> str | None:
-    ends = [end for end in _END_OF_THOUGHT.finditer(text) if end[0] not in job.source]
+def _after_reasoning(text: str, task: Task) -> str | None:
+    ends = [end for end in _END_OF_THOUGHT.finditer(text) if end[0] not in task.source]
     return text[ends[-1].end() :] if ends else None
 
 
-def _between_special_tokens(text: str, job: Job) -> str | None:
-    if (first := _FIRST_TOKEN.match(text)) and first[0] not in job.source:
+def _between_special_tokens(text: str, task: Task) -> str | None:
+    if (first := _FIRST_TOKEN.match(text)) and first[0] not in task.source:
         return text[first.end() :]
     last = _LAST_TOKEN.search(text, max(0, len(text) - 40))
-    if last is None or last[0] in job.source or (last[0] == "</s>" and "<s>" in text):
+    if last is None or last[0] in task.source or (last[0] == "</s>" and "<s>" in text):
         return None
     while text.endswith(last[0]):  # padding repeats
         text = text.removesuffix(last[0]).rstrip()
     return text
 
 
-def _in_element(text: str, job: Job) -> str | None:
+def _in_element(text: str, task: Task) -> str | None:
     found = _ELEMENT.fullmatch(text)
-    return found[2] if found and f"<{found[1]}".lower() not in job.source.lower() else None
+    return found[2] if found and f"<{found[1]}".lower() not in task.source.lower() else None
 
 
-def _in_fence(text: str, job: Job) -> str | None:
+def _in_fence(text: str, task: Task) -> str | None:
     found = _FENCE.fullmatch(text)
-    return found[1] if found and "```" not in job.source + found[1] else None
+    return found[1] if found and "```" not in task.source + found[1] else None
 
 
-def _in_json(text: str, job: Job) -> str | None:
+def _in_json(text: str, task: Task) -> str | None:
     """An object with one text, or with one that its key calls the translation."""
-    if text[0] != "{" or job.source.lstrip().startswith("{"):
+    if text[0] != "{" or task.source.lstrip().startswith("{"):
         return None
     try:
         fields = json.loads(text, strict=False)
@@ -96,146 +96,146 @@ def _in_json(text: str, job: Job) -> str | None:
     return inner if inner and not re.search("[\ud800-\udfff]", inner) else None
 
 
-def _is_enough(rest: str, job: Job) -> bool:
+def _is_enough(rest: str, task: Task) -> bool:
     """Whether it could be the whole translation."""
-    return size_of(rest) >= _LEAST_REST * size_of(job.source)
+    return size_of(rest) >= _LEAST_REST * size_of(task.source)
 
 
-def _has_more_breaks(text: str, job: Job) -> bool:
-    return len(BREAK.findall(text)) > len(BREAK.findall(job.source.strip()))
+def _has_more_breaks(text: str, task: Task) -> bool:
+    return len(BREAK.findall(text)) > len(BREAK.findall(task.source.strip()))
 
 
-def _is_new_talk_of_translating(part: str, job: Job) -> bool:
+def _is_new_talk_of_translating(part: str, task: Task) -> bool:
     is_about_it = phrases.ABOUT_TRANSLATING.search(part)
-    return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(job.source.lower())
+    return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(task.source.lower())
 
 
-def _is_surplus(part: str, rest: str, job: Job) -> bool:
+def _is_surplus(part: str, rest: str, task: Task) -> bool:
     """Whether the rest is whole without this part, by its size or by its sentences."""
-    if not job.source or not _is_enough(rest, job):
+    if not task.source or not _is_enough(rest, task):
         return False
-    if size_of(rest) + size_of(part) / 2 > size_of(job.source):
+    if size_of(rest) + size_of(part) / 2 > size_of(task.source):
         return True
-    return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(job.source))
+    return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(task.source))
 
 
-def _names_the_target(label: str, rest: str, job: Job) -> bool:
+def _names_the_target(label: str, rest: str, task: Task) -> bool:
     """ "German" or "Deutsch", unless the source speaks of that language too."""
     label = label.removeprefix("in ").partition(" (")[0]
     if len(label.split()) > _LABEL_WORDS:
         return False
-    target, source = job.target_lang or identify(rest), job.source.lower()
-    languages = ("en", target, job.source_lang or identify(job.source))
+    target, source = task.target_lang or identify(rest), task.source.lower()
+    languages = ("en", target, task.source_lang or identify(task.source))
     names = {name for language in languages if (name := name_of_language(target, language))}
     if not (label in names if target else label in language_names("en")):
         return False
     return not any(name[:5] in source for name in {label, *names})
 
 
-def _is_labelling(head: str, rest: str, job: Job) -> bool:
+def _is_labelling(head: str, rest: str, task: Task) -> bool:
     """A word or two alone, as in "Translation:", can hardly be a part of the sentence."""
-    return len(head.split()) < _LABEL_WORDS or _is_surplus(head, rest, job)
+    return len(head.split()) < _LABEL_WORDS or _is_surplus(head, rest, task)
 
 
-def _is_heading(head: str, rest: str, job: Job) -> bool:
+def _is_heading(head: str, rest: str, task: Task) -> bool:
     head = head.lower().strip(_DECORATION)
     is_presenting = phrases.PRESENTING.search(head)
-    if _is_new_talk_of_translating(head, job):
+    if _is_new_talk_of_translating(head, task):
         is_label = len(head.split()) <= _LABEL_WORDS and size_of(head) <= _LABEL_SIZE
         names_one = not language_names("en").isdisjoint(head.split())
-        return bool(is_presenting) or ((is_label or names_one) and _is_labelling(head, rest, job))
-    if not job.source:
+        return bool(is_presenting) or ((is_label or names_one) and _is_labelling(head, rest, task))
+    if not task.source:
         return False
     if phrases.ANSWER_LABEL.fullmatch(head):
-        return head not in job.source.lower() and _is_surplus(head, rest, job)
-    if is_presenting and not phrases.PRESENTING.search(job.source.lower()):
+        return head not in task.source.lower() and _is_surplus(head, rest, task)
+    if is_presenting and not phrases.PRESENTING.search(task.source.lower()):
         languages = language_names("en").intersection(head.split())
         is_plain = languages or _ASSENT.match(head) or is_presenting[0] == head
-        return bool(is_plain) and _is_surplus(head, rest, job)
-    return _names_the_target(head, rest, job)
+        return bool(is_plain) and _is_surplus(head, rest, task)
+    return _names_the_target(head, rest, task)
 
 
-def _after_preamble(text: str, job: Job) -> str | None:
+def _after_preamble(text: str, task: Task) -> str | None:
     assent = _ASSENT.match(text)
     start = assent.end() if assent else 0
     for begin in dict.fromkeys((start, 0)):
-        if (head := _HEAD.match(text, begin)) and _has_more_breaks(text, job):
+        if (head := _HEAD.match(text, begin)) and _has_more_breaks(text, task):
             rest = text[head.end() :]
-            if _is_enough(rest, job) and _is_heading(text[: head.end(1)], rest, job):
+            if _is_enough(rest, task) and _is_heading(text[: head.end(1)], rest, task):
                 return rest
     # A line of nothing but "Certainly!", before a whole translation.
-    if assent and "\n\n" in assent[0] and "\n" not in job.source.strip():
+    if assent and "\n\n" in assent[0] and "\n" not in task.source.strip():
         rest = text[start:]
-        if ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(job.source)):
-            is_in_source = _ASSENT.match(job.source) or not _is_surplus(assent[0], rest, job)
+        if ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(task.source)):
+            is_in_source = _ASSENT.match(task.source) or not _is_surplus(assent[0], rest, task)
             if not is_in_source:
                 return rest
     # "Here is the translation." needs no colon.
     if sentence := _FIRST_SENTENCE.match(text, start):
         words, rest = sentence[1].lower(), text[sentence.end() :]
-        if phrases.PRESENTING.match(words) and _is_new_talk_of_translating(words, job):
-            return rest if _is_enough(rest, job) else None
+        if phrases.PRESENTING.match(words) and _is_new_talk_of_translating(words, task):
+            return rest if _is_enough(rest, task) else None
     return None
 
 
-def _is_note(part: str, job: Job) -> bool:
-    part, source = part.lower().lstrip(_DECORATION + "※"), job.source.lower()
+def _is_note(part: str, task: Task) -> bool:
+    part, source = part.lower().lstrip(_DECORATION + "※"), task.source.lower()
     if phrases.NOTE_LABEL.match(part):
         return not phrases.NOTE_LABEL.search(source)
     if phrases.SIGNING_OFF.match(part):
         return not phrases.SIGNING_OFF.search(source)
     # Catalogues add where to report a mistake in the translation, and mean it to be shown.
     has_address = "@" in part or "://" in part
-    return not has_address and _is_new_talk_of_translating(part[:60], job)
+    return not has_address and _is_new_talk_of_translating(part[:60], task)
 
 
-def _before_note(text: str, job: Job) -> str | None:
-    source_lines = len(_LINE_BREAKS.findall(job.source.strip()))
+def _before_note(text: str, task: Task) -> str | None:
+    source_lines = len(_LINE_BREAKS.findall(task.source.strip()))
     for gap in list(_LINE_BREAKS.finditer(text))[source_lines:][:_MOST_LAYERS]:
         rest, note = text[: gap.start()], text[gap.end() :]
-        if _is_note(note, job) and _is_surplus(note, rest, job):
+        if _is_note(note, task) and _is_surplus(note, rest, task):
             return rest
     last = _LAST_BRACKETS.search(text, max(0, len(text) - 410))
-    if last and not _LAST_BRACKETS.search(job.source[-410:].strip()) and _is_note(last[1], job):
+    if last and not _LAST_BRACKETS.search(task.source[-410:].strip()) and _is_note(last[1], task):
         rest = text[: last.start()]
-        return rest if _is_surplus(last[0], rest, job) else None
+        return rest if _is_surplus(last[0], rest, task) else None
     return None
 
 
-def _before_last_sentences(text: str, job: Job) -> str | None:
+def _before_last_sentences(text: str, task: Task) -> str | None:
     """A note on the same line, which must come after as many sentences as the source has."""
-    if not job.source or not _NOTE_IN_LINE.search(text):
+    if not task.source or not _NOTE_IN_LINE.search(text):
         return None
     sentences = sentences_in(text)
-    for count in range(len(sentences_in(job.source)), min(len(sentences), _MOST_LAYERS)):
+    for count in range(len(sentences_in(task.source)), min(len(sentences), _MOST_LAYERS)):
         rest, note = "".join(sentences[:count]), "".join(sentences[count:])
-        is_whole = size_of(rest) >= _WHOLE_REST * size_of(job.source)
-        if is_whole and _NOTE_IN_LINE.match(note) and _is_note(note, job):
+        is_whole = size_of(rest) >= _WHOLE_REST * size_of(task.source)
+        if is_whole and _NOTE_IN_LINE.match(note) and _is_note(note, task):
             return rest
     return None
 
 
-def _in_quotes(text: str, job: Job) -> str | None:
+def _in_quotes(text: str, task: Task) -> str | None:
     """Or in bold type. Where the source has any quotation, these may be part of translating it."""
     if len(text) > 4 and text.startswith("**") and text.endswith("**") and text.count("*") == 4:
-        return text[2:-2] if job.source and "*" not in job.source else None
+        return text[2:-2] if task.source and "*" not in task.source else None
     closers, inner = _QUOTES.get(text[0], ""), text[1:-1]
-    if not inner or text[-1] not in closers or not job.source or _ANY_QUOTE.search(job.source):
+    if not inner or text[-1] not in closers or not task.source or _ANY_QUOTE.search(task.source):
         return None
     return None if text[0] in inner or text[-1] in inner else inner
 
 
-_Rule = Callable[[str, Job], str | None]
+_Rule = Callable[[str, Task], str | None]
 _CHATTER: tuple[_Rule, ...] = (
     *(_after_reasoning, _between_special_tokens, _in_element, _in_fence, _in_json),
     *(_after_preamble, _before_note, _before_last_sentences),
 )
 
 
-def _inside(text: str, job: Job, rules: tuple[_Rule, ...]) -> str | None:
+def _inside(text: str, task: Task, rules: tuple[_Rule, ...]) -> str | None:
     """A text that is nothing but a wrapper has no inside."""
     bare = text.strip()
-    found = (rule(bare, job) for rule in rules if bare)
+    found = (rule(bare, task) for rule in rules if bare)
     return next((inner.strip() for inner in found if inner and not inner.isspace()), None)
 
 
@@ -251,14 +251,14 @@ def may_have_chatter(text: str) -> bool:
     )
 
 
-def has_chatter(text: str, job: Job) -> bool:
+def has_chatter(text: str, task: Task) -> bool:
     """Quotes are not chatter: people add them too, so they are no ground for a veto."""
     if not may_have_chatter(text):
         return False
-    is_scaffolded = any(mark not in job.source for mark in SCAFFOLDING.findall(text))
-    return is_scaffolded or _inside(text, job, _CHATTER) is not None
+    is_scaffolded = any(mark not in task.source for mark in SCAFFOLDING.findall(text))
+    return is_scaffolded or _inside(text, task, _CHATTER) is not None
 
 
-def unwrapped(text: str, job: Job) -> str | None:
+def unwrapped(text: str, task: Task) -> str | None:
     """Without its outermost wrapper, if it has one."""
-    return _inside(text, job, (*_CHATTER, _in_quotes) if may_have_chatter(text) else (_in_quotes,))
+    return _inside(text, task, (*_CHATTER, _in_quotes) if may_have_chatter(text) else (_in_quotes,))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from corank_tools.checks.terms.entries import SOURCE, TARGET, is_rejection
 from corank_tools.text.languages import language_of
+from corank_tools.text.locales import name_of_language
 
 Role = Literal["term", "forbidden", "status", "untranslated", "source_lang", "target_lang", "other"]
 
@@ -102,22 +103,23 @@ def _language_named(words: list[str]) -> str | None:
 @cache
 def _names() -> dict[str, str]:
     """Codes by CLDR's names for them, in each language itself and in a few widespread ones."""
-    import icu
+    from babel.localedata import locale_identifiers
 
-    codes = sorted({name.partition("_")[0] for name in icu.Locale.getAvailableLocales()})
+    codes = sorted({name.partition("_")[0] for name in locale_identifiers()})
     return {
-        icu.Locale(code).getDisplayLanguage(icu.Locale(naming)).lower(): code
+        name: code
         for code in sorted(codes, key=len, reverse=True)  # so that the better known prevails
         for naming in (code, *_NAMING_LANGUAGES)
+        if (name := name_of_language(code, naming))
     }
 
 
 @cache
 def _varieties() -> dict[str, str]:
-    import icu
+    from babel import Locale
 
-    english, regions = icu.Locale("en"), icu.Locale.getISOCountries()
-    names = {icu.Locale("", code).getDisplayCountry(english).lower(): code for code in regions}
+    regions = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
+    names = {name.lower(): code for code, name in regions.items()}
     names |= {code.lower(): code for code in regions}
     names |= {"simplified": "Hans", "traditional": "Hant", "latin": "Latn", "cyrillic": "Cyrl"}
     return names | {"uk": "GB", "brazilian": "BR", "canadian": "CA", "latin america": "419"}

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from corank_tools.checks.terms.lookup import TermIndex
-from corank_tools.checks.terms.usage import Translations
+from corank_tools.checks.terms.usage import TermSearch
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record, is_segment, is_usable
+from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sameness import canonical
+from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 
@@ -56,9 +57,9 @@ def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses
         return [Lapses([], []) for _ in texts]
     language, distinct = base_of(record.get("target_lang")), list(dict.fromkeys(texts))
     bare = list(map(comparer(record), distinct))
-    translations = Translations(bare, language)
+    search = TermSearch(bare, language)
     users = {
-        term: set[int]().union(*(translations.using(canonical(each)) for each in allowed))
+        term: set[int]().union(*(search.using(canonical(each)) for each in allowed))
         for term, allowed in terms.required.items()
     }
     missing = ([term for term in users if place not in users[term]] for place in range(len(bare)))
@@ -82,14 +83,13 @@ _index = lru_cache(256)(TermIndex)
 
 def mark_lapses(record: Record) -> None:
     """Write the `Lapses` of each candidate, or of a pair's `mt`. The record has been checked."""
-    holders, key = (record["candidates"], "text") if is_segment(record) else ([record], "mt")
-    terms = terms_of(record)
-    for holder in holders:
+    terms, translations = terms_of(record), translations_of(record)
+    for holder in translations.holders:
         for name in Lapses._fields:
             holder.pop(name, None)
     if any(terms):
-        holders = [holder for holder in holders if type(holder.get(key)) is str]
-        for holder, lapses in zip(holders, lapses_in(record, terms, [h[key] for h in holders])):
+        present = translations.present()
+        for holder, lapses in zip(present.holders, lapses_in(record, terms, present.texts)):
             holder.update({name: found for name, found in zip(Lapses._fields, lapses) if found})
 
 

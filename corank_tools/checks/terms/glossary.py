@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cache
 
 from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry
@@ -9,9 +10,11 @@ from corank_tools.checks.terms.fields import Terms, terms_of
 from corank_tools.checks.terms.lookup import TermIndex
 from corank_tools.checks.terms.words import folded
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record, is_segment
+from corank_tools.core.records import Record
 from corank_tools.core.sameness import canonical
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
+from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
 from corank_tools.text.markup import comparer, without_tags
 
@@ -23,7 +26,11 @@ _CODE = re.compile(
     r"(?a)(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w.-]+|\{\w+\}|%\(\w+\)\w|\$[A-Za-z]\w*"
     r"|\b[^\W_]++_[^\W_]\w*"
 )
-_UNUSED = "glossary unused"
+
+
+@dataclass
+class _Counts(Tally):
+    unused: int = 0
 
 
 class _LanguagePair:
@@ -75,14 +82,15 @@ class Glossary:
         sources, targets = self._sides(record.get("source_lang"), record.get("target_lang"))
         if not (sources and targets) or record.get("source") is None:
             if corpus is not None:
-                corpus.tally[_UNUSED] += 1
+                corpus.tally(_Counts).unused += 1
             return
         pair, own = self._pair(sources, targets), terms_of(record)
         source = _prose(record)
         language = base_of(record.get("source_lang")) or base_of(sources[0]) or _guessed(source)
         required, forbidden = pair.terms_in(source, language)
         if pair.banned:
-            forbidden += pair.banned_in(_translations(record), base_of(targets[0]))
+            texts = list(map(comparer(record), translations_of(record).present().texts))
+            forbidden += pair.banned_in(texts, base_of(targets[0]))
         settled = set(map(folded, record.get("terms") or ()))
         added = {term: texts for term, texts in required.items() if folded(term) not in settled}
         if added:
@@ -94,7 +102,7 @@ class Glossary:
 
     def warn_if_unused(self, corpus: Corpus) -> None:
         """After `add_terms` has seen the corpus."""
-        if count := corpus.tally.pop(_UNUSED, 0):
+        if count := corpus.tally(_Counts).unused:
             named = [code for code in self._languages if code not in (SOURCE, TARGET)]
             languages = f", or its languages are not among {', '.join(named)}" if named else ""
             corpus.note(
@@ -128,8 +136,3 @@ def _prose(record: Record) -> str:
 def _guessed(source: str) -> str | None:
     """English endings are few, so they find little that is not there in another language."""
     return "en" if 10 * len(source.encode("ascii", "ignore")) >= 9 * len(source) else None
-
-
-def _translations(record: Record) -> list[str]:
-    texts = [c["text"] for c in record["candidates"]] if is_segment(record) else [record.get("mt")]
-    return [comparer(record)(text) for text in texts if type(text) is str]

@@ -10,7 +10,7 @@ from corank_tools.checks.terms.rows import rows_of
 from corank_tools.checks.terms.table import table_entries
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.sources import display_name, open_source
-from corank_tools.formats.lines import Source
+from corank_tools.core.stream.text_files import Source
 
 # NULs are taken out first, so that these read UTF-16 too.
 _XML = re.compile(rb"[\xef\xbb\xbf\xfe\xff\s]*<(?:[?!]|martif|tbx|TBX|tmx|xliff)")

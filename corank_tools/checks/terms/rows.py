@@ -1,10 +1,10 @@
 """The rows of a glossary that was saved as TSV, CSV or xlsx."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from io import BytesIO
 
 from corank_tools.core.errors import InputError
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.formats.tables.delimited import Row, split_rows
 
@@ -24,22 +24,15 @@ def rows_of(name: str, data: bytes) -> list[list[Row]]:
 
 
 def _decoded(name: str, data: bytes) -> str:
-    """Excel's "Unicode text" is UTF-16."""
     refuse_binary(name, data[:START_BYTES])
-    try:
-        text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}:{line}: this is not UTF-8; save the glossary as UTF-8") from None
-    if "\0" in text:
-        raise InputError(f"{name}:1: this is not UTF-8; save the glossary as UTF-8")
-    if text.lstrip().startswith(('{"', "{\n", "{\r", "[{", "[\n", "[\r")):
+    text = Source(name, lambda: BytesIO(data)).read()
+    if text.lstrip().startswith(('{"', "{\n", "[{", "[\n")):
         raise InputError(f"{name}:1: this is JSON; a glossary is TSV, CSV, xlsx or TBX")
     return text
 
 
 def _delimited(name: str, text: str) -> list[Row]:
-    split = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    split = text.split("\n")
     lines = [(n, line) for n, line in enumerate(split, 1) if not line.startswith(("# ", "sep="))]
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:

@@ -2,29 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
 
 from corank_tools.checks.terms.fields import Lapses, terms_of
 from corank_tools.core.records import Record
+from corank_tools.core.stream.tally import Tally
 
 _SHOWN = 5
-_REQUIRED = "terms required"
 
 
-def count_terms(tally: Counter[Any], record: Record, holders: list[Record]) -> None:
-    """For the candidates, or the pair, that `mark_lapses` has marked."""
-    tally[_REQUIRED] += len(terms_of(record).required) * len(holders)
-    for name in Lapses._fields:
-        tally.update((name, term) for holder in holders for term in holder.get(name, ()))
+@dataclass
+class TermCounts(Tally):
+    required: int = 0
+    missing_terms: Counter[str] = field(default_factory=Counter)
+    forbidden_used: Counter[str] = field(default_factory=Counter)
 
+    def count(self, record: Record, holders: list[Record]) -> None:
+        """For the candidates, or the pair, that `mark_lapses` has marked."""
+        self.required += len(terms_of(record).required) * len(holders)
+        for name in Lapses._fields:
+            getattr(self, name).update(term for each in holders for term in each.get(name, ()))
 
-def terms_report(tally: Counter[Any]) -> Record:
-    """Empty where no record had terms. The commonest lapses come first."""
-    report: Record = {"terms": tally[_REQUIRED]}
-    for name in Lapses._fields:
-        counts = {key[1]: n for key, n in tally.items() if type(key) is tuple and key[0] == name}
-        report[name] = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
-    return report if any(report.values()) else {}
+    def report(self) -> Record:
+        """Empty where no record had terms. The commonest lapses come first."""
+        report: Record = {"terms": self.required}
+        for name in Lapses._fields:
+            report[name] = dict(sorted(getattr(self, name).items(), key=lambda x: (-x[1], x[0])))
+        return report if any(report.values()) else {}
 
 
 def terms_lines(report: Record) -> Iterator[str]:

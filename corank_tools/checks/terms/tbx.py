@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from corank_tools.checks.terms.entries import Entry, Term, is_rejection, is_yes
-from corank_tools.formats.lines import Source, refuse
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.xml.elements import XML_LANG, Element, elements, line_of, local_name
 from corank_tools.text.languages import base_of
 

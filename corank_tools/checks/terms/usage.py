@@ -18,7 +18,7 @@ _COMMON_ZIPF = 4.3  # lists hold every three letters, so only a common word of t
 _LINKS = ("s", "es", "n", "en", "e")  # between the parts of a compound
 
 
-class Translations:
+class TermSearch:
     """One segment's texts, which share most of their words."""
 
     def __init__(self, texts: list[str], language: str | None) -> None:

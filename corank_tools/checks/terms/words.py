@@ -51,12 +51,9 @@ def words_of(text: str) -> list[str]:
 
 def dictionary_words(text: str) -> list[str]:
     """Cut a text that has no spaces where ICU's dictionaries do. The pieces add up to it."""
-    import icu
+    from icu4py.breakers import WordBreaker
 
-    breaker, units = icu.BreakIterator.createWordInstance(icu.Locale("")), icu.UnicodeString(text)
-    breaker.setText(units)
-    ends = list(breaker)  # in UTF-16's units, as are the slices
-    return [str(units[start:end]) for start, end in zip([0, *ends], ends)]
+    return list(WordBreaker(text, "und"))
 
 
 def word_starts(words: list[str]) -> set[int]:

@@ -1,14 +1,15 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, input_file, option, usage_error
-from corank_tools.commands.mt_export.shared import SourceLang, TargetLang, app, row_flags
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option, usage_error
+from corank_tools.commands.mt_export.shared import RECORD_FLAGS, SourceLang, TargetLang, app
 from corank_tools.core.stream.engine import Stream
-from corank_tools.core.stream.sources import display_name, open_source
+from corank_tools.core.stream.text_files import Source
+from corank_tools.export.deliveries import Deliveries
 from corank_tools.export.fields import TARGET
 from corank_tools.export.rows import Rows
-from corank_tools.formats.delivery import Deliveries
-from corank_tools.formats.lines import Source
 
 Into = Annotated[str | None, input_file("--into", "Write a copy of this file, with the targets.")]
 Overwrite = Annotated[bool, flag("--overwrite", "Replace finished translations too.")]
@@ -20,13 +21,7 @@ ReviewBelow = Annotated[
 _REVIEW_BELOW = 0.33  # two of three that agree have more, and a lone or contested winner less
 
 
-def _job(path: str) -> Source:
-    return Source(display_name(path), lambda: open_source(path))
-
-
-def _check(rows: Rows, into: str | None, overwrite: bool) -> None:
-    if rows.candidates or rows.top:
-        usage_error("a unit has one target, so --candidates and --top do not apply")
+def _check(into: str | None, overwrite: bool) -> None:
     if overwrite and into is None:
         usage_error("--overwrite goes with --into")
 
@@ -39,7 +34,7 @@ def _write_copy(stream: Stream, copy: bytes, name: str) -> None:
         stream.note(f"warning: there were no records, so no target of {name} has changed")
 
 
-@command(app, "mt-export xliff --into job.xlf routed.jsonl > routed.xlf", grouped=row_flags)
+@command(app, "mt-export xliff --into job.xlf routed.jsonl > routed.xlf", grouped=RECORD_FLAGS)
 def xliff(
     stream: Stream,
     rows: Rows,
@@ -54,7 +49,7 @@ def xliff(
     from corank_tools.formats.xliff.job import Job
     from corank_tools.formats.xliff.new_file import NewFile
 
-    _check(rows, into, overwrite)
+    _check(into, overwrite)
     deliveries = Deliveries(target, review_below)
     if into is None:
         file = NewFile(source_lang, target_lang, stream.output.write)
@@ -62,14 +57,14 @@ def xliff(
         if stream.passed:
             file.finish()
         return
-    job = Job(_job(into), overwrite, target_lang, stream.note)
+    job = Job(Source.of(into), overwrite, target_lang, stream.note)
     if job.document.is_package and os.isatty(stream.output.descriptor):
         usage_error("a zip is not text; redirect it, or give --output FILE")
     deliveries.export(stream, rows, job.deliver)
     _write_copy(stream, job.as_bytes(), into)
 
 
-@command(app, "mt-export po --into messages.pot selected.jsonl > de.po", grouped=row_flags)
+@command(app, "mt-export po --into messages.pot selected.jsonl > de.po", grouped=RECORD_FLAGS)
 def po(
     stream: Stream,
     rows: Rows,
@@ -83,8 +78,8 @@ def po(
     from corank_tools.formats.po.catalogue import Catalogue
     from corank_tools.formats.po.job import Job
 
-    _check(rows, into, overwrite)
-    catalogue = None if into is None else Catalogue.read(_job(into))
+    _check(into, overwrite)
+    catalogue = None if into is None else Catalogue.read(Source.of(into))
     job = Job(catalogue, overwrite, target_lang, stream.note)
     Deliveries(target, review_below).export(stream, rows, job.deliver)
     if into is not None:

@@ -1,26 +1,35 @@
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from corank_tools.commands.common import command, option, usage_error
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import option, usage_error
 from corank_tools.commands.mt_export.shared import (
+    ROW_FLAGS,
     Fields,
     SourceLang,
     TargetLang,
     app,
     paths_in,
-    row_flags,
 )
 from corank_tools.core.records import Record, field, is_usable, name_of
 from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.tally import Tally
 from corank_tools.export.fields import TARGET, cell_of
 from corank_tools.export.rows import Rows
 from corank_tools.formats.tmx import writer as tmx_format
+from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
+
+
+@dataclass
+class _Counts(Tally):
+    empty: int = 0
 
 
 @command(
     app,
     "mt-export tmx --source-lang ur --target-lang en selected.jsonl > memory.tmx",
-    grouped=row_flags,
+    grouped=ROW_FLAGS,
 )
 def tmx(
     stream: Stream,
@@ -40,10 +49,10 @@ def tmx(
 
     def spell(record: Record, candidate: Record | None) -> tuple[str, bytes] | None:
         source, target = (cell_of(record, path, candidate) for path in paths)
-        from_code = tmx_format.language_code(source_lang or record.get("source_lang"), "source")
-        to_code = tmx_format.language_code(target_lang or record.get("target_lang"), "target")
+        from_code = language_code(source_lang or record.get("source_lang"), "source")
+        to_code = language_code(target_lang or record.get("target_lang"), "target")
         if not is_usable(target if tags == "keep" else tag_remover(record)(target)):
-            stream.tally["empty"] += 1
+            stream.tally(_Counts).empty += 1
             return None
         if has_markup(record):
             from corank_tools.formats.tmx.inline import segs
@@ -64,5 +73,4 @@ def tmx(
     if stream.passed:
         opening = b"" if started else tmx_format.header(tmx_format.ANY_LANGUAGE)
         stream.output.write(opening + tmx_format.FOOTER)
-    if stream.tally["empty"]:
-        stream.note(f"warning: left out records with no target text: {stream.tally['empty']}")
+    stream.warn_if_any(stream.tally(_Counts).empty, "left out records with no target text")

@@ -1,10 +1,13 @@
 """The flags that choose the rows and the fields, in every format."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
-from corank_tools.commands.common import flag, new_app, option, usage_error
+from corank_tools.commands.common import new_app
+from corank_tools.commands.flags import flag, option, usage_error
+from corank_tools.core.shares import share_in
 from corank_tools.export.fields import Filter
-from corank_tools.export.rows import Rows, share_in
+from corank_tools.export.rows import Rows
 
 app = new_app(
     "Write selected segments or pairs as a corpus.",
@@ -24,7 +27,7 @@ MinConfidence = Annotated[
 ]
 
 
-def row_flags(
+def record_flags(
     label: Label = None,
     label_field: LabelField = "label",
     min_confidence: MinConfidence = None,
@@ -32,15 +35,23 @@ def row_flags(
         str | None, option("--best", "SHARE", "Keep the most confident, as 50%.")
     ] = None,
     worst: Annotated[str | None, option("--worst", "SHARE", "Keep the least confident.")] = None,
+    drop_faults: Annotated[bool, flag("--drop-faults", "Leave out targets with a fault.")] = False,
+) -> Rows:
+    wanted = Filter(int(label) if label else None, label_field, min_confidence)
+    return Rows(wanted, share_in("--best", best), share_in("--worst", worst), drop_faults)
+
+
+def candidate_flags(
+    rows: Rows,
     candidates: Annotated[bool, flag("--candidates", "A row for each candidate.")] = False,
     top: Annotated[
         int | None, option("--top", "K", "A row for each of the K best distinct ones.", min=1)
     ] = None,
-    drop_faults: Annotated[bool, flag("--drop-faults", "Leave out targets with a fault.")] = False,
 ) -> Rows:
-    wanted = Filter(int(label) if label else None, label_field, min_confidence)
-    shares = share_in("--best", best), share_in("--worst", worst)
-    return Rows(wanted, candidates, top, *shares, drop_faults)
+    return replace(rows, candidates=candidates, top=top)
+
+
+RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, candidate_flags)
 
 
 def paths_in(fields: list[str] | None, default: list[str]) -> list[str]:

@@ -1,8 +1,10 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, output_file, usage_error
-from corank_tools.commands.mt_export.shared import Fields, app, named_paths_in, paths_in, row_flags
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import output_file
+from corank_tools.commands.flags import flag, usage_error
+from corank_tools.commands.mt_export.shared import ROW_FLAGS, Fields, app, named_paths_in, paths_in
 from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
@@ -17,7 +19,7 @@ def _values(paths: dict[str, str], record: Record, candidate: Record | None) -> 
 @command(
     app,
     "mt-export text --min-confidence 0.4 --source-out corpus.ur selected.jsonl > corpus.en",
-    grouped=row_flags,
+    grouped=ROW_FLAGS,
 )
 def text(
     stream: Stream,
@@ -50,7 +52,7 @@ def text(
 @command(
     app,
     "mt-export tsv --fields id,source,target --header selected.jsonl > corpus.tsv",
-    grouped=row_flags,
+    grouped=ROW_FLAGS,
 )
 def tsv(
     stream: Stream,
@@ -77,7 +79,7 @@ def tsv(
 
 
 @command(
-    app, "mt-export jsonl --top 2 --fields id,en=source,de=target selected.jsonl", grouped=row_flags
+    app, "mt-export jsonl --top 2 --fields id,en=source,de=target selected.jsonl", grouped=ROW_FLAGS
 )
 def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """An object of the fields for each row."""
@@ -87,7 +89,7 @@ def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     )
 
 
-@command(app, "mt-export parquet --best 80% selected.jsonl > train.parquet", grouped=row_flags)
+@command(app, "mt-export parquet --best 80% selected.jsonl > train.parquet", grouped=ROW_FLAGS)
 def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
     from corank_tools.formats.json.parquet import ParquetWriter

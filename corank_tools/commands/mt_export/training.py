@@ -1,7 +1,8 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, option, usage_error
-from corank_tools.commands.mt_export.shared import app, named_paths_in, row_flags
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import flag, option, usage_error
+from corank_tools.commands.mt_export.shared import RECORD_FLAGS, app, named_paths_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.export.preferences import Preferences, Rejected, export_preferences
 from corank_tools.export.rows import Rows
@@ -10,7 +11,7 @@ from corank_tools.export.rows import Rows
 @command(
     app,
     "mt-export preferences --conversational --prompt 'Into German: {source}' selected.jsonl",
-    grouped=row_flags,
+    grouped=RECORD_FLAGS,
 )
 def preferences(
     stream: Stream,
@@ -34,6 +35,6 @@ def preferences(
     """JSONL of prompt, chosen and rejected, as TRL reads it."""
     paths = named_paths_in(fields, [])
     pairing = Preferences(prompt, min_margin, rejected, allow_faults, conversational, judged_only)
-    if rows.candidates or rows.top or paths.keys() & {"prompt", "chosen", "rejected"}:
-        usage_error("preferences makes its own rows: one prompt, chosen and rejected for a segment")
+    if paths.keys() & {"prompt", "chosen", "rejected"}:
+        usage_error("--fields cannot name a column prompt, chosen or rejected")
     export_preferences(stream, rows, pairing, paths, stream.output.write)

@@ -1,7 +1,9 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import at_most_one, command, flag, input_file, usage_error
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, usage_error
 from corank_tools.commands.mt_import.shared import (
     AsCandidates,
     SourceLang,
@@ -11,9 +13,10 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
+from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.admission import admit_lengths
-from corank_tools.formats.lines import Source
 
 Before = Annotated[
     list[str] | None, input_file("--mt", "The file before editing; one, or one for each.")
@@ -65,9 +68,13 @@ def xliff(
     if proposals and not (unedited or as_candidates):
         usage_error("--proposals goes with --unedited or --as-candidates")
     sources, befores = _files(stream, mt)
-    job = XliffImport(tags, unedited, without_mt, stream.reject, stream.note, keep_space, proposals)
-    pairs = (pair for each in zip(sources, _names(sources), befores) for pair in job.read(*each))
-    records = job.as_candidates(sources) if as_candidates else pairs
+    importer = XliffImport(
+        tags, unedited, without_mt, stream.reject, stream.note, keep_space, proposals
+    )
+    pairs = (
+        pair for each in zip(sources, _names(sources), befores) for pair in importer.read(*each)
+    )
+    records = importer.as_candidates(sources) if as_candidates else pairs
     write_imported(stream, records, source_lang, target_lang, admit_lengths)
 
 
@@ -86,7 +93,9 @@ def po(
     at_most_one(mt=mt, unedited=unedited)
     at_most_one(mt=mt, as_candidates=as_candidates)
     sources, befores = _files(stream, mt)
-    job = PoImport(unedited, target_lang, stream.reject, stream.note)
-    pairs = (pair for each in zip(sources, _names(sources), befores) for pair in job.read(*each))
-    records = job.as_candidates(sources) if as_candidates else pairs
+    importer = PoImport(unedited, target_lang, stream.reject, stream.note)
+    pairs = (
+        pair for each in zip(sources, _names(sources), befores) for pair in importer.read(*each)
+    )
+    records = importer.as_candidates(sources) if as_candidates else pairs
     write_imported(stream, records, source_lang, target_lang, admit_lengths)

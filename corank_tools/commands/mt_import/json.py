@@ -1,6 +1,8 @@
 from typing import Annotated, Any, Literal
 
-from corank_tools.commands.common import command, flag, input_file, option, usage_error
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.commands.mt_import.shared import (
     AsCandidates,
     JsonAsText,
@@ -70,9 +72,12 @@ def json(
             )
         if not requests and (names.paths() or prompt or merge):
             usage_error("these flags read the requests, so give --requests FILE")
-        job = BatchImport(names, prompt, merge, stream.reject, stream.note)
+        importer = BatchImport(names, prompt, merge, stream.reject, stream.note)
         asked = list(map(opened, requests or ()))
-        imports, versions = job.read(sources, asked), [job.version(one, asked) for one in sources]
+        imports, versions = (
+            importer.read(sources, asked),
+            [importer.version(one, asked) for one in sources],
+        )
     if as_candidates:
         imports = joined(
             map(credited, versions, translators_of(sources)), stream.reject, stream.note

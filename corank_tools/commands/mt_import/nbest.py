@@ -1,6 +1,8 @@
 from typing import Annotated
 
-from corank_tools.commands.common import at_most_one, command, flag, input_file, option
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,
@@ -10,6 +12,7 @@ from corank_tools.commands.mt_import.shared import (
     app,
     write_imported,
 )
+from corank_tools.core.errors import at_most_one
 from corank_tools.core.limits import MAX_CANDIDATES
 from corank_tools.core.stream.engine import Stream
 from corank_tools.formats.plain_text.nbest import (

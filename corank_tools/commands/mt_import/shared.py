@@ -1,17 +1,17 @@
 from collections.abc import Callable, Iterable
-from functools import partial
 from json import dumps
 from typing import Annotated, Literal
 
-from corank_tools.commands.common import flag, new_app, option, usage_error
+from corank_tools.commands.common import new_app
+from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
-from corank_tools.core.stream.sources import STANDARD_INPUT, display_name, open_source
+from corank_tools.core.stream.sources import STANDARD_INPUT
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.admission import admit
-from corank_tools.formats.lines import Source
-from corank_tools.formats.plain_text.parallel import Piece
+from corank_tools.formats.lines import Located
 from corank_tools.formats.plain_text.subwords import Subwords
 
 app = new_app(
@@ -51,12 +51,12 @@ class Sources:
             if self._stdin_taken:
                 usage_error("only one file can be standard input")
             self._stdin_taken = True
-        return Source(display_name(path), partial(open_source, path), self._encoding)
+        return Source.of(path, self._encoding)
 
 
 def write_imported(
     stream: Stream,
-    imports: Iterable[Piece],
+    imports: Iterable[Located],
     source_lang: str | None,
     target_lang: str | None,
     check: Callable[[Record], None] = admit,

@@ -1,6 +1,8 @@
 from typing import Annotated, Any
 
-from corank_tools.commands.common import command, flag, input_file, option, usage_error
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     JsonAsText,
@@ -95,15 +97,15 @@ def table(
     opened = Sources(encoding)
     reader = TableReader(missing or (), stream.reject, stream.note, json_as_text)
     options = TableOptions(quoting, delimiter, sheet, columns.split(",") if columns else None)
-    job = TableImport(reader, options, names, columns_as_workers)
+    importer = TableImport(reader, options, names, columns_as_workers)
     joined = TableOptions(quoting, delimiter)
-    job.edits = [
+    importer.edits = [
         EditsTable(reader, opened(path), joined, edit_names, names) for path in edits or ()
     ]
-    job.references = [
+    importer.references = [
         ReferencesTable(reader, opened(path), joined, reference_names, names)
         for path in references or ()
     ]
     write_imported(
-        stream, job.read([opened(path) for path in stream.paths]), source_lang, target_lang
+        stream, importer.read([opened(path) for path in stream.paths]), source_lang, target_lang
     )

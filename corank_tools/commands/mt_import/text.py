@@ -1,8 +1,15 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import command, input_file, usage_error
-from corank_tools.commands.file_flags import by_name, files_in, input_folder, named_files
+from corank_tools.commands.common import command
+from corank_tools.commands.file_flags import (
+    by_name,
+    files_in,
+    input_file,
+    input_folder,
+    named_files,
+)
+from corank_tools.commands.flags import usage_error
 from corank_tools.commands.mt_import.shared import (
     Encoding,
     SourceLang,

@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, flag, option
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import flag, option
 from corank_tools.commands.mt_import.shared import (
     SourceLang,
     Sources,
@@ -26,8 +27,8 @@ def tmx(
     """Translation memories, as segments. Units with one source are merged."""
     from corank_tools.formats.tmx.importer import TmxImport
 
-    job = TmxImport(tags, source_lang, target_lang, stream.reject, stream.note)
-    segments = job.read(list(map(Sources("utf-8"), stream.paths)))
+    importer = TmxImport(tags, source_lang, target_lang, stream.reject, stream.note)
+    segments = importer.read(list(map(Sources("utf-8"), stream.paths)))
     write_imported(stream, segments, None, None, admit_lengths)
 
 

@@ -1,29 +1,18 @@
 """What a workflow needs of its records, whether they come down a pipe or from a Python list."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from types import GeneratorType
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from corank_tools.core.records import Record
 from corank_tools.core.stream.sinks import write_atomically
+from corank_tools.core.stream.tally import Tally
 
 Value = TypeVar("Value")
+Counts = TypeVar("Counts", bound=Tally)
 Transformer = Callable[[Record], Record | list[Record]]
 
 _COMMON_SHARE = 0.1
-
-
-def finished(steps: Any) -> Any:
-    """A function's result. Programs for earlier releases may give it as a generator's return."""
-    if type(steps) is not GeneratorType:
-        return steps
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
 
 
 class Corpus(ABC):
@@ -36,8 +25,14 @@ class Corpus(ABC):
     def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
         self.jobs = jobs
         self.note = note
-        self.tally: Counter[Any] = Counter()
+        self._tallies: dict[type[Tally], Tally] = {}
         self.passed = 0  # records that the functions have taken without fault
+
+    def tally(self, kind: type[Counts]) -> Counts:
+        """The counts of this kind. Ask anew for each record, since a batch has its own."""
+        if kind not in self._tallies:
+            self._tallies[kind] = kind()
+        return cast(Counts, self._tallies[kind])
 
     @abstractmethod
     def transform(self, function: Transformer) -> None:
@@ -64,9 +59,9 @@ class Corpus(ABC):
     def replay(self, function: Callable[[int, Record], Record]) -> None:
         """Write what `function` makes of each spooled record and its position among them."""
 
+    @abstractmethod
     def write(self, records: Iterable[Record]) -> None:
         """Write records that were made in this process."""
-        raise NotImplementedError
 
     def save(self, path: str, chunks: Iterable[bytes]) -> None:
         """Write a side file, such as a model."""
@@ -78,7 +73,11 @@ class Corpus(ABC):
     def time_left(self, done: int, total: int, seconds: float) -> None:  # noqa: B027
         """Show the progress of slow work."""
 
-    def warn_if_common(self, sign: str, warning: str) -> None:
-        """Warn once if enough records were tallied under `sign` to rule out a stray typo."""
-        if self.tally[sign] and self.tally[sign] >= _COMMON_SHARE * self.passed:
+    def warn_if_common(self, count: int, warning: str) -> None:
+        """Warn if it holds of enough records to rule out a stray typo."""
+        if count and count >= _COMMON_SHARE * self.passed:
             self.note(f"warning: {warning}")
+
+    def warn_if_any(self, count: int, warning: str) -> None:
+        if count:
+            self.note(f"warning: {warning}: {count:,}")

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Transformer, Value, finished
+from corank_tools.core.stream.corpus import Corpus, Transformer, Value
 from corank_tools.core.stream.jsonl import decode_line, encode_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.sources import Batch, read_batches
+from corank_tools.core.stream.tally import Tally
 
 if TYPE_CHECKING:
     from corank_tools.core.stream.spool import Spool
@@ -34,7 +35,7 @@ class _Outcome(NamedTuple):
     value_lines: list[int]
     faults: list[tuple[int, str]]
     failed_positions: list[int]
-    tally: Counter[Any]
+    tallies: list[Tally]
     passed: int
 
 
@@ -68,7 +69,7 @@ class Stream(Corpus):
     def beside(self, path: str) -> "Stream":
         """Another input of the same command, such as its training file."""
         other = copy(self)
-        other.paths, other.tally, other.passed, other._spool = [path], Counter(), 0, None
+        other.paths, other._tallies, other.passed, other._spool = [path], {}, 0, None
         other._withdrawn = frozenset()
         return other
 
@@ -176,7 +177,7 @@ class Stream(Corpus):
         self._set_aside(batch, outcome.faults)
 
     def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
-        tally_so_far, self.tally = self.tally, Counter[Any]()
+        so_far, self._tallies = self._tallies, {}
         position, batch = task[0] - 1, task[1]
         values, value_lines, failed = [], [], []
         faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
@@ -187,7 +188,7 @@ class Stream(Corpus):
                 position += 1
                 if position in self._withdrawn:
                     continue
-                value = finished(function(position, record))
+                value = function(position, record)
                 values.append(_encoded(value) if encode else value)
                 value_lines.append(number)
             except RecordError as error:
@@ -195,15 +196,9 @@ class Stream(Corpus):
                 failed.append(position)
                 if self._rejects is None:
                     break
-        tally, self.tally = self.tally, tally_so_far
-        return _Outcome(
-            [b"".join(values)] if encode else values,
-            value_lines,
-            faults,
-            failed,
-            tally,
-            len(values),
-        )
+        tallies, self._tallies = list(self._tallies.values()), so_far
+        written = [b"".join(values)] if encode else values
+        return _Outcome(written, value_lines, faults, failed, tallies, len(values))
 
     def _map(
         self, work: Callable[[tuple[int, Batch]], _Outcome], tasks: Iterator[tuple[int, Batch]]
@@ -220,7 +215,8 @@ class Stream(Corpus):
             yield self._count(task[1], outcome)
 
     def _count(self, batch: Batch, outcome: _Outcome) -> tuple[Batch, _Outcome]:
-        self.tally.update(outcome.tally)
+        for tally in outcome.tallies:
+            self.tally(type(tally)).add(tally)
         self.passed += outcome.passed
         self.files.has_input |= outcome.passed > 0
         self.progress(batch.file, batch.first_line)

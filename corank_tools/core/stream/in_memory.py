@@ -9,7 +9,7 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Transformer, Value, finished
+from corank_tools.core.stream.corpus import Corpus, Transformer, Value
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -61,7 +61,7 @@ class InMemory(Corpus):
         *,
         spool: bool = False,
     ) -> None:
-        for _ in self.revisit(lambda _, record: absorb(finished(measure(record)))):
+        for _ in self.revisit(lambda _, record: absorb(measure(record))):
             pass
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
@@ -69,7 +69,7 @@ class InMemory(Corpus):
             try:
                 if type(record) is not dict:
                     raise RecordError("expected a dictionary")
-                value = finished(measure(position, record))
+                value = measure(position, record)
             except RecordError as error:
                 raise RecordError(f"{self._name}[{position}]: {error}") from None
             self.passed += 1

@@ -53,10 +53,6 @@ def _encoded(command: str, model: msgspec.Struct) -> list[bytes]:
     return [msgspec.json.encode(envelope), b"\n"]
 
 
-def save_model(path: str, command: str, model: msgspec.Struct) -> None:
-    write_atomically(path, _encoded(command, model))
-
-
 def _read(path: str) -> bytes:
     if codec_of(path):  # models of the first release are plain JSON, whatever their name
         with blame(path):

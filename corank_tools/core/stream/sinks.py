@@ -31,12 +31,6 @@ class Sink:
         self._chunks: list[bytes] = []
         self._size = 0
 
-    @classmethod
-    def create(cls, path: str) -> "Sink":
-        mode = os.O_APPEND if is_channel(path) else os.O_CREAT | os.O_TRUNC
-        with blame(path):
-            return cls(os.open(path, os.O_WRONLY | mode, 0o666), path)
-
     def write(self, data: bytes) -> None:
         self.is_empty = self.is_empty and not data
         self._chunks.append(data if self._compressor is None else self._compressor.compress(data))

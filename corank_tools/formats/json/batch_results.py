@@ -7,18 +7,16 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record, field, name_of
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.gathering import gathered, merged
 from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.formats.json.chats import is_chat, prompt_key, text_in
 from corank_tools.formats.json.fields import FieldNames
 from corank_tools.formats.json.paths import value_at
 from corank_tools.formats.json.rows import SET_ASIDE, read_rows
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Imported
-from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.lines import Imported, Reject, refuse
 from corank_tools.formats.versions import Keyed
-
-__all__ = ["BatchImport", "result_of"]
 
 _SOURCE = "{source}"
 _FIELDS = ("custom_id", "body", "response", "error")

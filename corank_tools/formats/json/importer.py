@@ -8,6 +8,8 @@ from itertools import chain, islice
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record, name_of
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.admission import admit
 from corank_tools.formats.gathering import gathered, merged
 from corank_tools.formats.json.chats import (
@@ -22,9 +24,7 @@ from corank_tools.formats.json.fields import LANGUAGES, MARKUP_FIELDS, USUAL_NAM
 from corank_tools.formats.json.paths import value_at
 from corank_tools.formats.json.records import RecordMaker, source_in
 from corank_tools.formats.json.rows import JsonRow, read_rows
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Imported, Piece
-from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.lines import Imported, Located, Reject, refuse
 from corank_tools.formats.versions import Keyed
 from corank_tools.text.markup import has_markup
 
@@ -46,7 +46,7 @@ class JsonImport:
     json_as_text: bool = False
     _counts: Counter[str] = field(default_factory=Counter, init=False)  # by warning
 
-    def read(self, sources: Sequence[Source]) -> Iterator[Piece]:
+    def read(self, sources: Sequence[Source]) -> Iterator[Located]:
         rows = self._rows(sources)
         if not (start := list(islice(rows, _PEEKED_ROWS))):
             return
@@ -125,7 +125,7 @@ class JsonImport:
             else:
                 yield row, record, by_shape[shape]
 
-    def _pieces(self, rows: Iterable[JsonRow], by_id: bool) -> Iterator[tuple[str, Piece]]:
+    def _pieces(self, rows: Iterable[JsonRow], by_id: bool) -> Iterator[tuple[str, Located]]:
         """Each row's key, and its record with its text."""
         for row, record, names in self._records(rows, True):
             try:

@@ -12,9 +12,9 @@ from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
 from corank_tools.core.stream.jsonl import decode_line
 from corank_tools.core.stream.sources import cut_into_batches
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.json.array import is_laid_out, items_in
-from corank_tools.formats.lines import Reject, Source
-from corank_tools.formats.plain_text.parallel import Piece
+from corank_tools.formats.lines import Located, Reject
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 SET_ASIDE = "answers cut off, and set aside in cut_off"
@@ -71,7 +71,7 @@ def _written_rows(
             yield from enumerate(batch.data.split(b"\n"), batch.first_line)
 
 
-def json_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> Iterator[Piece]:
+def json_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> Iterator[Located]:
     """The same, without their text."""
     return (row[:3] for row in read_rows(source, reject, wanted))
 

@@ -7,17 +7,19 @@ from typing import Literal
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record
+from corank_tools.core.store import open_store
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.gathering import SegmentStore
 from corank_tools.formats.lines import (
+    Imported,
     Reject,
-    Source,
     check_decoded,
     read_lines,
     refuse,
     without_end,
 )
 from corank_tools.formats.plain_text.decoder_lines import FAIRSEQ, MOSES, fairseq, moses, plain
-from corank_tools.formats.plain_text.parallel import Imported, aligned_lines
-from corank_tools.formats.store import SegmentStore, segment_store
+from corank_tools.formats.plain_text.parallel import aligned_lines
 
 Style = Literal["auto", "moses", "fairseq"]
 
@@ -29,7 +31,8 @@ def read_nbest(
     lists: Sequence[Source], style: Style = "auto", reject: Reject = refuse
 ) -> Iterator[Imported]:
     """A segment for every id from the first to the last, so that the output stays aligned."""
-    with segment_store() as store:
+    with open_store() as parts:
+        store = SegmentStore(parts)
         for source in lists:
             _load(source, style, store, reject)
         expected = None

@@ -2,29 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import (
+    Imported,
     Reject,
-    Source,
     check_decoded,
     read_lines,
     refuse,
     without_end,
 )
-
-
-class Imported(NamedTuple):
-    """A record, and the place in the input where it starts."""
-
-    file: str
-    line: int
-    record: Record
-
-
-Piece = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
 
 
 def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[str] | None]:

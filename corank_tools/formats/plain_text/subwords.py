@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from corank_tools.core.records import Record
-from corank_tools.formats.plain_text.parallel import Imported
+from corank_tools.formats.lines import Imported
 
 Subwords = Literal["bpe", "sentencepiece", "opennmt"]
 

@@ -4,11 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-_PRINTF = re.compile(
-    r"""% (?: ([1-9][0-9]{0,3})\$ | \(([^()]*)\) )? ([-+\ #0'I]*) (\*(?:[0-9]{1,4}\$)?|[0-9]*)
-    (?: \.(\*(?:[0-9]{1,4}\$)?|[0-9]*) )? ((?:hh?|ll?|[LqjzZt])? (?:<PRI\w+>|.?))""",
-    re.VERBOSE | re.DOTALL,
-)
+from corank_tools.text import printf
+
 _SAME_TYPE = str.maketrans("ioxXFeEgG", "duuufffff")
 _LIKE_C = {"c", "objc", "awk", "javascript", "perl", "php", "tcl"}  # they can number their fields
 _BRACES = r"\{\{|\}\}|\{[^{}]*\}|[{}]"
@@ -56,14 +53,16 @@ def _fields(text: str, kind: str) -> set[Hashable]:
 def _printf_fields(text: str, kind: str) -> set[Hashable]:
     """Each argument's name or number, with its type. Whatever is malformed is there as a string."""
     fields, taken, is_numbered = set[Hashable](), 0, False
-    for number, name, flags, width, precision, conversion in _PRINTF.findall(text):
+    for directive in printf.directives_in(text, printf.DECLARED):
+        number, name, flags, width = directive[:4]
+        conversion = directive.length + directive.conversion
         is_foreign = (number or flags.strip("-+ #0")) if kind == "python" else name
         if is_foreign or not conversion or ("I" in flags and kind != "c"):
             fields.add("malformed")
         if conversion == "%" or (conversion == "m" and kind == "c"):
             fields.update(["malformed"] if number or name or flags or width else [])
             continue
-        stars = [(star[1:-1], "d") for star in (width, precision) if star.startswith("*")]
+        stars = [(place, "d") for place in directive.stars]
         for place, type_ in (*stars, (number, conversion.translate(_SAME_TYPE))):
             taken += not (place or name)
             is_numbered |= bool(place or name)

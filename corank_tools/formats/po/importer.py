@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Piece
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.directives import has_same_fields
 from corank_tools.formats.po.parsing import FUZZY, Message
@@ -38,7 +38,7 @@ class PoImport:
     reject: Reject = refuse
     note: Callable[[str], None] = lambda _: None
 
-    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Piece]:
+    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
         """`name` starts the ids. `before` is the same catalogue as it was before editing."""
         catalogue, counts = Catalogue.read(source, self.reject), Counter[str]()
         rule = self._rule_of(catalogue) or ENGLISH
@@ -58,7 +58,7 @@ class PoImport:
             self.note(f"warning: {source.name}: nothing to import; it has no messages")
         self._report(source.name, counts)
 
-    def as_candidates(self, sources: Sequence[Source]) -> Iterator[Piece]:
+    def as_candidates(self, sources: Sequence[Source]) -> Iterator[Located]:
         """Segments, from catalogues that are each one translator's version of the same job."""
         translators = translators_of(sources)
         catalogues = [Catalogue.read(source, self.reject) for source in sources]

@@ -27,7 +27,7 @@ from corank_tools.formats.po.plurals import (
     rule_of_language,
 )
 from corank_tools.formats.po.spelling import rewrite
-from corank_tools.formats.tmx.writer import language_code
+from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup
 
 _COARSE = "one text stands for several plural forms"

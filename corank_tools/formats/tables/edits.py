@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.formats.store import SegmentStore
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.store import Key, Store
+from corank_tools.formats.gathering import SegmentStore
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     WORKER_NAMES,
@@ -13,7 +15,7 @@ from corank_tools.formats.tables.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.tables.links import find_original, squeezed
+from corank_tools.formats.tables.links import find_original
 from corank_tools.formats.tables.reader import JoinedTable
 
 _EDIT_NAMES = {
@@ -27,7 +29,7 @@ _EDIT_NAMES = {
 
 
 class EditsTable(JoinedTable):
-    def join(self, store: SegmentStore) -> None:
+    def join(self, store: SegmentStore, labels: Store) -> None:
         with self.reader.rows(self.source, self._columns, self.options, given=self.names) as opened:
             if opened is None:
                 return
@@ -39,7 +41,7 @@ class EditsTable(JoinedTable):
                             edit = {
                                 role: layout.value(row.cells, role, slot) for role in layout.columns
                             }
-                            _join_edit(store, edit, layout.kept(row.cells))
+                            _join_edit(store, labels, edit, layout.kept(row.cells))
 
     def _columns(self, header: list[str]) -> Columns:
         usual: dict[str, Sequence[str]] = {
@@ -59,32 +61,34 @@ class EditsTable(JoinedTable):
         return columns
 
 
-def label_for_edits(
-    store: SegmentStore, number: int, fields: Record, candidates: list[Record]
-) -> None:
+def label_for_edits(labels: Store, key: Key, fields: Record, candidates: list[Record]) -> None:
     """Let an edit find this segment by its source, or by a candidate's text or id."""
-    store.label(number, f"source {squeezed(fields.get('source'))}")
+    labels.add(f"source {squeezed(fields.get('source'))}", key)
     for candidate in candidates:
-        for key in ("text", "id"):
-            store.label(number, f"candidate {squeezed(candidate.get(key))}")
+        for name in ("text", "id"):
+            labels.add(f"candidate {squeezed(candidate.get(name))}", key)
 
 
-def _join_edit(store: SegmentStore, cells: dict[str, str | None], kept: Record) -> None:
+def _only_segment(labels: Store, label: str) -> Key:
+    keys = labels.values(label)
+    first: Key = next(keys, "")
+    if any(key != first for key in keys):
+        raise RecordError("this edit fits several segments; give --edits-id or --edits-source")
+    return first
+
+
+def _join_edit(
+    store: SegmentStore, labels: Store, cells: dict[str, str | None], kept: Record
+) -> None:
     mention = squeezed(cells["of"])
     if not mention and not squeezed(cells["text"]):
         return  # the editor was shown a blank translation
-    if "id" in cells:
-        numbers = [number for number in [store.find(squeezed(cells["id"]))] if number is not None]
-    elif "source" in cells:
-        numbers = store.labelled(f"source {squeezed(cells['source'])}")
-    else:
-        numbers = store.labelled(f"candidate {mention}")
-    if len(numbers) > 1:
-        raise RecordError("this edit fits several segments; give --edits-id or --edits-source")
+    label = f"source {squeezed(cells['source'])}" if "source" in cells else f"candidate {mention}"
+    key = squeezed(cells["id"]) if "id" in cells else _only_segment(labels, label)
     authors = {role: cells[role] for role in ("translator", "editor") if cells.get(role)}
     edit = {"text": cells["text"], **authors, "edit_of": mention, **kept}
-    original = find_original(store.candidates(numbers[0]), edit) if numbers else None
+    original = find_original(store.candidates(key), edit)
     if original is None:
         raise RecordError(f"no translation matches this edit's original, {mention[:60]!r}")
-    store.append(numbers[0], edit | {"edit_of": original})
-    store.label(numbers[0], f"candidate {squeezed(cells['text'])}")  # it may be edited in turn
+    store.add(key, "", 0, {}, [edit | {"edit_of": original}])
+    labels.add(f"candidate {squeezed(cells['text'])}", key)  # it may be edited in turn

@@ -5,8 +5,8 @@ from itertools import pairwise
 from statistics import fmean
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.sameness import squeezed
 from corank_tools.formats.tables.columns import Columns, unused
-from corank_tools.formats.tables.links import squeezed
 from corank_tools.text.tokenizers import lowercase_words
 
 PREVIEW_ROWS = 2_000

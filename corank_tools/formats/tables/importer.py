@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.formats.lines import Source
-from corank_tools.formats.plain_text.parallel import Imported
-from corank_tools.formats.store import SegmentStore, segment_store
+from corank_tools.core.store import Store, open_store
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.gathering import SegmentStore
+from corank_tools.formats.lines import Imported
 from corank_tools.formats.tables.edits import EditsTable, label_for_edits
 from corank_tools.formats.tables.evidence import Cells, check_answers, is_survey
 from corank_tools.formats.tables.layout import Layout, main_columns
@@ -26,14 +27,16 @@ class TableImport:
     columns_as_workers: bool = False
     edits: Sequence[EditsTable] = ()
     references: Sequence[ReferencesTable] = ()
+    _own_keys: Iterator[int] = field(default_factory=count, init=False)  # of rows that join none
 
     def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
-        with segment_store() as store, segment_store() as gold:
+        with open_store() as parts, open_store() as labels, open_store() as gold:
+            store = SegmentStore(parts)
             for table in self.references:
                 table.load(gold)
-            pairs = (pair for source in sources for pair in self._load(source, store))
+            pairs = (pair for source in sources for pair in self._load(source, store, labels))
             joined: Counter[bool] = Counter()
-            for imported in chain(pairs, self._segments(store)):
+            for imported in chain(pairs, self._segments(store, labels)):
                 if self.references:
                     joined[add_references(imported.record, gold)] += 1
                 yield imported
@@ -46,7 +49,7 @@ class TableImport:
             if (unused := len(gold) - joined[True]) > 0:
                 self.reader.note(f"warning: {names}: rows that match no record: {unused}")
 
-    def _load(self, source: Source, store: SegmentStore) -> Iterator[Imported]:
+    def _load(self, source: Source, store: SegmentStore, labels: Store) -> Iterator[Imported]:
         """Yield the table's pairs, or put its segments in the store."""
         with self.reader.rows(
             source,
@@ -73,10 +76,11 @@ class TableImport:
                             Imported(source.name, row.line, p) for p in layout.pairs(row.cells)
                         ]
                         continue
-                    for key, fields, candidates in list(layout.pieces(row.cells)):
-                        number = store.add(key, source.name, row.line, fields, candidates)
+                    for stated, fields, candidates in list(layout.pieces(row.cells)):
+                        key = next(self._own_keys) if stated is None else stated
+                        store.add(key, source.name, row.line, fields, candidates)
                         if self.edits:
-                            label_for_edits(store, number, fields, candidates)
+                            label_for_edits(labels, key, fields, candidates)
 
     def _examine(self, layout: Layout, header: Cells, first_rows: Iterator[Cells]) -> None:
         if not layout.is_pairs:
@@ -85,9 +89,9 @@ class TableImport:
             if not self.columns_as_workers:
                 layout.is_survey = is_survey(layout.columns, self.names, rows)
 
-    def _segments(self, store: SegmentStore) -> Iterator[Imported]:
+    def _segments(self, store: SegmentStore, labels: Store) -> Iterator[Imported]:
         for table in self.edits:
-            table.join(store)
+            table.join(store, labels)
         orphans = 0
         for imported in store.segments():
             try:

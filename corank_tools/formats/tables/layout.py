@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
+from corank_tools.core.sameness import squeezed
 from corank_tools.formats.packed import is_bracketed, is_packed, only_text
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
@@ -16,7 +17,6 @@ from corank_tools.formats.tables.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.tables.links import squeezed
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")

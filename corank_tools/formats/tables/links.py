@@ -2,12 +2,7 @@
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import canonical
-
-
-def squeezed(text: str | None) -> str:
-    """Text as it survives being shown in a form: with its white space collapsed."""
-    return " ".join(canonical(text or "").split())
+from corank_tools.core.sameness import squeezed
 
 
 def find_original(candidates: list[Record], edit: Record) -> int | None:

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from corank_tools.core.errors import TEMPORARY, InputError, RecordError, blame
-from corank_tools.formats.lines import LONE_CR, Source, check_decoded, read_lines, refuse
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import LONE_CR, check_decoded, read_lines, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.formats.tables.delimited import Quoting, Row, fits, split_rows
 from corank_tools.formats.tables.header import (

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from corank_tools.core.errors import RecordError
-from corank_tools.formats.lines import Reject, Source, refuse
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.tables.columns import Columns, check_distinct, guesses
 from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.evidence import PREVIEW_ROWS, Cells

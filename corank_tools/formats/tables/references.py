@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, is_usable
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.store import Store
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.packed import is_packed, only_text
-from corank_tools.formats.store import SegmentStore
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     listing,
     matching,
     resolve,
 )
-from corank_tools.formats.tables.links import squeezed
 from corank_tools.formats.tables.opening import open_table
 from corank_tools.formats.tables.reader import JoinedTable
 
 
 class ReferencesTable(JoinedTable):
-    def load(self, gold: SegmentStore) -> None:
+    def load(self, gold: Store) -> None:
         id_names = self.names.get("id") or [*self.main_names.get("id", ()), *USUAL_NAMES["id"]]
 
         def is_header(cells: list[str]) -> bool:
@@ -40,9 +40,7 @@ class ReferencesTable(JoinedTable):
             ):
                 with self.reader.row_errors(self.source, row):
                     cells = [self._text(row.cells[i], header.cells[i]) for i in texts]
-                    gold.add(
-                        squeezed(row.cells[key]), self.source.name, row.line, {}, [{"texts": cells}]
-                    )
+                    gold.add(squeezed(row.cells[key]), cells)
 
     def _text(self, cell: str, column: str) -> str | None:
         if cell.strip() in self.reader.missing:
@@ -64,9 +62,9 @@ class ReferencesTable(JoinedTable):
         return key, columns.get("text", others)
 
 
-def add_references(record: Record, gold: SegmentStore) -> bool:
-    number = gold.find(squeezed(record.get("id") or record.get("source")))
-    texts = [text for row in gold.candidates(number) for text in row["texts"]] if number else []
+def add_references(record: Record, gold: Store) -> bool:
+    rows = gold.values(squeezed(record.get("id") or record.get("source")))
+    texts = [text for row in rows for text in row]
     if any(map(is_usable, texts)):
         record["references"] = [*record.get("references", ()), *texts]
     return bool(texts)

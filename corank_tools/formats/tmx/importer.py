@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Imported, Piece
-from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.lines import Imported, Located, Reject, refuse
 from corank_tools.formats.tmx.units import segments_of
 from corank_tools.formats.tmx.writer import ANY_LANGUAGE
 from corank_tools.formats.xml.elements import as_text, elements, line_of
@@ -34,7 +34,7 @@ class TmxImport:
         if self._stripped:
             self.note(f"{STRIPPED}: {self._stripped:,}")
 
-    def _pieces(self, source: Source) -> Iterator[tuple[str, Piece]]:
+    def _pieces(self, source: Source) -> Iterator[tuple[str, Located]]:
         """The file's segments, each with the key to gather it by."""
         usual_lang, lacking, directions = ANY_LANGUAGE, 0, Counter[str]()
         for element in elements(source, "tmx", ["header", "tu"]):

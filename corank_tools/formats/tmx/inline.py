@@ -4,21 +4,23 @@ from typing import Any
 
 from lxml import etree
 
-from corank_tools.core.errors import RecordError
-from corank_tools.formats.tmx.writer import escaped, quoted
 from corank_tools.formats.xml.elements import Element, local_name
-from corank_tools.formats.xml.inline import Code, Piece, nested, pieces_of, without_codes
+from corank_tools.formats.xml.escaping import escaped, quoted
+from corank_tools.formats.xml.inline import (
+    Code,
+    Piece,
+    nested,
+    parsed_markup,
+    partners_in,
+    pieces_of,
+    without_codes,
+)
 
 HIGHLIGHT = "x-hi:"  # the ctype of a <hi>, before its own type
 
 
 def _pieces(text: str, what: str) -> list[Piece]:
-    try:
-        element = etree.fromstring("<seg>{}</seg>".format(text.replace("\r", "&#13;")))
-    except (etree.XMLSyntaxError, ValueError) as error:
-        raise RecordError(
-            f"{what}: its markup is malformed: {str(error).partition(', line')[0]}"
-        ) from None
+    element = parsed_markup(text, what)
     etree.strip_tags(element, etree.Comment, etree.ProcessingInstruction)
     return list(pieces_of(element, {}))
 
@@ -38,21 +40,6 @@ def segs(source: str, target: str, codes: tuple[Any, Any], keeps_tags: bool) -> 
         _content(pieces, side, numbers, known[0] | own)
         for (side, pieces), own in zip(sides.items(), known)
     ]
-
-
-def partners_in(pieces: list[Piece]) -> dict[int, int]:
-    """For each half of a pair, the place of the other half. In TMX pairs may cross."""
-    partners: dict[int, int] = {}
-    unclosed: dict[object, list[int]] = {}
-    for place, piece in enumerate(pieces):
-        if isinstance(piece, str) or piece.kind == "alone":
-            continue
-        if piece.kind == "open":
-            unclosed.setdefault(piece.pair, []).append(place)
-        elif unclosed.get(piece.pair):
-            start = unclosed[piece.pair].pop()
-            partners |= {start: place, place: start}
-    return partners
 
 
 def _named_by_pair(pieces: list[Piece]) -> list[Piece]:

@@ -1,12 +1,19 @@
-"""TMX's inline elements as a record's tags, which `tmx_inline` writes back as they were."""
+"""TMX's inline elements as a record's tags, which `tmx.inline` writes back as they were."""
 
 from html import escape
 
-from corank_tools.formats.tmx.inline import HIGHLIGHT, partners_in
+from corank_tools.formats.tmx.inline import HIGHLIGHT
 from corank_tools.formats.xml.elements import Element, local_name
-from corank_tools.formats.xml.inline import Code, Codes, Piece, Text, pieces_of
-
-_FIRST_MADE_ID = 101  # clear of the numbers that files give
+from corank_tools.formats.xml.inline import (
+    FIRST_MADE_ID,
+    Code,
+    Piece,
+    Tag,
+    Text,
+    marked_up,
+    partners_in,
+    pieces_of,
+)
 
 
 class UnitMarkup:
@@ -22,16 +29,13 @@ class UnitMarkup:
         partners = partners_in(pieces)
         ids = self._ids(pieces, partners)
         self._crossing.update(ids[place] for place in _crossing(pieces, partners))
-        parts, codes = [], Codes()
-        for place, piece in enumerate(pieces):
-            if isinstance(piece, str):
-                parts.append(escape(piece, quote=False))
-                continue
+
+        def tag_at(place: int, code: Code) -> Tag:
             is_paired, name = place in partners, ids[place]
-            is_closing = is_paired and piece.kind == "close"
-            codes[name] = [*(codes[name][:1] if is_closing else ()), piece.native]
-            parts.append(_tag(piece, name, is_paired, name in self._crossing))
-        return Text("".join(parts), {name: own for name, own in codes.items() if any(own)})
+            spelt = _tag(code, name, is_paired, name in self._crossing)
+            return Tag(name, spelt, code.native, is_paired and code.kind == "close")
+
+        return marked_up(x if isinstance(x, str) else tag_at(i, x) for i, x in enumerate(pieces))
 
     def _ids(self, pieces: list[Piece], partners: dict[int, int]) -> dict[int, str]:
         """By place: a code's x, which matches it with the other side's; or its i; or a new one."""
@@ -57,7 +61,7 @@ class UnitMarkup:
 
     def _made_id(self, key: tuple[str, int], taken: set[str | None]) -> str:
         if key not in self._made_ids:
-            number = int(next(reversed(self._made_ids.values()), _FIRST_MADE_ID - 1)) + 1
+            number = int(next(reversed(self._made_ids.values()), FIRST_MADE_ID - 1)) + 1
             while str(number) in taken:
                 number += 1
             self._made_ids[key] = str(number)

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from corank_tools.formats.lines import Source
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES
 from corank_tools.formats.xliff import packaging
 from corank_tools.formats.xml.elements import whole_document

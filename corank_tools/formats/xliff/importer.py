@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.store import Store, open_store
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import UNFINISHED
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Piece
-from corank_tools.formats.store import SegmentStore, segment_store
-from corank_tools.formats.tables.links import squeezed
+from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.versions import Keyed, joined, translators_of
 from corank_tools.formats.xliff import memoq
 from corank_tools.formats.xliff.packaging import unwrapped
@@ -43,10 +43,10 @@ class XliffImport:
     keep_space: bool = False  # as if every text had xml:space="preserve"
     proposals: bool = False  # with `unedited`, a proposal stands in for a missing target
 
-    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Piece]:
+    def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
         """`name` starts the ids. `before` is the same job as it was before editing."""
         counts: Counter[str] = Counter()
-        with nullcontext() if before is None else segment_store() as earlier:
+        with nullcontext() if before is None else open_store() as earlier:
             if before is not None and earlier is not None:
                 self._load(before, earlier)
             for line, part, key, reader, segment in self._segments(source, counts):
@@ -78,7 +78,7 @@ class XliffImport:
             )
         self._report(source.name, counts, before is not None)
 
-    def as_candidates(self, sources: Sequence[Source]) -> Iterator[Piece]:
+    def as_candidates(self, sources: Sequence[Source]) -> Iterator[Located]:
         """Segments, from files that are each one translator's version of the same job."""
         parts: dict[tuple[object, int], int] = {}
         versions = (self._version(*each, parts) for each in zip(sources, translators_of(sources)))
@@ -164,15 +164,12 @@ class XliffImport:
                 f"warning: {name}: segments whose state says they are unfinished: {unfinished:,}"
             )
 
-    def _load(self, before: Source, store: SegmentStore) -> None:
-        for line, part, _, reader, segment in self._segments(before):
+    def _load(self, before: Source, store: Store) -> None:
+        for _, part, _, reader, segment in self._segments(before):
             if self._has_words(segment.target):
                 proposal = reader.languages | segment.fields
                 proposal |= {"text": segment.target.text, "part": part}
-                try:
-                    store.add(_join_key(segment), before.name, line, {}, [proposal])
-                except RecordError as error:
-                    refuse(before.name, line, str(error), "")
+                store.add(_join_key(segment), proposal)
 
     def _segments(self, source: Source, counts: Counter[str] | None = None) -> Iterator[Found]:
         units = elements(unwrapped(source), "xliff", WANTED, ["file", "bin-unit"])
@@ -185,15 +182,12 @@ def _join_key(segment: Segment) -> str:
     return f"{segment.key} {squeezed(segment.source.text)}"
 
 
-def _with_earlier(segment: Segment, part: int, shared: Record, earlier: SegmentStore) -> Segment:
+def _with_earlier(segment: Segment, part: int, shared: Record, earlier: Store) -> Segment:
     """Ids may repeat from one <file> to the next, so the likeliest in this language is taken."""
-    number, language = (
-        earlier.find(_join_key(segment)),
-        (shared | segment.fields).get("target_lang"),
-    )
+    language = (shared | segment.fields).get("target_lang")
     fitting = [
         each
-        for each in ([] if number is None else earlier.candidates(number))
+        for each in earlier.values(_join_key(segment))
         if not language
         or "target_lang" not in each
         or best_matches(language, [each["target_lang"]])

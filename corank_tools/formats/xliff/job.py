@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, name_of
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
     FINISHED,
     LOCKED,
@@ -14,15 +16,13 @@ from corank_tools.formats.delivery import (
     check_language,
     source_of,
 )
-from corank_tools.formats.lines import Source
-from corank_tools.formats.tables.links import squeezed
-from corank_tools.formats.tmx.writer import language_code
 from corank_tools.formats.xliff import states, targets
 from corank_tools.formats.xliff.document import Document
 from corank_tools.formats.xliff.notes import set_note
 from corank_tools.formats.xliff.segments import Place, Reading
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import Element, namespace_of
+from corank_tools.formats.xml.escaping import language_code
 from corank_tools.formats.xml.inline import collapsed
 from corank_tools.text.markup import has_markup
 

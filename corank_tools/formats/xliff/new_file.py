@@ -8,9 +8,9 @@ from typing import Any
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, name_of, text_field
 from corank_tools.formats.delivery import AUTHOR, Delivery
-from corank_tools.formats.tmx.writer import escaped, language_code
 from corank_tools.formats.xliff.states import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
+from corank_tools.formats.xml.escaping import escaped, language_code, quoted
 from corank_tools.text.markup import has_markup
 
 _START = (
@@ -43,7 +43,7 @@ class NewFile:
         if text and wanted - given:
             raise RecordError("the tags do not match the source's: the target lacks some")
         unit = (
-            f'      <trans-unit id={_quoted(name, "id")} xml:space="preserve">\n'
+            f'      <trans-unit id={quoted(name, "id")} xml:space="preserve">\n'
             f"        <source>{source}</source>\n"
             f'        <target state="{VERSION_1[route]}">{target}</target>\n'
             + f'        <note from="{AUTHOR}">{escaped(note, "faults")}</note>\n' * bool(note)
@@ -69,13 +69,8 @@ class NewFile:
 
 
 def _file(name: str, languages: str) -> str:
-    original = _quoted(name, "doc")
+    original = quoted(name, "doc")
     return f'  <file original={original} {languages} datatype="plaintext">\n    <body>\n'
-
-
-def _quoted(text: str, what: str) -> str:
-    spelt = escaped(text, what).replace('"', "&quot;")
-    return '"{}"'.format(spelt.replace("\n", "&#10;").replace("\t", "&#9;"))
 
 
 def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, Counter[object]]:

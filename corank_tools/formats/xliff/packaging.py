@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
 from corank_tools.core.errors import InputError
-from corank_tools.formats.lines import Source
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES
 
 # libxml2 knows only XML 1.0, which has no control characters. While a text is in its hands, each

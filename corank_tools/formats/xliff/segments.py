@@ -105,7 +105,7 @@ class UnitReader:
         """With all its white space."""
         if self.may_have_tags(element):
             pieces = self.pieces(element, natives)
-            read = as_markup(pieces, {}) if keeps_tags else as_plain(pieces)
+            read = as_markup(pieces) if keeps_tags else as_plain(pieces)
         else:
             read = Text(escape(element.text or "", False) if keeps_tags else element.text or "")
         return read._replace(text=read.text.translate(FROM_STAND_INS)) if self.is_xml_1_1 else read

@@ -14,7 +14,15 @@ from corank_tools.formats.xliff.segments import Place, UnitReader
 from corank_tools.formats.xliff.states import is_version_2, whole_target
 from corank_tools.formats.xliff.tree import add_after, add_like, add_text, empty
 from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name, namespace_of
-from corank_tools.formats.xml.inline import Code, Piece, as_markup, collapsed, nested, pieces_of
+from corank_tools.formats.xml.inline import (
+    Code,
+    Piece,
+    as_markup,
+    collapsed,
+    nested,
+    parsed_markup,
+    pieces_of,
+)
 
 _NOT_XML = re.compile("[\0\ufdd0-\ufdef\ufffe\uffff]")
 _CONTROL = re.compile("[\1-\x08\x0b\x0c\x0e-\x1f]")
@@ -39,11 +47,7 @@ def parsed(text: str, is_markup: bool, what: str = "target") -> list[Piece]:
     text = text.translate(TO_STAND_INS) if _CONTROL.search(text) else text
     if not is_markup or not ("<" in text or "&" in text):
         return [text]
-    try:
-        element = etree.fromstring("<t>{}</t>".format(text.replace("\r", "&#13;")))
-    except (etree.XMLSyntaxError, ValueError) as error:
-        cause = str(error).partition(", line")[0]
-        raise RecordError(f"{what}: its markup is malformed: {cause}") from None
+    element = parsed_markup(text, what)
     for tag in element.iterdescendants():
         if tag.tag not in ("g", "x") or (tag.tag == "x" and (tag.text or len(tag))):
             shown = etree.tostring(tag, encoding="unicode", with_tail=False)[:40]
@@ -66,7 +70,7 @@ def _tags_of(element: Element | None, place: Place, reader: UnitReader) -> _Tags
     if element is None or not reader.may_have_tags(element):
         return _Tags()
     codes = [piece for piece in reader.pieces(element, place.natives) if isinstance(piece, Code)]
-    imported = as_markup([*codes], {})
+    imported = as_markup([*codes])
     names = _names(parsed(imported.text, True))
     return _Tags(dict(zip(names, codes)), Counter(names), imported.codes)
 

@@ -10,7 +10,8 @@ from typing import Any
 from lxml import etree
 
 from corank_tools.core.errors import InputError
-from corank_tools.formats.lines import Source, refuse
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 Element = etree._Element

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Literal, NamedTuple
+
+from lxml import etree
 
 from corank_tools.core.errors import RecordError
 from corank_tools.formats.xml.elements import Element, local_name
@@ -21,7 +23,7 @@ _ENCLOSING = ("g", "pc", "hi")
 _OPENING, _CLOSING = ("bpt", "bx", "sc"), ("ept", "ex", "ec")
 _ALONE = ("x", "ph", "it", "ut")
 _WHITE_SPACE = re.compile("[ \t\r\n]+")
-_FIRST_MADE_ID = 101  # clear of the numbers that files give
+FIRST_MADE_ID = 101  # clear of the numbers that files give
 
 
 class Code(NamedTuple):
@@ -127,26 +129,68 @@ def _id_for(code: Code, seen: Counter[str], ids: Ids) -> str:
     key = (code.kind, code.id) if code.id else (code.native, seen[code.native])
     if key not in ids:
         is_taken = ("alone" if code.kind == "open" else "open", code.id or "") in ids
-        ids[key] = code.id if code.id and not is_taken else str(_FIRST_MADE_ID + len(ids))
+        ids[key] = code.id if code.id and not is_taken else str(FIRST_MADE_ID + len(ids))
     return ids[key]
 
 
-def as_markup(pieces: list[Piece], ids: Ids) -> Text:
-    """Share `ids` among the texts of a unit, so that their tags match."""
-    parts, codes, seen, opened = [], Codes(), Counter[str](), list[str]()
-    for piece in nested(pieces):
-        if isinstance(piece, str):
-            parts.append(escape(piece, quote=False))
-        elif piece.kind == "close":
-            parts.append("</g>")
-            codes[opened.pop()].append(piece.native)
+def partners_in(pieces: list[Piece]) -> dict[int, int]:
+    """For each half of a pair, the place of the other half. In TMX pairs may cross."""
+    partners: dict[int, int] = {}
+    unclosed: dict[object, list[int]] = {}
+    for place, piece in enumerate(pieces):
+        if isinstance(piece, str) or piece.kind == "alone":
+            continue
+        if piece.kind == "open":
+            unclosed.setdefault(piece.pair, []).append(place)
+        elif unclosed.get(piece.pair):
+            start = unclosed[piece.pair].pop()
+            partners |= {start: place, place: start}
+    return partners
+
+
+class Tag(NamedTuple):
+    """A code, as a record's text has it."""
+
+    id: str
+    spelt: str
+    native: str
+    ends_pair: bool = False
+
+
+def marked_up(parts: Iterable[str | Tag]) -> Text:
+    spelt, codes = [], Codes()
+    for part in parts:
+        if isinstance(part, str):
+            spelt.append(escape(part, quote=False))
         else:
-            codes[name := _id_for(piece, seen, ids)] = [piece.native]
-            opened += [name] * (piece.kind == "open")
-            parts.append(
-                f'<g id="{escape(name)}">' if piece.kind == "open" else f'<x id="{escape(name)}"/>'
-            )
-    return Text("".join(parts), {name: own for name, own in codes.items() if any(own)})
+            codes[part.id] = [*(codes[part.id][:1] if part.ends_pair else ()), part.native]
+            spelt.append(part.spelt)
+    return Text("".join(spelt), {name: own for name, own in codes.items() if any(own)})
+
+
+def as_markup(pieces: list[Piece]) -> Text:
+    """With no tags but <g> and <x/>, which any job can take back."""
+    ids, seen, opened = Ids(), Counter[str](), list[str]()
+
+    def tag_of(code: Code) -> Tag:
+        if code.kind == "close":
+            return Tag(opened.pop(), "</g>", code.native, ends_pair=True)
+        name = _id_for(code, seen, ids)
+        if code.kind == "alone":
+            return Tag(name, f'<x id="{escape(name)}"/>', code.native)
+        opened.append(name)
+        return Tag(name, f'<g id="{escape(name)}">', code.native)
+
+    return marked_up(each if isinstance(each, str) else tag_of(each) for each in nested(pieces))
+
+
+def parsed_markup(text: str, what: str) -> Element:
+    """A record's text, as the content of an element."""
+    try:
+        return etree.fromstring("<text>{}</text>".format(text.replace("\r", "&#13;")))
+    except (etree.XMLSyntaxError, ValueError) as error:
+        cause = str(error).partition(", line")[0]
+        raise RecordError(f"{what}: its markup is malformed: {cause}") from None
 
 
 def collapsed(text: str) -> str:

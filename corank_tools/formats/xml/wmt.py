@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.formats.lines import Reject, Source, refuse
-from corank_tools.formats.plain_text.parallel import Imported
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import Imported, Reject, refuse
 from corank_tools.formats.xml.elements import Element, as_text, elements, line_of
 from corank_tools.text.languages import best_matches
 

@@ -30,7 +30,7 @@ from corank_tools.selection.consensus.weights import (
     fitted_weights,
     summed,
 )
-from corank_tools.selection.signals.catalogue import ESTIMATE, RECORD
+from corank_tools.selection.signals.catalogue import ESTIMATE, REPUTATION
 from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
 
 ESTIMATORS = ("cometkiwi", "cometkiwi_xxl", "metricx_qe")
@@ -45,7 +45,7 @@ def _estimate_samples(corpus: FittingCorpus) -> Iterator[MeasuredCorpus]:
     """One for each estimator that the corpus has, with its columns under the same two names."""
     for field in ESTIMATORS:
         if field in corpus.records[0]["candidates"][0]:
-            names = dict(zip(ESTIMATE_SIGNS, (ESTIMATE + field, RECORD + ESTIMATE + field)))
+            names = dict(zip(ESTIMATE_SIGNS, (ESTIMATE + field, REPUTATION + ESTIMATE + field)))
             weights = dict.fromkeys([*TEXT_SIGNS, *names.values()], 1.0)
             sample = measured(corpus, ConsensusModel(weights=weights, estimates={field: 1}))
             columns = sample.columns | {ours: sample.columns[name] for ours, name in names.items()}

@@ -6,12 +6,12 @@ from hashlib import blake2b
 
 import msgspec
 
+from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.records import Record
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, URDU, FittingCorpus
 from corank_tools.research.paper.pipes import pipe, read_corpus
-from corank_tools.selection.signals.neural.store import cache_folder
 from corank_tools.text.languages import base_of
 
 SAMPLE_SEGMENTS = {CROWD: 500, SYSTEMS: 200, URDU: 2_000}

@@ -5,15 +5,15 @@ from dataclasses import replace
 from corank_tools.research.fitting.objective import Signs, best_weights
 from corank_tools.research.fitting.sample import MeasuredCorpus
 from corank_tools.selection.consensus.weights import Weights
-from corank_tools.selection.signals.catalogue import RECORD, SIGNALS, written_by
+from corank_tools.selection.signals.catalogue import REPUTATION, SIGNALS, written_by
 from corank_tools.selection.signals.kinds import AGREEMENT
 
 
 def _signs(task: str | None) -> dict[str, int]:
-    """Of the signals that are fitted, and of translators' records on them."""
+    """Of the signals that are fitted, and of translators' reputations on them."""
     signals = {name: SIGNALS[name] for name in written_by(task)}
     own: dict[str, int] = {name: each.direction for name, each in signals.items() if each.direction}
-    return own | {RECORD + name: 1 for name, each in signals.items() if each.has_record}
+    return own | {REPUTATION + name: 1 for name, each in signals.items() if each.has_reputation}
 
 
 TEXT_SIGNS: Signs = _signs(None)

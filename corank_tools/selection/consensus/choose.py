@@ -14,7 +14,7 @@ from corank_tools.checks.terms.fields import count_lapses
 from corank_tools.core.arrays import Floats
 from corank_tools.core.records import Record, is_usable
 from corank_tools.selection.consensus.score import ScoredSegment
-from corank_tools.selection.documents.authorship import Options, one_voice, usual_spread
+from corank_tools.selection.documents.authorship import Options, steady_authors, usual_spread
 from corank_tools.selection.pool import Pool, rounded, select, winner
 from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.catalogue import SignalTable, kind_of
@@ -106,7 +106,7 @@ def _with_document(group: list[ScoredSegment], spread: float) -> list[ScoredSegm
         options = [_options(group[position], places) for position, places in free.items()]
         source_lang = base_of(group[min(free, default=0)].record.get("source_lang"))
         for position, choice in zip(
-            free, one_voice(options, spread, source_lang, base_of(language))
+            free, steady_authors(options, spread, source_lang, base_of(language))
         ):
             changed[position] = _with_winner(group[position], free[position][choice])
     return changed

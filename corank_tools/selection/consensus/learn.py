@@ -6,14 +6,14 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from corank_tools.checks.faults import Findings
-from corank_tools.checks.rules.chatter import StockAnswers
+from corank_tools.checks.rules.stock import StockAnswers
 from corank_tools.selection.consensus.estimates import estimate_weights
 from corank_tools.selection.consensus.fluency_trust import FluencyTrust
 from corank_tools.selection.consensus.measure import SegmentStatistics
 from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.signals.catalogue import FLUENCY, NEURAL, is_estimate, recorded_among
-from corank_tools.selection.signals.estimates import EstimateLog, LearntEstimate
-from corank_tools.selection.signals.statistics import LeadLog
+from corank_tools.selection.signals.catalogue import FLUENCY, NEURAL, is_estimate, reputations_among
+from corank_tools.selection.signals.estimates import LearntEstimate, learn_estimate
+from corank_tools.selection.signals.statistics import LeadLog, signal_statistics
 from corank_tools.selection.workers.reliability import QualityLearner
 from corank_tools.text.similarity import TfIdf
 
@@ -28,7 +28,7 @@ class CorpusStatistics:
         self.stock_answers, self.tfidf = StockAnswers(), TfIdf()
         self.qualities, self.leads = QualityLearner(), LeadLog()
         self.fluency_trust = FluencyTrust()
-        self._estimates: dict[str, EstimateLog] = defaultdict(EstimateLog)
+        self._estimates: dict[str, LeadLog] = defaultdict(LeadLog)
 
     def add(self, segment: SegmentStatistics) -> None:
         if any(segment.findings):
@@ -41,13 +41,13 @@ class CorpusStatistics:
         for authors, leads in segment.leads:
             self.leads.add(authors, {name: x for name, x in leads.items() if not is_estimate(name)})
             for name in filter(is_estimate, leads):
-                self._estimates[name].add(authors, leads[name])
+                self._estimates[name].add(authors, {name: leads[name]})
         self.fluency_trust.add(segment.fluency_products)
 
     @cached_property
     def estimates(self) -> dict[str, LearntEstimate]:
         """To be asked for once every segment has been added."""
-        return {name: log.learn() for name, log in sorted(self._estimates.items())}
+        return {name: learn_estimate(log) for name, log in sorted(self._estimates.items())}
 
 
 def learn(
@@ -61,7 +61,7 @@ def learn(
     )
     if not of_authors:
         return model
-    statistics = corpus.leads.estimate({*recorded_among(model.weights), *NEURAL})
+    statistics = signal_statistics(corpus.leads, {*reputations_among(model.weights), *NEURAL})
     for name in statistics.keys() & FLUENCY:
         statistics[name].trust = corpus.fluency_trust.estimate()
     return replace(

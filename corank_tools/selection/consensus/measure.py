@@ -16,7 +16,7 @@ from corank_tools.selection.signals.catalogue import (
     NEURAL,
     SIGNALS,
     is_estimate,
-    recorded_among,
+    reputations_among,
     signal_table,
 )
 from corank_tools.selection.signals.context import SignalContext
@@ -46,7 +46,7 @@ def measure(
         return SegmentStatistics(findings, subject, word_counts)
     leads = list(_supplied_leads(context))
     if any(rivals.translators):
-        leads.append(_text_leads(context, recorded_among(model.weights)))
+        leads.append(_text_leads(context, reputations_among(model.weights)))
     products = products_in(context) if model.tfidf is None else None
     return SegmentStatistics(findings, subject, word_counts, evidence_in(rivals), leads, products)
 

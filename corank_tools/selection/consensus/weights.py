@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from corank_tools.core.stream.models import SavedModel, load_model
-from corank_tools.selection.signals.catalogue import ESTIMATE, RECORD, SignalName, tasks_among
+from corank_tools.selection.signals.catalogue import ESTIMATE, REPUTATION, SignalName, tasks_among
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
@@ -22,7 +22,7 @@ class FittedWeights(SavedModel):
 
     credit: str
     text: Weights  # needs nothing but the texts
-    estimate: float  # beside those, for a quality estimate, and for its author's record on it
+    estimate: float  # beside those, for a quality estimate, and for its author's reputation on it
     estimate_record: float
     neural: dict[str, Weights] = {}  # to add to `text`, by the `tasks_among`, joined with "+"
 
@@ -31,7 +31,7 @@ class FittedWeights(SavedModel):
         added = {}
         for field in fields:
             added[ESTIMATE + field] = self.estimate / len(fields)
-            added[RECORD + ESTIMATE + field] = self.estimate_record / len(fields)
+            added[REPUTATION + ESTIMATE + field] = self.estimate_record / len(fields)
         return weights | added
 
     def with_neural(self, weights: Weights, signals: Iterable[SignalName]) -> Weights:

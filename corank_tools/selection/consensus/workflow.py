@@ -12,6 +12,7 @@ from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.consensus import calibration
 from corank_tools.selection.consensus.calibration import GoldSegment
 from corank_tools.selection.consensus.check import check
@@ -34,6 +35,11 @@ from corank_tools.selection.signals.catalogue import JUDGE, tasks_among
 from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
 from corank_tools.text.similarity import SimilarityName, TfIdf
+
+
+@dataclass
+class _Counts(Tally):
+    unread: int = 0
 
 
 @dataclass
@@ -133,7 +139,7 @@ class Consensus:
             if expected and len(pool.indices) > 1:
                 signals = record["candidates"][pool.indices[0]].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
-                corpus.tally["unread"] += not {*expected} <= {*found}
+                corpus.tally(_Counts).unread += not {*expected} <= {*found}
             return segment
 
         if self.by_document:
@@ -142,10 +148,10 @@ class Consensus:
         else:
             corpus.transform(lambda record: self._choose(model, [scored(record)]))
         for path in absent_estimates(corpus, model.estimates):
-            corpus.note(f"warning: no candidate has {path}, so only its authors' record counts")
+            corpus.note(f"warning: no candidate has {path}, so only its authors' reputation counts")
         flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
-            "unread",
+            corpus.tally(_Counts).unread,
             f"the model expects signals that these records lack; pipe through mt-signals {flags}",
         )
 

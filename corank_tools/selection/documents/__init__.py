@@ -1,1 +1,1 @@
-"""Choose a document's segments together, so that it keeps to one voice."""
+"""Choose a document's segments together, so that it keeps to one author."""

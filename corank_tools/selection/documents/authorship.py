@@ -41,7 +41,7 @@ def usual_spread(scores: list[Floats]) -> float:
     return median_low([spread for spread in spreads if spread > _NO_SPREAD] or [1.0])
 
 
-def one_voice(
+def steady_authors(
     segments: list[Options], spread: float, source_lang: str | None, target_lang: str | None
 ) -> list[int]:
     """The place of each segment's winner."""

@@ -10,8 +10,9 @@ from typing import Any
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import as_number
-from corank_tools.core.stream.sources import display_name, open_source
-from corank_tools.formats.lines import Source, read_lines, refuse, without_end
+from corank_tools.core.stream.sources import display_name
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import read_lines, refuse, without_end
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?|[nN]a[nN])"
 _SCORE = re.compile(rf"\s*(?:({_NUMBER})|None|null|NA)?\s*", re.ASCII)
@@ -29,7 +30,7 @@ Lines = Iterable[tuple[int, str]]
 def read_scores(path: str, note: Callable[[str], None] = lambda _: None) -> Sequence[float]:
     """A blank line is NaN, for a text that has no score."""
     name = display_name(path)
-    lines = map(without_end, read_lines(Source(name, lambda: open_source(path))))
+    lines = map(without_end, read_lines(Source.of(path)))
     start = []
     for line in lines:
         start.append(line)

@@ -1,7 +1,7 @@
 """Every signal, declared once, under the name that saved models know it by.
 
 Two more sorts of name are made from others. ``qe:FIELD`` is the quality estimate in that field, and
-``record:NAME`` is how the candidate's translator does on the signal NAME over the whole corpus.
+``record:NAME`` is the reputation of the candidate's translator: their mean on the signal NAME.
 """
 
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ SignalName = str
 Measure = Callable[[SignalContext], Floats]
 Direction = Literal[1, 0, -1]
 
-ESTIMATE, RECORD = "qe:", "record:"
+ESTIMATE, REPUTATION = "qe:", "record:"
 JUDGE = "judge"
 
 
@@ -39,7 +39,7 @@ class Signal(NamedTuple):
     direction: Direction = 0
     # Such a signal counts for as much as the candidates disagree: where all agree, that decides.
     breaks_ties: bool = False
-    has_record: bool = False  # whether a translator with a high mean on it is a better one
+    has_reputation: bool = False  # whether a translator with a high mean on it is a better one
     task: str | None = None  # the flag of mt-signals that writes it
 
     def __call__(self, context: SignalContext) -> Floats:
@@ -48,11 +48,11 @@ class Signal(NamedTuple):
 
 
 def _neural(
-    name: str, task: str, direction: Direction = 0, has_record: bool = False
+    name: str, task: str, direction: Direction = 0, has_reputation: bool = False
 ) -> dict[SignalName, Signal]:
     kind = kinds.FLUENCY if task == "fluency" else kinds.MEANING
     measure = partial(supplied.standardised, name=name)
-    return {name: Signal(measure, kind, direction, has_record=has_record, task=task)}
+    return {name: Signal(measure, kind, direction, has_reputation=has_reputation, task=task)}
 
 
 SIGNALS: dict[SignalName, Signal] = {
@@ -65,10 +65,10 @@ SIGNALS: dict[SignalName, Signal] = {
     "bigrams": Signal(agreement.bigrams, AGREEMENT, 1),
     "trigrams": Signal(agreement.trigrams, AGREEMENT, 1),
     "length": Signal(form.length, LENGTH),
-    "coverage": Signal(agreement.coverage, AGREEMENT, 1, has_record=True),
+    "coverage": Signal(agreement.coverage, AGREEMENT, 1, has_reputation=True),
     "shorter": Signal(form.shorter, LENGTH, -1, breaks_ties=True),
     "longer": Signal(form.longer, LENGTH, -1),
-    "word_length": Signal(form.word_length, WORDING, has_record=True),
+    "word_length": Signal(form.word_length, WORDING, has_reputation=True),
     "lower_case_start": Signal(form.lower_case_start, FORM, -1, breaks_ties=True),
     "capitals": Signal(form.capitals, FORM, -1, breaks_ties=True),
     "uncapitalised": Signal(form.uncapitalised, FORM, -1, breaks_ties=True),
@@ -93,8 +93,8 @@ SIGNALS: dict[SignalName, Signal] = {
     **_neural("adequacy_recall", "adequacy", 1),
     **_neural("adequacy_recall_low", "adequacy"),
     **_neural("adequacy_recall_min", "adequacy"),
-    **_neural("embedding_agreement", "adequacy", 1, has_record=True),
-    **_neural("token_agreement", "adequacy", 1, has_record=True),
+    **_neural("embedding_agreement", "adequacy", 1, has_reputation=True),
+    **_neural("token_agreement", "adequacy", 1, has_reputation=True),
 }
 
 
@@ -114,9 +114,9 @@ def tasks_among(signals: Iterable[SignalName]) -> list[str]:
     return [task for task in TASKS if task in found]
 
 
-def recorded_among(names: Iterable[SignalName]) -> list[SignalName]:
+def reputations_among(names: Iterable[SignalName]) -> list[SignalName]:
     """The NAME of each ``record:NAME``."""
-    return [name.removeprefix(RECORD) for name in names if name.startswith(RECORD)]
+    return [name.removeprefix(REPUTATION) for name in names if name.startswith(REPUTATION)]
 
 
 def is_estimate(name: SignalName) -> bool:
@@ -126,7 +126,7 @@ def is_estimate(name: SignalName) -> bool:
 
 def kind_of(name: str) -> Kind:
     """Of any part of a score."""
-    if name.startswith(RECORD):
+    if name.startswith(REPUTATION):
         return TRANSLATOR
     if name.startswith(ESTIMATE):
         return kinds.ESTIMATE
@@ -137,7 +137,7 @@ def kind_of(name: str) -> Kind:
 
 def check_names(names: Iterable[SignalName]) -> None:
     for name in names:
-        own = name.removeprefix(RECORD)
+        own = name.removeprefix(REPUTATION)
         if own not in SIGNALS and not own.startswith(ESTIMATE):
             raise ValueError(f"it has a weight for {name!r}, a signal that this release lacks")
 
@@ -164,8 +164,8 @@ class SignalTable(NamedTuple):
 
 
 def signal(context: SignalContext, name: SignalName) -> Floats:
-    if name.startswith(RECORD):
-        return supplied.record(context, name.removeprefix(RECORD))
+    if name.startswith(REPUTATION):
+        return supplied.reputation(context, name.removeprefix(REPUTATION))
     if name.startswith(ESTIMATE):
         return supplied.standardised(context, name)
     return SIGNALS[name](context)

@@ -3,14 +3,12 @@
 They may cover every candidate, a sample of the segments, or a shortlist in each.
 """
 
-from array import array
 from typing import NamedTuple
 
 import numpy as np
 
 from corank_tools.core.arrays import Flags, Floats, Ints, ratio
-from corank_tools.selection.signals.statistics import SignalStatistics
-from corank_tools.selection.workers.reliability import DIGITS
+from corank_tools.selection.signals.statistics import LeadLog, SignalStatistics, spread_of
 
 _WILD = 10  # times the upper quartile of the segments' spreads; such a segment teaches nothing
 _MOST_LEAD = 3  # spreads, so that one disaster does not decide an author's quality
@@ -31,31 +29,18 @@ class LearntEstimate(NamedTuple):
     best: BestAuthor | None  # None where fewer than two authors are named
 
 
-class EstimateLog:
-    """Collects one estimate's scores, each less the mean of those in its segment."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str | None, int] = {None: 0}
-        self._authors, self._sizes, self._leads = array("i"), array("i"), array("d")
-
-    def add(self, authors: list[str | None], leads: bytes) -> None:
-        numbers = self._numbers
-        self._authors.extend([numbers.setdefault(name, len(numbers)) for name in authors])
-        self._sizes.append(len(authors))
-        self._leads.frombytes(leads)
-
-    def learn(self) -> LearntEstimate:
-        segment = np.repeat(np.arange(len(self._sizes)), self._sizes)
-        author, leads = np.asarray(self._authors), np.asarray(self._leads)
-        kept = ~_is_wild(np.sqrt(_means(leads**2, segment)))[segment]
-        segment, author, leads = segment[kept], author[kept], leads[kept]
-        spread = float(f"{np.sqrt(np.mean(leads**2)):.{DIGITS}g}")
-        z = (leads / (spread or 1)).clip(-_MOST_LEAD, _MOST_LEAD)
-        qualities, errors = author_effects(z, segment, author, len(self._numbers))
-        listed = zip(self._numbers, (qualities.round(DIGITS) + 0.0).tolist())
-        statistics = SignalStatistics(spread, {name: x for name, x in listed if name and x})
-        names = [name for name in self._numbers if name is not None]
-        return LearntEstimate(statistics, len(self._sizes), _best(names, qualities[1:], errors[1:]))
+def learn_estimate(log: LeadLog) -> LearntEstimate:
+    """From a log of one estimate's scores, and of nothing else."""
+    segment = np.repeat(np.arange(len(log.sizes)), log.sizes)
+    author, leads = map(np.asarray, *log.columns.values())
+    kept = ~_is_wild(np.sqrt(_means(leads**2, segment)))[segment]
+    segment, author, leads = segment[kept], author[kept], leads[kept]
+    spread = spread_of(leads)
+    z = (leads / (spread or 1)).clip(-_MOST_LEAD, _MOST_LEAD)
+    qualities, errors = author_effects(z, segment, author, len(log.numbers))
+    statistics = SignalStatistics(spread, log.by_author(qualities))
+    names = [name for name in log.numbers if name is not None]
+    return LearntEstimate(statistics, len(log.sizes), _best(names, qualities[1:], errors[1:]))
 
 
 def _means(values: Floats, group: Ints) -> Floats:

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
+from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
 from corank_tools.selection.workers.reliability import DIGITS
 from corank_tools.selection.workers.shrinkage import shrunk_means
@@ -28,29 +29,40 @@ class Leads(NamedTuple):
 
 
 class LeadLog:
-    """Collects each segment's `Leads`."""
+    """Collects each segment's `Leads`. Authors are numbered, and 0 is nobody."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str | None, int] = {None: 0}
-        self._columns: dict[str, tuple[array[int], array[float]]] = {}
+        self.numbers: dict[str | None, int] = {None: 0}
+        self.sizes = array("i")  # the number of candidates in each addition
+        self.columns: dict[str, tuple[array[int], array[float]]] = {}  # authors and leads
 
     def add(self, translators: list[str | None], leads: dict[str, bytes]) -> None:
-        numbers = self._numbers
+        numbers = self.numbers
         who = array("i", [numbers.setdefault(name, len(numbers)) for name in translators])
+        self.sizes.append(len(who))
         for name, values in leads.items():
-            if name not in self._columns:
-                self._columns[name] = array("i"), array("d")
-            self._columns[name][0].extend(who)
-            self._columns[name][1].frombytes(values)
+            if name not in self.columns:
+                self.columns[name] = array("i"), array("d")
+            self.columns[name][0].extend(who)
+            self.columns[name][1].frombytes(values)
 
-    def estimate(self, with_records: Container[str]) -> dict[str, SignalStatistics]:
-        statistics = {}
-        for name, columns in sorted(self._columns.items()):
-            translator, leads = map(np.asarray, columns)
-            spread = float(f"{np.sqrt(np.mean(leads**2)):.{DIGITS}g}")
-            statistics[name] = SignalStatistics(spread)
-            if name in with_records:
-                means = shrunk_means(leads / (spread or 1), translator, len(self._numbers)).means
-                listed = zip(self._numbers, (means.round(DIGITS) + 0.0).tolist())
-                statistics[name].translators = {who: mean for who, mean in listed if who and mean}
-        return statistics
+    def by_author(self, values: Floats) -> dict[str, float]:
+        listed = zip(self.numbers, (values.round(DIGITS) + 0.0).tolist())
+        return {author: value for author, value in listed if author and value}
+
+
+def spread_of(leads: Floats) -> float:
+    return float(f"{np.sqrt(np.mean(leads**2)):.{DIGITS}g}")
+
+
+def signal_statistics(
+    log: LeadLog, with_reputations: Container[str]
+) -> dict[str, SignalStatistics]:
+    statistics = {}
+    for name, columns in sorted(log.columns.items()):
+        translator, leads = map(np.asarray, columns)
+        statistics[name] = SignalStatistics(spread := spread_of(leads))
+        if name in with_reputations:
+            means = shrunk_means(leads / (spread or 1), translator, len(log.numbers)).means
+            statistics[name].translators = log.by_author(means)
+    return statistics

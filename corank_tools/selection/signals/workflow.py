@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corank_tools.checks.rules.runaway import within_limit
-from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.limits import MAX_EMBEDDED_CHARACTERS, MAX_TOKENS, check_work
 from corank_tools.core.records import Record, check_shared_fields, is_segment, is_usable, text_field
 from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.tally import Tally
+from corank_tools.core.translations import translations_of
 from corank_tools.selection.pool import pool_of
 from corank_tools.selection.signals.attached import read_scores
 from corank_tools.selection.signals.catalogue import written_by
@@ -28,6 +30,13 @@ ADEQUACY_MODEL = "sentence-transformers/LaBSE"
 _DIGITS = 4  # int8 weights vouch for fewer
 
 
+@dataclass
+class _Counts(Tally):
+    no_source: int = 0
+    not_english: int = 0
+    runaways: int = 0
+
+
 class _Texts(NamedTuple):
     """What the models read of one record."""
 
@@ -36,12 +45,6 @@ class _Texts(NamedTuple):
     texts: list[str]
     voices: list[int]
     runaways: int  # texts that were left out, being past the limit
-
-
-def _scored_items(record: Record) -> list[Record]:
-    """One for each line that ``mt-export text --candidates`` writes."""
-    items: list[Record] = record["candidates"] if is_segment(record) else [record]
-    return items
 
 
 def _texts_of(record: Record) -> _Texts:
@@ -118,7 +121,7 @@ class Signals:
             check_shared_fields(record)
             if self._own_names:
                 self._add_own(record, fluency, adequacy)
-            for line, item in enumerate(_scored_items(record), starts[position]):
+            for line, item in enumerate(translations_of(record).holders, starts[position]):
                 known = {name: x[line] for name, x in attached.items() if not math.isnan(x[line])}
                 _write(item, attached, known)
             return record
@@ -130,20 +133,17 @@ class Signals:
 
     def _survey(self, stream: Stream, record: Record) -> int:
         """Refuse now what would fail hours later. Returns the number of texts."""
-        read, items = _texts_of(record), _scored_items(record)
-        for index, item in enumerate(items):
-            if item.get("signals") is not None and type(item["signals"]) is not dict:
-                owner = "" if item is record else f"candidates[{index}]."
-                raise RecordError(f"{owner}signals: expected an object")
+        read, translations = _texts_of(record), translations_of(record)
+        translations.check_signals()
         if self.adequacy_model:
             characters = len(read.source) + sum(map(len, set(read.texts)))
             check_work("embeddings", characters, MAX_EMBEDDED_CHARACTERS)
-            stream.tally["no source"] += not is_usable(read.source)
+            stream.tally(_Counts).no_source += not is_usable(read.source)
         if self.fluency_model == FLUENCY_MODEL:
             language = base_of(record.get("target_lang")) or identify(" ".join(read.texts))
-            stream.tally["not English"] += language not in (None, "en")
-        stream.tally["runaways"] += read.runaways if self._own_names else 0
-        return len(items)
+            stream.tally(_Counts).not_english += language not in (None, "en")
+        stream.tally(_Counts).runaways += read.runaways if self._own_names else 0
+        return len(translations.holders)
 
     def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:
         for name, scores in attached.items():
@@ -155,14 +155,16 @@ class Signals:
                 )
 
     def _warn(self, stream: Stream) -> None:
+        counts = stream.tally(_Counts)
         stream.warn_if_common(
-            "not English",
+            counts.not_english,
             f"{FLUENCY_MODEL} knows only English, and these texts are in another language; "
             "name a model that knows it with --fluency-model",
         )
-        stream.warn_if_common("no source", "without a source there is no adequacy, only agreement")
-        if count := stream.tally["runaways"]:
-            stream.note(f"warning: texts over {MAX_TOKENS:,} tokens are not read: {count:,}")
+        stream.warn_if_common(
+            counts.no_source, "without a source there is no adequacy, only agreement"
+        )
+        stream.warn_if_any(counts.runaways, f"texts over {MAX_TOKENS:,} tokens are not read")
 
     def _add_own(self, record: Record, fluency: Runtime | None, adequacy: Runtime | None) -> None:
         read = _texts_of(record)
@@ -177,5 +179,5 @@ class Signals:
             }
             for owner, *parts in zip(read.owners, *found)
         }
-        for item in _scored_items(record):
+        for item in translations_of(record).holders:
             _write(item, self._own_names, values.get(id(item), {}))

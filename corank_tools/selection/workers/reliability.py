@@ -183,7 +183,7 @@ class QualityLearner:
         return shrunk_means(change, np.asarray(self._editor)[edits], len(self._editors))
 
     def _translator_effects(
-        self, coverage: BlockMatrix, voice: Ints, judged: Ints, of_editors: Floats
+        self, coverage: BlockMatrix, voice: Ints, rated: Ints, of_editors: Floats
     ) -> tuple[Effects, float]:
         """A translator's quality is their advantage over their rivals. Also gives its spread."""
         segment, translator = coverage.row_blocks(), np.asarray(self._translator)
@@ -192,12 +192,12 @@ class QualityLearner:
             vote = vote_weights(quality, spread) / _totals(voice)
             agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
             # To beat good rivals is worth more than to beat bad ones.
-            usual = _means(segment[judged], (agreement - quality)[judged])
-            advantage = agreement[judged] - usual
-            effects = shrunk_means(advantage, translator[judged], len(self._translators))
+            usual = _means(segment[rated], (agreement - quality)[rated])
+            advantage = agreement[rated] - usual
+            effects = shrunk_means(advantage, translator[rated], len(self._translators))
             effects.means[0] = 0
             quality = effects.means[translator] + of_editors
-            if len(judged):
+            if len(rated):
                 spread = max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD)
         return effects, spread
 
@@ -209,13 +209,13 @@ class QualityLearner:
         sharers = self.sharers()
         coverage, voice = self._merged_voices(sharers)
         # A translator is judged on unedited work, where the segment has a rival's to compare.
-        judged = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
-        judged = judged[_totals(segment[judged]) > 1]
+        rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
+        rated = rated[_totals(segment[rated]) > 1]
 
         by_editor = self._editor_effects(first_row)
         of_editors = by_editor.means[np.asarray(self._editor)] * is_edit
         by_translator, spread = self._translator_effects(
-            coverage, first_row + voice, judged, of_editors
+            coverage, first_row + voice, rated, of_editors
         )
         translators, translator_errors = _by_name(self._translators, by_translator)
         editors, editor_errors = _by_name(self._editors, by_editor)

@@ -3,7 +3,7 @@
 import pytest
 
 from corank_tools.checks.terms.lookup import TermIndex
-from corank_tools.checks.terms.usage import Translations
+from corank_tools.core.translations import Translations
 
 
 def rows(table):

@@ -29,7 +29,9 @@ def local_manifest(folder):
 
 def test_the_converted_corpora_equal_the_shared_ones(tmp_path, urdu):
     out = tmp_path / "data"
-    output(f"python -m corank_tools.research.paper data --manifest {local_manifest(tmp_path)} {out}")
+    output(
+        f"python -m corank_tools.research.paper data --manifest {local_manifest(tmp_path)} {out}"
+    )
     assert read(out / "urdu-en.jsonl") == urdu
 
     wmt = read(real_corpus("wmt12-en-es.jsonl"))

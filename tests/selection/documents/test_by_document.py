@@ -8,7 +8,7 @@ import pytest
 
 import corank_tools
 from corank_tools.selection.documents import runs
-from corank_tools.selection.documents.authorship import CHANGE_COST, Options, one_voice
+from corank_tools.selection.documents.authorship import CHANGE_COST, Options, steady_authors
 from support import CASE_FILES, choices, failure, output, read, records, segment, warned, winners
 
 STORY = read(CASE_FILES / "one-document.jsonl")
@@ -86,7 +86,7 @@ def test_the_run_is_the_best_of_all_runs_at_any_scale():
         best = max(map(list, itertools.product(range(3), repeat=5)), key=total)
         for scale in (1, 50):
             options = [Options("", [*"abc"], [*"ABC"], scale * row, np.ones(3)) for row in scores]
-            assert one_voice(options, scale, None, None) == best
+            assert steady_authors(options, scale, None, None) == best
 
 
 def many_documents():

@@ -1,4 +1,4 @@
-"""Signals from numbers that an earlier program put on the candidates, and from authors' records."""
+"""Signals from numbers that an earlier program put on the candidates, and from reputations."""
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def judge(context: SignalContext) -> Floats:
     return centred(context, "judge") / max(spread, _LEAST_JUDGE_SPREAD)
 
 
-def record(context: SignalContext, name: str) -> Floats:
+def reputation(context: SignalContext, name: str) -> Floats:
     """Each candidate's translator's mean on another signal. An unknown translator is average."""
     statistics = context.statistics.get(name)
     if statistics is None:

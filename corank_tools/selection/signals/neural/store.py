@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, blame, missing_extra
 from corank_tools.selection.signals.neural.card import Task
 
@@ -21,10 +22,6 @@ _VOCABULARIES = ("tokenizer.json", "tekken.json", "vocab.txt", "merges.txt", "*.
 _LAYERS = "modules.json"
 _FOR_CONVERSION = ("onnxscript", "torch", "transformers")
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "corank-tools"
 
 
 def require(task: Task, packages: Iterable[str]) -> None:
