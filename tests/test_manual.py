@@ -21,5 +21,7 @@ def test_every_flag_is_on_its_page(name):
     )
     page = (ROOT / f"man/{name}.1.rst").read_text()
     options = page[page.index("\nOPTIONS\n") : page.index("\nEXAMPLES\n")]
+    shared = (ROOT / "man/corank-tools.7.rst").read_text()
+    options += shared[shared.index("\nCOMMON OPTIONS\n") : shared.index("\nERRORS\n")]
     assert "--jobs" in flags
     assert flags - set(re.findall(r"--[a-z][a-z-]*", options)) == set()

@@ -180,7 +180,7 @@ CHECKS = {
         and pq.read_table(folder / "top.parquet").num_rows == 6
     ),
     "AN OPENAI OR VLLM BATCH": lambda folder, shown: are_sound_preferences(folder),
-    "A CLIENT'S GLOSSARY, AND ONE VOICE": lambda folder, _: (
+    "A CLIENT'S GLOSSARY, AND ONE STYLE": lambda folder, _: (
         re.findall(r"\t(.*)", (folder / "translated.tsv").read_text())
         == [
             "Die Wächter hüten das Portal.",

@@ -1,6 +1,6 @@
 """Models saved by a release must open, and give the same results, in every later one.
 
-The files in models_v1/ and models_v2/ were learnt from the sample. Never regenerate them.
+The files in models_v*/ were learnt from the sample, or from made-up words. Never regenerate them.
 """
 
 import pytest

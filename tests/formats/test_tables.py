@@ -75,12 +75,13 @@ def test_tables_as_people_save_them(data):
 
 
 def test_encodings(tmp_path):
-    for encoding, line in (("cp1252", 4), ("utf-16", 1), ("utf-16-le", 1)):
-        data = written(ROWS).encode(encoding)
-        assert failure("mt-import table", data).startswith(
-            f"mt-import: <stdin>:{line}: this is not utf-8 text; name its encoding with --encoding"
-        )
-        assert records(f"mt-import table --encoding {encoding}", data) == EXPECTED
+    data = written(ROWS).encode("cp1252")
+    assert failure("mt-import table", data).startswith(
+        "mt-import: <stdin>:4: this is not utf-8 text; name its encoding with --encoding"
+    )
+    assert records("mt-import table --encoding cp1252", data) == EXPECTED
+    for encoding in ("utf-16", "utf-16-le"):
+        assert records("mt-import table", written(ROWS).encode(encoding)) == EXPECTED
 
 
 @pytest.mark.parametrize(

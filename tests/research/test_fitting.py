@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from corank_tools.checks.relatedness.scoring import Sample
 from corank_tools.research.fitting.objective import best_weights
 from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS
+from corank_tools.research.fitting.sample import MeasuredCorpus
 from corank_tools.selection.consensus.weights import fitted_weights
 
 
@@ -13,7 +13,7 @@ def sample(merit_of, is_fitted=True):
     merit = merit_of(**columns)
     possible = merit.reshape(-1, 4).max(axis=1).sum()
     fitted = np.broadcast_to(is_fitted, 400)
-    return Sample("", "", 1, columns, merit / possible, np.arange(400).repeat(4), fitted)
+    return MeasuredCorpus("", "", 1, columns, merit / possible, np.arange(400).repeat(4), fitted)
 
 
 def test_the_fit_finds_the_true_weights_and_keeps_each_sign():

@@ -8,6 +8,7 @@ import pytest
 from wordfreq import zipf_frequency
 
 from corank_tools.core.stream.in_memory import InMemory
+from corank_tools.selection.consensus.inputs import signal_context
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
 from corank_tools.selection.pool import pool_of
@@ -18,7 +19,7 @@ from support import segment
 
 def contest(*texts, **fields):
     record = segment(*texts, target_lang="en", **fields)
-    return ConsensusModel().contest(record, pool_of(record))
+    return signal_context(ConsensusModel(), record, pool_of(record))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from corank_tools.checks.terms.lookup import TermIndex
-from corank_tools.core.translations import Translations
+from corank_tools.checks.terms.usage import TermSearch
 
 
 def rows(table):
@@ -114,7 +114,7 @@ def test_in_a_source(language, term, text, has_it):
     ("language", "term", "text", "has_it"), [*rows(BOTH), *rows(IN_TRANSLATIONS)]
 )
 def test_in_a_translation(language, term, text, has_it):
-    assert Translations(["", text], language).using(term) == ({1} if has_it else set())
+    assert TermSearch(["", text], language).using(term) == ({1} if has_it else set())
 
 
 def test_the_longest_term_is_found_first():
