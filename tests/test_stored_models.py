@@ -7,7 +7,7 @@ import pytest
 
 from corank_tools import sample
 from corank_tools.core.records import field
-from support import ROOT, failure, jsonl, read, records, segment
+from support import CASE_FILES, ROOT, failure, jsonl, read, records, segment
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,18 @@ def test_no_weight_is_ignored(tmp_path):
     assert "'charm', a signal that this release lacks" in failure(
         "consensus --model m", cwd=tmp_path
     )
+
+
+def test_a_router_of_version_3():
+    model, job = ROOT / "tests/models_v3/binqe-predict.json", "localisation/router-next.jsonl"
+    last = records(f"binqe-predict --model {model} {CASE_FILES / job}")[-1]
+    assert (last["predicted_score"], last["route"]) == (0.453169, "accept")
+
+
+def test_relatedness_of_version_1():
+    source = "tlfjr wtsid wxbxa zzvpp alrax yshsq rtrab gtxlr"
+    texts = "декдб кидии жкедг дгдкж кзааг жгежв жкижз гидек", "казиг жгкдг биаед гкждз аиеаз зизге"
+    given = [{"source": source, "mt": text} for text in texts]
+    right, wrong = records(f"mt-check --model {ROOT}/tests/models_v1/mt-check.json.xz", given)
+    assert right == given[0] | {"relatedness": 7.635}
+    assert wrong["faults"] == ["unrelated"]
