@@ -202,6 +202,7 @@ def predict(
     *,
     model: Predictor | Path | None = None,
     risk: float | str | None = None,
+    audited: Iterable[Record] | Path | None = None,
     save_model: Path | None = None,
     report: Path | None = None,
     **options: Any,
@@ -213,9 +214,8 @@ def predict(
         model = models.load_model(os.fspath(model), Predictor.COMMAND, Predictor)
     elif not isinstance(model, Predictor | None):
         raise UsageError("model: expected a binqe-predict model, or its path")
-    if isinstance(train, str | os.PathLike):
-        train = read(train)
-    labelled, corpus = None if train is None else InMemory(train, "train"), InMemory(pairs, "pairs")
+    labelled, corpus = _corpus_or_none(train, "train"), InMemory(pairs, "pairs")
+    options["audited"] = _corpus_or_none(audited, "audited")
     share = None if risk is None else share_in("risk", str(risk))
     prediction = Prediction(labelled, model, risk=share, **options)
     found = prediction.run(corpus, _path_or_none(save_model), reads_labels=report is not None)
@@ -245,11 +245,15 @@ def _consensus(
     if isinstance(exclude_workers, str | os.PathLike):
         exclude_workers = read_worker_names(os.fspath(exclude_workers))
     view = pool_viewer(unedited, map(str, exclude_workers or ()))
-    if isinstance(calibrate_on, str | os.PathLike):
-        calibrate_on = read(calibrate_on)
-    gold = None if calibrate_on is None else InMemory(calibrate_on, "calibrate_on")
+    gold = _corpus_or_none(calibrate_on, "calibrate_on")
     terms = _glossary(glossary)
     return Consensus(model=model, calibrate_on=gold, glossary=terms, view=view, **options)
+
+
+def _corpus_or_none(given: Iterable[Record] | Path | None, name: str) -> InMemory | None:
+    if given is None:
+        return None
+    return InMemory(read(given) if isinstance(given, str | os.PathLike) else given, name)
 
 
 def _glossary(path: Path | None) -> Glossary | None:

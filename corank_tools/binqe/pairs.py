@@ -6,6 +6,7 @@ from itertools import islice
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record, name_of, references_of, selection_of
+from corank_tools.core.states import is_unfinished
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.pool import Pool, pool_of
@@ -16,6 +17,10 @@ _SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
 _CANDIDATE_ONLY = frozenset(
     {"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"}
 )
+
+
+# On a pair these would be taken for its mt's.
+_ABOUT_THE_EDIT = ("relatedness", "pair_score", "missing_terms", "forbidden_used", "unrepaired")
 
 
 @dataclass
@@ -30,7 +35,11 @@ def write_pairs(corpus: Corpus, of_winners: bool) -> None:
         return made
 
     corpus.transform(split)
-    what = "segments with no winner or no original" if of_winners else "blank or orphaned edits"
+    what = (
+        "segments with no winner or no original"
+        if of_winners
+        else "blank, rejected or orphaned edits"
+    )
     corpus.warn_if_any(corpus.tally(_Counts).skipped, f"skipped {what}")
 
 
@@ -40,7 +49,7 @@ def edit_pairs(record: Record) -> tuple[list[Record], int]:
     pairs = [
         _pair(record, pool, original, edit)
         for edit, original in enumerate(pool.originals)
-        if original is not None
+        if original is not None and not is_unfinished(record["candidates"][pool.indices[edit]])
     ]
     return pairs, sum(map(is_edit, record["candidates"])) - len(pairs)
 
@@ -95,4 +104,6 @@ def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:
             and (author is None or author != translator)
         )
         pair["rewrites"] = list(islice(independent, MAX_REWRITES))
+    for stale in _ABOUT_THE_EDIT:
+        pair.pop(stale, None)
     return pair

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory
 from corank_tools.binqe.gate import Gate
+from corank_tools.binqe.languages import Languages
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.binqe.routing import Outcome, Route, Routing
+from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.binqe.rows import JUDGE, judge_score, named_numbers, signals_of, tokenized
 from corank_tools.checks.faults import check_texts
 from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
@@ -17,12 +18,14 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
     check_shared_fields,
+    field,
     is_from_scratch,
     is_usable,
     text_field,
 )
 from corank_tools.core.stream.models import SavedModel, Stored
 from corank_tools.selection.signals.catalogue import tasks_among
+from corank_tools.text.identification import identify
 from corank_tools.text.markup import comparer
 
 SIGNAL = "signals."
@@ -48,15 +51,16 @@ class Predicted(NamedTuple):
     score: float
     faults: list[str] | None  # None where they were not looked for
     relatedness: float | None
-    route: Route | None = None
-    plain_score: float = 0.0  # the classifier's own, before the judge and the checks
+    is_refused: bool  # for a fault, or as unrelated
+    plain_score: float  # the classifier's own, before the judge and the checks
+    judged_score: float | None
 
 
 class Predictor(SavedModel):
     """The classifier's score is positive for good output. With a target, it is in spreads of it."""
 
     COMMAND: ClassVar[str] = "binqe-predict"
-    VERSION: ClassVar[int] = 3
+    VERSION: ClassVar[int] = 4
 
     classifier: Classifier
     features_field: str | None
@@ -70,10 +74,15 @@ class Predictor(SavedModel):
     outcomes: list[Outcome] = []  # from these, thresholds can be set for any risk
     routing: Routing | None = None
     known_faults: list[str] | None = None  # the only kinds that count; by default all do
+    languages: list[Languages] = []
 
     @classmethod
     def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
-        return fields | {"known_faults": _FAULTS_OF_VERSION_2}
+        if version < 3:
+            return fields | {"known_faults": _FAULTS_OF_VERSION_2}
+        # It names no languages, but its words show the target's.
+        words = field(fields, "history.words.known", ())
+        return fields | {"languages": [(None, identify(" ".join(words)))]}
 
     def __post_init__(self) -> None:
         own = QUEST_NAMES + (RELATEDNESS_NAMES if self.gate else ())
@@ -122,13 +131,12 @@ class Predictor(SavedModel):
             score, judged_score = score_of(features), None
             if judged_score_of is not None and (judges := judge_score(found)) is not None:
                 judged_score = judged_score_of([score, judges])
-            return self._predicted(record, score, judged_score, faults, relatedness)
+            return self._predicted(score, judged_score, faults, relatedness)
 
         return predict
 
     def _predicted(
         self,
-        record: Record,
         plain_score: float,
         judged_score: float | None,
         faults: list[str] | None,
@@ -141,20 +149,17 @@ class Predictor(SavedModel):
             score = min(score, self.junk_score)
         elif relatedness is not None and is_unrelated:
             score = min(score, max(relatedness, self.junk_score))
-        route = None if self.routing is None else self.routing.route(plain_score, judged_score)
-        if route is not None and (is_faulty or is_unrelated):
-            route = "retranslate"
-        elif route == "accept" and record.get("missing_terms"):
-            route = "edit"
-        own_score = self._on_own_scale(score)
-        return Predicted(sign(score), own_score, faults, relatedness, route, plain_score)
+        own_score, is_refused = self._on_own_scale(score), is_faulty or is_unrelated
+        return Predicted(
+            sign(score), own_score, faults, relatedness, is_refused, plain_score, judged_score
+        )
 
     def _heeds(self, fault: str) -> bool:
         return self.known_faults is None or fault in self.known_faults
 
     def _faults(self, record: Record) -> list[str] | None:
         """One that the model does not heed stays on a record that came with it."""
-        if not self.checks or (found := faults_of(record)) is None:
+        if not self.checks or (found := found_faults(record)) is None:
             return None
         marked = record["faults"] if type(record.get("faults")) is list else []
         return [fault for fault in found if self._heeds(fault) or fault in marked]
@@ -188,7 +193,7 @@ class Predictor(SavedModel):
         return float(f"{target.mean + target.direction * target.spread * score:.6g}") + 0.0
 
 
-def faults_of(pair: Record) -> list[str] | None:
+def found_faults(pair: Record) -> list[str] | None:
     if type(pair.get("mt")) is not str:
         return None
     return check_texts(pair, [pair["mt"]], with_outliers=False).faults.get(0, [])

@@ -8,12 +8,13 @@ import numpy as np
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.edit_history import HISTORY_NAMES, Edit, EditHistory, edit_of
 from corank_tools.binqe.gate import train_gate, trials_of
+from corank_tools.binqe.languages import languages_of
 from corank_tools.binqe.prediction import (
     JUDGED_NAMES,
     SIGNAL,
     Predictor,
     Target,
-    faults_of,
+    found_faults,
 )
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome
@@ -83,7 +84,9 @@ def train_predictor(
     with_judge, judged_scores = _with_judge(rows, scores, y)
     outcomes = _outcomes(rows, edits, scores, judged_scores, is_unrelated)
     checked = (classifier, features_field, tables, gate, True, junk_score, learnt)
-    return Predictor(*checked, history, with_judge, outcomes)
+    return Predictor(
+        *checked, history, with_judge, outcomes, languages=languages_of(row.pair for row in rows)
+    )
 
 
 def _with_judge(
@@ -114,20 +117,22 @@ def _outcomes(
     judged_scores: dict[int, float],
     is_unrelated: list[bool],
 ) -> list[Outcome]:
-    """One for each source, since a binomial bound needs independent rows. A judged row is first."""
-    outcomes: dict[int, Outcome] = {}
-    for place in (*judged_scores, *range(len(rows))):
-        row, edit = rows[place], edits[place]
-        if edit is not None and row.group not in outcomes:
+    """One for each row that was edited."""
+    outcomes, sources = [], dict[int, int]()
+    for place, (row, edit) in enumerate(zip(rows, edits)):
+        if edit is not None:
             label = row.pair.get("label")
-            outcomes[row.group] = Outcome(
+            outcome = Outcome(
                 score=round(float(scores[place]), 6),
                 judged_score=judged_scores.get(place),
                 hter=edit.hter,
                 is_useless=label == -1 if label in (1, -1) else edit.hter > _USELESS_HTER,
-                is_junk=bool(is_unrelated[place] or faults_of(row.pair)),
+                is_junk=bool(is_unrelated[place] or found_faults(row.pair)),
+                source=sources.setdefault(row.group, len(sources)),
+                is_by_machine="machine_edit" in row.pair,
             )
-    return list(outcomes.values())
+            outcomes.append(outcome)
+    return outcomes
 
 
 def seems_reversed(predictor: Predictor, rows: list[TrainingRow]) -> bool:

@@ -1,11 +1,12 @@
 """Thresholds with a guarantee, by exact binomial tests (Learn then Test: Angelopoulos et al.)."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from corank_tools.core.arrays import Floats
+from corank_tools.core.arrays import Floats, Ints
 
 Bools = NDArray[np.bool_]
 
@@ -20,18 +21,49 @@ class Cut(NamedTuple):
     rows: int  # that score as much or more
 
 
-def binomial_cdf(events: object, trials: object, chance: float) -> Floats:
-    from scipy.special import bdtr
+def binomial_cdf(events: ArrayLike, trials: ArrayLike, chance: float) -> Floats:
+    """Neither count need be whole."""
+    from scipy.special import betainc
 
-    return np.asarray(bdtr(events, trials, chance))
+    others = np.subtract(trials, events)
+    return np.where(others > 0, betainc(others, np.add(events, 1), 1 - chance), 1.0)
 
 
-def safe_cut(scores: Floats, is_bad: Bools, risk: float, level: float = ERROR_LEVEL) -> Cut | None:
+def last_to_pass(p_values: Floats, levels: Floats) -> int | None:
+    """By the fallback procedure (Wiens 2003).
+
+    A test that passes hands its level to the next, and one that fails loses it. So the chance of
+    any false pass is at most the sum of the levels, however many tests there are.
+    """
+    last, held = None, 0.0
+    for place, (p_value, level) in enumerate(zip(p_values, levels)):
+        held += level
+        if held and p_value <= held:
+            last = place
+        else:
+            held = 0.0
+    return last
+
+
+def _independent_rows(sources: Ints) -> Floats:
+    """What each first so many rows are worth, if those of one source all fare alike (Kish)."""
+    seen, squares = Counter[int](), []
+    for source in sources.tolist():
+        squares.append(2 * seen[source] + 1)
+        seen[source] += 1
+    return np.asarray(np.arange(1, len(sources) + 1) ** 2 / np.cumsum(squares))
+
+
+def safe_cut(
+    scores: Floats,
+    is_bad: Bools,
+    risk: float,
+    level: float = ERROR_LEVEL,
+    sources: Ints | None = None,
+) -> Cut | None:
     """The lowest score from which up, but for a chance of `level`, at most `risk` of rows are bad.
 
-    Thresholds are tested from the highest down by the fallback procedure (Wiens 2003): a few
-    starts share `level`, a test that passes hands its level to the next, and one that fails loses
-    it. So the chance of any false pass is at most `level`, however many thresholds are tried.
+    Every row counts in that share, but rows with one of the `sources` prove less than others.
     """
     if not len(scores):
         return None
@@ -47,16 +79,10 @@ def safe_cut(scores: Floats, is_bad: Bools, risk: float, level: float = ERROR_LE
     starts = with_ties(halves[halves >= min(_LEAST_START, len(scores))])
     steps = with_ties(np.ceil(np.linspace(1, len(scores), _STEPS)).astype(int))
     sizes = np.union1d(starts, steps)
-    p_values = binomial_cdf(bad_so_far[sizes - 1], sizes, risk)
-
-    cut, held = None, 0.0
-    for size, p_value in zip(sizes.tolist(), p_values):
-        held += level * np.mean(starts == size)
-        if held and p_value <= held:
-            cut = Cut(float(falling[size - 1]), size)
-        else:
-            held = 0.0
-    return cut
+    trials = sizes if sources is None else _independent_rows(sources[order])[sizes - 1]
+    p_values = binomial_cdf(bad_so_far[sizes - 1] * trials / sizes, trials, risk)
+    last = last_to_pass(p_values, level * np.mean(starts == sizes[:, None], axis=1))
+    return None if last is None else Cut(float(falling[sizes[last] - 1]), int(sizes[last]))
 
 
 def majority_cut(scores: Floats, is_bad: Bools) -> float | None:

@@ -1,26 +1,28 @@
 """Send each pair to be accepted, edited or retranslated, by how held-out rows fared."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from corank_tools.binqe.risk import ERROR_LEVEL, majority_cut, safe_cut
 from corank_tools.core.stream.models import Stored
+from corank_tools.formats.delivery import Route
 
-Route = Literal["accept", "edit", "retranslate"]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Outcome(Stored, array_like=True):
-    """One source sentence: its scores from models that never saw it, and what its editor did."""
+    """One training row: its scores from models that never saw it, and what its editor did."""
 
     score: float
     judged_score: float | None  # with the judge's help, where the judge read it
     hter: Share
     is_useless: bool
     is_junk: bool  # the checks would refuse it
+    source: int | None = None  # rows with one source share it; None is one of its own
+    is_by_machine: bool = False  # a model's edit proves nothing about people's
 
 
 class Thresholds(Stored):
@@ -84,6 +86,10 @@ def _thresholds(
     scores = np.array([score for score, _ in passed])
     needs_editing = np.array([outcome.hter > accept_hter for _, outcome in passed])
     retranslate = majority_cut(scores, np.array([outcome.is_useless for _, outcome in passed]))
-    if (cut := safe_cut(scores, needs_editing, risk, level)) is None:
+    sources = np.array([-i if o.source is None else o.source for i, (_, o) in enumerate(passed, 1)])
+    by_people = np.array([not outcome.is_by_machine for _, outcome in passed], bool)
+    cut = safe_cut(scores[by_people], needs_editing[by_people], risk, level, sources[by_people])
+    if cut is None:
         return Thresholds(retranslate=retranslate)
-    return Thresholds(cut.score, retranslate, round(cut.rows / len(scored), 6))
+    accepted = int(np.sum(scores >= cut.score))
+    return Thresholds(cut.score, retranslate, round(accepted / len(scored), 6))

@@ -9,9 +9,10 @@ from itertools import accumulate
 from typing import get_args
 
 from corank_tools.binqe.edit_history import edit_of
-from corank_tools.binqe.routing import Outcome, Route, Routing
+from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.core.records import Record
 from corank_tools.core.stream.tally import Tally
+from corank_tools.formats.delivery import Route
 
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _BANDS = 20
@@ -43,7 +44,7 @@ def offers(outcomes: Sequence[Outcome], routing: Routing, checks: bool) -> Itera
 
     edited = sum(outcome.hter > routing.accept_hter for outcome in outcomes) / len(outcomes)
     yield (
-        f"of {len(outcomes):,} training sentences, {edited:.0%} needed more editing than "
+        f"of {len(outcomes):,} training rows, {edited:.0%} needed more editing than "
         f"HTER {routing.accept_hter:g}. Of rows like them:"
     )
     for risk in sorted({*_SHOWN_RISKS, routing.risk}):
@@ -65,50 +66,72 @@ def offers(outcomes: Sequence[Outcome], routing: Routing, checks: bool) -> Itera
 @dataclass
 class RouteCounts(Tally):
     routes: Counter[Route] = field(default_factory=Counter)
-    bands: Counter[int] = field(default_factory=Counter)
     needed_editing: Counter[bool] = field(default_factory=Counter)
+
+    def count(self, pair: Record, accept_hter: float) -> None:
+        self.routes[pair["route"]] += 1
+        if pair["route"] == "accept" and "machine_edit" not in pair and (edit := edit_of(pair)):
+            self.needed_editing[edit.hter > accept_hter] += 1
+
+    def report(self) -> Record:
+        edited = self.needed_editing.total()
+        return {
+            "routes": {route: self.routes[route] for route in get_args(Route)},
+            "accepted_with_post_edit": edited,
+            "realised_risk": self.needed_editing[True] / edited if edited else None,
+        }
 
 
 class JobLog:
-    """Compares a job's scores and routes with the training rows'."""
+    """Compares a job's scores with the training rows'."""
 
-    def __init__(self, outcomes: Sequence[Outcome], routing: Routing) -> None:
-        self._routing, scores = routing, sorted(outcome.score for outcome in outcomes)
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        scores = sorted(outcome.score for outcome in outcomes)
         self._edges = [scores[len(scores) * band // _BANDS] for band in range(1, _BANDS)]
-        self._usual = Counter(map(self._band, scores))
+        self._usual, self._new = Counter(map(self._band, scores)), Counter[int]()
 
     def _band(self, score: float) -> int:
         return bisect_right(self._edges, score)
 
-    def count(self, counts: RouteCounts, pair: Record, route: Route, plain_score: float) -> None:
-        counts.routes[route] += 1
-        counts.bands[self._band(plain_score)] += 1
-        if route == "accept" and (edit := edit_of(pair)) is not None:
-            counts.needed_editing[edit.hter > self._routing.accept_hter] += 1
+    def add(self, plain_score: float) -> None:
+        self._new[self._band(plain_score)] += 1
 
-    def _distance(self, tally: RouteCounts) -> tuple[float, bool]:
-        """Between the job's scores and the training rows', and whether that is plain to see."""
-        new = [tally.bands[band] for band in range(_BANDS)]
-        rows, usual_rows = sum(new), self._usual.total()
+    def distance(self) -> tuple[float, bool]:
+        """Between the two, and whether that is plain to see."""
+        rows, usual_rows = self._new.total(), self._usual.total()
         if not rows:
             return 0.0, False
-        gaps = (count / rows - self._usual[band] / usual_rows for band, count in enumerate(new))
+        gaps = (self._new[band] / rows - self._usual[band] / usual_rows for band in range(_BANDS))
         distance = max(map(abs, accumulate(gaps)))
         by_chance = _KS_CRITICAL * math.sqrt(1 / rows + 1 / usual_rows)
         return distance, distance > max(_PLAIN_DISTANCE, by_chance)
 
-    def report(self, tally: RouteCounts) -> Record:
-        edited = tally.needed_editing[True] + tally.needed_editing[False]
-        distance, is_shifted = self._distance(tally)
-        return {
-            "risk": self._routing.risk,
-            "accept_hter": self._routing.accept_hter,
-            "routes": {route: tally.routes[route] for route in get_args(Route)},
-            "accepted_with_post_edit": edited,
-            "realised_risk": tally.needed_editing[True] / edited if edited else None,
-            "score_distance": round(distance, 4),
-            "shifted": is_shifted,
-        }
+
+def prospects(drawn: int, expected: int) -> Iterator[str]:
+    """Lines that say what an audit should bring."""
+    yield (
+        f'nothing is accepted yet. Have the {drawn:,} rows with "audit": true edited, '
+        "and give them to --audited"
+    )
+    yield f"if this job is like the training rows, the audit will free about {expected:,} rows"
+    if expected < max(drawn, 1):
+        yield (
+            "warning: the job is too small to repay an audit at this risk; "
+            "edit it all, or raise --risk or --accept-hter"
+        )
+
+
+def outcome(result: Record, is_proven: bool) -> Iterator[str]:
+    """Lines that say what an audit showed."""
+    yield (
+        f"of {result['drawn']:,} audit rows, {result['needed_editing']:,} needed more editing "
+        f"than HTER {result['accept_hter']:g}"
+    )
+    if result["unread"]:
+        yield f"warning: audit rows that came back unread, which count as bad: {result['unread']:,}"
+    if not is_proven:
+        risk = _percent(result["risk"])
+        yield f"warning: nothing is accepted, since the audit cannot support a risk of {risk}"
 
 
 def findings(report: Record) -> Iterator[str]:
@@ -120,10 +143,4 @@ def findings(report: Record) -> Iterator[str]:
             f"of {report['accepted_with_post_edit']:,} accepted rows that have a post-edit, "
             f"{report['realised_risk']:.1%} needed more editing than HTER "
             f"{report['accept_hter']:g}; the stated risk was {promised}"
-        )
-    if report["shifted"]:
-        yield (
-            "warning: these scores are distributed unlike the training rows' (distance "
-            f"{report['score_distance']:.2f}), so the risk of {promised} may not hold; "
-            "have a sample of this job edited, and train on it"
         )

@@ -29,7 +29,7 @@ _SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
 # All that the checks and HTER read. The rest of a record need not wait in the sample.
 _KEPT_FIELDS = (
     *("source", "mt", "post_edit", "source_lang", "target_lang", "markup"),
-    *("label", "faults"),
+    *("label", "faults", "state", "machine_edit", "ignored_faults"),
 )
 
 

@@ -1,23 +1,28 @@
 """The three BinQE commands from end to end."""
 
 from collections import Counter
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 
 from corank_tools.binqe import labelling, routing_report
+from corank_tools.binqe.audit import AUDIT_ROWS
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import note_from_scratch
-from corank_tools.binqe.prediction import Predictor, prediction_report
+from corank_tools.binqe.prediction import Predicted, Predictor, prediction_report
 from corank_tools.binqe.predictor_training import (
     MIN_JUDGED,
     SAMPLE_ROWS,
     seems_reversed,
     train_predictor,
 )
+from corank_tools.binqe.returned import Returned
+from corank_tools.binqe.router import Audited, Drawing, Router, Vouched
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.routing_report import RouteCounts
 from corank_tools.binqe.rows import JUDGE, TrainingRow, TrainingRows
 from corank_tools.checks.faults import write_faults
+from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, is_from_scratch, label_of
 from corank_tools.core.sampling import Reservoir
@@ -35,6 +40,7 @@ class _Counts(Tally):
     unused_signals: int = 0
     unused_judge: int = 0
     unrelated: int = 0
+    rows: int = 0
     labels: Counter[tuple[int, float | None]] = field(default_factory=Counter)
     predictions: Counter[tuple[int | None, int]] = field(default_factory=Counter)
 
@@ -148,9 +154,16 @@ class Prediction:
     risk: float | None = None
     accept_hter: float | None = None
     seed: int = 0
+    audit: int | None = None
+    audited: Corpus | None = None
+    no_audit: bool = False
 
     def __post_init__(self) -> None:
         model = self.model
+        at_most_one(audit=self.audit is not None, no_audit=self.no_audit)
+        at_most_one(audited=self.audited, no_audit=self.no_audit)
+        if self.audit is not None and not (type(self.audit) is int and self.audit > 0):
+            raise UsageError("--audit takes a number of rows, such as 400")
         at_most_one(model=model, train=self.train)
         if self.lower_is_better and (self.target is None or model is not None):
             raise UsageError("--lower-is-better goes with --train and --target")
@@ -164,8 +177,10 @@ class Prediction:
             raise UsageError("--risk takes a share between 0 and 100%, such as 20% or 0.2")
         if self.accept_hter is not None and not 0 <= self.accept_hter < 1:
             raise UsageError("--accept-hter takes an HTER of at least 0 and under 1, such as 0.3")
-        if self.accept_hter is not None and self.risk is None and not (model and model.routing):
-            raise UsageError("--accept-hter goes with --risk")
+        is_routed = self.risk is not None or (model and model.routing)
+        for name in ("accept_hter", "audit", "audited"):
+            if getattr(self, name) is not None and not is_routed:
+                raise UsageError(f"--{name.replace('_', '-')} goes with --risk")
 
     def run(self, corpus: Corpus, save_model: str | None, reads_labels: bool) -> Record:
         """Write each pair with its prediction, and return the report."""
@@ -176,13 +191,21 @@ class Prediction:
             learning = (self.features, self.classifier, self.seed, self.target)
             predictor = learn_predictor(self.train, *learning, self.lower_is_better)
         predictor.checks = predictor.checks and not self.no_checks
-        if (routing := self._routing(predictor)) is not None:
-            predictor.routing = routing
-            for line in routing_report.offers(predictor.outcomes, routing, predictor.checks):
-                corpus.note(line)
+        predictor.routing = self._routing(predictor) or predictor.routing
         if save_model is not None:
             corpus.save(save_model, predictor.encoded())
-        return predict_pairs(corpus, predictor, reads_labels)
+        return predict_pairs(corpus, predictor, self._router(predictor), reads_labels)
+
+    def _router(self, predictor: Predictor) -> Router | None:
+        if (routing := predictor.routing) is None:
+            return None
+        if self.no_audit:
+            return Vouched(predictor, routing)
+        if self.audited is None:
+            return Drawing(predictor, routing, self.audit or AUDIT_ROWS, self.seed)
+        flags = {"risk": self.risk, "accept_hter": self.accept_hter}
+        stated = {name: value for name, value in flags.items() if value is not None}
+        return Audited(predictor, routing, Returned(self.audited), stated)
 
     def _routing(self, predictor: Predictor) -> Routing | None:
         """New thresholds, where the flags ask for others than a saved model has."""
@@ -202,32 +225,68 @@ class Prediction:
         return Routing.of(predictor.outcomes, risk, accept_hter or 0.0, predictor.checks)
 
 
-def predict_pairs(corpus: Corpus, predictor: Predictor, reads_labels: bool) -> Record:
+def _write_prediction(pair: Record, found: Predicted) -> None:
+    """In place of an earlier model's. A relatedness that mt-check gave stays."""
+    if "relatedness" in pair and pair["relatedness"] == pair.get("predicted_relatedness"):
+        del pair["relatedness"]
+    forget_results(pair, "binqe-predict")
+    pair["predicted"], pair["predicted_score"] = found.label, found.score
+    if found.faults is not None:
+        write_faults(pair, found.faults)
+    if found.relatedness is not None:
+        pair["predicted_relatedness"] = found.relatedness
+        pair.setdefault("relatedness", found.relatedness)
+
+
+def _route_pairs(corpus: Corpus, router: Router, predict: Callable[[Record], Predicted]) -> Record:
+    """What a row may be depends on the whole job, so this takes two passes."""
+    corpus.gather(lambda pair: router.row_of(pair, predict(pair)), router.add, spool=True)
+    if not corpus.passed:
+        return Router.report(router) | RouteCounts().report()
+    for line in router.decide():
+        corpus.note(line)
+    report = router.report()
+
+    def route(position: int, pair: Record) -> Record:
+        _write_prediction(pair, router.rows[position].predicted)
+        router.write(position, pair)
+        corpus.tally(RouteCounts).count(pair, report["accept_hter"])
+        return pair
+
+    corpus.replay(route)
+    report |= corpus.tally(RouteCounts).report()
+    for line in routing_report.findings(report):
+        corpus.note(line)
+    return report
+
+
+def predict_pairs(
+    corpus: Corpus, predictor: Predictor, router: Router | None, reads_labels: bool
+) -> Record:
     """Write each pair with its prediction, and return the report."""
-    predict_one, routing = predictor.scorer(), predictor.routing
-    log = None if routing is None else routing_report.JobLog(predictor.outcomes, routing)
+    predict_one = predictor.scorer()
     ignores_signals = bool(predictor.tables and not predictor.signals)
     ignores_judge = predictor.tables and not (predictor.with_judge or JUDGE in predictor.signals)
 
-    def predict(record: Record) -> Record:
+    def predict(record: Record) -> Predicted:
         label = label_of(record) if reads_labels and record.get("label") is not None else None
-        found = predict_one(record)
-        record["predicted"], record["predicted_score"] = found.label, found.score
-        if found.faults is not None:
-            write_faults(record, found.faults)
-        if found.relatedness is not None:
-            record["relatedness"] = found.relatedness
-        if log is not None and found.route is not None:
-            record["route"] = found.route
-            log.count(corpus.tally(RouteCounts), record, found.route, found.plain_score)
+        found, counts = predict_one(record), corpus.tally(_Counts)
         signals = record["signals"] if type(record.get("signals")) is dict else {}
-        corpus.tally(_Counts).predictions[label, found.label] += 1
-        corpus.tally(_Counts).unused_signals += ignores_signals and bool(signals.keys() - {JUDGE})
-        corpus.tally(_Counts).unused_judge += bool(ignores_judge and JUDGE in signals)
-        corpus.tally(_Counts).unrelated += (found.relatedness or 0) < 0 and not found.faults
+        counts.predictions[label, found.label] += 1
+        counts.unused_signals += ignores_signals and bool(signals.keys() - {JUDGE})
+        counts.unused_judge += bool(ignores_judge and JUDGE in signals)
+        counts.unrelated += (found.relatedness or 0) < 0 and not found.faults
+        counts.rows += 1
+        return found
+
+    def predicted(record: Record) -> Record:
+        _write_prediction(record, predict(record))
         return record
 
-    corpus.transform(predict)
+    if router is None:
+        corpus.transform(predicted)
+    routes = {} if router is None else _route_pairs(corpus, router, predict)
+    corpus.passed = corpus.tally(_Counts).rows  # a second pass has counted them again
     corpus.warn_if_common(
         corpus.tally(_Counts).unused_signals,
         "signals are ignored: the training rows had none",
@@ -251,8 +310,4 @@ def predict_pairs(corpus: Corpus, predictor: Predictor, reads_labels: bool) -> R
     if predictor.with_judge is not None:
         report["judged_training_rows"] = predictor.with_judge.training_rows
         report["judged_cv_accuracy"] = predictor.with_judge.cv_accuracy
-    if log is not None:
-        report |= log.report(corpus.tally(RouteCounts))
-        for line in routing_report.findings(report) if corpus.passed else ():
-            corpus.note(line)
-    return report
+    return report | routes

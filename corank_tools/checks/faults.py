@@ -1,7 +1,7 @@
 """Run every check on a segment's candidates, or on a pair's translation."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from corank_tools.checks.rules import (
     chatter,
@@ -15,7 +15,7 @@ from corank_tools.checks.rules import (
     stock,
 )
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.core.records import Record, field, is_usable
+from corank_tools.core.records import Record, field, is_segment, is_usable
 from corank_tools.core.sameness import canonical
 from corank_tools.core.translations import translations_of
 from corank_tools.formats.po.plurals import MANY_NUMBERS
@@ -58,7 +58,7 @@ class Findings(NamedTuple):
 def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True) -> Findings:
     """Each distinct text is checked once, so that a repeated one does not vouch for itself.
 
-    `texts` are as the record has them.
+    `texts` are as the record has them. A fault that these checks cannot find stays on its text.
     """
     texts = list(map(_as_checked, texts))
     distinct = [text for text in dict.fromkeys(texts) if is_usable(text)]
@@ -74,17 +74,19 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
                 faults.setdefault(distinct[place], []).append(name)
         if with_outliers:
             outliers = {distinct[i]: digest for i, digest in stock.outliers(context).items()}
-    for text in dict.fromkeys(_marked_unrelated(record)):
-        faults.setdefault(text, []).append(UNRELATED)
+    for text, names in _marked_by_others(record).items():
+        faults[text] = [*faults.get(text, ()), *names]
+    if ignored := ignored_faults(record):
+        faults = {text: [x for x in names if x not in ignored] for text, names in faults.items()}
     return Findings(
-        {place: faults[text] for place, text in enumerate(texts) if text in faults},
+        {place: faults[text] for place, text in enumerate(texts) if faults.get(text)},
         {place: outliers[text] for place, text in enumerate(texts) if text in outliers},
     )
 
 
 def _as_checked(text: str) -> str:
     """Mojibake keeps its form, since a soft hyphen in it stands for a byte."""
-    return text if "\xad" in text and garbled.ungarbled(text) != text else canonical(text)
+    return text if "\xad" in text and garbled.is_garbled(text) else canonical(text)
 
 
 def context_of(record: Record, distinct: list[str]) -> CheckContext:
@@ -92,7 +94,12 @@ def context_of(record: Record, distinct: list[str]) -> CheckContext:
     source = runaway.within_limit(_as_checked(record.get("source") or ""))
     languages = record.get("source_lang"), record.get("target_lang")
     context = CheckContext(
-        kept, source, *languages, tag_remover(record), _is_for_few_numbers(record)
+        kept,
+        source,
+        *languages,
+        tag_remover(record),
+        _is_for_few_numbers(record),
+        not is_segment(record),
     )
     if len(kept) > 1:
         comparable(context.spaced)  # a segment past the limits is refused before any check runs
@@ -105,26 +112,35 @@ def _is_for_few_numbers(record: Record) -> bool:
     return type(numbers) is list and len(numbers) < MANY_NUMBERS
 
 
-def _is_marked_unrelated(item: Any) -> bool:
-    return type(item) is dict and type(item.get("faults")) is list and UNRELATED in item["faults"]
+def faults_of(item: Record) -> list[str]:
+    """As marked on a candidate or a pair. A user's own field of that name need not be a list."""
+    faults = item.get("faults")
+    return list(map(str, faults)) if type(faults) is list else []
 
 
-def _marked_unrelated(record: Record) -> list[str]:
-    """The texts that an earlier mt-check --relatedness found to be."""
+def _marked_by_others(record: Record) -> dict[str, list[str]]:
+    """By text, the faults that mt-check --relatedness or the user gave it."""
     holders, key = translations_of(record)
-    marked = (holder.get(key) for holder in holders if _is_marked_unrelated(holder))
-    return [_as_checked(text) for text in marked if type(text) is str]
+    marked: dict[str, list[str]] = {}
+    for holder in holders:
+        if "faults" in holder and type(holder.get(key)) is str:
+            own = marked.setdefault(_as_checked(holder[key]), [])
+            own += [name for name in faults_of(holder) if name not in CHECKS and name not in own]
+    return marked
 
 
-def forget_unrelated(item: Record) -> None:
-    if _is_marked_unrelated(item):
-        write_faults(item, [name for name in item["faults"] if name != UNRELATED])
-    item.pop("relatedness", None)
+def ignored_faults(record: Record) -> set[str]:
+    """Those that --ignore turned off. Later commands keep to that."""
+    ignored = record.get("ignored_faults")
+    return set(map(str, ignored)) if type(ignored) is list else set()
 
 
-def write_faults(item: Record, faults: list[str] | None) -> None:
-    """On a candidate or a pair, in place of any from an earlier run."""
-    if faults:
-        item["faults"] = faults.copy()
-    elif type(stale := item.get("faults")) is list and all(str(name) in NAMES for name in stale):
+def write_faults(item: Record, faults: Collection[str], replaced: Collection[str] = CHECKS) -> None:
+    """On a candidate or a pair, in place of any earlier faults of the `replaced` kinds."""
+    earlier = item.get("faults") or []
+    if not faults and (not earlier or type(earlier) is not list):
+        return
+    listed = earlier if type(earlier) is list else [earlier]  # the user's own must not be lost
+    item["faults"] = [*faults, *(x for x in listed if str(x) not in (*replaced, *faults))]
+    if not item["faults"]:
         del item["faults"]

@@ -12,13 +12,14 @@ def repaired(text: str, record: Record) -> str:
     """A text with nothing to mend is returned as it is, and so is any that this has returned."""
     source = record.get("source") or ""
     task = Task(source, base_of(record.get("source_lang")), base_of(record.get("target_lang")))
-    mended = text
+    mended, was_wrapped = text, False
     for _ in range(_MOST_LAYERS):
-        decoded = ungarbled(mended, source)
-        inner = unwrapped(decoded, task)
+        decoded = ungarbled(mended, source, task.target_lang)
+        inner = unwrapped(decoded, task, was_wrapped)
         if inner is None and decoded == mended:
             return mended
         mended = decoded if inner is None else _spaced_as(source, inner)
+        was_wrapped |= inner is not None
     return text  # so many layers are no plain wrapper
 
 

@@ -4,12 +4,19 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from corank_tools.checks.faults import UNRELATED, check_texts, forget_unrelated, write_faults
-from corank_tools.checks.mending import mend, ungarbled_source
+from corank_tools.checks.faults import (
+    UNRELATED,
+    Faults,
+    check_texts,
+    faults_of,
+    write_faults,
+)
+from corank_tools.checks.mending import mend
 from corank_tools.checks.summary import Summary
-from corank_tools.checks.terms.fields import Lapses, mark_lapses
+from corank_tools.checks.terms.fields import Lapses, count_lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.summary import TermCounts
+from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus
@@ -28,6 +35,7 @@ _NEEDS = "at least 200 different sources in the same source_lang and target_lang
 @dataclass
 class _Counts(Tally):
     unscored: int = 0
+    unselected: int = 0
 
 
 def load_relatedness(path: str) -> "RelatednessModel":
@@ -65,6 +73,10 @@ class Cleaning:
                 f"warning: relatedness was not judged in {unscored:,} of the records; "
                 f"it needs a source, and to have learnt from {_NEEDS}"
             )
+        self.corpus.warn_if_any(
+            self.corpus.tally(_Counts).unselected,
+            "segments that lost their selection to a repair, and need consensus again",
+        )
         if self.glossary is not None:
             self.glossary.warn_if_unused(self.corpus)
         return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
@@ -98,14 +110,15 @@ class Cleaning:
         summary = self.corpus.tally(Summary)
         if self.repair:
             summary.repaired += mend(record, translations)
+            if winner is not None and "selected" not in record:
+                self.corpus.tally(_Counts).unselected += 1
+                winner = None
         if self._scorer is not None:
             self._relate(self._scorer, record, translations)
         texts = translations.texts
-        faults = check_texts(record, texts, with_outliers=False).faults
-        if translations.is_pair and "garbled" not in faults.get(0, ()) and ungarbled_source(record):
-            faults = {0: [*faults.get(0, ()), "garbled"]}
+        faults = _faults_in(record, translations)
         for place, (holder, text) in enumerate(zip(translations.holders, texts)):
-            write_faults(holder, faults.get(place))
+            write_faults(holder, faults.get(place, ()))
             summary.count(record, text, faults.get(place, []))
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
@@ -113,6 +126,8 @@ class Cleaning:
         self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
+        if record.get("route") == "accept" and (faults or count_lapses(record)):
+            record["route"] = "edit"  # the router did not know of these
         summary.records += 1
         return record
 
@@ -122,10 +137,17 @@ class Cleaning:
             self.corpus.tally(_Counts).unscored += 1
             return
         for holder, score in zip(translations.holders, scorer.scores(record, translations.texts)):
-            forget_unrelated(holder)
+            forget_results(holder, "mt-check --relatedness")
             if score is not None:
                 holder["relatedness"] = score
-                write_faults(holder, [UNRELATED] if score <= 0 else None)
+            write_faults(holder, [UNRELATED] * (score is not None and score <= 0), [UNRELATED])
+
+
+def _faults_in(record: Record, translations: Translations) -> Faults:
+    """Only consensus can find a stock answer, so one that it marked keeps its fault."""
+    marked = [i for i, each in enumerate(translations.holders) if "chatter" in faults_of(each)]
+    found = check_texts(record, translations.texts, with_outliers=bool(marked))
+    return found.given([found.outliers.get(place, "") for place in marked]).faults
 
 
 def _update_selected(selected: Record, winner: Record) -> None:

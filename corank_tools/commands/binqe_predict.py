@@ -28,6 +28,15 @@ def binqe_predict(
         float | None,
         option("--accept-hter", "X", "The most editing that an accepted row may need. Default: 0."),
     ] = None,
+    audit: Annotated[
+        int | None, option("--audit", "N", "The rows to draw for the audit. Default: 400.")
+    ] = None,
+    audited: Annotated[
+        str | None, input_file("--audited", "The audit rows, with their post-edits.")
+    ] = None,
+    no_audit: Annotated[
+        bool, flag("--no-audit", "Vouch that the job is like the training rows, and accept now.")
+    ] = False,
     features: Annotated[
         str | None, option("--features", "FIELD", "Use these numbers, not the built-in features.")
     ] = None,
@@ -62,5 +71,8 @@ def binqe_predict(
         share_in("--risk", risk),
         accept_hter,
         seed,
+        audit,
+        None if audited is None else stream.beside(audited),
+        no_audit,
     )
     write_report(report, prediction.run(stream, save_model, report is not None), stream)

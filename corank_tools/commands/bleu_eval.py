@@ -72,6 +72,7 @@ def bleu_eval(
     table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
 ) -> None:
     """Score each system in the stream against the references, or by people's judgements."""
+    stream.writes_jsonl = not table
     ter_options = TerOptions(
         ter_case_sensitive, ter_normalized, ter_no_punct, ter_asian_support, ter_split_unspaced
     )

@@ -99,6 +99,7 @@ def command(
     example: str,
     *,
     reads_files: bool = True,
+    writes_jsonl: bool = True,
     grouped: Sequence[Callable[..., object]] = (),
 ) -> Callable[[Callable[..., None]], None]:
     """Register a function that takes the stream and then its own flags.
@@ -133,7 +134,8 @@ def command(
                 usage_error("a number must be finite")
             if flags["output"] == STANDARD_INPUT:
                 flags["output"] = None
-            messages = Messages(context.find_root().info_name or "", flags["quiet"])
+            program = context.find_root().info_name or ""
+            messages = Messages(program, flags["quiet"])
             for name, last in context.meta[_REPEATED].items():
                 messages.note(f"warning: {name} takes one value, so only the last counts: {last!r}")
             try:
@@ -143,8 +145,14 @@ def command(
                     stream = Stream(
                         paths, flags["jobs"], flags["rejects"], messages, outputs, flags["output"]
                     )
-                    work(stream, flags)
-                    stream.finish()
+                    stream.writes_jsonl = writes_jsonl
+                    try:
+                        work(stream, flags)
+                        stream.finish()
+                    except Exception as error:
+                        if not isinstance(error, UsageError | typer.BadParameter):
+                            stream.mark_failure(program)
+                        raise
             except UsageError as error:
                 usage_error(str(error))
             except (InputError, MemoryError) as error:

@@ -8,7 +8,7 @@ from corank_tools.pages.review_page import MAX_RECORDS, browsing_page, judging_p
 app = new_app()
 
 
-@command(app, "consensus --explain crowd.jsonl | mt-review > review.html")
+@command(app, "consensus --explain crowd.jsonl | mt-review > review.html", writes_jsonl=False)
 def mt_review(
     stream: Stream,
     judge: Annotated[

@@ -27,6 +27,7 @@ def worker_report(
     ] = None,
 ) -> None:
     """Report on each translator and editor, and flag work that deserves a look."""
+    stream.writes_jsonl = not table
     report, edits = WorkerReport(), EditLog()
 
     def absorb(measured: tuple[list[Answer], Evidence | None]) -> None:

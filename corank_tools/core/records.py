@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from corank_tools.core.derived import DERIVED
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES, MAX_REFERENCES
 from corank_tools.core.sameness import is_blank
@@ -208,24 +209,7 @@ def label_of(record: Record, path: str = "label") -> int:
     return int(label)
 
 
-_STAGES = {
-    "features": "binqe-features",
-    "graph": "build-graph",
-    "label": "binqe-label",
-    "label_score": "binqe-label",
-    "predicted": "binqe-predict",
-    "predicted_score": "binqe-predict",
-    "route": "binqe-predict --risk",
-    "selected": "consensus or another selector",
-    "selected.confidence": "consensus",
-    "signals": "mt-signals",
-    "signals.judge": "mt-judge",
-    "tags": "ter-score --tags",
-    "ter": "ter-score",
-}
-
-
 def _stage_that_adds(record: Record, path: str) -> str:
     top = path.partition(".")[0]
-    stage = _STAGES.get(path) or (None if top in record else _STAGES.get(top))
-    return f"; pipe through {stage}" if stage else ""
+    derived = DERIVED.get(path) or (None if top in record else DERIVED.get(top))
+    return f"; pipe through {derived.command}" if derived and top != "score" else ""

@@ -10,7 +10,7 @@ from corank_tools.core.records import Record, judgements_of
 _LEVEL = 1e-9  # of the judgements' size: a smaller lead over the mean is rounding
 
 
-class Verdict(NamedTuple):
+class Standing(NamedTuple):
     """People's, on one segment. The last two are leads over a random choice."""
 
     judgement: float
@@ -22,7 +22,7 @@ class Jury:
     def __init__(self, record: Record, path: str) -> None:
         self._candidates, self._judgements = record["candidates"], judgements_of(record, path)
 
-    def verdict(self, text: str, index: object) -> Verdict | None:
+    def verdict(self, text: str, index: object) -> Standing | None:
         """On the candidate at `index` or, if that is unjudged or stale, on those with its text."""
         same = {i: x for i, x in self._judgements.items() if self._candidates[i]["text"] == text}
         if not same:
@@ -33,8 +33,8 @@ class Jury:
         everyone = self._judgements.values()
         mean, best = sum(everyone) / len(everyone), max(everyone)
         if best - mean <= _LEVEL * abs(mean):
-            return Verdict(own, 0.0, 0.0)
-        return Verdict(own, own - mean, best - mean)
+            return Standing(own, 0.0, 0.0)
+        return Standing(own, own - mean, best - mean)
 
 
 def gains(totals: Floats) -> Floats:
@@ -43,6 +43,6 @@ def gains(totals: Floats) -> Floats:
     return percent
 
 
-def stacked(verdicts: list[Verdict | None]) -> Floats:
+def stacked(verdicts: list[Standing | None]) -> Floats:
     """An unjudged segment adds nothing to any sum."""
-    return np.array([verdict or Verdict(0, 0, 0) for verdict in verdicts], float)
+    return np.array([verdict or Standing(0, 0, 0) for verdict in verdicts], float)

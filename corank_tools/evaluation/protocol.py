@@ -25,7 +25,7 @@ from corank_tools.core.records import (
     text_slots,
 )
 from corank_tools.evaluation.effort import Effort, effort_of
-from corank_tools.evaluation.judged import Jury, Verdict
+from corank_tools.evaluation.judged import Jury, Standing
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.corpus import Metric
 
@@ -43,7 +43,7 @@ class Observation(NamedTuple):
     # The last column marks the folds whose reference the record has.
     counts: Floats
     settings: tuple[str, ...] = ()  # each metric's, which may depend on the record's language
-    verdict: Verdict | None = None
+    verdict: Standing | None = None
     numbers: tuple[tuple[str, float], ...] = ()  # the fields to average
     terms: tuple[int, int] = (0, 0)  # how many it uses, of how many that are required
     effort: Effort | None = None
@@ -125,7 +125,7 @@ class Protocol(NamedTuple):
 
     def _verdicts(
         self, record: Record, outputs: list[tuple[str, str]], path: str
-    ) -> list[Verdict | None]:
+    ) -> list[Standing | None]:
         if not is_segment(record):
             raise RecordError("--judged compares a segment's candidates; for pairs, use --mean")
         jury = Jury(record, path)

@@ -15,7 +15,7 @@ from corank_tools.core.records import Record
 from corank_tools.evaluation import judged
 from corank_tools.evaluation.bootstrap import half_widths, p_values, resampled_sums
 from corank_tools.evaluation.effort import Effort, speed_columns
-from corank_tools.evaluation.judged import Verdict
+from corank_tools.evaluation.judged import Standing
 from corank_tools.evaluation.protocol import PROFESSIONALS, Observation, Protocol
 from corank_tools.text.metrics.corpus import signature
 
@@ -39,7 +39,7 @@ class _System:
     seen_ids: set[str] = field(default_factory=set)
     observations: list[Observation] = field(default_factory=list)
     settings: dict[tuple[str, ...], None] = field(default_factory=dict)
-    verdicts: list[Verdict | None] = field(default_factory=list)
+    verdicts: list[Standing | None] = field(default_factory=list)
     numbers: dict[str, "array[float]"] = field(
         default_factory=lambda: defaultdict(lambda: array("d"))
     )
@@ -180,7 +180,7 @@ class Scoreboard:
 
 
 def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:
-    def gain_and_draws(verdicts: Sequence[Verdict | None]) -> tuple[Floats, Floats]:
+    def gain_and_draws(verdicts: Sequence[Standing | None]) -> tuple[Floats, Floats]:
         table = judged.stacked(list(verdicts))
         sums = np.array(list(resampled_sums(table, resamples, seed)))
         return judged.gains(table.sum(axis=0)), judged.gains(sums)

@@ -3,10 +3,12 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from corank_tools.checks.faults import faults_of
+from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.errors import RecordError, at_most_one
 from corank_tools.core.records import (
     Record,
@@ -16,10 +18,11 @@ from corank_tools.core.records import (
     selection_of,
     text_field,
 )
+from corank_tools.core.states import is_doubted
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
-from corank_tools.export.faults import announce_faults, faults_of, row_faults, writes_translation
 from corank_tools.export.fields import TARGET, Filter, confidence_of, is_unedited
+from corank_tools.export.vetting import UNFINISHED, announce, translation_among, verdict_at
 from corank_tools.text.markup import comparer
 
 Spelt = TypeVar("Spelt")
@@ -27,7 +30,7 @@ Spelt = TypeVar("Spelt")
 
 @dataclass
 class _Counts(Tally):
-    faulty: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    unfit: Counter[tuple[str, ...]] = field(default_factory=Counter)
     by_edited: Counter[bool] = field(default_factory=Counter)
 
 
@@ -60,11 +63,13 @@ class Rows:
     best: float | None = None
     worst: float | None = None
     drop_faults: bool = False
+    keep_faults: bool = False
     candidates: bool = False
     top: int | None = None
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
+        at_most_one(drop_faults=self.drop_faults, keep_faults=self.keep_faults)
         at_most_one(best=self.best is not None, worst=self.worst is not None)
 
     def export(
@@ -73,24 +78,25 @@ class Rows:
         spell: Callable[[Record, Record | None], Spelt],
         write: Callable[[Spelt], object],
         paths: Collection[str] = (TARGET,),
+        blank: Spelt | None = None,
     ) -> None:
         """`spell` gets a record and the row's candidate, and may run in another process.
 
-        It gives something empty for a row that it leaves out, and writes the fields in `paths`.
+        It writes the fields in `paths`. A `blank` takes the place of a row that is unfit.
         """
 
-        def spell_all(record: Record, is_kept: bool = True) -> list[Spelt]:
-            if not (is_kept and self.wanted.keeps(record)):
+        def spell_all(record: Record) -> list[Spelt]:
+            if not self.wanted.keeps(record):
                 return []
             rows = []
-            for candidate in self._candidates(record):
-                faults = row_faults(record, candidate, paths)
-                if faults and self.drop_faults:
-                    corpus.tally(_Counts).faulty[tuple(faults)] += 1
+            for candidate, flaws in self._vetted(record, paths):
+                row = spell(record, candidate)  # a missing field is an error in any row
+                if flaws:
+                    corpus.tally(_Counts).unfit[flaws] += 1
+                if flaws and not self.keep_faults:
+                    rows += [] if blank is None else [blank]
                     continue
-                rows.append(spell(record, candidate))
-                if faults and rows[-1] and writes_translation(paths):
-                    corpus.tally(_Counts).faulty[tuple(faults)] += 1
+                rows.append(row)
                 if candidate is None and TARGET in paths and "mt" in record:
                     corpus.tally(_Counts).by_edited[not is_unedited(record)] += 1
             return rows
@@ -103,17 +109,60 @@ class Rows:
             corpus.gather(spell_all, write_all)
         else:
             kept = self._share(corpus, paths)
-            for rows in corpus.revisit(lambda place, record: spell_all(record, kept[place] > 0)):
+            for rows in corpus.revisit(lambda i, record: spell_all(record) if kept[i] else []):
                 write_all(rows)
-        self._announce(corpus)
-
-    def _announce(self, corpus: Corpus) -> None:
         counts = corpus.tally(_Counts)
-        announce_faults(counts.faulty, self.drop_faults, corpus.note)
+        fate = "left out {}" if blank is None else "wrote an empty line for {}"
+        announce(counts.unfit, "warning: wrote {}" if self.keep_faults else fate, corpus.note)
         if counts.by_edited[True]:
             corpus.warn_if_any(
                 counts.by_edited[False], "wrote the mt of pairs that have no post-edit"
             )
+
+    def _vetted(
+        self, record: Record, paths: Collection[str]
+    ) -> Iterator[tuple[Record | None, tuple[str, ...]]]:
+        """Each row's candidate, with what keeps its text out of a corpus."""
+        verdicts, path = Verdicts(record), translation_among(paths)
+        if self.drop_faults and paths:
+            path = "mt" if "mt" in paths else path or TARGET
+        elif self.candidates:  # a list of them all, which other programs' scores must match
+            path = None
+        for candidate in self._candidates(record):
+            if path is None:
+                yield candidate, ()
+                continue
+            if candidate is not None and is_segment(record):
+                verdict = verdicts.on_candidate(candidate)
+            else:
+                verdict = verdict_at(verdicts, record, path if candidate is None else "mt")
+            # Whoever picks raw MT by its prediction knows that nobody has reviewed it.
+            is_picked = path == "mt" and self.wanted.label_field == "predicted"
+            is_unfinished = verdict.is_unfinished and (not is_picked or is_doubted(record))
+            yield candidate, tuple(verdict.faults or [UNFINISHED] * is_unfinished)
+
+    def _share(self, corpus: Corpus, paths: Collection[str]) -> bytes:
+        """For each record, whether it is in the share. Of equals, the earlier are."""
+        import numpy as np
+
+        def confidence_if_kept(record: Record) -> float:
+            if not self.wanted.keeps(record):
+                return math.nan
+            if not self.keep_faults:
+                flaws = [own for _, own in self._vetted(record, paths)]
+                if all(flaws):
+                    corpus.tally(_Counts).unfit.update(flaws)
+                    return math.nan
+            return confidence_of(record)
+
+        found = array("d")
+        corpus.gather(confidence_if_kept, found.append, spool=True)
+        confidence, share = np.asarray(found), self.best or self.worst or 0
+        eligible = int(np.isfinite(confidence).sum())
+        count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
+        kept = np.zeros(len(confidence), bool)
+        kept[np.argsort(-confidence if self.best else confidence, kind="stable")[:count]] = True
+        return kept.tobytes()
 
     def _candidates(self, record: Record) -> list[Record] | list[None]:
         if self.top is not None:
@@ -126,26 +175,3 @@ class Rows:
         if not is_segment(record):
             return [{"text": text_field(record, "mt"), "faults": faults_of(record) or None}]
         return [each | {"index": index} for index, each in enumerate(record["candidates"])]
-
-    def _share(self, corpus: Corpus, paths: Collection[str]) -> bytes:
-        """For each record, whether it is in the share. Of equals, the earlier are."""
-        import numpy as np
-
-        def confidence_if_kept(record: Record) -> float:
-            if not self.wanted.keeps(record):
-                return math.nan
-            if self.drop_faults:
-                faults = [row_faults(record, each, paths) for each in self._candidates(record)]
-                if all(faults):
-                    corpus.tally(_Counts).faulty.update(map(tuple, faults))
-                    return math.nan
-            return confidence_of(record)
-
-        found = array("d")
-        corpus.gather(confidence_if_kept, found.append, spool=True)
-        confidence, share = np.asarray(found), self.best or self.worst or 0
-        eligible = int(np.isfinite(confidence).sum())
-        count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
-        kept = np.zeros(len(confidence), bool)
-        kept[np.argsort(-confidence if self.best else confidence, kind="stable")[:count]] = True
-        return kept.tobytes()

@@ -10,10 +10,6 @@ from corank_tools.text.languages import best_matches, language_of
 Route = Literal["accept", "edit", "retranslate"]  # from the most finished to the least
 
 AUTHOR = "corank-tools"  # of the notes, so that a second run replaces the first's
-# The states, in all formats, of a text that its translator has not finished.
-UNFINISHED = frozenset(
-    {"new", "needs-translation", "initial", "Draft", "unconfirmed", "PartiallyEdited", "fuzzy"}
-)
 # What became of a record, where it is not one of the routes.
 UNCHANGED, LOCKED, FINISHED, NO_TEXT = "unchanged", "locked", "finished", "no text"
 
@@ -24,6 +20,11 @@ class Delivery(NamedTuple):
     route: Route
     note: str  # empty where no command has judged the text
     codes: Any = None  # its `target_codes`
+
+    def doubted(self, reason: str) -> "Delivery":
+        """For what only the file knows, such as that its format cannot take the text."""
+        note = "; ".join(["route: edit", *self.note.split("; ")[1:], reason])
+        return self._replace(route="edit", note=note)
 
 
 Deliver = Callable[[Delivery], str]  # says what became of it
@@ -41,3 +42,7 @@ def check_language(record: Record, expected: str | None) -> None:
         return
     if language_of(stated) and language_of(expected) and not best_matches(stated, [expected]):
         raise RecordError(f"target_lang: the record's is {stated!r}, and the job's {expected!r}")
+
+
+def is_persons_edit(record: Record, text: str) -> bool:
+    return text == record.get("post_edit") and "machine_edit" not in record

@@ -9,6 +9,7 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
     as_number,
+    field,
     is_segment,
     is_usable,
 )
@@ -99,3 +100,10 @@ def write_scores(owners: list[Owner], question: Question, scores: Scores) -> int
         elif item.get("signals"):
             removed += item["signals"].pop("judge", None) is not None
     return removed
+
+
+def earlier_answer(record: Record, owners: list[Owner]) -> tuple[Question, Scores] | None:
+    """The question that the record's present scores would have answered."""
+    scores = {text: field(item, "signals.judge", None) for item, text in owners if text}
+    question = _question(record, [text for text, score in scores.items() if score is not None])
+    return (question, [scores[text] for text in question.texts]) if question.texts else None

@@ -29,6 +29,7 @@ _WARNINGS = {
     "runaways": "texts past the token limit are not read",
     "narrowed": "segments too large for one request, whose most typical texts alone are read",
     "removed": "earlier scores that were removed, as their segments were read again without them",
+    "foreign": "earlier scores that were removed, as this judge did not give them",
 }
 
 
@@ -41,6 +42,7 @@ class _Counts(Tally):
     runaways: int = 0
     narrowed: int = 0
     removed: int = 0
+    foreign: int = 0
 
 
 @dataclass
@@ -194,13 +196,17 @@ class Judge:
             raise InputError("nothing was scored: the judge needs each record's source")
 
     def _scored(self, corpus: Corpus, cache: Cache, position: int, record: Record) -> Record:
-        if (question := self._question(cache, position, record)) is not None:
-            scores = cache.get(self._prompt.key(question))
-            corpus.tally(_Counts).unscored += scores is None
-            if scores is not None:
-                corpus.tally(_Counts).scored += 1
-                owners = questions.owners_of(record)
-                corpus.tally(_Counts).removed += questions.write_scores(owners, question, scores)
+        counts, owners = corpus.tally(_Counts), questions.owners_of(record)
+        question = self._question(cache, position, record)
+        scores = question and cache.get(self._prompt.key(question))
+        counts.unscored += question is not None and scores is None
+        if question is not None and scores is not None:
+            counts.scored += 1
+            counts.removed += questions.write_scores(owners, question, scores)
+            return record
+        earlier = questions.earlier_answer(record, owners)
+        if earlier and cache.get(self._prompt.key(earlier[0])) != earlier[1]:
+            counts.foreign += questions.write_scores(owners, Question({}, []), [])
         return record
 
     def _why_unscored(self) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import Record, candidates_of, is_usable
 from corank_tools.core.sameness import canonical
+from corank_tools.core.states import is_rejected, is_unfinished
 from corank_tools.core.stream.text_files import Source
 from corank_tools.text.markup import has_markup, without_tags
 
@@ -67,9 +68,21 @@ def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = f
 Viewer = Callable[[Record], Pool]
 
 
+def competing(
+    record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()
+) -> Pool:
+    """A selector's pool. A rejected text is never in it, and a draft only among other drafts."""
+    pool = pool_of(record, unedited, excluded)
+    candidates = [record["candidates"][index] for index in pool.indices]
+    if not any(map(is_unfinished, candidates)):
+        return pool
+    finished = [place for place, each in enumerate(candidates) if not is_unfinished(each)]
+    return pool.only(finished or [i for i, each in enumerate(candidates) if not is_rejected(each)])
+
+
 def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
-    """`pool_of`, with these candidates hidden."""
-    return partial(pool_of, unedited=unedited, excluded=frozenset(excluded) - {""})
+    """`competing`, with these candidates hidden."""
+    return partial(competing, unedited=unedited, excluded=frozenset(excluded) - {""})
 
 
 def read_worker_names(path: str) -> list[str]:

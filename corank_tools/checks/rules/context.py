@@ -36,9 +36,11 @@ class CheckContext:
         target_lang: str | None,
         bare: Callable[[str], str] = str,
         may_spell_number: bool = False,
+        is_pair: bool = False,
     ) -> None:
         self.tagged_texts, self.tagged_source = texts, source
         self.may_spell_number = may_spell_number  # as "one file" does for "%d file"
+        self.is_pair = is_pair  # whose source is checked too
         source = bare(source).strip()
         self.texts = texts = [one_wording(bare(text), source) for text in texts]
         self.source = source = one_wording(source, source)

@@ -259,6 +259,14 @@ def has_chatter(text: str, task: Task) -> bool:
     return is_scaffolded or _inside(text, task, _CHATTER) is not None
 
 
-def unwrapped(text: str, task: Task) -> str | None:
+def _may_be_quoted_on_purpose(text: str, task: Task) -> bool:
+    """Translators set a name or a field in their language's own marks."""
+    return text.lstrip()[:1] not in "\"'*" and not ends_a_sentence(task.source)
+
+
+def unwrapped(text: str, task: Task, was_wrapped: bool = False) -> str | None:
     """Without its outermost wrapper, if it has one."""
-    return _inside(text, task, (*_CHATTER, _in_quotes) if may_have_chatter(text) else (_in_quotes,))
+    rules = _CHATTER if may_have_chatter(text) else ()
+    if was_wrapped or not _may_be_quoted_on_purpose(text, task):
+        rules += (_in_quotes,)
+    return _inside(text, task, rules)

@@ -9,6 +9,7 @@ from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry
 from corank_tools.checks.terms.fields import Terms, terms_of
 from corank_tools.checks.terms.lookup import TermIndex
 from corank_tools.checks.terms.words import folded
+from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
 from corank_tools.core.sameness import canonical
@@ -19,6 +20,8 @@ from corank_tools.text.languages import base_of, best_matches
 from corank_tools.text.markup import comparer, without_tags
 
 Codes = tuple[str, ...]
+
+_FROM_GLOSSARY = "from_glossary"  # the terms that a record did not come with
 
 # Addresses, format fields and identifiers, whose words are not translated.
 _MAY_HAVE_CODE = re.compile(r"[/@{%_$]|www")
@@ -75,7 +78,8 @@ class Glossary:
         self._sides = cache(self._sides_for)
 
     def add_terms(self, record: Record, corpus: Corpus | None = None) -> None:
-        """Add to a checked record's `terms` and `forbidden_terms`. Its own terms prevail.
+        """Add to a checked record's `terms` and `forbidden_terms`. Its own terms prevail, and
+        those of an earlier glossary go.
 
         `corpus` counts for `warn_if_unused`, so give it in only one pass.
         """
@@ -84,6 +88,8 @@ class Glossary:
             if corpus is not None:
                 corpus.tally(_Counts).unused += 1
             return
+        earlier = terms_of(record)
+        _take_back_terms(record)
         pair, own = self._pair(sources, targets), terms_of(record)
         source = _prose(record)
         language = base_of(record.get("source_lang")) or base_of(sources[0]) or _guessed(source)
@@ -99,6 +105,14 @@ class Glossary:
         allowed = {text for texts in (own.required | added).values() for text in texts}
         if forbidden := [text for text in forbidden if text not in allowed]:
             record["forbidden_terms"] = list(dict.fromkeys(own.forbidden + forbidden))
+        if listed := [
+            *added,
+            *(text for text in dict.fromkeys(forbidden) if text not in own.forbidden),
+        ]:
+            record[_FROM_GLOSSARY] = listed
+        if terms_of(record) != earlier:
+            for holder in translations_of(record).holders:
+                forget(holder, "terms")
 
     def warn_if_unused(self, corpus: Corpus) -> None:
         """After `add_terms` has seen the corpus."""
@@ -126,6 +140,17 @@ class Glossary:
     def _serving(self, language: str | None, side: str) -> list[str]:
         unnamed = [side] if side in self._languages else []
         return (best_matches(language, self._languages) if language else []) + unnamed
+
+
+def _take_back_terms(record: Record) -> None:
+    if type(listed := record.pop(_FROM_GLOSSARY, None)) is not list:
+        return
+    terms = {term: x for term, x in (record.get("terms") or {}).items() if term not in listed}
+    forbidden = [text for text in terms_of(record).forbidden if text not in listed]
+    for key, own in (("terms", terms), ("forbidden_terms", forbidden)):
+        record[key] = own
+        if not own:
+            del record[key]
 
 
 def _prose(record: Record) -> str:

@@ -20,6 +20,17 @@ _NOT_A_TERM = _NO - {"no", "n", "false", "0"}
 
 
 def table_entries(name: str, rows: list[Row], note: Callable[[str], None]) -> Iterator[Entry]:
+    """A status may be about a whole row. A term that another row approves is then not meant."""
+    entries = list(_row_entries(name, rows, note))
+    approved = {term[:2] for entry in entries for term in entry if not term.is_forbidden}
+    for entry in entries:
+        is_whole_row = all(term.is_forbidden for term in entry)
+        if is_whole_row and not all(term[:2] in approved for term in entry):
+            entry = [term._replace(is_forbidden=term[:2] not in approved) for term in entry]
+        yield entry
+
+
+def _row_entries(name: str, rows: list[Row], note: Callable[[str], None]) -> Iterator[Entry]:
     columns, body = _layout(name, rows, note)
     is_plain = all(column.role in ("term", "other") for column in columns)
     for row in body:
@@ -136,7 +147,8 @@ def _annotated(cells: list[tuple[Column, str]]) -> Entry:
         if role == "term":
             latest = language
         elif (role == "status" and is_rejection(cell)) or (role == "forbidden" and is_yes(cell)):
-            entry = [t._replace(is_forbidden=True) if t.language in about else t for t in entry]
+            meant = about | {source} if about is targets else about
+            entry = [t._replace(is_forbidden=True) if t.language in meant else t for t in entry]
         elif role == "forbidden" and cell.strip().lower() not in _NO:
             texts = _listed(cell, entry)
             entry += [

@@ -1,6 +1,7 @@
 import os
 from typing import Annotated
 
+from corank_tools.checks.verdict import REVIEW_BELOW
 from corank_tools.commands.common import command
 from corank_tools.commands.file_flags import input_file
 from corank_tools.commands.flags import flag, option, usage_error
@@ -18,7 +19,6 @@ ReviewBelow = Annotated[
     float,
     option("--review-below", "X", "A winner with less confidence needs review.", min=0, max=1),
 ]
-_REVIEW_BELOW = 0.33  # two of three that agree have more, and a lone or contested winner less
 
 
 def _check(into: str | None, overwrite: bool) -> None:
@@ -34,14 +34,19 @@ def _write_copy(stream: Stream, copy: bytes, name: str) -> None:
         stream.note(f"warning: there were no records, so no target of {name} has changed")
 
 
-@command(app, "mt-export xliff --into job.xlf routed.jsonl > routed.xlf", grouped=RECORD_FLAGS)
+@command(
+    app,
+    "mt-export xliff --into job.xlf routed.jsonl > routed.xlf",
+    grouped=RECORD_FLAGS,
+    writes_jsonl=False,
+)
 def xliff(
     stream: Stream,
     rows: Rows,
     into: Into = None,
     overwrite: Overwrite = False,
     target: Target = TARGET,
-    review_below: ReviewBelow = _REVIEW_BELOW,
+    review_below: ReviewBelow = REVIEW_BELOW,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
 ) -> None:
@@ -64,14 +69,19 @@ def xliff(
     _write_copy(stream, job.as_bytes(), into)
 
 
-@command(app, "mt-export po --into messages.pot selected.jsonl > de.po", grouped=RECORD_FLAGS)
+@command(
+    app,
+    "mt-export po --into messages.pot selected.jsonl > de.po",
+    grouped=RECORD_FLAGS,
+    writes_jsonl=False,
+)
 def po(
     stream: Stream,
     rows: Rows,
     into: Into = None,
     overwrite: Overwrite = False,
     target: Target = TARGET,
-    review_below: ReviewBelow = _REVIEW_BELOW,
+    review_below: ReviewBelow = REVIEW_BELOW,
     target_lang: TargetLang = None,
 ) -> None:
     """Translations for gettext, in a copy of your own .po or .pot file, or in a new one."""

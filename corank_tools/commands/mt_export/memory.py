@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from corank_tools.commands.common import command
@@ -30,6 +30,7 @@ class _Counts(Tally):
     app,
     "mt-export tmx --source-lang ur --target-lang en selected.jsonl > memory.tmx",
     grouped=ROW_FLAGS,
+    writes_jsonl=False,
 )
 def tmx(
     stream: Stream,
@@ -69,7 +70,8 @@ def tmx(
             stream.output.write(unit[1] if started else tmx_format.header(unit[0]) + unit[1])
             started = True
 
-    rows.export(stream, spell, write, paths)
+    # A memory is no list of candidates, so junk stays out of it whatever the rows are.
+    replace(rows, drop_faults=not rows.keep_faults).export(stream, spell, write, paths)
     if stream.passed:
         opening = b"" if started else tmx_format.header(tmx_format.ANY_LANGUAGE)
         stream.output.write(opening + tmx_format.FOOTER)

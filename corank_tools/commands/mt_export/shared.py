@@ -35,10 +35,19 @@ def record_flags(
         str | None, option("--best", "SHARE", "Keep the most confident, as 50%.")
     ] = None,
     worst: Annotated[str | None, option("--worst", "SHARE", "Keep the least confident.")] = None,
-    drop_faults: Annotated[bool, flag("--drop-faults", "Leave out targets with a fault.")] = False,
+    drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
 ) -> Rows:
     wanted = Filter(int(label) if label else None, label_field, min_confidence)
     return Rows(wanted, share_in("--best", best), share_in("--worst", worst), drop_faults)
+
+
+def corpus_flags(
+    rows: Rows,
+    keep_faults: Annotated[
+        bool, flag("--keep-faults", "Write junk and unfinished texts too.")
+    ] = False,
+) -> Rows:
+    return replace(rows, keep_faults=keep_faults)
 
 
 def candidate_flags(
@@ -51,7 +60,7 @@ def candidate_flags(
     return replace(rows, candidates=candidates, top=top)
 
 
-RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, candidate_flags)
+RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags, candidate_flags)
 
 
 def paths_in(fields: list[str] | None, default: list[str]) -> list[str]:

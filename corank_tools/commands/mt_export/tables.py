@@ -20,6 +20,7 @@ def _values(paths: dict[str, str], record: Record, candidate: Record | None) -> 
     app,
     "mt-export text --min-confidence 0.4 --source-out corpus.ur selected.jsonl > corpus.en",
     grouped=ROW_FLAGS,
+    writes_jsonl=False,
 )
 def text(
     stream: Stream,
@@ -43,7 +44,8 @@ def text(
             sources.write(lines[0])
 
     try:
-        rows.export(stream, spell, write, paths)
+        is_aligned = sources is None and not rows.drop_faults
+        rows.export(stream, spell, write, paths, (b"", b"\n") if is_aligned else None)
     finally:
         if sources is not None:
             sources.flush()
@@ -53,6 +55,7 @@ def text(
     app,
     "mt-export tsv --fields id,source,target --header selected.jsonl > corpus.tsv",
     grouped=ROW_FLAGS,
+    writes_jsonl=False,
 )
 def tsv(
     stream: Stream,
@@ -89,7 +92,12 @@ def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     )
 
 
-@command(app, "mt-export parquet --best 80% selected.jsonl > train.parquet", grouped=ROW_FLAGS)
+@command(
+    app,
+    "mt-export parquet --best 80% selected.jsonl > train.parquet",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
 def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
     from corank_tools.formats.json.parquet import ParquetWriter

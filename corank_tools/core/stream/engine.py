@@ -1,9 +1,11 @@
 """The stream that every command reads and writes through."""
 
 import os
+import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from itertools import chain, islice
@@ -13,7 +15,7 @@ from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus, Transformer, Value
-from corank_tools.core.stream.jsonl import decode_line, encode_line
+from corank_tools.core.stream.jsonl import FAILED, decode_line, encode_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.core.stream.sinks import Sink
@@ -59,6 +61,7 @@ class Stream(Corpus):
         self.output = Sink(1, "standard output")
         if output is not None:
             self.output = self.files.growing(output, at_once=True)
+        self.writes_jsonl = True
         self._messages = messages
         self._rejects_path = rejects
         self._rejects = None if rejects is None else self.files.growing(rejects)
@@ -166,6 +169,14 @@ class Stream(Corpus):
         if rejected := self._rejected.total():
             lines = "line" if rejected == 1 else "lines"
             self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
+
+    def mark_failure(self, command: str) -> None:
+        """Tell the next stage, or it would take what was written so far for the whole."""
+        if self.writes_jsonl and self.output.descriptor == 1 and not os.isatty(1):
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+            with suppress(InputError):  # the first failure is the one to report
+                self.output.write(encode_line({FAILED: command}))
+                self.output.flush()
 
     def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
         for batch, outcome in self._map(partial(self._work, function, True), batches):

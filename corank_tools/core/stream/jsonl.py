@@ -12,6 +12,7 @@ from corank_tools.core.records import Record
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
+FAILED = "corank-tools/failed"  # the only key of the line that ends a failed command's output
 _NOT_AN_OBJECT = "expected a JSON object on one line; jq -c '.[]' or jq -c . converts JSON"
 _TOO_DEEP = f"nesting is over the limit of {MAX_NESTING} levels"
 

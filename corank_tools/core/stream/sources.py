@@ -7,15 +7,16 @@ from contextlib import contextmanager
 from io import FileIO, RawIOBase
 from typing import Any, BinaryIO, NamedTuple, cast
 
-from corank_tools.core.errors import RecordError, blame
+from corank_tools.core.errors import InputError, RecordError, blame
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.core.records import Record
 from corank_tools.core.stream.compression import codec_of, decompressed
-from corank_tools.core.stream.jsonl import decode_line
+from corank_tools.core.stream.jsonl import FAILED, decode_line
 
 STANDARD_INPUT = "-"
 # Small enough that a few batches fit in a worker's socket and share out evenly.
 _BATCH_BYTES = 1 << 16
+_FAILURE = f'{{"{FAILED}"'.encode()
 
 
 class Batch(NamedTuple):
@@ -96,6 +97,18 @@ def _line_ends(data: bytes) -> int:
     return len(data) - len(data.replace(b"\n", b""))  # by memchr: several times quicker than count
 
 
+def _unless_failed(batch: Batch) -> Batch:
+    """This is no bad record, so --rejects does not pass over it."""
+    if _FAILURE in batch.data:
+        for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
+            if line.startswith(_FAILURE):
+                raise InputError(
+                    f"{batch.file}:{number}: the command that wrote this failed, "
+                    "so the input is incomplete"
+                )
+    return batch
+
+
 def cut_into_batches(name: str, source: BinaryIO, start: bytes = b"") -> Iterator[Batch]:
     """`start` is what has been read of it already."""
     line = 1
@@ -112,9 +125,9 @@ def cut_into_batches(name: str, source: BinaryIO, start: bytes = b"") -> Iterato
             line += 1
         whole, found, rest = chunk.rpartition(b"\n")
         if found:
-            yield Batch(name, line, b"".join((pending, whole)))
+            yield _unless_failed(Batch(name, line, b"".join((pending, whole))))
             line += _line_ends(whole) + 1
             pending.clear()
         pending += rest
     if pending:
-        yield Batch(name, line, bytes(pending))
+        yield _unless_failed(Batch(name, line, bytes(pending)))

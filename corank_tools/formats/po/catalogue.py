@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Reject, refuse
-from corank_tools.formats.po.parsing import FUZZY, Key, Message, decoded, messages_in
+from corank_tools.formats.po.parsing import Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
 from corank_tools.formats.po.spelling import new_lines, rewrite
 from corank_tools.text.languages import language_of

@@ -7,11 +7,12 @@ from hashlib import sha256
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
+from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.directives import has_same_fields
-from corank_tools.formats.po.parsing import FUZZY, Message
+from corank_tools.formats.po.parsing import Message
 from corank_tools.formats.po.plurals import (
     ENGLISH,
     MANY_NUMBERS,
@@ -25,7 +26,8 @@ from corank_tools.text.languages import best_matches
 
 _NO_TEXT = "left out messages or plural forms with no translation"
 _STALE = "left out fuzzy translations that were written for an earlier source"
-_FUZZY = "translations that are marked fuzzy"
+_FUZZY = "translations that are marked fuzzy, and so are mt and no post-edit"
+_UNEDITED = "left out translations that are marked fuzzy, and so are no post-edits"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
 _ID_DIGITS = 16
@@ -47,11 +49,14 @@ class PoImport:
             if not is_usable(text):
                 counts[_NO_TEXT] += 1
                 continue
+            is_guess = FUZZY in message.flags and not self.unedited
+            counts[_FUZZY if before is None else _UNEDITED] += is_guess
+            if is_guess and before is not None:
+                continue
             if record["id"] in proposals:
                 record["mt"] = proposals[record["id"]]
             counts[_NO_MT] += before is not None and "mt" not in record
-            counts[_FUZZY] += FUZZY in message.flags and not self.unedited
-            record["mt" if self.unedited else "post_edit"] = text
+            record["mt" if self.unedited or is_guess else "post_edit"] = text
             own = {"id": f"{name}:{record['id']}", "file": name, "doc": name}
             yield source.name, message.line, own | record | own | {"state": _state(message)}
         if not catalogue.messages:

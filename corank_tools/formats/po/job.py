@@ -8,6 +8,7 @@ import msgspec
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, name_of
+from corank_tools.core.states import FUZZY
 from corank_tools.formats.delivery import (
     FINISHED,
     UNCHANGED,
@@ -18,7 +19,7 @@ from corank_tools.formats.delivery import (
 )
 from corank_tools.formats.po.catalogue import Catalogue, locale_name
 from corank_tools.formats.po.directives import complaint
-from corank_tools.formats.po.parsing import FUZZY, Key, Message
+from corank_tools.formats.po.parsing import Key, Message
 from corank_tools.formats.po.plurals import (
     Rule,
     fitted,
@@ -172,13 +173,14 @@ class Job:
         _, text, route, note, _ = delivery
         present = self._present(message)
         self._counts[_NO_PLACE] += not forms
-        if not forms or (not note and all(present[form] == text for form in forms)):
+        is_news = note or (route == "accept" and FUZZY in message.flags)
+        if not forms or (not is_news and all(present[form] == text for form in forms)):
             return UNCHANGED
         if any(present) and FUZZY not in message.flags and not self._overwrite:
             return FINISHED
         if text and (doubt := self._doubt(message, forms, text)):
             self._counts[_REFUSED] += doubt != _COARSE
-            route, note = "edit", "; ".join(["route: edit", *note.split("; ")[1:], doubt])
+            _, _, route, note, _ = delivery.doubted(doubt)
         changes = self._changes.setdefault(message.key, {})
         changes.update(dict.fromkeys(forms, _Change(text, route, note)))
         return route

@@ -10,7 +10,6 @@ import polib
 from corank_tools.formats.lines import LONE_CR, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 
-FUZZY = "fuzzy"
 Key = tuple[str | None, str]  # a message's context and its msgid
 
 _CHARSET = re.compile(rb'(?mi)^[^#\n]*"Content-Type:[^\n]*?charset=([\w.:-]+)')

@@ -4,17 +4,23 @@ import re
 
 import polib
 
+from corank_tools.core.states import FUZZY
 from corank_tools.formats.delivery import AUTHOR
-from corank_tools.formats.po.parsing import FUZZY, Message
+from corank_tools.formats.po.parsing import Message
 
 _NOTE = f"# {AUTHOR}: "
 _WIDTH = 79  # gettext's
 
 
+def _closed(comment: str) -> str:
+    """gettext joins a line that ends in a backslash to the next, which may be the fuzzy flag."""
+    return comment + " " * comment.endswith("\\")
+
+
 def new_lines(message: Message) -> list[str]:
     """Of a message that was in no file."""
-    comments = [f"#. {line}\n" for line in message.comment.splitlines()]
-    flags = [f"#, {', '.join(message.flags)}\n"] * bool(message.flags)
+    comments = [f"#. {_closed(line)}\n" for line in message.comment.splitlines()]
+    flags = [f"#, {_closed(', '.join(message.flags))}\n"] * bool(message.flags)
     return [*comments, *flags, *_statements(message, message.texts), "\n"]
 
 
@@ -24,12 +30,14 @@ def rewrite(message: Message, texts: list[str], is_fuzzy: bool, notes: list[str]
     end = "\r\n" if lines[0].endswith("\r\n") else "\n"
     first = next(i for i, line in enumerate(lines) if line.lstrip().startswith("msg"))
     comments = [line for line in lines[:first] if notes is None or not line.startswith(_NOTE)]
+    if is_fuzzy or notes:
+        comments = [re.sub(r"\\(?=\r?\n)", r"\\ ", line) for line in comments]
     if is_fuzzy != (FUZZY in message.flags):
         flags = [FUZZY] * is_fuzzy + [flag for flag in message.flags if flag != FUZZY]
         comments = [line for line in comments if not line.lstrip().startswith("#,")]
-        _insert(comments, [f"#, {', '.join(flags)}{end}"] * bool(flags), ("#|",))
+        _insert(comments, [f"#, {_closed(', '.join(flags))}{end}"] * bool(flags), ("#|",))
         message.flags = flags
-    noted = [f"{_NOTE}{' '.join(note.split())}{end}" for note in notes or ()]
+    noted = [f"{_NOTE}{_closed(' '.join(note.split()))}{end}" for note in notes or ()]
     _insert(comments, noted, ("#.", "#:", "#,", "#|"))
     rest = lines[first:]
     if texts != message.texts:

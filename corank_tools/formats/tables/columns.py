@@ -33,6 +33,7 @@ USUAL_NAMES = {
     "post_edit": ["post_edit"],
     "source_lang": ["source_lang"],
     "target_lang": ["target_lang"],
+    "assignment_status": ["assignmentstatus", "assignment:status"],
 }
 
 

@@ -25,6 +25,7 @@ _EDIT_NAMES = {
     "editor": ["editor", *WORKER_NAMES],
     "of": ["edit_of", "original", "mt", "translator"],
     "translator": ["translator"],
+    "assignment_status": USUAL_NAMES["assignment_status"],
 }
 
 
@@ -41,7 +42,8 @@ class EditsTable(JoinedTable):
                             edit = {
                                 role: layout.value(row.cells, role, slot) for role in layout.columns
                             }
-                            _join_edit(store, labels, edit, layout.kept(row.cells))
+                            kept = layout.kept(row.cells) | layout.state(row.cells)
+                            _join_edit(store, labels, edit, kept)
 
     def _columns(self, header: list[str]) -> Columns:
         usual: dict[str, Sequence[str]] = {

@@ -69,8 +69,12 @@ class TableImport:
                     f"{source.name}: took each row as a worker, and each text column as a segment; "
                     "if each row is a segment, give --id"
                 )
+            rejected = 0
             for row in rows:
                 with self.reader.row_errors(source, row):
+                    rejected += bool(layout.state(row.cells))
+                    if "post_edit" in layout.columns and layout.state(row.cells):
+                        continue
                     if layout.is_pairs:
                         yield from [
                             Imported(source.name, row.line, p) for p in layout.pairs(row.cells)
@@ -81,6 +85,9 @@ class TableImport:
                         store.add(key, source.name, row.line, fields, candidates)
                         if self.edits:
                             label_for_edits(labels, key, fields, candidates)
+            if rejected:
+                fate = "are left out" if "post_edit" in layout.columns else "will not compete"
+                self.reader.note(f"{source.name}: rejected assignments, which {fate}: {rejected:,}")
 
     def _examine(self, layout: Layout, header: Cells, first_rows: Iterator[Cells]) -> None:
         if not layout.is_pairs:

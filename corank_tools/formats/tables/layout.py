@@ -8,6 +8,7 @@ from typing import NoReturn
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
 from corank_tools.core.sameness import squeezed
+from corank_tools.core.states import REJECTED
 from corank_tools.formats.packed import is_bracketed, is_packed, only_text
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
@@ -155,7 +156,13 @@ class Layout:
                     if role in self.columns
                 }
                 authors = self._fields(cells, _AUTHOR_ROLES, slot)
-                yield self._segment_fields(cells, slot) | texts | authors | self.kept(cells)
+                yield (
+                    self._segment_fields(cells, slot)
+                    | texts
+                    | authors
+                    | self.kept(cells)
+                    | self.state(cells)
+                )
 
     def pieces(self, cells: list[str]) -> Iterator[tuple[str | None, Record, list[Record]]]:
         """The key, fields and candidates of each segment that the row adds to."""
@@ -205,7 +212,12 @@ class Layout:
         candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
         if self._by_column:
             candidate["translator"] = self._header[self.columns["text"][slot]]
-        return candidate | self._fields(cells, _AUTHOR_ROLES, slot)
+        return candidate | self._fields(cells, _AUTHOR_ROLES, slot) | self.state(cells)
+
+    def state(self, cells: list[str]) -> Record:
+        """Of a crowd's assignment that the requester turned down."""
+        status = self._cell(cells, "assignment_status", 0) or ""
+        return {"state": REJECTED} if status.strip().lower() == REJECTED else {}
 
     def kept(self, cells: list[str]) -> Record:
         kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}

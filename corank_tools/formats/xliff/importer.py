@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sameness import squeezed
+from corank_tools.core.states import is_unfinished
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.delivery import UNFINISHED
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.versions import Keyed, joined, translators_of
-from corank_tools.formats.xliff import memoq
 from corank_tools.formats.xliff.packaging import unwrapped
-from corank_tools.formats.xliff.segments import JOINED_LINES, Reading, Segment
+from corank_tools.formats.xliff.segments import Reading, Segment
 from corank_tools.formats.xliff.states import is_finished
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import elements
@@ -27,7 +26,7 @@ _NO_PROPOSAL = "with no recorded proposal"
 _LOCKED = "locked or not to be translated"
 _NO_TARGET = "with no target"
 _ONLY_PROPOSED = "with a proposal but no target (see --proposals)"
-_UNTOUCHED = "that nobody has edited or confirmed (see --unedited)"
+_UNFINISHED = "that are unreviewed or rejected, and so no post-edits (see --unedited)"
 _SEGMENTS_FIELDS = ("id", "doc", "source_lang", "target_lang", "source", "markup", "source_codes")
 # Not `editor`, which on a candidate would mean that it is an edit of another.
 _CANDIDATES_FIELDS = ("origin", "state", "seconds", "thinking_seconds", "target_codes")
@@ -49,7 +48,7 @@ class XliffImport:
         with nullcontext() if before is None else open_store() as earlier:
             if before is not None and earlier is not None:
                 self._load(before, earlier)
-            for line, part, key, reader, segment in self._segments(source, counts):
+            for line, part, key, reader, segment in self._segments(source):
                 shared = reader.languages
                 if self.proposals:
                     segment = self._with_proposal_as_target(segment)
@@ -63,8 +62,6 @@ class XliffImport:
                 counts["written"] += 1
                 if segment.source.lost_tags or segment.target.lost_tags:
                     counts["stripped"] += 1
-                if segment.fields.get("state") in UNFINISHED:
-                    counts["unfinished"] += 1
                 if self.unedited and segment.place and is_finished(segment.place):
                     counts["finished"] += 1
                 yield source.name, line, self._filled(pair | shared, segment, lack is None)
@@ -89,7 +86,7 @@ class XliffImport:
     ) -> Iterator[Keyed]:
         """A <file> is known by its original's name in `parts`, or failing that by its place."""
         counts, docs, own = Counter[str](), Counter[object](), dict[int, int]()
-        for line, part, key, reader, segment in self._segments(source, counts):
+        for line, part, key, reader, segment in self._segments(source):
             if part not in own:
                 docs[doc := reader.languages.get("doc")] += 1
                 own[part] = parts.setdefault((doc, docs[doc]), part)
@@ -120,8 +117,8 @@ class XliffImport:
         is_proposed = segment.proposal is not None and self._has_words(segment.proposal)
         if not self._has_words(segment.target):
             return _ONLY_PROPOSED if is_proposed and self.unedited else _NO_TARGET
-        if not self.unedited and segment.fields.get("state") in memoq.UNTOUCHED:
-            return _UNTOUCHED
+        if not self.unedited and is_unfinished(segment.fields):
+            return _UNFINISHED
         return None if is_proposed or self.unedited else _NO_PROPOSAL
 
     def _has_words(self, text: Text) -> bool:
@@ -140,11 +137,9 @@ class XliffImport:
         return pair
 
     def _report(self, name: str, counts: Counter[str], has_before: bool) -> None:
-        written, unfinished = counts.pop("written", 0), counts.pop("unfinished", 0)
+        written = counts.pop("written", 0)
         if stripped := counts.pop("stripped", 0):
             self.note(f"{name}: {STRIPPED}: {stripped:,}")
-        if lines := counts.pop(JOINED_LINES, 0):
-            self.note(f"warning: {name}: {JOINED_LINES}: {lines:,}")
         if finished := counts.pop("finished", 0):
             self.note(f"warning: {name}: targets taken for MT, but marked finished: {finished:,}")
         if self.without_mt and (bare := counts.pop(_NO_PROPOSAL, 0)):
@@ -159,10 +154,6 @@ class XliffImport:
             self.note(
                 f"warning: {name}: imported {written:,} segments, and left out {left}{advice}"
             )
-        if unfinished and not self.unedited:
-            self.note(
-                f"warning: {name}: segments whose state says they are unfinished: {unfinished:,}"
-            )
 
     def _load(self, before: Source, store: Store) -> None:
         for _, part, _, reader, segment in self._segments(before):
@@ -171,9 +162,9 @@ class XliffImport:
                 proposal |= {"text": segment.target.text, "part": part}
                 store.add(_join_key(segment), proposal)
 
-    def _segments(self, source: Source, counts: Counter[str] | None = None) -> Iterator[Found]:
+    def _segments(self, source: Source) -> Iterator[Found]:
         units = elements(unwrapped(source), "xliff", WANTED, ["file", "bin-unit"])
-        reading = Reading(self.tags == "keep", self.keep_space, counts=counts)
+        reading = Reading(self.tags == "keep", self.keep_space)
         return segments_in(source.name, units, reading, self.reject)
 
 

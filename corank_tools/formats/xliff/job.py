@@ -14,18 +14,19 @@ from corank_tools.formats.delivery import (
     Delivery,
     Route,
     check_language,
+    is_persons_edit,
     source_of,
 )
 from corank_tools.formats.xliff import states, targets
 from corank_tools.formats.xliff.document import Document
 from corank_tools.formats.xliff.notes import set_note
-from corank_tools.formats.xliff.segments import Place, Reading
+from corank_tools.formats.xliff.segments import Place, Reading, without_layout
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
-from corank_tools.formats.xml.inline import collapsed
 from corank_tools.text.markup import has_markup
 
+_KEPT = "the text may be a person's, so only --overwrite replaces it"
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 
 
@@ -104,17 +105,34 @@ class Job:
         check_language(record, languages[0].get("target_lang") or languages[1].get("target_lang"))
 
     def _write(self, delivery: Delivery, found: Found, place: Place) -> str:
-        record, text, route, note, codes = delivery
-        reader, is_markup = found.reader, has_markup(record)
+        record, reader, is_markup = delivery.record, found.reader, has_markup(delivery.record)
         present = ""
         if place.target is not None:
             present = reader.exact_text(place.target, is_markup, place.natives).text
-        is_same = text == present or (not place.spaces[1] and text == collapsed(present))
-        if is_same and not note:
+
+        def is_present(text: object) -> bool:
+            return text == present or (not place.spaces[1] and text == without_layout(present))
+
+        is_same = is_present(delivery.text)
+        if is_same and not delivery.note and delivery.route != "accept":
             return UNCHANGED
         is_finished = bool(present.strip()) and states.is_finished(place)
+        if is_same and not delivery.note and (is_finished or states.may_be_a_persons(place)):
+            return UNCHANGED
         if is_finished and not self._overwrite:
             return FINISHED
+        if not (is_same or self._overwrite) and _has_translation(found, place):
+            is_the_mt = is_present(record.get("mt")) or is_present(record.get("unrepaired"))
+            is_its_edit = is_the_mt and is_persons_edit(record, delivery.text)
+            # A routed record has the text that the job had, so another is an editor's since then.
+            is_newer = not is_the_mt and record.keys() >= {"file", "predicted_score"}
+            if (states.may_be_a_persons(place) and not is_its_edit) or (
+                is_newer and not states.is_by_machine(place)
+            ):
+                if not is_the_mt:
+                    return FINISHED
+                delivery, is_same = delivery.doubted(_KEPT), True
+        _, text, route, note, codes = delivery
         if not is_same or place.target is None:
             content = targets.content_for(text, is_markup, codes, place, reader) if text else []
             if text and states.is_version_2(place.unit):
@@ -133,6 +151,17 @@ class Job:
         if not self.document.root.get("trgLang"):
             code = language_code(self._target_lang or record.get("target_lang"), "target", "XLIFF")
             self.document.root.set("trgLang", code)
+
+
+def _has_translation(found: Found, place: Place) -> bool:
+    """Many tools fill a new target with a copy of its source."""
+    if place.target is None:
+        return False
+    source, target = (
+        squeezed(found.reader.exact_text(each, False, {}).text)
+        for each in (place.source, place.target)
+    )
+    return target not in ("", source)
 
 
 def _route_as_it_stands(found: Found) -> Route:

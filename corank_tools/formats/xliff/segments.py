@@ -1,7 +1,6 @@
 """What both versions of XLIFF come to: segments, each within the scope of its file and groups."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
@@ -13,9 +12,8 @@ from corank_tools.formats.xml.elements import XML_LANG, XML_SPACE, Element, name
 from corank_tools.formats.xml.inline import Piece, Text, as_markup, as_plain, collapsed, pieces_of
 
 NO_TEXT = Text("")
-JOINED_LINES = "texts whose line breaks became spaces (see --keep-space)"
-
-_LINE_BREAK = re.compile(r"\S *\n+\S")  # where the next line is indented, it is only layout
+# Where the next line is indented, a break is only layout.
+_LINE_BREAK = re.compile(r"(?<=\S) *(\n+)(?=\S)")
 
 
 class Reading(NamedTuple):
@@ -24,7 +22,6 @@ class Reading(NamedTuple):
     keeps_tags: bool = False
     keeps_space: bool = False
     is_lazy: bool = False  # none is read yet; the segments say where they are
-    counts: Counter[str] | None = None  # of what was lost
 
 
 class Scope(NamedTuple):
@@ -95,9 +92,7 @@ class UnitReader:
         read = self.exact_text(element, self.reading.keeps_tags, natives)
         if preserve or self.reading.keeps_space:
             return read
-        if "\n" in read.text and self.reading.counts is not None and _LINE_BREAK.search(read.text):
-            self.reading.counts[JOINED_LINES] += 1
-        return Text(collapsed(read.text), read.codes, read.lost_tags)
+        return Text(without_layout(read.text), read.codes, read.lost_tags)
 
     def exact_text(
         self, element: Element, keeps_tags: bool, natives: Mapping[str | None, str]
@@ -126,6 +121,14 @@ class UnitReader:
             if code and code[:2].lower() != self.languages.get(key, "")[:2].lower():
                 stated[key] = code
         return stated
+
+
+def without_layout(text: str) -> str:
+    """With its white space collapsed, but for the line breaks that its writer meant."""
+    if "\n" not in text:
+        return collapsed(text)
+    parts = _LINE_BREAK.split(text)
+    return "".join(part if place % 2 else collapsed(part) for place, part in enumerate(parts))
 
 
 def preserves(element: Element | None, inherited: bool) -> bool:

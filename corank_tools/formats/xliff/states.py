@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from corank_tools.core.states import FINISHED_STATES, is_unfinished
 from corank_tools.formats.delivery import AUTHOR, Route
 from corank_tools.formats.xliff import memoq, phrase, trados
 from corank_tools.formats.xliff.segments import Place
@@ -16,11 +17,6 @@ _TRADOS = {"accept": "Translated", "edit": "Draft", "retranslate": None}
 _MEMOQ = {"accept": "ManuallyConfirmed", "edit": "MachineTranslated", "retranslate": "NotStarted"}
 _NEEDS_REVIEW = f"{AUTHOR}:needs-review"  # XLIFF 2 has no such state, but lets a tool refine one
 
-_FINISHED = frozenset(
-    {"translated", "signed-off", "reviewed", "final"}
-    | {"Translated", "ApprovedTranslation", "ApprovedSignOff"}
-    | {"ManuallyConfirmed", "Reviewer1Confirmed", "Reviewer2Confirmed", "Proofread"}
-)
 _BY_MACHINE = ("mt-suggestion", "leveraged-mt")
 
 
@@ -36,14 +32,45 @@ def is_finished(place: Place) -> bool:
     """Whether the file says that the segment's target needs no more work."""
     unit, holder = place.unit, place.holder
     if holder is not None:
-        return (holder.get("state") or holder.get("conf")) in _FINISHED
-    if unit.get("approved") == "yes" or unit.get(memoq.STATUS) in _FINISHED:
+        return (holder.get("state") or holder.get("conf")) in FINISHED_STATES
+    if unit.get("approved") == "yes" or unit.get(memoq.STATUS) in FINISHED_STATES:
         return True
     if unit.get(phrase.CONFIRMED) not in (None, "0", "false"):
         return True
-    if (target := whole_target(unit)) is None or (state := target.get("state")) not in _FINISHED:
+    if (target := whole_target(unit)) is None or (
+        state := target.get("state")
+    ) not in FINISHED_STATES:
         return False
     return state != "translated" or target.get("state-qualifier") not in _BY_MACHINE
+
+
+def _state(place: Place) -> str | None:
+    """In the words of the tool that made the file."""
+    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
+    if holder is not None:
+        return holder.get("state") or holder.get("conf")
+    own = unit.get(memoq.STATUS) or (unit.get(phrase.CONFIRMED) and "unconfirmed")
+    return own or (None if target is None else target.get("state"))
+
+
+def is_by_machine(place: Place) -> bool:
+    """Whether the file says that an engine or a memory filled the target."""
+    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
+    if holder is not None and not is_version_2(unit):
+        return holder.get("origin") not in (None, "interactive")
+    qualifier = "" if target is None else target.get("state-qualifier", "")
+    is_filled = qualifier.endswith(("-match", "-suggestion")) or qualifier.startswith("leveraged")
+    return is_filled or unit.get(memoq.STATUS) in memoq.UNTOUCHED
+
+
+def may_be_a_persons(place: Place) -> bool:
+    """Of a target that is not finished. A state is optional, so to have none proves nothing."""
+    if is_by_machine(place):
+        return False
+    state = _state(place)
+    is_typed = place.holder is not None and place.holder.get("origin") == "interactive"
+    is_timed = any((x.text or "0") != "0" for x in place.unit.iter(phrase.EDITING_TIME))
+    return is_typed or is_timed or state == "PartiallyEdited" or not is_unfinished({"state": state})
 
 
 def _put(element: Element, name: str, value: str | None) -> None:

@@ -165,7 +165,7 @@ def _mark_faults(record: Record, pool: Pool, faults: Faults) -> None:
         if index not in usable and not is_usable(candidate["text"]):
             write_faults(candidate, ["empty"])
         elif index in by_index or "faults" in candidate:
-            write_faults(candidate, by_index.get(index))
+            write_faults(candidate, by_index.get(index, ()))
 
 
 def _reasons(parts: SignalTable) -> list[Record]:

@@ -30,7 +30,7 @@ from corank_tools.selection.consensus.model import PLAIN_WEIGHTS, ConsensusModel
 from corank_tools.selection.consensus.score import ScoredSegment, score
 from corank_tools.selection.consensus.weights import fitted_weights
 from corank_tools.selection.documents.runs import Runs, gather_in_order
-from corank_tools.selection.pool import Viewer, pool_of
+from corank_tools.selection.pool import Viewer, competing
 from corank_tools.selection.signals.catalogue import JUDGE, tasks_among
 from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
@@ -59,7 +59,7 @@ class Consensus:
     explain: bool = False
     model: ConsensusModel | None = None
     name: str = "consensus"
-    view: Viewer = pool_of
+    view: Viewer = competing
     glossary: Glossary | None = None
     by_document: bool = False
 
