@@ -65,7 +65,7 @@ def test_no_weight_is_ignored(tmp_path):
 
 def test_a_router_of_version_3():
     model, job = ROOT / "tests/models_v3/binqe-predict.json", "localisation/router-next.jsonl"
-    last = records(f"binqe-predict --model {model} {CASE_FILES / job}")[-1]
+    last = records(f"binqe-predict --no-audit --model {model} {CASE_FILES / job}")[-1]
     assert (last["predicted_score"], last["route"]) == (0.453169, "accept")
 
 

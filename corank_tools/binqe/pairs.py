@@ -38,7 +38,7 @@ def write_pairs(corpus: Corpus, of_winners: bool) -> None:
     what = (
         "segments with no winner or no original"
         if of_winners
-        else "blank, rejected or orphaned edits"
+        else "rejected, blank or orphaned edits"
     )
     corpus.warn_if_any(corpus.tally(_Counts).skipped, f"skipped {what}")
 

@@ -17,7 +17,7 @@ from corank_tools.formats.delivery import Route
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _BANDS = 20
 # The Kolmogorov-Smirnov distance between two sets of scores is plain if it is this large,
-_PLAIN_DISTANCE = 0.1
+_PLAIN_DISTANCE = 0.15
 _KS_CRITICAL = 1.63  # and has p < 0.01
 
 
@@ -89,12 +89,18 @@ class JobLog:
         scores = sorted(outcome.score for outcome in outcomes)
         self._edges = [scores[len(scores) * band // _BANDS] for band in range(1, _BANDS)]
         self._usual, self._new = Counter(map(self._band, scores)), Counter[int]()
+        # Rows that repeat a source are no further evidence.
+        self._sources = len(
+            {-i if o.source is None else o.source for i, o in enumerate(outcomes, 1)}
+        )
+        self._scores: set[float] = set()
 
     def _band(self, score: float) -> int:
         return bisect_right(self._edges, score)
 
     def add(self, plain_score: float) -> None:
         self._new[self._band(plain_score)] += 1
+        self._scores.add(plain_score)
 
     def distance(self) -> tuple[float, bool]:
         """Between the two, and whether that is plain to see."""
@@ -103,7 +109,7 @@ class JobLog:
             return 0.0, False
         gaps = (self._new[band] / rows - self._usual[band] / usual_rows for band in range(_BANDS))
         distance = max(map(abs, accumulate(gaps)))
-        by_chance = _KS_CRITICAL * math.sqrt(1 / rows + 1 / usual_rows)
+        by_chance = _KS_CRITICAL * math.sqrt(1 / len(self._scores) + 1 / self._sources)
         return distance, distance > max(_PLAIN_DISTANCE, by_chance)
 
 

@@ -19,7 +19,9 @@ from corank_tools.core.translations import translations_of, winner_in
 
 Status = Literal["finished", "needs review", "junk"]
 REVIEW_BELOW = 0.33  # two of three that agree have more confidence, and a lone winner less
-UNPROVEN = "raw MT whose risk is not proven"
+# A person may have had a reason for these, so in a post-edit they only ask for review.
+_MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long"})
+UNPROVEN, AS_IT_CAME = "raw MT whose risk is not proven", "its own file has it as"
 
 
 class Verdict(NamedTuple):
@@ -37,10 +39,15 @@ class Verdict(NamedTuple):
 
 
 class Verdicts:
-    """On the texts of one record. It runs the checks itself, since no command may have."""
+    """On the texts of one record. It runs the checks itself, unless a command plainly has."""
 
-    def __init__(self, record: Record, review_below: float = REVIEW_BELOW) -> None:
+    def __init__(
+        self, record: Record, review_below: float = REVIEW_BELOW, runs_checks: bool = True
+    ) -> None:
         self._record, self._review_below = record, review_below
+        is_from_consensus = field(record, "selected.confidence", None) is not None
+        is_checked = is_from_consensus and not record["selected"].get("unchecked")
+        self._runs_checks = runs_checks and not is_checked
 
     def on_target(self) -> Verdict:
         """A segment's winner, or a pair's post-edit, or else its mt."""
@@ -58,14 +65,16 @@ class Verdicts:
     def on_candidate(self, candidate: Record) -> Verdict:
         if not is_usable(text := candidate["text"]):
             return Verdict(["empty"], [])
-        found = self._candidates_faults.get(text)
-        faults = faults_of(candidate) or (self._faults_alone(text) if found is None else found)
+        faults = faults_of(candidate)
+        if not faults and self._runs_checks:
+            found = self._candidates_faults.get(text)
+            faults = self._faults_alone(text) if found is None else found
         doubts = [*self._breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
         return Verdict(faults, doubts, is_unfinished(candidate))
 
     def on_mt(self) -> Verdict:
         record, text = self._record, self._record.get("mt") or ""
-        is_checked = "pair_score" in record  # a large corpus must not pay twice
+        is_checked = "pair_score" in record or not self._runs_checks
         faults = faults_of(record) or ([] if is_checked else self._faults_alone(text))
         if record.get("route") == "accept":
             return self.if_accepted(faults, "audit_result" in record)
@@ -88,6 +97,9 @@ class Verdicts:
         marked = record if text == record.get("mt", text) else {}
         faults = faults_of(marked) or self._faults_alone(text)
         doubts = [*self._breaches(text, marked), *_origin(record), *_machine_edit(record)]
+        is_chosen = not faults_of(marked) and "machine_edit" not in record
+        if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults):
+            faults, doubts = [], [f"may have faults: {', '.join(faults)}", *doubts]
         return Verdict(faults, doubts, is_unfinished(record))
 
     def on_text(self, text: str) -> Verdict:
@@ -141,7 +153,7 @@ def _listed(value: object) -> list[str]:
 
 
 def _origin(item: Record) -> list[str]:
-    return [f"it was {item['state']} in its own file"] if is_unfinished(item) else []
+    return [f"{AS_IT_CAME} {item['state']}"] if is_unfinished(item) else []
 
 
 def _machine_edit(item: Record) -> list[str]:

@@ -13,7 +13,7 @@ from corank_tools.core.stream.engine import Stream
 app = new_app()
 
 
-@command(app, "mt-check corpus.jsonl | mt-export tsv --drop-faults > clean.tsv")
+@command(app, "mt-check corpus.jsonl | mt-export tsv > clean.tsv")
 def mt_check(
     stream: Stream,
     repair: Annotated[

@@ -22,7 +22,7 @@ class Jury:
     def __init__(self, record: Record, path: str) -> None:
         self._candidates, self._judgements = record["candidates"], judgements_of(record, path)
 
-    def verdict(self, text: str, index: object) -> Standing | None:
+    def standing(self, text: str, index: object) -> Standing | None:
         """On the candidate at `index` or, if that is unjudged or stale, on those with its text."""
         same = {i: x for i, x in self._judgements.items() if self._candidates[i]["text"] == text}
         if not same:
@@ -38,11 +38,11 @@ class Jury:
 
 
 def gains(totals: Floats) -> Floats:
-    """From sums of verdicts, along the last axis: 0 is a random choice and 100 the best."""
+    """From sums of standings, along the last axis: 0 is a random choice and 100 the best."""
     percent: Floats = 100 * ratio(totals[..., 1], totals[..., 2])
     return percent
 
 
-def stacked(verdicts: list[Standing | None]) -> Floats:
+def stacked(standings: list[Standing | None]) -> Floats:
     """An unjudged segment adds nothing to any sum."""
-    return np.array([verdict or Standing(0, 0, 0) for verdict in verdicts], float)
+    return np.array([standing or Standing(0, 0, 0) for standing in standings], float)

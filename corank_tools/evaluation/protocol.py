@@ -43,7 +43,7 @@ class Observation(NamedTuple):
     # The last column marks the folds whose reference the record has.
     counts: Floats
     settings: tuple[str, ...] = ()  # each metric's, which may depend on the record's language
-    verdict: Standing | None = None
+    standing: Standing | None = None
     numbers: tuple[tuple[str, float], ...] = ()  # the fields to average
     terms: tuple[int, int] = (0, 0)  # how many it uses, of how many that are required
     effort: Effort | None = None
@@ -111,9 +111,9 @@ class Protocol(NamedTuple):
     def _scored(self, record: Record, outputs: list[tuple[str, str]]) -> list[Observation]:
         observations = self._against_references(record, outputs)
         if self.judged is not None:
-            verdicts = self._verdicts(record, outputs, self.judged)
+            standings = self._verdicts(record, outputs, self.judged)
             observations[: len(outputs)] = [
-                seen._replace(verdict=verdict) for seen, verdict in zip(observations, verdicts)
+                seen._replace(standing=standing) for seen, standing in zip(observations, standings)
             ]
         if required := len((terms := terms_of(record)).required):
             lapses = lapses_in(record, terms, [text for _, text in outputs])
@@ -131,7 +131,7 @@ class Protocol(NamedTuple):
         jury = Jury(record, path)
         chosen = [field(record, "selected.index", None)]
         indices = _authored(record["candidates"]) if self.per_worker else chosen
-        return [jury.verdict(text, index) for (_, text), index in zip(outputs, indices)]
+        return [jury.standing(text, index) for (_, text), index in zip(outputs, indices)]
 
     def _against_references(
         self, record: Record, outputs: list[tuple[str, str]]

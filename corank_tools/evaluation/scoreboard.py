@@ -39,7 +39,7 @@ class _System:
     seen_ids: set[str] = field(default_factory=set)
     observations: list[Observation] = field(default_factory=list)
     settings: dict[tuple[str, ...], None] = field(default_factory=dict)
-    verdicts: list[Standing | None] = field(default_factory=list)
+    standings: list[Standing | None] = field(default_factory=list)
     numbers: dict[str, "array[float]"] = field(
         default_factory=lambda: defaultdict(lambda: array("d"))
     )
@@ -78,7 +78,7 @@ class Scoreboard:
             if seen.settings:
                 system.settings[seen.settings] = None
             if self._protocol.judged is not None:
-                system.verdicts.append(seen.verdict)
+                system.standings.append(seen.standing)
             for path, number in seen.numbers:
                 system.numbers[path].append(number)
             if seen.effort is not None:
@@ -180,23 +180,23 @@ class Scoreboard:
 
 
 def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:
-    def gain_and_draws(verdicts: Sequence[Standing | None]) -> tuple[Floats, Floats]:
-        table = judged.stacked(list(verdicts))
+    def gain_and_draws(standings: Sequence[Standing | None]) -> tuple[Floats, Floats]:
+        table = judged.stacked(list(standings))
         sums = np.array(list(resampled_sums(table, resamples, seed)))
         return judged.gains(table.sum(axis=0)), judged.gains(sums)
 
-    known = [verdict for verdict in system.verdicts if verdict is not None]
-    has_choice = any(verdict.possible for verdict in known)
-    gain, draws = gain_and_draws(system.verdicts)
+    known = [standing for standing in system.standings if standing is not None]
+    has_choice = any(standing.possible for standing in known)
+    gain, draws = gain_and_draws(system.standings)
     columns: Record = {
         "unjudged": system.segments - len(known),
-        "judged": fmean(verdict.judgement for verdict in known) if known else None,
+        "judged": fmean(standing.judgement for standing in known) if known else None,
         "gain": float(gain) if has_choice else None,
         "gain_ci": float(half_widths(draws)) if has_choice else None,
     }
     if baseline is not None:
         # Only where both winners were judged can the two be compared.
-        both = [pair for pair in zip(system.verdicts, baseline.verdicts) if None not in pair]
+        both = [pair for pair in zip(system.standings, baseline.standings) if None not in pair]
         columns["gain_p_value"] = None
         if both and system is not baseline:
             (ours, our_draws), (theirs, their_draws) = map(gain_and_draws, zip(*both))

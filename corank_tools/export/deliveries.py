@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.verdict import UNPROVEN, Verdict, Verdicts
+from corank_tools.checks.verdict import AS_IT_CAME, UNPROVEN, Verdict, Verdicts
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, as_number, field, is_usable
 from corank_tools.core.stream.corpus import Corpus
@@ -66,7 +66,11 @@ class Deliveries:
         for key, words in _LEFT_ALONE.items():
             if counts[key]:
                 corpus.note(f"warning: left alone {words}: {counts[key]:,}")
-        announce(faulty, "left out {}" if rows.drop_faults else "marked for review {}", corpus.note)
+        announce(
+            faulty,
+            "left out {}" if rows.drop_faults else "warning: wrote {}, for review",
+            corpus.note,
+        )
 
     def _delivery(self, record: Record, verdict: Verdict, drops_faults: bool) -> Delivery | None:
         text = value_of(record, self.path)
@@ -96,7 +100,8 @@ class Deliveries:
             *(reason for reason in verdict.reasons if reason != UNPROVEN),
         ]
         note = "; ".join([f"route: {route}", *reasons]) if stated or reasons else ""
+        is_news = bool(stated) or not all(reason.startswith(AS_IT_CAME) for reason in reasons)
         codes = field(
             record, "selected.target_codes" if "selected" in record else "target_codes", None
         )
-        return Delivery(record, "" if route == "retranslate" else text, route, note, codes)
+        return Delivery(record, "" if route == "retranslate" else text, route, note, codes, is_news)

@@ -66,6 +66,7 @@ class Rows:
     keep_faults: bool = False
     candidates: bool = False
     top: int | None = None
+    is_listing: bool = True  # `candidates` then has them all, to match other programs' scores
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
@@ -123,10 +124,11 @@ class Rows:
         self, record: Record, paths: Collection[str]
     ) -> Iterator[tuple[Record | None, tuple[str, ...]]]:
         """Each row's candidate, with what keeps its text out of a corpus."""
-        verdicts, path = Verdicts(record), translation_among(paths)
+        path = translation_among(paths)
+        verdicts = Verdicts(record, runs_checks=self.drop_faults or not self.candidates)
         if self.drop_faults and paths:
             path = "mt" if "mt" in paths else path or TARGET
-        elif self.candidates:  # a list of them all, which other programs' scores must match
+        elif self.candidates and self.is_listing:
             path = None
         for candidate in self._candidates(record):
             if path is None:

@@ -20,6 +20,7 @@ class Delivery(NamedTuple):
     route: Route
     note: str  # empty where no command has judged the text
     codes: Any = None  # its `target_codes`
+    is_news: bool = True  # false where the note says only what the file did
 
     def doubted(self, reason: str) -> "Delivery":
         """For what only the file knows, such as that its format cannot take the text."""

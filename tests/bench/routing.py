@@ -29,7 +29,7 @@ def mlqe(*parts, pair="et-en"):
     return list(chain(*(corpus_at(f"qe/mlqe-{pair}.{part}.jsonl") for part in parts)))
 
 
-def routed(train, job, flags=""):
+def routed(train, job, flags="--no-audit"):
     """The predictor sees nothing of the job but what was there before it was edited."""
     Path("train").write_bytes(b"".join(map(encode_line, train)))
     known = ("source", "mt", "source_lang", "target_lang", "markup", "signals")
@@ -61,7 +61,7 @@ def split(corpus, held_out, seed):
     return [[r for r in corpus if (r["source"] in held) == side] for side in (False, True)]
 
 
-def over_splits(corpus, held_out, splits=SPLITS, flags=""):
+def over_splits(corpus, held_out, splits=SPLITS, flags="--no-audit"):
     """In the order of `COLUMNS`."""
     jobs = (routed(*split(corpus, held_out, seed), flags) for seed in range(splits))
     accepted, possible, risks = zip(*map(outcome, jobs))
@@ -81,10 +81,28 @@ def percents(shares):
     return [None if share is None else 100 * share for share in shares]
 
 
-def harder_job():
-    job = routed(labelled(mlqe("train")), mlqe("test"), "--report report")
-    row = [*percents(outcome(job)), str(next(rows_of("report"))["shifted"])]
-    show("MLQE et-en's own test set", [*COLUMNS[:3], "warned"], [row], 1)
+def audited(train, job, seeds=SPLITS):
+    """One model, and an audit for each seed. The audit's editors are the job's own."""
+    job = [record | {"id": i} for i, record in enumerate(job)]
+    Path("edited").write_bytes(b"".join(map(encode_line, job)))
+    vouched = outcome(routed(train, job, "--no-audit --save-model model"))
+    blind = [{key: r[key] for key in r if key not in ("post_edit", "da")} for r in job]
+    script = (
+        "binqe-predict -q --model model --seed {} | binqe-predict -q --model model --audited edited"
+    )
+    accepted, _, risks = zip(*(outcome(pipe(script.format(seed), blind)) for seed in range(seeds)))
+    risks = [risk for risk in risks if risk is not None]
+    means = percents([*vouched, fmean(accepted), fmean(risks) if risks else None])
+    return [*means, sum(risk > RISK for risk in risks)]
+
+
+def other_editors():
+    rows = [
+        [pair, *audited(labelled(mlqe("test", "dev", pair=pair)), mlqe("train", pair=pair))]
+        for pair in ("ro-en", "et-en")
+    ]
+    header = ["", *COLUMNS[:3], "audited: accepted, %", "realised risk, %", "seeds over 20%"]
+    show("MLQE's training rows, routed by a model of its test and dev rows", header, rows, 1)
 
 
 def with_judge(records, pair):
@@ -131,7 +149,7 @@ def times():
 
 
 def main():
+    other_editors()
     times()
-    harder_job()
     promise()
     more_signals()

@@ -1,43 +1,12 @@
-"""binqe-predict --risk, and its use of the judge, on a made-up language."""
-
-import random
+"""binqe-predict --risk --no-audit, and its use of the judge, on a made-up language."""
 
 import pytest
 
 import corank_tools as ct
-from support import ROOT, failure, jsonl, output, read, records, warned
+from made_up import edited_pairs, risk_of, sent, without
+from support import CASE_FILES, ROOT, failure, jsonl, output, read, records, warned
 
-ROUTE = "--risk 20% --accept-hter 0.3"
-
-
-def edited_pairs(size, seed, signal="kiwi", shift=0.0):
-    """Ten words each. The worse the quality, which only `signal` shows, the more were replaced."""
-    rng = random.Random(seed)
-    for _ in range(size):
-        numbers, quality = rng.sample(range(80), 10), rng.gauss(shift, 1)
-        source, mt = ([side + chr(97 + n % 9) + chr(97 + n // 9) for n in numbers] for side in "ab")
-        changed = rng.sample(range(10), max(0, min(10, round(3 - 2.5 * quality))))
-        yield {
-            "source": " ".join(source),
-            "mt": " ".join(mt),
-            "post_edit": " ".join(word + "x" * (i in changed) for i, word in enumerate(mt)),
-            "changed": len(changed),
-            "label": 1 if len(changed) <= 4 else -1,
-            "signals": {signal: min(100, max(0, 50 + 15 * (quality + rng.gauss(0, 0.5))))},
-        }
-
-
-def without(pairs, *keys):
-    return [{key: x for key, x in pair.items() if key not in keys} for pair in pairs]
-
-
-def sent(route, pairs):
-    return [pair for pair in pairs if pair["route"] == route]
-
-
-def risk_of(pairs):
-    accepted = sent("accept", pairs)
-    return sum(pair["changed"] > 3 for pair in accepted) / len(accepted)
+ROUTE = "--risk 20% --accept-hter 0.3 --no-audit"
 
 
 TRAIN, JOB = list(edited_pairs(400, 0)), list(edited_pairs(500, 1))
@@ -62,18 +31,22 @@ def test_the_routes_follow_the_score_and_keep_their_promises(folder):
 
 
 def test_a_saved_model_routes_alike_and_never_reads_the_jobs_edits(folder):
-    blind = records("binqe-predict --model m", without(JOB, "post_edit", "label"), folder)
+    blind = records(
+        "binqe-predict --no-audit --model m", without(JOB, "post_edit", "label"), folder
+    )
     assert blind == without(read(folder / "routed"), "post_edit", "label")
 
 
 def test_a_saved_model_takes_another_risk_as_if_trained_for_it(folder):
-    again = output("binqe-predict --train train --risk 0.1 --accept-hter 0.3", JOB, folder)
-    assert output("binqe-predict --model m --risk 10%", JOB, folder) == again
+    again = output(
+        "binqe-predict --no-audit --train train --risk 0.1 --accept-hter 0.3", JOB, folder
+    )
+    assert output("binqe-predict --no-audit --model m --risk 10%", JOB, folder) == again
     assert 0 < again.count(b'"accept"') < (folder / "routed").read_bytes().count(b'"accept"')
 
 
 def test_it_prints_what_each_risk_accepts_and_reports_the_realised_one(folder):
-    routed, said = warned("binqe-predict --model m --risk 25% --report r", JOB, folder)
+    routed, said = warned("binqe-predict --no-audit --model m --risk 25% --report r", JOB, folder)
     (report,) = read(folder / "r")
     assert report["routes"] == {r: len(sent(r, routed)) for r in ("accept", "edit", "retranslate")}
     assert report["realised_risk"] == risk_of(routed)
@@ -81,22 +54,28 @@ def test_it_prints_what_each_risk_accepts_and_reports_the_realised_one(folder):
     offers = [line for line in said.splitlines() if "a risk of" in line]
     assert [line.endswith("<- chosen") for line in offers].index(True) == 4
     assert "warning" not in said
-    output("binqe-predict --model m --report r", without(JOB, "post_edit"), folder)
+    output("binqe-predict --no-audit --model m --report r", without(JOB, "post_edit"), folder)
     assert read(folder / "r")[0]["realised_risk"] is None
 
 
 def test_a_risk_that_cannot_be_supported_accepts_nothing_and_names_one_that_can(folder):
-    routed, said = warned("binqe-predict --model m --risk 1% --accept-hter 0", JOB, folder)
+    routed, said = warned(
+        "binqe-predict --no-audit --model m --risk 1% --accept-hter 0", JOB, folder
+    )
     assert not sent("accept", routed)
     least = int(said.partition("The lowest is ")[2].partition("%")[0])
     for risk, accepts in ((least - 1, False), (least, True)):
-        routed = records(f"binqe-predict --model m --risk {risk}% --accept-hter 0", JOB, folder)
+        routed = records(
+            f"binqe-predict --no-audit --model m --risk {risk}% --accept-hter 0", JOB, folder
+        )
         assert bool(sent("accept", routed)) == accepts
 
 
-def test_a_harder_job_gets_a_warning(folder):
+def test_a_harder_job_has_nothing_accepted(folder):
     harder = list(edited_pairs(200, 2, shift=-0.7))
-    assert "the risk of 20% may not hold" in warned("binqe-predict --model m", harder, folder)[1]
+    routed, said = warned("binqe-predict --no-audit --model m", harder, folder)
+    assert "unlike the training rows'" in said
+    assert not sent("accept", routed)
 
 
 def test_faults_and_missing_terms_outrank_the_score(folder):
@@ -109,7 +88,8 @@ def test_faults_and_missing_terms_outrank_the_score(folder):
         ({"faults": ["unrelated"]}, "retranslate"),
         ({"missing_terms": ["aaa"]}, "edit"),
     ]
-    routed = records("binqe-predict --model m", [best | change for change, _ in changes], folder)
+    job = [best | change for change, _ in changes] + JOB
+    routed = records("binqe-predict --no-audit --model m", job, folder)[: len(changes)]
     assert [pair["route"] for pair in routed] == [route for _, route in changes]
 
 
@@ -120,7 +100,7 @@ def test_repeating_a_source_is_no_further_evidence(tmp_path):
     rows = [pair | {"source": spell(pair["source"])} for pair in few for spell in spellings * 4]
     (tmp_path / "train").write_bytes(jsonl(rows))
     routed, said = warned(f"binqe-predict --train train {ROUTE}", JOB, tmp_path)
-    assert "of 16 training sentences" in said
+    assert "of 256 training rows" in said
     assert not sent("accept", routed)
 
 
@@ -174,7 +154,7 @@ def test_the_judge_counts_where_it_has_read_and_is_not_missed_elsewhere(tmp_path
     (tmp_path / "train").write_bytes(jsonl(half_read(500, 0)))
     job = half_read(600, 1)
     routed = records(f"binqe-predict --train train {ROUTE} {flags} --save-model m", job, tmp_path)
-    assert records("binqe-predict --model m", job, tmp_path) == routed
+    assert records("binqe-predict --no-audit --model m", job, tmp_path) == routed
     was_read, unread = routed[:300], routed[300:]
     assert len(sent("accept", was_read)) > 120
     assert risk_of(was_read) < 0.2
@@ -185,7 +165,9 @@ def test_the_judge_counts_where_it_has_read_and_is_not_missed_elsewhere(tmp_path
     assert plain[300:] == without(unread, "route")
     assert "signals.judge is ignored" in said
     outlier = [job[0] | {"signals": {"judge": -999}}]
-    assert "from 0 to 100, not -999" in failure("binqe-predict --model m", outlier, tmp_path)
+    assert "from 0 to 100, not -999" in failure(
+        "binqe-predict --no-audit --model m", outlier, tmp_path
+    )
 
 
 def test_a_few_judged_rows_do_not_cost_what_the_others_have_proved(tmp_path):
@@ -196,14 +178,47 @@ def test_a_few_judged_rows_do_not_cost_what_the_others_have_proved(tmp_path):
     (tmp_path / "train").write_bytes(jsonl(read_rows + TRAIN[40:]))
     good = JOB[0] | {"signals": {"kiwi": 70}}
     job = [good, with_judge(good, 90), with_judge(good, 0)]
-    routed = records("binqe-predict --train train --risk 7% --accept-hter 0.4", job, tmp_path)
+    routed = records(
+        "binqe-predict --no-audit --train train --risk 7% --accept-hter 0.4", job, tmp_path
+    )
     assert [pair["route"] == "accept" for pair in routed] == [True, True, False]
 
 
 def test_python_gives_the_commands_results_and_leaves_the_model_alone(folder):
-    routed = ct.predict(JOB, train=TRAIN, risk="20%", accept_hter=0.3, report=folder / "report")
+    routed = ct.predict(
+        JOB, train=TRAIN, risk="20%", accept_hter=0.3, no_audit=True, report=folder / "report"
+    )
     assert routed == read(folder / "routed")
     assert read(folder / "report")[0]["realised_risk"] == risk_of(routed)
     model = ct.load_model(folder / "m")
     assert ct.predict(JOB, model=model, risk=0.1, no_checks=True) != routed
     assert model == ct.load_model(folder / "m")
+
+
+def test_the_risk_is_counted_by_row_where_the_edited_sources_recur(tmp_path):
+    def recurring(pairs):
+        return [copy for pair in pairs for copy in [pair] * (5 if pair["changed"] > 3 else 1)]
+
+    (tmp_path / "train").write_bytes(jsonl(recurring(edited_pairs(900, 0))))
+    routed = records(f"binqe-predict --train train {ROUTE}", recurring(JOB), tmp_path)
+    assert len(sent("accept", routed)) > 50
+    assert risk_of(routed) <= 0.2
+
+
+def test_a_models_edits_prove_no_risk(tmp_path):
+    (tmp_path / "train").write_bytes(jsonl(pair | {"machine_edit": {}} for pair in TRAIN))
+    assert not sent("accept", records(f"binqe-predict --train train {ROUTE}", JOB, tmp_path))
+
+
+def test_terms_and_other_languages_are_never_accepted():
+    script = "binqe-predict --train router-train.jsonl --risk 20% --no-audit router-next.jsonl"
+    routed, said = warned(script, cwd=CASE_FILES / "localisation")
+    assert [pair["id"] for pair in sent("accept", routed)] == ["ok-terms", "ok-region"]
+    assert "the model learnt only en-de: 1" in said
+
+
+def test_a_fuzzy_or_rejected_text_is_not_accepted_on_trust(folder):
+    states = "needs-review-translation", "fuzzy", "RejectedTranslation"
+    job = [JOB[0] | {"signals": {"kiwi": 100}, "state": state} for state in states] + JOB
+    routed = records("binqe-predict --no-audit --model m", job, folder)
+    assert [pair["route"] for pair in routed[:3]] == ["accept", "edit", "edit"]

@@ -116,10 +116,11 @@ def test_a_message_keeps_its_final_newline():
     assert mended("```\n%s: fehlt\n```", "%s: missing\n")["mt"] == "%s: fehlt\n"
 
 
-def test_repairs_are_counted_and_reach_an_earlier_selection(tmp_path):
+def test_repairs_are_counted_and_undo_an_earlier_selection(tmp_path):
     given = [segment(f"German: {GOOD}", source=SOURCE, target_lang="de")]
     (done,), messages = warned("consensus | mt-check --repair --report r", given, tmp_path)
-    assert (done["selected"]["text"], "faults" in done["selected"]) == (GOOD, False)
+    assert done == given[0] | {"candidates": [{"text": GOOD, "unrepaired": f"German: {GOOD}"}]}
+    assert "need consensus again: 1" in messages
     assert "repaired 1 of 1 texts" in messages
     assert json.loads((tmp_path / "r").read_text())["repaired"] == 1
 

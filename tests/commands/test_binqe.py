@@ -48,7 +48,9 @@ def test_each_edit_becomes_a_pair_with_its_authors_and_the_other_translations():
         "rewrites": ["other"],
     }
     assert (second["mt"], second["post_edit"]) == ("better", "best")
-    assert shell("edit-pairs", [record]).stderr.endswith("skipped blank or orphaned edits: 1\n")
+    assert shell("edit-pairs", [record]).stderr.endswith(
+        "skipped rejected, blank or orphaned edits: 1\n"
+    )
 
     winners = [record | {"selected": {"index": i, "text": candidates[i]["text"]}} for i in (2, 4)]
     pairs = records("edit-pairs --selected", winners)

@@ -170,7 +170,7 @@ def test_standard_output_may_be_neither_an_input_nor_a_side_file(tmp_path):
 
 def test_a_failure_earlier_in_the_pipe_replaces_nothing(tmp_path):
     (tmp_path / "m").write_text("old")
-    assert "m is left as it was" in failure(
+    assert "the command that wrote this failed" in failure(
         "build-graph nosuch | consensus --save-model m", cwd=tmp_path
     )
     assert (tmp_path / "m").read_text() == "old"

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support import CASE_FILES, failure, output, parse, records, segment, shell, warned
+from corank_tools.core.stream.jsonl import FAILED
+from support import CASE_FILES, failure, output, parse, read, records, segment, shell, warned
 
 CORPUS = [
     segment("a", None, "b\nc", source="s"),
@@ -33,7 +34,7 @@ def test_attached_scores_line_up_with_the_exported_candidates(tmp_path):
 def test_scores_that_do_not_fit_are_refused_before_any_output(tmp_path, scores, message):
     (tmp_path / "n").write_text(scores)
     assert message in failure("mt-signals --attach n=n > out", CORPUS, tmp_path)
-    assert (tmp_path / "out").read_text() == ""
+    assert read(tmp_path / "out") == [{FAILED: "mt-signals"}]
 
 
 def test_it_runs_as_a_new_process(tmp_path):

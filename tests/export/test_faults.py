@@ -19,10 +19,10 @@ def exported(script, stdin=b""):
     return done.stdout.decode(errors="replace"), done.stderr
 
 
-def test_a_junk_winner_is_announced_or_dropped():
-    written, said = exported("consensus -q junk-winner.jsonl | mt-export tsv")
+def test_a_junk_winner_is_written_only_on_request():
+    written, said = exported("consensus -q junk-winner.jsonl | mt-export tsv --keep-faults")
     assert (written.count("\n"), "warning: wrote 1 target with a fault" in said) == (2, True)
-    written, said = exported("consensus -q junk-winner.jsonl | mt-export tsv --drop-faults")
+    written, said = exported("consensus -q junk-winner.jsonl | mt-export tsv")
     assert written == f"The train leaves at midnight from the main station.\t{GOOD}\n"
     assert said.startswith("mt-export: left out 1 target with a fault (")
 
@@ -32,11 +32,19 @@ def test_a_junk_winner_is_announced_or_dropped():
 )
 def test_every_format_counts_faults(kind):
     counts = "2 targets with a fault (chatter: 2, loops: 1)"
-    written, said = exported(f"mt-export {kind}", PAIRS)
+    written, said = exported(f"mt-export {kind} --keep-faults", PAIRS)
     assert "junk" in written
-    assert said == f"mt-export: warning: wrote {counts}; --drop-faults leaves such rows out\n"
+    assert said == f"mt-export: warning: wrote {counts}\n"
     written, said = exported(f"mt-export {kind} --drop-faults", PAIRS)
     assert ("junk" in written, said) == (False, f"mt-export: left out {counts}\n")
+    written, said = exported(f"mt-export {kind}", PAIRS)
+    assert ("junk" in written, counts in said) == (False, True)
+
+
+def test_text_stays_aligned(tmp_path):
+    assert output("mt-export text", PAIRS) == b"A\n\n\nD\n"
+    assert output("mt-export text --source-out s; cat s", PAIRS, tmp_path) == b"A\nD\na\nd\n"
+    assert output("mt-export text --candidates", PAIRS) == b"A\njunk\njunk\nD\n"
 
 
 def test_a_share_is_of_the_sound_rows():

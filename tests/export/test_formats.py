@@ -27,7 +27,7 @@ def test_text_and_tsv_round_trip(tmp_path):
 def test_translate_toolkit_reads_the_tmx_back():
     pairs = random_pairs([*AWKWARD, *"\n\r\t\u2028\x85"])
     memory = tmxfile.parsestring(
-        output("mt-export tmx --source-lang pt_BR --target-lang en", pairs)
+        output("mt-export tmx --keep-faults --source-lang pt_BR --target-lang en", pairs)
     )
     assert [{"source": unit.source, "post_edit": unit.target} for unit in memory.units] == pairs
     languages = [node.values() for node in memory.units[0].getlanguageNodes()]

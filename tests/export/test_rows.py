@@ -86,7 +86,9 @@ def test_parquet_finds_each_columns_type_from_all_rows(tmp_path):
     ]
     assert (
         "no one type: mixed"
-        in warned("mt-export parquet --fields mt,score=n,mixed -o t", rows, tmp_path)[1]
+        in warned("mt-export parquet --keep-faults --fields mt,score=n,mixed -o t", rows, tmp_path)[
+            1
+        ]
     )
     table = pq.read_table(tmp_path / "t").to_pydict()
     assert (table["score"][-3:], table["mixed"][-3:]) == ([None, 1, 0.5], ["1", "a", "a"])

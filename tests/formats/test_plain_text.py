@@ -67,7 +67,9 @@ def test_fairseq_output_is_sorted_and_detokenized():
 
 
 def test_gaps_in_a_fairseq_list_are_kept_or_named():
-    done = shell("mt-import nbest | consensus | mt-export tsv", b"S-1\ta\nH-1\t0\tA\nS-3\tc\n")
+    done = shell(
+        "mt-import nbest | consensus | mt-export tsv --keep-faults", b"S-1\ta\nH-1\t0\tA\nS-3\tc\n"
+    )
     assert done.stdout == b"a\tA\n\t\nc\t\n"
     assert "the first id is 1, not 0" in done.stderr
 

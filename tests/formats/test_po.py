@@ -118,13 +118,13 @@ def test_an_engine_that_left_two_forms_gets_the_languages_own_and_a_review(back)
 def test_messages_become_pairs(tmp_path):
     hard = entry(r"Say \"hi\"\tnow\n", r"Скажи «привет»\t\101\\n" '\u2028"\n"\\n')
     (tmp_path / "mt.po").write_text(catalogue(*opens("Открытый", "")))
-    edited = catalogue(*opens("Открыть", ""), plural(FILES), f"#, fuzzy\n{hard}")
+    edited = catalogue(*opens("Открыть", ""), plural(FILES), hard)
     pairs, said = warned("mt-import po --mt mt.po", edited.encode(), tmp_path)
     assert [(p["source"], p.get("mt"), p["post_edit"], p["state"]) for p in pairs] == [
         ("Open", "Открытый", "Открыть", "translated"),
         ("%d file", None, FILES[0], "translated"),
         *(("%d files", None, text, "translated") for text in FILES[1:]),
-        ('Say "hi"\tnow\n', None, "Скажи «привет»\tA\\n\u2028\n", "fuzzy"),
+        ('Say "hi"\tnow\n', None, "Скажи «привет»\tA\\n\u2028\n", "translated"),
     ]
     assert (pairs[0]["context"], pairs[0]["target_lang"]) == ("verb", "ru")
     assert "with no translation: 1" in said
@@ -178,7 +178,7 @@ def test_a_new_catalogue_reads_back_and_announces_junk():
     pairs[3]["faults"] = ["loops"]
     done = shell("mt-export po --target-lang ru", pairs)
     assert (checked(done.stdout), "loops: 1" in done.stderr) == ([(t, True) for t in texts], True)
-    assert [pair["post_edit"] for pair in records("mt-import po", done.stdout)] == texts
+    assert [pair["mt"] for pair in records("mt-import po", done.stdout)] == texts
     assert b"junk" not in output("mt-export po --drop-faults", pairs)
 
 

@@ -76,7 +76,7 @@ def test_text_survives_a_round_trip():
         for i, text in enumerate([" a  b\r\n\tc ", "<b>&amp;</b>]]>", "猫 \U0001f408 مرحبا"])
     ]
     tmx = output("mt-export tmx", pairs)
-    assert output("mt-import tmx | consensus | mt-export tmx", tmx) == tmx
+    assert output("mt-import tmx | consensus | mt-export tmx --keep-faults", tmx) == tmx
     for encoded in (tmx, tmx.decode().replace("UTF-8", "UTF-16").encode("utf-16")):
         assert [(s["id"], s["source"], *texts(s)) for s in records("mt-import tmx", encoded)] == [
             (pair["id"], pair["source"], pair["post_edit"]) for pair in pairs

@@ -63,10 +63,8 @@ def test_xml_1_1_has_control_characters(encoding):
     ]
 
 
-def test_line_breaks_are_kept_or_counted():
+def test_a_line_break_that_is_no_layout_is_kept():
     (pair,), said = imported("--unedited xcode-line-break.xliff")
-    assert (pair["source"], "--keep-space" in said) == ("Saved. You can close the app.", True)
-    (pair,), said = imported("--unedited --keep-space xcode-line-break.xliff")
     assert (pair["source"], said) == ("Saved.\nYou can close the app.", "")
 
 

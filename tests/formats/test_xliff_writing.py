@@ -43,12 +43,16 @@ def body(document):
     return re.search(rb"(?s)<(?:trans-)?unit.*</(?:trans-)?unit>", document)[0].decode()
 
 
+def as_new(job):
+    return job.replace(b"<target>old", b'<target state="new">old')
+
+
 def routed(*names):
     return [(name, "s", "T", {"route": route}) for name, route in zip(names, ROUTES)]
 
 
 def test_routes_become_targets_states_and_notes(back):
-    job = version_1("".join(unit("s", "old", "offer", name=name) for name in "abcd"))
+    job = as_new(version_1("".join(unit("s", "old", "offer", name=name) for name in "abcd")))
     scored = {"route": "accept", "predicted_score": 0.5, "faults": ["loops"]}
     written = back(job, *routed(*"abc"), ("d", "s", "<&>", scored))
     assert [
@@ -135,12 +139,16 @@ def test_locked_and_finished_units_are_left_alone(back, attributes, state, is_lo
 
 def test_tags_become_the_files_own_elements_in_their_new_order(back):
     bold, end = '<bpt id="1" ctype="bold">&lt;b></bpt>', '<ept id="1">&lt;/b></ept>'
-    job = version_1(unit(f'{bold}a{end}<!-- c --> <g id="2" ctype="link">b<x id="3"/></g>', "old"))
+    job = as_new(
+        version_1(unit(f'{bold}a{end}<!-- c --> <g id="2" ctype="link">b<x id="3"/></g>', "old"))
+    )
     source = '<g id="1">a</g> <g id="2">b<x id="3"/></g>'
     text = '<x id="3"/><g id="2">B &amp; <g id="1">A</g></g>'
     expected = f'<x id="3"/><g id="2" ctype="link">B &amp; {bold}A{end}</g></target>'
     markup = {"markup": "xliff"}
-    assert expected in body(back(job, ("u", source, text, markup))).replace("&gt;", ">")
+    assert expected in body(back(job, ("u", source, text, markup), flags="--overwrite")).replace(
+        "&gt;", ">"
+    )
     for wrong, cause in (
         (text.replace('<x id="3"/>', ""), 'lacks <x id="3"/>'),
         (text + '<x id="3"/>', 'adds <x id="3"/>'),
@@ -182,7 +190,7 @@ def test_a_marker_that_spans_segments_keeps_both_ends(back):
     job = version_2(
         f"""<unit id="u">{both("a", '<sm id="m"/>')}{both("b", '<em startRef="m"/>')}</unit>"""
     )
-    written = body(back(job, ("u:a", "s", "A\x01"), ("u:b", "s", "B")))
+    written = body(back(job, ("u:a", "s", "A\x01"), ("u:b", "s", "B"), flags="--overwrite"))
     assert '>A<cp hex="0001"/><sm id="m"/></target>' in written
     assert '><em startRef="m"/>B</target>' in written
 
@@ -199,7 +207,7 @@ def test_a_marker_that_spans_segments_keeps_both_ends(back):
     ],
 )
 def test_a_record_that_does_not_fit_changes_nothing(back, tmp_path, row, cause):
-    job, good = version_1(unit("s", "old") + unit("s", "old", name="v")), ("u", "s", "T")
+    job, good = as_new(version_1(unit("s", "old") + unit("s", "old", name="v"))), ("u", "s", "T")
     assert cause in back(job, good, row, fails=True)
     assert back(job, good, row, flags="--rejects bad") == back(job, good)
     assert [line["line"] for line in read(tmp_path / "bad")] == [2]
@@ -244,14 +252,21 @@ def test_a_zip_and_xml_1_1_come_back_as_they_came(back):
     )
     assert after.read("skeleton.xml") == before.read("skeleton.xml")
     assert b">Zu!</target>" in after.read("document.mqxliff")
-    written = back((CASE_FILES / "xml11-control.xliff").read_bytes(), ("3", "Thank you.", "a\x02"))
+    written = back(
+        (CASE_FILES / "xml11-control.xliff").read_bytes(),
+        ("3", "Thank you.", "a\x02"),
+        flags="--overwrite",
+    )
     assert b"Fahr&#x1F;plan" in written and b">a&#x2;<" in written
 
 
 def test_repeated_ids_and_white_space_find_their_way_back(tmp_path):
     (tmp_path / "job").write_bytes(version_1(unit("a", "") + unit("b\nc", "B\nC")))
     script = "mt-import xliff --unedited --keep-space job | sed s/C/D/ | mt-export xliff --into job"
-    assert records(f"{script} | mt-import xliff --unedited", cwd=tmp_path)[0]["mt"] == "B\nD"
+    assert (
+        records(f"{script} --overwrite | mt-import xliff --unedited", cwd=tmp_path)[0]["mt"]
+        == "B\nD"
+    )
 
 
 def test_junk_is_announced_or_emptied(tmp_path):
@@ -260,19 +275,19 @@ def test_junk_is_announced_or_emptied(tmp_path):
     assert (
         "wrote 1 target with a fault" in shell("mt-export xliff --into job", pair, tmp_path).stderr
     )
-    done = shell("mt-export xliff --into job --drop-faults", pair, tmp_path)
+    done = shell("mt-export xliff --into job --drop-faults --overwrite", pair, tmp_path)
     assert (b"junk" in done.stdout, "left out 1 target" in done.stderr) == (False, True)
 
 
 def test_a_new_file_reads_back():
     tagged = {"markup": "xliff", "source_codes": {"1": ["<b>", "</b>"]}}
     pairs = [
-        {"id": 'a"\n', "source": " a\r\n<b>", "post_edit": "]]>&"},
+        {"id": 'a"\n', "source": " a\r\n<b>", "post_edit": "]]>&x"},
         {"id": 'a"\n', "source": '<g id="1">a</g>', "mt": '<g id="1">A</g>'} | tagged,
         segment("x", source="b", doc="other", selected={"text": "x", "confidence": 0.1}),
     ]
     written = output("mt-export xliff --source-lang en --target-lang deu_Latn", pairs)
-    assert [each.target for each in xlifffile(written).units] == ["]]>&", "<b>A</b>", "x"]
+    assert [each.target for each in xlifffile(written).units] == ["]]>&x", "<b>A</b>", "x"]
     again = records("mt-import xliff --unedited --tags keep", written)
     assert [(p["id"], p["source"], p["state"]) for p in again] == [
         ('<stdin>:1:a"\n', " a\r\n&lt;b&gt;", "translated"),

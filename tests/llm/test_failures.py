@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
+from corank_tools.core.stream.jsonl import FAILED
 from llm_server import Reply, asked, by_length, completion, error, scores, serving
-from support import failure, records, shell, warned
+from support import failure, parse, records, shell, warned
 
 SOON = (("Retry-After-Ms", "1"),)
 
@@ -123,7 +124,7 @@ def test_a_record_too_long_for_the_model_costs_only_itself(judge, server):
 def test_a_hopeless_run_ends_early_with_its_cause(judge, server, reply, cause, most):
     server.answer = lambda _: reply
     done = shell(f"{judge} --concurrency 2", pairs(200), OPENAI_API_KEY="sk-secret")
-    assert (done.returncode, done.stdout) == (1, b"")
+    assert (done.returncode, parse(done.stdout)) == (1, [{FAILED: "mt-judge"}])
     assert cause in done.stderr
     assert "sk-secret" not in done.stderr
     assert len(server.requests) <= most

@@ -23,7 +23,7 @@ _CERTAIN = re.compile("[ÂÃ][\x80-\xaa\xac-\xba\xbc-\xbf]|[a-z][ÂÃÄÅ][^\0-\
 
 
 # The first byte of a character whose second was dropped, or became a space.
-_HALF = re.compile(r"[a-z]Ã(?![A-Z])|(?<!\w)Ã(?:[a-z]| [ a-z])|â€(?![^\0-\x7f\ufffd])")
+_HALF = re.compile(r"[a-z]Ã(?![A-Z]|[^\0-\x7f])|(?<!\w)Ã(?:[a-z]| [ a-z])|â€(?![^\0-\x7f\ufffd])")
 _WORD_WITH_HALF = re.compile(r"([^\W\d_Ã]*)Ã( ?)([a-z]*)(?![^\0-\x7f])")
 _LOST_LETTERS = "àíÁÍÏÝ"  # their second bytes are blank or undefined in Windows-1252
 _SURE_ZIPF_GAP = 1.5
@@ -66,11 +66,11 @@ def is_garbled(text: str, other: str = "") -> bool:
 
 def _with_lost_bytes(text: str, language: str | None) -> str:
     """Put back a second byte where only one choice makes a word of the language."""
-    known = word_list(base_of(language) or identify(text))
+    known = "Ã" in text and word_list(base_of(language) or identify(text))
 
     def restored(found: re.Match[str]) -> str:
         start, space, end = found.groups()
-        if known is None:
+        if not known:
             return "Ã\xa0" if space and not start + end else found[0]
         letters = _LOST_LETTERS[:2] if space or start else _LOST_LETTERS[1:]
         words = [start + letter + end for letter in letters]
@@ -80,18 +80,17 @@ def _with_lost_bytes(text: str, language: str | None) -> str:
         (most, best), (next_most, _), *_ = sorted(choices, reverse=True)
         return best.encode().decode("latin-1") if most - next_most >= _SURE_ZIPF_GAP else found[0]
 
-    # After these two, a space can only have been a no-break space.
-    return re.sub("(?<=[ÂÅ]) ", "\xa0", _WORD_WITH_HALF.sub(restored, text))
+    # Here a space can only have been a no-break space, or the second byte of Š.
+    return re.sub("(?<=Â) |(?<=Å) (?=[a-z])", "\xa0", _WORD_WITH_HALF.sub(restored, text))
 
 
 def ungarbled(text: str, other: str = "", language: str | None = None) -> str:
     """The right text or, where any of it is in doubt, the same one."""
     if not _is_mojibake(text, other) or _specimens(text, other):
         return text
-    mended = _decoded(text, may_guess=False)
-    if _is_mojibake(mended):
-        mended = _decoded(_with_lost_bytes(text, language), may_guess=False)
-    return text if is_garbled(mended, text) else mended
+    whole = _with_lost_bytes(text, language)
+    mended = _decoded(whole, may_guess=False)
+    return text if _HALF.search(whole) or is_garbled(mended, text) else mended
 
 
 def garbled(context: CheckContext) -> Iterator[int]:

@@ -70,8 +70,7 @@ def tmx(
             stream.output.write(unit[1] if started else tmx_format.header(unit[0]) + unit[1])
             started = True
 
-    # A memory is no list of candidates, so junk stays out of it whatever the rows are.
-    replace(rows, drop_faults=not rows.keep_faults).export(stream, spell, write, paths)
+    replace(rows, is_listing=False).export(stream, spell, write, paths)
     if stream.passed:
         opening = b"" if started else tmx_format.header(tmx_format.ANY_LANGUAGE)
         stream.output.write(opening + tmx_format.FOOTER)

@@ -170,20 +170,20 @@ class Job:
         return (message.texts + [""] * size)[:size]
 
     def _change(self, message: Message, forms: list[int], delivery: Delivery) -> str:
-        _, text, route, note, _ = delivery
+        text = delivery.text
         present = self._present(message)
         self._counts[_NO_PLACE] += not forms
-        is_news = note or (route == "accept" and FUZZY in message.flags)
+        is_news = delivery.is_news or (delivery.route == "accept" and FUZZY in message.flags)
         if not forms or (not is_news and all(present[form] == text for form in forms)):
             return UNCHANGED
         if any(present) and FUZZY not in message.flags and not self._overwrite:
             return FINISHED
         if text and (doubt := self._doubt(message, forms, text)):
             self._counts[_REFUSED] += doubt != _COARSE
-            _, _, route, note, _ = delivery.doubted(doubt)
+            delivery = delivery.doubted(doubt)
         changes = self._changes.setdefault(message.key, {})
-        changes.update(dict.fromkeys(forms, _Change(text, route, note)))
-        return route
+        changes.update(dict.fromkeys(forms, _Change(text, delivery.route, delivery.note)))
+        return delivery.route
 
     def _doubt(self, message: Message, forms: list[int], text: str) -> str | None:
         if message.msgid_plural is None or (rule := self._rule) is None:

@@ -26,7 +26,7 @@ _NO_PROPOSAL = "with no recorded proposal"
 _LOCKED = "locked or not to be translated"
 _NO_TARGET = "with no target"
 _ONLY_PROPOSED = "with a proposal but no target (see --proposals)"
-_UNFINISHED = "that are unreviewed or rejected, and so no post-edits (see --unedited)"
+_UNFINISHED = "that nobody has edited and confirmed, or that were rejected (see --unedited)"
 _SEGMENTS_FIELDS = ("id", "doc", "source_lang", "target_lang", "source", "markup", "source_codes")
 # Not `editor`, which on a candidate would mean that it is an edit of another.
 _CANDIDATES_FIELDS = ("origin", "state", "seconds", "thinking_seconds", "target_codes")

@@ -114,10 +114,10 @@ class Job:
             return text == present or (not place.spaces[1] and text == without_layout(present))
 
         is_same = is_present(delivery.text)
-        if is_same and not delivery.note and delivery.route != "accept":
+        if is_same and not delivery.is_news and delivery.route != "accept":
             return UNCHANGED
         is_finished = bool(present.strip()) and states.is_finished(place)
-        if is_same and not delivery.note and (is_finished or states.may_be_a_persons(place)):
+        if is_same and not delivery.is_news and (is_finished or states.may_be_a_persons(place)):
             return UNCHANGED
         if is_finished and not self._overwrite:
             return FINISHED
@@ -125,14 +125,14 @@ class Job:
             is_the_mt = is_present(record.get("mt")) or is_present(record.get("unrepaired"))
             is_its_edit = is_the_mt and is_persons_edit(record, delivery.text)
             # A routed record has the text that the job had, so another is an editor's since then.
-            is_newer = not is_the_mt and record.keys() >= {"file", "predicted_score"}
+            is_newer = not is_the_mt and record.keys() >= {"file", "predicted_score", "state"}
             if (states.may_be_a_persons(place) and not is_its_edit) or (
                 is_newer and not states.is_by_machine(place)
             ):
                 if not is_the_mt:
                     return FINISHED
                 delivery, is_same = delivery.doubted(_KEPT), True
-        _, text, route, note, codes = delivery
+        _, text, route, note, codes, _ = delivery
         if not is_same or place.target is None:
             content = targets.content_for(text, is_markup, codes, place, reader) if text else []
             if text and states.is_version_2(place.unit):

@@ -32,7 +32,7 @@ class NewFile:
         self._ids: set[str] = set()
 
     def deliver(self, delivery: Delivery) -> str:
-        record, text, route, note, codes = delivery
+        record, text, route, note, codes, _ = delivery
         file = self._start_of_file(record)
         ids = self._ids if file == self._file else set()
         name = name_of(record.get("id")) or str(len(ids) + 1)

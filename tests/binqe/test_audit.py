@@ -1,0 +1,147 @@
+"""binqe-predict --risk proves its risk on the job itself."""
+
+import re
+
+import numpy as np
+import pytest
+
+import corank_tools as ct
+from corank_tools.binqe import audit
+from made_up import edited_pairs, risk_of, sent, without
+from support import failure, jsonl, output, read, real_corpus, records, warned
+
+ROUTE = "--risk 20% --accept-hter 0.3"
+JOB = [pair | {"id": i} for i, pair in enumerate(edited_pairs(900, 1))]
+BLIND = without(JOB, "post_edit", "label")
+
+
+def drawn(routed):
+    return [JOB[pair["id"]] for pair in routed if pair.get("audit")]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("audit")
+    (folder / "train").write_bytes(jsonl(edited_pairs(400, 0)))
+    script = f"binqe-predict --train train {ROUTE} --audit 150 --save-model m > first 2> said"
+    output(script, BLIND, folder)
+    return folder
+
+
+def audited(folder, edits):
+    return warned("binqe-predict --model m --audited - --report r first", edits, folder)
+
+
+def test_the_first_run_accepts_nothing_and_foresees_the_second(folder):
+    first = read(folder / "first")
+    assert not sent("accept", first)
+    assert [pair["route"] for pair in first if "audit" in pair] == ["edit"] * 150
+    second, _ = audited(folder, drawn(first))
+    expected = int(re.search(r"free about (\d+) rows", (folder / "said").read_text())[1])
+    assert 250 < len(sent("accept", second)) == pytest.approx(expected, rel=0.3)
+    assert risk_of(second) < 0.2
+    assert all("post_edit" in p and p["route"] == "edit" for p in second if p.get("audit"))
+    assert read(folder / "r")[0]["audit"]["unread"] == 0
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda pair: pair | {"post_edit": "all of it is new"},
+        lambda pair: pair | {"post_edit": None},
+        lambda pair: pair | {"post_edit": pair["mt"], "state": "needs-review-translation"},
+        lambda pair: pair | {"id": "other"},
+        lambda pair: pair | {"source": "other"},
+    ],
+)
+def test_stricter_editors_and_unread_rows_count_against_it(folder, spoil):
+    edits = [spoil(p) if i % 3 == 0 else p for i, p in enumerate(drawn(read(folder / "first")))]
+    second, said = audited(folder, edits)
+    assert not sent("accept", second)
+    assert "cannot support a risk of 20%" in said
+
+
+def test_rows_that_were_not_drawn_prove_nothing(folder):
+    ids = {pair["id"] for pair in drawn(read(folder / "first"))}
+    assert not sent("accept", audited(folder, [p for p in JOB if p["id"] not in ids])[0])
+
+
+def test_what_is_no_audit_is_refused(folder):
+    first = read(folder / "first")
+    (folder / "edited").write_bytes(jsonl(drawn(first)))
+    script = "binqe-predict --model m --audited edited"
+    assert "no audit was drawn" in failure(script, BLIND, folder)
+    assert "not drawn from just these rows" in failure(script, first[100:], folder)
+    assert "not drawn from just these rows" in failure(script, first * 2, folder)
+    by_model = [pair | {"machine_edit": {"llm": "m"}} for pair in drawn(first)]
+    assert "is no audit" in failure("binqe-predict --model m --audited - first", by_model, folder)
+    assert "do not go together" in failure(f"{script} --no-audit", cwd=folder, status=2)
+
+
+def test_a_small_job_is_told_so(folder):
+    assert "too small to repay" in warned("binqe-predict --model m", BLIND[:60], folder)[1]
+
+
+def test_another_model_leaves_nothing_of_the_route(folder):
+    again = records("binqe-predict --train train first", cwd=folder)
+    assert again == records("binqe-predict --train train", BLIND, folder)
+
+
+def test_from_python(folder):
+    first = ct.predict(BLIND, model=folder / "m", audit=150)
+    assert first == read(folder / "first")
+    assert (
+        ct.predict(first, model=folder / "m", audited=drawn(first))
+        == audited(folder, drawn(first))[0]
+    )
+
+
+@pytest.mark.parametrize("kind", ["xliff", "po"])
+def test_through_a_translators_file(tmp_path, kind):
+    """The editor confirms the audit rows, and saves the file under another name."""
+    languages = "--target-lang de" + " --source-lang en" * (kind == "xliff")
+    train = [pair | {"signals": {}} for pair in edited_pairs(200, 0)]
+    (tmp_path / "train").write_bytes(jsonl(train))
+    output(f"mt-export {kind} {languages} > job", BLIND[:200], tmp_path)
+    script = f"""mt-import {kind} --unedited job |
+        binqe-predict --train train {ROUTE} --audit 40 --save-model m > first
+        mt-export {kind} --into job first > routed; cat first"""
+    edits = [
+        pair | {"post_edit": pair["mt"]}
+        for pair in records(script, cwd=tmp_path)
+        if "audit" in pair
+    ]
+    assert (tmp_path / "routed").read_text().count("audit: edit or confirm") == 40
+    script = f"""mt-export {kind} --into routed > edited
+        mt-import {kind} edited --mt job > back
+        binqe-predict --model m --audited back first | mt-export {kind} --into edited |
+        mt-import {kind} --unedited"""
+    final = records(script, without(edits, "state"), tmp_path)
+    assert 80 <= sum(pair["state"] == "translated" for pair in final) < 200
+
+
+def test_the_bound_holds_where_every_cut_is_just_too_risky():
+    rng, passed = np.random.default_rng(0), 0
+    for seed in range(300):
+        is_bad, ranks = rng.random(3000) < 0.21, audit.draw(3000, 300, seed)
+        cut = audit.proven_cut(ranks, is_bad[ranks], 3000, 0.2)
+        passed += bool(cut) and np.delete(is_bad[:cut], ranks[ranks < cut]).mean() > 0.2
+    assert 0 < passed <= 30
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(("pair", "least"), [("ro-en", 0), ("et-en", 0.2)])
+def test_on_mlqe_with_other_editors(tmp_path, pair, least):
+    train, test, dev = (
+        read(real_corpus(f"qe/mlqe-{pair}.{x}.jsonl")) for x in ("train", "test", "dev")
+    )
+    job = [row | {"id": i} for i, row in enumerate(train)]
+    (tmp_path / "job").write_bytes(jsonl(without(job, "post_edit")))
+    (tmp_path / "edited").write_bytes(jsonl(job))
+    script = f"""binqe-features | binqe-label --model builtin > train
+        binqe-predict --train train {ROUTE} --save-model m job > first
+        binqe-predict --model m --audited edited --report r first > /dev/null"""
+    output(script, test + dev, tmp_path)
+    (report,) = read(tmp_path / "r")
+    assert report["routes"]["accept"] >= least * len(job)
+    assert (report["realised_risk"] or 0) <= 0.2
