@@ -19,9 +19,18 @@ from llm_server import serving
 from support import CASE_FILES, ENV, ROOT, jsonl, output, read
 
 
+# What people do between the steps of a recipe.
+BETWEEN = {
+    "ROUTING THE NEXT JOB": """sed 's/m:confirmed="0"/m:confirmed="1"/g' routed.mxliff > edited.mxliff""",
+}
+
+
 def recipes():
     tree = publish_doctree((ROOT / "man/corank-recipes.7.rst").read_text())
-    return {block.parent[0].astext(): block.astext() for block in tree.findall(nodes.literal_block)}
+    scripts = {}
+    for block in tree.findall(nodes.literal_block):
+        scripts.setdefault(block.parent[0].astext(), []).append(block.astext())
+    return {title: f"\n{BETWEEN.get(title, '')}\n".join(own) for title, own in scripts.items()}
 
 
 # It prints what comet-score does, and scores a text by its length.
@@ -200,6 +209,7 @@ CHECKS = {
     ),
     "ROUTING THE NEXT JOB": lambda folder, _: (
         (folder / "routed.mxliff").read_text().count("route: ") == 36
+        and "audit: " in (folder / "final.mxliff").read_text()
     ),
     "THE BEST OF THREE CATALOGUES": lambda folder, _: (
         (folder / "de.po").read_text() == (folder / "b.po").read_text()
