@@ -8,7 +8,7 @@ from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import add_features
 from corank_tools.binqe.prediction import Predictor
 from corank_tools.binqe.workflow import Prediction, label_pairs, load_labeller
-from corank_tools.checks.relatedness.aligner import RelatednessModel
+from corank_tools.checks.relatedness.scoring import RelatednessModel
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.reading import read_glossary
 from corank_tools.checks.workflow import Cleaning, load_relatedness

@@ -18,10 +18,9 @@ from docutils.core import publish_doctree
 from llm_server import serving
 from support import CASE_FILES, ENV, ROOT, jsonl, output, read
 
-
 # What people do between the steps of a recipe.
 BETWEEN = {
-    "ROUTING THE NEXT JOB": """sed 's/m:confirmed="0"/m:confirmed="1"/g' routed.mxliff > edited.mxliff""",
+    "ROUTING THE NEXT JOB": """sed 's/confirmed="0/confirmed="1/g' routed.mxliff > edited.mxliff""",
 }
 
 

@@ -10,7 +10,7 @@ from corank_tools.binqe.gate import Gate
 from corank_tools.binqe.languages import Languages
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome, Routing
-from corank_tools.binqe.rows import JUDGE, judge_score, named_numbers, signals_of, tokenized
+from corank_tools.binqe.rows import named_numbers, tokenized
 from corank_tools.checks.faults import check_texts
 from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
 from corank_tools.checks.rules.runaway import within_limit
@@ -23,6 +23,7 @@ from corank_tools.core.records import (
     is_usable,
     text_field,
 )
+from corank_tools.core.signals import JUDGE, judge_score, signals_of
 from corank_tools.core.stream.models import SavedModel, Stored
 from corank_tools.selection.signals.catalogue import tasks_among
 from corank_tools.text.identification import identify

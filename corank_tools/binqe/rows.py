@@ -12,7 +12,6 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import check_length
 from corank_tools.core.records import (
     Record,
-    as_number,
     check_shared_fields,
     field,
     label_of,
@@ -21,10 +20,10 @@ from corank_tools.core.records import (
     references_of,
     text_field,
 )
+from corank_tools.core.signals import JUDGE, judge_score, signals_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
-JUDGE = "judge"  # the signal that mt-judge adds
 _SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
 # All that the checks and HTER read. The rest of a record need not wait in the sample.
 _KEPT_FIELDS = (
@@ -62,19 +61,6 @@ def named_numbers(record: Record, path: str, names: Sequence[str] | None) -> dic
     if len(value) != len(names) or not names:
         raise RecordError(f"{path}: expected {len(names) or 'some'} numbers, found {len(value)}")
     return dict(zip(names, numbers_in(value, names, path)))
-
-
-def signals_of(record: Record) -> dict[str, float]:
-    signals = record.get("signals")
-    named = signals.items() if type(signals) is dict else ()
-    return {name: as_number(x, f"signals.{name}") for name, x in named if x is not None}
-
-
-def judge_score(signals: dict[str, float]) -> float | None:
-    score = signals.get(JUDGE)
-    if score is not None and not 0 <= score <= 100:
-        raise RecordError(f"signals.{JUDGE}: expected a score from 0 to 100, not {score:g}")
-    return score
 
 
 class TrainingRows:

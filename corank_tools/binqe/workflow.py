@@ -20,12 +20,13 @@ from corank_tools.binqe.returned import Returned
 from corank_tools.binqe.router import Audited, Drawing, Router, Vouched
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.routing_report import RouteCounts
-from corank_tools.binqe.rows import JUDGE, TrainingRow, TrainingRows
+from corank_tools.binqe.rows import TrainingRow, TrainingRows
 from corank_tools.checks.faults import write_faults
 from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, is_from_scratch, label_of
 from corank_tools.core.sampling import Reservoir
+from corank_tools.core.signals import JUDGE
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.stream.tally import Tally

@@ -15,11 +15,10 @@ from corank_tools.checks.rules import (
     stock,
 )
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.core.records import Record, field, is_segment, is_usable
+from corank_tools.core.errors import UsageError
+from corank_tools.core.records import Record, is_segment, is_usable, strings_in
 from corank_tools.core.sameness import canonical
 from corank_tools.core.translations import translations_of
-from corank_tools.formats.po.plurals import MANY_NUMBERS
-from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.overlap import comparable
 
 # Each gives the places of the texts that have its fault.
@@ -38,6 +37,13 @@ CHECKS: dict[str, Callable[[CheckContext], Iterator[int]]] = {
 # It takes a whole corpus to find, so only mt-check --relatedness gives it or takes it away.
 UNRELATED = "unrelated"
 NAMES = (*CHECKS, UNRELATED)
+TERMS, LENGTH = "terms", "max-length"  # no faults, but they can be waived as faults can
+_WEBLATE_NAMES = {
+    **dict.fromkeys(("xml-tags", "md-link", "url", "end-space", "end-newline"), "placeholders"),
+    "same": "copies-source",
+    "check-glossary": TERMS,
+    "accelerator": "placeholders",
+}
 
 Faults = dict[int, list[str]]  # by the place of each text that has any
 Outliers = dict[int, str]  # the digests of the texts that are unlike all their rivals, by place
@@ -60,24 +66,31 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
 
     `texts` are as the record has them. A fault that these checks cannot find stays on its text.
     """
-    texts = list(map(_as_checked, texts))
-    distinct = [text for text in dict.fromkeys(texts) if is_usable(text)]
-    blanks = {*texts}.difference(distinct)
-    # A message that is only spaces is its own translation.
-    faults = {text: ["empty"] for text in blanks if not text or text != record.get("source")}
-    outliers: dict[str, str] = {}
+    texts, ignored = list(map(_as_checked, texts)), ignored_faults(record)
+    distinct, faults, outliers = [], dict[str, list[str]](), {}
+    for text in dict.fromkeys(texts):
+        if is_usable(text):
+            distinct.append(text)
+        elif not text or text != record.get("source"):  # only spaces are their own translation
+            faults[text] = ["empty"]
     if distinct:
         context = context_of(record, distinct)
-        past_limit = [i for i, text in enumerate(context.tagged_texts) if text is not distinct[i]]
         for name, check in CHECKS.items():
-            for place in {*check(context), *(past_limit if name == "too-long" else ())}:
+            for place in check(context):
                 faults.setdefault(distinct[place], []).append(name)
-        if with_outliers:
+        for text, kept in zip(distinct, context.tagged_texts):
+            if kept is not text:
+                faults.setdefault(text, []).append("too-long")
+        if with_outliers and "chatter" not in ignored:
             outliers = {distinct[i]: digest for i, digest in stock.outliers(context).items()}
-    for text, names in _marked_by_others(record).items():
-        faults[text] = [*faults.get(text, ()), *names]
-    if ignored := ignored_faults(record):
-        faults = {text: [x for x in names if x not in ignored] for text, names in faults.items()}
+    if "faults" in record or is_segment(record):
+        for text, names in _marked_by_others(record).items():
+            faults[text] = [*faults.get(text, ()), *names]
+    if not faults and not outliers:
+        return Findings()
+    faults = {
+        text: [*dict.fromkeys(x for x in own if x not in ignored)] for text, own in faults.items()
+    }
     return Findings(
         {place: faults[text] for place, text in enumerate(texts) if faults.get(text)},
         {place: outliers[text] for place, text in enumerate(texts) if text in outliers},
@@ -92,30 +105,15 @@ def _as_checked(text: str) -> str:
 def context_of(record: Record, distinct: list[str]) -> CheckContext:
     kept = list(map(runaway.within_limit, distinct))
     source = runaway.within_limit(_as_checked(record.get("source") or ""))
-    languages = record.get("source_lang"), record.get("target_lang")
-    context = CheckContext(
-        kept,
-        source,
-        *languages,
-        tag_remover(record),
-        _is_for_few_numbers(record),
-        not is_segment(record),
-    )
+    context = CheckContext(record, source, kept)
     if len(kept) > 1:
         comparable(context.spaced)  # a segment past the limits is refused before any check runs
     return context
 
 
-def _is_for_few_numbers(record: Record) -> bool:
-    """Whether it is a catalogue's plural form for just one or two, or the like."""
-    numbers = field(record, "plural.numbers", None)
-    return type(numbers) is list and len(numbers) < MANY_NUMBERS
-
-
 def faults_of(item: Record) -> list[str]:
     """As marked on a candidate or a pair. A user's own field of that name need not be a list."""
-    faults = item.get("faults")
-    return list(map(str, faults)) if type(faults) is list else []
+    return strings_in(item.get("faults"))
 
 
 def _marked_by_others(record: Record) -> dict[str, list[str]]:
@@ -130,12 +128,31 @@ def _marked_by_others(record: Record) -> dict[str, list[str]]:
 
 
 def ignored_faults(record: Record) -> set[str]:
-    """Those that --ignore turned off. Later commands keep to that."""
-    ignored = record.get("ignored_faults")
-    return set(map(str, ignored)) if type(ignored) is list else set()
+    """Those that --ignore turned off, or that a string's own flags waive."""
+    if "ignored_faults" not in record and "flags" not in record:
+        return set()
+    flags = [flag for flag in strings_in(record.get("flags")) if flag.startswith("ignore-")]
+    names = {_waived_by(flag.removeprefix("ignore-")) for flag in flags}
+    names.update(strings_in(record.get("ignored_faults")))
+    return {*NAMES, TERMS, LENGTH} if "all-checks" in names else names
 
 
-def write_faults(item: Record, faults: Collection[str], replaced: Collection[str] = CHECKS) -> None:
+def _waived_by(name: str) -> str:
+    return "placeholders" if name.endswith("-format") else _WEBLATE_NAMES.get(name, name)
+
+
+def ignore(record: Record, names: Collection[str]) -> None:
+    """The record says so, or the next command would find them again."""
+    if names:
+        record["ignored_faults"] = sorted({*names, *strings_in(record.get("ignored_faults"))})
+
+
+def check_ignored(names: Collection[str]) -> None:
+    if isinstance(names, str) or not {*names} <= {*NAMES}:
+        raise UsageError(f"--ignore takes the names of faults: {', '.join(NAMES)}")
+
+
+def write_faults(item: Record, faults: Collection[str], replaced: Collection[str] = NAMES) -> None:
     """On a candidate or a pair, in place of any earlier faults of the `replaced` kinds."""
     earlier = item.get("faults") or []
     if not faults and (not earlier or type(earlier) is not list):

@@ -1,6 +1,6 @@
 """mt-check --repair on one record."""
 
-from corank_tools.checks.faults import NAMES, write_faults
+from corank_tools.checks.faults import write_faults
 from corank_tools.checks.repair import repaired
 from corank_tools.checks.rules.garbled import ungarbled
 from corank_tools.core.derived import forget
@@ -24,7 +24,7 @@ def mend(record: Record, translations: Translations) -> int:
             forget(holder, "text")
             changed.add(place)
     for place in changed:
-        write_faults(translations.holders[place], [], NAMES)
+        write_faults(translations.holders[place], [])
     if changed and not translations.is_pair:
         for item in (record, *record["candidates"]):
             forget(item, "rival")

@@ -12,6 +12,7 @@ from corank_tools.core.records import (
     is_segment,
     is_usable,
     selection_of,
+    strings_in,
     text_field,
 )
 from corank_tools.core.states import FINISHED_STATES, is_doubted, is_rejected, is_unfinished
@@ -122,7 +123,7 @@ class Verdicts:
         if any(terms := terms_of(self._record)):
             (lapses,) = lapses_in(self._record, terms, [text])
         else:
-            lapses = Lapses(*(_listed(holder.get(name)) for name in Lapses._fields))
+            lapses = Lapses(*(strings_in(holder.get(name)) for name in Lapses._fields))
         wanted = {term: " or ".join(texts) for term, texts in terms.required.items()}
         return [
             *(
@@ -148,10 +149,6 @@ class Verdicts:
         return any(unfinished) and unfinished.count(False) == 1
 
 
-def _listed(value: object) -> list[str]:
-    return list(map(str, value)) if type(value) is list else []
-
-
 def _origin(item: Record) -> list[str]:
     return [f"{AS_IT_CAME} {item['state']}"] if is_unfinished(item) else []
 
@@ -159,7 +156,7 @@ def _origin(item: Record) -> list[str]:
 def _machine_edit(item: Record) -> list[str]:
     if "machine_edit" not in item:
         return []
-    errors = " ".join(_listed(field(item, "machine_edit.errors", None)))
+    errors = " ".join(strings_in(field(item, "machine_edit.errors", None)))
     return [
         f"edited by {field(item, 'machine_edit.llm', 'a model')}" + f": {errors}" * bool(errors)
     ]

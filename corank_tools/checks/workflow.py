@@ -1,5 +1,6 @@
 """mt-check from end to end."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -7,8 +8,10 @@ from typing import TYPE_CHECKING
 from corank_tools.checks.faults import (
     UNRELATED,
     Faults,
+    check_ignored,
     check_texts,
     faults_of,
+    ignore,
     write_faults,
 )
 from corank_tools.checks.mending import mend
@@ -16,7 +19,6 @@ from corank_tools.checks.summary import Summary
 from corank_tools.checks.terms.fields import Lapses, count_lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.summary import TermCounts
-from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus
@@ -25,10 +27,10 @@ from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import Translations, checked_translations, winner_in
 
 if TYPE_CHECKING:  # loaded only for --relatedness
-    from corank_tools.checks.relatedness.aligner import RelatednessModel
-    from corank_tools.checks.relatedness.scoring import Example, Relatedness
+    from corank_tools.checks.relatedness.scoring import Example, Relatedness, RelatednessModel
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", "relatedness", *Lapses._fields)
+_TERM_FIELDS = frozenset({"terms", "forbidden_terms", *Lapses._fields})
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
 
 
@@ -39,7 +41,7 @@ class _Counts(Tally):
 
 
 def load_relatedness(path: str) -> "RelatednessModel":
-    from corank_tools.checks.relatedness.aligner import RelatednessModel
+    from corank_tools.checks.relatedness.scoring import RelatednessModel
 
     return load_model(path, RelatednessModel.COMMAND, RelatednessModel)
 
@@ -55,11 +57,13 @@ class Cleaning:
     save_model: str | None = None
     seed: int = 0
     glossary: Glossary | None = None
+    ignore: Sequence[str] = ()
     _scorer: "Relatedness | None" = field(default=None, init=False)
 
     def run(self) -> Record:
         """Write each record with its faults, and return the report."""
         at_most_one(model=self.model, save_model=self.save_model)
+        check_ignored(self.ignore)
         if self.model is not None:
             self._use(self.model)
             self.corpus.transform(self._check)
@@ -82,7 +86,8 @@ class Cleaning:
         return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
 
     def _learn(self) -> "RelatednessModel":
-        from corank_tools.checks.relatedness.scoring import Sample, example_in
+        from corank_tools.checks.relatedness.pair_score import shipped_weights
+        from corank_tools.checks.relatedness.scoring import RelatednessModel, Sample, example_in
 
         def example_of(record: Record) -> "Example | None":
             translations = checked_translations(record).usable()
@@ -93,7 +98,7 @@ class Cleaning:
 
         sample = Sample(self.seed)
         self.corpus.gather(example_of, sample.add, spool=True)
-        model = sample.learn()
+        model = RelatednessModel(sample.learn(), shipped_weights())
         if self.save_model is not None:
             if not model.aligners:
                 raise InputError(f"there is no model to save: relatedness needs {_NEEDS}")
@@ -108,6 +113,7 @@ class Cleaning:
     def _check(self, record: Record) -> Record:
         translations, winner = checked_translations(record).usable(), winner_in(record)
         summary = self.corpus.tally(Summary)
+        ignore(record, self.ignore)
         if self.repair:
             summary.repaired += mend(record, translations)
             if winner is not None and "selected" not in record:
@@ -122,8 +128,9 @@ class Cleaning:
             summary.count(record, text, faults.get(place, []))
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
-        mark_lapses(record)
-        self.corpus.tally(TermCounts).count(record, translations.holders)
+        if not _TERM_FIELDS.isdisjoint(record) or not translations.is_pair:
+            mark_lapses(record)
+            self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
         if record.get("route") == "accept" and (faults or count_lapses(record)):
@@ -133,18 +140,22 @@ class Cleaning:
 
     def _relate(self, scorer: "Relatedness", record: Record, translations: Translations) -> None:
         """`check_texts` then keeps the fault that this gives."""
-        if not scorer.knows(record) or record.get("source") is None:
+        has_source = record.get("source") is not None
+        if not (has_source and scorer.knows(record)):
             self.corpus.tally(_Counts).unscored += 1
-            return
-        for holder, score in zip(translations.holders, scorer.scores(record, translations.texts)):
-            forget_results(holder, "mt-check --relatedness")
-            if score is not None:
-                holder["relatedness"] = score
-            write_faults(holder, [UNRELATED] * (score is not None and score <= 0), [UNRELATED])
+        for holder, text in zip(translations.holders, translations.texts) if has_source else ():
+            *scores, is_unrelated = scorer.scores(record, holder, text)
+            for name, score in zip(("relatedness", "pair_score"), scores):
+                holder.pop(name, None)
+                if score is not None:
+                    holder[name] = score
+            write_faults(holder, [UNRELATED] if is_unrelated else (), [UNRELATED])
 
 
 def _faults_in(record: Record, translations: Translations) -> Faults:
     """Only consensus can find a stock answer, so one that it marked keeps its fault."""
+    if translations.is_pair:
+        return check_texts(record, [record["mt"]], with_outliers=False).faults
     marked = [i for i, each in enumerate(translations.holders) if "chatter" in faults_of(each)]
     found = check_texts(record, translations.texts, with_outliers=bool(marked))
     return found.given([found.outliers.get(place, "") for place in marked]).faults

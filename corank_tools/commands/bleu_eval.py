@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from corank_tools.commands.checking import GlossaryFile, glossary_at
 from corank_tools.commands.common import StripTags, command, new_app
 from corank_tools.commands.flags import flag, option
-from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.core.stream.engine import Stream
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named

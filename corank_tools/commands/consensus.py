@@ -1,9 +1,9 @@
 from typing import Annotated
 
+from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import input_file
 from corank_tools.commands.flags import flag, option
-from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.commands.learning import SaveModel
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
@@ -42,6 +42,7 @@ def consensus(
         bool, flag("--by-document", "Keep to one author within each doc.")
     ] = False,
     no_checks: Annotated[bool, flag("--no-checks", "Let junk compete and vote.")] = False,
+    ignore: Ignore = None,
     explain: Annotated[bool, flag("--explain", "Add each signal's part of each score.")] = False,
     prior: Annotated[
         str | None, option("--prior", "FIELD", "Mix in this number from each candidate.")
@@ -70,6 +71,7 @@ def consensus(
         glossary=glossary_at(glossary, stream),
         by_document=by_document,
         no_checks=no_checks,
+        ignore=ignore or (),
         explain=explain,
         prior=prior,
         prior_weight=prior_weight,

@@ -3,10 +3,10 @@ from typing import Annotated
 from corank_tools.checks.summary import lines_of
 from corank_tools.checks.terms.summary import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
+from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import input_file, output_file
 from corank_tools.commands.flags import flag, option
-from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.commands.learning import SaveModel, write_report
 from corank_tools.core.stream.engine import Stream
 
@@ -20,6 +20,7 @@ def mt_check(
         bool, flag("--repair", "Take off a model's wrappers, and undo mojibake.")
     ] = False,
     glossary: GlossaryFile = None,
+    ignore: Ignore = None,
     relatedness: Annotated[
         bool, flag("--relatedness", "Learn from the corpus which pairs are misaligned.")
     ] = False,
@@ -35,7 +36,9 @@ def mt_check(
     """Mark the translations that are junk, in segments or pairs, and count each fault."""
     saved = None if model is None else load_relatedness(model)
     terms = glossary_at(glossary, stream)
-    found = Cleaning(stream, repair, relatedness, saved, save_model, seed, terms).run()
+    found = Cleaning(
+        stream, repair, relatedness, saved, save_model, seed, terms, ignore or ()
+    ).run()
     write_report(report, found, stream)
     for line in (*lines_of(found), *terms_lines(found)):
         stream.note(line)

@@ -1,9 +1,9 @@
 from typing import Annotated
 
+from corank_tools.commands.checking import GlossaryFile, glossary_at
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import input_file, output_file
 from corank_tools.commands.flags import flag, option, usage_error
-from corank_tools.commands.glossary import GlossaryFile, glossary_at
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line

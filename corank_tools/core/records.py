@@ -32,6 +32,11 @@ def name_of(value: str | int | None) -> str | None:
     return None if value in NO_NAME else str(value)
 
 
+def strings_in(value: object) -> list[str]:
+    """The items of a list. A user's own field of the same name need not be one."""
+    return list(map(str, value)) if type(value) is list else []
+
+
 def is_segment(record: Record) -> bool:
     return "candidates" in record
 

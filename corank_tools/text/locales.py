@@ -64,3 +64,10 @@ def words_for(number: int, language: str | None) -> frozenset[str]:
             except (RbnfError, ValueError):  # the language has no rules for that purpose
                 continue
     return frozenset(word.lower().replace("\xad", "") for word in words)
+
+
+@cache
+def plural_categories(language: str | None) -> frozenset[str]:
+    """Those that everyday whole numbers take."""
+    locale = _locale(language)
+    return frozenset(map(locale.plural_form, range(200))) if locale else frozenset()

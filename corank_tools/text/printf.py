@@ -13,7 +13,7 @@ def _grammar(flags: str, conversion: str, name: str = r"\w+", width: str = "[0-9
     )
 
 
-_USUAL = _grammar("-+#0'I", "[sdiuxXofFeEgGcp@]")
+_USUAL = _grammar("-+#0'I", "[sdiuxXofFeEgGcp@rvq]")
 # In a string that is known to be a format, every percent sign starts a directive, sound or not.
 DECLARED = re.compile(_grammar("-+ #0'I", r"<PRI\w+>|.?", "[^()]*", "[0-9]*"), re.DOTALL)
 POSSIBLE = re.compile(f"%%|{_USUAL}")

@@ -8,22 +8,23 @@ others. So no pair vouches for itself, nor does a copy of it, nor a saved model 
 import zlib
 from collections.abc import Sequence
 from operator import mul
-from typing import Annotated, ClassVar
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
 
+from corank_tools.checks.relatedness._features import Side
 from corank_tools.checks.relatedness.lexicon import (
+    GATED_WORDS,
     RELATEDNESS_NAMES,
     Lexicon,
     TokenPair,
     Tokens,
     Trial,
     hold_out,
-    is_long_enough,
 )
 from corank_tools.core.arrays import Floats
-from corank_tools.core.stream.models import SavedModel, Stored
+from corank_tools.core.stream.models import Stored
 
 LEAST_SOURCES = 200
 _FOLDS = 4
@@ -35,7 +36,13 @@ _ROUNDS, _SURE_LOG_ODDS = 3, 1.0
 
 def source_key(source: Tokens) -> int:
     """The same for sources that differ only in case or punctuation."""
-    return zlib.crc32(" ".join(token for token in source if token[0].isalnum()).encode())
+    return zlib.crc32(" ".join([token for token in source if token[0].isalnum()]).encode())
+
+
+class Reading(NamedTuple):
+    log_odds: float  # that a text translates a source
+    features: list[float]
+    is_long_enough: bool  # for the log odds to tell by themselves
 
 
 class Aligner(Stored):
@@ -49,18 +56,11 @@ class Aligner(Stored):
         if tuple(self.weights) != RELATEDNESS_NAMES:
             raise ValueError("it was trained on other features")
 
-    def score(self, source: Tokens, text: Tokens) -> float | None:
-        """The log odds that a text translates a source, or None if they are too short to tell."""
-        if not is_long_enough(source, text):
-            return None
-        features = self.lexicons[source_key(source) % len(self.lexicons)].features(source, text)
-        return round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
-
-
-class RelatednessModel(SavedModel):
-    COMMAND: ClassVar[str] = "mt-check"
-
-    aligners: dict[str, Aligner]  # by the stated languages, as in "fr-en" or "und-en"
+    def read(self, source: Tokens, text: Tokens) -> Reading:
+        sides = Side(source), Side(text)
+        features = self.lexicons[source_key(source) % len(self.lexicons)].features_of(*sides)
+        log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
+        return Reading(log_odds, features, max(sides[0].words, sides[1].words) >= GATED_WORDS)
 
 
 def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:

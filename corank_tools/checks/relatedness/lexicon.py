@@ -6,15 +6,13 @@ learns to tell the pairs from the same texts mismatched.
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
+from corank_tools.checks.relatedness._features import Side, length_ratio, lexical_features
 from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
-from corank_tools.text.metrics.rouge import share
 
 Tokens = Sequence[str]
 TokenPair = tuple[Tokens, Tokens]
@@ -27,32 +25,12 @@ RELATEDNESS_NAMES = (
     "length_ratio",
     "odd_length",
 )
-_STEM = 5  # letters; enough to join inflections in any language
 _PARTNERS = 4
 _LEAST_TOGETHER = 2
 _LEAST_DICE = 0.1
 _MAX_WORDS = 80  # of each text; memory goes with the product of a pair's
-_GATED_WORDS = 4  # a shorter pair has too few words to show that it is related
+GATED_WORDS = 4  # a shorter pair has too few words to show that it is related
 _DOUBT = 1.5  # pairs in which a word is presumed to lack its partners
-
-
-def _stems(tokens: Tokens) -> list[str]:
-    plain = (token if token.isascii() else _unaccented(token) for token in tokens)
-    return list(dict.fromkeys(token[:_STEM] for token in plain if token[0].isalnum()))
-
-
-@lru_cache(maxsize=1 << 16)
-def _unaccented(token: str) -> str:
-    return "".join(c for c in normalize("NFD", token) if not "\u0300" <= c <= "\u036f") or token
-
-
-def _quadgrams(tokens: Tokens) -> set[str]:
-    words = [_unaccented(token) for token in tokens if len(token) > 3]
-    return {word[i : i + 4] for word in words for i in range(len(word) - 3)}
-
-
-def _log_ratio(source: Tokens, mt: Tokens) -> float:
-    return math.log((sum(map(len, mt)) + 10) / (sum(map(len, source)) + 10))
 
 
 class Partners(Stored, array_like=True):
@@ -96,17 +74,6 @@ def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partn
     return found
 
 
-def _evidence(known: dict[str, Partners], ours: list[str], theirs: set[str]) -> list[float]:
-    met = unmet = 0.0
-    for partners in filter(None, map(known.get, ours)):
-        if theirs.isdisjoint(partners.words):
-            unmet += partners.if_unmet
-        else:
-            met += partners.if_met
-    size = len(ours) + 2
-    return [met / size, unmet / size, (met + unmet) / math.sqrt(size)]
-
-
 class Lexicon(Stored):
     forward: dict[str, Partners]
     backward: dict[str, Partners]
@@ -114,32 +81,24 @@ class Lexicon(Stored):
 
     @classmethod
     def of(cls, pairs: Sequence[TokenPair]) -> "Lexicon":
-        sources, targets = ([_stems(pair[side])[:_MAX_WORDS] for pair in pairs] for side in (0, 1))
-        usual = float(np.median([_log_ratio(*pair) for pair in pairs]))
-        return cls(_partners(sources, targets), _partners(targets, sources), round(usual, 4))
+        sources, targets, ratios = [], [], []
+        for source, target in (map(Side, pair) for pair in pairs):
+            sources.append([*source.stems][:_MAX_WORDS])
+            targets.append([*target.stems][:_MAX_WORDS])
+            ratios.append(length_ratio(source, target))
+        usual = round(float(np.median(ratios)), 4)
+        return cls(_partners(sources, targets), _partners(targets, sources), usual)
 
     def features(self, source: Tokens, mt: Tokens) -> list[float]:
         """In the order of `RELATEDNESS_NAMES`."""
-        ours, theirs = _stems(source), _stems(mt)
-        our_letters, their_letters = _quadgrams(source), _quadgrams(mt)
-        long_stems = {stem for stem in {*ours} & {*theirs} if len(stem) > 3 or stem.isdigit()}
-        unshared_numbers = sum(stem.isdigit() for stem in {*ours} ^ {*theirs})
-        length_ratio = _log_ratio(source, mt) - self.usual_length_ratio
-        return [
-            *_evidence(self.forward, ours, set(theirs)),
-            *_evidence(self.backward, theirs, set(ours)),
-            math.sqrt(
-                share(2 * len(our_letters & their_letters), len(our_letters) + len(their_letters))
-            ),
-            math.log1p(len(long_stems)),
-            math.log1p(unshared_numbers),
-            length_ratio,
-            abs(length_ratio),
-        ]
+        return self.features_of(Side(source), Side(mt))
+
+    def features_of(self, source: Side, mt: Side) -> list[float]:
+        return lexical_features(self.forward, self.backward, self.usual_length_ratio, source, mt)
 
 
 def is_long_enough(source: Tokens, mt: Tokens) -> bool:
-    return max(sum(token[0].isalnum() for token in text) for text in (source, mt)) >= _GATED_WORDS
+    return max(sum(token[0].isalnum() for token in text) for text in (source, mt)) >= GATED_WORDS
 
 
 class Trial(NamedTuple):

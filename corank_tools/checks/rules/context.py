@@ -1,13 +1,16 @@
 """What the checks see: a source and its distinct translations."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from functools import cached_property
 from itertools import combinations, islice
 from statistics import median_low
 
 from corank_tools.checks.rules.messages import one_wording
+from corank_tools.core.records import Record, field, is_segment
+from corank_tools.formats.po.plurals import MANY_NUMBERS
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import language_of
+from corank_tools.text.markup import has_markup, without_tags
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.tokenizers import lowercase_words
@@ -28,41 +31,42 @@ def size_of(text: str) -> int:
 class CheckContext:
     """`tagged_texts` are whole. `texts` are what a reader sees: one wording, without markup."""
 
-    def __init__(
-        self,
-        texts: list[str],
-        source: str,
-        source_lang: str | None,
-        target_lang: str | None,
-        bare: Callable[[str], str] = str,
-        may_spell_number: bool = False,
-        is_pair: bool = False,
-    ) -> None:
-        self.tagged_texts, self.tagged_source = texts, source
-        self.may_spell_number = may_spell_number  # as "one file" does for "%d file"
-        self.is_pair = is_pair  # whose source is checked too
-        source = bare(source).strip()
-        self.texts = texts = [one_wording(bare(text), source) for text in texts]
-        self.source = source = one_wording(source, source)
+    def __init__(self, record: Record, source: str, texts: list[str]) -> None:
+        self.record, self.tagged_texts, self.tagged_source = record, texts, source
+        self.is_pair = not is_segment(record)  # whose source is checked too
+        if has_markup(record):
+            source, texts = without_tags(source), list(map(without_tags, texts))
+        source = source.strip()
+        if "{" in source or any("|" in text for text in (source, *texts)):
+            texts, source = (
+                [one_wording(text, source) for text in texts],
+                one_wording(source, source),
+            )
+        self.texts, self.source = texts, source
         self.sizes, self.source_size = list(map(size_of, texts)), size_of(source)
         self.spaced = list(map(lowercase_words, texts))  # words, with the punctuation gone
+        self.words = list(map(str.split, self.spaced))
         self.source_words = lowercase_words(source).split()
-        self.target, self._source_lang = language_of(target_lang), language_of(source_lang)
+        target = self.target = language_of(record.get("target_lang"))
+        stated = self._source_lang = language_of(record.get("source_lang"))
+        self.stated_languages = stated.base if stated else None, target.base if target else None
         self._trigrams: dict[int, set[str]] = {}
 
-    @cached_property
-    def words(self) -> list[list[str]]:
-        return [text.split() for text in self.spaced]
+    def reversed(self) -> "CheckContext":
+        """Of a pair: as if the translation were the source."""
+        languages = self.record.get("target_lang"), self.record.get("source_lang")
+        record = self.record | dict(zip(("source_lang", "target_lang"), languages))
+        return CheckContext(record, self.tagged_texts[0], [self.tagged_source])
+
+    @property
+    def may_spell_number(self) -> bool:
+        """As "one file" does for "%d file", in a catalogue's plural form for only a few numbers."""
+        numbers = field(self.record, "plural.numbers", None)
+        return type(numbers) is list and len(numbers) < MANY_NUMBERS
 
     @cached_property
     def source_language(self) -> str | None:
         return self._source_lang.base if self._source_lang else identify(self.source)
-
-    @property
-    def stated_languages(self) -> tuple[str | None, str | None]:
-        """The base codes of the source's and the target's."""
-        source, target = self._source_lang, self.target
-        return source.base if source else None, target.base if target else None
 
     @property
     def is_monolingual(self) -> bool:

@@ -1,20 +1,21 @@
 """Format fields, which a program fills in: printf's, Qt's, those in braces, and variables."""
 
 import re
-from collections.abc import Hashable
+from collections import Counter
 
 from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.fluent import broken_fluent, is_fluent
+from corank_tools.checks.rules.icu import Fields, broken_icu
 from corank_tools.checks.rules.messages import (
     has_plural_forms,
-    icu_arguments,
     is_icu,
     parsed_icu,
     plural_forms,
 )
+from corank_tools.core.records import field, strings_in
 from corank_tools.text import printf
+from corank_tools.text.format_strings import broken_format, is_format_flag
 from corank_tools.text.locales import puts_percent_first
-
-Fields = set[Hashable]
 
 _DATE_FORMAT = re.compile(r"(?<![%\d])%[-_0^EO]?[YyBbHMAaZTRD](?![A-Za-z])")
 _SAME_TYPE = dict.fromkeys("diuxXo", "d") | dict.fromkeys("fFeEgG", "f")
@@ -27,7 +28,6 @@ _VARIABLE = re.compile(
     r"(?<![\w$])(?<!\d\s)\$(?![A-Z]{2,3}\b)[A-Za-z_]\w+|(?<![\w%])%[A-Za-z_]\w{2,}%(?!\w)", re.ASCII
 )
 _MOST_FIELDS = 20
-_ICU_KINDS = ("plural", "selectordinal", "select")
 
 
 def printf_fields(text: str, pattern: re.Pattern[str] = printf.LIKELY) -> Fields:
@@ -92,29 +92,8 @@ def _adds_none(source: str, text: str) -> bool:
     return all(find(text) <= find(source) for find in (printf_fields, braced_fields))
 
 
-def _icu_fields(text: str) -> Fields | None:
-    """Plural branches are each language's own, but a program picks the others by their keys."""
-    if (message := parsed_icu(text)) is None:
-        return None
-    fields: Fields = set()
-    for argument in icu_arguments(message):
-        fields.add(argument["name"])
-        kind = argument.get("type")
-        if kind in _ICU_KINDS:
-            keys = argument["options"].keys() - {"zero", "one", "two", "few", "many", "other"}
-            fields |= {(argument["name"], kind, key) for key in keys if key[0] != "="}
-        elif kind not in (None, "number", "date", "time", "spellout", "ordinal", "duration"):
-            fields.add((argument["name"], kind))
-    return fields
-
-
-def keeps_fields(context: CheckContext, text: str) -> bool:
+def _keeps_any_form(context: CheckContext, text: str) -> bool:
     source = context.tagged_source
-    if is_icu(source):
-        wanted, found = _icu_fields(source) or set(), _icu_fields(text)
-        # A language may need no branch for a gender, but no program will pick one that is new.
-        names = {field for field in wanted if type(field) is str}
-        return found is not None and names <= found <= wanted
     if context.may_spell_number and _keeps_all_but_one(source, text, context):
         return True
     if not has_plural_forms(source):
@@ -124,3 +103,39 @@ def keeps_fields(context: CheckContext, text: str) -> bool:
     if any(_keeps_fields(general, form, context) for form in forms):
         return braced_fields(" ".join(forms)) <= braced_fields(source)
     return _keeps_fields(source, text, context)
+
+
+def _difference(source: str, text: str) -> str | None:
+    """Which fields, for the person who has to mend it."""
+    wanted, found = (
+        Counter(
+            x[0]
+            for pattern in (printf.POSSIBLE, BRACED, _QT, _VARIABLE)
+            for x in pattern.finditer(each)
+        )
+        for each in (source, text)
+    )
+    changes = {"lacks": wanted - found, "adds": found - wanted}
+    return " and ".join(f"{how} {' '.join(own)}" for how, own in changes.items() if own) or None
+
+
+def broken_fields(context: CheckContext, text: str) -> str | None:
+    source, record = context.tagged_source, context.record
+    flags = strings_in(record.get("flags"))
+    if is_icu(source) or ("icu-message-format" in flags and parsed_icu(source)):
+        return broken_icu(source, text, context.stated_languages[1])
+    if is_fluent(source):
+        return broken_fluent(source, text)
+    if any(map(is_format_flag, flags)) and not _DATE_FORMAT.search(source):
+        # A program gives every plural form the arguments of the plural.
+        sources = {source, str(field(record, "plural.msgid_plural", source))}
+        causes = [broken_format(each, text, flags, context.may_spell_number) for each in sources]
+        if all(causes):
+            return _difference(source, text) or min(filter(None, causes))
+        if "plural" in record or not ("%" in source and "{" in source):
+            return None
+    if any(flag.startswith("no-") and flag.endswith("-format") for flag in flags):
+        return None
+    if _keeps_any_form(context, text):
+        return None
+    return _difference(source, text) or "its fields are in another order"

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.leftovers import has_leftovers, is_zawgyi
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import base_of
 from corank_tools.text.word_lists import word_list
@@ -50,8 +52,15 @@ def _specimens(text: str, other: str) -> list[str]:
     return [found for found in _SPECIMEN.findall(other) if found in text]
 
 
+@lru_cache(2)  # the repair and the check both ask, of each side
+def may_be_mojibake(text: str) -> bool:
+    return not text.isascii() and bool(
+        _SUSPECT.search(text) or (("Ã" in text or "â€" in text) and _HALF.search(text))
+    )
+
+
 def _is_mojibake(text: str, other: str = "") -> bool:
-    if text.isascii() or not (_SUSPECT.search(text) or _HALF.search(text)):
+    if not may_be_mojibake(text):
         return False
     for specimen in _specimens(text, other):
         text = text.replace(specimen, " ")
@@ -95,7 +104,12 @@ def ungarbled(text: str, other: str = "", language: str | None = None) -> str:
 
 def garbled(context: CheckContext) -> Iterator[int]:
     """A pair is as useless with a garbled source as with a garbled translation."""
-    source = context.tagged_source
+    source, (source_lang, target_lang) = context.tagged_source, context.stated_languages
     for place, text in enumerate(context.tagged_texts):
-        if is_garbled(text, source) or (context.is_pair and is_garbled(source, text)):
+        if (
+            is_garbled(text, source)
+            or is_zawgyi(text, target_lang)
+            or has_leftovers(context.texts[place], context.source)
+            or (context.is_pair and (is_garbled(source, text) or is_zawgyi(source, source_lang)))
+        ):
             yield place

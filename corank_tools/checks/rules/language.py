@@ -6,7 +6,13 @@ from statistics import fmean
 
 from corank_tools.checks.rules.context import CheckContext
 from corank_tools.checks.rules.copies import ordinary_words, translatable_words
-from corank_tools.text.identification import are_one_standard, identifiable, identify
+from corank_tools.text.identification import (
+    are_one_standard,
+    best_guesses,
+    could_be,
+    identifiable,
+    identify,
+)
 from corank_tools.text.languages import Language, language_of
 from corank_tools.text.scripts import (
     asks_for_script,
@@ -17,15 +23,25 @@ from corank_tools.text.scripts import (
 from corank_tools.text.word_lists import word_list
 
 _SCRIPT_LETTERS = 4
-_SURE_WORDS = 3
+_SURE_WORDS, _SENTENCE_WORDS = 3, 6
 _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
-_AT_HOME_ZIPF = 4.5  # the mean of a text in the language of the list is above this
-_SURE_CHARACTERS = 40
+_ABROAD_ZIPF = 2.5  # the mean of a text in another language than the list's is below this
+_KNOWN_ZIPF = 3.0
+_FEW_STRANGE, _MOST_STRANGE = 0.15, 0.5  # shares of its words, in the other language
+_SURE_CHARACTERS = 35
 _VOUCHERS = 3
 
 
 def wrong_language(context: CheckContext) -> Iterator[int]:
-    """Its own words, those that are not the source's, are plainly not in the target language."""
+    """A pair is as useless where it is the source that is in another language."""
+    yield from _foreign_texts(context)
+    source_lang = context.stated_languages[0]
+    if context.is_pair and source_lang and best_guesses(context.source)[0][0] != source_lang:
+        yield from _foreign_texts(context.reversed())
+
+
+def _foreign_texts(context: CheckContext) -> Iterator[int]:
+    """Their own words, those that are not the source's, are plainly not in the target language."""
     found = _languages(context)
     target = context.target or _rivals_language(context, found)
     if target is None:
@@ -45,8 +61,10 @@ def wrong_language(context: CheckContext) -> Iterator[int]:
 
 def _languages(context: CheckContext) -> list[str | None]:
     """CLD2 is slow, so it is spared a text that shares most words with one in the target."""
-    if context.target is None or len(context.texts) == 1:
+    if context.target is None:
         return list(map(identify, context.texts))
+    if len(context.texts) == 1:
+        return [best_guesses(context.texts[0])[0][0]]
     found: list[str | None] = []
     vouchers: list[set[str]] = []
     for text, words in zip(context.texts, context.words):
@@ -83,6 +101,11 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
             return False  # Tatar, for one, has more scripts than any table lists
         rivals = (context.spaced[rival] for rival in context.panel([place]))
         return other is not None or not all(is_off_script(rival, target) for rival in rivals)
+    if other is None and len(ordinary) >= _SENTENCE_WORDS:
+        guess, ours = best_guesses(text)[0][0], word_list(target.base)
+        if ours is not None and not are_one_standard(guess, target.base):
+            return fmean(ours.zipfs(ordinary)) < _ABROAD_ZIPF
+        other = guess if word_list(guess, "small") else None
     if other is None or are_one_standard(other, target.base) or len(ordinary) < _SURE_WORDS:
         return False
     # CLD2 needs a second witness.
@@ -92,7 +115,16 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
         # One word may merely be missing from the list.
         telling = sum(gap >= _SURE_ZIPF_GAP for gap in gaps.values())
         return telling > 1 and fmean(map(gaps.__getitem__, words)) >= _SURE_ZIPF_GAP
-    if theirs is not None and fmean(theirs.zipfs(words)) < _AT_HOME_ZIPF:
+    if len(text) < _SURE_CHARACTERS:
         return False
-    is_likely_slip = other in ("en", context.source_language)
-    return is_likely_slip and len(text) >= _SURE_CHARACTERS and target.base in identifiable()
+    if ours is not None:
+        return fmean(ours.zipfs(words)) < _ABROAD_ZIPF
+    if theirs is None:
+        return target.base in identifiable() and not could_be(text, target.base)
+    zipfs = (word_list(other) or theirs).zipfs(ordinary)
+    strange = sum(zipf < _KNOWN_ZIPF for zipf in zipfs) / len(zipfs)
+    if target.base not in identifiable():  # CLD2 takes it for a relative
+        return strange <= _FEW_STRANGE
+    if could_be(text, target.base):  # outside the Latin script, it follows the hint too readily
+        return target.script != "Latn" and strange <= 2 * _FEW_STRANGE
+    return strange <= _MOST_STRANGE

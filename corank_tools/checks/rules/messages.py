@@ -11,11 +11,11 @@ from typing import Any
 
 from pyicumessageformat import Parser
 
+from corank_tools.checks.rules import fluent
+
 IcuMessage = list[Any]  # of texts, and of dictionaries for the arguments
 
 _ICU_ARGUMENT = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|number|date|time)\b")
-# ICU takes the apostrophe of "d'{name}" for a quotation mark, but its other readers do not.
-_ELISION = re.compile(r"(?<=\w)'(?=[{#])")
 _BARS = re.compile(r"\|+")
 # Symfony and Laravel may open a form with the counts that it is for: "{0}" or "[2,*]".
 _INTERVAL = re.compile(r"^\s*(?:\{\d+(?:, ?\d+)*\}|[\[\]] ?[-\w*]+ ?, ?[-+\w*]+ ?[\[\]])")
@@ -28,7 +28,7 @@ _COMPARED_CHARACTERS = 120
 @lru_cache(64)
 def parsed_icu(text: str) -> IcuMessage | None:
     try:
-        message: IcuMessage = Parser().parse(_ELISION.sub("’", text))
+        message: IcuMessage = Parser().parse(text)
     except SyntaxError:
         return None
     return message
@@ -75,6 +75,8 @@ def one_wording(text: str, source: str) -> str:
     if is_icu(source):
         message = parsed_icu(text)
         return text if message is None else "".join(_general_case(message))
+    if fluent.is_fluent(source):
+        return fluent.default_wording(text)
     if "|" in text and (has_plural_forms(source) or ("|" not in source and has_plural_forms(text))):
         return plural_forms(text)[-1]
     return text

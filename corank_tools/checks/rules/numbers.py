@@ -9,18 +9,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.numerals import DIGIT, Numeral, numerals_in
+from corank_tools.checks.rules.numerals import Numeral, numerals_in
 from corank_tools.checks.rules.placeholders import ADDRESS, without_placeholders
 from corank_tools.text.identification import identify
 from corank_tools.text.locales import words_for
 from corank_tools.text.tokenizers import lowercase_words
 
-_DIGITS = re.compile(r"\d+")
+_DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 # Translators convert these. The amount is then rounded, or at the day's rate.
-_CONVERTED_UNITS = re.compile(
-    r"mi|miles?|mph|f(?:ee|oo)?t|in(?:ch|ches)|yards?|yds?|acres?|lbs?|pounds?|oz|ounces?|gal(?:lon)?s?"
-    r"|pints?|cups?|stone|sq|square|f|fahrenheit|degrees?|['′]|折|亩|里|斤|坪"
+_IMPERIAL = re.compile(  # a group for each unit, and the last for all others
+    r"(mi|mph|miles?|meilen?|mil(?:la|ha|le)s?|migli[ao]|mijl(?:en)?|m[ií]l[ií]|мил[иьяею]\w?|英)"
+    r"|(f(?:ee|oo)?t|fu(?:ß|ss)|pie[sd]s?|pés|piedi|voet|фут\w*|['′])"
+    r"|(in(?:ch|ches)|zoll|p[uo]le?gadas?|pouces?|pollici|дюйм\w*)"
+    r"|(lbs?|pounds?|pfund|libb?r[ae]s?|фунт\w*)"
+    r"|(f|fahrenheit|degrees?|yards?|yds?|acres?|oz|ounces?|gal(?:lon)?s?|pints?|cups?|stone|sq"
+    r"|square|折|亩|里|斤|坪)"
 )
+_WORDS_TO_UNIT = 3  # as in "50 or so miles"
+_COUNTS_FROM_DAWN = frozenset(
+    {"sw", "am", "ti", "om", "so", "lg", "rw"}
+)  # seven o'clock is hour one
 _HOURS = re.compile(
     r"[ap]m?|o|h|u|uhr|uur|h?or[ae]s?|h[eo]ures?|hours|hrs|hod\w*|ч\w*|[時时点點시].*"
 )
@@ -63,7 +71,7 @@ def _is_time(numeral: Numeral) -> bool:
 
 def _is_rounded(one: float, other: float) -> bool:
     """5.25 and 5.3, or 23.5 and 24."""
-    return any(
+    return abs(one - other) <= 0.5001 and any(
         exact != rough and abs(exact - rough) <= 0.5001 * 10**-places
         for exact, rough in ((one, other), (other, one))
         for places in range(3)
@@ -125,6 +133,24 @@ def _is_spelt_in(numeral: Numeral, text: str, language: str | None) -> bool:
     return any(map(is_spelt, wholes)) or all(is_spelt(int(part)) for part in numeral.parts)
 
 
+def _imperial_unit(numeral: Numeral) -> int | None:
+    """The number of its group. A short name may be an ordinary word, unless it comes first."""
+    later = _WORD.findall(_DIGITS.split(numeral.after)[0])[:_WORDS_TO_UNIT]
+    words = [numeral.unit, *(word for word in later if len(word) > 3)]
+    return next((found.lastindex for found in map(_IMPERIAL.fullmatch, words) if found), None)
+
+
+def _unconverted(ours: list[Numeral], theirs: list[Numeral]) -> list[Numeral]:
+    """Miles that are still miles were not converted."""
+    kept = {None, *map(_imperial_unit, theirs)} - {_IMPERIAL.groups}
+    return [numeral for numeral in ours if _imperial_unit(numeral) in kept]
+
+
+def _is_six_hours_from(one: Numeral, other: Numeral) -> bool:
+    hours = int(one.parts[0]), int(other.parts[0])
+    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 == 6
+
+
 def _has_changed(
     context: CheckContext, place: int, missing: list[Numeral], new: list[Numeral]
 ) -> bool:
@@ -132,8 +158,9 @@ def _has_changed(
     kept = [(bool(each.search(context.source)), bool(each.search(text))) for each in _CURRENCIES]
     if (True, False) in kept and (False, True) in kept:
         return False  # one currency has become another
-    missing = [n for n in missing if not _CONVERTED_UNITS.fullmatch(n.unit)]
-    new = [n for n in new if not _CONVERTED_UNITS.fullmatch(n.unit)]
+    missing, new = _unconverted(missing, new), _unconverted(new, missing)
+    if not _COUNTS_FROM_DAWN.isdisjoint(context.stated_languages):
+        missing = [n for n in missing if not any(_is_six_hours_from(n, other) for other in new)]
     return (
         bool(missing and new)
         and not all(_is_spelt_in(n, context.source, context.source_language) for n in new)
@@ -142,12 +169,14 @@ def _has_changed(
 
 
 def numbers(context: CheckContext) -> Iterator[int]:
-    if not DIGIT.search(context.source):
+    if not (runs := sorted(_DIGITS.findall(context.source))):
         return
-    runs = _DIGITS.findall(context.source)
-    differing = [i for i, text in enumerate(context.texts) if _DIGITS.findall(text) != runs]
-    if not differing:
+    found = [sorted(_DIGITS.findall(text)) for text in context.texts]
+    differing = [i for i, own in enumerate(found) if own != runs]
+    if not any(found[place] for place in differing):
         return
+    if len(found) == 1 and ({*runs} < {*found[0]} or {*found[0]} < {*runs}):
+        return  # only lost or only new
     wanted, suspects = _numerals(context.source), {}
     has_exact_rival = len(differing) < len(context.texts)
     for place in differing:
@@ -157,7 +186,8 @@ def numbers(context: CheckContext) -> Iterator[int]:
         if missing and new:
             suspects[place] = missing, new
     for place, (missing, new) in suspects.items():
-        # With no rival to show that the number can be kept, it must be one for one.
-        is_lone_swap = len(context.texts) == 1 and len(missing) == len(new) == 1
-        if (has_exact_rival or is_lone_swap) and _has_changed(context, place, missing, new):
+        # Where all the rivals differ from the source too, it is the source that is misread.
+        if (has_exact_rival or len(context.texts) == 1) and _has_changed(
+            context, place, missing, new
+        ):
             yield place

@@ -1,19 +1,27 @@
-"""What a translation must carry over as it is: fields, tags, addresses and a final newline."""
+"""What a translation must carry over as it is: fields, tags, addresses and the like."""
 
 import re
 from collections.abc import Callable, Iterator
 
+from corank_tools.checks.rules import literals
 from corank_tools.checks.rules.context import ALIKE, CheckContext
 from corank_tools.checks.rules.fields import (
     BRACED,
-    keeps_fields,
+    broken_fields,
     printf_fields,
 )
+from corank_tools.checks.rules.fluent import is_fluent
+from corank_tools.checks.rules.literals import lost_literal
 from corank_tools.checks.rules.messages import has_plural_forms, is_icu
 from corank_tools.checks.rules.tags import TAG, keeps_tags, tags_in
+from corank_tools.core.records import strings_in
+from corank_tools.core.sameness import squeezed
 from corank_tools.text import printf
+from corank_tools.text.markup import tag_remover
 
 _MAY_HAVE_ANY = re.compile("[%{<$]")
+_MAY_HAVE_ADDRESS = re.compile(r"://|www\.|@")
+_MAY_NEED_ANY = re.compile(r"[%{<$@&_\n]|--|\(\)|\]\(|:[a-z/]|www| $")
 ADDRESS = re.compile(
     r"(?:\b(?:https?|ftp)://|\bwww\.)[\w./?#=&%+~:@-]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
     re.ASCII,
@@ -27,31 +35,61 @@ def without_placeholders(text: str) -> str:
 
 
 def placeholders(context: CheckContext) -> Iterator[int]:
-    source = context.tagged_source
-    if _MAY_HAVE_ANY.search(source):
-        has_wordings = is_icu(source) or has_plural_forms(source)
-        for place, text in enumerate(context.tagged_texts):
-            if has_wordings:  # each repeats the tags, and a language may have more of them
-                has_tags = set(tags_in(text)) == set(tags_in(source))
-            else:
-                has_tags = keeps_tags(source, text)
-            if not (has_tags and keeps_fields(context, text)):
-                yield place
-    if "://" in source or "www." in source or "@" in source:
-        yield from _changed_addresses(context)
+    return (place for place, _ in broken_placeholders(context))
+
+
+def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
+    """The place of each text that has this fault, with the cause in plain words."""
+    source, record = context.tagged_source, context.record
+    if not (_MAY_NEED_ANY.search(source) or "flags" in record or "protected" in record):
+        return
+    for place, text in enumerate(context.tagged_texts):
+        if cause := _broken_by_itself(context, text):
+            yield place, cause
+    for address in ADDRESS.findall(context.source) if _MAY_HAVE_ADDRESS.search(source) else ():
+        yield from ((place, f"lacks {address}") for place in _changed_address(context, address))
     if source.endswith("\n"):
-        yield from _lost_newlines(context)
+        yield from ((place, "lacks the final newline") for place in _lost_newlines(context))
 
 
-def _changed_addresses(context: CheckContext) -> Iterator[int]:
+def _broken_by_itself(context: CheckContext, text: str) -> str | None:
+    source, record = context.tagged_source, context.record
+    for span in strings_in(record.get("protected")):
+        if squeezed(span) not in squeezed(tag_remover(record)(text)):
+            return f"lacks {span}, which is not to be translated"
+    if _MAY_HAVE_ANY.search(source) or "flags" in record:
+        if is_icu(source) or has_plural_forms(source) or is_fluent(source):
+            # Each wording repeats the tags, and a language may have more wordings.
+            has_tags = set(tags_in(text)) == set(tags_in(source))
+        else:
+            has_tags = keeps_tags(source, text)
+        if cause := broken_fields(context, text) if has_tags else "its tags are not the source's":
+            return cause
+    bare = tag_remover(record)
+    return lost_literal(bare(source), bare(text)) if literals.MAY_HAVE_ANY.search(source) else None
+
+
+def _is_mangled(address: str, text: str) -> bool:
+    """Letters were added to its path, or the case of that has changed."""
+    path = address.partition("://")[2].partition("/")[2]
+    found = [each.rstrip("/") for each in ADDRESS.findall(text)]
+    if not path or address in found:
+        return False
+    longer = re.compile(re.escape(address) + "[a-z]{3,}")
+    return any(
+        longer.fullmatch(each) or (each.lower() == address.lower() and path not in each)
+        for each in found
+    )
+
+
+def _changed_address(context: CheckContext, address: str) -> Iterator[int]:
     """Translators do link to a page in their own language, so a rival must show the right one."""
-    wanted = [address.lower().rstrip("/") for address in ADDRESS.findall(context.source)]
-
-    def keeps_all(text: str) -> bool:
-        unspaced = "".join(text.lower().split())  # as it would be but for a tokenizer
-        return all(address in unspaced for address in wanted)
-
-    return _unlike_a_rival(context, keeps_all)
+    address = address.rstrip("/")
+    yield from (i for i, text in enumerate(context.tagged_texts) if _is_mangled(address, text))
+    # Without spaces, it is as it would be but for a tokenizer.
+    yield from _unlike_a_rival(
+        context, lambda text: address.lower() in "".join(text.lower().split())
+    )
 
 
 def _lost_newlines(context: CheckContext) -> Iterator[int]:

@@ -38,6 +38,12 @@ def within_limit(text: str) -> str:
 
 def empty(context: CheckContext) -> Iterator[int]:
     """It has no letter or digit, though the source does or, with no source, a rival."""
+    if (
+        context.is_pair
+        and not context.tagged_source.strip()
+        and context.record.get("source") is not None
+    ):
+        yield from (place for place, words in enumerate(context.words) if words)  # of nothing
     if all(context.words) or not (context.source_words if context.source else any(context.words)):
         return
     for place, text in enumerate(context.texts):
@@ -68,6 +74,8 @@ def too_long(context: CheckContext) -> Iterator[int]:
 
 def loops(context: CheckContext) -> Iterator[int]:
     """Much of it is one run of words again and again, and the source is nothing of the kind."""
+    if all(len(words) - len({*words}) < _LOOP_WORDS for words in context.words):
+        return
     texts = context.tokens
     surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
     if max(surplus) < _LOOP_WORDS:

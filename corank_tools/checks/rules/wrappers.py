@@ -7,6 +7,7 @@ Each rule gives what is inside, or None.
 import json
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from corank_tools.checks.rules import phrases
@@ -37,7 +38,9 @@ _LINE_BREAKS = re.compile(r"\n\s*(?:[-*_]{3,}\s*\n\s*)?")
 _LAST_BRACKETS = re.compile(r"[(（\[]([^()（）\[\]]{1,400})[)）\]]\W{0,2}\Z")
 _NOTE_IN_LINE = re.compile("Note:|Explanation:|Let me know if you|I hope this helps")
 _DECORATION = " \t\r\n*_#>([（【)]）】.。"
-_MAY_BE_WRAPPED = re.compile(r"[<\[`{:：\n◁)）]")
+_MAY_BE_WRAPPED = re.compile(r"[<\[`{：\n◁]|:(?![\d/])|[)）]\W{0,2}\s*$")
+_OPENS_AS_CHATTER = re.compile(f"{_ASSENT.pattern}|{phrases.PRESENTING.pattern}")
+_OPENERS = frozenset({*_QUOTES, "*"})
 _ASSENT_CHARACTERS = 20
 _LABEL_WORDS, _LABEL_SIZE = 3, 30
 _LEAST_REST, _WHOLE_REST = 0.5, 0.9  # of the source's size
@@ -239,22 +242,23 @@ def _inside(text: str, task: Task, rules: tuple[_Rule, ...]) -> str | None:
     return next((inner.strip() for inner in found if inner and not inner.isspace()), None)
 
 
+@lru_cache(1)  # the repair and the check both ask
 def may_have_chatter(text: str) -> bool:
     """A quick test, which most texts fail."""
-    opening = text[: 2 * _ASSENT_CHARACTERS].lower().lstrip()
     return bool(
         _MAY_BE_WRAPPED.search(text)
         or "Let me know" in text
         or "I hope" in text
-        or _ASSENT.match(opening)
-        or phrases.PRESENTING.match(opening)
+        or _OPENS_AS_CHATTER.match(text[: 2 * _ASSENT_CHARACTERS].lower().lstrip())
     )
+
+
+def may_be_wrapped(text: str) -> bool:
+    return text.lstrip()[:1] in _OPENERS or may_have_chatter(text)
 
 
 def has_chatter(text: str, task: Task) -> bool:
     """Quotes are not chatter: people add them too, so they are no ground for a veto."""
-    if not may_have_chatter(text):
-        return False
     is_scaffolded = any(mark not in task.source for mark in SCAFFOLDING.findall(text))
     return is_scaffolded or _inside(text, task, _CHATTER) is not None
 

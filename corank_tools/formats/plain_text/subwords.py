@@ -9,7 +9,7 @@ from corank_tools.formats.lines import Imported
 
 Subwords = Literal["bpe", "sentencepiece", "opennmt"]
 
-_MARKS: dict[Subwords, re.Pattern[str]] = {
+MARKS: dict[Subwords, re.Pattern[str]] = {
     "bpe": re.compile(r"(?<=\S)@@(?: |$)"),
     "sentencepiece": re.compile("\u2581"),
     "opennmt": re.compile(" ?\uffed ?"),
@@ -19,7 +19,7 @@ _MARKS: dict[Subwords, re.Pattern[str]] = {
 def joined(text: str, kind: Subwords) -> str:
     """A text with no marks is in words already, as references often are."""
     if kind != "sentencepiece":
-        return _MARKS[kind].sub("", text)
+        return MARKS[kind].sub("", text)
     return text.replace(" ", "").replace("\u2581", " ").strip(" ") if "\u2581" in text else text
 
 
@@ -36,7 +36,7 @@ def with_whole_words(
     imports: Iterable[Imported], kind: Subwords | None, note: Callable[[str], None]
 ) -> Iterator[Imported]:
     """Join the pieces in every text. Warn of any marks that are left."""
-    unseen = _MARKS.copy()
+    unseen = MARKS.copy()
 
     def rewrite(text: str) -> str:
         text = text if kind is None else joined(text, kind)

@@ -11,7 +11,6 @@ from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
-from corank_tools.formats.po.directives import has_same_fields
 from corank_tools.formats.po.parsing import Message
 from corank_tools.formats.po.plurals import (
     ENGLISH,
@@ -22,6 +21,7 @@ from corank_tools.formats.po.plurals import (
     rule_of_language,
 )
 from corank_tools.formats.versions import Keyed, joined, translators_of
+from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
 
 _NO_TEXT = "left out messages or plural forms with no translation"

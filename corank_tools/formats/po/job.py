@@ -18,7 +18,6 @@ from corank_tools.formats.delivery import (
     source_of,
 )
 from corank_tools.formats.po.catalogue import Catalogue, locale_name
-from corank_tools.formats.po.directives import complaint
 from corank_tools.formats.po.parsing import Key, Message
 from corank_tools.formats.po.plurals import (
     Rule,
@@ -29,6 +28,7 @@ from corank_tools.formats.po.plurals import (
 )
 from corank_tools.formats.po.spelling import rewrite
 from corank_tools.formats.xml.escaping import language_code
+from corank_tools.text.format_strings import complaint
 from corank_tools.text.markup import has_markup
 
 _COARSE = "one text stands for several plural forms"

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from corank_tools.checks.faults import Findings
+from corank_tools.checks.faults import Findings, check_ignored, ignore
 from corank_tools.checks.terms.fields import mark_lapses, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, UsageError, at_most_one
@@ -30,7 +30,7 @@ from corank_tools.selection.consensus.model import PLAIN_WEIGHTS, ConsensusModel
 from corank_tools.selection.consensus.score import ScoredSegment, score
 from corank_tools.selection.consensus.weights import fitted_weights
 from corank_tools.selection.documents.runs import Runs, gather_in_order
-from corank_tools.selection.pool import Viewer, competing
+from corank_tools.selection.pool import Pool, Viewer, competing
 from corank_tools.selection.signals.catalogue import JUDGE, tasks_among
 from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
@@ -62,11 +62,13 @@ class Consensus:
     view: Viewer = competing
     glossary: Glossary | None = None
     by_document: bool = False
+    ignore: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         at_most_one(model=self.model, plain=self.plain, calibrate=self.calibrate)
         at_most_one(model=self.model, plain=self.plain, calibrate_on=self.calibrate_on)
         at_most_one(model=self.model, plain=self.plain, judged=self.judged)
+        check_ignored(self.ignore)
         at_most_one(plain=self.plain, qe=self.qe or self.qe_error)
         if self.similarity not in (None, *get_args(SimilarityName)):
             raise UsageError(f"--similarity is one of {', '.join(get_args(SimilarityName))}")
@@ -100,6 +102,10 @@ class Consensus:
     def fit(self, corpus: Corpus) -> ConsensusModel:
         return self._learn(corpus, self._starting_model())[0]
 
+    def _pool(self, record: Record) -> Pool:
+        ignore(record, self.ignore)
+        return self.view(record)
+
     def _mark_terms(self, corpus: Corpus, record: Record) -> None:
         if self.glossary is not None:
             self.glossary.add_terms(record, corpus)
@@ -115,7 +121,7 @@ class Consensus:
         """With a model that was just learnt from this corpus."""
 
         def scored(position: int, record: Record) -> ScoredSegment:
-            pool = self.view(record)
+            pool = self._pool(record)
             self._mark_terms(corpus, record)
             found = findings.get(position, Findings()).given(model.stock_answers)
             return score(model, record, pool, found.faults)
@@ -132,7 +138,7 @@ class Consensus:
         expected = tasks_among(model.weights)
 
         def scored(record: Record) -> ScoredSegment:
-            pool = self.view(record)
+            pool = self._pool(record)
             self._mark_terms(corpus, record)
             segment = score(model, record, pool, check(model, record, pool).faults)
             tally_estimates(corpus, model.estimates, record)
@@ -185,7 +191,7 @@ class Consensus:
         """The model, and what the checks found in each segment on the way."""
 
         def statistics_of(record: Record) -> SegmentStatistics:
-            pool = self.view(record)
+            pool = self._pool(record)
             terms_of(record)  # so that a bad record never counts
             measured = measure(start, record, pool, check(start, record, pool), not self.plain)
             tally_estimates(corpus, start.estimates, record)
@@ -210,7 +216,7 @@ class Consensus:
 
     def _gold(self, corpus: Corpus, model: ConsensusModel) -> list[GoldSegment]:
         def gold_in(record: Record) -> GoldSegment | None:
-            return calibration.gold_in(model, record, self.view(record), self.judged)
+            return calibration.gold_in(model, record, self._pool(record), self.judged)
 
         sample = Reservoir[GoldSegment](calibration.MAX_GOLD_SEGMENTS, seed=0)
         if self.calibrate_on is not None:

@@ -1,4 +1,7 @@
-"""Whether msgfmt --check would pass a translation. Where in doubt, the answer is no."""
+"""Strings whose flags declare their format: whether msgfmt --check would pass a translation.
+
+The checks and the export of catalogues both ask. Where in doubt, the answer is no.
+"""
 
 import re
 from collections import Counter
@@ -7,17 +10,28 @@ from collections.abc import Hashable, Iterable
 from corank_tools.text import printf
 
 _SAME_TYPE = str.maketrans("ioxXFeEgG", "duuufffff")
-_LIKE_C = {"c", "objc", "awk", "javascript", "perl", "php", "tcl"}  # they can number their fields
+_LIKE_C = {
+    "c",
+    "objc",
+    "awk",
+    "javascript",
+    "perl",
+    "php",
+    "tcl",
+    "go",
+}  # they can number their fields
 _BRACES = r"\{\{|\}\}|\{[^{}]*\}|[{}]"
 _FIELDS = {
     "python-brace": _BRACES,
     "perl-brace": r"\{\w+\}",
     "csharp": _BRACES,
-    "java": rf"'[{{}}][^']*'|{_BRACES}",
+    "java": r"\{\d+(?=[,}])|\{",
     "sh": r"\$\{[^{}]*\}|\$\w*",
     "qt": r"%L?[0-9]{1,2}",
     "kde": r"%[0-9]+",
 }
+_GO_INDEX = re.compile(r"%([-+# 0-9.]*)\[([0-9]+)\]")
+_JAVA_QUOTATION = re.compile("'[^']*'?")  # it need not be closed, and hides any field within
 _ANY_FIELD = r"%[{<(]\w+[})>]\w?|%[-+#0-9.$*]*[a-z]?.?|~[^A-Za-z]{0,9}.?|\{[^{}]*\}"
 
 
@@ -27,8 +41,19 @@ def complaint(source: str, text: str, flags: Iterable[str], may_omit: bool = Fal
         return "only one of the source and the text starts with a line break"
     if source.endswith("\n") != text.endswith("\n"):
         return "only one of the source and the text ends with a line break"
+    return broken_format(source, text, flags, may_omit)
+
+
+def is_format_flag(flag: str) -> bool:
+    """ICU's and Fluent's messages have parsers of their own."""
+    return flag.endswith("-format") and not flag.startswith(
+        ("no-", "impossible-", "ignore-", "icu-", "fluent")
+    )
+
+
+def broken_format(source: str, text: str, flags: Iterable[str], may_omit: bool) -> str | None:
     for flag in flags:
-        if flag.endswith("-format") and not flag.startswith(("no-", "impossible-")):
+        if is_format_flag(flag):
             kind = flag.removesuffix("-format").removeprefix("possible-")
             wanted, given = _fields(source, kind), _fields(text, kind)
             if given != wanted and not (may_omit and _omits_harmlessly(wanted, given, kind)):
@@ -41,6 +66,10 @@ def has_same_fields(one: str, other: str) -> bool:
 
 
 def _fields(text: str, kind: str) -> set[Hashable]:
+    if kind == "go":
+        text = _GO_INDEX.sub(r"%\2$\1", text)
+    elif kind == "java":
+        text = _JAVA_QUOTATION.sub("", text.replace("''", ""))
     if kind in _LIKE_C or kind == "python":
         return _printf_fields(text, kind)
     found = re.findall(_FIELDS.get(kind, _ANY_FIELD), text)

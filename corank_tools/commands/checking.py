@@ -1,14 +1,18 @@
-"""The flag --glossary, which several commands share."""
+"""The flags --glossary and --ignore, which several commands share."""
 
 from typing import Annotated
 
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.reading import read_glossary
 from corank_tools.commands.file_flags import input_file
+from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
 
 GlossaryFile = Annotated[
     str | None, input_file("--glossary", "Terms to keep to: TSV, CSV, xlsx or TBX.")
+]
+Ignore = Annotated[
+    list[str] | None, option("--ignore", "FAULT", "Turn this check off; may be repeated.")
 ]
 
 

@@ -1,0 +1,62 @@
+"""What a tool should have taken off: escapes, a decoder's marks, and Burmese in Zawgyi."""
+
+import html
+import re
+from collections.abc import Callable
+from functools import cache
+
+from corank_tools.formats.plain_text.subwords import MARKS, joined
+
+# Spaces and hyphens that do not show are escaped on purpose.
+_ENTITY = re.compile(r"&(?!nbsp;|shy;|thinsp;|#160;|#8239;|lrm;|rlm;|zwn?j;)(?:amp;)*#?\w+;")
+_HAS_MARKUP = re.compile(r"&#?\w+;|</?[A-Za-z]")
+_LANGUAGE_TAG = re.compile(
+    r"^(?:__[a-z]{2,3}(?:_\w{2,4})?__|>>[a-z]{2,3}(?:_\w{2,4})?<<|[a-z]{3}_[A-Z][a-z]{3}) +"
+)
+_UNKNOWN = ("<unk>", "<UNK>", "[UNK]", "\u2047")
+_MAY_HAVE_ANY = re.compile("[&_<@\u2581\uffed\u2047]")
+_BURMESE = re.compile("[\u1000-\u109f]")
+_SURELY_ZAWGYI = 0.99
+
+
+def may_have_leftovers(text: str) -> bool:
+    return "UNK" in text or bool(_MAY_HAVE_ANY.search(text))
+
+
+def without_leftovers(text: str, source: str) -> str:
+    """Nothing that the source has too is one."""
+    if not _HAS_MARKUP.search(source):
+        text = _ENTITY.sub(
+            lambda found: html.unescape(re.sub("(?:amp;)+(?=#?\\w+;)", "", found[0])), text
+        )
+    if (
+        (tag := _LANGUAGE_TAG.match(text))
+        and tag[0].strip() not in source
+        and not _LANGUAGE_TAG.match(source)
+    ):
+        text = text[tag.end() :]
+    for kind, mark in MARKS.items():
+        if (found := mark.search(text)) and found[0].strip() not in source:
+            text = joined(text, kind)
+    return text
+
+
+def has_leftovers(text: str, source: str) -> bool:
+    if not may_have_leftovers(text):
+        return False
+    is_unknown = any(mark in text and mark not in source for mark in _UNKNOWN)
+    return is_unknown or without_leftovers(text, source) != text
+
+
+@cache
+def _zawgyi_probability() -> Callable[[str], float]:
+    from myanmartools import ZawgyiDetector
+
+    return ZawgyiDetector().get_zawgyi_probability  # type: ignore[no-any-return]
+
+
+def is_zawgyi(text: str, language: str | None) -> bool:
+    """Shan, Mon and Karen use the code points that Zawgyi took, so they would pass for it."""
+    if language not in (None, "my") or text.isascii() or not _BURMESE.search(text):
+        return False
+    return _zawgyi_probability()(text) >= _SURELY_ZAWGYI

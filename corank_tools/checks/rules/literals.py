@@ -1,0 +1,88 @@
+"""Parts of a program's message that are no words: keys, options, names of code, and links.
+
+Each rule gives what the text has lost, or None. Prose has look-alikes of them all.
+"""
+
+import re
+from collections import Counter
+
+from corank_tools.text.word_lists import word_list
+
+MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]| $")
+_LONGEST_LABEL = 70
+# Not "R&D", an entity or a part of an address.
+_AMPERSAND = re.compile(r"(?<!&)&(?![\w#]+[;=])\w(?<![A-Z]&[A-Z])")
+_UNDERSCORED = re.compile(r"(?<![^\s(\[<>\"'-])([A-Za-z]*)_([A-Za-z]+)(?![\w(=%}]|\.\w)")
+_OPTION = re.compile(r"(?<![\w-])--[a-z][a-z\d]+(?:-[a-z\d]+)*(?![\w'’]|-\W)(?<!--\w\w)", re.ASCII)
+_FUNCTION = re.compile(r"\b[A-Za-z_]\w+(?=\(\))", re.ASCII)
+_NUMBERED = re.compile(r"(?<![\w$])\$([1-9])(?![\w-]|[.,]\d| ?(?:[mb]illion|trillion|bn|m)\b)")
+_MONEY = re.compile(r"(?i)[$€£¥]|dol|dól|дол|usd|ドル|美元|달러|دولار|ڈالر")
+_AFTER_COLON = re.compile(r"(?<![^\s(\"']):[a-z][a-z_]{2,}\b(?!:)", re.ASCII)
+_PROMPT = re.compile(r"[:?>\])] $")
+_HAS_OWN_SPACE = "：？）】，。"  # a full-width mark
+_COMMON_ZIPF = 3.0
+
+
+def _is_marked_word(found: re.Match[str]) -> bool:
+    """As "_Print" and "E_xit" are, but not "file_name"."""
+    start, end = found.groups()
+    if not start:
+        return not end.isupper() or len(end) <= 2
+    if (start + end).isupper() or not found.string[0].isupper() or not (english := word_list("en")):
+        return False
+    whole, *halves = english.zipfs([word.lower() for word in (start + end, start, end)])
+    has_two_words = min(len(start), len(end)) > 2 and min(halves) > whole
+    return whole >= _COMMON_ZIPF and not has_two_words
+
+
+def _accelerator(source: str, text: str) -> str | None:
+    if len(source) > _LONGEST_LABEL or not source.replace("…", "").isascii():
+        return None
+    if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
+        return "lacks the accelerator &"
+    found = _UNDERSCORED.search(source) if source.count("_") == 1 and "_" not in text else None
+    return "lacks the accelerator _" if found and _is_marked_word(found) else None
+
+
+def _name_of_code(source: str, text: str) -> str | None:
+    has_dashes = re.search(r"\w-- |\s--\s", source)  # round a remark, in prose
+    for name in (*(() if has_dashes else _OPTION.findall(source)), *_FUNCTION.findall(source)):
+        if name.lower() not in text.lower():
+            return f"lacks {name}"
+    for name in _AFTER_COLON.findall(source):  # Laravel lets its case show the value's
+        if name not in text.lower():
+            return f"lacks {name}"
+    return None
+
+
+def _numbered_variable(source: str, text: str) -> str | None:
+    """A price keeps its number or its currency."""
+    wanted = _NUMBERED.findall(source)
+    if _MONEY.search(re.sub(r"\$\d", "", text)):
+        return None
+    return next((f"lacks ${digit}" for digit in wanted if digit not in text), None)
+
+
+def _final_space(source: str, text: str) -> str | None:
+    is_lost = _PROMPT.search(source) and not (text[-1:].isspace() or text[-1:] in _HAS_OWN_SPACE)
+    return "lacks the prompt's final space" if is_lost and len(source) <= _LONGEST_LABEL else None
+
+
+def _link_targets(text: str) -> Counter[str]:
+    """A whole address may change, since another language may have a page of its own."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt().parseInline(text)[0].children or ()
+    targets = [str(each.attrs.get("href") or each.attrs.get("src") or "") for each in tokens]
+    paths = [each for each in targets if re.search("[./#%]", each)]
+    return Counter("a link" if "://" in each else f"the link to {each}" for each in paths)
+
+
+def _markdown_link(source: str, text: str) -> str | None:
+    lost = _link_targets(source) - _link_targets(text) if "](" in source else ()
+    return next((f"lacks {link}" for link in lost), None)
+
+
+def lost_literal(source: str, text: str) -> str | None:
+    rules = _accelerator, _name_of_code, _numbered_variable, _final_space, _markdown_link
+    return next(filter(None, (rule(source, text) for rule in rules)), None)
