@@ -87,7 +87,7 @@ class Cleaning:
 
     def _learn(self) -> "RelatednessModel":
         from corank_tools.checks.relatedness.pair_score import shipped_weights
-        from corank_tools.checks.relatedness.scoring import RelatednessModel, Sample, example_in
+        from corank_tools.checks.relatedness.scoring import Sample, example_in
 
         def example_of(record: Record) -> "Example | None":
             translations = checked_translations(record).usable()
@@ -98,7 +98,7 @@ class Cleaning:
 
         sample = Sample(self.seed)
         self.corpus.gather(example_of, sample.add, spool=True)
-        model = RelatednessModel(sample.learn(), shipped_weights())
+        model = sample.model(shipped_weights())
         if self.save_model is not None:
             if not model.aligners:
                 raise InputError(f"there is no model to save: relatedness needs {_NEEDS}")

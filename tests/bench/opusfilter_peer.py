@@ -6,13 +6,14 @@ import sys
 from opusfilter import filters
 from opusfilter.pipeline import FilterPipeline
 
+SCRIPTS = ["Cyrillic" if language == "bg" else "Latin" for language in sys.argv[1:3]]
 pipeline = FilterPipeline(
     [
         filters.LengthFilter(min_length=1, max_length=100, unit="word"),
         filters.LengthRatioFilter(threshold=3, unit="word"),
         filters.LongWordFilter(threshold=40),
         filters.HtmlTagFilter(),
-        filters.CharacterScoreFilter(scripts=["Latin", "Latin"], thresholds=[1, 1]),
+        filters.CharacterScoreFilter(scripts=SCRIPTS, thresholds=[1, 1]),
         filters.TerminalPunctuationFilter(threshold=-2),
         filters.NonZeroNumeralsFilter(threshold=0.5),
         filters.RepetitionFilter(),

@@ -8,6 +8,7 @@ from pathlib import Path
 import against_peers
 import at_limits
 import cleaning
+import crawl
 import fluency
 import growth
 import importers
@@ -29,6 +30,7 @@ PARTS = {
     "llm": (llm, "judge"),
     "terms": (terms, "terms"),
     "cleaning": (cleaning, "potet-fr-en.jsonl"),
+    "crawl": (crawl, "crawl"),
     "routing": (routing, "qe"),
     "importers": (importers, "urdu-en.jsonl"),
     "limits": (at_limits, "urdu-en.jsonl"),

@@ -17,6 +17,7 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 30_000, 10_000_000
+_SCORED_PAIRS = 2_000  # of each pair of languages, to tell how clean the corpus is
 
 
 class RelatednessModel(SavedModel):
@@ -25,6 +26,7 @@ class RelatednessModel(SavedModel):
 
     aligners: dict[str, Aligner]  # by the stated languages, as in "fr-en" or "und-en"
     pair_weights: PairWeights | None = None  # version 1 has none, and gives no pair_score
+    cleanness: dict[str, float] = {}  # by languages: log odds to add, in a clean corpus
 
 
 class Scores(NamedTuple):
@@ -36,9 +38,27 @@ class Scores(NamedTuple):
 
 
 class Example(NamedTuple):
+    """A source and a text, as they are compared."""
+
     languages: str
-    source: str  # tokenized, as is the text
+    source: str
     text: str
+
+    @classmethod
+    def of(cls, record: Record, text: str) -> "Example":
+        bare = comparer(record)
+        source = bare(within_limit(record["source"])).strip()
+        return cls(languages_of(record), source, bare(within_limit(text)))
+
+    def tokens(self) -> tuple[list[str], list[str]]:
+        return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
+
+    def read(self, aligners: dict[str, Aligner]) -> tuple[Reading | None, list[float]]:
+        """What the corpus's words say of it, and all of its features."""
+        aligner = aligners.get(self.languages)
+        reading = None if aligner is None else aligner.read(*self.tokens())
+        source_lang, target_lang = self.languages.split("-")
+        return reading, features_of(self.source, self.text, (source_lang, target_lang), reading)
 
 
 def languages_of(record: Record) -> str:
@@ -46,17 +66,12 @@ def languages_of(record: Record) -> str:
     return f"{source or 'und'}-{target or 'und'}"
 
 
-def _tokenized(text: str, record: Record) -> str:
-    return lowercase_tokens(comparer(record)(within_limit(text)))
-
-
 def example_in(record: Record, texts: list[str]) -> Example | None:
     """Of a segment's candidates, the one of middling length is least likely to be junk."""
     usable = sorted(filter(is_usable, texts), key=len)
-    if not usable or not is_usable(source := record.get("source") or ""):
+    if not usable or not is_usable(record.get("source")):
         return None
-    sides = _tokenized(source, record), _tokenized(usable[len(usable) // 2], record)
-    return Example(languages_of(record), *sides)
+    return Example.of(record, usable[len(usable) // 2])
 
 
 class Sample:
@@ -68,25 +83,22 @@ class Sample:
             size = len(example.source) + len(example.text)
             self._examples.add((self._examples.seen, example), size)
 
-    def learn(self) -> dict[str, Aligner]:
+    def aligners(self) -> dict[str, Aligner]:
         groups: dict[str, dict[int, TokenPair]] = defaultdict(dict)
-        for _, (languages, *sides) in sorted(self._examples.items()):
-            source, text = ([*map(sys.intern, side.split())] for side in sides)
-            groups[languages].setdefault(source_key(source), (source, text))
+        for _, example in sorted(self._examples.items()):
+            source, text = ([*map(sys.intern, side)] for side in example.tokens())
+            groups[example.languages].setdefault(source_key(source), (source, text))
         aligners = {key: learn_aligner([*groups[key].values()]) for key in sorted(groups)}
         return {key: each for key, each in aligners.items() if each is not None}
 
-
-def read_pair(
-    record: Record, text: str, aligner: Aligner | None
-) -> tuple[Reading | None, list[float]]:
-    """What the corpus's words say of a record's text, and all of its features."""
-    bare = comparer(record)
-    source, text = bare(within_limit(record["source"])).strip(), bare(within_limit(text))
-    tokens = lowercase_tokens(source).split(), lowercase_tokens(text).split()
-    reading = None if aligner is None else aligner.read(*tokens)
-    languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
-    return reading, features_of(source, text, languages, reading)
+    def model(self, weights: PairWeights) -> RelatednessModel:
+        aligners, score = self.aligners(), weights.scorer()
+        scores: dict[str, list[float]] = defaultdict(list)
+        for _, example in self._examples.items():
+            if len(scores[example.languages]) < _SCORED_PAIRS:
+                scores[example.languages].append(score(example.read(aligners)[1], 0, None))
+        cleanness = {key: weights.cleanness(scores[key]) for key in sorted(scores)}
+        return RelatednessModel(aligners, weights, cleanness)
 
 
 class Relatedness:
@@ -94,6 +106,7 @@ class Relatedness:
         self._aligners, weights = model.aligners, model.pair_weights
         self._score = None if weights is None else weights.scorer()
         self._cut = 0.0 if weights is None else weights.cut
+        self._cleanness = model.cleanness
 
     def knows(self, record: Record) -> bool:
         return languages_of(record) in self._aligners
@@ -102,12 +115,11 @@ class Relatedness:
         """For a record that has a source. Only a pair gets a `pair_score`."""
         if not is_usable(text):
             return Scores(pair_score=0.0 if self._score and holder is record else None)
-        reading, features = read_pair(record, text, self._aligners.get(languages_of(record)))
+        example = Example.of(record, text)
+        reading, features = example.read(self._aligners)
         related = reading.log_odds if reading and reading.is_long_enough else None
-        is_unrelated = related is not None and related <= 0
         if self._score is None or holder is not record:
-            return Scores(related, None, is_unrelated)
+            return Scores(related, None, related is not None and related <= 0)
         judged = judge_score(signals_of(record)) if "signals" in record else None
-        score = self._score(features, judged)
-        # The judge has read for meaning, so its word outweighs that of the lexicon.
-        return Scores(related, score, score < self._cut or (is_unrelated and judged is None))
+        score = self._score(features, self._cleanness.get(example.languages, 0), judged)
+        return Scores(related, score, score < self._cut)
