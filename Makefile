@@ -18,10 +18,14 @@ MANIFEST ?= corank_tools/research/paper/corpora.toml
 # Users' paths reach the recipes through the environment, so that no character in them is special.
 override IN := $(value IN)
 override OUT := $(value OUT)
+override SOURCE := $(value SOURCE)
+override TARGET := $(value TARGET)
+override AGAINST := $(value AGAINST)
+override PROMPT := $(or $(value PROMPT),$(if $(LANGS),Translate into {target_language}: ){source})
 ifneq ($(origin DATA),file)
 override DATA := $(value DATA)
 endif
-export LLM IN OUT DATA MANIFEST PAPER
+export LLM IN OUT SOURCE TARGET LANGS AGAINST WORDS PROMPT DATA MANIFEST PAPER
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 comma := ,
@@ -128,12 +132,22 @@ relabel: $(INSTALLED) ## IN=edits.jsonl OUT=dir [SIGNALS=--adequacy] [FLAGS='--m
 	  | binqe-label $(FLAGS) --report "$$draft/report.json" > "$$draft/labelled.jsonl"; \
 	cat "$$draft/report.json"; $(call publish_in,"$$OUT")
 
-clean-corpus: setup ## IN=pairs.jsonl OUT=dir [FLAGS='--model FILE']: repair a parallel corpus, and drop its junk
-	@$(need_input); $(call draft_in,"$$OUT"); \
-	mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" -- "$$IN" \
-	  > "$$draft/checked.jsonl"; \
-	mt-export tsv --quiet --fields source,mt --drop-faults "$$draft/checked.jsonl" > "$$draft/clean.tsv"; \
-	$(call publish_in,"$$OUT")
+clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [LANGS=en:de] [AGAINST=FILE] [WORDS=N] [FLAGS=...]: make a training set
+	@[ -n "$$SOURCE" ] || $(need_input); $(call draft_in,"$$OUT"); \
+	languages=($${LANGS:+--source-lang "$${LANGS%:*}" --target-lang "$${LANGS#*:}"}); \
+	check() { mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" "$$@"; }; \
+	case "$$IN" in \
+	  '') mt-import text "$${languages[@]}" --source "$$SOURCE" --mt "$$TARGET" | check;; \
+	  *.tsv | *.tsv.*) mt-import table "$${languages[@]}" --quoting none --columns source,mt -- "$$IN" | check;; \
+	  *) check -- "$$IN";; \
+	esac > "$$draft/checked.jsonl"; \
+	mt-dedup --quiet $${AGAINST:+--against "$$AGAINST"} --report "$$draft/duplicates.json" \
+	  "$$draft/checked.jsonl" > "$$draft/.unique"; \
+	mt-export tsv --quiet --fields source,mt $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
+	  > "$$draft/clean.tsv"; \
+	mt-export chat --quiet --prompt "$$PROMPT" $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
+	  > "$$draft/chat.jsonl"; \
+	$(call publish_in,"$$OUT"); .venv/bin/python -m corank_tools.pages.removals "$$OUT"
 
 data: setup ## [MANIFEST=FILE]: fetch and convert the papers' corpora into build/data
 	.venv/bin/python -m corank_tools.research.paper data --manifest "$$MANIFEST" build/data
@@ -155,7 +169,7 @@ builtin-model: setup ## [DATA=DIR]: rebuild the model behind binqe-label --model
 	binqe-features -- "$$DATA/wmt12-en-es.jsonl" \
 	  | binqe-label --classifier logistic --save-model corank_tools/binqe/builtin.json > /dev/null
 
-weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behind consensus
+weights: .venv/.neural ## [DATA=DIR] [FLAGS=--no-neural]: refit the weights behind consensus and pair_score
 	.venv/bin/python -m corank_tools.research.fitting $(FLAGS) -- "$$DATA"
 
 bench: setup ## [DATA=DIR] [ONLY='peers growth ...']: time the commands beside their peers

@@ -23,6 +23,8 @@ from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import read_records
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
+from corank_tools.export.dedup import Dedup
+from corank_tools.export.fields import winning_text
 from corank_tools.llm.workflow import Judge
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
@@ -66,7 +68,7 @@ def select(
     except RecordError as error:
         raise RecordError(str(error).removeprefix("segments[0]").lstrip(".: ")) from None
     selected, scores = done["selected"], [c.get("score") for c in done["candidates"]]
-    return Choice(selected["text"], selected["index"], selected["confidence"], scores)
+    return Choice(winning_text(done), selected["index"], selected["confidence"], scores)
 
 
 def select_all(
@@ -108,6 +110,15 @@ def check(
     corpus = InMemory(records)
     options["glossary"] = _glossary(options.get("glossary"))
     Cleaning(corpus, model=model, save_model=_path_or_none(save_model), **options).run()
+    return corpus.results
+
+
+def dedup(
+    records: Iterable[Record], *, against: Iterable[Record] | Path | None = None, **options: Any
+) -> list[Record]:
+    """The records that mt-dedup(1) keeps. The options are its flags, as in ``side="source"``."""
+    corpus, test_set = InMemory(records), _corpus_or_none(against, "against")
+    Dedup(corpus, against=[] if test_set is None else [test_set], **options).run()
     return corpus.results
 
 

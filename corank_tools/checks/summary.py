@@ -72,9 +72,16 @@ def lines_of(report: Record) -> Iterator[str]:
     if report["repaired"]:
         yield f"repaired {report['repaired']:,} of {texts:,} texts"
     yield f"texts with a fault: {report['faulty']:,} of {texts:,} ({report['faulty'] / texts:.1%})"
-    for fault, count in report["faults"].items():
-        yield f"  {fault}: {count:,}"
-        for example in report["examples"][fault]:
-            name = "" if example["id"] is None else f"[{_cut(str(example['id']), 20)}] "
-            source, text = (_cut(example[k] or "", _SHOWN_CHARACTERS) for k in ("source", "text"))
-            yield f"    {name}{source} -> {text}"
+    yield from example_lines(report["faults"], report["examples"])
+
+
+def example_lines(counts: dict[str, int], examples: dict[str, list[Record]]) -> Iterator[str]:
+    for kind, count in counts.items():
+        yield f"  {kind}: {count:,}"
+        yield from (f"    {shown(example)}" for example in examples[kind])
+
+
+def shown(example: Record) -> str:
+    name = "" if example["id"] is None else f"[{_cut(str(example['id']), 20)}] "
+    source, text = (_cut(example[key] or "", _SHOWN_CHARACTERS) for key in ("source", "text"))
+    return f"{name}{source} -> {text}"

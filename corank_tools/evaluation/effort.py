@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, as_number, text_field
-from corank_tools.text._tokenize import has_unspaced
 from corank_tools.text.markup import tag_remover
-from corank_tools.text.tokenizers import lowercase_words
+from corank_tools.text.tokenizers import count_words
 
 _SECONDS_AN_HOUR = 3600
 
@@ -24,14 +23,8 @@ def effort_of(record: Record) -> Effort | None:
         return None
     if (seconds := as_number(record["seconds"], "seconds")) < 0:
         raise RecordError("seconds: expected 0 or more")
-    words = _count_words(tag_remover(record)(text_field(record, "source")))
+    words = count_words(tag_remover(record)(text_field(record, "source")))
     return Effort(words, seconds) if seconds and words else None
-
-
-def _count_words(text: str) -> int:
-    """What stands between spaces, but each character of a script that has none."""
-    sizes = ((len(lowercase_words(run).split()), run) for run in text.split())
-    return sum(size if has_unspaced(run) else min(size, 1) for size, run in sizes)
 
 
 def speed_columns(efforts: Sequence[Effort]) -> Record:

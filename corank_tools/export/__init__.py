@@ -1,1 +1,1 @@
-"""What mt-export writes of each record, whatever the format."""
+"""From checked records to what is handed on: mt-dedup, and the rows of mt-export."""

@@ -19,11 +19,14 @@ from corank_tools.core.records import (
     selection_of,
     text_field,
 )
+from corank_tools.text.locales import english_name
+from corank_tools.text.wording import wording
 
 TARGET = "target"  # as a field: selected.text, or a pair's post_edit, or else its mt
 JUDGE = "signals.judge"
 _PAIR_TEXTS = {"mt", "post_edit"}
 _SOMETIMES = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
+_LANGUAGE_NAMES = {"source_language": "source_lang", "target_language": "target_lang"}
 _ABSENT: Any = object()
 # Tabs, and all that some program takes for the end of a line.
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
@@ -50,10 +53,30 @@ def confidence_of(record: Record) -> float:
     return number_field(record, "confidence" if is_pairs_own else "selected.confidence")
 
 
+def quality_of(record: Record, default: float | None = None) -> float:
+    """What records are ranked by: a pair's ``pair_score``, or else the confidence."""
+    if "selected" not in record and record.get("pair_score") is not None:
+        return number_field(record, "pair_score")
+    if field(record, "selected.confidence", record.get("confidence")) is None:
+        if default is not None:
+            return default
+        if not is_segment(record) and "selected" not in record:
+            return number_field(record, "pair_score")
+    return confidence_of(record)
+
+
 def target_of(record: Record) -> str:
     if is_segment(record) or "selected" in record:
-        return selection_of(record)["text"] or ""
+        return winning_text(record) or ""
     return text_field(record, "mt" if is_unedited(record) else "post_edit")
+
+
+def winning_text(record: Record) -> str | None:
+    """With its language's own quotation marks, where consensus found them in a rival."""
+    selected = selection_of(record)
+    text: str | None = selected["text"]
+    typeset = selected.get("typeset")
+    return typeset if text and type(typeset) is str and wording(typeset) == wording(text) else text
 
 
 def is_unedited(record: Record) -> bool:
@@ -67,7 +90,7 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
         if candidate is not None:
             return candidate["text"]
         if is_segment(record) or "selected" in record:
-            return selection_of(record)["text"]
+            return winning_text(record)
         return (
             record[TARGET]
             if TARGET in record and not record.keys() & _PAIR_TEXTS
@@ -75,6 +98,11 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
         )
     if path == f".{TARGET}":
         return field(record, TARGET)
+    if path in _LANGUAGE_NAMES and path not in record:
+        code = text_field(record, _LANGUAGE_NAMES[path])
+        if (name := english_name(code)) is None:
+            raise RecordError(f"{path}: no language is known by the code {code!r}")
+        return name
     if path == "source":
         return text_field(record, path)
     if path.startswith("selected.") and selection_of(record)["text"] is None:

@@ -1,23 +1,30 @@
 """Chosen and rejected translations of one prompt, for preference training."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from corank_tools.core.errors import UsageError
+import numpy as np
+
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.tally import Tally
-from corank_tools.export.fields import JUDGE, cell_of, value_of
+from corank_tools.export.fields import JUDGE, value_of
+from corank_tools.export.prompts import check_template, filled, message
 from corank_tools.export.rows import Rows, ranking
+from corank_tools.text.languages import base_of
+from corank_tools.text.markup import comparer
+from corank_tools.text.similarity import SIMILARITIES
+from corank_tools.text.tokenizers import count_words
+from corank_tools.text.wording import wording
 
-Rejected = Literal["worst", "runner-up"]
+Rejected = Literal["plausible", "worst", "runner-up"]
 
 # What one major error costs, where MQM's 25 points are spread over a judge's 100.
 _JUDGE_MARGIN = 20
-_SLOT = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
+_LEAST_LIKENESS, _USUAL_SHARE = 0.2, 0.6  # in chrF; unrelated sentences have less than the first
+_SALAD_WORDS = 4  # a shorter text can be unlike its rivals and still be a real attempt
 
 
 @dataclass
@@ -41,14 +48,13 @@ class Preferences:
 
     prompt: str = "{source}"
     min_margin: float | None = None
-    rejected: Rejected = "worst"
+    rejected: Rejected = "plausible"
     allow_faults: bool = False
     conversational: bool = False
     judged_only: bool = False
 
     def __post_init__(self) -> None:
-        if not any(_SLOT.findall(self.prompt)):
-            raise UsageError("--prompt has no field in it, such as {source}")
+        check_template(self.prompt)
 
     def of(self, record: Record) -> Record | None:
         """None where the segment shows no preference."""
@@ -62,7 +68,16 @@ class Preferences:
         else:
             pairs = [] if self.judged_only else self._by_score(ranked)
         pairs = [pair for pair in pairs if self.allow_faults or not pair.rejected.get("faults")]
-        return pairs[-1 if self.rejected == "worst" else 0] if pairs else None
+        bare, language = comparer(record), base_of(record.get("target_lang"))
+        pairs = [
+            pair
+            for pair in pairs
+            if len({wording(bare(side["text"]), language) for side in pair[:2]}) > 1
+        ]
+        if pairs and self.rejected == "plausible":
+            stray = _implausible([each for each in ranked if not each.get("faults")], bare)
+            pairs = [pair for pair in pairs if pair.rejected["index"] not in stray]
+        return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
 
     def _by_score(self, ranked: list[Record]) -> list[Pair]:
         """The winner with each that it beat, best first. A winner with a fault is never chosen."""
@@ -81,15 +96,12 @@ class Preferences:
         return _clear_wins(scored, least, True) + junk
 
     def example(self, record: Record, pair: Pair) -> Record:
-        # In one pass, so that braces in a user's text stay text.
-        prompt = _SLOT.sub(
-            lambda slot: cell_of(record, slot[1]) if slot[1] else slot[0][0], self.prompt
-        )
+        prompt = filled(self.prompt, record)
         texts = {"prompt": prompt, "chosen": pair.chosen["text"], "rejected": pair.rejected["text"]}
         if not self.conversational:
             return texts
         return {
-            key: [{"role": "user" if key == "prompt" else "assistant", "content": text}]
+            key: [message("user" if key == "prompt" else "assistant", text)]
             for key, text in texts.items()
         }
 
@@ -98,6 +110,22 @@ def _clear_wins(scored: list[tuple[Record, float]], least: float, is_judged: boo
     (best, top), *rivals = scored
     margins = ((each, round(top - score, 9)) for each, score in rivals)
     return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= least]
+
+
+def _implausible(sound: list[Record], bare: Callable[[str], str]) -> set[int]:
+    """The indices of texts that are far less like the others than those are like each other."""
+    texts = [bare(each["text"]) for each in sound]
+    if len(texts) < 2:
+        return set()
+    alike = SIMILARITIES["chrf"](texts)
+    np.fill_diagonal(alike, np.nan)
+    likeness = np.nanmedian(alike, axis=1)
+    least = max(_LEAST_LIKENESS, _USUAL_SHARE * np.median(likeness))
+    return {
+        each["index"]
+        for each, text, own in zip(sound, texts, likeness)
+        if own < least and count_words(text) >= _SALAD_WORDS
+    }
 
 
 def _value_of(record: Record, path: str, pair: Pair) -> Any:

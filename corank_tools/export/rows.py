@@ -21,9 +21,10 @@ from corank_tools.core.records import (
 from corank_tools.core.states import is_doubted
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
-from corank_tools.export.fields import TARGET, Filter, confidence_of, is_unedited
+from corank_tools.export.fields import TARGET, Filter, is_unedited, quality_of
 from corank_tools.export.vetting import UNFINISHED, announce, translation_among, verdict_at
 from corank_tools.text.markup import comparer
+from corank_tools.text.tokenizers import count_words
 
 Spelt = TypeVar("Spelt")
 
@@ -66,12 +67,13 @@ class Rows:
     keep_faults: bool = False
     candidates: bool = False
     top: int | None = None
+    words: int | None = None
     is_listing: bool = True  # `candidates` then has them all, to match other programs' scores
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
         at_most_one(drop_faults=self.drop_faults, keep_faults=self.keep_faults)
-        at_most_one(best=self.best is not None, worst=self.worst is not None)
+        at_most_one(best=self.best is not None, worst=self.worst is not None, words=self.words)
 
     def export(
         self,
@@ -106,7 +108,7 @@ class Rows:
             for row in rows:
                 write(row)
 
-        if self.best is None and self.worst is None:
+        if self.best is None and self.worst is None and self.words is None:
             corpus.gather(spell_all, write_all)
         else:
             kept = self._share(corpus, paths)
@@ -144,26 +146,38 @@ class Rows:
             yield candidate, tuple(verdict.faults or [UNFINISHED] * is_unfinished)
 
     def _share(self, corpus: Corpus, paths: Collection[str]) -> bytes:
-        """For each record, whether it is in the share. Of equals, the earlier are."""
+        """For each record, whether it is in the share or the budget. Of equals, the earlier are."""
         import numpy as np
 
-        def confidence_if_kept(record: Record) -> float:
+        def measure(record: Record) -> tuple[float, int]:
             if not self.wanted.keeps(record):
-                return math.nan
-            if not self.keep_faults:
-                flaws = [own for _, own in self._vetted(record, paths)]
-                if all(flaws):
-                    corpus.tally(_Counts).unfit.update(flaws)
-                    return math.nan
-            return confidence_of(record)
+                return math.nan, 0
+            flaws = [() if self.keep_faults else own for _, own in self._vetted(record, paths)]
+            if all(flaws):
+                corpus.tally(_Counts).unfit.update(flaws)
+                return math.nan, 0
+            words = self.words and count_words(comparer(record)(text_field(record, "source")))
+            return quality_of(record), (words or 0) * flaws.count(())
 
-        found = array("d")
-        corpus.gather(confidence_if_kept, found.append, spool=True)
-        confidence, share = np.asarray(found), self.best or self.worst or 0
-        eligible = int(np.isfinite(confidence).sum())
+        qualities, sizes = array("d"), array("I")
+
+        def add(found: tuple[float, int]) -> None:
+            qualities.append(found[0])
+            sizes.append(found[1])
+
+        corpus.gather(measure, add, spool=True)
+        quality, share = np.asarray(qualities), self.best or self.worst or 0
+        eligible = int(np.isfinite(quality).sum())
+        order = np.argsort(quality if self.worst else -quality, kind="stable")[:eligible]
         count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
-        kept = np.zeros(len(confidence), bool)
-        kept[np.argsort(-confidence if self.best else confidence, kind="stable")[:count]] = True
+        if self.words is not None:
+            totals = np.asarray(sizes)[order].cumsum()
+            count = int(totals.searchsorted(self.words, "right"))
+            if eligible:
+                words = totals[count - 1] if count else 0
+                corpus.note(f"took {count:,} of {eligible:,} records, with {words:,} source words")
+        kept = np.zeros(len(quality), bool)
+        kept[order[:count]] = True
         return kept.tobytes()
 
     def _candidates(self, record: Record) -> list[Record] | list[None]:

@@ -23,7 +23,11 @@ def verdict_at(verdicts: Verdicts, record: Record, path: str) -> Verdict:
     if text is not None and type(text) is not str:
         raise RecordError(f"{path}: expected a string")
     has_target = not record.keys().isdisjoint(("candidates", "selected", "mt", "post_edit"))
-    if path != "mt" and has_target and text == value_of(record, TARGET):
+    if (
+        path != "mt"
+        and has_target
+        and (path == "selected.text" or text == value_of(record, TARGET))
+    ):
         return verdicts.on_target()
     return verdicts.on_mt() if text == record.get("mt", "") else verdicts.on_text(text or "")
 

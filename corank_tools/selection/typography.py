@@ -12,6 +12,7 @@ from corank_tools.text.punctuation import (
     Conventions,
     conventions_of,
 )
+from corank_tools.text.wording import wording
 
 _QUOTES = "".join(sorted(set("".join(PAIRS))))
 _AS_NARROW = {
@@ -60,6 +61,26 @@ def better_set(texts: list[str], source: str, language: str | None) -> dict[int,
             if found:
                 better[place] = found
     return {place: [i for i in found if i not in better] for place, found in better.items()}
+
+
+def typeset(text: str, rivals: list[str], source: str, language: str | None) -> str | None:
+    """The text with a rival's marks for its straight ones, if that rival quotes the same words."""
+    conventions = conventions_of(language)
+    if '""' in conventions.quotes or _CODE.search(source) or _CODE.search(text):
+        return None
+    parts = _QUOTE.split(text)  # outside, mark, inside, mark, outside...
+    if {*parts[1::2]} != {'"'} or len(parts) % 4 != 1:
+        return None
+    for rival in rivals:
+        theirs = _QUOTE.split(rival)
+        is_same = [*map(wording, theirs[2::4])] == [*map(wording, parts[2::4])]
+        if is_same and len(theirs) == len(parts) and not _quote_flaws(rival, conventions, True):
+            for at in range(2, len(parts), 4):
+                inside = theirs[at]  # French has spaces within its marks
+                spaced = inside.replace(inside.strip(), parts[at].strip(), 1)
+                parts[at - 1 : at + 2] = theirs[at - 1], spaced, theirs[at + 1]
+            return "".join(parts)
+    return None
 
 
 def _skeleton(text: str) -> str:

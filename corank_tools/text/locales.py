@@ -6,6 +6,8 @@ Each takes a base code, and finds nothing for a language that CLDR lacks.
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from corank_tools.text.languages import language_of
+
 if TYPE_CHECKING:
     from babel import Locale
     from unicode_rbnf import RbnfEngine
@@ -31,6 +33,20 @@ def name_of_language(named: str | None, language: str | None) -> str | None:
     locale = _locale(language)
     name: str | None = locale.languages.get(named) if locale and named else None
     return name and name.lower()
+
+
+@lru_cache(1024)
+def english_name(code: str) -> str | None:
+    """Of a whole code: "German" for deu_Latn, and "Portuguese (Brazil)" for pt-BR."""
+    import langcodes
+
+    english, language = _locale("en"), language_of(code)
+    if english is None or language is None:
+        return None
+    stated = langcodes.Language.get(language.tag).simplify_script()
+    name = english.languages.get(stated.language) or english.languages.get(language.base)
+    details = english.scripts.get(stated.script), english.territories.get(stated.territory)
+    return name and name + f" ({', '.join(filter(None, details))})" * any(details)
 
 
 @cache

@@ -105,3 +105,9 @@ def only_one_is_tokenized(first: str, second: str) -> bool:
 def looks_unsegmented(text: str) -> bool:
     """Whether splitting at white space would make one token of a whole clause."""
     return not text.isascii() and has_unspaced_run(text)
+
+
+def count_words(text: str) -> int:
+    """What stands between spaces, but each character of a script that has none."""
+    sizes = ((len(lowercase_words(run).split()), run) for run in text.split())
+    return sum(size if has_unspaced(run) else min(size, 1) for size, run in sizes)

@@ -32,9 +32,9 @@ def record_flags(
     label_field: LabelField = "label",
     min_confidence: MinConfidence = None,
     best: Annotated[
-        str | None, option("--best", "SHARE", "Keep the most confident, as 50%.")
+        str | None, option("--best", "SHARE", "Keep the best, by pair_score or confidence, as 50%.")
     ] = None,
-    worst: Annotated[str | None, option("--worst", "SHARE", "Keep the least confident.")] = None,
+    worst: Annotated[str | None, option("--worst", "SHARE", "Keep the worst.")] = None,
     drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
 ) -> Rows:
     wanted = Filter(int(label) if label else None, label_field, min_confidence)
@@ -46,8 +46,11 @@ def corpus_flags(
     keep_faults: Annotated[
         bool, flag("--keep-faults", "Write junk and unfinished texts too.")
     ] = False,
+    words: Annotated[
+        int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
+    ] = None,
 ) -> Rows:
-    return replace(rows, keep_faults=keep_faults)
+    return replace(rows, keep_faults=keep_faults, words=words)
 
 
 def candidate_flags(

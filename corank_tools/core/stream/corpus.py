@@ -11,6 +11,7 @@ from corank_tools.core.stream.tally import Tally
 Value = TypeVar("Value")
 Counts = TypeVar("Counts", bound=Tally)
 Transformer = Callable[[Record], Record | list[Record]]
+Replayer = Callable[[int, Record], Record | list[Record]]
 
 _COMMON_SHARE = 0.1
 
@@ -56,7 +57,7 @@ class Corpus(ABC):
         """Measure the spooled records again, writing nothing."""
 
     @abstractmethod
-    def replay(self, function: Callable[[int, Record], Record]) -> None:
+    def replay(self, function: Replayer) -> None:
         """Write what `function` makes of each spooled record and its position among them."""
 
     @abstractmethod

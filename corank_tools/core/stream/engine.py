@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Transformer, Value
+from corank_tools.core.stream.corpus import Corpus, Replayer, Transformer, Value
 from corank_tools.core.stream.jsonl import FAILED, decode_line, encode_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
@@ -67,6 +67,7 @@ class Stream(Corpus):
         self._rejects = None if rejects is None else self.files.growing(rejects)
         self._rejected: Counter[str] = Counter()  # by file; shared with the streams beside this
         self._spool: Spool | None = None
+        self._is_replaying = False
         self._withdrawn: frozenset[int] = frozenset()  # spooled, and rejected on a second look
 
     def beside(self, path: str) -> "Stream":
@@ -117,9 +118,8 @@ class Stream(Corpus):
             if spool and self._spool is not None:
                 self._spool.add(first_record, batch)
 
-    def replay(self, function: Callable[[int, Record], Record]) -> None:
-        assert self._spool is not None, "gather(spool=True) comes first"
-        self._emit(function, iter(self._spool))
+    def replay(self, function: Replayer) -> None:
+        self._emit(function, self._spooled())
 
     def replay_slowly(self, function: Callable[[int, Record], Record], threads: int) -> None:
         """`replay` for slow work that frees the GIL: a record at a time, and with the time left."""
@@ -137,9 +137,8 @@ class Stream(Corpus):
             self._messages.time_left(done, self._spool.size, time.monotonic() - started)
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
-        assert self._spool is not None, "gather(spool=True) comes first"
         withdrawn: list[int] = []
-        for batch, outcome in self._map(partial(self._work, measure, False), iter(self._spool)):
+        for batch, outcome in self._map(partial(self._work, measure, False), self._spooled()):
             self._set_aside(batch, outcome.faults)
             withdrawn += outcome.failed_positions
             yield from outcome.values
@@ -177,6 +176,15 @@ class Stream(Corpus):
             with suppress(InputError):  # the first failure is the one to report
                 self.output.write(encode_line({FAILED: command}))
                 self.output.flush()
+
+    def _spooled(self) -> Iterator[tuple[int, Batch]]:
+        """The size is known by now, so this pass can show how far it has come."""
+        assert self._spool is not None, "gather(spool=True) comes first"
+        started, done, self._is_replaying = time.monotonic(), 0, True
+        for task in self._spool:
+            yield task
+            done += len(task[1].data) + 1
+            self._messages.time_left(done, self._spool.size, time.monotonic() - started)
 
     def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
         for batch, outcome in self._map(partial(self._work, function, True), batches):
@@ -230,7 +238,8 @@ class Stream(Corpus):
             self.tally(type(tally)).add(tally)
         self.passed += outcome.passed
         self.files.has_input |= outcome.passed > 0
-        self.progress(batch.file, batch.first_line)
+        if not self._is_replaying:
+            self.progress(batch.file, batch.first_line)
         return batch, outcome
 
     def _set_aside(self, batch: Batch, faults: list[tuple[int, str]]) -> Batch:

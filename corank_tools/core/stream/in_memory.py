@@ -9,7 +9,7 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Transformer, Value
+from corank_tools.core.stream.corpus import Corpus, Replayer, Transformer, Value
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -51,8 +51,7 @@ class InMemory(Corpus):
         self.results: list[Record] = []
 
     def transform(self, function: Transformer) -> None:
-        for made in self.revisit(lambda _, record: function(record)):
-            self.results += made if isinstance(made, list) else [made]
+        self.replay(lambda _, record: function(record))
 
     def gather(
         self,
@@ -75,8 +74,9 @@ class InMemory(Corpus):
             self.passed += 1
             yield value
 
-    def replay(self, function: Callable[[int, Record], Record]) -> None:
-        self.results += self.revisit(function)
+    def replay(self, function: Replayer) -> None:
+        for made in self.revisit(function):
+            self.results += made if isinstance(made, list) else [made]
 
     def write(self, records: Iterable[Record]) -> None:
         self.results += records

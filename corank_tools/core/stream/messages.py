@@ -8,6 +8,7 @@ from corank_tools.core.printable import printable
 
 _PROGRESS_SECONDS = 0.5
 _LOG_SECONDS = 60
+_BAR = 20  # characters
 
 
 class Messages:
@@ -39,7 +40,7 @@ class Messages:
         clock = f"{left // 3600}:{left // 60 % 60:02}:{left % 60:02}"
         text = f"{100 * done // total}% done, about {clock} left"
         if self._shows_progress:
-            self._show(text)
+            self._show(f"[{'#' * (_BAR * done // total):<{_BAR}}] {text}")
         elif seconds >= _LOG_SECONDS:
             self._next_progress = time.monotonic() + _LOG_SECONDS
             self.say(text)

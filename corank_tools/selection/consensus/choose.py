@@ -18,9 +18,9 @@ from corank_tools.selection.documents.authorship import Options, steady_authors,
 from corank_tools.selection.pool import Pool, rounded, select, winner
 from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.catalogue import SignalTable, kind_of
-from corank_tools.selection.typography import better_set
+from corank_tools.selection.typography import better_set, typeset
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import comparer, has_markup
 
 _MARGIN = 0.05  # by which an overruled candidate loses, as a share of the range of the scores
 _LEAST_RANGE = 0.01  # so that the margin outlasts rounding
@@ -38,7 +38,19 @@ def choose(
     if len(group) > 1:
         disputed = [s.parts.totals() for s in group if len(set(s.contenders.texts)) > 1]
         ruled = _with_document(ruled, usual_spread(disputed))
-    return [_written(segment, by, explain) for segment in ruled]
+    records = [_written(segment, by, explain) for segment in ruled]
+    for segment in ruled if typography else ():
+        _typeset(segment)
+    return records
+
+
+def _typeset(segment: ScoredSegment) -> None:
+    """A rival that differs by a word must not win by its marks, but it can lend them."""
+    record, text = segment.record, segment.record["selected"]["text"]
+    if text and '"' in text and not has_markup(record):
+        rivals = segment.contenders.as_written(record).texts
+        if better := typeset(text, rivals, _source(segment), record.get("target_lang")):
+            record["selected"]["typeset"] = better
 
 
 def _with_part(segment: ScoredSegment, name: str, part: Floats) -> ScoredSegment:

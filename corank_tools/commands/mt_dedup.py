@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file, output_file
+from corank_tools.commands.flags import flag, option
+from corank_tools.commands.learning import write_report
+from corank_tools.core.stream.engine import Stream
+from corank_tools.export.dedup import Dedup, Side, dedup_lines
+
+app = new_app()
+
+
+@command(app, "mt-dedup --against test.jsonl checked.jsonl | mt-export tsv > train.tsv")
+def mt_dedup(
+    stream: Stream,
+    side: Annotated[Side, option("--side", None, "What must be the same in a copy.")] = "both",
+    against: Annotated[
+        list[str] | None,
+        input_file("--against", "Drop what shares either side with this; may be repeated."),
+    ] = None,
+    exact: Annotated[bool, flag("--exact", "Case, spacing and punctuation count too.")] = False,
+    report: Annotated[
+        str | None, output_file("--report", "Write the counts and examples, as JSON.")
+    ] = None,
+) -> None:
+    """Keep the best copy of each pair or selected segment, and drop what a test set has."""
+    found = Dedup(stream, side, [stream.beside(path) for path in against or ()], exact).run()
+    write_report(report, found, stream)
+    for line in dedup_lines(found):
+        stream.note(line)

@@ -1,0 +1,182 @@
+"""mt-dedup: keep the best copy of each pair, and nothing that a test set has.
+
+The records wait on disk. Only a few numbers for each are held in memory.
+"""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Literal, get_args
+from zlib import crc32
+
+import numpy as np
+
+from corank_tools.checks.faults import faults_of
+from corank_tools.checks.summary import Summary, example_lines
+from corank_tools.checks.verdict import Verdicts
+from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.records import (
+    Record,
+    candidates_of,
+    check_shared_fields,
+    is_segment,
+    is_usable,
+    references_of,
+    text_field,
+)
+from corank_tools.core.sameness import canonical
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.export.fields import quality_of, target_of
+from corank_tools.text.languages import base_of, language_of
+from corank_tools.text.wording import wording
+
+Side = Literal["both", "source", "target"]
+KEPT, EXACT, NEAR, AGAINST = range(4)
+_REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", AGAINST: "overlap"}
+JUNK = "junk"  # went as one of those, but no export would have written it anyway
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+
+@lru_cache(1024)
+def _variety(code: str | None) -> str:
+    """The same for de and deu_Latn, but not for pt-BR and pt-PT."""
+    if (language := language_of(code)) is None:
+        return code or ""
+    regions = [part for part in language.tag.split("-") if part.isupper() or part.isdigit()]
+    return "-".join([language.base, language.script or "", *regions])
+
+
+def _sides(record: Record) -> tuple[str, str]:
+    check_shared_fields(record)
+    if is_segment(record):
+        candidates_of(record)
+    return record.get("source") or "", target_of(record)
+
+
+def _texts_of_test(record: Record) -> Iterator[tuple[str | None, str]]:
+    """Each with the field that has its language."""
+    check_shared_fields(record)
+    texts = [text_field(record, key) for key in ("mt", "post_edit", "target") if record.get(key)]
+    texts += references_of(record)
+    if is_segment(record):
+        texts += [candidate["text"] for candidate in candidates_of(record)]
+    if not texts and "source" not in record:
+        raise RecordError("expected a source, or a translation such as mt or references")
+    yield record.get("source"), "source_lang"
+    yield from ((text, "target_lang") for text in texts)
+
+
+def _rank(record: Record) -> float:
+    """Sound before unfinished before junk, then a person's edit, and then by score."""
+    verdict = Verdicts(record).on_target()
+    is_edited = record.get("post_edit") is not None and "machine_edit" not in record
+    return (
+        quality_of(record, 0) + 2 * is_edited - 4 * verdict.is_unfinished - 8 * bool(verdict.faults)
+    )
+
+
+@dataclass
+class Dedup:
+    """The fields after `corpus` are the command's flags."""
+
+    corpus: Corpus
+    side: Side = "both"
+    against: Sequence[Corpus] = ()
+    exact: bool = False
+    _held_out: set[int] = field(default_factory=set, init=False)
+
+    def run(self) -> Record:
+        """Write the records that stay, and return the report."""
+        if self.side not in get_args(Side):
+            raise UsageError(f"--side is one of {', '.join(get_args(Side))}")
+        for test_set in self.against:
+            test_set.gather(self._digests_of_test, self._held_out.update)
+        fates = self._fates()
+
+        def kept(position: int, record: Record) -> list[Record]:
+            if fates[position] == KEPT:
+                return [record]
+            reason = (
+                JUNK if faults_of(record.get("selected") or record) else _REASONS[fates[position]]
+            )
+            self.corpus.tally(Summary).count(record, target_of(record), [reason])
+            return []
+
+        self.corpus.replay(kept)
+        gone = self.corpus.tally(Summary).report()
+        return {
+            "records": len(fates),
+            "kept": len(fates) - gone["texts"],
+            "dropped": gone["faults"],
+            "examples": gone["examples"],
+        }
+
+    def _form(self, text: str, record: Record, language: str) -> str:
+        return canonical(text) if self.exact else wording(text, base_of(record.get(language)))
+
+    def _digests_of_test(self, record: Record) -> list[int]:
+        texts = _texts_of_test(record)
+        return [_digest(self._form(x, record, key)) for x, key in texts if x and is_usable(x)]
+
+    def _keys(self, record: Record) -> tuple[int, int, bool]:
+        """What its copies share, what its exact copies share, and whether a test set has it."""
+        texts = _sides(record)
+        if self.side == "source":
+            text_field(record, "source")
+        forms = (
+            self._form(texts[0], record, "source_lang"),
+            self._form(texts[1], record, "target_lang"),
+        )
+        part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[self.side]
+        languages = _variety(record.get("source_lang")), _variety(record.get("target_lang"))
+        is_held_out = bool(self._held_out) and not self._held_out.isdisjoint(map(_digest, forms))
+        return (
+            _digest(repr((languages, forms[part]))),
+            crc32(repr(texts[part]).encode()),
+            is_held_out,
+        )
+
+    def _fates(self) -> bytes:
+        keys, spellings, marks = array("Q"), array("I"), bytearray()
+
+        def add(found: tuple[int, int, bool]) -> None:
+            keys.append(found[0])
+            spellings.append(found[1])
+            marks.append(AGAINST if found[2] else KEPT)
+
+        self.corpus.gather(self._keys, add, spool=True)
+        fates, key = np.frombuffer(marks, np.uint8), np.asarray(keys)
+        ordered = np.sort(key[fates == KEPT])
+        shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        del ordered
+        if not len(shared):
+            return bytes(marks)
+        has_copy = (shared.take(shared.searchsorted(key), mode="clip") == key) & (fates == KEPT)
+        # Only these are ranked, since that may run the checks.
+        ranks = np.zeros(len(key), np.float32)
+        for position, rank in filter(
+            None, self.corpus.revisit(lambda i, record: (i, _rank(record)) if has_copy[i] else None)
+        ):
+            ranks[position] = -rank
+        copies = np.flatnonzero(has_copy)
+        copies = copies[
+            np.lexsort((ranks[copies], key[copies]))
+        ]  # stable, so ties go to the earlier
+        key = key[copies]
+        is_best = np.r_[True, key[1:] != key[:-1]]
+        spelling = np.asarray(spellings)[copies]
+        is_exact = spelling == spelling[is_best][is_best.cumsum() - 1]
+        fates[copies] = np.where(is_exact, np.uint8(EXACT), np.uint8(NEAR)) * ~is_best
+        return bytes(marks)
+
+
+def dedup_lines(report: Record) -> Iterator[str]:
+    """The report, for a terminal."""
+    if report["records"]:
+        yield f"kept {report['kept']:,} of {report['records']:,} records"
+        yield from example_lines(report["dropped"], report["examples"])
