@@ -113,7 +113,7 @@ test-neural: .venv/.neural ## install the extra neural, and test it on real mode
 	.venv/bin/python -m pip install --quiet sentence-transformers
 	.venv/bin/pytest tests/neural
 
-test-llm: setup ## test mt-judge against llama.cpp's server, with a small real model
+test-llm: setup ## test mt-judge and mt-edit against llama.cpp's server, with a small real model
 	.venv/bin/python -m pip install --quiet gguf huggingface-hub safetensors ml-dtypes
 	.venv/bin/pytest tests/llama_cpp
 

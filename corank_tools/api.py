@@ -25,7 +25,8 @@ from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
 from corank_tools.export.dedup import Dedup
 from corank_tools.export.fields import winning_text
-from corank_tools.llm.workflow import Judge
+from corank_tools.llm.edit.workflow import Editor
+from corank_tools.llm.judge.workflow import Judge
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
 from corank_tools.selection.pool import pool_viewer, read_worker_names
@@ -204,6 +205,22 @@ def judge(
     corpus = InMemory(records)
     options["glossary"] = _glossary(options.get("glossary"))
     Judge(llm, base_url, cache=_path_or_none(cache), **options).run(corpus)
+    return corpus.results
+
+
+def edit(
+    records: Iterable[Record],
+    llm: str,
+    base_url: str | None = None,
+    *,
+    worst: float | str | None = None,
+    cache: Path | None = None,
+    **options: Any,
+) -> list[Record]:
+    """New records, as mt-edit(1) writes. The options are its flags, as in ``worst="25%"``."""
+    corpus, share = InMemory(records), None if worst is None else share_in("worst", str(worst))
+    options["glossary"] = _glossary(options.get("glossary"))
+    Editor(llm, base_url, cache=_path_or_none(cache), worst=share, **options).run(corpus)
     return corpus.results
 
 

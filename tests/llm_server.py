@@ -71,10 +71,10 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(answer=by_length):
+def serving(answer=None):
     """The server has `url`, `requests` and `answer`. An answer of None drops the connection."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.answer, server.requests = answer, []
+        server.answer, server.requests = answer or by_task, []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
@@ -95,3 +95,19 @@ def replaying(records, judged):
         return completion(scores(request, lambda text: known[source, text]))
 
     return answer
+
+
+def edit(text, *errors):
+    return completion(json.dumps({"errors": errors, "text": text}))
+
+
+def by_task(request):
+    """A judge that goes by length, or an editor that finds every draft right."""
+    data = asked(request)
+    return by_length(request) if "translations" in data else edit(data["draft"] or data["source"])
+
+
+def replaying_edits(records, edits):
+    """Answers with `edits`: each record's edited text, by its id."""
+    known = {record["source"]: edits.get(str(record["id"])) for record in records}
+    return lambda request: edit(known[asked(request)["source"]])

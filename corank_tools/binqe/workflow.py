@@ -38,6 +38,7 @@ _JUDGE_NEEDS = f"run mt-judge on at least {MIN_JUDGED} training sentences, good 
 @dataclass
 class _Counts(Tally):
     from_scratch: int = 0
+    machine_edits: int = 0
     unused_signals: int = 0
     unused_judge: int = 0
     unrelated: int = 0
@@ -68,6 +69,7 @@ def label_pairs(
             corpus.tally(_Counts).from_scratch += 1
             return {key: x for key, x in record.items() if key not in ("label", "label_score")}
         record["label"], record["label_score"] = labeller(record)
+        corpus.tally(_Counts).machine_edits += "machine_edit" in record
         corpus.tally(_Counts).labels[labelling.label_and_hter(record)] += 1
         return record
 
@@ -92,9 +94,11 @@ def label_pairs(
             corpus.replay(lambda _, record: add_label(record))
     from_scratch = corpus.tally(_Counts).from_scratch
     note_from_scratch(corpus, from_scratch, "given no label")
-    return labelling.label_report(corpus.tally(_Counts).labels, model) | {
-        "from_scratch": from_scratch
-    }
+    report = labelling.label_report(corpus.tally(_Counts).labels, model)
+    if machine_edits := corpus.tally(_Counts).machine_edits:
+        corpus.report(f"labels that rest on a language model's edit: {machine_edits:,}")
+        report["machine_edits"] = machine_edits
+    return report | {"from_scratch": from_scratch}
 
 
 def _warn_if_near_chance(corpus: Corpus, classifier: Classifier, advice: str) -> None:

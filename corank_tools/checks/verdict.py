@@ -70,7 +70,7 @@ class Verdicts:
         if not faults and self._runs_checks:
             found = self._candidates_faults.get(text)
             faults = self._faults_alone(text) if found is None else found
-        doubts = [*self._breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
+        doubts = [*self.breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
         return Verdict(faults, doubts, is_unfinished(candidate))
 
     def on_mt(self) -> Verdict:
@@ -79,7 +79,7 @@ class Verdicts:
         faults = faults_of(record) or ([] if is_checked else self._faults_alone(text))
         if record.get("route") == "accept":
             return self.if_accepted(faults, "audit_result" in record)
-        doubts = [*self._breaches(text, record), *_origin(record), UNPROVEN]
+        doubts = [*self.breaches(text, record), *_origin(record), UNPROVEN]
         return Verdict(faults, doubts, is_unfinished(record))
 
     def if_accepted(self, faults: list[str], is_audited: bool) -> Verdict:
@@ -88,7 +88,7 @@ class Verdicts:
         A fuzzy guess is not the engine's, so only the job's own audit can speak for it.
         """
         record = self._record
-        doubts = self._breaches(record.get("mt") or "", record)
+        doubts = self.breaches(record.get("mt") or "", record)
         if is_rejected(record) or (is_doubted(record) and not is_audited):
             return Verdict(faults, doubts + _origin(record), True)
         return Verdict(faults, doubts)
@@ -97,7 +97,7 @@ class Verdicts:
         record, text = self._record, text_field(self._record, "post_edit")
         marked = record if text == record.get("mt", text) else {}
         faults = faults_of(marked) or self._faults_alone(text)
-        doubts = [*self._breaches(text, marked), *_origin(record), *_machine_edit(record)]
+        doubts = [*self.breaches(text, marked), *_origin(record), *_machine_edit(record)]
         is_chosen = not faults_of(marked) and "machine_edit" not in record
         if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults):
             faults, doubts = [], [f"may have faults: {', '.join(faults)}", *doubts]
@@ -105,7 +105,7 @@ class Verdicts:
 
     def on_text(self, text: str) -> Verdict:
         """One in a field of the user's own, of whose making nothing is known."""
-        return Verdict(self._faults_alone(text), [*self._breaches(text, {}), UNPROVEN])
+        return Verdict(self._faults_alone(text), [*self.breaches(text, {}), UNPROVEN])
 
     @cached_property
     def _candidates_faults(self) -> dict[str, list[str]]:
@@ -118,7 +118,7 @@ class Verdicts:
     def _faults_alone(self, text: str) -> list[str]:
         return check_texts(self._record, [text], with_outliers=False).faults.get(0, [])
 
-    def _breaches(self, text: str, holder: Record) -> list[str]:
+    def breaches(self, text: str, holder: Record) -> list[str]:
         """Of the glossary. The record's terms count, whether or not a command has marked them."""
         if any(terms := terms_of(self._record)):
             (lapses,) = lapses_in(self._record, terms, [text])

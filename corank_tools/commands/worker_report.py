@@ -1,13 +1,16 @@
 import os
+from dataclasses import dataclass
 from typing import Annotated
 
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import output_file, output_folder
 from corank_tools.commands.flags import flag
 from corank_tools.core.errors import blame
+from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.tally import Tally
 from corank_tools.pages.tables import worker_table
-from corank_tools.selection.workers.answers import Answer, answers_in
+from corank_tools.selection.workers.answers import Answer, answers_in, machine_edits_in
 from corank_tools.selection.workers.edits import EditLog
 from corank_tools.selection.workers.reliability import Evidence
 from corank_tools.selection.workers.report import WorkerReport
@@ -15,6 +18,11 @@ from corank_tools.selection.workers.report import WorkerReport
 app = new_app()
 
 _FIGURES = ("figure1.png", "figure2.png")
+
+
+@dataclass
+class _Counts(Tally):
+    machine_edits: int = 0
 
 
 @command(app, "worker-report --table --html workers.html crowd.jsonl")
@@ -35,7 +43,14 @@ def worker_report(
         if html or figures:
             edits.add(measured[0])
 
-    stream.gather(answers_in, absorb)
+    def measure(record: Record) -> tuple[list[Answer], Evidence | None]:
+        measured = answers_in(record)
+        stream.tally(_Counts).machine_edits += machine_edits_in(record)
+        return measured
+
+    stream.gather(measure, absorb)
+    if count := stream.tally(_Counts).machine_edits:
+        stream.note(f"edits by a language model, which are credited to nobody: {count:,}")
     rows = report.rows()
     if stream.passed and not rows:
         stream.note("warning: no candidate names its translator or editor")

@@ -80,7 +80,8 @@ class Protocol(NamedTuple):
         if self.professionals:
             return []
         if "mt" in record and "selected" not in record:
-            return [("mt", text_field(record, "mt"))]
+            is_apart = "machine_edit" in record and self.ref_field == "post_edit"
+            return [("mt, against mt-edit" if is_apart else "mt", text_field(record, "mt"))]
         selected = selection_of(record)
         return [(name_of(selected.get("by")) or "selected", selected["text"] or "")]
 

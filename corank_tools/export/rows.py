@@ -32,6 +32,7 @@ Spelt = TypeVar("Spelt")
 @dataclass
 class _Counts(Tally):
     unfit: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    machine_edits: int = 0
     by_edited: Counter[bool] = field(default_factory=Counter)
 
 
@@ -100,6 +101,10 @@ class Rows:
                     rows += [] if blank is None else [blank]
                     continue
                 rows.append(row)
+                holder = candidate or record.get("selected") or record
+                if type(holder) is dict and "machine_edit" in holder:
+                    is_written = translation_among(paths) not in (None, "mt")
+                    corpus.tally(_Counts).machine_edits += is_written
                 if candidate is None and TARGET in paths and "mt" in record:
                     corpus.tally(_Counts).by_edited[not is_unedited(record)] += 1
             return rows
@@ -117,6 +122,8 @@ class Rows:
         counts = corpus.tally(_Counts)
         fate = "left out {}" if blank is None else "wrote an empty line for {}"
         announce(counts.unfit, "warning: wrote {}" if self.keep_faults else fate, corpus.note)
+        if counts.machine_edits:
+            corpus.note(f"targets that a language model edited: {counts.machine_edits:,}")
         if counts.by_edited[True]:
             corpus.warn_if_any(
                 counts.by_edited[False], "wrote the mt of pairs that have no post-edit"

@@ -1,24 +1,28 @@
 """Put questions to a server, many at once, and cache each answer as it arrives."""
 
+import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.llm.cache import Cache
-from corank_tools.llm.endpoint import Endpoint, ServerTrouble
-from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Scores, scores_in, text_order
+from corank_tools.llm.endpoint import Endpoint, ServerTrouble, check_whole
+from corank_tools.llm.prompt import NoAnswer, Prompt, Question
 from corank_tools.llm.spending import Spending
 
 ATTEMPTS = 3
 _FAILURES_AT_FIRST = 10  # with nothing scored yet, these end the run
 _TROUBLES_IN_A_ROW = 30  # the server's, whenever they come
 
-_Asked = Future[tuple[str, Scores]]
+_GRACE_SECONDS, _POLL_SECONDS = 10, 0.1
+_Asked = Future[tuple[str, Any]]
 
 
 class _Unasked(Exception):
@@ -30,6 +34,33 @@ def _block_sigpipe() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
 
 
+@contextmanager
+def _deferring_signals(on_signal: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C or SIGTERM takes effect when the block ends. A second one does at once."""
+    is_main = threading.current_thread() is threading.main_thread()
+    usual = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM) if is_main}
+    usual = {each: it for each, it in usual.items() if it not in (signal.SIG_IGN, None)}
+    caught: list[int] = []
+
+    def restore() -> None:
+        for each, handler in usual.items():
+            signal.signal(each, handler)
+
+    def defer(number: int, _: object) -> None:
+        caught.append(number)
+        restore()
+        on_signal()
+
+    for each in usual:
+        signal.signal(each, defer)
+    try:
+        yield
+    finally:
+        restore()
+        if caught:
+            signal.raise_signal(caught[0])
+
+
 @dataclass
 class Asker:
     endpoint: Endpoint
@@ -37,11 +68,13 @@ class Asker:
     cache: Cache
     spending: Spending
     budget: float  # the requests that may still be sent
-    has_scores: bool  # whether this model and prompt have scored any of the records
+    has_answers: bool  # whether this model and prompt have answered for any of the records
+    done: str  # what becomes of a record, as in "scored"
 
     def __post_init__(self) -> None:
         self._lock = threading.Lock()
         self._troubles = 0
+        self._deadline = math.inf
 
     def ask_all(
         self,
@@ -52,16 +85,18 @@ class Asker:
         """In any order, so that a slow answer holds up no other."""
         waiting: set[_Asked] = set()
         started = time.monotonic()
-        with ThreadPoolExecutor(concurrency, initializer=_block_sigpipe) as pool:
+        pool = ThreadPoolExecutor(concurrency, initializer=_block_sigpipe)
+        with _deferring_signals(self._wind_down):
             try:
                 for count, question in enumerate(questions, 1):
                     if self.budget <= 0:
                         break
                     # Another shard may have asked it since.
-                    if self.cache.get(key := self.prompt.key(question)) is None:
-                        waiting.add(pool.submit(self._ask, key, question))
+                    if self.cache.get(self.prompt.keys(question)) is None:
+                        waiting.add(pool.submit(self._ask, question))
                     if len(waiting) > concurrency:
-                        self._collect(waiting)
+                        while len(waiting) > concurrency:
+                            self._collect(waiting)
                         on_progress(count - len(waiting), time.monotonic() - started)
                 while waiting:
                     self._collect(waiting)
@@ -69,33 +104,39 @@ class Asker:
                 self.budget = 0
                 while waiting:  # these are paid for, even if the run has failed
                     self._keep_finished(waiting)
+                pool.shutdown(wait=False)
+
+    def _wind_down(self) -> None:
+        self.budget, self._deadline = 0, time.monotonic() + _GRACE_SECONDS
 
     def _keep_finished(self, waiting: set[_Asked]) -> list[BaseException | None]:
-        finished = wait(waiting, return_when=FIRST_COMPLETED).done
+        finished = wait(waiting, _POLL_SECONDS, FIRST_COMPLETED).done
         waiting -= finished
-        self.cache.put(future.result() for future in finished if future.exception() is None)
+        if time.monotonic() > self._deadline:
+            waiting.clear()
+        if finished:
+            self.cache.put(future.result() for future in finished if future.exception() is None)
         return [future.exception() for future in finished]
 
     def _collect(self, waiting: set[_Asked]) -> None:
         for failure in self._keep_finished(waiting):
             if failure is None:
-                self.has_scores, self._troubles = True, 0
+                self.has_answers, self._troubles = True, 0
             elif isinstance(failure, NoAnswer):
                 self.spending.add_failure(self.endpoint.without_key(str(failure)))
                 self._troubles += isinstance(failure, ServerTrouble)
             elif not isinstance(failure, _Unasked):
                 raise failure
-        if not self.has_scores and self.spending.failures.total() >= _FAILURES_AT_FIRST:
-            raise InputError(f"nothing was scored: {self.spending.causes()}")
+        if not self.has_answers and self.spending.failures.total() >= _FAILURES_AT_FIRST:
+            raise InputError(f"nothing was {self.done}: {self.spending.causes()}")
         if self._troubles >= _TROUBLES_IN_A_ROW:
             raise InputError(
                 f"the server keeps failing: {self.spending.causes()}; "
                 "the answers so far are in the cache, so run the same command again later"
             )
 
-    def _ask(self, key: str, question: Question) -> tuple[str, Scores]:
-        request = self.prompt.request(question)
-        order = text_order(key, len(question.texts), self.prompt.seed)
+    def _ask(self, question: Question) -> tuple[str, Any]:
+        request, ticket = self.prompt.request(question), self.prompt.ticket(question)
         failure: Exception = _Unasked()
         for _ in range(ATTEMPTS):
             if not self._may_send():
@@ -109,8 +150,9 @@ class Asker:
             finally:
                 with self._lock:
                     self.spending.add_usage(completion)
+            check_whole(request, completion)
             try:
-                return key, scores_in(result_of({"response": {"body": completion}}), order)
+                return self.prompt.entry(result_of({"response": {"body": completion}}), ticket)
             except (NoAnswer, RecordError) as error:
                 failure = NoAnswer(str(error))
                 request.pop("temperature", None)  # or the same answer would come again

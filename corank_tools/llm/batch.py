@@ -1,49 +1,87 @@
 """The same requests and answers, by way of a batch service's files."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any
 
-from corank_tools.core.errors import RecordError
+from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, field
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sinks import Sink, is_channel
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.formats.json.rows import as_text, json_rows
 from corank_tools.formats.lines import Reject
 from corank_tools.llm.cache import Cache
-from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Scores, scores_in, text_order
+from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Ticket
 from corank_tools.llm.spending import Spending
 
-# The key, the number of texts and the seed: all that it takes to tell which text a label was.
-_CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([1-9][0-9]?)-([0-9]{1,10})")
+MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000  # in one file, at OpenAI's batch service
+_CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([0-9]{1,2})-([0-9]{1,10})(-wary)?(.*)")
 _ANSWERS_AT_ONCE = 1_000
 
 
 def batch_request(prompt: Prompt, question: Question) -> Record:
+    key, size, seed, is_wary = prompt.ticket(question)
+    body = prompt.request(question)
+    body["max_completion_tokens"] = body.pop("max_tokens")  # the name that every batch service has
     return {
-        "custom_id": f"{prompt.key(question)}-{len(question.texts)}-{prompt.seed}",
+        "custom_id": f"{key}-{size}-{seed}{'-wary' * is_wary}{prompt.TAG}",
         "method": "POST",
         "url": "/v1/chat/completions",
-        "body": prompt.request(question),
+        "body": body,
     }
 
 
-def read_results(path: str, cache: Cache, spending: Spending, reject: Reject) -> None:
+class RequestFiles:
+    """When one is full the next begins: requests.jsonl, requests.part2.jsonl, and so on."""
+
+    def __init__(self, path: str, open_file: Callable[[str], Sink]) -> None:
+        self.paths, self._open = [path], open_file
+        self._sink, self._requests, self._bytes = open_file(path), 0, 0
+
+    def write(self, request: Record) -> None:
+        line = encode_line(request)
+        is_full = self._requests == MAX_REQUESTS or self._bytes + len(line) > MAX_BYTES
+        if is_full and not is_channel(self.paths[0]):
+            folder, name = os.path.split(self.paths[0])
+            stem, dot, suffixes = name.partition(".")
+            path = os.path.join(folder, f"{stem}.part{len(self.paths) + 1}{dot}{suffixes}")
+            if os.path.exists(path):
+                raise InputError(f"{path}: the requests go on in this file, so move it away first")
+            self.paths.append(path)
+            self._sink, self._requests, self._bytes = self._open(path), 0, 0
+        self._sink.write(line)
+        self._requests, self._bytes = self._requests + 1, self._bytes + len(line)
+
+
+def read_results(
+    path: str, prompt: Prompt, cache: Cache, spending: Spending, reject: Reject
+) -> None:
     """Into the cache, whether or not this run's records need them."""
-    answers = _answers(Source.of(path), spending, reject)
+    answers = _answers(Source.of(path), prompt, spending, reject)
     while some := list(islice(answers, _ANSWERS_AT_ONCE)):
         cache.put(some)
 
 
-def _answers(source: Source, spending: Spending, reject: Reject) -> Iterator[tuple[str, Scores]]:
+def _answers(
+    source: Source, prompt: Prompt, spending: Spending, reject: Reject
+) -> Iterator[tuple[str, Any]]:
     for file, line, row in json_rows(source, reject):
         try:
-            if not (found := _CUSTOM_ID.fullmatch(str(row.get("custom_id")))):
-                raise RecordError("custom_id: this is not one that mt-judge --requests-out wrote")
+            found = _CUSTOM_ID.fullmatch(str(row.get("custom_id")))
+            if not found or found[5] != prompt.TAG:
+                raise RecordError(
+                    "custom_id: this is not one that this command's --requests-out wrote"
+                )
             result = result_of(row)
             body = field(row, "response.body", row.get("response"))
             spending.add_usage(body if type(body) is dict else {})
-            yield found[1], scores_in(result, text_order(found[1], int(found[2]), int(found[3])))
+            yield prompt.entry(
+                result, Ticket(found[1], int(found[2]), int(found[3]), bool(found[4]))
+            )
         except NoAnswer as error:
             spending.add_failure(str(error))
         except RecordError as error:

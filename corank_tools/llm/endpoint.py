@@ -1,24 +1,33 @@
 """One OpenAI-compatible server. Retries, back-off and Retry-After are the client's job."""
 
 import os
+from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 
 from corank_tools.core.errors import InputError, UsageError, missing_extra
-from corank_tools.core.records import Record
+from corank_tools.core.records import Record, field
 from corank_tools.llm.prompt import NoAnswer
+from corank_tools.text.tokenizers import count_words
 
 try:
     import openai
 except ImportError:
-    raise missing_extra("mt-judge", "judge") from None
+    raise missing_extra("asking a language model", "judge") from None
 
 _RETRIES = 4
 _CONNECT_SECONDS = 5
 _MESSAGE_CHARACTERS = 300
 # What a request can do without, and the words by which a server says that it must.
 _OPTIONAL = {"temperature": ("temperature",), "response_format": ("response_format", "schema")}
+# Ollama knows only the first name for the limit, and OpenAI's reasoning models only the second.
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_SPENT = ("credit balance", "usage limits")  # Anthropic says so with the status 400
+_MODERATED = ("moderation", "flagged")  # OpenRouter, with 403
+_SMALLEST_CONTEXT = 512
+_UNCACHED_TAIL = 128  # some servers count only the tokens that were not in their own cache
 _REFUSED = (400, 413, 422)
 _ADVICE = {
     401: "check OPENAI_API_KEY",
@@ -39,6 +48,16 @@ def _api_key() -> str:
     return key
 
 
+def _with_true_status(response: Any) -> None:
+    """OpenRouter sends some errors inside a 200. Given their own status, the client backs off."""
+    if response.status_code == 200 and b'"error"' in response.read():
+        with suppress(ServerTrouble):
+            body = _decoded(response.content)
+            if error := body.get("error") or field(body, "choices.0.error", None):
+                code = error.get("code") if type(error) is dict else None
+                response.status_code = code if type(code) is int and 400 <= code < 600 else 502
+
+
 class Endpoint:
     """Threads may share one. An InputError from it means that no request can succeed."""
 
@@ -50,7 +69,9 @@ class Endpoint:
             timeout=openai.Timeout(timeout, connect=_CONNECT_SECONDS),
             max_retries=_RETRIES,
             # A redirect would send users' text to an address that they did not name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, event_hooks={"response": [_with_true_status]}
+            ),
         )
         self._create = self._client.chat.completions.with_raw_response.create
         self.left_out: frozenset[str] = frozenset()  # of _OPTIONAL, since the server rejects them
@@ -64,6 +85,8 @@ class Endpoint:
         left_out = self.left_out
         while True:
             sent = {key: value for key, value in request.items() if key not in left_out}
+            if _LIMITS[0] in left_out and _LIMITS[1] not in left_out:
+                sent[_LIMITS[1]] = request[_LIMITS[0]]
             is_proven = self._has_answered
             try:
                 answer = self._create(**sent).content
@@ -93,7 +116,9 @@ class Endpoint:
         body, status = error.body, error.status_code
         said = body.get("message", body) if isinstance(body, dict) else body
         text = f"{self.host} answered {status}: {self.without_key(str(said or 'no reason given'))}"
-        advice = _ADVICE.get(402 if error.code == "insufficient_quota" else status)
+        if status == 403 and any(word in error.message.lower() for word in _MODERATED):
+            return NoAnswer(text)
+        advice = _ADVICE.get(402 if _is_spent(error) else status)
         if status < 400:
             advice = "this is a redirect, so give the new address to --base-url"
         if advice:
@@ -101,12 +126,18 @@ class Endpoint:
         return NoAnswer(text) if status in _REFUSED else ServerTrouble(text)
 
 
+def _is_spent(error: openai.APIStatusError) -> bool:
+    is_said = error.status_code == 400 and any(word in error.message.lower() for word in _SPENT)
+    return is_said or error.code == "insufficient_quota"
+
+
 def _suspects(error: openai.APIStatusError, sent: Record, is_proven: bool) -> set[str]:
     """The parameters that the server names or, until a request has succeeded, all of them."""
     optional, said = sent.keys() & _OPTIONAL, error.message.lower()
     named = {name for name in optional if any(word in said for word in _OPTIONAL[name])}
-    if error.status_code in _REFUSED:
-        return named or (set() if is_proven else optional)
+    if error.status_code in _REFUSED and not _is_spent(error):
+        limits = sent.keys() & _LIMITS if any(name in said for name in _LIMITS) else set()
+        return (named | limits) or (set() if is_proven else optional)
     return named if error.status_code >= 500 else set()
 
 
@@ -115,3 +146,13 @@ def _decoded(answer: bytes) -> Record:
         return msgspec.json.decode(answer, type=Record)
     except (msgspec.MsgspecError, UnicodeDecodeError):
         raise ServerTrouble("the answer is not a chat completion; check --base-url") from None
+
+
+def check_whole(request: Record, completion: Record) -> None:
+    """Ollama cuts a prompt that is longer than its context, and only its count shows that."""
+    prompt = " ".join(message["content"] for message in request["messages"])
+    # No tokenizer needs fewer than this, in any script.
+    least = min(0.75 * count_words(prompt), len(prompt) / 6)
+    read = field(completion, "usage.prompt_tokens", None)
+    if type(read) is int and least > _SMALLEST_CONTEXT and _UNCACHED_TAIL < read < least:
+        raise NoAnswer("the server read only a part of the prompt; give it a longer context")

@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from corank_tools.core import records
-from corank_tools.llm.prompt import Question
 
 _BYTES_A_TOKEN = 3.5  # of UTF-8, which is roughly so in most scripts
-_ANSWER_TOKENS, _TOKENS_A_SCORE = 6, 6
 _CAUSES_SHOWN, _CAUSES_KEPT = 3, 100
+
+
+def rough_tokens(text: str) -> int:
+    return round(len(text.encode()) / _BYTES_A_TOKEN)
 
 
 @dataclass
@@ -27,10 +29,8 @@ class Spending:
         tokens_in, tokens_out = (count if type(count) is int else 0 for count in counts)
         self._add(tokens_in, tokens_out)
 
-    def add_estimate(self, question: Question, request: records.Record) -> None:
-        size = sum(len(message["content"].encode()) for message in request["messages"])
-        answer = _ANSWER_TOKENS + _TOKENS_A_SCORE * len(question.texts)
-        self._add(round(size / _BYTES_A_TOKEN), answer)
+    def add_estimate(self, request: records.Record, answer_tokens: int) -> None:
+        self._add(sum(rough_tokens(each["content"]) for each in request["messages"]), answer_tokens)
 
     def _add(self, tokens_in: int, tokens_out: int) -> None:
         self.requests += 1

@@ -1,4 +1,4 @@
-"""mt-judge against a local server: what recorded scores gain, and how fast it runs."""
+"""mt-judge and mt-edit against a local server: what recorded answers gain, and how fast."""
 
 import os
 import sys
@@ -14,10 +14,12 @@ from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.research.paper.pipes import pipe
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from llm_server import asked, by_length, replaying, serving
+from people import corpus_at
+
+from llm_server import asked, by_task, replaying, replaying_edits, serving
 
 SEEDS = 5
-CONCURRENCY, TIMED_RECORDS = 64, 2_000
+CONCURRENCY, TIMED_RECORDS = 64, 4_000
 
 
 def recorded(name):
@@ -41,15 +43,32 @@ def gain(corpus, selected, ids=None):
     return pipe("bleu-eval -q --judged human", scored)[0]["gain"]
 
 
-def reversed_share(corpus, selected, ids):
+def reversed_share(corpus, selected, ids, flags=""):
     """Of the preference pairs from these segments: how many, and the share that people reverse."""
     read = []
     for record, chosen in zip(corpus, selected):
         if str(record["id"]) in ids:
             both = zip(record["candidates"], chosen["candidates"])
             read.append(chosen | {"candidates": [given | scored for given, scored in both]})
-    pairs = pipe("mt-export preferences -q --fields won=chosen.human,lost=rejected.human", read)
+    pairs = pipe(
+        f"mt-export preferences -q {flags} --fields won=chosen.human,lost=rejected.human", read
+    )
     return len(pairs), 100 * fmean(pair["won"] < pair["lost"] for pair in pairs)
+
+
+def plausible(corpora):
+    rows = []
+    for name, corpus in corpora.items():
+        selected, ids = (
+            pipe("consensus -q", list(map(blind, corpus))),
+            {str(r["id"]) for r in corpus},
+        )
+        kinds = ("--rejected worst", "")
+        rows.append(
+            [name, *(x for own in kinds for x in reversed_share(corpus, selected, ids, own))]
+        )
+    header = ["", "pairs, worst", "reversed %", "pairs, plausible", "reversed %"]
+    show("Preference pairs with no judge", header, with_means(rows), 1)
 
 
 def read_in_part(corpora):
@@ -89,36 +108,75 @@ def sampled(corpora):
     show("Gain with GEMBA-MQM's scores", header, with_means(rows), 1)
 
 
+def edited():
+    edits = defaultdict(dict)
+    for row in rows_of(Path(os.environ["DATA"], "judge/model-written-edits.jsonl")):
+        edits[row["file"]][row["id"]] = row["edited"]
+    rows = []
+    for name, own in edits.items():
+        is_urdu = name == "urdu-en"
+        corpus = corpus_at(f"{name}.jsonl" if is_urdu else f"qe/{name}.jsonl")
+        corpus = pipe("consensus -q --unedited", corpus) if is_urdu else corpus
+        corpus = [record for record in corpus if str(record["id"]) in own]
+        if not is_urdu:  # people's edits are only the yardstick
+            corpus = [r | {"post_edit": None, "references": [r["post_edit"]]} for r in corpus]
+        metric, measure = ("bleu", "--leave-one-out") if is_urdu else ("ter", "--metrics ter")
+        with serving(replaying_edits(corpus, own)) as server:
+            command = judge(server, name).replace("mt-judge", "mt-edit")
+            runs = [corpus, pipe(f"{command} --worst 25%", corpus) if is_urdu else None]
+            runs.append(pipe(command, corpus))
+        runs[-1] = [r if is_urdu else r | {"mt": r["post_edit"] or r["mt"]} for r in runs[-1]]
+        scores = (
+            each and pipe(f"bleu-eval -q {measure} {'--hyp selected.text' * is_urdu}", each)
+            for each in runs
+        )
+        kept = sum("machine_edit" in r.get("selected", r) for r in runs[-1])
+        rows.append(
+            [name, metric, *(each and each[0][metric] for each in scores), kept, len(corpus)]
+        )
+    show(
+        "Model-written edits", ["", "", "draft", "--worst 25%", "all", "edits kept", "of"], rows, 1
+    )
+
+
 def write_corpus(path, corpus, size):
     with open(path, "wb") as file:
         for number in range(size):
-            record = blind(corpus[number % len(corpus)])
+            record = corpus[number % len(corpus)]
             file.write(encode_line(record | {"source": f"{number} {record['source']}"}))
 
 
-def speed(corpus):
+def speed(corpus, program):
     def slowly(request):
         time.sleep(20 if asked(request)["source"].startswith("0 ") else 1)
-        return by_length(request)
+        return by_task(request)
 
     write_corpus("small.jsonl", corpus, TIMED_RECORDS)
-    write_corpus("large.jsonl", corpus, 10 * TIMED_RECORDS)
+    write_corpus("large.jsonl", corpus, 5 * TIMED_RECORDS)
     with serving(slowly) as server:
-        command = f"{judge(server, 'timed')} --concurrency {CONCURRENCY}"
+        command = f"{judge(server, program)} --concurrency {CONCURRENCY}".replace(
+            "mt-judge", program, 1
+        )
         small = run(f"{command} small.jsonl > /dev/null")
-        server.answer = by_length
+        server.answer, asked_for = by_task, len(server.requests)
         large = run(f"{command} large.jsonl > /dev/null")
     cached, peer = race(f"{command} small.jsonl > /dev/null", "consensus small.jsonl > /dev/null")
     rows = [
-        ["share of 64 records a second", TIMED_RECORDS / small.seconds / CONCURRENCY, "0.85"],
+        ["share of 64 records a second", asked_for / small.seconds / CONCURRENCY, "0.9"],
         ["a cached run's time, over consensus's", cached.seconds / peer.seconds, "at most 2"],
-        ["memory at ten times the input", large.megabytes / small.megabytes, "flat"],
+        ["memory at five times the input", large.megabytes / small.megabytes, "flat"],
     ]
-    show("mt-judge, where one answer takes 20 seconds and the rest 1", ["", "ratio", "must"], rows)
+    show(
+        f"{program}, where one answer takes 20 seconds and the rest 1", ["", "ratio", "must"], rows
+    )
 
 
 def main():
     corpora = judged_corpora()
     read_in_part(corpora)
     sampled(corpora)
-    speed(corpora["wmt21-ted-mqm-en-de"])
+    edited()
+    plausible(corpora)
+    selected = pipe("consensus -q", list(map(blind, corpora["wmt21-ted-mqm-en-de"])))
+    for program in ("mt-judge", "mt-edit"):
+        speed(selected, program)

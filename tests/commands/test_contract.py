@@ -45,6 +45,8 @@ CASES = [
     Case("bleu-eval", SELECTED, annotates=False),
     Case("worker-report", CROWD, annotates=False),
     Case("mt-check --quiet", CROWD),
+    Case("mt-dedup --quiet", SELECTED, annotates=False, spools=True),
+    Case("mt-ask --quiet --budget 5", SELECTED, annotates=False, spools=True),
     Case("edit-pairs", CROWD, annotates=False),
     Case("binqe-features", EDITS),
     Case("binqe-label --model builtin", FEATURES),
@@ -87,7 +89,7 @@ def big(case):
 def test_every_installed_command_has_a_case_and_a_launcher():
     installed = set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"])
     # These need a model or a server, so they have tests of their own.
-    covered = {case.name for case in (*CASES, IMPORT)} | {"mt-signals", "mt-judge"}
+    covered = {case.name for case in (*CASES, IMPORT)} | {"mt-signals", "mt-judge", "mt-edit"}
     assert installed == covered == set(os.listdir(ROOT / "bin"))
 
 

@@ -43,7 +43,7 @@ WORKING = {
     "mt-check": "--relatedness many",
     **{
         f"mt-export {kind}": "crowd"
-        for kind in ("text", "tsv", "tmx", "jsonl", "parquet", "preferences", "xliff", "po")
+        for kind in ("text", "tsv", "tmx", "jsonl", "parquet", "preferences", "chat", "xliff", "po")
     },
     "mt-import json": "crowd",
     "mt-import nbest": "marian-extra-fields.nbest",
@@ -54,6 +54,9 @@ WORKING = {
     "mt-import wmt": "wmt",
     "mt-import xliff": "--unedited xliff",
     "mt-judge": "--llm big --cache cache crowd",
+    "mt-ask": "crowd",
+    "mt-dedup": "crowd",
+    "mt-edit": "--llm big --cache cache crowd",
     "mt-review": "crowd",
     "mt-signals": "--attach n=scores edits",
     "oracle": "crowd",
@@ -114,7 +117,7 @@ def test_an_output_that_is_any_other_file_is_refused(name, app, roles, tmp_path,
     os.link(file, link)
     monkeypatch.chdir(tmp_path)
     start = [*name.split()[1:], *["first"] * (name == "pick-baseline")]
-    start += ["--llm", "big"] * (name == "mt-judge")
+    start += ["--llm", "big"] * (name in ("mt-judge", "mt-edit"))
     for writer in (role for role in roles if role.writes):
         rivals = [naming(role, file) for role in roles if role is not writer]
         for rival in rivals + [[str(file)]] * (name != "mt-import text"):
@@ -126,7 +129,7 @@ def test_an_output_that_is_any_other_file_is_refused(name, app, roles, tmp_path,
 @every_command
 def test_files_are_replaced_only_on_success_and_keep_their_mode(name, app, roles, inputs, tmp_path):
     files, flags = [], []
-    if name == "mt-judge":  # it writes either records or requests
+    if name in ("mt-judge", "mt-edit"):  # it writes either records or requests
         roles = [role for role in roles if role.flag != "--output"]
     for role in (role for role in roles if role.writes):
         files.append(

@@ -1,4 +1,4 @@
-"""mt-judge against llama.cpp. The model is far too small to judge well: this tests the protocol."""
+"""mt-judge and mt-edit against llama.cpp. The model is tiny, so this tests only the protocol."""
 
 import json
 import re
@@ -112,3 +112,20 @@ def test_a_wrong_key_ends_the_run(url, tmp_path):
     done = shell(command, [{"source": "Hola.", "mt": "Hello."}], tmp_path)
     assert done.returncode == 1
     assert "answered 401" in done.stderr
+
+
+def test_it_edits_or_says_why_not_and_pays_once(url, tmp_path):
+    languages = {"source_lang": "es", "target_lang": "en"}
+    texts = {"Gracias.": "Thank you.", "Buenos días.": "Good morning.", "Un gato.": "A cat."}
+    corpus = [{"source": source, "mt": mt, **languages} for source, mt in texts.items()]
+    command = (
+        f"OPENAI_API_KEY={KEY} mt-edit --base-url {url} --llm small --cache c --max-tokens 150"
+    )
+    done, said = warned(command, corpus, tmp_path)
+    dropped = re.search(r"after a second try: (\d)", said)
+    edits = [pair for pair in done if pair.get("machine_edit", {}).get("llm") == "small"]
+    assert len(edits) + int(dropped[1] if dropped else 0) == 3
+    assert "only without" not in said
+    again, said = warned(command, corpus, tmp_path)
+    assert again == done
+    assert "requests: 0;" in said

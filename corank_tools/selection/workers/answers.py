@@ -15,6 +15,7 @@ from corank_tools.core.records import (
     pair_texts,
     references_of,
 )
+from corank_tools.core.translations import translations_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import pool_of
 from corank_tools.selection.workers.reliability import Evidence, evidence_in
@@ -59,10 +60,22 @@ def _as_segment(pair: Record) -> Record:
     return {**pair, "candidates": [original, {"text": post_edit, "editor": editor, "edit_of": 0}]}
 
 
+def machine_edits_in(record: Record) -> int:
+    """A model is no worker, so these are only counted."""
+    return sum("machine_edit" in holder for holder in translations_of(record).holders)
+
+
 def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
     """The named workers' answers in a segment or pair, and its evidence for their quality."""
+    if "machine_edit" in record:
+        return [], None
     record = record if is_segment(record) else _as_segment(record)
     pool, references = pool_of(record), list(map(comparer(record), references_of(record)))
+    candidates = record["candidates"]
+    if machine_edits_in(record):
+        pool = pool.only(
+            [i for i, at in enumerate(pool.indices) if "machine_edit" not in candidates[at]]
+        )
     pool = pool._replace(texts=list(map(within_limit, pool.texts)))
     texts = pool.texts
     if any(map(looks_unsegmented, texts + references)):
@@ -96,12 +109,11 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             copies_source=copies[place] and not copies[before],
         )
 
-    candidates = record["candidates"]
     places = {index: place for place, index in enumerate(pool.indices)}
     answers = []
     for index, candidate in enumerate(candidates):
         role = "editor" if is_edit(candidate) else "translator"
-        if name_of(candidate.get(role)) is None:
+        if name_of(candidate.get(role)) is None or "machine_edit" in candidate:
             continue
         known = (candidate[role], role, record.get("id"), record.get("source"))
         if not is_usable(candidate["text"]):

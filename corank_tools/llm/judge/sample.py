@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corank_tools.core.records import Record, is_segment, name_of
-from corank_tools.llm.questions import Owner, is_readable, readable_texts
+from corank_tools.llm.judge.questions import Owner, readable_texts
+from corank_tools.llm.prompt import is_readable
 
 # What a record can teach, from the most to the least.
 _RANKS_AUTHORS, _HAS_CHOICE, _HAS_TEXT, _NOTHING = range(4)

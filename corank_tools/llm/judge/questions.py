@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
     as_number,
     field,
     is_segment,
-    is_usable,
 )
 from corank_tools.core.translations import checked_translations
-from corank_tools.llm.prompt import Question, Scores
+from corank_tools.llm.judge.prompt import Scores
+from corank_tools.llm.prompt import Question, is_readable
 from corank_tools.text.similarity import SIMILARITIES
 
 # In one request, which then needs some 12,000 tokens of context at most in English.
@@ -34,10 +33,6 @@ def owners_of(record: Record) -> list[Owner]:
     translations = checked_translations(record)
     translations.check_signals()
     return list(map(Owner, translations.holders, translations.texts))
-
-
-def is_readable(text: str | None) -> bool:
-    return text is not None and is_usable(text) and within_limit(text) is text
 
 
 def readable_texts(owners: list[Owner]) -> list[str]:
@@ -66,6 +61,7 @@ def _fitting(texts: list[str]) -> list[str]:
 
 
 def _question(record: Record, texts: list[str]) -> Question:
+    """The texts are sorted, so that their order in a record does not matter."""
     return Question({key: record[key] for key in _CONTEXT if record.get(key)}, sorted(texts))
 
 

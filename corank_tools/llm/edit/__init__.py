@@ -1,0 +1,1 @@
+"""mt-edit: a model post-edits the winner, or a pair's mt."""

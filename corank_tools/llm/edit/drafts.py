@@ -1,0 +1,167 @@
+"""A record's draft: what is sent about it, whether an edit will do, and where the edit goes."""
+
+import math
+from functools import cached_property
+from itertools import count
+
+from corank_tools.checks.causes import causes
+from corank_tools.checks.faults import check_texts, faults_of
+from corank_tools.checks.terms.fields import mark_lapses
+from corank_tools.checks.verdict import Verdicts
+from corank_tools.core.derived import forget
+from corank_tools.core.errors import RecordError
+from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.records import Record, field, is_usable, name_of, selection_of, text_field
+from corank_tools.core.states import FINISHED_STATES
+from corank_tools.core.translations import checked_translations, winner_in
+from corank_tools.export.fields import winning_text
+from corank_tools.export.rows import ranking
+from corank_tools.llm.edit.prompt import Edit
+from corank_tools.llm.prompt import Question, is_readable
+
+MAX_OTHERS = 4
+AFRESH = "There was no usable draft, so this was translated afresh."
+# Authors, references and people's post-edits are not among these.
+_CONTEXT = (
+    *("source", "source_lang", "target_lang", "terms", "forbidden_terms"),
+    *("context", "comment", "plural", "protected", "max_length"),
+)
+
+
+class Draft:
+    """A pair's mt, or a segment's winner. An earlier edit by a model is as if it were not there."""
+
+    def __init__(self, record: Record) -> None:
+        translations = checked_translations(record)
+        translations.check_signals()
+        self._record, self._is_pair = record, translations.is_pair
+        self._verdicts = Verdicts(record)
+        self.holder = record if self._is_pair else self._winner()
+        text = self.holder.get(translations.key)
+        self.faults = (
+            self._verdicts.on_mt()
+            if self._is_pair
+            else self._verdicts.on_candidate({"text": text} | self.holder)
+        ).faults
+        has_draft = is_readable(text) and (self._is_pair or not self.faults)
+        self.text: str | None = text if has_draft else None
+        if (
+            self.text
+            and not self._is_pair
+            and self.holder.get("text") == record["selected"]["text"]
+        ):
+            self.text = winning_text(record)
+
+    def _winner(self) -> Record:
+        if selection_of(self._record)["text"] is None:
+            return {}
+        if (winner := winner_in(self._record)) is None:
+            raise RecordError("selected: it no longer fits the candidates; select again")
+        if "machine_edit" not in winner:
+            return winner
+        candidates = self._record["candidates"]
+        original = trace_lineage(candidates).originals[self._record["selected"]["index"]]
+        return {} if original is None else candidates[original]
+
+    @property
+    def is_final(self) -> bool:
+        """Whether a person has edited or finished it, or an audit has passed it."""
+        record = self._record
+        if (
+            self._is_pair
+            and "machine_edit" not in record
+            and record.get("post_edit") is not None
+            and is_usable(text_field(record, "post_edit"))
+        ):
+            return True
+        is_passed = record.get("route") == "accept" and not self.faults
+        return is_passed or str(self.holder.get("state")) in FINISHED_STATES
+
+    @cached_property
+    def breaches(self) -> list[str]:
+        return self._verdicts.breaches(self.text, {}) if self.text else []
+
+    def question(self, refused: Record | None = None) -> Question:
+        context = {key: self._record[key] for key in _CONTEXT if self._record.get(key)}
+        more = {"refused": refused} if refused else {}
+        return Question(context | {"draft": self.text} | more, self._others)
+
+    @cached_property
+    def _others(self) -> list[str]:
+        if self._is_pair or self.text is None:
+            return []
+        texts = (
+            each["text"]
+            for each in ranking(self._record)
+            if "machine_edit" not in each and not faults_of(each) and is_readable(each["text"])
+        )
+        return [text for text in texts if text != self.holder["text"]][:MAX_OTHERS]
+
+    def spaced(self, text: str) -> str:
+        """Models lose the spaces at either end, which a program's message may need."""
+        model = self.text or self._record["source"]
+        return model.replace(model.strip(), text.strip(), 1) if text.strip() else ""
+
+    def flaws(self, text: str | None) -> dict[str, str]:
+        """What keeps an edit from being used: each kind of flaw, with the reason."""
+        if text is None:
+            return {"cut off": "it was cut off at the limit on its length"}
+        rivals = [] if self._is_pair else [*filter(None, [self.text, *self._others])]
+        faults = check_texts(self._record, [text, *rivals], with_outliers=False).faults.get(0, [])
+        found = dict(zip(faults, causes(self._record, text, faults)))
+        # With no draft, one that breaks a term is still better than junk.
+        if self.text and (
+            new := [x for x in self._verdicts.breaches(text, {}) if x not in self.breaches]
+        ):
+            found["terms or length"] = "; ".join(new)
+        return found
+
+    def write(self, edit: Edit, llm: str) -> None:
+        is_afresh = self.text is None
+        note: Record = {"llm": llm, "errors": [AFRESH] * is_afresh + edit.errors}
+        note |= {"afresh": True} if is_afresh else {}
+        if self._is_pair:
+            self._write_pair(edit, note)
+        else:
+            self._write_candidate(edit, note)
+
+    def _write_pair(self, edit: Edit, note: Record) -> None:
+        record = self._record
+        earlier = (
+            field(record, "machine_edit.instead_of", None)
+            if "machine_edit" in record
+            else record.get("editor")
+        )
+        forget(record, "post_edit")
+        note |= {} if earlier is None else {"instead_of": earlier}
+        record |= {"post_edit": edit.text, "editor": note["llm"], "machine_edit": note}
+
+    def _write_candidate(self, edit: Edit, note: Record) -> None:
+        record, draft = self._record, self.holder
+        edited = {name_of(each.get("edit_of")) for each in record["candidates"]} - {None}
+        candidates = record["candidates"] = [
+            each
+            for each in record["candidates"]
+            if "machine_edit" not in each or name_of(each.get("id")) in edited
+        ]
+        ids = [name_of(each.get("id")) for each in candidates]
+
+        def unused(name: str) -> str:
+            return next(x for n in count(1) if (x := name + str(n) * (n > 1)) not in ids)
+
+        new = {"id": unused("edit"), "text": edit.text, "editor": note["llm"]}
+        if self.text is not None:
+            if name_of(draft.get("id")) is None:
+                draft["id"] = unused("draft")
+            if ids.count(name_of(draft["id"])) < 2:
+                new["edit_of"] = draft["id"]
+        new |= {key: draft[key] for key in ("target_codes",) if key in draft}
+        scores = [each["score"] for each in candidates if each.get("score") is not None]
+        new |= {"machine_edit": note, "score": math.floor(max(scores, default=0)) + 1}
+        candidates.append(new)
+        record.pop("graph", None)  # it has a row for each candidate
+        mark_lapses(record)
+        kept = {
+            key: x for key, x in record["selected"].items() if key in ("confidence", "unchecked")
+        }
+        record["selected"] = new | {"index": len(candidates) - 1, "by": "mt-edit"} | kept

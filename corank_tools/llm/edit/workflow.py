@@ -1,0 +1,145 @@
+"""mt-edit: which records are edited, and what becomes of each answer."""
+
+import math
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from corank_tools.core import records
+from corank_tools.core.arrays import Floats, Ints
+from corank_tools.core.errors import InputError
+from corank_tools.core.records import Record, as_number
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
+from corank_tools.core.translations import checked_translations
+from corank_tools.llm.edit.drafts import Draft
+from corank_tools.llm.edit.prompt import Edit, EditPrompt
+from corank_tools.llm.prompt import Prompt, Question, is_readable
+from corank_tools.llm.task import Progress, Task
+
+# How good a draft is thought to be, by the best witness that has seen it.
+_WITNESSES = ("signals.judge", "predicted_score", "selected.confidence", "pair_score", "confidence")
+_FLAWED, _UNKNOWN, _NOT_FOR_EDITING = len(_WITNESSES), len(_WITNESSES) + 1, len(_WITNESSES) + 2
+
+
+@dataclass
+class _Counts(Tally):
+    final: int = 0
+    afresh: int = 0
+    unchanged: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)  # by the first flaw
+
+
+@dataclass
+class Editor(Task):
+    worst: float | None = None
+
+    DONE, ROUNDS, ANSWERS_ARE_TEXTS = "edited", 2, True
+
+    def _new_prompt(self) -> Prompt:
+        return EditPrompt(self.llm, self.instructions, self.max_tokens)
+
+    def _survey(self, corpus: Corpus) -> None:
+        def survey(record: Record) -> tuple[int, float]:
+            checked_translations(record)
+            if self.glossary is not None:
+                self.glossary.add_terms(record, corpus)
+            draft, has_source = Draft(record), is_readable(record.get("source"))
+            draft.question()  # it reads the scores, which may be bad
+            corpus.tally(Progress).records += 1
+            corpus.tally(Progress).no_source += not has_source
+            corpus.tally(_Counts).final += has_source and draft.is_final
+            if draft.is_final or not has_source:
+                return _NOT_FOR_EDITING, 0
+            if draft.faults or draft.breaches:
+                return _FLAWED, -bool(draft.faults)
+            for kind, path in enumerate(_WITNESSES):
+                if (x := records.field(record | draft.holder, path, None)) is not None:
+                    return kind, as_number(x, path)
+            return _UNKNOWN, 0
+
+        kinds, values = array("B"), array("d")
+
+        def add(found: tuple[int, float]) -> None:
+            kinds.append(found[0])
+            values.append(found[1])
+
+        corpus.gather(survey, add, spool=True)
+        self._chosen = _worst(np.asarray(kinds), np.asarray(values), self.worst)
+
+    def _attempts(self, record: Record) -> tuple[Draft, list[Question], Edit | None]:
+        """The questions so far, and the last one's answer."""
+        checked_translations(record)
+        if self.glossary is not None:
+            self.glossary.add_terms(record)
+        draft = Draft(record)
+        questions = [draft.question()]
+        if (edit := self._edit(draft, questions[0])) and (flaws := draft.flaws(edit.text)):
+            questions.append(
+                draft.question({"text": edit.text, "reason": "; ".join(flaws.values())})
+            )
+            edit = self._edit(draft, questions[1])
+        return draft, questions, edit
+
+    def _edit(self, draft: Draft, question: Question) -> Edit | None:
+        if (answer := self._answer(question)) is None:
+            return None
+        return Edit(answer["text"] and draft.spaced(answer["text"]), answer["errors"])
+
+    def _questions(self, position: int, record: Record) -> list[Question]:
+        return self._attempts(record)[1] if self._chosen[position] else []
+
+    def _answered(self, corpus: Corpus, position: int, record: Record) -> Record:
+        if not self._chosen[position]:
+            if self.glossary is not None:
+                checked_translations(record)
+                self.glossary.add_terms(record)
+            return record
+        (draft, questions, edit), counts = self._attempts(record), corpus.tally(_Counts)
+        if edit is None:
+            corpus.tally(Progress).unanswered += 1
+        elif len(questions) > 1 and (flaws := draft.flaws(edit.text)):
+            counts.dropped[next(iter(flaws))] += 1
+        else:
+            draft.write(edit, self.llm)
+            corpus.tally(Progress).done += 1
+            counts.afresh += draft.text is None
+            counts.unchanged += draft.text == edit.text
+        return record
+
+    def _warn(self, corpus: Corpus) -> None:
+        super()._warn(corpus)
+        counts = corpus.tally(_Counts)
+        if counts.dropped:
+            kinds = ", ".join(f"{kind}: {n:,}" for kind, n in counts.dropped.most_common())
+            corpus.note(
+                f"warning: edits dropped after a second try: {counts.dropped.total():,} ({kinds})"
+            )
+        for number, what in (
+            (counts.final, "left alone, being post-edited or finished already"),
+            (counts.afresh, "translated afresh, having no usable draft"),
+            (counts.unchanged, "drafts that the model found right as they were"),
+        ):
+            if number:
+                corpus.report(f"{what}: {number:,}")
+
+
+def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
+    """For each record, whether it is edited. Witnesses have their own scales, so ranks compare."""
+    is_open = kinds != _NOT_FOR_EDITING
+    if share is None:
+        return bytes(is_open.tobytes())
+    if (kinds == _UNKNOWN).any() and not (kinds < _FLAWED).any():
+        raise InputError(
+            "--worst needs a score; pipe through consensus, binqe-predict or mt-judge first"
+        )
+    standing = np.select([kinds == _FLAWED, is_open], [values - 1, 0.5], np.inf)
+    for kind in range(_FLAWED):
+        own = values[kinds == kind]
+        standing[kinds == kind] = np.sort(own).searchsorted(own) / max(len(own), 1)
+    size = max(math.floor(share * is_open.sum() + 0.5), bool(share and is_open.any()))
+    chosen = np.zeros(len(kinds), bool)
+    chosen[np.argsort(standing, kind="stable")[:size]] = True
+    return chosen.tobytes()

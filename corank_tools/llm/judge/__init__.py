@@ -1,0 +1,1 @@
+"""mt-judge: a model scores each translation."""
