@@ -77,5 +77,6 @@ def consensus(
         prior_weight=prior_weight,
         model=None if model is None else load_model(model, "consensus", ConsensusModel),
         name=name,
+        streams=len(stream.paths) == 1,
         view=viewer(unedited, exclude_workers),
     ).run(stream, save_model)

@@ -16,6 +16,8 @@ OWNED_FIELDS = frozenset(
     {"id", "source", "source_lang", "target_lang", "references", "candidates", "selected", "graph"}
     | {"mt", "post_edit", "text", "translator", "editor", "edit_of", "score"}
 )
+# With any other field, its translations may be there under a wrong name.
+_SOURCE_ONLY = frozenset({"id", "source", "source_lang", "target_lang", "doc", "references"})
 _TEXT = frozenset({str, type(None)})
 _NAME = frozenset({str, int, type(None)})
 _REQUIRED: Any = object()
@@ -39,6 +41,13 @@ def strings_in(value: object) -> list[str]:
 
 def is_segment(record: Record) -> bool:
     return "candidates" in record
+
+
+def as_segment(record: Record) -> Record:
+    """A source that nobody has answered yet is a segment with no candidates."""
+    if type(record.get("source")) is str and record.keys() <= _SOURCE_ONLY:
+        record["candidates"] = []
+    return record
 
 
 def check_shared_fields(record: Record) -> None:

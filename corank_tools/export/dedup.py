@@ -6,7 +6,6 @@ The records wait on disk. Only a few numbers for each are held in memory.
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from hashlib import blake2b
 from typing import Literal, get_args
 from zlib import crc32
@@ -29,7 +28,7 @@ from corank_tools.core.records import (
 from corank_tools.core.sameness import canonical
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.export.fields import quality_of, target_of
-from corank_tools.text.languages import base_of, language_of
+from corank_tools.text.languages import base_of, variety_of
 from corank_tools.text.wording import wording
 
 Side = Literal["both", "source", "target"]
@@ -40,15 +39,6 @@ JUNK = "junk"  # went as one of those, but no export would have written it anywa
 
 def _digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
-
-
-@lru_cache(1024)
-def _variety(code: str | None) -> str:
-    """The same for de and deu_Latn, but not for pt-BR and pt-PT."""
-    if (language := language_of(code)) is None:
-        return code or ""
-    regions = [part for part in language.tag.split("-") if part.isupper() or part.isdigit()]
-    return "-".join([language.base, language.script or "", *regions])
 
 
 def _sides(record: Record) -> tuple[str, str]:
@@ -133,7 +123,7 @@ class Dedup:
             self._form(texts[1], record, "target_lang"),
         )
         part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[self.side]
-        languages = _variety(record.get("source_lang")), _variety(record.get("target_lang"))
+        languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
         is_held_out = bool(self._held_out) and not self._held_out.isdisjoint(map(_digest, forms))
         return (
             _digest(repr((languages, forms[part]))),

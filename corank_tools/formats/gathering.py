@@ -1,8 +1,10 @@
 """Put segments together from pieces that arrive in any order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
+from corank_tools.core.answers import add_answers
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES
 from corank_tools.core.records import Record
@@ -57,6 +59,7 @@ class _Part(NamedTuple):
     fields: Record
     size: int
     candidates: list[Record]
+    batch: int
 
 
 class SegmentStore:
@@ -64,15 +67,16 @@ class SegmentStore:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.batch = 0  # counts the files. An answer that two of them have counts once.
 
     def add(self, key: Key, file: str, line: int, fields: Record, candidates: list[Record]) -> None:
         size, file = len(candidates), file.encode(errors="backslashreplace").decode()
         if latest := next(self._store.values(key, latest_first=True), None):
-            file, line, known, earlier, _ = latest
+            file, line, known, earlier, *_ = latest
             size, fields = size + earlier, _merged(known, fields, f"{file}:{line}")
         if size > MAX_CANDIDATES:
             raise RecordError(f"the segment is over the limit of {MAX_CANDIDATES:,} candidates")
-        self._store.add(key, _Part(file, line, fields, size, candidates))
+        self._store.add(key, _Part(file, line, fields, size, candidates, self.batch))
 
     def candidates(self, key: Key) -> list[Record]:
         return [each for part in self._store.values(key) for each in _Part(*part).candidates]
@@ -81,7 +85,9 @@ class SegmentStore:
         """In order of first appearance, or of key."""
         for parts in self._store.groups(by_key):
             file, line, fields, *_ = parts[-1]
-            candidates = [each for part in parts for each in _Part(*part).candidates]
+            candidates: list[Record] = []
+            for _, of_one_file in groupby(map(_Part._make, parts), lambda part: part.batch):
+                add_answers(candidates, [each for part in of_one_file for each in part.candidates])
             yield Imported(file, line, {**fields, "candidates": candidates})
 
 

@@ -1,8 +1,8 @@
 """The answers that were paid for, in an SQLite file that several runs may share.
 
-Format version 1 is one table, ``answers(key, scores)``. The key is from `Prompt.keys`, and the
-other column is JSON: the judge's list of scores, or the editor's object. The file's ``user_version``
-is the version.
+Format version 1 is one table, ``answers(key, scores)``. The key is from `Prompt.keys`. The other
+column is JSON: the judge's list of scores, or the editor's object. The file's ``user_version`` is
+the version.
 """
 
 import json

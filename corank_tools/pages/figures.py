@@ -67,3 +67,15 @@ def coupling_figure(
     axes.set_ylabel("BLEU")
     axes.legend(frameon=False)
     return _png(figure)
+
+
+def cost_figure(curves: dict[str, dict[float, float]], measure: str) -> bytes:
+    """Each way of buying answers: its quality, by the number of answers for each segment."""
+    figure = Figure(figsize=(6, 4), layout="constrained")
+    axes = figure.subplots()
+    for (name, curve), colour in zip(curves.items(), ("grey", _HURT, _HELPED)):
+        axes.plot(list(curve), list(curve.values()), "o-", color=colour, label=name)
+    axes.set_xlabel("Answers bought for each segment")
+    axes.set_ylabel(measure)
+    axes.legend(frameon=False)
+    return _png(figure)

@@ -46,3 +46,12 @@ def best_matches(wanted: str, codes: Collection[str]) -> list[str]:
 def base_of(code: str | None) -> str | None:
     language = language_of(code)
     return language.base if language else None
+
+
+@lru_cache(1024)
+def variety_of(code: str | None) -> str:
+    """The same for de and deu_Latn, but not for pt-BR and pt-PT."""
+    if (language := language_of(code)) is None:
+        return code or ""
+    regions = [part for part in language.tag.split("-") if part.isupper() or part.isdigit()]
+    return "-".join([language.base, language.script or "", *regions])

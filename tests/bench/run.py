@@ -17,6 +17,7 @@ import llm
 import marks
 import models
 import quality
+import rounds
 import routing
 import signals
 import terms
@@ -31,6 +32,7 @@ PARTS = {
     "terms": (terms, "terms"),
     "cleaning": (cleaning, "potet-fr-en.jsonl"),
     "crawl": (crawl, "crawl"),
+    "rounds": (rounds, "crowdspeech-dev-clean-answers.tsv"),
     "routing": (routing, "qe"),
     "importers": (importers, "urdu-en.jsonl"),
     "limits": (at_limits, "urdu-en.jsonl"),

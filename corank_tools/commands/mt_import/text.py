@@ -53,7 +53,7 @@ def text(
     others = [source, *(reference or ()), *(added := by_name("--field", field)).values()]
     for folder in candidates or ():
         files = _with_systems(files, folder, [path for path in others if path], stream)
-    if bool(files) == bool(mt) or (files and post_edit):
+    if (files and mt) or (post_edit and not mt) or not (files or mt or source):
         usage_error("give --candidate for segments, or --mt and --post-edit for pairs")
     if taken := added.keys() & (OWNED_FIELDS - {"id", "source_lang", "target_lang", "editor"}):
         usage_error(f"--field cannot set {min(taken)!r}, which has a meaning of its own")

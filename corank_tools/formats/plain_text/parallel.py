@@ -56,7 +56,7 @@ def read_parallel_text(
         record: Record = {"id": number, **dict(zip(fields, texts))}
         if references:
             record["references"] = [next(texts) for _ in references]
-        if candidates:
+        if "mt" not in fields:
             record["candidates"] = [
                 {"text": text, "translator": worker} for worker, text in zip(candidates, texts)
             ]

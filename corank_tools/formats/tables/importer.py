@@ -51,6 +51,7 @@ class TableImport:
 
     def _load(self, source: Source, store: SegmentStore, labels: Store) -> Iterator[Imported]:
         """Yield the table's pairs, or put its segments in the store."""
+        store.batch += 1
         with self.reader.rows(
             source,
             lambda header: main_columns(header, self.names),

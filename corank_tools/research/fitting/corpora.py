@@ -64,7 +64,7 @@ def _table(data: Path, name: str, columns: str) -> list[Record]:
     return pipe(f"mt-import table --quiet {columns} --references {truth} -- {answers}")
 
 
-def _transcripts(data: Path) -> list[Record]:
+def transcripts(data: Path) -> list[Record]:
     """In the truth's form: lower case, with no punctuation."""
     records = _table(data, "crowdspeech-dev-clean", "--id INPUT:audio --text OUTPUT:transcription")
     for candidate in (candidate for record in records for candidate in record["candidates"]):
@@ -87,7 +87,7 @@ def corpora_in(data: Path) -> Iterator[FittingCorpus]:
     yield FittingCorpus(
         "urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning
     )
-    yield FittingCorpus("crowdspeech", OTHER, _transcripts(data), _word_accuracy, 0.3)
+    yield FittingCorpus("crowdspeech", OTHER, transcripts(data), _word_accuracy, 0.3)
     j1 = _table(data, "crowdwsa-j1", "--id sentence --text workeranswer")
     yield FittingCorpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)
     yield FittingCorpus(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record
 from corank_tools.research.paper import binqe_tables as binqe
+from corank_tools.research.paper import buying
 from corank_tools.research.paper import consensus_tables as consensus
 from corank_tools.research.paper import coranking_tables as corank
 from corank_tools.research.paper.folder import publish
@@ -35,6 +36,7 @@ _TABLES = (
     Table("consensus", "by confidence", _URDU, consensus.confidence, 10),
     Table("consensus", "calibrated", _URDU, consensus.calibration, 50),
     Table("consensus", "learnt from a sample", _URDU, consensus.sampling, 30),
+    Table("consensus", "quality against cost", _URDU, buying.quality_against_cost, 200),
     Table("binqe", "Table 1, WMT", _WMT12, partial(binqe.table_1, "WMT"), 10),
     Table("binqe", "effort", _WMT12, binqe.effort, 90),
     Table("binqe", "Table 1, AMT", "potet-fr-en.jsonl", partial(binqe.table_1, "AMT"), 20),

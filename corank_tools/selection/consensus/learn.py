@@ -30,9 +30,9 @@ class CorpusStatistics:
         self.fluency_trust = FluencyTrust()
         self._estimates: dict[str, LeadLog] = defaultdict(LeadLog)
 
-    def add(self, segment: SegmentStatistics) -> None:
+    def add(self, segment: SegmentStatistics, position: int | None = None) -> None:
         if any(segment.findings):
-            self.findings[self.segments] = segment.findings
+            self.findings[self.segments if position is None else position] = segment.findings
         self.segments += 1
         self.stock_answers.add(segment.findings.outliers.values(), segment.subject)
         if segment.word_counts is not None:

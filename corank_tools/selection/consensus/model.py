@@ -12,7 +12,7 @@ from corank_tools.selection.workers.reliability import Quality, WorkerQualities
 from corank_tools.text.similarity import SimilarityName, TfIdf
 
 PLAIN_WEIGHTS: Weights = {"agreement": 1, "prior": 1}
-DEFAULT_WEIGHTS: Weights = fitted_weights().text | {"prior": 1}
+DEFAULT_WEIGHTS: Weights = fitted_weights().text | {"prior": 1, "translator_among_few": 2}
 # What a model of format version 1 means where it is silent.
 _VERSION_1 = {
     "weights": {"agreement": 1, "translator": 0.75, "editor": 0.25, "revision": 1, "prior": 1},

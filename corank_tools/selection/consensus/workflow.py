@@ -1,15 +1,17 @@
 """consensus from end to end: settle the options, learn from the corpus, and select."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
 from corank_tools.checks.terms.fields import mark_lapses, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, UsageError, at_most_one
-from corank_tools.core.records import Record
+from corank_tools.core.records import Record, as_segment
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
@@ -31,6 +33,7 @@ from corank_tools.selection.consensus.score import ScoredSegment, score
 from corank_tools.selection.consensus.weights import fitted_weights
 from corank_tools.selection.documents.runs import Runs, gather_in_order
 from corank_tools.selection.pool import Pool, Viewer, competing
+from corank_tools.selection.rounds.joining import Rounds, id_digest, note_segment, refusing_rounds
 from corank_tools.selection.signals.catalogue import JUDGE, tasks_among
 from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
@@ -63,12 +66,14 @@ class Consensus:
     glossary: Glossary | None = None
     by_document: bool = False
     ignore: Sequence[str] = ()
+    streams: bool = False  # with nothing to learn, write each record as it is read
 
     def __post_init__(self) -> None:
         at_most_one(model=self.model, plain=self.plain, calibrate=self.calibrate)
         at_most_one(model=self.model, plain=self.plain, calibrate_on=self.calibrate_on)
         at_most_one(model=self.model, plain=self.plain, judged=self.judged)
         check_ignored(self.ignore)
+        self._rounds = Rounds()
         at_most_one(plain=self.plain, qe=self.qe or self.qe_error)
         if self.similarity not in (None, *get_args(SimilarityName)):
             raise UsageError(f"--similarity is one of {', '.join(get_args(SimilarityName))}")
@@ -104,7 +109,7 @@ class Consensus:
 
     def _pool(self, record: Record) -> Pool:
         ignore(record, self.ignore)
-        return self.view(record)
+        return self.view(as_segment(record))
 
     def _mark_terms(self, corpus: Corpus, record: Record) -> None:
         if self.glossary is not None:
@@ -126,12 +131,40 @@ class Consensus:
             found = findings.get(position, Findings()).given(model.stock_answers)
             return score(model, record, pool, found.faults)
 
+        self._write_spooled(corpus, model, scored)
+
+    def _write_spooled(
+        self, corpus: Corpus, model: ConsensusModel, scored: Callable[[int, Record], ScoredSegment]
+    ) -> None:
+        def joined(position: int, record: Record) -> list[ScoredSegment]:
+            segment = self._rounds.at(position, record)
+            return [] if segment is None else [scored(position, segment)]
+
         if self.by_document:
             with self._documents(corpus, model) as documents:
-                for segment in corpus.revisit(scored):
+                for segment in chain.from_iterable(corpus.revisit(joined)):
                     documents.add(segment.record, segment)
         else:
-            corpus.replay(lambda *numbered: self._choose(model, [scored(*numbered)])[0])
+            corpus.replay(lambda *numbered: self._choose(model, joined(*numbered)))
+
+    def _write_streamed(
+        self, corpus: Corpus, model: ConsensusModel, scored: Callable[[Record], ScoredSegment]
+    ) -> None:
+        def noted(record: Record) -> ScoredSegment:
+            segment = scored(record)
+            note_segment(corpus, record)
+            return segment
+
+        with refusing_rounds(corpus):
+            if self.by_document:
+                with self._documents(corpus, model) as documents:
+                    corpus.gather(noted, lambda segment: documents.add(segment.record, segment))
+            else:
+                corpus.transform(lambda record: self._choose(model, [noted(record)]))
+
+    def _checked_id(self, record: Record) -> int:
+        self._pool(record)
+        return id_digest(record)
 
     def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
         """With a model that is already learnt, which may expect signals that the records lack."""
@@ -148,11 +181,12 @@ class Consensus:
                 corpus.tally(_Counts).unread += not {*expected} <= {*found}
             return segment
 
-        if self.by_document:
-            with self._documents(corpus, model) as documents:
-                corpus.gather(scored, lambda segment: documents.add(segment.record, segment))
+        if self.streams:
+            self._write_streamed(corpus, model, scored)
         else:
-            corpus.transform(lambda record: self._choose(model, [scored(record)]))
+            corpus.gather(self._checked_id, self._rounds.add, spool=True)
+            self._rounds.join(corpus)
+            self._write_spooled(corpus, model, lambda _, record: scored(record))
         for path in absent_estimates(corpus, model.estimates):
             corpus.note(f"warning: no candidate has {path}, so only its authors' reputation counts")
         flags = " ".join(f"--{task}" for task in expected)
@@ -200,10 +234,25 @@ class Consensus:
         if not self.plain:
             word_lists.prepare()
         statistics = CorpusStatistics()
-        if self.by_document:
-            gather_in_order(corpus, statistics_of, statistics.add)
-        else:
-            corpus.gather(statistics_of, statistics.add, spool=True)
+
+        def add(found: tuple[SegmentStatistics, int]) -> None:
+            statistics.add(found[0])
+            self._rounds.add(found[1])
+
+        def of_joined(position: int, record: Record) -> tuple[SegmentStatistics, int] | None:
+            segment = self._rounds.at(position, record)
+            return None if segment is None else (statistics_of(segment), position)
+
+        gather = (
+            partial(gather_in_order, corpus)
+            if self.by_document
+            else partial(corpus.gather, spool=True)
+        )
+        gather(lambda record: (statistics_of(record), id_digest(record)), add)
+        if self._rounds.join(corpus):
+            statistics = CorpusStatistics()
+            for found in filter(None, corpus.revisit(of_joined)):
+                statistics.add(*found)
         for path in absent_estimates(corpus, start.estimates):
             raise InputError(f"{path}: missing from every candidate, so it is no quality estimate")
         model = learn(start, statistics, not self.plain)
@@ -222,8 +271,8 @@ class Consensus:
         if self.calibrate_on is not None:
             self.calibrate_on.gather(gold_in, sample.add)
         else:
-            for gold in corpus.revisit(lambda _, record: gold_in(record)):
-                sample.add(gold)
+            for gold in corpus.revisit(lambda *x: (own := self._rounds.at(*x)) and gold_in(own)):
+                sample.add(gold or None)
         if not sample.seen and self.judged is not None:
             raise InputError(f"--judged: no segment has two or more candidates with {self.judged}")
         return sample.items()

@@ -188,11 +188,14 @@ class QualityLearner:
         """A translator's quality is their advantage over their rivals. Also gives its spread."""
         segment, translator = coverage.row_blocks(), np.asarray(self._translator)
         quality, spread = np.zeros(len(segment)), 1.0
+        is_duel = _totals(segment[rated]) == 2
         for _ in range(ROUNDS):
             vote = vote_weights(quality, spread) / _totals(voice)
             agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
             # To beat good rivals is worth more than to beat bad ones.
             usual = _means(segment[rated], (agreement - quality)[rated])
+            if is_duel.any():  # there, only how well a worker agrees as a rule can tell them apart
+                usual[is_duel] = usual[is_duel].mean()
             advantage = agreement[rated] - usual
             effects = shrunk_means(advantage, translator[rated], len(self._translators))
             effects.means[0] = 0
@@ -211,6 +214,9 @@ class QualityLearner:
         # A translator is judged on unedited work, where the segment has a rival's to compare.
         rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
         rated = rated[_totals(segment[rated]) > 1]
+        # Two answers agree with each other equally, so they would only blur what more have shown.
+        is_telling, who = _totals(segment[rated]) > 2, np.asarray(self._translator)[rated]
+        rated = rated[is_telling | ~np.isin(who, who[is_telling])]
 
         by_editor = self._editor_effects(first_row)
         of_editors = by_editor.means[np.asarray(self._editor)] * is_edit

@@ -9,6 +9,7 @@ from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.similarity import word_f_scores
 
 _CHARACTER_ORDER = 4
+_FEW = {2: 1.0, 3: 0.3}  # by the number of voices
 
 
 def agreement(context: SignalContext) -> Floats:
@@ -37,6 +38,12 @@ def confidence(context: SignalContext, caseless: bool = False) -> Floats:
 
 def translator(context: SignalContext) -> Floats:
     return context.qualities[0]
+
+
+def translator_among_few(context: SignalContext) -> Floats:
+    """Agreement cannot decide between two answers, and hardly among three, so authors must."""
+    voices = len(set(context.voices.tolist()))
+    return context.qualities[0] * _FEW.get(voices, 0.0)
 
 
 def editor(context: SignalContext) -> Floats:

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import output_file
+from corank_tools.commands.flags import option
+from corank_tools.core.stream.engine import Stream
+from corank_tools.export.fields import plain_line
+from corank_tools.selection.rounds.asking import Asking
+
+app = new_app()
+
+
+@command(app, "consensus round1.jsonl round2.jsonl | mt-ask --budget 500 --workers invite.txt")
+def mt_ask(
+    stream: Stream,
+    budget: Annotated[
+        int | None, option("--budget", "N", "Ask about this many. Default: all worth it.", min=0)
+    ] = None,
+    workers: Annotated[
+        str | None, output_file("--workers", "Write whom to invite, best first.")
+    ] = None,
+    gold: Annotated[
+        int, option("--gold", "N", "Add settled segments, to test new workers.", min=0)
+    ] = 0,
+    seed: Annotated[int, option("--seed", "N", "Draws the pilot, and breaks ties.")] = 0,
+) -> None:
+    """Write the segments that most need one more answer, the most needy first."""
+    invited = Asking(budget, gold, seed).run(stream)
+    if workers is not None:
+        stream.save(workers, [plain_line([name]) for name in invited])

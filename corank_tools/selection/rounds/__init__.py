@@ -1,0 +1,1 @@
+"""A crowd job in rounds: joining them, and what to buy next from whom."""
