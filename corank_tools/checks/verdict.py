@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from corank_tools.checks.faults import check_texts, faults_of
+from corank_tools.checks.faults import LENGTH, TERMS, check_texts, faults_of, ignored_faults
 from corank_tools.checks.terms.fields import Lapses, lapses_in, terms_of
+from corank_tools.core.constraints import max_length_of, overrun
 from corank_tools.core.records import (
     Record,
     as_number,
@@ -17,6 +18,7 @@ from corank_tools.core.records import (
 )
 from corank_tools.core.states import FINISHED_STATES, is_doubted, is_rejected, is_unfinished
 from corank_tools.core.translations import translations_of, winner_in
+from corank_tools.text.markup import tag_remover
 
 Status = Literal["finished", "needs review", "junk"]
 REVIEW_BELOW = 0.33  # two of three that agree have more confidence, and a lone winner less
@@ -119,7 +121,14 @@ class Verdicts:
         return check_texts(self._record, [text], with_outliers=False).faults.get(0, [])
 
     def breaches(self, text: str, holder: Record) -> list[str]:
-        """Of the glossary. The record's terms count, whether or not a command has marked them."""
+        """Of the glossary and the length limit, whether or not a command has marked them."""
+        waived, limit = ignored_faults(self._record), max_length_of(self._record)
+        found = [] if TERMS in waived else self._lapses(text, holder)
+        if limit is not None and LENGTH not in waived:
+            found += filter(None, [overrun(tag_remover(self._record)(text), limit)])
+        return found
+
+    def _lapses(self, text: str, holder: Record) -> list[str]:
         if any(terms := terms_of(self._record)):
             (lapses,) = lapses_in(self._record, terms, [text])
         else:

@@ -1,5 +1,6 @@
 """mt-check from end to end."""
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -15,10 +16,12 @@ from corank_tools.checks.faults import (
     write_faults,
 )
 from corank_tools.checks.mending import mend
+from corank_tools.checks.problems import problems_in
 from corank_tools.checks.summary import Summary
-from corank_tools.checks.terms.fields import Lapses, count_lapses, mark_lapses
+from corank_tools.checks.terms.fields import Lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.summary import TermCounts
+from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus
@@ -38,6 +41,7 @@ _NEEDS = "at least 200 different sources in the same source_lang and target_lang
 class _Counts(Tally):
     unscored: int = 0
     unselected: int = 0
+    problems: Counter[str] = field(default_factory=Counter)  # in the order of the records
 
 
 def load_relatedness(path: str) -> "RelatednessModel":
@@ -58,18 +62,20 @@ class Cleaning:
     seed: int = 0
     glossary: Glossary | None = None
     ignore: Sequence[str] = ()
+    strict: bool = False
     _scorer: "Relatedness | None" = field(default=None, init=False)
 
     def run(self) -> Record:
         """Write each record with its faults, and return the report."""
         at_most_one(model=self.model, save_model=self.save_model)
         check_ignored(self.ignore)
-        if self.model is not None:
-            self._use(self.model)
-            self.corpus.transform(self._check)
-        elif self.relatedness or self.save_model is not None:
-            self._use(self._learn())
-            self.corpus.replay(lambda _, record: self._check(record))
+        learns = self.model is None and (self.relatedness or self.save_model is not None)
+        if model := self._learn() if learns else self.model:
+            self._use(model)
+        if self.strict and not learns:  # a record's number may be all that there is to name it by
+            self.corpus.gather(lambda record: bool(checked_translations(record)), bool, spool=True)
+        if learns or self.strict:
+            self.corpus.replay(self._listed)
         else:
             self.corpus.transform(self._check)
         if unscored := self.corpus.tally(_Counts).unscored:
@@ -84,6 +90,18 @@ class Cleaning:
         if self.glossary is not None:
             self.glossary.warn_if_unused(self.corpus)
         return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
+
+    def problems(self) -> list[str]:
+        """What --strict found, a line each. A glossary that was not applied proves nothing."""
+        unused = self.strict and self.glossary and self.glossary.unused_in(self.corpus)
+        return [*self.corpus.tally(_Counts).problems.elements(), *([unused] if unused else ())]
+
+    def _listed(self, position: int, record: Record) -> Record:
+        self._check(record)
+        if self.strict:
+            found = problems_in(record, position + 1, is_checked=True)
+            self.corpus.tally(_Counts).problems.update(problem.line() for problem in found)
+        return record
 
     def _learn(self) -> "RelatednessModel":
         from corank_tools.checks.relatedness.pair_score import shipped_weights
@@ -133,7 +151,11 @@ class Cleaning:
             self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
-        if record.get("route") == "accept" and (faults or count_lapses(record)):
+        if (
+            translations.is_pair
+            and record.get("route") == "accept"
+            and (faults or Verdicts(record).breaches(record["mt"], record))
+        ):
             record["route"] = "edit"  # the router did not know of these
         summary.records += 1
         return record

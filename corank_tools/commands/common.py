@@ -158,6 +158,8 @@ def command(
             except (InputError, MemoryError) as error:
                 messages.say(str(error) if isinstance(error, InputError) else "out of memory")
                 raise typer.Exit(1) from None
+            if stream.status:
+                raise typer.Exit(stream.status)
 
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

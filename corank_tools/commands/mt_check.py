@@ -21,8 +21,11 @@ def mt_check(
     ] = False,
     glossary: GlossaryFile = None,
     ignore: Ignore = None,
+    strict: Annotated[
+        bool, flag("--strict", "List every fault and breach, and end with status 1 if any.")
+    ] = False,
     relatedness: Annotated[
-        bool, flag("--relatedness", "Learn from the corpus which pairs are misaligned.")
+        bool, flag("--relatedness", "Score each pair, and find the misaligned ones.")
     ] = False,
     model: Annotated[
         str | None, input_file("--model", "Apply a saved model of relatedness; do not learn.")
@@ -36,9 +39,15 @@ def mt_check(
     """Mark the translations that are junk, in segments or pairs, and count each fault."""
     saved = None if model is None else load_relatedness(model)
     terms = glossary_at(glossary, stream)
-    found = Cleaning(
-        stream, repair, relatedness, saved, save_model, seed, terms, ignore or ()
-    ).run()
+    cleaning = Cleaning(
+        stream, repair, relatedness, saved, save_model, seed, terms, ignore or (), strict
+    )
+    found = cleaning.run()
     write_report(report, found, stream)
-    for line in (*lines_of(found), *terms_lines(found)):
-        stream.note(line)
+    if problems := cleaning.problems():
+        stream.status = 1
+        for line in (*problems, f"problems: {len(problems):,}"):
+            stream.say(line)
+    else:
+        for line in (*lines_of(found), *terms_lines(found)):
+            stream.note(line)

@@ -120,7 +120,9 @@ def edited():
         corpus = [record for record in corpus if str(record["id"]) in own]
         if not is_urdu:  # people's edits are only the yardstick
             corpus = [r | {"post_edit": None, "references": [r["post_edit"]]} for r in corpus]
-        metric, measure = ("bleu", "--leave-one-out") if is_urdu else ("ter", "--metrics ter")
+        metric, measure = (
+            ("bleu", "--leave-one-out") if is_urdu else ("ter", "--metrics ter --ter-normalized")
+        )
         with serving(replaying_edits(corpus, own)) as server:
             command = judge(server, name).replace("mt-judge", "mt-edit")
             runs = [corpus, pipe(f"{command} --worst 25%", corpus) if is_urdu else None]

@@ -7,7 +7,7 @@ from timing import show
 
 from corank_tools.research.fitting.corpora import transcripts
 from corank_tools.research.paper.buying import curves, table_of
-from corank_tools.text.metrics._sequences import align_in_order
+from corank_tools.text.metrics._ter import align_in_order
 from corank_tools.text.metrics._texts import Texts
 
 

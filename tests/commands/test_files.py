@@ -43,7 +43,18 @@ WORKING = {
     "mt-check": "--relatedness many",
     **{
         f"mt-export {kind}": "crowd"
-        for kind in ("text", "tsv", "tmx", "jsonl", "parquet", "preferences", "chat", "xliff", "po")
+        for kind in (
+            "text",
+            "tsv",
+            "tmx",
+            "jsonl",
+            "parquet",
+            "preferences",
+            "chat",
+            "xlsx",
+            "xliff",
+            "po",
+        )
     },
     "mt-import json": "crowd",
     "mt-import nbest": "marian-extra-fields.nbest",

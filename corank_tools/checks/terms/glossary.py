@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry
+from corank_tools.checks.terms.entries import AS_IT_IS, SOURCE, TARGET, Entry
 from corank_tools.checks.terms.fields import Terms, terms_of
 from corank_tools.checks.terms.lookup import TermIndex
 from corank_tools.checks.terms.words import folded
@@ -114,31 +114,39 @@ class Glossary:
             for holder in translations_of(record).holders:
                 forget(holder, "terms")
 
+    def unused_in(self, corpus: Corpus) -> str | None:
+        """What to say, after `add_terms` has seen the corpus."""
+        if not (count := corpus.tally(_Counts).unused):
+            return None
+        named = [code for code in self._languages if code not in (SOURCE, TARGET, AS_IT_IS)]
+        languages = f", or its languages are not among {', '.join(named)}" if named else ""
+        return (
+            f"{self._name} was not used for {count:,} of the records, "
+            f"where a record has no source{languages}"
+        )
+
     def warn_if_unused(self, corpus: Corpus) -> None:
-        """After `add_terms` has seen the corpus."""
-        if count := corpus.tally(_Counts).unused:
-            named = [code for code in self._languages if code not in (SOURCE, TARGET)]
-            languages = f", or its languages are not among {', '.join(named)}" if named else ""
-            corpus.note(
-                f"warning: {self._name} was not used for {count:,} of the records, "
-                f"where a record has no source{languages}"
-            )
+        if unused := self.unused_in(corpus):
+            corpus.note(f"warning: {unused}")
 
     def _sides_for(self, source_lang: str | None, target_lang: str | None) -> tuple[Codes, Codes]:
         """The glossary's languages that serve as a record's source, and as its target."""
         sources, targets = self._serving(source_lang, SOURCE), self._serving(target_lang, TARGET)
         if not source_lang:
             sources = sources or [code for code in self._languages if code not in targets][:1]
-        if not target_lang and not targets:
-            targets = [code for code in self._languages if code not in sources]
-            if len(set(map(base_of, targets))) > 1:
+        if not target_lang and set(targets) <= {AS_IT_IS}:
+            named = [code for code in self._languages if code not in (*sources, *targets)]
+            if len(set(map(base_of, named))) > 1:
                 raise RecordError(
-                    f"target_lang: missing, and {self._name} has several: {', '.join(targets)}"
+                    f"target_lang: missing, and {self._name} has several: {', '.join(named)}"
                 )
+            targets = named + targets
         return tuple(sources), tuple(code for code in targets if code not in sources)
 
     def _serving(self, language: str | None, side: str) -> list[str]:
-        unnamed = [side] if side in self._languages else []
+        unnamed = [
+            code for code in self._languages if code == side or (code, side) == (AS_IT_IS, TARGET)
+        ]
         return (best_matches(language, self._languages) if language else []) + unnamed
 
 

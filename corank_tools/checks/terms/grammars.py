@@ -26,6 +26,7 @@ class Grammar(NamedTuple):
     stemmed: bool = True
     shortest_root: int = 3
     gender: str = ""  # a pattern for what an adjective is listed with only to suit its noun
+    infinitive: str = ""  # a pattern for the ending of a verb in the dictionary
 
 
 _FINAL_VOWEL = (f"(?:{_V}{{1,2}}[йj]?|[ьй]|{_INDIC_VOWEL})$", "-")
@@ -98,6 +99,7 @@ _SLAVIC = Grammar(
         (f"і({_C})$", r"о\1-"),
         *_last_consonant("k>c t>c r>rz r>ř h>z g>z g>dz d>dz ł>l ń>n ć>c к>ц г>з х>с"),
     ),
+    infinitive=f"(?:ov|ow|ов|ув|iw|yw|ыв|ив)?{_V}{{1,2}}(?:t|ť|ć|ti|ть|ти)(?:ся|сь)?$",
 )
 _FINNIC = Grammar(
     f"(?:{_V}|[dgjklmnst]).{{0,7}}",
@@ -112,6 +114,7 @@ _FINNIC = Grammar(
     ),
     compounds=True,
     shortest_root=4,
+    infinitive="(?:aa|ää|[td][aä]|[iuy][aä]|ma)$",
 )
 _AGGLUTINATIVE = Grammar(
     ".{1,10}",
@@ -123,7 +126,7 @@ _AGGLUTINATIVE = Grammar(
     ),
     shortest_root=4,
 )
-_KOREAN = Grammar(".{1,6}", (("[하되]?다$", "-"),), compounds=True, shortest_root=2)
+_KOREAN = Grammar(".{1,6}", (("[하되]?[다기]$", "-"),), compounds=True, shortest_root=2)
 _ARABIC = Grammar(
     "(?:ات|ان|ين|ون|ي|ا|ة|ية|ها|هاي)?(?:ه|ها|هم|هما|هن|ك|كم|نا|ي)?|وں|یں|يں|ے",
     (("^ال(?=...)", ""), ("[ةهہا]$", "-"), ("ة$", "ت-")),

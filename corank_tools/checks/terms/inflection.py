@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from unicodedata import normalize
 
 import Stemmer
 
@@ -11,8 +12,11 @@ from corank_tools.checks.terms.grammars import grammar_of
 _CACHED_WORDS = 1 << 16
 _LONGEST_AFFIX = 10
 _SHORT_ENDING = 3  # all that a word shorter than its language's shortest root may take
+_SHORTEST_VERB = 4
 _STEM = "~"  # marks a stem, so that it meets only other stems
 
+_FINAL_L = "\u11af"  # a Korean verb loses it before some endings
+_PARTICLE = re.compile("들?(?:[이가은는을를의도만과와로]|에서?|으로|입니다)?[는도만]?")
 _ENGLISH_ENDINGS = re.compile(r"(?:ie[sd]|e?s|ed|ing)$")
 _ENGLISH_IRREGULAR = {"men": "man", "children": "child", "people": "person", "ices": "ex"}
 _ENGLISH_IRREGULAR |= {"yses": "ysis", "ves": "f", "ives": "ife", "eria": "erion", "mice": "mouse"}
@@ -41,6 +45,10 @@ class Inflection:
     def without_gender(self, word: str) -> str:
         """For a word of a phrase that may be an adjective, since it is not the last."""
         return re.sub(self.grammar.gender, "", word) if self.grammar.gender else word
+
+    def verb_stem(self, lemma: str) -> str | None:
+        stem = re.sub(self.grammar.infinitive, "", lemma) if self.grammar.infinitive else lemma
+        return stem if _SHORTEST_VERB <= len(stem) < len(lemma) else None
 
     def _term_keys(self, word: str) -> frozenset[str]:
         """The word, its stem, and the forms and roots that its grammar derives from it."""
@@ -99,6 +107,25 @@ class _English(Inflection):
         return is_acronym or is_sibilant or (bool(stems) and self._stems(guess) == stems)
 
 
+class _Korean(Inflection):
+    """The lemmatizer lacks it. An ending fuses with a verb's last syllable, so that is taken apart."""
+
+    def _term_keys(self, word: str) -> frozenset[str]:
+        keys = {*super()._term_keys(word)}
+        if len(word) > 1 and word[-1] in "다기" and word[-2] not in "하되":
+            stem = normalize("NFD", word[:-1])
+            keys |= {_STEM + stem, _STEM + stem.removesuffix(_FINAL_L) * (len(word) > 2)}
+        return frozenset(keys)
+
+    def _text_keys(self, word: str) -> frozenset[str]:
+        letters = normalize("NFD", word)
+        stems = (
+            _STEM + letters[:end] for end in range(2, min(len(letters), _LONGEST_AFFIX * 2) + 1)
+        )
+        noun = word[:1] if _PARTICLE.fullmatch(word[1:]) else word
+        return frozenset([*super()._text_keys(word), *stems, noun])
+
+
 def _stemmer(language: str | None) -> Callable[[str], str] | None:
     try:
         stem: Callable[[str], str] = Stemmer.Stemmer(language or "", 0).stemWord
@@ -110,4 +137,4 @@ def _stemmer(language: str | None) -> Callable[[str], str] | None:
 @cache
 def inflection_of(language: str | None) -> Inflection:
     """For a base code."""
-    return _English(language) if language == "en" else Inflection(language)
+    return {"en": _English, "ko": _Korean}.get(language or "", Inflection)(language)

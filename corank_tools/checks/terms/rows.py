@@ -9,6 +9,7 @@ from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.formats.tables.delimited import Row, split_rows
 
 _SAMPLE_LINES = 200
+_OMEGAT = "# Glossary in tab-separated format"
 
 
 def rows_of(name: str, data: bytes) -> list[list[Row]]:
@@ -34,6 +35,9 @@ def _decoded(name: str, data: bytes) -> str:
 def _delimited(name: str, text: str) -> list[Row]:
     split = text.split("\n")
     lines = [(n, line) for n, line in enumerate(split, 1) if not line.startswith(("# ", "sep="))]
+    if split[0].startswith(_OMEGAT):  # its third column is a comment, and it has no header
+        rows = split_rows(lines, "\t", False)
+        return [row._replace(cells=row.cells[:2]) for row in rows if row.line > 1]
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:
         rows = list(split_rows(lines, delimiter if delimiter == "\t" else f"{delimiter} ", True))

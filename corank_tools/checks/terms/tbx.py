@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from corank_tools.checks.terms.entries import Entry, Term, is_rejection, is_yes
+from corank_tools.checks.terms.entries import AS_IT_IS, Entry, Term, is_rejection, is_yes
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.xml.elements import XML_LANG, Element, elements, line_of, local_name
@@ -16,7 +16,7 @@ _STATUS = re.compile("(?i)status|normativeAuthorization|usage|termType")
 
 def tbx_entries(source: Source, root: str) -> Iterator[Entry]:
     for entry in elements(source, root, _ENTRIES):
-        terms = []
+        terms, flags = [], {flag.strip() for flag in entry.get("weblate-flags", "").split(",")}
         for section in entry.iter(*_LANGUAGES):
             if not (language := section.get(XML_LANG) or section.get("lang")):
                 reason = f"<{local_name(section)}> has no xml:lang"
@@ -26,7 +26,20 @@ def tbx_entries(source: Source, root: str) -> Iterator[Entry]:
                     terms.append(Term(language, text, _is_forbidden(term)))
         # The language that the file is in comes first, to be the source where records name none.
         main = base_of(entry.getroottree().getroot().get(XML_LANG))
-        yield sorted(terms, key=lambda term: base_of(term.language) != main)
+        terms.sort(key=lambda term: base_of(term.language) != main)
+        sources = [term for term in terms if term.language == terms[0].language]
+        if "read-only" in flags or any(map(_needs_no_translation, entry.iter("{*}descrip"))):
+            terms = [*sources, *(Term(AS_IT_IS, term.text) for term in sources)]
+        elif "forbidden" in flags:  # in Weblate, it is the translation that is
+            terms = [
+                *sources,
+                *(term._replace(is_forbidden=True) for term in terms[len(sources) :]),
+            ]
+        yield terms
+
+
+def _needs_no_translation(note: Element) -> bool:
+    return (note.get("type") or "").lower() == "translation needed" and _text(note).lower() == "no"
 
 
 def _text(element: Element) -> str:

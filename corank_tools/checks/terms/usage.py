@@ -8,13 +8,16 @@ from collections import defaultdict
 from functools import lru_cache
 
 from corank_tools.checks.terms.inflection import Inflection, inflection_of
-from corank_tools.checks.terms.words import without_ending, words_of
+from corank_tools.checks.terms.lemmas import is_listed, lemma_of
+from corank_tools.checks.terms.words import folded, without_ending, words_of, written_words
 from corank_tools.text._tokenize import has_unspaced
 from corank_tools.text.word_lists import word_list
 
 _LONGEST_COMPOUND = 80
 _DISTINCTIVE = 5  # letters. A shorter term is often inside another word by chance: Art, Start.
 _COMMON_ZIPF = 4.3  # lists hold every three letters, so only a common word of three is believed
+_PARTICIPLE = 6  # letters after a verb's stem
+_ACCELERATOR = re.compile(r"(?<=[^\W\d_])[&_](?=[^\W\d_])")
 _LINKS = ("s", "es", "n", "en", "e")  # between the parts of a compound
 
 
@@ -23,7 +26,8 @@ class TermSearch:
 
     def __init__(self, texts: list[str], language: str | None) -> None:
         self._inflection = inflection_of(language)
-        self._texts = list(map(words_of, texts))
+        self._written, self._lemmas = list(map(_without_accelerator, texts)), dict[str, str]()
+        self._texts = list(map(words_of, self._written))
         self._places: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
         for place, words in enumerate(self._texts):
             for word in words:
@@ -40,7 +44,28 @@ class TermSearch:
         places = self._with_phrase(words)
         if len(places) < len(self._texts) and words and not has_unspaced(term):
             places |= self._respaced(words) | self._with_particle_apart(words)
+            if len(places) < len(self._texts):  # the dictionary takes a second to load
+                places |= self._by_lemma(term)
         return places
+
+    def _by_lemma(self, term: str) -> set[int]:
+        language, written = self._inflection.language, written_words(term)
+        if not self._lemmas:
+            words = {word for text in self._written for word in written_words(text)}
+            self._lemmas = {word: lemma_of(word, language) for word in words}
+        forms = []
+        for word in written:
+            lemma = lemma_of(word, language)
+            # A participle is listed as an adjective of its own, which starts as its verb does.
+            stem = self._inflection.verb_stem(lemma)
+            found = (
+                folded(each)
+                for each, own in self._lemmas.items()
+                if own in (lemma, folded(word))
+                or (stem and own.startswith(stem) and len(own) - len(stem) <= _PARTICIPLE)
+            )
+            forms.append({*found, *self._forms(folded(word))})
+        return {place for place, words in enumerate(self._texts) if _has_run(words, forms)}
 
     def _forms(self, of: str) -> set[str]:
         keys = self._inflection.term_keys(of)
@@ -85,6 +110,12 @@ class TermSearch:
         return {place for place in places if _has_run([*self._texts[place], "."], ends_clause)}
 
 
+def _without_accelerator(text: str) -> str:
+    """As in "Da&tei". The text comes twice, since the mark may as well part two words."""
+    has_one = text.count("&") + text.count("_") == 1 and _ACCELERATOR.search(text)
+    return f"{text} . {_ACCELERATOR.sub('', text)}" if has_one else text
+
+
 @lru_cache(1 << 16)
 def _term_words(term: str) -> tuple[str, ...]:
     return tuple(words_of(without_ending(term)))
@@ -109,7 +140,7 @@ def _is_compound(word: str, of: str, inflection: Inflection) -> bool:
         return False
     for root in _roots(of, inflection):
         before, found, after = word.partition(root)
-        if not found or (before and not _could_be_word(before, of, inflection)):
+        if not found or (before and not _could_be_word(before, of, inflection, True)):
             continue
         if before and inflection.is_form(root + after, of):
             return True
@@ -119,7 +150,7 @@ def _is_compound(word: str, of: str, inflection: Inflection) -> bool:
     return False
 
 
-def _could_be_word(part: str, beside: str, inflection: Inflection) -> bool:
+def _could_be_word(part: str, beside: str, inflection: Inflection, is_first: bool = False) -> bool:
     shortest = inflection.shortest_word
     if len(part) < shortest:
         return False
@@ -129,6 +160,8 @@ def _could_be_word(part: str, beside: str, inflection: Inflection) -> bool:
         return len(beside) > shortest and len(part) >= _DISTINCTIVE
     bare = [part, *map(part.removesuffix, _LINKS), *map(part.removeprefix, _LINKS)]
     bare = [word for word in bare if len(word) >= shortest]
+    if is_first and len(part) >= _DISTINCTIVE and is_listed(part, inflection.language):
+        return True
     return any(
         zipf >= _COMMON_ZIPF or (zipf and len(word) > shortest)
         for word, zipf in zip(bare, known.zipfs(bare))

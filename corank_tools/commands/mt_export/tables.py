@@ -1,6 +1,9 @@
 import os
+from dataclasses import replace
+from itertools import count
 from typing import Annotated
 
+from corank_tools.checks.problems import problems_in
 from corank_tools.commands.common import command
 from corank_tools.commands.file_flags import output_file
 from corank_tools.commands.flags import flag, usage_error
@@ -10,6 +13,8 @@ from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.export.fields import TARGET, cell_of, plain_line, value_of
 from corank_tools.export.rows import Rows
+
+_ONLY_IF_ANY = ("faults", "missing_terms", "forbidden_used")
 
 
 def _values(paths: dict[str, str], record: Record, candidate: Record | None) -> Record:
@@ -109,3 +114,45 @@ def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     rows.export(stream, lambda *row: encode_line(_values(paths, *row)), table.add, paths.values())
     if stream.passed and (mixed := table.write_to(stream.output)):
         stream.note(f"warning: written as text, having no one type: {', '.join(mixed)}")
+
+
+@command(
+    app,
+    "mt-import po --unedited de.po | mt-check | mt-export xlsx > review.xlsx",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
+    """A workbook of each fault and breach for a reviewer, or of the fields that you name."""
+    from corank_tools.formats.tables.xlsx_writer import Sheet, Value, storable
+
+    if os.isatty(stream.output.descriptor):
+        usage_error("a workbook is not text; redirect it, or give --output FILE")
+    paths = named_paths_in(fields, [])
+    sheet, numbers = Sheet(list(paths) or ["where", "source", "translation", "problem"]), count(1)
+
+    def cell(record: Record, path: str, candidate: Record | None) -> Value:
+        if path in _ONLY_IF_ANY and path not in record and candidate is None:
+            return ""
+        value = value_of(record, path, candidate)
+        is_exact = type(value) is float or (type(value) is int and abs(value) < 10**15)
+        return value if is_exact else storable(cell_of(record, path, candidate))
+
+    def spell(record: Record, candidate: Record | None) -> list[list[Value]]:
+        if paths:
+            return [[cell(record, path, candidate) for path in paths.values()]]
+        found = problems_in(record, next(numbers))
+        return [[*map(storable, (*each[:3], "\n".join(each.reasons)))] for each in found]
+
+    def write(made: list[list[Value]]) -> None:
+        for row in made:
+            sheet.add(row)
+
+    if not paths and (rows.candidates or rows.top or rows.drop_faults):
+        usage_error("--candidates, --top and --drop-faults go with --fields")
+    stream.jobs = 1  # the records are numbered
+    # A reviewer is the one reader who must see the junk.
+    rows = replace(rows, keep_faults=not rows.drop_faults)
+    rows.export(stream, spell, write, paths.values() if rows.drop_faults else ())
+    if stream.passed:
+        stream.output.write(sheet.as_bytes())

@@ -84,16 +84,21 @@ def po(
     mt: Before = None,
     unedited: Unedited = False,
     as_candidates: AsCandidates = False,
+    source: Annotated[
+        str | None, input_file("--source", "The source language's catalogue, if msgids are keys.")
+    ] = None,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
 ) -> None:
     """The catalogues of gettext, as pairs."""
+    from corank_tools.formats.po.catalogue import Catalogue
     from corank_tools.formats.po.importer import PoImport
 
     at_most_one(mt=mt, unedited=unedited)
     at_most_one(mt=mt, as_candidates=as_candidates)
     sources, befores = _files(stream, mt)
-    importer = PoImport(unedited, target_lang, stream.reject, stream.note)
+    wording = None if source is None else Catalogue.read(Source.of(source))
+    importer = PoImport(unedited, target_lang, stream.reject, stream.note, wording)
     pairs = (
         pair for each in zip(sources, _names(sources), befores) for pair in importer.read(*each)
     )

@@ -62,6 +62,7 @@ class Stream(Corpus):
         if output is not None:
             self.output = self.files.growing(output, at_once=True)
         self.writes_jsonl = True
+        self.status = 0  # of a run whose output is whole
         self._messages = messages
         self._rejects_path = rejects
         self._rejects = None if rejects is None else self.files.growing(rejects)

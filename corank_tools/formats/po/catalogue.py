@@ -10,7 +10,7 @@ from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.po.parsing import Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
 from corank_tools.formats.po.spelling import new_lines, rewrite
-from corank_tools.text.languages import language_of
+from corank_tools.text.languages import base_of, language_of
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}  # as in sr@latin
 _NEW_HEADER = "MIME-Version: 1.0\nContent-Type: text/plain\nContent-Transfer-Encoding: 8bit\n"
@@ -39,6 +39,12 @@ class Catalogue:
     def read(cls, source: Source, reject: Reject = refuse) -> "Catalogue":
         with source.open() as file:
             return cls(source.name, file.read(), reject)
+
+    def forget_source_header(self) -> None:
+        """Some tools give a template the language and the plurals of its sources."""
+        is_template = not any(any(message.texts) for message in self.messages.values())
+        if is_template and base_of(self.language) == (base_of(self.source_language) or "en"):
+            self.language = self.stated_rule = None
 
     def field(self, name: str) -> str:
         found = self._header and re.search(_field_line(name), self._header.texts[0])

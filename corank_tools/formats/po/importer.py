@@ -11,6 +11,7 @@ from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
+from corank_tools.formats.po.keys import refuse_keys
 from corank_tools.formats.po.parsing import Message
 from corank_tools.formats.po.plurals import (
     ENGLISH,
@@ -30,6 +31,7 @@ _FUZZY = "translations that are marked fuzzy, and so are mt and no post-edit"
 _UNEDITED = "left out translations that are marked fuzzy, and so are no post-edits"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
+_NO_SOURCE = "left out messages that have no text in the catalogue of sources"
 _ID_DIGITS = 16
 
 
@@ -39,6 +41,7 @@ class PoImport:
     language: str | None = None  # in place of the catalogues' own
     reject: Reject = refuse
     note: Callable[[str], None] = lambda _: None
+    sources: Catalogue | None = None  # has the sources, where the msgids are only keys
 
     def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
         """`name` starts the ids. `before` is the same catalogue as it was before editing."""
@@ -58,7 +61,11 @@ class PoImport:
             counts[_NO_MT] += before is not None and "mt" not in record
             record["mt" if self.unedited or is_guess else "post_edit"] = text
             own = {"id": f"{name}:{record['id']}", "file": name, "doc": name}
-            yield source.name, message.line, own | record | own | {"state": _state(message)}
+            yield (
+                source.name,
+                message.line,
+                own | record | own | {"state": _state(message), "line": message.line},
+            )
         if not catalogue.messages:
             self.note(f"warning: {source.name}: nothing to import; it has no messages")
         self._report(source.name, counts)
@@ -94,27 +101,45 @@ class PoImport:
     def _rule_of(self, catalogue: Catalogue, language: str | None = None) -> Rule | None:
         return catalogue.rule(self.language or catalogue.language or language)
 
+    def _wording(self, message: Message) -> tuple[str, str] | None:
+        """Its source, in the singular and the plural."""
+        if self.sources is None:
+            return message.msgid, message.msgid_plural or ""
+        found = self.sources.messages.get(message.key)
+        return (found.texts[0], found.texts[-1]) if found and all(found.texts) else None
+
     def _texts(
         self, catalogue: Catalogue, rule: Rule, counts: Counter[str], language: str | None = None
     ) -> Iterator[tuple[Message, Record, str]]:
         """With the plural forms of `rule`, which need not be the catalogue's own."""
         own = self._rule_of(catalogue, language) or rule
         forms = matching_forms(rule, own)
+        if self.sources is None:
+            refuse_keys(catalogue)
         languages = {
-            "source_lang": catalogue.source_language,
+            "source_lang": self.sources.language if self.sources else catalogue.source_language,
             "target_lang": self.language or catalogue.language or language,
         }
         for message in catalogue.messages.values():
             if not is_usable(message.msgid):
                 continue
             record = _record_of(message) | {key: code for key, code in languages.items() if code}
+            if (wording := self._wording(message)) is None:
+                counts[_NO_SOURCE] += 1
+                continue
+            if self.sources is not None:
+                record |= {"source": wording[0], "msgid": message.msgid}
             if message.msgid_plural is None:
                 yield message, record, message.texts[0]
                 continue
             counts[_SPARE_FORMS] += any(message.texts[own.size :])
             texts = message.texts + [""] * own.size
             for form, own_form in enumerate(forms):
-                yield message, record | _plural(record["id"], message, rule, form), texts[own_form]
+                yield (
+                    message,
+                    record | _plural(record["id"], message, wording, rule, form),
+                    texts[own_form],
+                )
 
     def _proposals(self, before: Source, edited: Catalogue, rule: Rule) -> dict[str, str]:
         earlier = Catalogue.read(before)
@@ -145,15 +170,15 @@ def _record_of(message: Message) -> Record:
     return record | {key: value for key, value in optional.items() if value is not None}
 
 
-def _plural(name: str, message: Message, rule: Rule, form: int) -> Record:
+def _plural(name: str, message: Message, wording: tuple[str, str], rule: Rule, form: int) -> Record:
     """Russian's form for 1 is for 21 too, so it translates "%d files" and not "One file"."""
-    singular, plural = message.msgid, message.msgid_plural or ""
+    singular, plural = wording
     is_singular = 1 in rule.numbers[form] and (
         rule.may_spell_out(form) or (rule.size > 1 and has_same_fields(singular, plural))
     )
     about = {
-        "msgid": singular,
-        "msgid_plural": plural,
+        "msgid": message.msgid,
+        "msgid_plural": message.msgid_plural,
         "rule": str(rule),
         "form": form,
         "numbers": list(rule.numbers[form][:MANY_NUMBERS]),

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from corank_tools.core.constraints import limit_in, overrun
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, name_of
+from corank_tools.core.sameness import squeezed
 from corank_tools.core.states import FUZZY
 from corank_tools.formats.delivery import (
     FINISHED,
@@ -29,9 +31,12 @@ from corank_tools.formats.po.plurals import (
 from corank_tools.formats.po.spelling import rewrite
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
+from corank_tools.text.languages import language_of
 from corank_tools.text.markup import has_markup
 
 _COARSE = "one text stands for several plural forms"
+_OTHER_PLURAL = "it was translated for another plural of the source"
+_MIXED = "its forms are from different translators"
 _REPEATED = "repeated sources that got their ids as contexts"
 _REFUSED = "texts marked fuzzy because msgfmt --check might refuse them"
 _PARTIAL = "messages marked fuzzy because they lack a plural form"
@@ -55,12 +60,17 @@ class _About(msgspec.Struct):
 
     context: str | None = None
     plural: _Plural | None = None
+    msgid: str | None = None  # where that is a key, and not the source
+
+    def msgid_of(self, record: Record) -> str:
+        return self.plural.msgid if self.plural else self.msgid or source_of(record)
 
 
 class _Change(NamedTuple):
     text: str
     route: Route
     note: str
+    authors: frozenset[str] | None  # who gave this very text, where the record says
 
 
 class Job:
@@ -75,6 +85,7 @@ class Job:
     ) -> None:
         self._catalogue, self._is_new = catalogue or Catalogue("", b""), catalogue is None
         self._overwrite, self._note = overwrite, note
+        self._catalogue.forget_source_header()
         self._language = self._catalogue.language or _checked_code(target_lang)
         self._rule = self._catalogue.rule(self._language)
         self._changes: dict[Key, dict[int, _Change]] = {}  # by form
@@ -92,7 +103,9 @@ class Job:
             raise RecordError("an earlier record is for the same message")
         self._check_text(delivery.text, "target")
         rule, forms = self._rule, [0]
-        if about.plural:
+        if about.plural and message.msgid_plural is None:
+            forms = [0] * (own_form == 0)
+        elif about.plural:
             given = _rule_of(about.plural)
             rule = rule or fitted(given, language)
             forms = [i for i, form in enumerate(matching_forms(rule, given)) if form == own_form]
@@ -101,7 +114,9 @@ class Job:
         if message.key not in self._catalogue.messages:
             self._counts[_REPEATED] += message.context != about.context
             self._catalogue.add(message)
-        return self._change(message, forms, delivery)
+        if delivery.text and message.msgid_plural != (about.plural and about.plural.msgid_plural):
+            delivery = delivery.doubted(_OTHER_PLURAL)._replace(is_news=True)  # as msgmerge has it
+        return self._change(message, forms, delivery, about)
 
     def as_bytes(self) -> bytes:
         if not self._changes and not self._is_new:
@@ -123,25 +138,28 @@ class Job:
             raise InputError(f"{self._catalogue.name}: {error}") from None
 
     def _found(self, record: Record, about: _About) -> Message:
-        """gettext knows a message by its source, so one whose source has changed is another."""
-        source, plural, name = source_of(record), about.plural, self._catalogue.name
-        message = self._catalogue.messages.get((about.context, plural.msgid if plural else source))
+        """gettext knows a message by its msgid, so one whose msgid has changed is another."""
+        plural, name = about.plural, self._catalogue.name
+        message = self._catalogue.messages.get((about.context, about.msgid_of(record)))
         if message is None:
             raise RecordError(f"source: with its context, it matches no message of {name}")
-        is_same = message.msgid_plural == (plural.msgid_plural if plural else None)
-        if not is_same or source not in (message.msgid, message.msgid_plural):
-            raise RecordError(f"source: its plural differs from the one at {name}:{message.line}")
+        if (
+            plural
+            and not about.msgid
+            and source_of(record) not in (plural.msgid, plural.msgid_plural)
+        ):
+            raise RecordError(f"source: it is neither form of the message at {name}:{message.line}")
         return message
 
     def _new_message(self, record: Record, about: _About) -> Message:
         plural, context = about.plural, about.context
-        msgid = plural.msgid if plural else source_of(record)
+        msgid = about.msgid_of(record)
         if not msgid:
             raise RecordError("source: empty; gettext keeps that msgid for the header")
         if ((context, msgid), plural.form if plural else 0) in self._done and not plural:
             context = name_of(record.get("id")) or str(len(self._done) + 1)
         if (context, msgid) in self._catalogue.messages:
-            return self._found(record, _About(context, plural))
+            return self._found(record, _About(context, plural, about.msgid))
         flags, comment = record.get("flags"), record.get("comment")
         flags = ["-".join(str(flag).split()) for flag in flags] if type(flags) is list else []
         message = Message(context, msgid, plural.msgid_plural if plural else None, [""], flags)
@@ -169,7 +187,7 @@ class Job:
         size = self._rule.size if self._rule and message.msgid_plural else len(message.texts)
         return (message.texts + [""] * size)[:size]
 
-    def _change(self, message: Message, forms: list[int], delivery: Delivery) -> str:
+    def _change(self, message: Message, forms: list[int], delivery: Delivery, about: _About) -> str:
         text = delivery.text
         present = self._present(message)
         self._counts[_NO_PLACE] += not forms
@@ -178,14 +196,19 @@ class Job:
             return UNCHANGED
         if any(present) and FUZZY not in message.flags and not self._overwrite:
             return FINISHED
-        if text and (doubt := self._doubt(message, forms, text)):
+        if text and (doubt := self._doubt(message, forms, text, about)):
             self._counts[_REFUSED] += doubt != _COARSE
             delivery = delivery.doubted(doubt)
+        if (doubt := overrun(text, limit_in(message.flags))) and doubt not in delivery.note:
+            delivery = delivery.doubted(doubt)
         changes = self._changes.setdefault(message.key, {})
-        changes.update(dict.fromkeys(forms, _Change(text, delivery.route, delivery.note)))
+        authors = _authors(delivery.record, text) if message.msgid_plural else None
+        changes.update(dict.fromkeys(forms, _Change(text, delivery.route, delivery.note, authors)))
         return delivery.route
 
-    def _doubt(self, message: Message, forms: list[int], text: str) -> str | None:
+    def _doubt(self, message: Message, forms: list[int], text: str, about: _About) -> str | None:
+        if about.msgid:  # a key has no fields to compare, and the checks have had the source
+            return None
         if message.msgid_plural is None or (rule := self._rule) is None:
             return complaint(message.msgid, text, message.flags)
         if sum(bool(rule.numbers[form]) for form in forms) > 1:
@@ -198,11 +221,14 @@ class Job:
     def _write(self, message: Message, changes: dict[int, _Change]) -> None:
         """A message has one state for all its forms. Only one that needs work gets a note."""
         texts, notes = self._present(message), []
-        for form, (text, route, note) in sorted(changes.items()):
+        for form, (text, route, note, _) in sorted(changes.items()):
             texts[form] = text
             if note and route != "accept":
                 notes.append(f"form {form}: " * (message.msgid_plural is not None) + note)
         is_fuzzy = any(change.route == "edit" for change in changes.values())
+        authors = [change.authors for change in changes.values() if change.authors]
+        if authors and not frozenset.intersection(*authors):
+            is_fuzzy, notes = True, [*notes, _MIXED]
         is_fuzzy |= FUZZY in message.flags and len(changes) < len(texts)
         self._counts[_PARTIAL] += any(texts) and not all(texts)
         rewrite(message, texts, any(texts) and (is_fuzzy or not all(texts)), notes)
@@ -210,7 +236,10 @@ class Job:
     def _header_fields(self) -> dict[str, str]:
         """Those that a template leaves to be filled in."""
         catalogue, fields = self._catalogue, {}
-        if catalogue.field("Language") in ("", "LANGUAGE"):
+        if catalogue.language is None and (
+            catalogue.field("Language") in ("", "LANGUAGE")
+            or language_of(catalogue.field("Language"))
+        ):
             if self._language:
                 fields["Language"] = locale_name(self._language)
             else:
@@ -234,6 +263,14 @@ class Job:
 
 def _checked_code(code: str | None) -> str | None:
     return language_code(code, "target") if code else None
+
+
+def _authors(record: Record, text: str) -> frozenset[str] | None:
+    candidates = record.get("candidates") or ()
+    names = (
+        name_of(x.get("translator")) for x in candidates if squeezed(x["text"]) == squeezed(text)
+    )
+    return frozenset(filter(None, names)) or None
 
 
 def _about(record: Record) -> _About:

@@ -27,7 +27,10 @@ _LOCKED = "locked or not to be translated"
 _NO_TARGET = "with no target"
 _ONLY_PROPOSED = "with a proposal but no target (see --proposals)"
 _UNFINISHED = "that nobody has edited and confirmed, or that were rejected (see --unedited)"
-_SEGMENTS_FIELDS = ("id", "doc", "source_lang", "target_lang", "source", "markup", "source_codes")
+_SEGMENTS_FIELDS = (
+    *("id", "doc", "source_lang", "target_lang", "source", "markup", "source_codes"),
+    *("resname", "comment", "flags", "max_length", "protected"),
+)
 # Not `editor`, which on a candidate would mean that it is an edit of another.
 _CANDIDATES_FIELDS = ("origin", "state", "seconds", "thinking_seconds", "target_codes")
 

@@ -18,13 +18,15 @@ from corank_tools.formats.delivery import (
     source_of,
 )
 from corank_tools.formats.xliff import states, targets
+from corank_tools.formats.xliff.constraints import doubts_of
 from corank_tools.formats.xliff.document import Document
+from corank_tools.formats.xliff.marks import untranslated_flows
 from corank_tools.formats.xliff.notes import set_note
 from corank_tools.formats.xliff.segments import Place, Reading, without_layout
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
-from corank_tools.text.markup import has_markup
+from corank_tools.text.markup import has_markup, tag_remover
 
 _KEPT = "the text may be a person's, so only --overwrite replaces it"
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
@@ -132,12 +134,19 @@ class Job:
                 if not is_the_mt:
                     return FINISHED
                 delivery, is_same = delivery.doubted(_KEPT), True
-        _, text, route, note, codes, _ = delivery
-        if not is_same or place.target is None:
-            content = targets.content_for(text, is_markup, codes, place, reader) if text else []
+        text, is_new = delivery.text, not is_same or place.target is None
+        content = []
+        if text and is_new:
+            content = targets.content_for(text, is_markup, delivery.codes, place, reader)
+        unmet = doubts_of(found.segment.fields, tag_remover(record)(text)) if text else []
+        for doubt in (*unmet, *untranslated_flows(content, place)):
+            delivery = delivery if doubt in delivery.note else delivery.doubted(doubt)
+        route, note = delivery.route, delivery.note
+        if is_new:
             if text and states.is_version_2(place.unit):
                 self._state_language(record)
             targets.write(content, place, reader)
+            states.forget_match(place)
         if not (is_finished and is_same and route == "accept"):  # "final" is more than "translated"
             states.mark_segment(place, route)
             self._routes.setdefault(place.unit, {})[found.key] = route

@@ -7,6 +7,7 @@ from corank_tools.formats.xml.elements import Element
 NAMESPACE = "MQXliff"
 _MQ = f"{{{NAMESPACE}}}"
 STATUS, INSERTED_MATCH, COMMITS = _MQ + "status", _MQ + "insertedmatch", _MQ + "commitinfos"
+NO_MATCH = {_MQ + "percent": "0"}
 # The statuses of a target that memoQ filled in, and that no person has touched since.
 UNTOUCHED = frozenset({"PreTranslated", "MachineTranslated", "AssembledFromFragments"})
 _TRANSLATOR = "1000"  # a commit's role; reviewers have others

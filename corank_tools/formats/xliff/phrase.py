@@ -11,6 +11,7 @@ NAMESPACE = "http://www.memsource.com/mxlf/2.0"
 _M = f"{{{NAMESPACE}}}"
 STATISTICS, LOCKED, ORIGIN = _M + "editing-stats", _M + "locked", _M + "trans-origin"
 _EDITOR, CONFIRMED, LEVEL = _M + "modified-by", _M + "confirmed", _M + "level"
+NO_MATCH = {ORIGIN: "null", _M + "score": "0.0", _M + "gross-score": "0.0"}
 EDITING_TIME = _M + "editing-time"
 _TIMES = {EDITING_TIME: "seconds", _M + "thinking-time": "thinking_seconds"}
 # Its tags are text: {1>bold<1}, {2}, {b>bold<b}, and {j} where two segments were joined.

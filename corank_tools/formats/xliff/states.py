@@ -80,6 +80,20 @@ def _put(element: Element, name: str, value: str | None) -> None:
         del element.attrib[name]
 
 
+def forget_match(place: Place) -> None:
+    """A new text is not the match from a memory that the old one was."""
+    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
+    if holder is not None and not is_version_2(unit):
+        trados.forget_match(holder)
+    for name, nothing in (phrase.NO_MATCH | memoq.NO_MATCH).items():
+        if name in unit.attrib:
+            unit.set(name, nothing)
+    if target is not None and target.get("state-qualifier") not in _BY_MACHINE:
+        qualifier = target.get("state-qualifier", "")
+        if qualifier.endswith(("-match", "-suggestion")) or qualifier.startswith("leveraged"):
+            _put(target, "state-qualifier", None)
+
+
 def mark_segment(place: Place, route: Route) -> None:
     """Where each segment has a state of its own."""
     if place.holder is None:

@@ -9,6 +9,7 @@ from lxml import etree
 
 from corank_tools.core.errors import RecordError
 from corank_tools.formats.xliff import phrase
+from corank_tools.formats.xliff.marks import check_order, with_flows, with_marks
 from corank_tools.formats.xliff.packaging import FROM_STAND_INS, STAND_IN, TO_STAND_INS
 from corank_tools.formats.xliff.segments import Place, UnitReader
 from corank_tools.formats.xliff.states import is_version_2, whole_target
@@ -95,10 +96,12 @@ def content_for(
         # memoQ numbers a target's tags afresh, so the same id may stand for another code there.
         name, own = (tag.kind, tag.id), codes.get(tag.id) if type(codes) is dict else None
         is_targets = name in target.originals and own and own == target.codes.get(tag.id)
-        return (target if is_targets or name not in source.originals else source).originals[name]
+        code = (target if is_targets or name not in source.originals else source).originals[name]
+        return with_flows(code, own[-(tag.kind == "close")]) if type(own) is list and own else code
 
     content = [piece if isinstance(piece, str) else original(piece) for piece in pieces]
     _check_nesting(content)
+    check_order(content, list(source.originals.values()))
     return content
 
 
@@ -135,13 +138,16 @@ def write(content: list[Piece], place: Place, reader: UnitReader) -> None:
     """No content empties the target."""
     if place.target is None and not content and is_version_2(place.unit):
         return
+    content = with_marks(content, place)
     has_words = place.target is not None and reader.exact_text(place.target, False, {}).text.strip()
     before, after = _margins(place.target if has_words else place.source)
     target = _target_for(place, bool(has_words))
     starts, ends = _markers_of_neighbours(target)
     empty(target)
     target.extend(ends)
-    text = "".join(piece if isinstance(piece, str) else "x" for piece in content)
+    text = "".join(
+        piece if isinstance(piece, str) else "x" * (piece.id is not None) for piece in content
+    )
     if not place.spaces[1] and text == text.strip(_SPACE) != "":
         content = [before, *content, after]  # these may be all that parts two sentences
     if not place.spaces[1] and text != collapsed(text) and local_name(target) == "target":

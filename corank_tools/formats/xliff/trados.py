@@ -13,6 +13,12 @@ def is_locked(definition: Element) -> bool:
     return definition.get("locked") == "true"
 
 
+def forget_match(definition: Element) -> None:
+    if definition.get("origin") not in (*_MACHINE_ORIGINS, "interactive"):
+        for name in ("origin", "origin-system", "percent", "text-match", "struct-match"):
+            definition.attrib.pop(name, "")
+
+
 def fields_of(definition: Element) -> Record:
     """An edit's origin is "interactive", with that of the text it replaced nested within."""
     history = [definition, *definition.iter(_SDL + "prev-origin")]

@@ -4,7 +4,7 @@ import re
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.formats.xliff import memoq, phrase, trados
+from corank_tools.formats.xliff import constraints, memoq, phrase, trados
 from corank_tools.formats.xliff.segments import (
     Place,
     Scope,
@@ -27,8 +27,10 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
     name, preserve = unit.get("id", ""), scope.preserve
     if not scope.translate or _is_locked(unit, reader):
         return [Segment(name, is_translatable=False)]
+    if unit.get("restype") == "x-gettext-domain-header":
+        return []
     children: dict[str, Element] = {}
-    offers, offer_tag = [], reader.prefix + "alt-trans"
+    offers, offer_tag, note_tag = [], reader.prefix + "alt-trans", reader.prefix + "note"
     for child in unit:
         if (tag := child.tag) == offer_tag:
             offers.append(child)
@@ -38,6 +40,9 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
     if source is None:
         raise RecordError("<trans-unit> has no <source>")
     fields = reader.own_languages(source, target)
+    fields |= constraints.fields_of(
+        unit, unit.iterchildren(note_tag) if note_tag in children else ()
+    )
     if target is not None and (state := target.get("state")):
         fields["state"] = state
     if reader.is_phrase:
@@ -77,7 +82,9 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
         texts = reader.text(element, spaces[0]), reader.text(targets.get(mid), spaces[1])
         assert element is not None
         place = Place(unit, element, targets.get(mid), definition, spaces)
-        segments.append(Segment(key, *texts, proposal, own, True, place))
+        segments.append(
+            Segment(key, *texts, proposal, own | constraints.protected_in(element), True, place)
+        )
     return segments
 
 

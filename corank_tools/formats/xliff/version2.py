@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
+from corank_tools.formats.xliff import constraints
 from corank_tools.formats.xliff.segments import (
     Place,
     Scope,
@@ -23,6 +24,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
     parts: list[tuple[Element | None, Element, Element | None]] = []  # None for an <ignorable>
     natives: dict[str | None, str] = {}
     matches: list[Element] = []
+    notes: list[Element] = []
     for child in unit:
         tag = child.tag
         if (is_segment := tag == prefix + "segment") or tag == prefix + "ignorable":
@@ -36,6 +38,8 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
                     texts.get(reader.target_tag),
                 )
             )
+        elif tag == prefix + "notes":
+            notes = list(child.iterchildren(prefix + "note"))
         elif tag == prefix + "originalData":
             natives = _natives(child)
         elif tag == _MATCHES and not reader.reading.is_lazy:
@@ -52,6 +56,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
             segments.append(Segment(key, is_translatable=False))
             continue
         fields, proposal = reader.own_languages(source, target), None
+        fields |= constraints.fields_of(unit, notes) | constraints.protected_in(source)
         if state := segment.get("state"):
             fields["state"] = state
         if matches:

@@ -24,7 +24,7 @@ AFRESH = "There was no usable draft, so this was translated afresh."
 # Authors, references and people's post-edits are not among these.
 _CONTEXT = (
     *("source", "source_lang", "target_lang", "terms", "forbidden_terms"),
-    *("context", "comment", "plural", "protected", "max_length"),
+    *("context", "resname", "comment", "plural", "protected", "max_length"),
 )
 
 
@@ -75,7 +75,13 @@ class Draft:
         ):
             return True
         is_passed = record.get("route") == "accept" and not self.faults
-        return is_passed or str(self.holder.get("state")) in FINISHED_STATES
+        # A catalogue calls every text translated that is not fuzzy, raw MT too.
+        is_catalogues_mt = (
+            self._is_pair and "line" in record and record.get("state") == "translated"
+        )
+        return is_passed or (
+            not is_catalogues_mt and str(self.holder.get("state")) in FINISHED_STATES
+        )
 
     @cached_property
     def breaches(self) -> list[str]:

@@ -1,18 +1,20 @@
 """Stage 5: pick the winners, and write the scores and the choices into the records.
 
-Invented words, terms, typography and the document overrule the signals, in that order. Each adds a
-part to the scores, so the winner always has the highest, and its parts explain it.
+Invented words, terms, typography, the document and plural forms overrule the signals, in that
+order. Each adds a part to the scores, so the winner has the highest, and its parts explain it.
 """
 
 import math
+from itertools import groupby
 
 import numpy as np
 
-from corank_tools.checks.faults import Faults, write_faults
+from corank_tools.checks.faults import TERMS, Faults, ignored_faults, write_faults
 from corank_tools.checks.rules.additions import without_addition
 from corank_tools.checks.terms.fields import count_lapses
+from corank_tools.checks.terms.lemmas import has_known_forms
 from corank_tools.core.arrays import Floats
-from corank_tools.core.records import Record, is_usable
+from corank_tools.core.records import Record, field, is_usable
 from corank_tools.selection.consensus.score import ScoredSegment
 from corank_tools.selection.documents.authorship import Options, steady_authors, usual_spread
 from corank_tools.selection.pool import Pool, rounded, select, winner
@@ -29,15 +31,20 @@ _READERS = (kinds.JUDGE, kinds.ESTIMATE, kinds.MEANING)
 
 
 def choose(
-    group: list[ScoredSegment], by: str, explain: bool, typography: bool = False
+    group: list[ScoredSegment],
+    by: str,
+    explain: bool,
+    typography: bool = False,
+    is_document: bool = False,
 ) -> list[Record]:
     """For segments that are decided together. The records are changed in place."""
     ruled = [_with_terms(_with_additions(segment)) for segment in group]
     if typography:
         ruled = list(map(_with_typography, ruled))
-    if len(group) > 1:
+    if len(group) > 1 and is_document:
         disputed = [s.parts.totals() for s in group if len(set(s.contenders.texts)) > 1]
         ruled = _with_document(ruled, usual_spread(disputed))
+    ruled = [form for _, forms in groupby(ruled, message_of) for form in _with_one_author([*forms])]
     records = [_written(segment, by, explain) for segment in ruled]
     for segment in ruled if typography else ():
         _typeset(segment)
@@ -84,7 +91,12 @@ def _with_additions(segment: ScoredSegment) -> ScoredSegment:
 def _with_terms(segment: ScoredSegment) -> ScoredSegment:
     """Each lapse beyond the fewest costs more than the signals can make up."""
     candidates = segment.record["candidates"]
+    if TERMS in ignored_faults(segment.record):
+        return segment
     lapses = [count_lapses(candidates[index]) for index in segment.contenders.indices]
+    if any(lapses) and not has_known_forms(base_of(segment.record.get("target_lang"))):
+        # The term may be there in a form that cannot be matched, so that is left to a reviewer.
+        lapses = [len(candidates[i].get("forbidden_used", ())) for i in segment.contenders.indices]
     if len(set(lapses)) < 2:
         return segment
     cost = (1 + _MARGIN) * _range(segment.parts.totals())
@@ -124,6 +136,34 @@ def _with_document(group: list[ScoredSegment], spread: float) -> list[ScoredSegm
     return changed
 
 
+def message_of(segment: ScoredSegment) -> object:
+    """The same for the plural forms of one message in a catalogue, and otherwise for no two."""
+    msgid = field(segment.record, "plural.msgid", None)
+    return (
+        object() if msgid is None else [msgid, *map(segment.record.get, ("context", "target_lang"))]
+    )
+
+
+def _with_one_author(forms: list[ScoredSegment]) -> list[ScoredSegment]:
+    """Forms that are chosen apart may use different words for one thing."""
+    if len(forms) < 2 or not all(map(_has_sound_text, forms)):
+        return forms
+    scores = [form.parts.totals() for form in forms]
+    places = [
+        {form.contenders.translators[i]: i for i in sorted(_open_places(form), key=own.__getitem__)}
+        for form, own in zip(forms, scores)
+    ]
+    totals = {
+        who: rounded(sum(own[by_author[who]] for own, by_author in zip(scores, places)))
+        for who in forms[0].contenders.translators
+        if who and all(who in by_author for by_author in places)
+    }
+    if not totals:
+        return forms
+    best = max(totals, key=totals.__getitem__)
+    return [_with_winner(form, by_author[best], "plural") for form, by_author in zip(forms, places)]
+
+
 def _has_sound_text(segment: ScoredSegment) -> bool:
     return len(segment.faults or ()) < len(segment.pool.texts)
 
@@ -143,13 +183,13 @@ def _options(segment: ScoredSegment, places: list[int]) -> Options:
     return Options(_source(segment), pool.texts, authors, scores, agreement)
 
 
-def _with_winner(segment: ScoredSegment, place: int) -> ScoredSegment:
+def _with_winner(segment: ScoredSegment, place: int, rule: str = "document") -> ScoredSegment:
     scores = segment.parts.totals()
     if place == winner(list(map(rounded, scores.tolist()))):
         return segment
     part = np.zeros(len(scores))
     part[place] = scores.max() - scores[place] + _MARGIN * _range(scores)
-    return _with_part(segment, "document", part)
+    return _with_part(segment, rule, part)
 
 
 def _written(segment: ScoredSegment, by: str, explain: bool) -> Record:

@@ -4,21 +4,21 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
 from corank_tools.checks.terms.fields import mark_lapses, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, UsageError, at_most_one
-from corank_tools.core.records import Record, as_segment
+from corank_tools.core.records import Record, as_segment, candidates_of
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.consensus import calibration
 from corank_tools.selection.consensus.calibration import GoldSegment
 from corank_tools.selection.consensus.check import check
-from corank_tools.selection.consensus.choose import choose
+from corank_tools.selection.consensus.choose import choose, message_of
 from corank_tools.selection.consensus.estimates import (
     JUDGE_FIELD,
     JUDGE_WEIGHT,
@@ -43,6 +43,7 @@ from corank_tools.text.similarity import SimilarityName, TfIdf
 @dataclass
 class _Counts(Tally):
     unread: int = 0
+    plural_forms: int = 0
 
 
 @dataclass
@@ -117,7 +118,7 @@ class Consensus:
         mark_lapses(record)
 
     def _choose(self, model: ConsensusModel, group: list[ScoredSegment]) -> list[Record]:
-        return choose(group, self.name, self.explain, model.checks)
+        return choose(group, self.name, self.explain, model.checks, self.by_document)
 
     def _documents(self, corpus: Corpus, model: ConsensusModel) -> Runs[ScoredSegment]:
         return Runs(lambda group: corpus.write(self._choose(model, group)))
@@ -144,6 +145,9 @@ class Consensus:
             with self._documents(corpus, model) as documents:
                 for segment in chain.from_iterable(corpus.revisit(joined)):
                     documents.add(segment.record, segment)
+        elif corpus.tally(_Counts).plural_forms:  # a batch may end within a message
+            for _, forms in groupby(chain.from_iterable(corpus.revisit(joined)), message_of):
+                corpus.write(self._choose(model, list(forms)))
         else:
             corpus.replay(lambda *numbered: self._choose(model, joined(*numbered)))
 
@@ -162,8 +166,10 @@ class Consensus:
             else:
                 corpus.transform(lambda record: self._choose(model, [noted(record)]))
 
-    def _checked_id(self, record: Record) -> int:
-        self._pool(record)
+    def _id_of(self, corpus: Corpus, record: Record) -> int:
+        """In the first pass over the records."""
+        candidates_of(as_segment(record))
+        corpus.tally(_Counts).plural_forms += "plural" in record
         return id_digest(record)
 
     def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
@@ -184,7 +190,7 @@ class Consensus:
         if self.streams:
             self._write_streamed(corpus, model, scored)
         else:
-            corpus.gather(self._checked_id, self._rounds.add, spool=True)
+            corpus.gather(partial(self._id_of, corpus), self._rounds.add, spool=True)
             self._rounds.join(corpus)
             self._write_spooled(corpus, model, lambda _, record: scored(record))
         for path in absent_estimates(corpus, model.estimates):
@@ -248,7 +254,7 @@ class Consensus:
             if self.by_document
             else partial(corpus.gather, spool=True)
         )
-        gather(lambda record: (statistics_of(record), id_digest(record)), add)
+        gather(lambda record: (statistics_of(record), self._id_of(corpus, record)), add)
         if self._rounds.join(corpus):
             statistics = CorpusStatistics()
             for found in filter(None, corpus.revisit(of_joined)):

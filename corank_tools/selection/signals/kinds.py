@@ -43,8 +43,13 @@ FAITHFULNESS = Kind(
 TERMS = Kind("terms", "it keeps better to the terms", "it keeps less well to the terms")
 TYPOGRAPHY = _scored("typography", "its typography")
 DOCUMENT = Kind("document", "it fits its document better", "it fits its document less well")
+PLURAL = Kind(
+    "plural",
+    "its translator has the best set of plural forms",
+    "the other's translator has the best set of plural forms",
+)
 # These overrule the signals.
-RULES = {kind.name: kind for kind in (FAITHFULNESS, TERMS, TYPOGRAPHY, DOCUMENT)}
+RULES = {kind.name: kind for kind in (FAITHFULNESS, TERMS, TYPOGRAPHY, DOCUMENT, PLURAL)}
 
 # In the order in which the review page shows them.
 KINDS = (

@@ -1,0 +1,92 @@
+"""From checked pairs to a training set: mt-dedup, a budget in words, and chat rows."""
+
+import pytest
+
+import corank_tools as ct
+from support import failure, jsonl, read, records, segment
+
+
+def pair(source, mt="x", **fields):
+    return {"source": source, "mt": mt, **fields}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_copies"),
+    [
+        ("Hello, world!", "hello  world", True),
+        ("STRASSE", "Straße", True),
+        ("Caf\u00e9", "Cafe\u0301.", True),
+        ("你好，世界。", "你好 世界", True),
+        ("Ｒｏｏｍ ５", "Room 5", True),
+        ("नमस्ते।", "नमस्ते", True),
+        ("«Привет»", "привет", True),
+        ("pages 3–5", "pages 3 - 5", True),
+        ("कल", "काल", False),  # a vowel sign is no punctuation
+        ("ไม่", "ไม้", False),
+        ("Room 5", "Room 6", False),
+        ("1.5 mg", "15 mg", False),
+        ("1 5", "15", False),
+        ("at -5", "at 5", False),
+        ("10²", "102", False),
+        ("5%", "5", False),
+        ("5 €", "5 $", False),
+        ("C#", "C", False),
+        ("!!!", "???", False),
+    ],
+)
+def test_what_a_near_duplicate_is(one, other, are_copies):
+    given = [pair(one), pair(other)]
+    assert ct.dedup(given) == given[: 2 - are_copies]
+    assert ct.dedup(given, exact=True) == given
+
+
+def test_the_best_copy_stays_where_it_was():
+    given = [
+        pair("The cat.", "Die Katze", pair_score=0.6),
+        pair("A dog.", "Ein Hund."),
+        pair("The cat.", "Die Katze.", pair_score=0.9),
+        pair("the cat", "die Katze", pair_score=0.9),
+        pair("The cat!", "Die Katze!", pair_score=1, faults=["mine"]),
+    ]
+    assert ct.dedup(given) == given[1:3]
+
+
+def test_one_side_and_languages():
+    given = [pair("Bank", "bank"), pair("Bank", "bench"), pair("Ufer", "bank")]
+    assert ct.dedup(given, side="source") == given[::2]
+    assert ct.dedup(given, side="target") == given[:2]
+    codes = ["pt-BR", "pt-PT", "de", "deu_Latn"]
+    assert len(ct.dedup([pair("Hotel", "Hotel", target_lang=code) for code in codes])) == 3
+    selected = ct.select_all([segment("Hi", source="Hola")] * 2)
+    assert ct.dedup(selected) == selected[:1]
+
+
+def test_what_a_test_set_has_goes_and_is_reported(tmp_path):
+    (tmp_path / "a").write_bytes(jsonl([{"source": "One.", "references": ["Zwei."]}]))
+    (tmp_path / "b").write_bytes(jsonl([pair("Drei", "Three")]))
+    texts = [("one", "eins"), ("two", "zwei"), ("three", "3"), ("four", "vier"), ("Four", "vier")]
+    given = [pair(*each) for each in (*texts, texts[3])]
+    assert records("mt-dedup --against a --against b --report r", given, tmp_path) == given[3:4]
+    (report,) = read(tmp_path / "r")
+    assert report["dropped"] == {"overlap": 3, "duplicate": 1, "near-duplicate": 1}
+    assert report["examples"]["near-duplicate"][0]["source"] == "Four"
+
+
+def test_the_best_rows_fill_the_budget_in_their_own_order():
+    scores = {"a b c": 0.7, "d e": 0.9, "f g h i": 0.8, "j": 0.6, "k": 1}
+    given = [pair(source, pair_score=score) for source, score in scores.items()]
+    given[-1]["faults"] = ["loops"]
+    for flags in ("--words 8", "--best 50%"):
+        rows = records(f"mt-export jsonl {flags}", given)
+        assert [row["source"] for row in rows] == ["d e", "f g h i"]
+    assert "mt-check --relatedness" in failure("mt-export jsonl --words 5", [pair("a", "b")])
+
+
+def test_chat_rows_name_the_languages():
+    given = pair("A {cat}.", "Um {cat}.", source_lang="eng_Latn", target_lang="pt-BR")
+    script = "mt-export chat --prompt '{source_language} to {target_language}: {source}'"
+    asked = {"role": "user", "content": "English to Portuguese (Brazil): A {cat}."}
+    assert records(script, [given]) == [
+        {"messages": [asked, {"role": "assistant", "content": "Um {cat}."}]}
+    ]
+    assert "source_lang: missing" in failure(script, [pair("a", "b")])
