@@ -81,7 +81,8 @@ def test_a_new_text_claims_no_match_and_keeps_its_comment(here):
 
 
 def test_a_protected_name_keeps_its_mark_and_its_words(here):
-    script = "mt-import xliff --tags keep --without-mt protected.xlf | mt-export xliff --into protected-job.xlf"
+    script = "mt-import xliff --tags keep --without-mt protected.xlf"
+    script += " | mt-export xliff --into protected-job.xlf"
     kept, lost = units(text_of(script, here))
     assert '"translated">Schalten Sie <mrk mtype="protected">Night Owl</mrk> ein' in kept
     assert "needs-review-translation" in lost

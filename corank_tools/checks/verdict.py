@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from corank_tools.checks.faults import LENGTH, TERMS, check_texts, faults_of, ignored_faults
+from corank_tools.checks.rules.garbled import is_garbled
 from corank_tools.checks.terms.fields import Lapses, lapses_in, terms_of
 from corank_tools.core.constraints import max_length_of, overrun
 from corank_tools.core.records import (
@@ -23,7 +24,7 @@ from corank_tools.text.markup import tag_remover
 Status = Literal["finished", "needs review", "junk"]
 REVIEW_BELOW = 0.33  # two of three that agree have more confidence, and a lone winner less
 # A person may have had a reason for these, so in a post-edit they only ask for review.
-_MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long"})
+_MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long", "garbled"})
 UNPROVEN, AS_IT_CAME = "raw MT whose risk is not proven", "its own file has it as"
 
 
@@ -48,9 +49,8 @@ class Verdicts:
         self, record: Record, review_below: float = REVIEW_BELOW, runs_checks: bool = True
     ) -> None:
         self._record, self._review_below = record, review_below
-        is_from_consensus = field(record, "selected.confidence", None) is not None
-        is_checked = is_from_consensus and not record["selected"].get("unchecked")
-        self._runs_checks = runs_checks and not is_checked
+        self._runs_checks = runs_checks
+        self._is_from_consensus = field(record, "selected.confidence", None) is not None
 
     def on_target(self) -> Verdict:
         """A segment's winner, or a pair's post-edit, or else its mt."""
@@ -69,7 +69,12 @@ class Verdicts:
         if not is_usable(text := candidate["text"]):
             return Verdict(["empty"], [])
         faults = faults_of(candidate)
-        if not faults and self._runs_checks:
+        # consensus has nearly always checked it beside its rivals, so a quick look will do.
+        if (
+            not faults
+            and self._runs_checks
+            and (not self._is_from_consensus or self._faults_alone(text))
+        ):
             found = self._candidates_faults.get(text)
             faults = self._faults_alone(text) if found is None else found
         doubts = [*self.breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
@@ -101,7 +106,10 @@ class Verdicts:
         faults = faults_of(marked) or self._faults_alone(text)
         doubts = [*self.breaches(text, marked), *_origin(record), *_machine_edit(record)]
         is_chosen = not faults_of(marked) and "machine_edit" not in record
-        if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults):
+        is_mojibake = "garbled" in faults and any(
+            map(is_garbled, (text, record.get("source") or ""))
+        )
+        if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults) and not is_mojibake:
             faults, doubts = [], [f"may have faults: {', '.join(faults)}", *doubts]
         return Verdict(faults, doubts, is_unfinished(record))
 

@@ -49,8 +49,10 @@ class Filter(NamedTuple):
 
 
 def confidence_of(record: Record) -> float:
-    is_pairs_own = "confidence" in record and "selected" not in record
-    return number_field(record, "confidence" if is_pairs_own else "selected.confidence")
+    own = [
+        name for name in ("confidence", "pair_score") if name in record and "selected" not in record
+    ]
+    return number_field(record, own[0] if own else "selected.confidence")
 
 
 def quality_of(record: Record, default: float | None = None) -> float:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from corank_tools.checks.causes import causes
 from corank_tools.checks.rules.runaway import is_past_limit
 from corank_tools.checks.terms.fields import terms_of
+from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import (
     Record,
@@ -16,16 +18,19 @@ from corank_tools.core.records import (
     is_usable,
     label_of,
     selection_of,
+    strings_in,
     text_field,
 )
 from corank_tools.core.sameness import canonical
-from corank_tools.pages.reasons import Contender, deciding_rules, explain, runner_up
+from corank_tools.export.fields import winning_text
+from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter
 from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 MAX_CHARACTERS = 5_000
+_FLAWS = ("faults", "missing_terms", "forbidden_used")
 
 
 def shortened(text: str | None) -> str | None:
@@ -44,6 +49,7 @@ def heading_of(record: Record) -> Record:
 def card_of(record: Record) -> Record:
     check_shared_fields(record)
     body = _segment(record) if is_segment(record) else _pair(record)
+    body |= _verdict(record)
     body["terms"] = [*terms_of(record).required.items()] or None
     return (
         _known({"id": _name(record.get("id")), "doc": _name(record.get("doc"))})
@@ -74,10 +80,35 @@ def _findings(item: Record, owner: str = "") -> Record:
     """What the checks, the terms and the judge found in a candidate or a pair."""
     unrepaired = item.get("unrepaired")
     return {
-        **{key: _names(item, key) for key in ("faults", "missing_terms", "forbidden_used")},
+        **{key: _names(item, key) for key in _FLAWS},
         "unrepaired": shortened(unrepaired) if type(unrepaired) is str else None,
         "judge": _number(item, "signals.judge", owner),
+        "machine_edit": _machine_edit(item),
     }
+
+
+def _verdict(record: Record) -> Record:
+    """On the text that an export would write. A segment has none until it is selected."""
+    if is_segment(record) and "selected" not in record:
+        return {}
+    verdict = Verdicts(record).on_target()
+    text = (
+        winning_text(record) if is_segment(record) else record.get("post_edit") or record.get("mt")
+    )
+    why = [*causes(record, text or "", verdict.faults), *verdict.doubts]
+    return {"status": verdict.status, "why": list(map(shortened, why)) or None}
+
+
+def _machine_edit(item: Record) -> Record | None:
+    if "machine_edit" not in item:
+        return None
+    errors = strings_in(field(item, "machine_edit.errors", None))
+    return {"errors": list(map(shortened, errors))}
+
+
+def _inherited(edit: Record, original: Record) -> list[str]:
+    """An editor is not to blame for what the translation already had."""
+    return [name for key in _FLAWS for name in edit.get(key, ()) if name in original.get(key, ())]
 
 
 def _segment(record: Record) -> Record:
@@ -98,8 +129,16 @@ def _segment(record: Record) -> Record:
             because = {k: as_number(x, f"{owner}because.{k}") for k, x in parts.items()}
             is_edit, judge = lineage.is_edit[index], shown[index].get("judge")
             contenders[index] = Contender(because, canonical(text), is_edit, judge)
-    rules = _add_reasons(shown, contenders)
-    shown.sort(key=lambda each: ("won" not in each, "score" not in each, -each.get("score", 0)))
+    for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
+        if is_edit:
+            each["inherited"] = [] if original is None else _inherited(each, shown[original])
+        if original is not None and "machine_edit" in each and "text" in shown[original]:
+            each["draft"] = shown[original]["text"]
+            winner = original if "won" in each else winner  # the reasons are about its draft
+    rules = _add_reasons(shown, contenders, winner)
+    shown.sort(
+        key=lambda x: (*(key not in x for key in ("won", "displaced", "score")), -x.get("score", 0))
+    )
     return {
         "confidence": _number(record, "selected.confidence"),
         "judge": next((each.get("judge") for each in shown if "won" in each), None),
@@ -108,10 +147,10 @@ def _segment(record: Record) -> Record:
     }
 
 
-def _add_reasons(shown: list[Record], by_index: dict[int, Contender]) -> list[str]:
+def _add_reasons(shown: list[Record], by_index: dict[int, Contender], index: object) -> list[str]:
     """Returns the rules that decided the segment."""
     competing, contenders = [shown[index] for index in by_index], [*by_index.values()]
-    winner = next((place for place, each in enumerate(competing) if "won" in each), None)
+    winner = next((place for place, own in enumerate(by_index) if own == index), None)
     if winner is None:
         return []
     for each, (parts, sentence) in zip(competing, explain(contenders, winner)):
@@ -119,6 +158,8 @@ def _add_reasons(shown: list[Record], by_index: dict[int, Contender]) -> list[st
     second, won = runner_up(contenders, winner), competing[winner]
     if second is not None:
         competing[second]["runner_up"] = True
+    if (other := displaced(contenders, winner)) is not None:
+        competing[other]["displaced"] = True
     if all("faults" in each for each in competing):
         comparison = "" if second is None else f"; {won['reason']}"
         won["reason"] = f"no text that competed passed the checks{comparison}"
@@ -142,7 +183,9 @@ def _pair(record: Record) -> Record:
         "from_scratch": from_scratch or None,
         "hter": None if post_edit is None or from_scratch else _hter(record, mt, post_edit),
         **{key: label_of(record, key) for key in labels},
-        **{key: _number(record, key) for key in ("confidence", "predicted_score")},
+        **{key: _number(record, key) for key in ("confidence", "predicted_score", "pair_score")},
+        "audit": record.get("audit") is True or None,
+        "inherited": [name for key in _FLAWS for name in _names(record, key) or ()] or None,
         **{key: _name(record.get(key)) for key in ("translator", "editor", "route")},
         **_findings(record),
     }

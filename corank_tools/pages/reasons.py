@@ -5,7 +5,7 @@ and each of the others with the winner. What two have alike is therefore never a
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,15 +42,24 @@ def reasons(because: list[dict[str, float]]) -> list[Reason]:
 
 
 def explain(contenders: Sequence[Contender], winner: int) -> list[Reason]:
-    second = runner_up(contenders, winner)
+    second, text = runner_up(contenders, winner), contenders[winner].text
+    idle = kinds.RULES.keys() - deciding_rules(contenders, winner)
+    plain = [_without(idle, each) for each in contenders]
+    # A rule may have chosen among equal texts. The best of them then speaks for the text.
+    speaker = max((each for each in plain if each.text == text), key=lambda x: _total(x.because))
+
+    def sides(place: int) -> tuple[Contender, Contender]:
+        """The winner and a rival, without the rules that decided nothing."""
+        if _total(speaker.because) > _total(plain[place].because) + _ROUNDING:
+            return speaker, plain[place]
+        return contenders[winner], contenders[place]
 
     def sentence(place: int) -> str:
-        own = contenders[place]
         if place == winner:
-            return _winning(own, None if second is None else contenders[second])
-        if own.text == contenders[winner].text:
+            return "no other text competed" if second is None else _winning(*sides(second))
+        if contenders[place].text == text:
             return "it has the winner's text"
-        return _comparison(own, contenders[winner]) or "it ties with the winner, which comes first"
+        return _comparison(*sides(place)[::-1]) or "it ties with the winner, which comes first"
 
     return [Reason(bars, sentence(place)) for place, bars in enumerate(_bars(contenders))]
 
@@ -60,16 +69,29 @@ def runner_up(contenders: Sequence[Contender], winner: int) -> int | None:
     return max(rivals, key=lambda place: _total(contenders[place].because), default=None)
 
 
+def _without(rules: Collection[str], contender: Contender) -> Contender:
+    parts = {name: part for name, part in contender.because.items() if name not in rules}
+    return contender._replace(because=parts)
+
+
+def displaced(
+    contenders: Sequence[Contender], winner: int, rules: Collection[str] = kinds.RULES
+) -> int | None:
+    """The other text that would have won without these rules."""
+    if not any(name in each.because for each in contenders for name in rules):
+        return None
+    totals = [round(_total(_without(rules, each).because), 7) for each in contenders]
+    best = totals.index(max(totals))
+    return None if contenders[best].text == contenders[winner].text else best
+
+
 def deciding_rules(contenders: Sequence[Contender], winner: int) -> list[str]:
     """The rules, such as the terms, without which another text would have won."""
-    own = contenders[winner]
-
-    def decided(rule: str, other: Contender) -> bool:
-        lead = own.because.get(rule, 0) - other.because.get(rule, 0)
-        return lead > 0 and lead > _total(own.because) - _total(other.because) + _ROUNDING
-
-    rivals = [other for other in contenders if other.text != own.text]
-    return [rule for rule in kinds.RULES if any(decided(rule, other) for other in rivals)]
+    if (other := displaced(contenders, winner)) is None:
+        return []
+    leads = _leads(contenders[winner], contenders[other])
+    alone = [rule for rule in kinds.RULES if displaced(contenders, winner, [rule]) is not None]
+    return alone or [rule for rule in kinds.RULES if leads.get(rule, 0) > 0]
 
 
 def _total(parts: Parts) -> float:
@@ -107,9 +129,7 @@ def _leads(own: Contender, other: Contender) -> Parts:
     return {name: own.because.get(name, 0) - other.because.get(name, 0) for name in signals}
 
 
-def _winning(own: Contender, second: Contender | None) -> str:
-    if second is None:
-        return "no other text competed"
+def _winning(own: Contender, second: Contender) -> str:
     comparison = _comparison(own, second)
     if comparison is None:
         return "it ties with the runner-up, and comes first"
@@ -117,13 +137,15 @@ def _winning(own: Contender, second: Contender | None) -> str:
 
 
 def _comparison(own: Contender, other: Contender) -> str | None:
-    """What decided between them, a rule first, and then the most to be said on the other side."""
+    """What decided between them, first any rule that did, and the most on the other side."""
     leads = _leads(own, other)
     if abs(_total(leads)) < _ROUNDING:
         return None
     by_kind, is_ahead = _by_kind(leads), _total(leads) > 0
     least = _TELLING_SHARE * max(map(abs, by_kind.values()))
-    ranked = sorted(by_kind, key=lambda kind: (kind.name not in kinds.RULES, -abs(by_kind[kind])))
+    margin = abs(_total(leads))
+    rules = [k for k in by_kind if k.name in kinds.RULES and abs(by_kind[k]) >= margin - _ROUNDING]
+    ranked = sorted(by_kind, key=lambda kind: (kind not in rules, -abs(by_kind[kind])))
     first, *more = (kind for kind in ranked if by_kind[kind] and (by_kind[kind] > 0) == is_ahead)
     main = [first, *(kind for kind in more if abs(by_kind[kind]) >= least)]
     against = [k for k in ranked if (by_kind[k] > 0) != is_ahead and abs(by_kind[k]) >= least]

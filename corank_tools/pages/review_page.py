@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from corank_tools.checks.relatedness.pair_score import shipped_weights
 from corank_tools.core.records import Record
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
@@ -13,6 +14,7 @@ from corank_tools.pages.cards import card_of
 from corank_tools.pages.handover import corpus_words, storage_key
 from corank_tools.pages.judging import task_of
 from corank_tools.pages.rendering import render
+from corank_tools.pages.routes import RouteTotals
 
 MAX_RECORDS = 20_000
 MAX_BYTES = 30_000_000
@@ -26,19 +28,29 @@ class _Counts(Tally):
 
 def browsing_page(corpus: Corpus, seed: int = 0) -> str:
     sample = Reservoir[tuple[int, bytes]](MAX_RECORDS, seed, MAX_BYTES)
-    corpus.gather(
-        lambda record: msgspec.json.encode(card_of(record)),
-        lambda card: sample.add((sample.seen + 1, card), len(card)),
-    )
+
+    def measure(record: Record) -> bytes:
+        card = card_of(record)
+        corpus.tally(RouteTotals).count(record)
+        return msgspec.json.encode(card)
+
+    corpus.gather(measure, lambda card: sample.add((sample.seen + 1, card), len(card)))
     cards = [
         {"id": f"#{place}", "place": place} | msgspec.json.decode(card, type=Record)
         for place, card in sorted(sample.items())
     ]
     if len(cards) < sample.seen:
         corpus.note(f"the page holds a sample of {len(cards):,} of the {sample.seen:,} records")
-    data = {"key": storage_key(cards), "cards": cards}
+    data: Record = {"key": storage_key(cards), "cards": cards}
+    if any("pair_score" in card for card in cards):
+        data["cut"] = shipped_weights().cut
     return render(
-        "browse.html", data=data, total=sample.seen, limits=_LIMITS, advice=_advice(cards)
+        "browse.html",
+        data=data,
+        total=sample.seen,
+        limits=_LIMITS,
+        advice=_advice(cards),
+        routes=corpus.tally(RouteTotals),
     )
 
 
@@ -66,7 +78,10 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
         shortfall = f"Only {len(tasks):,} of the {corpus.passed:,} segments {cause}."
         corpus.note(f"warning: {shortfall.lower().rstrip('.')}")
     data = {
-        "key": storage_key([msgspec.json.decode(task)["key"] for task in tasks]),
+        "key": storage_key([seed, *(keys := [msgspec.json.decode(task)["key"] for task in tasks])]),
+        # A larger sample with the same seed begins as this one does, and so keeps its marks.
+        "sample": storage_key([seed, keys[:1]]),
+        "stem": f"judged-seed{seed}" if seed else "judged",
         "tasks": list(map(msgspec.Raw, tasks)),
         "inputs": corpus_words(inputs),
         "is_selected": not corpus.tally(_Counts).unselected,

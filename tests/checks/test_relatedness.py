@@ -1,5 +1,6 @@
 import random
 import string
+from statistics import fmean
 
 import pytest
 
@@ -44,7 +45,7 @@ def test_it_finds_the_swapped_tenth(learnt):
     caught, lost = shares_unrelated(checked)
     assert caught > 0.95
     assert lost < 0.01
-    assert all((p["relatedness"] <= 0) == ("faults" in p) for p in checked)
+    assert all((p["pair_score"] < 0.25) == ("faults" in p) for p in checked)
 
 
 def test_shards_with_the_saved_model_give_the_same_bytes(learnt):
@@ -84,10 +85,32 @@ def test_what_cannot_be_judged_is_announced(learnt):
         ("--model model", [pairs[0] | {"source_lang": "fr"}]),
     ):
         checked, messages = warned(f"mt-check {flag}", given, folder)
-        assert checked == given
+        assert [("relatedness" in p, "pair_score" in p) for p in checked] == [(False, True)] * len(
+            given
+        )
         assert f"relatedness was not judged in {len(given)} of the records" in messages
     assert "no model to save" in failure("mt-check --save-model few", pairs[:9], folder)
     assert "do not go together" in failure("mt-check --model model --save-model m", [], folder, 2)
+
+
+def test_a_judges_score_counts():
+    pair = {"source": "The shop opens at nine.", "mt": "Der Laden schließt um neun."}
+    checked = ct.check([pair | {"signals": {"judge": x}} for x in (None, 5, 95)], relatedness=True)
+    unread, low, high = (each["pair_score"] for each in checked)
+    assert low < unread < high
+    assert [each.get("faults") for each in checked] == [None, ["unrelated"], None]
+
+
+@pytest.mark.corpora
+def test_on_crawled_pairs_that_people_judged():
+    given = read(real_corpus("crawl/paracrawl3-en-de.jsonl"))
+    checked = ct.check(given, relatedness=True)
+    caught, lost = (
+        fmean("faults" in pair for pair in checked if pair["verdict"] in verdicts)
+        for verdicts in (("misaligned", "wrong-language"), ("valid", "free"))
+    )
+    assert caught > 0.55
+    assert lost < 0.05
 
 
 @pytest.mark.corpora

@@ -77,7 +77,7 @@ RIGHT = [
         "{n, plural, one {# файл} few {# файла} many {# файлов} other {# файла}} в {dir}",
     ),
     ("en>ja", FILES, "{dir} に {n} 個のファイル"),
-    ("en>fr", "{n, plural, other {# files}} of {a}", "{n, plural, other {# fichiers}} d'{a}"),
+    ("en>fr", "{n, plural, other {# files}} of {a}", "{n, plural, other {# fichiers}} d’{a}"),
     ("en>ja", "One file was deleted.|{n} files were deleted.", "{n} 件を削除しました。"),
     (
         "en>de",
@@ -216,8 +216,8 @@ def test_junk_has_its_fault(fault, case):
     assert fault in faults(*case)
 
 
-def test_a_lone_pair_must_swap_one_number_for_one():
-    assert faults("en>de", "From 1990 to 1995.", "Von 1980 bis 1985.") == []
+def test_a_lone_pair_may_have_changed_several_numbers():
+    assert faults("en>de", "From 1990 to 1995.", "Von 1980 bis 1985.") == ["numbers"]
 
 
 def test_where_all_are_short_it_is_the_source_that_is_wordy():

@@ -1,7 +1,7 @@
 import pytest
 from selenium.webdriver import Keys
 
-from support import records, segment
+from support import output, records, segment
 
 IDS = "article h2"
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- {{7*7}} &amp; '\""
@@ -55,6 +55,7 @@ def test_every_difference_shows(opened):
         "did not go, sir": "^He^did not go, sir^.^",
         "He did not  go ,sir.": "He did not[  ]go[ ],^␣^sir.",
         "She did not go, sir.": "[She] did not go, sir.",
+        "He went, sir.": "He [went]^not go^, sir.",
     }
     edits = {
         ("a red boat", "a blue boat"): "a -red-+blue+ boat",
@@ -163,3 +164,120 @@ def test_users_text_stays_text_and_fits_a_phone(opened, command):
     assert HOSTILE in page.texts(".text")
     assert page.run("return document.querySelector('img[onerror]')") is None
     assert page.run("return document.documentElement.scrollWidth") <= 360
+
+
+def test_a_fault_is_charged_to_whoever_made_it(opened):
+    def family(name, translation, edit):
+        first = {"id": "t", "text": "a", "translator": "Tess", "faults": translation}
+        return segment(
+            first, {"text": "b", "editor": "Ed", "edit_of": "t", "faults": edit}, id=name
+        )
+
+    pair = {"id": "pair", "mt": "a", "post_edit": "b", "translator": "Tess", "editor": "Ed"}
+    corpus = [
+        family("new", [], ["loops"]),
+        family("old", ["loops"], ["loops"]),
+        pair | {"faults": ["loops"]},
+    ]
+    page = opened("mt-review > page.html", corpus)
+    page.choose("#order", "As in the file")
+    page.choose("#fault", "loops")
+    for worker, charged in (("Tess", ["old", "pair"]), ("Ed", ["new"])):
+        page.choose("#worker", worker)
+        assert page.texts(IDS) == charged
+    assert "loops, by its editor" in page.texts(".chip")
+
+
+def test_the_legend_and_the_details_are_a_tap_away(opened, crowd):
+    page = opened("consensus --explain | mt-review > page.html", crowd)
+    page.on_a_phone()
+    for selector in ("article .gap", "article .part"):
+        page.run("arguments[0].scrollIntoView({block: 'center'})", page.find(selector, 3))
+        page.click(selector, 3)
+        assert page.texts("#tip") == [page.find(selector, 3).get_attribute("title")]
+    assert page.is_in_view("#legend summary")
+    page.click("#legend summary")
+    assert page.is_in_view("#legend dt")
+
+
+def test_a_terms_card_shows_the_text_that_it_displaced(opened):
+    texts = [
+        *(f"Das Konto Nummer {'eins ' * n}ist zu." for n in range(25)),
+        *["Der Zugang ist gesperrt."] * 40,
+    ]
+    given = segment(*texts, terms={"account": "Konto"})
+    page = opened("consensus --no-checks --explain | mt-review > page.html", [given])
+    assert "by its terms" in page.texts(".winner .chip")
+    assert page.texts(".candidate:has(.doubt) .text") == ["Der Zugang ist gesperrt."]
+
+
+def test_a_document_is_in_reading_order_and_tab_reaches_every_card(opened):
+    corpus = [
+        {"id": i, "doc": "ab"[i % 2], "mt": "a", "label": 1 - 2 * (i > 1), "confidence": 1 - i / 99}
+        for i in range(50)
+    ]
+    page = opened("mt-review > page.html", corpus)
+    page.choose("#doc", "a")
+    reached = []
+    for _ in range(40):
+        page.press(Keys.TAB)
+        reached += page.texts("article:focus h2")
+    assert reached[:25] == [str(i) for i in range(0, 50, 2)]
+    assert {"useful (1)", "useless (\u22121)"} <= {*page.texts(".chip")}
+    page.click("#clear")
+    assert page.texts(IDS)[0] == "49"
+
+
+def test_each_card_has_its_verdict_and_a_models_edit_its_errors(opened):
+    pair = {"source": "The bank is shut.", "mt": "Das Ufer ist zu.", "target_lang": "de"}
+    edited = pair | {"post_edit": "Die Bank ist zu."}
+    note = {"editor": "big", "machine_edit": {"llm": "big", "errors": ["Ufer is a river's."]}}
+    corpus = [
+        edited | {"id": "done"},
+        edited | note | {"id": "model"},
+        pair | {"id": "copy", "mt": pair["source"]},
+    ]
+    page = opened("mt-review > page.html", corpus)
+    for status, name, why in (
+        ("finished", "done", ""),
+        ("junk", "copy", "repeats the source"),
+        ("needs review", "model", "edited by big"),
+    ):
+        page.choose("#status", status)
+        assert (page.texts(IDS), page.texts("article .status")) == ([name], [status])
+        assert "".join(page.texts(".why")).startswith(why)
+    assert page.texts(".errors li") == ["Ufer is a river's."]
+    assert marked(page, ".candidate .text") == ["-Das Ufer-+Die Bank+ ist zu."]
+
+
+def test_a_cut_can_be_chosen_by_eye(opened):
+    corpus = [{"source": f"s{i}", "mt": f"t{i}", "pair_score": i / 100} for i in range(100)]
+    page = opened("mt-review > page.html", corpus)
+    assert len(page.texts("#histogram .down")) == 5
+    page.find("#cut").send_keys(*[Keys.RIGHT] * 15)
+    page.reload()
+    assert page.texts("#kept") == ["A cut at 0.40 drops 40 of 100 pairs (40%)."]
+    assert (page.texts("#below .text")[:2], page.texts("#above .text")[:2]) == (
+        ["s39", "t39"],
+        ["s40", "t40"],
+    )
+    assert output(page.texts("#cut-command")[0], corpus).count(b"\n") == 60
+
+
+def test_a_routed_job_shows_its_rows_its_words_and_its_audit(opened):
+    result = {"risk": 0.2, "accept_hter": 0.3, "drawn": 40, "unread": 1, "needed_editing": 2}
+    corpus = [
+        {"source": "a b c", "mt": "x y z", "route": "accept", "audit_result": result},
+        {"source": "a", "mt": "x", "route": "edit", "audit": True, "audit_result": result},
+    ]
+    page = opened("mt-review > page.html", corpus)
+    assert page.texts("#routes td") == [
+        "1 (50%)",
+        "3 (75%)",
+        "1 (50%)",
+        "1 (25%)",
+        "0 (0%)",
+        "0 (0%)",
+    ]
+    assert "of 40 rows, 2 needed more editing" in page.find("#routes p").text
+    assert "at most 20% for the accepted rows" in page.find("#routes p").text

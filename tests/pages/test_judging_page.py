@@ -1,3 +1,4 @@
+import pytest
 from selenium.webdriver import Keys
 
 from support import jsonl, output, read, records, segment, texts, winners
@@ -123,7 +124,7 @@ def test_marks_pass_to_a_larger_sample_until_they_are_erased(opened, crowd, tmp_
     page = opened("mt-review --judge 2 > page.html", crowd)
     best = options(page)[1]
     page.press("2")
-    output("consensus | mt-review --judge 8 --seed 5 > page.html", crowd, tmp_path)
+    output("consensus | mt-review --judge 8 > page.html", crowd, tmp_path)
     page.open()
     assert saved_marks(page) == [{best: 1}]
     page.press(*[Keys.RIGHT] * 8)
@@ -151,3 +152,59 @@ def test_where_storage_is_full_the_page_says_so_and_still_saves(opened, crowd):
     page.press("1")
     assert "will not keep" in page.texts("#unkept")[0]
     assert saved_marks(page) == [{options(page)[0]: 1}]
+
+
+def test_two_samples_of_one_file_have_their_own_marks_and_downloads(opened, crowd, tmp_path):
+    page = opened("mt-review --judge 8 > page.html", crowd)
+    page.press("1", "s")
+    first = page.downloaded().name
+    output("mt-review --judge 8 --seed 5 > page.html", crowd, tmp_path)
+    page.open()
+    assert page.texts("#count") == ["Segment 1. 0 of 8 judged."]
+    page.press(*["2", Keys.RIGHT] * 8, "s")
+    assert (first, page.downloaded().name) == ("judged.jsonl", "judged-seed5.jsonl")
+    page.click("#erase")
+    page.driver.switch_to.alert.accept()
+    output("mt-review --judge 8 > page.html", crowd, tmp_path)
+    page.open()
+    assert page.texts("#count") == ["Segment 1. 1 of 8 judged."]
+
+
+@pytest.mark.parametrize("key", [Keys.ENTER, Keys.SPACE], ids=["Enter", "Space"])
+def test_the_keyboard_sets_a_mark_and_never_erases_one_by_accident(opened, crowd, key):
+    page = opened("mt-review --judge 2 > page.html", crowd)
+    while not page.texts(f"{BEST}:focus"):
+        page.press(Keys.TAB)
+    page.press(key)
+    assert page.texts("[aria-pressed=true]") == ["Best"]
+    page.press(Keys.SPACE)
+    page.click(UNUSABLE, 1)
+    page.press(Keys.SPACE)
+    page.double_click(UNUSABLE, 2)
+    page.press(Keys.SPACE)
+    assert page.texts("[aria-pressed=true]") == ["Best", "Unusable", "Unusable"]
+
+
+def test_any_change_can_be_undone(opened, crowd):
+    page = opened("mt-review --judge 2 > page.html", crowd)
+    best = options(page)[0]
+    page.press("1", "2", Keys.RIGHT, "1", Keys.RIGHT)
+    page.click("#erase")
+    page.driver.switch_to.alert.accept()
+    page.reload()
+    page.click("#undo")
+    assert page.texts("#count") == ["2 of 2 judged."]
+    for _ in range(2):
+        page.find("#segment").send_keys(Keys.CONTROL, "z")
+    assert page.texts("#count") == ["Segment 1. 1 of 2 judged."]
+    assert saved_marks(page) == [{best: 1}]
+
+
+def test_an_earlier_mark_is_in_view_on_return_and_a_tie_is_announced(opened):
+    long = [segment(*(f"{i} {'word ' * 90}" for i in range(15)), id=name) for name in "ab"]
+    page = opened("mt-review --judge 2 > page.html", long)
+    page.press(page.texts(".option kbd")[12], Keys.RIGHT, Keys.LEFT)
+    assert page.is_in_view(".option[data-mark=best]")
+    page.press("1")
+    assert page.is_in_view("#marks")
+    assert page.texts("#marks")[0].startswith("A tie of 2")

@@ -8,9 +8,9 @@ from wordfreq import zipf_frequency
 
 from corank_tools.pages.cards import card_of
 from corank_tools.pages.reasons import reasons
-from corank_tools.selection.signals.catalogue import SIGNALS
-from corank_tools.selection.signals.kinds import AMOUNTS, TRANSLATOR
-from support import CASE_FILES, records, segment, winners
+from corank_tools.selection.signals.catalogue import SIGNALS, kind_of
+from corank_tools.selection.signals.kinds import AMOUNTS, KINDS, RULES, TRANSLATOR, UNEDITED
+from support import CASE_FILES, read, real_corpus, records, segment, winners
 
 
 def reasons_in(record):
@@ -110,9 +110,20 @@ def has_rare_word(text):
     return any(zipf_frequency(word, "en") < 2.5 for word in words)
 
 
+def commas_in(text):
+    return sum(map(re.sub(r"(?<=\d)[,،](?=\d)", "", text).count, ",，、،"))
+
+
+def test_commas_are_counted_in_any_script_and_not_in_numbers():
+    (record,) = records(
+        "consensus --explain", [segment("約1,000人が来た。", "昨日、約千人が来た。")]
+    )
+    assert [bool(each["because"]["commas"]) for each in record["candidates"]] == [False, True]
+
+
 # What must hold of a text, and of the one that it is compared with, for each claim to be true.
 CLAIMS = {
-    "commas": lambda own, other: own.count(",") > other.count(","),
+    "commas": lambda own, other: commas_in(own) > commas_in(other),
     "shorter": lambda own, other: len(own) < len(other),
     "longer": lambda own, other: len(own) > len(other),
     "lower_case_start": lambda own, other: own.lstrip(" \"'“‘([")[0].islower(),
@@ -167,3 +178,51 @@ def test_on_the_urdu_corpus_two_translators_are_always_rated_in_one_order(compar
             higher.add((other["translator"], own["translator"]))
     assert len(higher) > 100
     assert not any((second, first) in higher for first, second in higher)
+
+
+def named_parts(clause, parts):
+    """The parts of a score that a clause speaks of."""
+    signals = [name for name, words in AMOUNTS.items() if clause in words]
+    named = [kind.name for kind in (*KINDS, UNEDITED) if clause in kind[1:]]
+    return [name for name in parts if name in signals or kind_of(name).name in named]
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("urdu-en.jsonl", ""),
+        ("judged/wmt24-esa-en-ja.jsonl", "--by-document"),
+        ("judged/wmt21-ted-mqm-en-de.jsonl", "--by-document"),
+        ("terms/wmt25-terms-en-de.jsonl", ""),
+    ],
+)
+def test_without_a_named_cause_the_margin_shrinks(name, flags):
+    def best(texts, left_out):
+        totals = (sum(x for k, x in c["because"].items() if k not in left_out) for c in texts)
+        return max(totals)
+
+    checked = 0
+    for record in records(f"consensus --explain {flags}", read(real_corpus(name))):
+        card = card_of(record)
+        winner, *others = card["candidates"]
+        if not (sentence := winner["reason"].partition("against the runner-up, ")[2]):
+            continue
+        second = next(each for each in others if "runner_up" in each)
+        sound = [c for c in record["candidates"] if "faults" not in c.get("because", ["faults"])]
+        ours, theirs = ([c for c in sound if c["text"] == x["text"]] for x in (winner, second))
+        rivals = [c for c in sound if c not in ours]
+        for rule in card.get("decided_by", ()):
+            assert best(ours, RULES) <= best(rivals, RULES) + 1e-6, rule
+        idle = RULES.keys() - card.get("decided_by", ())
+        assert not any(RULES[rule].ahead in sentence for rule in idle)
+        one = max(ours, key=lambda c: best([c], idle))
+        other = next(c for c in theirs if c["score"] == second["score"])
+        for clause in (each for each in sentence.split("; ") if not each.startswith("but ")):
+            leads = [
+                one["because"][part] - other["because"][part]
+                for part in named_parts(clause, one["because"])
+            ]
+            assert (max if any(clause in x for x in AMOUNTS.values()) else sum)(leads) > 0, clause
+            checked += 1
+    assert checked > 400

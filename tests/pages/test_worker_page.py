@@ -77,3 +77,21 @@ def test_on_a_phone_names_stay_beside_the_scores(opened):
     assert page.is_in_view(NAMES)
     page.click("summary")
     assert "Aggressiveness" in page.texts("#legend dt")
+
+
+def test_an_unknown_name_does_not_hide_the_others(opened):
+    page = opened("worker-report --html page.html", PASTERS)
+    for typed in ("W1, W99, W3", "W1 W99 W3"):
+        page.type("#search", typed)
+        assert sorted(page.texts(NAMES)) == ["W1", "W3"]
+        assert "No worker is called W99" in page.texts("#status")[0]
+
+
+def test_on_a_phone_flags_show_without_scrolling_sideways(opened):
+    page = opened("worker-report --html page.html", PASTERS)
+    page.on_a_phone()
+    page.choose("#show", "Flagged")
+    flag = "tbody:not([hidden]) th .chip"
+    page.run("arguments[0].scrollIntoView({block: 'center', inline: 'nearest'})", page.find(flag))
+    assert page.is_in_view(flag)
+    assert page.run("return document.querySelector('.table').scrollLeft") == 0

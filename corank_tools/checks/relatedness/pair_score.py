@@ -71,6 +71,10 @@ def features_of(
     return [*features, reading.log_odds, *sorted(found[0:4:3]), *sorted(found[1:5:3]), found[-1]]
 
 
+def chance(log_odds: float) -> float:
+    return round(0.5 + math.tanh(log_odds / 2) / 2, 4)
+
+
 class PairWeights(Stored):
     credit: str
     features: list[str]
@@ -102,7 +106,7 @@ class PairWeights(Stored):
             log_odds = total(features) + self.intercept
             if judged is not None:
                 log_odds = self.judge[0] * log_odds + self.judge[1] * judged + self.judge[2]
-            return round(0.5 + math.tanh((log_odds + cleanness) / 2) / 2, 4)
+            return chance(log_odds + cleanness)
 
         return score
 

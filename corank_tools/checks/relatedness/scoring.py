@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from corank_tools.checks.relatedness.aligner import Aligner, Reading, learn_aligner, source_key
 from corank_tools.checks.relatedness.lexicon import TokenPair
-from corank_tools.checks.relatedness.pair_score import PairWeights, features_of
+from corank_tools.checks.relatedness.pair_score import PairWeights, chance, features_of
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sampling import Reservoir
@@ -17,6 +17,7 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 30_000, 10_000_000
+_BENEFIT_OF_DOUBT = 2  # log odds, since a free translation too shares few words with its source
 _SCORED_PAIRS = 2_000  # of each pair of languages, to tell how clean the corpus is
 
 
@@ -122,4 +123,7 @@ class Relatedness:
             return Scores(related, None, related is not None and related <= 0)
         judged = judge_score(signals_of(record)) if "signals" in record else None
         score = self._score(features, self._cleanness.get(example.languages, 0), judged)
+        if related is not None and judged is None:
+            # The trees know near misses. A plain swap may look right in all but its words.
+            score = min(score, chance(related + _BENEFIT_OF_DOUBT))
         return Scores(related, score, score < self._cut)

@@ -30,6 +30,8 @@ _KNOWN_ZIPF = 3.0
 _FEW_STRANGE, _MOST_STRANGE = 0.15, 0.5  # shares of its words, in the other language
 _SURE_CHARACTERS = 35
 _VOUCHERS = 3
+# Most of their words are spelt as in the language that they grew from.
+_CREOLES = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf", "rcf")}
 
 
 def wrong_language(context: CheckContext) -> Iterator[int]:
@@ -124,7 +126,7 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
     zipfs = (word_list(other) or theirs).zipfs(ordinary)
     strange = sum(zipf < _KNOWN_ZIPF for zipf in zipfs) / len(zipfs)
     if target.base not in identifiable():  # CLD2 takes it for a relative
-        return strange <= _FEW_STRANGE
+        return strange <= _FEW_STRANGE and target.base not in _CREOLES.get(other, ())
     if could_be(text, target.base):  # outside the Latin script, it follows the hint too readily
         return target.script != "Latn" and strange <= 2 * _FEW_STRANGE
     return strange <= _MOST_STRANGE

@@ -13,7 +13,7 @@ _HAS_MARKUP = re.compile(r"&#?\w+;|</?[A-Za-z]")
 _LANGUAGE_TAG = re.compile(
     r"^(?:__[a-z]{2,3}(?:_\w{2,4})?__|>>[a-z]{2,3}(?:_\w{2,4})?<<|[a-z]{3}_[A-Z][a-z]{3}) +"
 )
-_UNKNOWN = ("<unk>", "<UNK>", "[UNK]", "\u2047")
+_MARKS = ("<unk>", "<UNK>", "[UNK]", "\u2047", "\u2581")
 _MAY_HAVE_ANY = re.compile("[&_<@\u2581\uffed\u2047]")
 _BURMESE = re.compile("[\u1000-\u109f]")
 _SURELY_ZAWGYI = 0.99
@@ -36,7 +36,9 @@ def without_leftovers(text: str, source: str) -> str:
     ):
         text = text[tag.end() :]
     for kind, mark in MARKS.items():
-        if (found := mark.search(text)) and found[0].strip() not in source:
+        # Joining these pieces takes out every space, so a stray mark is left as a fault.
+        is_stray = kind == "sentencepiece" and not text.lstrip().startswith("\u2581")
+        if (found := mark.search(text)) and found[0].strip() not in source and not is_stray:
             text = joined(text, kind)
     return text
 
@@ -44,8 +46,8 @@ def without_leftovers(text: str, source: str) -> str:
 def has_leftovers(text: str, source: str) -> bool:
     if not may_have_leftovers(text):
         return False
-    is_unknown = any(mark in text and mark not in source for mark in _UNKNOWN)
-    return is_unknown or without_leftovers(text, source) != text
+    is_marked = any(mark in text and mark not in source for mark in _MARKS)
+    return is_marked or without_leftovers(text, source) != text
 
 
 @cache

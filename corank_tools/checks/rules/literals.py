@@ -35,7 +35,7 @@ def _is_marked_word(found: re.Match[str]) -> bool:
     return whole >= _COMMON_ZIPF and not has_two_words
 
 
-def _accelerator(source: str, text: str) -> str | None:
+def lost_accelerator(source: str, text: str) -> str | None:
     if len(source) > _LONGEST_LABEL or not source.replace("…", "").isascii():
         return None
     if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
@@ -84,5 +84,5 @@ def _markdown_link(source: str, text: str) -> str | None:
 
 
 def lost_literal(source: str, text: str) -> str | None:
-    rules = _accelerator, _name_of_code, _numbered_variable, _final_space, _markdown_link
+    rules = _name_of_code, _numbered_variable, _final_space, _markdown_link
     return next(filter(None, (rule(source, text) for rule in rules)), None)

@@ -46,6 +46,8 @@ def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
     for place, text in enumerate(context.tagged_texts):
         if cause := _broken_by_itself(context, text):
             yield place, cause
+    if "&" in source or "_" in source:
+        yield from _lost_accelerators(context)
     for address in ADDRESS.findall(context.source) if _MAY_HAVE_ADDRESS.search(source) else ():
         yield from ((place, f"lacks {address}") for place in _changed_address(context, address))
     if source.endswith("\n"):
@@ -67,6 +69,15 @@ def _broken_by_itself(context: CheckContext, text: str) -> str | None:
             return cause
     bare = tag_remover(record)
     return lost_literal(bare(source), bare(text)) if literals.MAY_HAVE_ANY.search(source) else None
+
+
+def _lost_accelerators(context: CheckContext) -> Iterator[tuple[int, str]]:
+    """Where several translators all leave it out, that is the language's way."""
+    bare = tag_remover(context.record)
+    source = bare(context.tagged_source)
+    causes = [literals.lost_accelerator(source, bare(text)) for text in context.tagged_texts]
+    if len(causes) == 1 or not all(causes):
+        yield from ((place, cause) for place, cause in enumerate(causes) if cause)
 
 
 def _is_mangled(address: str, text: str) -> bool:

@@ -108,7 +108,7 @@ class _English(Inflection):
 
 
 class _Korean(Inflection):
-    """The lemmatizer lacks it. An ending fuses with a verb's last syllable, so that is taken apart."""
+    """The lemmatizer lacks it. Endings fuse with a verb's last syllable, which is taken apart."""
 
     def _term_keys(self, word: str) -> frozenset[str]:
         keys = {*super()._term_keys(word)}

@@ -36,8 +36,7 @@ def _delimited(name: str, text: str) -> list[Row]:
     split = text.split("\n")
     lines = [(n, line) for n, line in enumerate(split, 1) if not line.startswith(("# ", "sep="))]
     if split[0].startswith(_OMEGAT):  # its third column is a comment, and it has no header
-        rows = split_rows(lines, "\t", False)
-        return [row._replace(cells=row.cells[:2]) for row in rows if row.line > 1]
+        return [row._replace(cells=row.cells[:2]) for row in split_rows(lines, "\t", False)]
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:
         rows = list(split_rows(lines, delimiter if delimiter == "\t" else f"{delimiter} ", True))

@@ -167,7 +167,5 @@ class Draft:
         candidates.append(new)
         record.pop("graph", None)  # it has a row for each candidate
         mark_lapses(record)
-        kept = {
-            key: x for key, x in record["selected"].items() if key in ("confidence", "unchecked")
-        }
+        kept = {key: x for key, x in record["selected"].items() if key == "confidence"}
         record["selected"] = new | {"index": len(candidates) - 1, "by": "mt-edit"} | kept

@@ -5,6 +5,7 @@ const MAX_RETURN_CARDS = 500; // building more on the way back would be felt too
 const NEAR_TOP = 16; // pixels; a card that starts there is the one being read
 const { cards } = data;
 const ORDERS = [
+  ["Lowest pair score", "pair_score", 1],
   ["Least confident", "confidence", 1],
   ["Most confident", "confidence", -1],
   ["Most edited", "hter", -1],
@@ -20,7 +21,15 @@ let matches = [];
 const shownCards = () => [...byId("cards").children];
 const isInView = (card) => card.getBoundingClientRect().bottom > 1 && card.getBoundingClientRect().top < innerHeight;
 
+// A document is read in its own order, until the user asks for another.
+function orderForDocument() {
+  if (view.doc === view.orderedDoc) return;
+  const before = view.orderedDoc ? view.usualOrder : view.order;
+  changeView({ orderedDoc: view.doc, usualOrder: before, order: view.doc ? "As in the file" : before });
+}
+
 function drawCards() {
+  orderForDocument();
   drawFilters();
   query = currentQuery();
   const [, key, direction] = ORDERS.find(([name]) => name === view.order) ?? [];
@@ -74,10 +83,13 @@ for (const facet of Object.keys(FACETS)) {
 }
 byId("order").append(...ORDERS.map(([name]) => new Option(name)));
 byId("confidence").parentNode.hidden = !cards.some((card) => card.confidence !== undefined);
+// Tab must find the next card there, or it would go on to the end of the page.
+byId("cards").addEventListener("focusin", ({ target }) => target.closest("article").nextElementSibling || showMore());
 byId("more").onclick = () => showMore()?.focus();
 connectFilters(drawCards, () => goToCard(shownCards()[0]));
 onKeys((key, event) => searchKey(event) || { j: () => step(1), k: () => step(-1) }[key]);
-restoreView({ ...NO_FILTERS, order: ORDERS[0]?.[0] ?? "" });
+restoreView({ ...NO_FILTERS, order: ORDERS[0]?.[0] ?? "", orderedDoc: "", cut: data.cut });
+if (data.cut !== undefined) connectCut();
 drawCards();
 returnToCard();
 addEventListener("pagehide", () => changeView({ reading: Math.max(0, shownCards().findIndex(isInView)) }));

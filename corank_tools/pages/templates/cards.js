@@ -1,5 +1,6 @@
 // One record, as a card. `query` is what the filters ask for; see facets.js.
 const FIRST_CANDIDATES = 20;
+const STATUS_COLOURS = { finished: "good", "needs review": "doubt", junk: "bad" };
 const ROUTE_COLOURS = { accept: "good", retranslate: "bad" };
 
 const fixed = (number, digits = 2) => number.toFixed(digits).replace("-", "\u2212");
@@ -8,7 +9,7 @@ const fact = (name, value, kind) =>
 const figure = (name, number, digits) =>
   number !== undefined && make("span", {}, `${name} ${fixed(number, digits)}`);
 const verdict = (prefix, label) =>
-  label && chip(prefix + (label > 0 ? "useful" : "useless"), label > 0 ? "good" : "bad");
+  label && chip(prefix + (label > 0 ? "useful (1)" : "useless (\u22121)"), label > 0 ? "good" : "bad");
 
 // Each part is a lead over the segment's mean, so a bar goes right for better and left for worse.
 function bars(parts, longest) {
@@ -25,12 +26,14 @@ function bars(parts, longest) {
 // What a candidate and a pair both have.
 function factsOf(item, query) {
   const author = (role, name) => fact(role, name, name === query.worker ? "hit" : null);
+  const whose = (name) => item.editor && (item.inherited?.includes(name) ? ", before editing" : ", by its editor");
+  const flaws = (names, words) => (names ?? []).map((name) => chip([words, make("bdi", {}, name), whose(name)], "bad"));
   return [
-    ...(item.faults ?? []).map((fault) => chip(fault, "bad")),
-    ...(item.missing_terms ?? []).map((term) => chip(["lacks the term ", make("bdi", {}, term)], "bad")),
-    ...(item.forbidden_used ?? []).map((term) => chip(["has the forbidden ", make("bdi", {}, term)], "bad")),
+    ...flaws(item.faults, ""),
+    ...flaws(item.missing_terms, "lacks the term "),
+    ...flaws(item.forbidden_used, "has the forbidden "),
     author("by", item.translator),
-    author("edited by", item.editor),
+    author(item.machine_edit ? "edited by the model" : "edited by", item.editor),
     figure("judge", item.judge, 0),
   ];
 }
@@ -42,21 +45,30 @@ function repairOf(item, text, card, query) {
   return make("details", { class: "repair note", open }, make("summary", {}, "repaired"), repair);
 }
 
+// What the model said was wrong with the draft, beside the changes that it made.
+function errorsOf(item) {
+  const errors = item.machine_edit?.errors ?? [];
+  return errors.length > 0 && make("ul", { class: "errors note" }, errors.map((error) => make("li", {}, make("bdi", {}, error))));
+}
+
 function candidateRow(candidate, card, query, longest) {
   const { text } = candidate;
   const first = card.candidates[0];
-  const marked = text && first.text && candidate !== first ? differences(first.text, text) : null;
+  const againstFirst = text && first.text && candidate !== first ? differences(first.text, text) : null;
+  const marked = text && candidate.draft ? editOf(candidate.draft, text) : againstFirst;
   const kind = candidate.won ? "winner" : candidate.faults ? "faulty" : "";
   const isChosen = query.worker && [candidate.translator, candidate.editor].includes(query.worker);
   return make(
     "li",
     { class: `candidate ${kind} ${isChosen ? "chosen" : ""}` },
     text ? textBlock(text, card.target_lang, marked) : make("i", {}, "blank"),
+    errorsOf(candidate),
     make(
       "div",
       { class: "facts note" },
       candidate.won && chip("winner", "good"),
       candidate.won && (card.decided_by ?? []).map((rule) => chip(`by its ${rule}`, "good")),
+      candidate.displaced && chip(`displaced by the ${card.decided_by.join(" and ")}`, "doubt"),
       candidate.runner_up && chip("runner-up", "plain"),
       factsOf(candidate, query),
       figure("score", candidate.score, 3),
@@ -92,7 +104,7 @@ function pairBody(card, query) {
   const edit = card.post_edit === undefined || card.from_scratch ? null : editOf(card.mt, card.post_edit);
   const text = card.post_edit || card.mt;
   const block = text ? textBlock(text, card.target_lang, edit) : make("i", {}, "blank");
-  return [make("div", { class: "candidate" }, block, repairOf(card, card.mt, card, query))];
+  return [make("div", { class: "candidate" }, block, errorsOf(card), repairOf(card, card.mt, card, query))];
 }
 
 function termList(terms) {
@@ -105,18 +117,22 @@ function cardOf(card, query) {
     "div",
     { class: "facts note" },
     make("h2", {}, make("bdi", {}, card.id)),
+    card.status && chip(card.status, `status ${STATUS_COLOURS[card.status]}`),
     figure("confidence", card.confidence),
+    figure("pair score", card.pair_score),
     figure("HTER", card.hter),
     card.from_scratch && chip("from scratch", "plain"),
     verdict("", card.label),
     verdict("predicted ", card.predicted),
     figure("predicted score", card.predicted_score),
     card.route && chip(`route: ${card.route}`, ROUTE_COLOURS[card.route] ?? "plain"),
+    card.audit && chip("drawn for the audit", "plain"),
     card.candidates ? null : factsOf(card, query),
     fact("in", card.doc),
   );
+  const why = card.why && make("div", { class: "note why" }, card.why.map((reason) => make("bdi", {}, reason)));
   const source = card.source && textBlock(card.source, card.source_lang, null, "source");
   const body = card.candidates ? segmentBody(card, query) : pairBody(card, query);
   const terms = card.terms && termList(card.terms);
-  return highlight(make("article", { class: "card", tabindex: -1 }, facts, source, terms, body), query.pattern);
+  return highlight(make("article", { class: "card", tabindex: 0 }, facts, why, source, terms, body), query.pattern);
 }

@@ -5,12 +5,15 @@ const breaksTerms = (item) => item.missing_terms || item.forbidden_used;
 
 // For each menu, the values that a candidate or pair answers to. One must answer to all the menus.
 const FACETS = {
+  status: (_, card) => [card.status],
   worker: (item) => [item.translator, item.editor],
   fault: (item) => (item.faults ? [ANY_FAULT, ...item.faults] : []),
   note: (item, card) => [
     breaksTerms(item) && "breaking the terms",
     breaksTerms(item) && item.won && "whose winner breaks the terms",
     item.unrepaired && "repaired",
+    item.machine_edit && "edited by a model",
+    item.audit && "drawn for the audit",
     item.judge !== undefined && "read by the judge",
     ...(item.won ? (card.decided_by ?? []).map((rule) => `won by their ${rule}`) : []),
   ],
@@ -30,6 +33,14 @@ function valuesOf(facet) {
   return [...new Set(values)].filter((value) => value).sort(naturalOrder);
 }
 
+// With only the flaws that are this worker's doing. An edit's other flaws were in its original.
+function chargedTo(worker, item) {
+  if (!worker || !(item.inherited || item.editor)) return item;
+  const isTheirs = (name) => worker === (item.inherited?.includes(name) ? item.translator : item.editor);
+  const theirs = (names) => (names?.some(isTheirs) ? names.filter(isTheirs) : undefined);
+  return { ...item, faults: theirs(item.faults), missing_terms: theirs(item.missing_terms), forbidden_used: theirs(item.forbidden_used) };
+}
+
 function wordsIn(item) {
   item.words ??= searchable([item.text, item.mt, item.post_edit, item.unrepaired, item.translator, item.editor]);
   return item.words;
@@ -39,7 +50,8 @@ function wordsIn(item) {
 function currentQuery() {
   const pattern = patternOf(view.search);
   const menus = Object.keys(FACETS).filter((facet) => view[facet]);
-  const fitsMenus = (item, card) => menus.every((facet) => FACETS[facet](item, card).includes(view[facet]));
+  const fitsMenus = (item, card) =>
+    menus.every((facet) => FACETS[facet](chargedTo(view.worker, item), card).includes(view[facet]));
   const isFound = (card) =>
     pattern.test((card.heading ??= searchable([card.id, card.source]))) ||
     itemsOf(card).some((item) => pattern.test(wordsIn(item)));
@@ -51,6 +63,6 @@ function currentQuery() {
       answering(card).some((item) => fitsMenus(item, card)) &&
       (!pattern || isFound(card)),
     singlesOut: (item, card) =>
-      (menus.some((facet) => facet !== "doc") && fitsMenus(item, card)) || pattern?.test(wordsIn(item)),
+      (menus.some((facet) => facet !== "doc" && facet !== "status") && fitsMenus(item, card)) || pattern?.test(wordsIn(item)),
   };
 }

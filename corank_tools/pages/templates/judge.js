@@ -3,6 +3,7 @@ const { tasks } = data;
 const OPTION_KEYS = "1234567890acdefghijklmnopqrtvwxyz"; // all but b, s and u
 let drawnAt = null;
 
+const opening = (text) => [...text].slice(0, 24).join("") + ([...text].length > 24 ? "…" : "");
 const optionRows = () => [...byId("options").children];
 
 function markOption(place, mark) {
@@ -32,6 +33,8 @@ function optionRow(task, place, words, users) {
   const button = (mark, label) => {
     const element = make("button", { type: "button", "data-mark": mark }, label);
     onSingleClick(element, () => markOption(place, mark));
+    // With the focus left on the button, the next Space or Enter would take the mark off.
+    element.addEventListener("click", () => element.parentNode.focus({ preventScroll: true }));
     return element;
   };
   return make(
@@ -56,9 +59,24 @@ function drawTexts(task) {
   byId("source").scrollTop = byId("segment").scrollTop = 0;
 }
 
+// A marked text may be out of view, so a line that never is names them all.
+function drawMarks() {
+  const named = (mark) =>
+    optionRows().flatMap((row, place) => (row.dataset.mark === mark ? [`“${opening(tasks[view.at].options[place].text)}”`] : []));
+  const [best, unusable] = [named("best"), named("unusable")];
+  const bestLine = best.length > 1 ? `A tie of ${best.length} for best: ` : "Best: ";
+  const parts = [best.length && bestLine + best.join(", "), unusable.length && `Unusable: ${unusable.length}`];
+  byId("marks").textContent = parts.filter((part) => part).join(". ") || "No mark yet.";
+}
+
+function undo() {
+  if (view.changes.length) goTo(undoMarks());
+}
+
 function drawJudging() {
   const task = tasks[view.at];
-  if (drawnAt !== view.at) drawTexts(task);
+  const isNew = drawnAt !== view.at;
+  if (isNew) drawTexts(task);
   drawnAt = view.at;
   optionRows().forEach((row, place) => {
     row.dataset.mark = markOn(task, task.options[place]);
@@ -66,6 +84,10 @@ function drawJudging() {
       button.setAttribute("aria-pressed", button.dataset.mark === row.dataset.mark);
     }
   });
+  drawMarks();
+  const marked = (mark) => optionRows().find((row) => row.dataset.mark === mark);
+  if (isNew) (marked("best") ?? marked("unusable"))?.scrollIntoView({ block: "nearest" });
+  byId("undo").disabled = !view.changes.length;
   const done = tasks.filter(isJudged).length;
   Object.assign(byId("progress"), { max: tasks.length || 1, value: done });
   byId("count").textContent = `${task ? `Segment ${view.at + 1}. ` : ""}${done} of ${tasks.length} judged.`;
@@ -92,8 +114,7 @@ function judgingAction(key, event) {
     ArrowUp: () => focusOn(Math.max(current, 0) - 1),
     ArrowRight: () => goTo(view.at + 1),
     ArrowLeft: () => goTo(view.at - 1),
-    // A click leaves the focus on Best or Unusable, where Enter would take the mark off.
-    Enter: event.target.matches("button:not([data-mark])") ? null : () => goTo(view.at + 1),
+    Enter: event.target.matches("button") ? null : () => event.repeat || goTo(view.at + 1),
     b: marking(current, "best"),
     u: marking(current, "unusable"),
     s: () => event.repeat || saveJudgements(),
@@ -101,6 +122,10 @@ function judgingAction(key, event) {
 }
 
 onKeys(judgingAction);
+addEventListener("keydown", (event) => {
+  if ((event.ctrlKey || event.metaKey) && !event.shiftKey && keyOf(event) === "z" && !event.target.matches("input")) undo();
+});
+onSingleClick(byId("undo"), undo);
 byId("back").onclick = () => goTo(view.at - 1);
 byId("next").onclick = () => goTo(view.at + 1);
 byId("skip").onclick = () => goToUnjudged(view.at + 1);
@@ -111,5 +136,5 @@ byId("erase").onclick = () => {
   eraseMarks();
   goTo(0);
 };
-restoreView({ at: work.get(`reached/${data.key}`) ?? 0 });
+restoreView({ at: work.get(`reached/${data.key}`) ?? 0, changes: [] });
 followWork(drawJudging);

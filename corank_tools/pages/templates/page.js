@@ -40,3 +40,9 @@ function onKeys(actionFor) {
 function onSingleClick(element, action) {
   element.onclick = (event) => event.detail < 2 && action(event);
 }
+
+// A finger cannot hover, so a tap shows what the pointer would.
+document.addEventListener("click", ({ target }) => {
+  const title = target.closest("[title]:not(button)")?.title;
+  Object.assign(byId("tip"), { textContent: title ?? "", hidden: !title });
+});

@@ -80,11 +80,14 @@ function gapFor(lacking) {
   return make("mark", { class: "gap", "data-lacks": shown, title: `lacks: ${words}` });
 }
 
-// The text as it is, with its own words marked, and a gap wherever it just lacks the other's.
+// The text as it is, with its own words marked, and a gap wherever it has fewer than the other.
 function differences(other, text) {
   return changes(other, text).flatMap(({ removed, added, kept }) => {
     if (removed.trim() && !added.trim()) return [gapFor(removed), added, kept];
-    return [...(added ? wrapped("mark", added) : removed ? [gapFor(removed)] : []), kept];
+    const [old, now] = [removed, added].map(wordsOf);
+    const dropped = old.slice(now.length - 1, -1).map(({ space, text }) => space + text);
+    const gap = added ? dropped.join("") : removed;
+    return [...wrapped("mark", added), ...(gap ? [gapFor(gap)] : []), kept];
   });
 }
 

@@ -21,17 +21,20 @@ function setTicks(some, isTicked) {
 function namedIn(search) {
   const foldedName = (worker) => (worker.folded ??= folded(worker.name).trim());
   const known = new Set(workers.map(foldedName));
-  const whole = folded(search).trim();
-  const names = known.has(whole) ? [whole] : whole.split(/[\s,]+/);
-  return names.every((name) => known.has(name)) ? workers.filter((each) => names.includes(foldedName(each))) : null;
+  const isKnown = (name) => known.has(folded(name).trim());
+  const listed = isKnown(search) ? [search] : search.split(/[,;]/);
+  const names = listed.flatMap((part) => (isKnown(part) ? [part] : part.split(/\s+/))).filter((name) => name.trim());
+  const wanted = new Set(names.map((name) => folded(name).trim()));
+  return { named: workers.filter((each) => wanted.has(foldedName(each))), unknown: names.filter((name) => !isKnown(name)) };
 }
 
 function found(pattern) {
   if (!pattern) return { sought: new Set(workers), inTexts: [] };
-  const named = namedIn(view.search);
-  if (named) return { sought: new Set(named), inTexts: [] };
+  const { named, unknown } = namedIn(view.search);
+  if (named.length && !unknown.length) return { sought: new Set(named), inTexts: [] };
   const inTexts = workers.filter((each) => pattern.test((each.words ??= searchable(textsOf(each)))));
   const inRows = workers.filter(({ name, flags }) => pattern.test(searchable([name, ...flags.map(({ flag }) => flag)])));
+  if (named.length && !inTexts.length && !inRows.length) return { sought: new Set(named), inTexts, unknown };
   return { sought: new Set([...inRows, ...inTexts]), inTexts };
 }
 
@@ -73,7 +76,7 @@ function drawWork(worker, isOpen, pattern) {
 function drawWorkers() {
   drawFilters();
   const pattern = patternOf(view.search);
-  const { sought, inTexts } = found(pattern);
+  const { sought, inTexts, unknown } = found(pattern);
   const ticked = tickedNames();
   for (const worker of workers) {
     const passes = { Flagged: worker.flags.length > 0, Ticked: ticked.has(worker.name) }[view.show] ?? true;
@@ -83,7 +86,8 @@ function drawWorkers() {
     if (!worker.body.hidden) drawWork(worker, view.opened[worker.place] ?? showsHits, pattern);
   }
   const shown = shownWorkers();
-  byId("status").textContent = `${shown.length} of ${counted(workers.length, "row")} shown. ${ticked.size} ticked.`;
+  const lacking = unknown ? ` No worker is called ${unknown.join(" or ")}.` : "";
+  byId("status").textContent = `${shown.length} of ${counted(workers.length, "row")} shown. ${ticked.size} ticked.${lacking}`;
   byId("download").disabled = !ticked.size;
   byId("tick").disabled = !shown.length;
   byId("tick").textContent = `${shown.length && areTicked(shown) ? "Untick" : "Tick"} those shown`;

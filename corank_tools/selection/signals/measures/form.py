@@ -21,6 +21,7 @@ _STOPS = {
     **dict.fromkeys("!！", "!"),
     **dict.fromkeys(":：", ":"),
 }
+_COMMA = re.compile(r"[,，、،](?<!\d.(?=\d))")  # in any script, but not within a number
 _DIGITS = re.compile(r"\d{1,18}")
 
 
@@ -102,7 +103,7 @@ def spacing(context: SignalContext) -> Floats:
 
 def commas(context: SignalContext) -> Floats:
     """Careful writers use more."""
-    return np.array([log(1 + text.count(",")) for text in context.pool.texts])
+    return np.array([log(1 + len(_COMMA.findall(text))) for text in context.pool.texts])
 
 
 def missing_numbers(context: SignalContext) -> Floats:
