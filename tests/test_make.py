@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -65,3 +66,22 @@ def test_signals_reach_the_labelled_pairs(tmp_path):
     flags = f"FLAGS='--model builtin' SIGNALS='--attach n={tmp_path}/n'"
     output(f"seq 36 > n; {MAKE} relabel IN={sample.EDITS} OUT={tmp_path} {flags}", cwd=tmp_path)
     assert read(tmp_path / "labelled.jsonl")[-1]["signals"] == {"n": 36}
+
+
+def test_clean_corpus_from_text_files_or_a_table(tmp_path):
+    pairs = [
+        ("The shop opens at nine.", "Der Laden öffnet um neun."),
+        ("The shop opens at nine!", "Der Laden öffnet um neun!"),
+        ("My sister has two cats.", "My sister has two cats."),
+        ("We are going home now.", "Wir gehen jetzt nach Hause."),
+    ]
+    for name, lines in zip(("a $x", "b"), zip(*pairs)):
+        (tmp_path / name).write_text("\n".join(lines) + "\n")
+    output("paste 'a $x' b > both.tsv; cat > test", [{"source": pairs[3][0]}], tmp_path)
+    flags = f"LANGS=en:de AGAINST={tmp_path}/test WORDS=99 OUT={tmp_path}/out"
+    for given in (f"'SOURCE={tmp_path}/a $x' TARGET={tmp_path}/b", f"IN={tmp_path}/both.tsv"):
+        table = output(f"{MAKE} clean-corpus {given} {flags}").decode()
+        for row in ("copies-source +. +1 . .*My sister", "near-duplicate +. +1", "overlap +. +1"):
+            assert re.search(row, table)
+        (row,) = read(tmp_path / "out/chat.jsonl")
+        assert row["messages"][0]["content"].startswith("Translate into German: The shop")

@@ -9,6 +9,7 @@ import subprocess
 import time
 from html import escape
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,12 +17,27 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from llm_server import serving
+from made_up import edited_pairs
 from support import CASE_FILES, ENV, ROOT, jsonl, output, read
 
 # What people do between the steps of a recipe.
 BETWEEN = {
     "ROUTING THE NEXT JOB": """sed 's/confirmed="0/confirmed="1/g' routed.mxliff > edited.mxliff""",
+    "A CROWD JOB IN ROUNDS": "crowd $((++round))",
 }
+# Workers who answer a batch as Mechanical Turk reports it: the pilot's three, and then another.
+CROWD_STAND_IN = """#!/usr/bin/env python
+import csv, json, sys
+segments, number = list(map(json.loads, open("crowd.jsonl"))), int(sys.argv[1])
+with open(f"round{number}.csv", "w") as file:
+    write = csv.writer(file).writerow
+    write(["HITId", "WorkerId", "Input.id", "Input.source", "Answer.translation"])
+    for row in csv.DictReader(open(f"ask{number}.csv")):
+        offers = segments[int(row["id"]) - 1]["candidates"]
+        for answer in offers[:3] if number == 1 else offers[number + 1 : number + 2]:
+            worker = answer.get("editor") or answer["translator"]
+            write([row["id"], worker, row["id"], row["source"], answer["text"]])
+"""
 
 
 def recipes():
@@ -96,6 +112,29 @@ def write_xml_files(folder, crowd, edits):
     (folder / "test.xml").write_text(f"<dataset>{''.join(map(doc, range(8), crowd))}</dataset>")
 
 
+def write_crawl(folder):
+    """Each pair is there twice, far apart, and one in ten of the second copies is cut short."""
+    pairs = [
+        {"source": pair["source"], "mt": pair["mt"], "target_lang": "eo"}
+        for pair in edited_pairs(300, 0)
+    ]
+    again = [p | {"mt": p["mt"][: None if i % 10 else 20] + "."} for i, p in enumerate(pairs)]
+    (folder / "crawl.jsonl").write_bytes(jsonl(pairs + again))
+    (folder / "held.jsonl").write_bytes(jsonl(pairs[:5]))
+
+
+def are_disjoint_sets(folder, _):
+    dev, test = ({pair["source"] for pair in read(folder / f"{x}.jsonl")} for x in ("dev", "test"))
+    prompts = (row["messages"][0]["content"] for row in read(folder / "train.jsonl"))
+    train = {prompt.removeprefix("Translate into Esperanto: ") for prompt in prompts}
+    return (
+        dev
+        and test
+        and train
+        and len(dev | test | train) == len(dev) + len(test) + len(train) <= 300
+    )
+
+
 def write_catalogues(folder):
     header = 'msgid ""\nmsgstr "Language: de\\nContent-Type: text/plain; charset=UTF-8\\n"\n\n'
     versions = {"messages.pot": "", "a.po": "Datei retten", "b.po": "Datei speichern"}
@@ -155,8 +194,11 @@ def folder(tmp_path, crowd, edits):
     write_story(tmp_path)
     write_catalogues(tmp_path)
     write_xml_files(tmp_path, crowd, edits)
-    (tmp_path / "bin/comet-score").write_text(COMET_STAND_IN)
-    (tmp_path / "bin/comet-score").chmod(0o755)
+    for name, script in (("comet-score", COMET_STAND_IN), ("crowd", CROWD_STAND_IN)):
+        (tmp_path / "bin" / name).write_text(script)
+        (tmp_path / "bin" / name).chmod(0o755)
+    write_crawl(tmp_path)
+    output("mkdir locale; cp b.po locale", cwd=tmp_path)
     (tmp_path / "crowd.jsonl").write_bytes(jsonl(crowd))
     return tmp_path
 
@@ -179,6 +221,19 @@ CHECKS = {
     "A LANGUAGE MODEL AS THE JUDGE": lambda folder, _: all(
         "judge" in record["selected"]["signals"] for record in read(folder / "better.jsonl")
     ),
+    "A LANGUAGE MODEL AS THE EDITOR": lambda folder, _: (
+        sum("machine_edit" in record["selected"] for record in read(folder / "edited.jsonl")) == 2
+        and line_count(folder, "corpus.tsv") == 8
+    ),
+    "A CRAWL TO A TRAINING SET": are_disjoint_sets,
+    "A JUDGE FOR THE DOUBTFUL PAIRS": lambda folder, _: 500 < line_count(folder, "clean.tsv") < 600,
+    "A GATE IN CI": lambda folder, _: (
+        openpyxl.load_workbook(folder / "review.xlsx").active.max_row == 1
+    ),
+    "A CROWD JOB IN ROUNDS": lambda folder, _: (
+        line_count(folder, "corpus.tsv") == 8 and line_count(folder, "invite.txt") >= 3
+    ),
+    "A LARGE CRAWL IN SHARDS": lambda folder, _: 280 < line_count(folder, "train.tsv") < 330,
     "JUDGED PREFERENCE PAIRS": lambda folder, _: (
         read(folder / "pairs.jsonl")[0]["chosen"][0]["role"] == "assistant"
     ),
@@ -262,8 +317,8 @@ def test_a_recipe_runs_as_printed(folder, title, script):
             pytest.skip(f"{tool} is not installed")
     with serving() as server:
         judge = {"URL": server.url, "MODEL": "big", "XDG_CACHE_HOME": str(folder)}
-        env = judge if "mt-judge" in script else {}  # with none, the commands start as forks
-        if "comet-score" in script:
+        env = judge if "--llm" in script else {}  # with none, the commands start as forks
+        if "comet-score" in script or "crowd $" in script:
             env["PATH"] = f"{folder}/bin:{ENV['PATH']}"
         printed = output(script, cwd=folder, **env)
     assert CHECKS[title](folder, printed.decode())
@@ -281,6 +336,16 @@ def test_no_shard_cuts_a_document(tmp_path):
     assert {size % len(story) for size in sizes} == {0}
     whole = output("consensus --by-document --model workers.json samples.jsonl", cwd=tmp_path)
     assert (tmp_path / "selected.jsonl").read_bytes() == whole
+
+
+@pytest.mark.skipif(not shutil.which("parallel"), reason="needs parallel")
+def test_shards_of_a_crawl_give_the_rows_of_one_machine(tmp_path):
+    write_crawl(tmp_path)
+    script = recipes()["A LARGE CRAWL IN SHARDS"]
+    output(script.replace("20M", "25k").replace("1000000", "1500"), cwd=tmp_path)
+    alone = "mt-check --repair --model pairs.json crawl.jsonl | mt-dedup --against held.jsonl"
+    rows = output(f"{alone} | mt-export tsv --words 1500", cwd=tmp_path)
+    assert (rows, rows.count(b"\n")) == ((tmp_path / "train.tsv").read_bytes(), 150)
 
 
 @pytest.fixture

@@ -56,7 +56,8 @@ class Router:
 
     def __post_init__(self) -> None:
         self.rows: list[Row] = []
-        self.log = JobLog(self.predictor.outcomes)
+        by_judge = self.routing.accepts_by_judge and not self.routing.plain.accepted_share
+        self.log = JobLog(self.predictor.outcomes, by_judge)
 
     def row_of(self, pair: Record, predicted: Predicted) -> Row:
         """This may run in another process."""
@@ -68,7 +69,7 @@ class Router:
     def add(self, row: Row) -> None:
         self.rows.append(row)
         if not row.is_foreign:
-            self.log.add(row.predicted.plain_score)
+            self.log.add(row.predicted.plain_score, row.predicted.judged_score)
 
     def decide(self) -> Iterator[str]:
         """Once every row has been added. It gives lines for the user."""

@@ -85,8 +85,12 @@ class RouteCounts(Tally):
 class JobLog:
     """Compares a job's scores with the training rows'."""
 
-    def __init__(self, outcomes: Sequence[Outcome]) -> None:
-        scores = sorted(outcome.score for outcome in outcomes)
+    def __init__(self, outcomes: Sequence[Outcome], by_judge: bool) -> None:
+        """`by_judge` is for where only the judge's rows can be accepted, so no others matter."""
+        self._by_judge = by_judge
+        found = (o.judged_score if by_judge else o.score for o in outcomes)
+        scores = sorted(score for score in found if score is not None)
+        outcomes = [o for o in outcomes if o.judged_score is not None or not by_judge]
         self._edges = [scores[len(scores) * band // _BANDS] for band in range(1, _BANDS)]
         self._usual, self._new = Counter(map(self._band, scores)), Counter[int]()
         # Rows that repeat a source are no further evidence.
@@ -98,9 +102,10 @@ class JobLog:
     def _band(self, score: float) -> int:
         return bisect_right(self._edges, score)
 
-    def add(self, plain_score: float) -> None:
-        self._new[self._band(plain_score)] += 1
-        self._scores.add(plain_score)
+    def add(self, plain_score: float, judged_score: float | None) -> None:
+        if (score := judged_score if self._by_judge else plain_score) is not None:
+            self._new[self._band(score)] += 1
+            self._scores.add(score)
 
     def distance(self) -> tuple[float, bool]:
         """Between the two, and whether that is plain to see."""

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import catalogues
 import numpy as np
-from cleaning import cpu_seconds, opusfilter, write
+from cleaning import cpu_seconds, noisy, opusfilter, write
 from sklearn.metrics import roc_auc_score
 from timing import rows_of, run, show
 
@@ -15,7 +15,7 @@ from corank_tools.checks.relatedness.scoring import Example, Sample
 from corank_tools.research.fitting import pairs as fitting
 from corank_tools.research.paper.pipes import pipe, read_corpus
 
-COPIES = 32  # of one crawl, for timing
+TIMED_PAIRS = 100_000
 
 
 def checked_with(weights, pairs):
@@ -99,18 +99,19 @@ def on_sound_text(data, corpora):
 
 
 def speed(data):
-    pairs = read_corpus(data / "crawl/paracrawl3-en-de.jsonl")
-    write("crawl", pairs)
-    run("mt-check -q --save-model model < crawl > out")
-    write("large", pairs * COPIES)
-    tools = {
-        "mt-check --repair --model": "mt-check -q -j1 --repair --model model",
-        "OpusFilter": f"{opusfilter()} en de",
+    corpora = {
+        "Potet": (noisy(True)[0], "fr en"),
+        "crawl": (read_corpus(data / "crawl/paracrawl3-en-de.jsonl"), "en de"),
     }
-    rows = [[name, *cpu_seconds(f"{tool} < large > out")] for name, tool in tools.items()]
-    for row in rows:
-        row.append(rows[-1][1] / row[1])
-    show(f"{len(pairs) * COPIES:,} pairs", ["", "CPU seconds", "MB", "times as fast"], rows)
+    rows = []
+    for name, (pairs, languages) in corpora.items():
+        write("small", pairs)
+        run("mt-check -q --save-model model < small > out")
+        write("large", pairs := pairs * (TIMED_PAIRS // len(pairs)))
+        tools = "mt-check -q -j1 --repair --model model", f"{opusfilter()} {languages}"
+        ours, theirs = (cpu_seconds(f"{tool} < large > out")[0] for tool in tools)
+        rows.append([name, len(pairs), ours, theirs, theirs / ours])
+    show("CPU seconds", ["", "pairs", "--repair --model", "OpusFilter", "times as fast"], rows)
 
 
 def main():

@@ -8,6 +8,7 @@ from pathlib import Path
 import against_peers
 import at_limits
 import cleaning
+import copies
 import crawl
 import fluency
 import growth
@@ -20,6 +21,7 @@ import quality
 import rounds
 import routing
 import signals
+import strings
 import terms
 
 # Each with a file that it needs.
@@ -32,6 +34,8 @@ PARTS = {
     "terms": (terms, "terms"),
     "cleaning": (cleaning, "potet-fr-en.jsonl"),
     "crawl": (crawl, "crawl"),
+    "copies": (copies, "crawl"),
+    "strings": (strings, "."),
     "rounds": (rounds, "crowdspeech-dev-clean-answers.tsv"),
     "routing": (routing, "qe"),
     "importers": (importers, "urdu-en.jsonl"),

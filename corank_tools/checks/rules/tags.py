@@ -10,6 +10,8 @@ TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*|\d{1,2})((?:\s[^<>]*)?/?)>", re.ASCII)
 _FIXED_ATTRIBUTE = re.compile(r"""(?<![\w-])(?:id|href|src)\s*=\s*["']?([^\s"'>]+?)/?(?![^\s"'])""")
 # A transcript's <laugh/> is a word for people, and is translated too.
 _REMARK = re.compile(r"<[^\W\d]{5,} ?/>")
+# Translators link to the same page in their own language.
+_LANGUAGE_FOLDER = re.compile(r"(?<=[a-z])/[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)")
 _VOID = ("br", "hr", "img", "input", "wbr")
 
 
@@ -29,7 +31,11 @@ def tags_in(text: str) -> Iterator[Tag]:
         if name in closed or is_lone or "=" in rest:
             # One that is a format field may be numbered, and is checked as a field.
             attributes = tuple(
-                sorted(x for x in _FIXED_ATTRIBUTE.findall(rest) if "%" not in x[:2])
+                sorted(
+                    _LANGUAGE_FOLDER.sub("", x)
+                    for x in _FIXED_ATTRIBUTE.findall(rest)
+                    if "%" not in x[:2]
+                )
             )
             yield Tag(name, closes, name in closed and not is_lone, attributes)
 

@@ -58,7 +58,7 @@ def _neural(
 SIGNALS: dict[SignalName, Signal] = {
     "agreement": Signal(agreement.agreement, AGREEMENT, 1),
     "translator": Signal(agreement.translator, TRANSLATOR, 1),
-    "translator_among_few": Signal(agreement.translator_among_few, TRANSLATOR),
+    "translator_among_few": Signal(agreement.translator_among_few, kinds.AMONG_FEW),
     "editor": Signal(agreement.editor, EDITING, 1),
     "revision": Signal(agreement.revision, EDITING, 1),
     "prior": Signal(supplied.prior, kinds.ESTIMATE),

@@ -19,6 +19,11 @@ def _scored(name: str, subject: str) -> Kind:
 
 AGREEMENT = _scored("agreement", "its agreement")
 TRANSLATOR = Kind("translator", "its translator is rated higher", "its translator is rated lower")
+AMONG_FEW = Kind(
+    "translator among few",
+    "with so few answers, its translator's record counts for it",
+    "with so few answers, its translator's record counts against it",
+)
 EDITING = _scored("editing", "its editing")
 LENGTH = _scored("length", "its length")
 WORDING = _scored("wording", "its phrasing")
@@ -53,7 +58,7 @@ RULES = {kind.name: kind for kind in (FAITHFULNESS, TERMS, TYPOGRAPHY, DOCUMENT,
 
 # In the order in which the review page shows them.
 KINDS = (
-    *(AGREEMENT, TRANSLATOR, EDITING, LENGTH, WORDING, FORM),
+    *(AGREEMENT, TRANSLATOR, AMONG_FEW, EDITING, LENGTH, WORDING, FORM),
     *(FLUENCY, MEANING, ESTIMATE, JUDGE, JUDGED_AUTHOR, JUDGEMENTS),
     *RULES.values(),
 )
