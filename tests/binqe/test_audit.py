@@ -99,7 +99,7 @@ def test_from_python(folder):
 @pytest.mark.parametrize("kind", ["xliff", "po"])
 def test_through_a_translators_file(tmp_path, kind):
     """The editor confirms the audit rows, and saves the file under another name."""
-    languages = "--target-lang de" + " --source-lang en" * (kind == "xliff")
+    languages = "--target-lang de" + " --source-lang und" * (kind == "xliff")
     train = [pair | {"signals": {}} for pair in edited_pairs(200, 0)]
     (tmp_path / "train").write_bytes(jsonl(train))
     output(f"mt-export {kind} {languages} > job", BLIND[:200], tmp_path)

@@ -28,7 +28,7 @@ class Tab:
     def close(self):
         """Forgets all that the test did, and returns the browser's complaints, if it tells them."""
         self.driver.switch_to.default_content()
-        self.run("localStorage.clear()")
+        self.run("localStorage.clear(); sessionStorage.clear()")
         self.driver.get("about:blank")
         for path in self.downloads.iterdir():
             path.unlink()
