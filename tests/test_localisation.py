@@ -141,6 +141,9 @@ def test_keys_are_not_taken_for_sources(here):
     assert [pair.get("faults") for pair in checked] == [None, ["placeholders"], None]
     back = text_of("mt-export po --overwrite --into keyed-de.po", here, checked)
     assert 'msgid "cart.greeting"\nmsgstr "Willkommen zurück!"' in back
+    assert "no text for this key" in failure(
+        "mt-import po --source not-keyed.po keyed-de.po", cwd=here
+    )
     assert len(records("mt-import po not-keyed.po", cwd=here)) == 3
 
 

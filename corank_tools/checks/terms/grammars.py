@@ -88,6 +88,7 @@ _ROMANCE = Grammar(
         ("i?[eo]$", "i"),
         ("a$", "e"),
     ),
+    infinitive="(?:[aei]re?|(?<=.{6})[ai])$",  # or an imperative, as a button has
 )
 _SLAVIC = Grammar(
     f"[jь]?{_V}{{0,2}}(?:[jйь]|(?<={_V})(?:[mмwvв]|[hgг][oо]|c?h|х|[tт]){_V}?)?|ovima|ът",
@@ -150,7 +151,7 @@ _FAMILIES = {
     "fr es pt it ca gl": _ROMANCE,
     "ru uk be bg mk pl cs sk sl hr bs sr": _SLAVIC,
     "fi et": _FINNIC,
-    "hu": _AGGLUTINATIVE._replace(compounds=True),
+    "hu": _AGGLUTINATIVE._replace(compounds=True, infinitive="(?:ni|[áé]s)$"),
     "tr az kk ky uz tk tt mn eu ka ta te kn ml mr": _AGGLUTINATIVE,
     "ko": _KOREAN,
     "ar": _ARABIC,

@@ -4,6 +4,7 @@ from collections import Counter
 from io import BytesIO
 
 from corank_tools.core.errors import InputError
+from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.formats.tables.delimited import Row, split_rows
@@ -35,7 +36,9 @@ def _decoded(name: str, data: bytes) -> str:
 def _delimited(name: str, text: str) -> list[Row]:
     split = text.split("\n")
     lines = [(n, line) for n, line in enumerate(split, 1) if not line.startswith(("# ", "sep="))]
-    if split[0].startswith(_OMEGAT):  # its third column is a comment, and it has no header
+    if squeezed(split[0]).startswith(
+        _OMEGAT
+    ):  # its third column is a comment, and it has no header
         return [row._replace(cells=row.cells[:2]) for row in split_rows(lines, "\t", False)]
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:

@@ -12,7 +12,7 @@ _JOINS = re.compile("[-'\u2010\u2011\u2019\u02bc\u05be\u200c\u30fb®™]")
 _OTHER_WIDTHS = re.compile("[\ufb00-\uffef]+")  # ligatures, full-width Latin, half-width kana
 # The dot of a lowered İ, stress, the vowel marks of Hebrew and Arabic, and Arabic's filler.
 _OPTIONAL = re.compile("[\u0301\u0307\u0591-\u05c7\u0640\u064b-\u0652\u0670]")
-_SAME_LETTERS = str.maketrans("ıёşţأإآٱىیکךםןףץ", "iеșțااااييكכמנפצ")
+_SAME_LETTERS = str.maketrans("ıёşţأإآٱؤئىیکךםןףץ", "iеșțااااءءييكכמנפצ")
 # The ending of a Japanese verb or adjective, and the long vowel that サーバー may go without.
 _JAPANESE_ENDING = re.compile(
     "(?<=[\u4e00-\u9fffァ-ー]{2})(?:する|な)$|(?<=[\u4e00-\u9fff])[うくぐすつぶむるい]$"

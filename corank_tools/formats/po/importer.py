@@ -31,7 +31,6 @@ _FUZZY = "translations that are marked fuzzy, and so are mt and no post-edit"
 _UNEDITED = "left out translations that are marked fuzzy, and so are no post-edits"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
-_NO_SOURCE = "left out messages that have no text in the catalogue of sources"
 _ID_DIGITS = 16
 
 
@@ -125,7 +124,8 @@ class PoImport:
                 continue
             record = _record_of(message) | {key: code for key, code in languages.items() if code}
             if (wording := self._wording(message)) is None:
-                counts[_NO_SOURCE] += 1
+                cause = "the catalogue of --source has no text for this key"
+                self.reject(catalogue.name, message.line, cause, "".join(message.lines))
                 continue
             if self.sources is not None:
                 record |= {"source": wording[0], "msgid": message.msgid}
