@@ -9,6 +9,7 @@ import pytest
 
 import corank_tools as ct
 from support import CASE_FILES, choices, failure, output, read, records, segment, shell, winners
+from xliff_files import unit, version_1
 
 CASES = CASE_FILES / "localisation"
 
@@ -212,3 +213,56 @@ def test_any_fields_reach_a_workbook_as_they_are(tmp_path):
     back = records("mt-import table out.xlsx", cwd=tmp_path)
     assert [(pair["id"], pair["mt"]) for pair in back] == [(str(10**20), text) for text in texts]
     assert "32,767" in failure("mt-export xlsx --fields mt", [{"mt": "a" * 40_000}])
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"source": "_Don’t Save", "mt": "Nicht speichern"}, "accelerator"),
+        ({"source": "&Save && Quit", "mt": "Speichern && Beenden"}, "accelerator"),
+        ({"source": "Use --force", "mt": "Nutze --forcen"}, "lacks --force"),
+        ({"source": "Call open_door()", "mt": "Rufe Open_Door() auf"}, "lacks open_door"),
+        ({"source": "A <b>cat</b>", "mt": "Eine <b>Katze"}, "lacks </b>"),
+        ({"source": "One line\n", "mt": "Eine Zeile", "line": 3}, "line break"),
+        ({"source": "Use Go", "mt": "Nutze Google", "protected": ["Go"]}, "lacks Go"),
+        ({"source": "Owl, Owl", "mt": "Owl, Eule", "protected": ["Owl", "Owl"]}, "lacks Owl"),
+        ({"source": "Hi, %s", "mt": "Hallo, %s", "post_edit": "Hallo"}, "lacks %s"),
+    ],
+)
+def test_the_gate_names_what_is_lost(fields, reason):
+    assert reason in failure("mt-check --strict", [fields])
+
+
+def test_the_gate_sees_a_stripped_tag_an_empty_form_and_a_keyed_plural(tmp_path):
+    job = version_1(unit('A <x id="1"/> cat', "Eine Katze"))
+    assert "lacks a tag" in failure("mt-import xliff --unedited | mt-check --strict", job)
+    plural = '#, c-format\nmsgid "n.one"\nmsgid_plural "n.many"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n'
+    (tmp_path / "en.po").write_text(plural.format("%d item", "%d items"))
+    for text, reason in (("Artikel", "lacks %d"), ("", "is empty")):
+        script = "mt-import po --unedited --source en.po | mt-check --strict"
+        assert reason in failure(script, plural.format("%d Artikel", text).encode(), tmp_path)
+
+
+def test_a_term_in_code_is_not_asked_for(tmp_path):
+    (tmp_path / "terms.tsv").write_text("file\tDatei\n")
+    sources = ["Use --file", "Use :file", "Open file.txt", "Run `file`", "Fi&le"]
+    checked = ct.check([{"source": x, "mt": x} for x in sources], glossary=tmp_path / "terms.tsv")
+    assert ["terms" in pair for pair in checked] == [False] * 4 + [True]
+
+
+def test_a_limit_is_the_whole_units(tmp_path):
+    segments = "".join(f'<segment id="{i}"><source>Go on.</source></segment>' for i in "ab")
+    (tmp_path / "job").write_text(
+        '<xliff version="2.0" xmlns="urn:oasis:names:tc:xliff:document:2.0" srcLang="en"'
+        ' trgLang="de" xmlns:s="urn:oasis:names:tc:xliff:sizerestriction:2.0"><file id="f">'
+        f'<unit id="u" s:sizeRestriction="15">{segments}</unit></file></xliff>'
+    )
+    given = [{"id": f"u:{i}", "source": "Go on.", "post_edit": "Mach weiter."} for i in "ab"]
+    assert "24 characters where 15 fit" in text_of("mt-export xliff --into job", tmp_path, given)
+
+
+@pytest.mark.parametrize("qualifier", ["fuzzy-match", "rejected-inaccurate"])
+def test_a_qualifier_can_make_a_target_unfinished(qualifier):
+    job = version_1(unit("A cat", "Ein Hund")).decode()
+    job = job.replace("<target", f'<target state-qualifier="{qualifier}"')
+    assert output("mt-import xliff --unedited | mt-export tsv", job.encode()) == b""

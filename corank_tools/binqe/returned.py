@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from corank_tools.binqe.edit_history import edit_of
+from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, check_shared_fields, is_usable, name_of, text_field
 from corank_tools.core.sameness import squeezed
@@ -64,6 +65,9 @@ class Returned:
         """So that an export has the editor's text, and not the MT that they corrected."""
         edits = self._edits_of(pair)
         is_alike = len(edits) == 1 and has_markup(edits[0]) == has_markup(pair)
-        if is_alike and pair.get("post_edit") is None:
+        if is_alike and (pair.get("post_edit") is None or "machine_edit" in pair):
+            if pair.pop("machine_edit", None) is not None:
+                pair.pop("editor", None)
+                forget(pair, "post_edit")
             pair.pop("state", None)
             pair |= {key: edits[0][key] for key in _COPIED if key in edits[0]}

@@ -37,7 +37,7 @@ CHECKS: dict[str, Callable[[CheckContext], Iterator[int]]] = {
 # It takes a whole corpus to find, so only mt-check --relatedness gives it or takes it away.
 UNRELATED = "unrelated"
 NAMES = (*CHECKS, UNRELATED)
-TERMS, LENGTH = "terms", "max-length"  # no faults, but they can be waived as faults can
+TERMS = "terms"  # no fault, but it can be waived as faults can
 _WEBLATE_NAMES = {
     **dict.fromkeys(("xml-tags", "md-link", "url", "end-space", "end-newline"), "placeholders"),
     "same": "copies-source",
@@ -134,7 +134,7 @@ def ignored_faults(record: Record) -> set[str]:
     flags = [flag for flag in strings_in(record.get("flags")) if flag.startswith("ignore-")]
     names = {_waived_by(flag.removeprefix("ignore-")) for flag in flags}
     names.update(strings_in(record.get("ignored_faults")))
-    return {*NAMES, TERMS, LENGTH} if "all-checks" in names else names
+    return {*NAMES, TERMS} if "all-checks" in names else names
 
 
 def _waived_by(name: str) -> str:

@@ -7,6 +7,8 @@ from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.records import Record, check_shared_fields, is_segment, name_of, text_field
 from corank_tools.core.translations import checked_translations
 
+_LACKS_TAGS = "lacks a tag of the source; import it with --tags keep to see which"
+
 
 class Problem(NamedTuple):
     place: str
@@ -26,9 +28,12 @@ def _place(record: Record, number: int) -> str:
 
 
 def problems_in(record: Record, number: int, is_checked: bool = False) -> list[Problem]:
-    """One for each text with a fault or a breach. `number` counts the records, from 1."""
+    """One for each text with a fault or a breach. Of an edited pair, the post-edit is what ships.
+
+    `number` counts the records, from 1.
+    """
     verdicts, problems = Verdicts(record, runs_checks=not is_checked), []
-    if record.get("post_edit") is not None and not (is_checked or is_segment(record)):
+    if record.get("post_edit") is not None and not is_segment(record):
         check_shared_fields(record)
         text = text_field(record, "post_edit")
         found = [("", text, verdicts.on_text(text).faults, dict[str, object]())]
@@ -41,6 +46,7 @@ def problems_in(record: Record, number: int, is_checked: bool = False) -> list[P
         ]
     for whose, text, faults, holder in found:
         reasons = [f"{x} ({fault})" for fault, x in zip(faults, causes(record, text, faults))]
+        reasons += [_LACKS_TAGS] * (record.get("lacks_tags") is True)
         if reasons := reasons + verdicts.breaches(text, holder):
             place = _place(record, number) + whose
             problems.append(Problem(place, record.get("source") or "", text, reasons))

@@ -30,5 +30,6 @@ def repaired(text: str, record: Record) -> str:
 
 
 def _spaced_as(source: str, text: str) -> str:
-    """A message's final newline went with the wrapper."""
-    return text + "\n" * (len(source) - len(source.rstrip("\n")))
+    """A message's final newline, or a prompt's final space, went with the wrapper."""
+    is_prompt = source.endswith((": ", "? ", "> "))
+    return text + " " * is_prompt + "\n" * (len(source) - len(source.rstrip("\n")))

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from corank_tools.checks.faults import LENGTH, TERMS, check_texts, faults_of, ignored_faults
+from corank_tools.checks.faults import TERMS, check_texts, faults_of, ignored_faults
 from corank_tools.checks.rules.garbled import is_garbled
 from corank_tools.checks.terms.fields import Lapses, lapses_in, terms_of
 from corank_tools.core.constraints import max_length_of, overrun
@@ -49,8 +49,8 @@ class Verdicts:
         self, record: Record, review_below: float = REVIEW_BELOW, runs_checks: bool = True
     ) -> None:
         self._record, self._review_below = record, review_below
-        self._runs_checks = runs_checks
-        self._is_from_consensus = field(record, "selected.confidence", None) is not None
+        is_from_consensus = field(record, "selected.confidence", None) is not None
+        self._runs_checks = runs_checks and (not is_from_consensus or "unchecked" in record)
 
     def on_target(self) -> Verdict:
         """A segment's winner, or a pair's post-edit, or else its mt."""
@@ -69,12 +69,7 @@ class Verdicts:
         if not is_usable(text := candidate["text"]):
             return Verdict(["empty"], [])
         faults = faults_of(candidate)
-        # consensus has nearly always checked it beside its rivals, so a quick look will do.
-        if (
-            not faults
-            and self._runs_checks
-            and (not self._is_from_consensus or self._faults_alone(text))
-        ):
+        if not faults and self._runs_checks:
             found = self._candidates_faults.get(text)
             faults = self._faults_alone(text) if found is None else found
         doubts = [*self.breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
@@ -82,7 +77,7 @@ class Verdicts:
 
     def on_mt(self) -> Verdict:
         record, text = self._record, self._record.get("mt") or ""
-        is_checked = "pair_score" in record or not self._runs_checks
+        is_checked = record.keys() >= {"pair_score", "relatedness"} or not self._runs_checks
         faults = faults_of(record) or ([] if is_checked else self._faults_alone(text))
         if record.get("route") == "accept":
             return self.if_accepted(faults, "audit_result" in record)
@@ -111,7 +106,8 @@ class Verdicts:
         )
         if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults) and not is_mojibake:
             faults, doubts = [], [f"may have faults: {', '.join(faults)}", *doubts]
-        return Verdict(faults, doubts, is_unfinished(record))
+        # The file's state was about the draft, and not about what a model has made of it since.
+        return Verdict(faults, doubts, is_unfinished(record) and "machine_edit" not in record)
 
     def on_text(self, text: str) -> Verdict:
         """One in a field of the user's own, of whose making nothing is known."""
@@ -132,7 +128,7 @@ class Verdicts:
         """Of the glossary and the length limit, whether or not a command has marked them."""
         waived, limit = ignored_faults(self._record), max_length_of(self._record)
         found = [] if TERMS in waived else self._lapses(text, holder)
-        if limit is not None and LENGTH not in waived:
+        if limit is not None:
             found += filter(None, [overrun(tag_remover(self._record)(text), limit)])
         return found
 

@@ -30,14 +30,15 @@ def add_answers(known: list[Record], later: list[Record], has_own_ids: bool = Fa
         if name_of(each.get("edit_of")) in new_ids:
             each["edit_of"] = new_ids[name_of(each["edit_of"])]
         name, identity = name_of(each.get("id")), _identity(each)
-        if same := repeated.get(id(each)) or (identity and by_identity.get(identity)):
-            repeated[id(each)] = same
-            same |= each | {key: same[key] for key in ("id", "text") if key in same}
-            if name is not None:
-                new_ids[name] = same["id"]
+        same = repeated.get(id(each)) or (identity and by_identity.get(identity))
+        if same and name is not None and same.get("id") is not None:
+            each["id"] = new_ids[name] = same["id"]
         elif has_own_ids and name is not None and name in taken:
-            each["id"] = new_ids[name] = next(
-                x for n in count(2) if (x := f"{name}.{n}") not in taken
-            )
+            free = (x for number in count(2) if (x := f"{name}.{number}") not in taken)
+            each["id"] = new_ids[name] = next(free)
+        if same:
+            repeated[id(each)] = same
+            same.pop("state", None)  # a rejection may have been taken back
+            same |= each | {"text": same["text"]}
         taken.add(name_of(each.get("id")))
     known += [each for each in later if id(each) not in repeated]

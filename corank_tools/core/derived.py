@@ -20,6 +20,7 @@ _SELECTOR, _ROUTER = "consensus or another selector", "binqe-predict --risk"
 # Of a segment, a pair or a candidate. `checks.faults` sees to faults, since users add their own.
 DERIVED = {
     "graph": Derived("build-graph", _CHOICE),
+    "unchecked": Derived("consensus --no-checks", _CHOICE, "selected"),
     "selected": Derived(_SELECTOR, _CHOICE),
     "selected.confidence": Derived("consensus", _CHOICE),
     "score": Derived(_SELECTOR, _CHOICE, "text"),

@@ -55,7 +55,8 @@ def checked_translations(record: Record) -> Translations:
     if is_segment(record):
         candidates_of(record)
     elif "mt" not in record:
-        raise RecordError("expected a pair, with mt, or a segment, with candidates")
+        advice = "; to take these texts for mt, import with --unedited" * ("post_edit" in record)
+        raise RecordError(f"expected a pair, with mt, or a segment, with candidates{advice}")
     else:
         check_shared_fields(record)
         text_field(record, "mt")

@@ -29,6 +29,7 @@ from corank_tools.core.sameness import canonical
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.export.fields import quality_of, target_of
 from corank_tools.text.languages import base_of, variety_of
+from corank_tools.text.markup import tag_remover
 from corank_tools.text.wording import wording
 
 Side = Literal["both", "source", "target"]
@@ -48,8 +49,7 @@ def _sides(record: Record) -> tuple[str, str]:
     return record.get("source") or "", target_of(record)
 
 
-def _texts_of_test(record: Record) -> Iterator[tuple[str | None, str]]:
-    """Each with the field that has its language."""
+def _texts_of_test(record: Record) -> list[str]:
     check_shared_fields(record)
     texts = [text_field(record, key) for key in ("mt", "post_edit", "target") if record.get(key)]
     texts += references_of(record)
@@ -57,17 +57,20 @@ def _texts_of_test(record: Record) -> Iterator[tuple[str | None, str]]:
         texts += [candidate["text"] for candidate in candidates_of(record)]
     if not texts and "source" not in record:
         raise RecordError("expected a source, or a translation such as mt or references")
-    yield record.get("source"), "source_lang"
-    yield from ((text, "target_lang") for text in texts)
+    return [text for text in (record.get("source"), *texts) if text and is_usable(text)]
 
 
 def _rank(record: Record) -> float:
-    """Sound before unfinished before junk, then a person's edit, and then by score."""
-    verdict = Verdicts(record).on_target()
-    is_edited = record.get("post_edit") is not None and "machine_edit" not in record
-    return (
-        quality_of(record, 0) + 2 * is_edited - 4 * verdict.is_unfinished - 8 * bool(verdict.faults)
+    """Each of these outweighs all that come after it."""
+    verdicts = Verdicts(record)
+    verdict = verdicts.on_target()
+    merits = (
+        not verdict.faults,
+        not verdict.is_unfinished,
+        not verdicts.breaches(target_of(record), record.get("selected") or record),
+        record.get("post_edit") is not None and "machine_edit" not in record,
     )
+    return sum(merit * 2 ** (4 - i) for i, merit in enumerate(merits)) + quality_of(record, 0)
 
 
 @dataclass
@@ -106,12 +109,15 @@ class Dedup:
             "examples": gone["examples"],
         }
 
-    def _form(self, text: str, record: Record, language: str) -> str:
-        return canonical(text) if self.exact else wording(text, base_of(record.get(language)))
+    def _form(self, text: str, record: Record, language: str | None) -> str:
+        return (
+            canonical(text) if self.exact else wording(tag_remover(record)(text), base_of(language))
+        )
 
     def _digests_of_test(self, record: Record) -> list[int]:
+        """Either file may lack its languages, so the case is taken off in the Turkish way too."""
         texts = _texts_of_test(record)
-        return [_digest(self._form(x, record, key)) for x, key in texts if x and is_usable(x)]
+        return [_digest(self._form(text, record, code)) for text in texts for code in (None, "tr")]
 
     def _keys(self, record: Record) -> tuple[int, int, bool]:
         """What its copies share, what its exact copies share, and whether a test set has it."""
@@ -119,8 +125,8 @@ class Dedup:
         if self.side == "source":
             text_field(record, "source")
         forms = (
-            self._form(texts[0], record, "source_lang"),
-            self._form(texts[1], record, "target_lang"),
+            self._form(texts[0], record, record.get("source_lang")),
+            self._form(texts[1], record, record.get("target_lang")),
         )
         part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[self.side]
         languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
@@ -17,7 +18,7 @@ from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.similarity import SIMILARITIES
 from corank_tools.text.tokenizers import count_words
-from corank_tools.text.wording import wording
+from corank_tools.text.wording import letters_and_digits
 
 Rejected = Literal["plausible", "worst", "runner-up"]
 
@@ -68,12 +69,10 @@ class Preferences:
         else:
             pairs = [] if self.judged_only else self._by_score(ranked)
         pairs = [pair for pair in pairs if self.allow_faults or not pair.rejected.get("faults")]
-        bare, language = comparer(record), base_of(record.get("target_lang"))
-        pairs = [
-            pair
-            for pair in pairs
-            if len({wording(bare(side["text"]), language) for side in pair[:2]}) > 1
-        ]
+        bare, verdicts = comparer(record), Verdicts(record)
+        if pairs and ((own := verdicts.on_candidate(pairs[0].chosen)).faults or own.is_unfinished):
+            return None
+        pairs = [pair for pair in pairs if _is_telling(record, verdicts, pair)]
         if pairs and self.rejected == "plausible":
             stray = _implausible([each for each in ranked if not each.get("faults")], bare)
             pairs = [pair for pair in pairs if pair.rejected["index"] not in stray]
@@ -110,6 +109,14 @@ def _clear_wins(scored: list[tuple[Record, float]], least: float, is_judged: boo
     (best, top), *rivals = scored
     margins = ((each, round(top - score, 9)) for each, score in rivals)
     return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= least]
+
+
+def _is_telling(record: Record, verdicts: Verdicts, pair: Pair) -> bool:
+    """The texts differ in their words, and nothing is known against the chosen one alone."""
+    bare, language = comparer(record), base_of(record.get("target_lang"))
+    words = {letters_and_digits(bare(side["text"]), language) for side in pair[:2]}
+    ours, theirs = (set(verdicts.breaches(side["text"], side)) for side in pair[:2])
+    return len(words) > 1 and ours <= theirs
 
 
 def _implausible(sound: list[Record], bare: Callable[[str], str]) -> set[int]:

@@ -14,6 +14,9 @@ _SAMPLE_CHARACTERS = 2_000
 _REFUSED = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
 
+_base = cache(base_of)  # of CLD2's own few codes
+
+
 def _sample(text: str) -> str:
     sample = text[:_SAMPLE_CHARACTERS]
     return sample if sample.isprintable() else _REFUSED.sub(" ", sample)
@@ -29,7 +32,7 @@ def identify(text: str) -> str | None:
 def best_guesses(text: str) -> list[tuple[str | None, int, float]]:
     """However short it is: three base codes, each with its percentage of the text and its score."""
     found = pycld2.detect(_sample(text), isPlainText=True, bestEffort=True)[2]
-    return [(base_of(code), percent, score) for _, code, percent, score in found]
+    return [(_base(code), percent, score) for _, code, percent, score in found]
 
 
 def could_be(text: str, language: str) -> bool:
@@ -40,6 +43,7 @@ def could_be(text: str, language: str) -> bool:
     )
 
 
+@cache
 def are_one_standard(one: str | None, other: str | None) -> bool:
     """Whether a sentence in one is often right, as it stands, in the other."""
     return one == other or any({one, other} <= group for group in _CLOSE_KIN)

@@ -5,41 +5,51 @@ import unicodedata
 
 from corank_tools.core.sameness import canonical
 
-_MEANINGFUL = "%‰#&@"  # Unicode files these under punctuation
+_MEANINGFUL = "%‰#&@′″"  # Unicode files these under punctuation
+_APOSTROPHES = "´`ʼ"  # and these elsewhere
 # These are no mere variants of their digits: 10² is not 102.
 _OTHER_NUMBERS = ("<super>", "<sub>", "<fraction>")
 # What parts two numbers, and a sign or a point before one.
-_AT_NUMBERS = re.compile(r"(?<=\d)([\W_]+)(?=\d)|(?<![\w.])([-−.])(?=\d)")
+_AT_NUMBERS = re.compile(r"(?<=\d)([\W_]+)(?=\d)|(?<![.0-9A-Za-z\xc0-\u052f])([-−–.])(?=[$€£¥]?\d)")
+_FEET_OR_INCHES = re.compile(r"""\A([^'"]*\d)(['"])(?=[^'"]*\Z)(?![a-z])""")
 _DOTTED_I = str.maketrans("Iİ", "ıi")
+
+
+def _counts(letter: str) -> bool:
+    kind = unicodedata.category(letter)
+    return letter in _MEANINGFUL or not (kind[0] in "PZ" or kind == "Cf" or letter.isspace())
 
 
 class _Kept(dict[int, str]):
     """For `str.translate`: what stands for each character. It is filled as they are met."""
 
     def __missing__(self, code: int) -> str:
-        letter = chr(code)
-        if not unicodedata.decomposition(letter).startswith(_OTHER_NUMBERS):
-            letter = unicodedata.normalize("NFKC", letter)
-        self[code] = "".join(
-            each
-            for each in letter.casefold()
-            if (unicodedata.category(each)[0] not in "PZ" and not each.isspace())
-            or each in _MEANINGFUL
-        )
-        return self[code]
+        letter = "" if chr(code) in _APOSTROPHES else chr(code)
+        if letter and letter not in _MEANINGFUL:
+            if not unicodedata.decomposition(letter).startswith(_OTHER_NUMBERS):
+                letter = unicodedata.normalize("NFKC", letter)
+            letter = "".join(filter(_counts, letter.casefold()))
+        self[code] = letter
+        return letter
 
 
 _KEPT = _Kept()
 
 
-def wording(text: str, language: str | None = None) -> str:
-    """Numbers stay apart, so 1.5 is not 15. A text of nothing but marks is its own wording."""
-    text = canonical(text)
+def letters_and_digits(text: str, language: str | None = None) -> str:
+    """With symbols such as € too."""
     if language in ("tr", "az"):
         text = text.translate(_DOTTED_I)
+    return canonical(canonical(text).translate(_KEPT))
+
+
+def wording(text: str, language: str | None = None) -> str:
+    """Numbers stay apart, so 1.5 is not 15. A text of nothing but marks is its own wording."""
+    if "'" in text or '"' in text:
+        text = _FEET_OR_INCHES.sub(lambda found: found[1] + "′″"[found[2] == '"'], text)
     words, *rest = _AT_NUMBERS.split(text)
-    parts = [words.translate(_KEPT)]
+    parts = [letters_and_digits(words, language)]
     for between, before, words in zip(rest[::3], rest[1::3], rest[2::3]):
-        marks = unicodedata.normalize("NFKC", between or before).replace("–", "-").replace("−", "-")
-        parts += ["".join(marks.split()) or " ", words.translate(_KEPT)]
+        marks = re.sub("[–—−]", "-", unicodedata.normalize("NFKC", between or before))
+        parts += ["".join(marks.split()) or " ", letters_and_digits(words, language)]
     return "".join(parts) or "".join(text.split())

@@ -18,7 +18,10 @@ def write_pairs(path, pairs, size):
             number = line // 2 if line % 5 == 0 else line
             pair = pairs[number % len(pairs)]
             sides = {side: f"{pair[side][:60]} {number}" for side in ("source", "mt")}
-            file.write(msgspec.json.encode(sides | {"pair_score": line % 97 / 97}) + b"\n")
+            file.write(
+                msgspec.json.encode(sides | {"pair_score": line % 97 / 97, "relatedness": 1})
+                + b"\n"
+            )
 
 
 def main():

@@ -7,6 +7,8 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.binqe import audit
+from corank_tools.binqe.returned import Returned
+from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
 from support import failure, jsonl, output, read, real_corpus, records, warned
 
@@ -145,3 +147,10 @@ def test_on_mlqe_with_other_editors(tmp_path, pair, least):
     (report,) = read(tmp_path / "r")
     assert report["routes"]["accept"] >= least * len(job)
     assert (report["realised_risk"] or 0) <= 0.2
+
+
+def test_an_editors_work_replaces_a_models():
+    pair = {"id": 1, "source": "a", "mt": "b"}
+    edited = pair | {"post_edit": "c", "editor": "big", "machine_edit": {"llm": "big"}}
+    Returned(InMemory([pair | {"post_edit": "d"}])).attach(edited)
+    assert edited == pair | {"post_edit": "d"}

@@ -23,7 +23,13 @@ def pair(source, mt="x", **fields):
         ("pages 3–5", "pages 3 - 5", True),
         ("कल", "काल", False),  # a vowel sign is no punctuation
         ("ไม่", "ไม้", False),
+        ("パソコン", "ﾊﾟｿｺﾝ", True),
+        ("geht's", "geht´s", True),
         ("Room 5", "Room 6", False),
+        ("气温是-5度", "气温是5度", False),
+        ("–5 °C", "5 °C", False),
+        ("-$50", "$50", False),
+        ("a 5' pole", 'a 5" pole', False),
         ("1.5 mg", "15 mg", False),
         ("1 5", "15", False),
         ("at -5", "at 5", False),
@@ -35,7 +41,7 @@ def pair(source, mt="x", **fields):
     ],
 )
 def test_what_a_near_duplicate_is(one, other, are_copies):
-    given = [pair(text, pair_score=1) for text in (one, other)]
+    given = [pair(text, pair_score=1, relatedness=9) for text in (one, other)]
     assert ct.dedup(given) == given[: 2 - are_copies]
     assert ct.dedup(given, exact=True) == given
 
@@ -74,7 +80,7 @@ def test_what_a_test_set_has_goes_and_is_reported(tmp_path):
 
 def test_the_best_rows_fill_the_budget_in_their_own_order():
     scores = {"a b c": 0.7, "d e": 0.9, "f g h i": 0.8, "j": 0.6, "k": 1}
-    given = [pair(source, pair_score=score) for source, score in scores.items()]
+    given = [pair(source, pair_score=score, relatedness=9) for source, score in scores.items()]
     given[-1]["faults"] = ["loops"]
     for flags in ("--words 8", "--best 50%"):
         rows = records(f"mt-export jsonl {flags}", given)
@@ -90,3 +96,28 @@ def test_chat_rows_name_the_languages():
         {"messages": [asked, {"role": "assistant", "content": "Um {cat}."}]}
     ]
     assert "source_lang: missing" in failure(script, [pair("a", "b")])
+
+
+def test_a_test_set_needs_no_languages_and_no_tags():
+    given = [
+        pair("a", "Irmak İstanbul içinde.", target_lang="tr"),
+        pair('Press <g id="1">Save</g>.', markup="xliff"),
+    ]
+    test_set = [{"source": "Press Save.", "references": [given[0]["mt"]]}]
+    assert ct.dedup(given, against=test_set) == []
+
+
+def test_a_breach_of_the_terms_is_neither_the_best_copy_nor_the_chosen_text():
+    texts, about = (
+        ["Der Korb ist leer.", "Der Warenkorb ist leer."],
+        {"source": "The cart is empty."},
+    )
+    terms = {"terms": {"cart": "Warenkorb"}}
+    given = [about | terms | {"mt": text} for text in texts]
+    assert ct.dedup(given, side="source") == given[1:]
+    (selected,) = ct.select_all([segment(texts[0], *texts, **about)])
+    assert len(records("mt-export preferences", [selected])) == 1
+    selected["candidates"][0]["state"] = "fuzzy"
+    assert records("mt-export preferences", [selected]) == []
+    del selected["candidates"][0]["state"]
+    assert records("mt-export preferences", [selected | terms]) == []

@@ -87,6 +87,8 @@ def test_junk_is_translated_afresh(editor, server):
 FLAWED = [
     ({}, edit(f"Here is the translation: {RIGHT}"), "words round", "chatter"),
     ({}, edit(" "), "empty", "empty"),
+    ({}, edit(f"{RIGHT}\b"), "control", "control"),
+    ({"source": f"A.\n{SOURCE}", "mt": f"A.\n{DRAFT}"}, edit(f"A. {RIGHT}"), "line break", "line"),
     ({}, completion('{"errors": [], "text": "Die B', "length"), "cut off", "cut off"),
     ({"terms": {"Fridays": "freitags"}}, edit("Die Bank schließt früh zu."), "freitags", "terms"),
     ({"source": f"{SOURCE} %s", "mt": f"{DRAFT} %s"}, edit(RIGHT), "%s", "placeholders"),
@@ -169,3 +171,26 @@ def test_recorded_edits_beat_the_winners(editor, server):
         assert (
             records(f"{editor} {flags} | bleu-eval --leave-one-out", selected)[0]["bleu"] >= least
         )
+
+
+def test_a_sound_rival_is_the_draft_where_a_selector_chose_junk(editor, server):
+    junk = "I'm sorry, but I can't translate that."
+    output(
+        f"consensus --plain | {editor}", [segment(junk, junk, DRAFT, source=SOURCE, **LANGUAGES)]
+    )
+    assert asked(server.requests[0])["draft"] == DRAFT
+
+
+def test_what_the_judge_found_perfect_is_not_among_the_worst(editor):
+    given = [PAIR | {"signals": {"judge": 100}}, *(PAIR | {"confidence": x} for x in (0.1, 0.2))]
+    assert ["post_edit" in pair for pair in records(f"{editor} --worst 67%", given)] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_an_edit_of_an_unreviewed_draft_reaches_a_corpus_and_stays_a_models(editor):
+    done = records(editor, [PAIR | {"state": "needs-review-translation"}])
+    assert records("mt-export jsonl", done)[0]["target"] == RIGHT
+    assert records("mt-import json", done)[0]["machine_edit"] == done[0]["machine_edit"]

@@ -132,3 +132,23 @@ def test_gold_rates_a_newcomer(tmp_path):
     output("consensus | mt-ask --workers names", given + answers, tmp_path)
     names = (tmp_path / "names").read_text().split()
     assert ("keen" in names[:3], "idle" in names) == (True, False)
+
+
+def test_junk_shows_a_worker_without_rivals_and_one_lucky_answer_does_not(tmp_path):
+    given = job([*PILOT, *[["copier"]] * 20, ["bad1", "bad2", "good-once"]])
+    for record in given[30:50]:
+        record["candidates"][0]["faults"] = ["mine"]
+    output("consensus | mt-ask --workers names", given, tmp_path)
+    names = (tmp_path / "names").read_text().split()
+    assert (sorted(names[:2]), "copier" in names) == (["good1", "good2"], False)
+
+
+def test_a_blank_source_is_never_asked_about():
+    assert [r["id"] for r in records("mt-ask", [SOURCE, {"id": 2, "source": " "}])] == ["s1"]
+
+
+def test_a_rejection_can_be_taken_back_and_a_stream_needs_no_sources():
+    answer = {"text": "Hi", "translator": "A"}
+    rounds = [segment(answer | {"state": "rejected"}, id=1), segment(answer, ("Hey", "B"), id=1)]
+    assert "state" not in ct.select_all(rounds)[0]["candidates"][0]
+    assert "comes back" in failure("consensus --plain", rounds)

@@ -3,6 +3,7 @@
 
 from libc.math cimport fabs, isnan, log, log1p, sqrt
 from libc.stdint cimport uint64_t
+from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from array import array
@@ -28,16 +29,36 @@ cdef class Side:
 
     cdef readonly dict stems  # as a set that keeps its order
     cdef readonly Py_ssize_t letters, words
-    cdef set quadgrams
+    cdef uint64_t* quadgrams  # a hash table, in which 0 is a free slot
+    cdef size_t slots, quadgram_count
+
+    def __dealloc__(self):
+        free(self.quadgrams)
+
+    cdef inline size_t slot_of(self, uint64_t quadgram) noexcept:
+        cdef size_t slot = (quadgram * <uint64_t>0x9E3779B97F4A7C15 >> 32) & (self.slots - 1)
+        while self.quadgrams[slot] and self.quadgrams[slot] != quadgram:
+            slot = (slot + 1) & (self.slots - 1)
+        return slot
 
     def __init__(self, tokens):
         cdef str token
         cdef Py_UCS4 letter
         cdef uint64_t window
         cdef Py_ssize_t i
-        self.stems, self.quadgrams = {}, set()
+        cdef size_t slot
+        self.stems, self.slots = {}, 16
         for token in tokens:
             self.letters += len(token)
+        while self.slots < 2 * <size_t>self.letters:
+            self.slots *= 2
+        # Taking a syllable apart can make it three letters.
+        self.slots *= 1 if all([token.isascii() for token in tokens]) else 2
+        free(self.quadgrams)
+        self.quadgrams, self.quadgram_count = <uint64_t*>calloc(self.slots, sizeof(uint64_t)), 0
+        if not self.quadgrams:
+            raise MemoryError
+        for token in tokens:
             self.words += token[0].isalnum()
             is_long = len(token) > 3
             if not token.isascii():
@@ -48,8 +69,10 @@ cdef class Side:
                 window = 0
                 for i, letter in enumerate(token):
                     window = window << 16 | (<uint64_t>letter & 0xFFFF)
-                    if i >= 3:
-                        self.quadgrams.add(window * <uint64_t>0x9E3779B97F4A7C15 >> 4)
+                    if i >= 3 and window:
+                        slot = self.slot_of(window)
+                        self.quadgram_count += not self.quadgrams[slot]
+                        self.quadgrams[slot] = window
 
 
 cdef list evidence(dict known, Side ours, Side theirs):
@@ -75,7 +98,11 @@ def lexical_features(dict forward, dict backward, double usual_ratio, Side sourc
     cdef str stem
     cdef Py_ssize_t shared = 0, unshared_numbers = 0
     cdef double ratio = length_ratio(source, mt) - usual_ratio
-    cdef double quadgrams = len(source.quadgrams) + len(mt.quadgrams)
+    cdef double quadgrams = source.quadgram_count + mt.quadgram_count, alike = 0
+    cdef size_t slot
+    for slot in range(source.slots):
+        if source.quadgrams[slot]:
+            alike += mt.quadgrams[mt.slot_of(source.quadgrams[slot])] != 0
     for stem in source.stems:
         if stem in mt.stems:
             shared += len(stem) > 3 or stem.isdigit()
@@ -86,7 +113,7 @@ def lexical_features(dict forward, dict backward, double usual_ratio, Side sourc
     return [
         *evidence(forward, source, mt),
         *evidence(backward, mt, source),
-        sqrt(2 * len(source.quadgrams & mt.quadgrams) / quadgrams) if quadgrams else 0.0,
+        sqrt(2 * alike / quadgrams) if quadgrams else 0.0,
         log1p(shared),
         log1p(unshared_numbers),
         ratio,
@@ -102,7 +129,7 @@ _AS_LATIN = str.maketrans(
 cdef unsigned int[FOLDED] folded = [
     ord(_unaccented(chr(code).lower()).translate(_AS_LATIN)[0]) for code in range(FOLDED)
 ]
-cdef str MARKS = ".,:;!?()[]-/|\"%&+*#=>"
+cdef int[128] mark_number = [".,:;!?()[]-/|\"%&+*#=>".find(chr(code)) + 1 for code in range(128)]
 
 
 cdef struct Word:
@@ -126,8 +153,7 @@ cdef void read_surface(str text, Surface* surface):
     memset(surface, 0, sizeof(Surface))
     for letter in text:
         if not letter.isalnum() and letter != " ":
-            i = MARKS.find(letter)
-            surface.marks[i + 1] += 1
+            surface.marks[mark_number[<unsigned int>letter] if <unsigned int>letter < 128 else 0] += 1
     for token in space_words(text, False).split(None, MAX_WORDS)[:MAX_WORDS]:
         word, window = &surface.words[surface.count], 0
         surface.count += 1

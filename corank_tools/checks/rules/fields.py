@@ -128,7 +128,8 @@ def broken_fields(context: CheckContext, text: str) -> str | None:
         return broken_fluent(source, text)
     if any(map(is_format_flag, flags)) and not _DATE_FORMAT.search(source):
         # A program gives every plural form the arguments of the plural.
-        sources = {source, str(field(record, "plural.msgid_plural", source))}
+        plural = source if "msgid" in record else field(record, "plural.msgid_plural", source)
+        sources = {source, str(plural)}
         causes = [broken_format(each, text, flags, context.may_spell_number) for each in sources]
         if all(causes):
             return _difference(source, text) or min(filter(None, causes))

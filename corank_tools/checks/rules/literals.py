@@ -10,6 +10,7 @@ from corank_tools.text.word_lists import word_list
 
 MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]| $")
 _LONGEST_LABEL = 70
+_AS_ASCII = str.maketrans("…’‘“”–—", ".''\"\"--")
 # Not "R&D", an entity or a part of an address.
 _AMPERSAND = re.compile(r"(?<!&)&(?![\w#]+[;=])\w(?<![A-Z]&[A-Z])")
 _UNDERSCORED = re.compile(r"(?<![^\s(\[<>\"'-])([A-Za-z]*)_([A-Za-z]+)(?![\w(=%}]|\.\w)")
@@ -36,21 +37,26 @@ def _is_marked_word(found: re.Match[str]) -> bool:
 
 
 def lost_accelerator(source: str, text: str) -> str | None:
-    if len(source) > _LONGEST_LABEL or not source.replace("…", "").isascii():
+    if len(source) > _LONGEST_LABEL or not source.translate(_AS_ASCII).isascii():
         return None
+    source, text = source.replace("&&", "and"), text.replace("&&", "")
     if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
         return "lacks the accelerator &"
     found = _UNDERSCORED.search(source) if source.count("_") == 1 and "_" not in text else None
     return "lacks the accelerator _" if found and _is_marked_word(found) else None
 
 
+def _has_name(name: str, text: str) -> bool:
+    return bool(re.search(re.escape(name) + "(?![a-z])", text))
+
+
 def _name_of_code(source: str, text: str) -> str | None:
     has_dashes = re.search(r"\w-- |\s--\s", source)  # round a remark, in prose
     for name in (*(() if has_dashes else _OPTION.findall(source)), *_FUNCTION.findall(source)):
-        if name.lower() not in text.lower():
+        if not _has_name(name.lower() if text.islower() else name, text):
             return f"lacks {name}"
     for name in _AFTER_COLON.findall(source):  # Laravel lets its case show the value's
-        if name not in text.lower():
+        if not _has_name(name, text.lower()):
             return f"lacks {name}"
     return None
 

@@ -1,6 +1,7 @@
 """What a translation must carry over as it is: fields, tags, addresses and the like."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from corank_tools.checks.rules import literals
@@ -14,9 +15,9 @@ from corank_tools.checks.rules.fluent import is_fluent
 from corank_tools.checks.rules.literals import lost_literal
 from corank_tools.checks.rules.messages import has_plural_forms, is_icu
 from corank_tools.checks.rules.tags import TAG, keeps_tags, tags_in
-from corank_tools.core.records import strings_in
-from corank_tools.core.sameness import squeezed
+from corank_tools.core.constraints import lost_spans
 from corank_tools.text import printf
+from corank_tools.text.format_strings import complaint
 from corank_tools.text.markup import tag_remover
 
 _MAY_HAVE_ANY = re.compile("[%{<$]")
@@ -56,16 +57,17 @@ def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
 
 def _broken_by_itself(context: CheckContext, text: str) -> str | None:
     source, record = context.tagged_source, context.record
-    for span in strings_in(record.get("protected")):
-        if squeezed(span) not in squeezed(tag_remover(record)(text)):
-            return f"lacks {span}, which is not to be translated"
+    if "protected" in record and (lost := lost_spans(record, tag_remover(record)(text))):
+        return lost[0]
+    if "line" in record and (cause := complaint(source, text, ())):  # msgfmt would refuse it
+        return cause
     if _MAY_HAVE_ANY.search(source) or "flags" in record:
         if is_icu(source) or has_plural_forms(source) or is_fluent(source):
             # Each wording repeats the tags, and a language may have more wordings.
             has_tags = set(tags_in(text)) == set(tags_in(source))
         else:
             has_tags = keeps_tags(source, text)
-        if cause := broken_fields(context, text) if has_tags else "its tags are not the source's":
+        if cause := broken_fields(context, text) if has_tags else _lost_tags(source, text):
             return cause
     bare = tag_remover(record)
     return lost_literal(bare(source), bare(text)) if literals.MAY_HAVE_ANY.search(source) else None
@@ -78,6 +80,12 @@ def _lost_accelerators(context: CheckContext) -> Iterator[tuple[int, str]]:
     causes = [literals.lost_accelerator(source, bare(text)) for text in context.tagged_texts]
     if len(causes) == 1 or not all(causes):
         yield from ((place, cause) for place, cause in enumerate(causes) if cause)
+
+
+def _lost_tags(source: str, text: str) -> str:
+    wanted, found = (Counter(tag[0] for tag in TAG.finditer(each)) for each in (source, text))
+    lost = " ".join(wanted - found)
+    return f"lacks {lost}" if lost else "its tags are not the source's"
 
 
 def _is_mangled(address: str, text: str) -> bool:

@@ -38,7 +38,10 @@ _LINE_BREAKS = re.compile(r"\n\s*(?:[-*_]{3,}\s*\n\s*)?")
 _LAST_BRACKETS = re.compile(r"[(（\[]([^()（）\[\]]{1,400})[)）\]]\W{0,2}\Z")
 _NOTE_IN_LINE = re.compile("Note:|Explanation:|Let me know if you|I hope this helps")
 _DECORATION = " \t\r\n*_#>([（【)]）】.。"
-_MAY_BE_WRAPPED = re.compile(r"[<\[`{：\n◁]|:(?![\d/])|[)）]\W{0,2}\s*$")
+# Its first character is in one set, which a search finds quickly.
+_MAY_BE_WRAPPED = re.compile(
+    r"[<\[`{：\n◁:)）](?:(?<![:)）])|(?<=:)(?![\d/])|(?<=[)）])\W{0,2}\s*$)"
+)
 _OPENS_AS_CHATTER = re.compile(f"{_ASSENT.pattern}|{phrases.PRESENTING.pattern}")
 _OPENERS = frozenset({*_QUOTES, "*"})
 _ASSENT_CHARACTERS = 20

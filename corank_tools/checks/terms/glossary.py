@@ -24,10 +24,11 @@ Codes = tuple[str, ...]
 _FROM_GLOSSARY = "from_glossary"  # the terms that a record did not come with
 
 # Addresses, format fields and identifiers, whose words are not translated.
-_MAY_HAVE_CODE = re.compile(r"[/@{%_$]|www")
+_MAY_HAVE_CODE = re.compile(r"[/@{%_$`:]|--|www|\.\w")
 _CODE = re.compile(
     r"(?a)(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]++@[\w.-]+|\{\w+\}|%\(\w+\)\w|\$[A-Za-z]\w*"
-    r"|\b[^\W_]++_[^\W_]\w*"
+    r"|\b[^\W_]++_[^\W_]\w*|`[^`]*`|(?<![\w-])--\w[\w-]*|(?<![^\s(]):[a-z]\w+"
+    r"|\b\w{2,}+\.[a-z]{2,4}\b"
 )
 
 
@@ -163,6 +164,8 @@ def _take_back_terms(record: Record) -> None:
 
 def _prose(record: Record) -> str:
     source = canonical(without_tags(record["source"]))
+    if source.count("&") == 1:
+        source = re.sub(r"(?<=\w)&(?=[a-z])", "", source)  # an accelerator
     return _CODE.sub(" … ", source) if _MAY_HAVE_CODE.search(source) else source
 
 

@@ -15,7 +15,8 @@ _SHORT_ENDING = 3  # all that a word shorter than its language's shortest root m
 _SHORTEST_VERB = 4
 _STEM = "~"  # marks a stem, so that it meets only other stems
 
-_FINAL_L = "\u11af"  # a Korean verb loses it before some endings
+_FINAL_L = "\u11af"  # a Korean verb loses it before these endings
+_AFTER_LOST_L = ["\u11ab", "\u11b8", *(normalize("NFD", each) for each in "세시는십니")]
 _PARTICLE = re.compile("들?(?:[이가은는을를의도만과와로]|에서?|으로|입니다)?[는도만]?")
 _ENGLISH_ENDINGS = re.compile(r"(?:ie[sd]|e?s|ed|ing)$")
 _ENGLISH_IRREGULAR = {"men": "man", "children": "child", "people": "person", "ices": "ex"}
@@ -114,7 +115,8 @@ class _Korean(Inflection):
         keys = {*super()._term_keys(word)}
         if len(word) > 1 and word[-1] in "다기" and word[-2] not in "하되":
             stem = normalize("NFD", word[:-1])
-            keys |= {_STEM + stem, _STEM + stem.removesuffix(_FINAL_L) * (len(word) > 2)}
+            short = stem.removesuffix(_FINAL_L)
+            keys |= {_STEM + stem, *(_STEM + short + ending for ending in _AFTER_LOST_L)}
         return frozenset(keys)
 
     def _text_keys(self, word: str) -> frozenset[str]:

@@ -66,6 +66,8 @@ class RecordMaker:
                 self._check_unpacked([pair[role]], path, source)
         if names.translator is not None:
             pair["translator"] = value_at(row, names.translator)
+        if "post_edit" in pair and row.get("machine_edit") is not None:
+            pair["machine_edit"] = row["machine_edit"]  # or it would pass for a person's
         return pair | _target_codes(row)
 
     def _candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_Answer]:

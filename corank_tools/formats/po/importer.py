@@ -48,7 +48,9 @@ class PoImport:
         rule = self._rule_of(catalogue) or ENGLISH
         proposals = {} if before is None else self._proposals(before, catalogue, rule)
         for message, record, text in self._texts(catalogue, rule, counts):
-            if not is_usable(text):
+            # A program would show the empty form of a message that is otherwise translated.
+            is_a_hole = self.unedited and any(message.texts) and FUZZY not in message.flags
+            if not is_usable(text) and not (is_a_hole and "plural" in record):
                 counts[_NO_TEXT] += 1
                 continue
             is_guess = FUZZY in message.flags and not self.unedited

@@ -47,7 +47,7 @@ def segments_of(
             segment["source_codes"] = source.codes
         if target.codes:
             candidate["target_codes"] = target.codes
-        segments.append((segment, source.lost_tags or target.lost_tags))
+        segments.append((segment, bool(source.lost_tags or target.lost_tags)))
     return segments
 
 

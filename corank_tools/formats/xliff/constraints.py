@@ -1,10 +1,9 @@
 """What a unit says about its translation: notes, a name, a length limit and protected text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from corank_tools.core.constraints import max_length_of, overrun
+from corank_tools.core.constraints import lost_spans, max_length_of, overrun
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.formats.delivery import AUTHOR
 from corank_tools.formats.xml.elements import Element
 from corank_tools.formats.xml.inline import collapsed, pieces_of, without_codes
@@ -29,13 +28,13 @@ def fields_of(unit: Element, notes: Iterable[Element]) -> Record:
 
 
 def _inherited(unit: Element, name: str) -> str | None:
-    """In XLIFF 1.2, a group's value is the default for its units."""
+    """A group's value holds for its units too."""
     return next(filter(None, (x.get(name) for x in (unit, *unit.iterancestors("{*}group")))), None)
 
 
 def _max_length(unit: Element) -> int | None:
     """Only a limit in characters. XLIFF 1.2 means pixels unless it says otherwise."""
-    if limit := unit.get(_SIZES + "sizeRestriction"):
+    if limit := _inherited(unit, _SIZES + "sizeRestriction"):
         limit = limit.rpartition(",")[2]
         profiles = next(unit.iterancestors("{*}file")).find(_SIZES + "profiles")
         # The importer may have dropped the profiles by now. Only this one is standard.
@@ -59,13 +58,26 @@ def words_in(mark: Element) -> str:
     return collapsed(without_codes(list(pieces_of(mark, {}))))
 
 
+def _between_markers(source: Element) -> Iterator[str]:
+    """XLIFF 2's other way to mark a span."""
+    for start in (each for each in source.iter("{*}sm") if each.get("translate") == "no"):
+        end = start.getnext()
+        if (
+            end is not None
+            and end.get("startRef") == start.get("id")
+            and (start.tail or "").strip()
+        ):
+            yield collapsed(start.tail or "")
+
+
 def protected_in(source: Element) -> Record:
-    spans = list(map(words_in, protected_marks(source))) if len(source) else []
+    spans = (
+        [*map(words_in, protected_marks(source)), *_between_markers(source)] if len(source) else []
+    )
     return {"protected": spans} if spans else {}
 
 
-def doubts_of(fields: Record, text: str) -> list[str]:
-    """Why a text, without its tags, does not meet these `fields`."""
-    lost = [span for span in fields.get("protected", ()) if squeezed(span) not in squeezed(text)]
-    doubts = [f"lacks {span}, which is not to be translated" for span in lost]
-    return [*doubts, *filter(None, [overrun(text, max_length_of(fields))])]
+def doubts_of(fields: Record, text: str, rest_of_unit: str) -> list[str]:
+    """Why a text, without its tags, does not meet these `fields`. A limit is the whole unit's."""
+    too_long = overrun(text + rest_of_unit, max_length_of(fields))
+    return [*lost_spans(fields, text), *filter(None, [too_long])]

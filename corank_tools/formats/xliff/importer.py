@@ -99,7 +99,7 @@ class XliffImport:
             if self.proposals:
                 segment = self._with_proposal_as_target(segment)
             counts["written"] += 1
-            counts["stripped"] += segment.source.lost_tags or segment.target.lost_tags
+            counts["stripped"] += bool(segment.source.lost_tags or segment.target.lost_tags)
             name = f"{own[part]}:{key}"
             pair = self._filled({"id": name} | reader.languages, segment, False)
             record = {key: pair[key] for key in _SEGMENTS_FIELDS if key in pair}
@@ -134,6 +134,8 @@ class XliffImport:
             pair["mt"] = proposal.text
         pair["mt" if self.unedited else "post_edit"] = target.text
         pair |= fields
+        if source.lost_tags > target.lost_tags:  # nothing else would show it any more
+            pair["lacks_tags"] = True
         if self.tags == "keep":
             codes = {"source_codes": source.codes, "target_codes": target.codes}
             pair |= {"markup": XLIFF} | {key: own for key, own in codes.items() if own}

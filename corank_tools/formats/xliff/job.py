@@ -28,7 +28,7 @@ from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
 
-_KEPT = "the text may be a person's, so only --overwrite replaces it"
+_KEPT = "the old text is kept, since it may be a person's and only --overwrite replaces it"
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 
 
@@ -47,6 +47,7 @@ class Job:
         self._by_key: dict[str, list[Found]] = {}
         self._parts: dict[object, set[int]] = {}  # by the name of the original
         self._is_changed = False
+        self._written: dict[tuple[int, str], str] = {}
         self._done: set[tuple[int, str]] = set()
         self._routes: dict[Element, dict[str, Route]] = {}  # by unit and key
 
@@ -138,7 +139,7 @@ class Job:
         content = []
         if text and is_new:
             content = targets.content_for(text, is_markup, delivery.codes, place, reader)
-        unmet = doubts_of(found.segment.fields, tag_remover(record)(text)) if text else []
+        unmet = self._unmet(found, place, tag_remover(record)(text)) if text else []
         for doubt in (*unmet, *untranslated_flows(content, place)):
             delivery = delivery if doubt in delivery.note else delivery.doubted(doubt)
         route, note = delivery.route, delivery.note
@@ -154,6 +155,14 @@ class Job:
         set_note(place.unit, label, note)
         self._is_changed = True
         return route
+
+    def _unmet(self, found: Found, place: Place, text: str) -> list[str]:
+        fields, rest = found.segment.fields, ""
+        for other in self._by_unit[place.unit] if "max_length" in fields else ():
+            if other is not found:
+                rest += self._written.get((other.part, other.key)) or _words_in_target(other)
+        self._written[found.part, found.key] = text
+        return doubts_of(fields, text, rest)
 
     def _state_language(self, record: Record) -> None:
         """XLIFF 2 must name the target language once it has a target."""
@@ -171,6 +180,11 @@ def _has_translation(found: Found, place: Place) -> bool:
         for each in (place.source, place.target)
     )
     return target not in ("", source)
+
+
+def _words_in_target(found: Found) -> str:
+    target = found.segment.place and found.segment.place.target
+    return "" if target is None else found.reader.exact_text(target, False, {}).text
 
 
 def _route_as_it_stands(found: Found) -> Route:

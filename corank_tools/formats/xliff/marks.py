@@ -2,8 +2,9 @@
 
 import re
 from copy import deepcopy
-from itertools import pairwise
+from itertools import pairwise, product
 
+from corank_tools.core.constraints import SHORT_NAME, pattern_for
 from corank_tools.core.errors import RecordError
 from corank_tools.formats.xliff.constraints import protected_marks, words_in
 from corank_tools.formats.xliff.segments import Place
@@ -14,16 +15,12 @@ from corank_tools.formats.xml.inline import Code, Piece
 def _wrapped(content: list[Piece], mark: Element) -> list[Piece] | None:
     """With the mark round its own words, at the first place where they are still unmarked."""
     words = words_in(mark)
-    for at, piece in enumerate(content):
+    for is_whole, (at, piece) in product((True, False), enumerate(content)) if words else ():
         before = content[at - 1] if at else None
-        is_marked = isinstance(before, Code) and before.id is None and before.kind == "open"
-        if (
-            isinstance(piece, str)
-            and words
-            and words in piece
-            and not (is_marked and piece == words)
-        ):
-            start, _, end = piece.partition(words)
+        is_marked = isinstance(before, Code) and before.id is None and piece == words
+        found = isinstance(piece, str) and pattern_for(words, is_whole).search(piece)
+        if found and not is_marked and (is_whole or len(words) > SHORT_NAME):
+            start, end = found.string[: found.start()], found.string[found.end() :]
             return [*content[:at], start, *_round([words], mark), end, *content[at + 1 :]]
     return None
 

@@ -4,6 +4,7 @@ import re
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
+from corank_tools.core.states import FUZZY, REJECTED
 from corank_tools.formats.xliff import constraints, memoq, phrase, trados
 from corank_tools.formats.xliff.segments import (
     Place,
@@ -43,7 +44,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
     fields |= constraints.fields_of(
         unit, unit.iterchildren(note_tag) if note_tag in children else ()
     )
-    if target is not None and (state := target.get("state")):
+    if target is not None and (state := _state_of(target)):
         fields["state"] = state
     if reader.is_phrase:
         fields |= phrase.fields_of(unit, children.get(phrase.STATISTICS))
@@ -92,6 +93,14 @@ def _is_locked(unit: Element, reader: UnitReader) -> bool:
     if reader.is_phrase:
         return unit.get(phrase.LOCKED) == "true"
     return reader.is_memoq and memoq.is_locked(unit)
+
+
+def _state_of(target: Element) -> str | None:
+    """A qualifier can say that it was turned down or, with no state, that it is a guess."""
+    state, qualifier = target.get("state"), target.get("state-qualifier", "")
+    if qualifier.startswith(REJECTED):
+        return qualifier
+    return state or (FUZZY if qualifier == "fuzzy-match" else None)
 
 
 def _of_the_kind_used(

@@ -40,7 +40,7 @@ Piece = str | Code
 class Text(NamedTuple):
     text: str
     codes: Codes | None = None
-    lost_tags: bool = False
+    lost_tags: int = 0
 
 
 def by_id(identity: str | None, is_closing: bool = False) -> str:
@@ -119,7 +119,7 @@ def without_codes(pieces: list[Piece]) -> str:
 
 
 def as_plain(pieces: list[Piece]) -> Text:
-    return Text(without_codes(pieces), None, any(isinstance(piece, Code) for piece in pieces))
+    return Text(without_codes(pieces), None, sum(isinstance(piece, Code) for piece in pieces))
 
 
 def _id_for(code: Code, seen: Counter[str], ids: Ids) -> str:

@@ -1,11 +1,12 @@
 """A record's draft: what is sent about it, whether an edit will do, and where the edit goes."""
 
 import math
+import re
 from functools import cached_property
 from itertools import count
 
 from corank_tools.checks.causes import causes
-from corank_tools.checks.faults import check_texts, faults_of
+from corank_tools.checks.faults import check_texts
 from corank_tools.checks.terms.fields import mark_lapses
 from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.derived import forget
@@ -20,6 +21,7 @@ from corank_tools.llm.edit.prompt import Edit
 from corank_tools.llm.prompt import Question, is_readable
 
 MAX_OTHERS = 4
+CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # no XML file could take these
 AFRESH = "There was no usable draft, so this was translated afresh."
 # Authors, references and people's post-edits are not among these.
 _CONTEXT = (
@@ -58,10 +60,20 @@ class Draft:
         if (winner := winner_in(self._record)) is None:
             raise RecordError("selected: it no longer fits the candidates; select again")
         if "machine_edit" not in winner:
-            return winner
+            return self._or_a_sound_rival(winner)
         candidates = self._record["candidates"]
         original = trace_lineage(candidates).originals[self._record["selected"]["index"]]
         return {} if original is None else candidates[original]
+
+    def _or_a_sound_rival(self, winner: Record) -> Record:
+        """A selector without checks may have chosen junk."""
+        if not self._verdicts.on_candidate(winner).faults:
+            return winner
+        rivals = (self._record["candidates"][each["index"]] for each in ranking(self._record))
+        return next(filter(self._is_sound, rivals), winner)
+
+    def _is_sound(self, candidate: Record) -> bool:
+        return "machine_edit" not in candidate and not self._verdicts.on_candidate(candidate).faults
 
     @property
     def is_final(self) -> bool:
@@ -99,7 +111,7 @@ class Draft:
         texts = (
             each["text"]
             for each in ranking(self._record)
-            if "machine_edit" not in each and not faults_of(each) and is_readable(each["text"])
+            if self._is_sound(each) and is_readable(each["text"])
         )
         return [text for text in texts if text != self.holder["text"]][:MAX_OTHERS]
 
@@ -115,6 +127,11 @@ class Draft:
         rivals = [] if self._is_pair else [*filter(None, [self.text, *self._others])]
         faults = check_texts(self._record, [text, *rivals], with_outliers=False).faults.get(0, [])
         found = dict(zip(faults, causes(self._record, text, faults)))
+        source = self._record["source"]
+        if {*CONTROL.findall(text)} - {*source}:
+            found["control characters"] = "it has a control character"
+        if self.text and text.count("\n") != self.text.count("\n") == source.count("\n"):
+            found["line breaks"] = "its line breaks are not the source's"
         # With no draft, one that breaks a term is still better than junk.
         if self.text and (
             new := [x for x in self._verdicts.breaches(text, {}) if x not in self.breaches]

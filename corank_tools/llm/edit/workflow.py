@@ -14,7 +14,7 @@ from corank_tools.core.records import Record, as_number
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import checked_translations
-from corank_tools.llm.edit.drafts import Draft
+from corank_tools.llm.edit.drafts import CONTROL, Draft
 from corank_tools.llm.edit.prompt import Edit, EditPrompt
 from corank_tools.llm.prompt import Prompt, Question, is_readable
 from corank_tools.llm.task import Progress, Task
@@ -86,7 +86,9 @@ class Editor(Task):
     def _edit(self, draft: Draft, question: Question) -> Edit | None:
         if (answer := self._answer(question)) is None:
             return None
-        return Edit(answer["text"] and draft.spaced(answer["text"]), answer["errors"])
+        return Edit(
+            answer["text"] and draft.spaced(answer["text"]), list(map(_one_line, answer["errors"]))
+        )
 
     def _questions(self, position: int, record: Record) -> list[Question]:
         return self._attempts(record)[1] if self._chosen[position] else []
@@ -126,8 +128,12 @@ class Editor(Task):
                 corpus.report(f"{what}: {number:,}")
 
 
+def _one_line(sentence: str) -> str:
+    return " ".join(CONTROL.sub(" ", sentence).split())
+
+
 def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
-    """For each record, whether it is edited. Witnesses have their own scales, so ranks compare."""
+    """For each record, whether it is edited. All but the judge's scores mean little but by rank."""
     is_open = kinds != _NOT_FOR_EDITING
     if share is None:
         return bytes(is_open.tobytes())
@@ -138,7 +144,8 @@ def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
     standing = np.select([kinds == _FLAWED, is_open], [values - 1, 0.5], np.inf)
     for kind in range(_FLAWED):
         own = values[kinds == kind]
-        standing[kinds == kind] = np.sort(own).searchsorted(own) / max(len(own), 1)
+        ranks = sum(np.sort(own).searchsorted(own, side) for side in ("left", "right")) / 2
+        standing[kinds == kind] = ranks / max(len(own), 1) if kind else own / 100
     size = max(math.floor(share * is_open.sum() + 0.5), bool(share and is_open.any()))
     chosen = np.zeros(len(kinds), bool)
     chosen[np.argsort(standing, kind="stable")[:size]] = True

@@ -98,9 +98,9 @@ def _trees(corpora: list[Measured]) -> PairWeights:
         any(x in name for x in _RISING) - any(x in name for x in _FALLING) for name in FEATURE_NAMES
     ]
     fit = HistGradientBoostingClassifier(
-        learning_rate=0.05,
-        max_iter=300,
-        max_depth=6,
+        learning_rate=0.11,
+        max_iter=130,
+        max_depth=5,
         min_samples_leaf=30,
         l2_regularization=5,
         max_features=0.3,

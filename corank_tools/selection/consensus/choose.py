@@ -204,6 +204,10 @@ def _written(segment: ScoredSegment, by: str, explain: bool) -> Record:
         reasons = [explained.get(index, {"faults": beneath_all}) for index in pool.indices]
     selected = select(record, pool.indices, scores, by, reasons)["selected"]
     selected["confidence"] = 0.0
+    if faults is None:
+        record["unchecked"] = True  # so an export runs the checks
+    elif record.get("unchecked") is True:
+        del record["unchecked"]
     if _has_sound_text(segment):
         place = contenders.indices.index(selected["index"])
         selected["confidence"] = round(float(confidence[place]), 4)

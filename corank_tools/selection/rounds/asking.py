@@ -15,6 +15,7 @@ from corank_tools.core.records import (
     as_number,
     as_segment,
     candidates_of,
+    is_usable,
     name_of,
     selection_of,
 )
@@ -28,7 +29,7 @@ from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.tokenizers import lowercase_words
 
 PILOT_SHARE, LEAST_PILOT, PILOT_ANSWERS = 0.15, 30, 4
-WORTH = 0.02  # an expected gain below this does not pay for an answer
+WORTH = 0.04  # an expected gain below this does not pay for an answer
 _AUTHOR_WEIGHT, _GAIN = 0.5, 0.25
 _GOLD_LIKENESS = 0.6
 
@@ -42,8 +43,13 @@ class Segment(NamedTuple):
     witness: str | None  # that rival's author
 
 
+_NOTHING_TO_ASK = Segment(-1, None, 1, None)  # its source is blank
+
+
 def _measure(record: Record) -> tuple[Segment, Answers]:
     pool, candidates = competing(as_segment(record)), record["candidates"]
+    if record.get("source") is not None and not is_usable(record["source"]):
+        return _NOTHING_TO_ASK, Answers([], [], [])
     if not pool.indices:
         return Segment(0, None, 0, None), Answers([], [], [])
     winner = selection_of(record).get("index")
@@ -71,8 +77,8 @@ def _measure(record: Record) -> tuple[Segment, Answers]:
 
 def expected_gain(segment: Segment, standing: Standing) -> float:
     """Roughly the share of the text that one more answer would put right."""
-    if not segment.voices:
-        return 1.0
+    if segment.voices <= 0:
+        return float(segment != _NOTHING_TO_ASK)
     likeness = segment.likeness if segment.voices > 1 else standing.likeness[segment.author]
     lag = standing.best_on_offer - standing.ratings.get(segment.author or "", 0)
     return min(0.99, _GAIN * (1 - likeness) * math.exp(_AUTHOR_WEIGHT * lag) / segment.voices)
@@ -100,7 +106,8 @@ class Asking:
         standing, lots = learner.estimate(), random.Random(self.seed)
         gains = [round(expected_gain(segment, standing), 4) for segment in segments]
         order = sorted(lots.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
-        if any(segment.voices for segment in segments):
+        order = [position for position in order if segments[position] != _NOTHING_TO_ASK]
+        if any(segment.voices > 0 for segment in segments):
             asked = order[: sum(x >= WORTH for x in gains) if self.budget is None else self.budget]
             corpus.report(_outlook(gains, asked))
         else:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import chain
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -90,6 +91,8 @@ class Rounds:
                 self._join_group(waiting.pop(key))
         if absorbed := sum(line is None for line in self._joined.values()):
             corpus.report(f"records that were joined to an earlier one with their id: {absorbed:,}")
+        if apart := int(recurs.sum()) - len(last) - absorbed:
+            corpus.report(f"records with an earlier one's id that are other segments: {apart:,}")
         return bool(absorbed)
 
     def _join_group(self, lines: list[tuple[int, bytes]]) -> None:
@@ -122,19 +125,24 @@ class Rounds:
 class _Seen(Tally):
     """A batch's segments. The count of the whole run puts them on disk."""
 
-    segments: list[tuple[str, str, int]] = field(default_factory=list)
+    segments: list[tuple[str, Record]] = field(default_factory=list)
     store: Store | None = None
 
     def add(self, other: Tally) -> None:
         assert isinstance(other, _Seen) and self.store is not None
-        for key, name, answers in other.segments:
-            self.store.add(key, (name, answers))
+        for key, outline in other.segments:
+            self.store.add(key, outline)
 
 
 def note_segment(corpus: Corpus, record: Record) -> None:
-    if (name := name_of(record.get("id"))) is not None and record.get("source"):
-        answers = _digest([each["text"] for each in record["candidates"]])
-        corpus.tally(_Seen).segments.append((repr([name, _subject(record)]), name, answers))
+    if (name := name_of(record.get("id"))) is not None:
+        answers = [
+            {"translator": each.get("translator"), "text": crc32((each["text"] or "").encode())}
+            for each in record["candidates"]
+        ]
+        outline = {key: record[key] for key in ("id", *_SUBJECT) if key in record}
+        key = repr([name, squeezed(record.get("source"))])
+        corpus.tally(_Seen).segments.append((key, outline | {"candidates": answers}))
 
 
 @contextmanager
@@ -143,9 +151,12 @@ def refusing_rounds(corpus: Corpus) -> Iterator[None]:
     with open_store() as store:
         corpus.tally(_Seen).store = store
         yield
-        for (name, first), *others in store.groups():
-            if any(answers != first for _, answers in others):
+        for first, *others in store.groups():
+            if any(
+                x["candidates"] != first["candidates"] and _is_same_segment(first, x)
+                for x in others
+            ):
                 raise InputError(
-                    f"id {name!r} comes back with other answers; with --model or --plain, "
+                    f"id {first['id']!r} comes back with other answers; with --model or --plain, "
                     "name each round's file, so that they can be joined"
                 )

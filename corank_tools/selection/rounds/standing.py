@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from corank_tools.core.arrays import Floats, Ints, ratio
-from corank_tools.selection.workers.shrinkage import shrunk_means
+from corank_tools.selection.workers.shrinkage import Effects, shrunk_means
 
 _ROUNDS = 10
 _TELLING_POOL = 3  # two answers agree with each other equally, whoever is right
+_JUNK = -2.0  # its lead, in spreads
 _POOR = -1.0  # in standard deviations of the workers' ratings
 
 
@@ -23,15 +24,16 @@ class Answers(NamedTuple):
 
 class Standing(NamedTuple):
     ratings: dict[str, float]  # in the spread of scores within a segment; a stranger has 0
-    errors: dict[str, float]
+    errors: dict[str, float]  # standard errors, by their own answers alone
     likeness: dict[str | None, float]  # to their closest rival, as a rule. None is anyone.
     best_on_offer: float  # the rating that the next answer's author can be hoped to have
 
     def invited(self) -> list[str]:
-        """Best first, without those who are plainly worse than a stranger."""
-        spread = float(np.std([*self.ratings.values(), 0]))
-        fit = [who for who, x in self.ratings.items() if x + self.errors[who] >= _POOR * spread]
-        return sorted(fit, key=lambda who: -self.ratings[who])
+        """Best first, by what can be counted on. Any who is plainly poor is left out."""
+        spread = float(np.std([*self.ratings.values(), 0])) or 1.0
+        doubts = {who: (spread**-2 + max(x, 1e-6) ** -2) ** -0.5 for who, x in self.errors.items()}
+        fit = [who for who, x in self.ratings.items() if x + doubts[who] >= _POOR * spread]
+        return sorted(fit, key=lambda who: round(doubts[who] - self.ratings[who], 6))
 
 
 class StandingLearner:
@@ -53,15 +55,22 @@ class StandingLearner:
         least = min(_TELLING_POOL, max(2, sizes.max(initial=0)))
         segment = np.repeat(np.arange(len(sizes)), sizes)
         is_telling = sizes[segment] >= least
-        segment, worker = segment[is_telling], np.asarray(self._workers)[is_telling]
-        leads = _leads(np.asarray(self._scores)[is_telling], segment)
-        effects = shrunk_means(leads, worker, size)
+        everyone, scores = np.asarray(self._workers), np.asarray(self._scores)
+        segment, worker = segment[is_telling], everyone[is_telling]
+        leads = _leads(scores[is_telling], segment)
+        lone = everyone[~is_telling & np.isnan(scores)]  # junk needs no rival to show it
+
+        def means_with(rivals: Floats | float) -> Effects:
+            values = np.concatenate([leads + rivals, np.full(len(lone), _JUNK)])
+            return shrunk_means(values, np.concatenate([worker, lone]), size)
+
+        effects = means_with(0)
         for _ in range(_ROUNDS):  # to beat good rivals is worth more than to beat bad ones
-            effects = shrunk_means(leads + _means(effects.means[worker], segment), worker, size)
-        ratings = effects.means - effects.means[0]
+            effects = means_with(_means(effects.means[worker], segment))
+        ratings = np.where(effects.counts > 0, effects.means - effects.means[0], 0)
         likeness = shrunk_means(np.asarray(self._likeness)[is_telling], worker, size).means
         named = {who: i for who, i in self._numbers.items() if who is not None}
-        errors = np.where(effects.counts > 0, effects.errors, 0)
+        errors = np.where(effects.counts > 0, effects.errors, np.inf)
         return Standing(
             {who: round(float(ratings[i]), 6) for who, i in named.items()},
             {who: float(errors[i]) for who, i in named.items()},
@@ -78,8 +87,7 @@ def _means(values: Floats, segment: Ints) -> Floats:
 
 
 def _leads(scores: Floats, segment: Ints) -> Floats:
-    """Junk counts as two spreads behind."""
     leads = scores - _means(scores, segment)
     spread = np.sqrt(np.mean(known**2)) if len(known := leads[np.isfinite(leads)]) else 0
-    leads = np.nan_to_num(leads / (spread or 1), nan=-2)
+    leads = np.nan_to_num(leads / (spread or 1), nan=_JUNK)
     return leads - _means(leads, segment)
