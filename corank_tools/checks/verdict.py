@@ -25,6 +25,7 @@ Status = Literal["finished", "needs review", "junk"]
 REVIEW_BELOW = 0.33  # two of three that agree have more confidence, and a lone winner less
 # A person may have had a reason for these, so in a post-edit they only ask for review.
 _MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long", "garbled"})
+FAULTS, MAYBE_FAULTS = "faults: ", "may have faults: "
 UNPROVEN, AS_IT_CAME = "raw MT whose risk is not proven", "its own file has it as"
 
 
@@ -39,7 +40,7 @@ class Verdict(NamedTuple):
 
     @property
     def reasons(self) -> list[str]:
-        return [f"faults: {', '.join(self.faults)}"] * bool(self.faults) + self.doubts
+        return [FAULTS + ", ".join(self.faults)] * bool(self.faults) + self.doubts
 
 
 class Verdicts:
@@ -105,7 +106,7 @@ class Verdicts:
             map(is_garbled, (text, record.get("source") or ""))
         )
         if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults) and not is_mojibake:
-            faults, doubts = [], [f"may have faults: {', '.join(faults)}", *doubts]
+            faults, doubts = [], [MAYBE_FAULTS + ", ".join(faults), *doubts]
         # The file's state was about the draft, and not about what a model has made of it since.
         return Verdict(faults, doubts, is_unfinished(record) and "machine_edit" not in record)
 

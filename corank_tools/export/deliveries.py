@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import get_args
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.verdict import AS_IT_CAME, UNPROVEN, Verdict, Verdicts
+from corank_tools.checks.verdict import (
+    AS_IT_CAME,
+    FAULTS,
+    MAYBE_FAULTS,
+    UNPROVEN,
+    Verdict,
+    Verdicts,
+)
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, as_number, field, is_usable
 from corank_tools.core.stream.corpus import Corpus
@@ -100,7 +107,10 @@ class Deliveries:
             *(reason for reason in verdict.reasons if reason != UNPROVEN),
         ]
         note = "; ".join([f"route: {route}", *reasons]) if stated or reasons else ""
-        is_news = bool(stated) or not all(reason.startswith(AS_IT_CAME) for reason in reasons)
+        # A file's own text is left as it was, unless some command has found something to say.
+        is_judged = stated or "selected" in record or faults_of(record)
+        quiet = (AS_IT_CAME,) if is_judged else (AS_IT_CAME, FAULTS, MAYBE_FAULTS)
+        is_news = bool(stated) or not all(reason.startswith(quiet) for reason in reasons)
         codes = field(
             record, "selected.target_codes" if "selected" in record else "target_codes", None
         )

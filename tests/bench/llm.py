@@ -128,10 +128,7 @@ def edited():
             runs = [corpus, pipe(f"{command} --worst 25%", corpus) if is_urdu else None]
             runs.append(pipe(command, corpus))
         runs[-1] = [r if is_urdu else r | {"mt": r["post_edit"] or r["mt"]} for r in runs[-1]]
-        scores = (
-            each and pipe(f"bleu-eval -q {measure} {'--hyp selected.text' * is_urdu}", each)
-            for each in runs
-        )
+        scores = (each and pipe(f"bleu-eval -q {measure}", each) for each in runs)
         kept = sum("machine_edit" in r.get("selected", r) for r in runs[-1])
         rows.append(
             [name, metric, *(each and each[0][metric] for each in scores), kept, len(corpus)]

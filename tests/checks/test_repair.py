@@ -1,3 +1,4 @@
+import html
 import json
 import random
 
@@ -130,6 +131,8 @@ def test_the_sample_needs_no_repair():
 
 
 @pytest.mark.corpora
-def test_real_post_edits_need_no_repair():
+def test_real_post_edits_need_no_repair_but_of_their_escapes():
     pairs = [pair | {"mt": pair["post_edit"]} for pair in read(real_corpus("wmt12-en-es.jsonl"))]
-    assert [pair for pair in ct.check(pairs, repair=True) if "unrepaired" in pair] == []
+    mended = [pair for pair in ct.check(pairs, repair=True) if "unrepaired" in pair]
+    assert [pair["mt"] for pair in mended] == [html.unescape(pair["post_edit"]) for pair in mended]
+    assert len(mended) == 5

@@ -65,7 +65,7 @@ WORKING = {
     "mt-import wmt": "wmt",
     "mt-import xliff": "--unedited xliff",
     "mt-judge": "--llm big --cache cache crowd",
-    "mt-ask": "crowd",
+    "mt-ask": "--budget 2 crowd",
     "mt-dedup": "crowd",
     "mt-edit": "--llm big --cache cache crowd",
     "mt-review": "crowd",

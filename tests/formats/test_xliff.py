@@ -196,7 +196,7 @@ def test_real_version_1_files_agree_with_translate_toolkit():
         for path in real_files(f"formats/{folder}").iterdir()
     ]
     paths = [path for path in paths if b"xliff:document:1.2" in path.read_bytes()]
-    pairs = records(f"mt-import xliff -q --without-mt {' '.join(map(str, paths))}")
+    pairs = records(f"mt-import xliff -q --unedited {' '.join(map(str, paths))}")
     for path in paths:
         theirs = ""
         for each in xlifffile.parsefile(str(path)).units:
@@ -205,7 +205,7 @@ def test_real_version_1_files_agree_with_translate_toolkit():
             )  # it takes code for text
             if each.xmlelement.get("translate") != "no":
                 theirs += each.target or ""
-        assert letters("".join(p["post_edit"] for p in pairs if p["file"] == path.name)) == letters(
+        assert letters("".join(p["mt"] for p in pairs if p["file"] == path.name)) == letters(
             theirs
         ), path
     assert sum("mt" in pair for pair in pairs if pair["file"].endswith(".mxliff")) == 252

@@ -17,7 +17,7 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 30_000, 10_000_000
-_BENEFIT_OF_DOUBT = 2  # log odds, since a free translation too shares few words with its source
+_BENEFIT_OF_DOUBT = 1.5  # log odds, since a free translation too shares few words with its source
 _SCORED_PAIRS = 2_000  # of each pair of languages, to tell how clean the corpus is
 
 

@@ -184,5 +184,5 @@ class Draft:
         candidates.append(new)
         record.pop("graph", None)  # it has a row for each candidate
         mark_lapses(record)
-        kept = {key: x for key, x in record["selected"].items() if key == "confidence"}
-        record["selected"] = new | {"index": len(candidates) - 1, "by": "mt-edit"} | kept
+        kept = {key: x for key, x in record["selected"].items() if key in ("by", "confidence")}
+        record["selected"] = new | {"index": len(candidates) - 1} | kept
