@@ -69,12 +69,16 @@ class Verdicts:
     def on_candidate(self, candidate: Record) -> Verdict:
         if not is_usable(text := candidate["text"]):
             return Verdict(["empty"], [])
-        faults = faults_of(candidate)
-        if not faults and self._runs_checks:
-            found = self._candidates_faults.get(text)
-            faults = self._faults_alone(text) if found is None else found
         doubts = [*self.breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
-        return Verdict(faults, doubts, is_unfinished(candidate))
+        return Verdict(self.faults_in(candidate), doubts, is_unfinished(candidate))
+
+    def faults_in(self, candidate: Record) -> list[str]:
+        if not is_usable(text := candidate.get("text")):
+            return ["empty"]
+        if (faults := faults_of(candidate)) or not self._runs_checks:
+            return faults
+        found = self._candidates_faults.get(str(text))
+        return self._faults_alone(str(text)) if found is None else found
 
     def on_mt(self) -> Verdict:
         record, text = self._record, self._record.get("mt") or ""

@@ -142,7 +142,9 @@ def write_corpus(path, corpus, size):
     with open(path, "wb") as file:
         for number in range(size):
             record = corpus[number % len(corpus)]
-            file.write(encode_line(record | {"source": f"{number} {record['source']}"}))
+            file.write(
+                encode_line(record | {"id": number, "source": f"{number} {record['source']}"})
+            )
 
 
 def speed(corpus, program):

@@ -208,7 +208,8 @@ def test_real_version_1_files_agree_with_translate_toolkit():
         assert letters("".join(p["mt"] for p in pairs if p["file"] == path.name)) == letters(
             theirs
         ), path
-    assert sum("mt" in pair for pair in pairs if pair["file"].endswith(".mxliff")) == 252
+    jobs = " ".join(str(path) for path in paths if path.suffix == ".mxliff")
+    assert len(records(f"mt-import xliff -q {jobs}")) == 252
 
 
 @pytest.mark.corpora

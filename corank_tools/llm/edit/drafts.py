@@ -3,7 +3,7 @@
 import math
 import re
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 from corank_tools.checks.causes import causes
 from corank_tools.checks.faults import check_texts
@@ -40,11 +40,8 @@ class Draft:
         self._verdicts = Verdicts(record)
         self.holder = record if self._is_pair else self._winner()
         text = self.holder.get(translations.key)
-        self.faults = (
-            self._verdicts.on_mt()
-            if self._is_pair
-            else self._verdicts.on_candidate({"text": text} | self.holder)
-        ).faults
+        is_pair, verdicts = self._is_pair, self._verdicts
+        self.faults = verdicts.on_mt().faults if is_pair else verdicts.faults_in(self.holder)
         has_draft = is_readable(text) and (self._is_pair or not self.faults)
         self.text: str | None = text if has_draft else None
         if (
@@ -67,13 +64,13 @@ class Draft:
 
     def _or_a_sound_rival(self, winner: Record) -> Record:
         """A selector without checks may have chosen junk."""
-        if not self._verdicts.on_candidate(winner).faults:
+        if not self._verdicts.faults_in(winner):
             return winner
         rivals = (self._record["candidates"][each["index"]] for each in ranking(self._record))
         return next(filter(self._is_sound, rivals), winner)
 
     def _is_sound(self, candidate: Record) -> bool:
-        return "machine_edit" not in candidate and not self._verdicts.on_candidate(candidate).faults
+        return "machine_edit" not in candidate and not self._verdicts.faults_in(candidate)
 
     @property
     def is_final(self) -> bool:
@@ -113,7 +110,7 @@ class Draft:
             for each in ranking(self._record)
             if self._is_sound(each) and is_readable(each["text"])
         )
-        return [text for text in texts if text != self.holder["text"]][:MAX_OTHERS]
+        return list(islice((text for text in texts if text != self.holder["text"]), MAX_OTHERS))
 
     def spaced(self, text: str) -> str:
         """Models lose the spaces at either end, which a program's message may need."""

@@ -41,11 +41,14 @@ class Editor(Task):
     def _new_prompt(self) -> Prompt:
         return EditPrompt(self.llm, self.instructions, self.max_tokens)
 
+    def _add_terms(self, record: Record, corpus: Corpus | None = None) -> None:
+        if self.glossary is not None:
+            checked_translations(record)
+            self.glossary.add_terms(record, corpus)
+
     def _survey(self, corpus: Corpus) -> None:
         def survey(record: Record) -> tuple[int, float]:
-            checked_translations(record)
-            if self.glossary is not None:
-                self.glossary.add_terms(record, corpus)
+            self._add_terms(record, corpus)
             draft, has_source = Draft(record), is_readable(record.get("source"))
             draft.question()  # it reads the scores, which may be bad
             corpus.tally(Progress).records += 1
@@ -67,16 +70,20 @@ class Editor(Task):
             values.append(found[1])
 
         corpus.gather(survey, add, spool=True)
+        self._passed = bytearray(len(kinds))  # spares checking a first answer in every pass
         self._chosen = _worst(np.asarray(kinds), np.asarray(values), self.worst)
 
-    def _attempts(self, record: Record) -> tuple[Draft, list[Question], Edit | None]:
+    def _attempts(self, position: int, record: Record) -> tuple[Draft, list[Question], Edit | None]:
         """The questions so far, and the last one's answer."""
-        checked_translations(record)
-        if self.glossary is not None:
-            self.glossary.add_terms(record)
+        self._add_terms(record)
         draft = Draft(record)
         questions = [draft.question()]
-        if (edit := self._edit(draft, questions[0])) and (flaws := draft.flaws(edit.text)):
+        edit = self._edit(draft, questions[0])
+        if edit is None or self._passed[position]:
+            return draft, questions, edit
+        if not (flaws := draft.flaws(edit.text)):
+            self._passed[position] = True
+        else:
             questions.append(
                 draft.question({"text": edit.text, "reason": "; ".join(flaws.values())})
             )
@@ -91,15 +98,13 @@ class Editor(Task):
         )
 
     def _questions(self, position: int, record: Record) -> list[Question]:
-        return self._attempts(record)[1] if self._chosen[position] else []
+        return self._attempts(position, record)[1] if self._chosen[position] else []
 
     def _answered(self, corpus: Corpus, position: int, record: Record) -> Record:
         if not self._chosen[position]:
-            if self.glossary is not None:
-                checked_translations(record)
-                self.glossary.add_terms(record)
+            self._add_terms(record)
             return record
-        (draft, questions, edit), counts = self._attempts(record), corpus.tally(_Counts)
+        (draft, questions, edit), counts = self._attempts(position, record), corpus.tally(_Counts)
         if edit is None:
             corpus.tally(Progress).unanswered += 1
         elif len(questions) > 1 and (flaws := draft.flaws(edit.text)):
