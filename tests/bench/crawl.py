@@ -1,12 +1,14 @@
 """mt-check --relatedness on crawled pairs that people judged, beside Bicleaner and OpusFilter."""
 
+import json
 import os
+import random
 from pathlib import Path
 from statistics import fmean
 
 import catalogues
 import numpy as np
-from cleaning import cpu_seconds, noisy, opusfilter, write
+from people import corpus_at
 from sklearn.metrics import roc_auc_score
 from timing import rows_of, run, show
 
@@ -16,6 +18,45 @@ from corank_tools.research.fitting import pairs as fitting
 from corank_tools.research.paper.pipes import pipe, read_corpus
 
 TIMED_PAIRS = 100_000
+
+
+def write(path, records):
+    Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def noisy():
+    """Potet's post-edits, with a tenth swapped, cut short or garbled."""
+    pairs = [
+        {"source": r["source"], "mt": r["post_edit"], "source_lang": "fr", "target_lang": "en"}
+        for r in corpus_at("potet-fr-en.jsonl")
+    ]
+    share, shuffled = len(pairs) // 30, random.Random(0).sample(pairs, len(pairs))
+    texts = [pair["mt"] for pair in shuffled[:share]]
+    for pair, text in zip(shuffled, [*texts[1:], texts[0]]):
+        pair["mt"] = text
+    for pair in shuffled[share : 2 * share]:
+        words = pair["mt"].split()
+        pair["mt"] = " ".join(words[: max(1, len(words) // 3)])
+    for pair in [p for p in shuffled[2 * share :] if not p["source"].isascii()][:share]:
+        pair["source"] = pair["source"].encode().decode("latin-1")
+    return pairs
+
+
+def opusfilter():
+    """OPUSFILTER_VENV names an environment that has it already."""
+    if "OPUSFILTER_VENV" not in os.environ:
+        os.environ["OPUSFILTER_VENV"] = "opus"
+        # OpusFilter 3.3 calls a method that later releases of py3langid lack.
+        run("python -m venv opus && opus/bin/pip install --quiet opusfilter 'py3langid<0.4'")
+    one_core = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
+    return f'{one_core} "$OPUSFILTER_VENV/bin/python" "$BENCH/opusfilter_peer.py"'
+
+
+def cpu_seconds(script):
+    before = os.times()
+    megabytes = run(script).megabytes
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4]), megabytes
 
 
 def checked_with(weights, pairs):
@@ -100,7 +141,7 @@ def on_sound_text(data, corpora):
 
 def speed(data):
     corpora = {
-        "Potet": (noisy(True)[0], "fr en"),
+        "Potet": (noisy(), "fr en"),
         "crawl": (read_corpus(data / "crawl/paracrawl3-en-de.jsonl"), "en de"),
     }
     rows = []
