@@ -155,16 +155,19 @@ def speed(corpus, program):
     write_corpus("small.jsonl", corpus, TIMED_RECORDS)
     write_corpus("large.jsonl", corpus, 5 * TIMED_RECORDS)
     with serving(slowly) as server:
-        command = f"{judge(server, program)} --concurrency {CONCURRENCY}".replace(
-            "mt-judge", program, 1
+        command = (
+            f"{judge(server, program + str(len(corpus)))} --concurrency {CONCURRENCY}".replace(
+                "mt-judge", program, 1
+            )
         )
         small = run(f"{command} small.jsonl > /dev/null")
         server.answer, asked_for = by_task, len(server.requests)
         large = run(f"{command} large.jsonl > /dev/null")
-    cached, peer = race(f"{command} small.jsonl > /dev/null", "consensus small.jsonl > /dev/null")
+    peer = "consensus" if "candidates" in corpus[0] else "mt-check -q"
+    cached, peer = race(*(f"{each} small.jsonl > /dev/null" for each in (command, peer)))
     rows = [
         ["share of 64 records a second", asked_for / small.seconds / CONCURRENCY, "0.9"],
-        ["a cached run's time, over consensus's", cached.seconds / peer.seconds, "at most 2"],
+        ["a cached run's time, over consensus's or mt-check's", cached.seconds / peer.seconds, ""],
         ["memory at five times the input", large.megabytes / small.megabytes, "flat"],
     ]
     show(
@@ -181,3 +184,4 @@ def main():
     selected = pipe("consensus -q", list(map(blind, corpora["wmt21-ted-mqm-en-de"])))
     for program in ("mt-judge", "mt-edit"):
         speed(selected, program)
+    speed([pair | {"post_edit": None} for pair in corpus_at("qe/mlqe-ro-en.dev.jsonl")], "mt-edit")

@@ -121,8 +121,9 @@ class Draft:
         """What keeps an edit from being used: each kind of flaw, with the reason."""
         if text is None:
             return {"cut off": "it was cut off at the limit on its length"}
-        rivals = [] if self._is_pair else [*filter(None, [self.text, *self._others])]
-        faults = check_texts(self._record, [text, *rivals], with_outliers=False).faults.get(0, [])
+        faults = self._faults_beside(text, [self.text] if self.text and not self._is_pair else [])
+        if faults and self._others:  # they may show that it is the source that is odd
+            faults = self._faults_beside(text, [self.text or "", *self._others])
         found = dict(zip(faults, causes(self._record, text, faults)))
         source = self._record["source"]
         if {*CONTROL.findall(text)} - {*source}:
@@ -135,6 +136,9 @@ class Draft:
         ):
             found["terms or length"] = "; ".join(new)
         return found
+
+    def _faults_beside(self, text: str, rivals: list[str]) -> list[str]:
+        return check_texts(self._record, [text, *rivals], with_outliers=False).faults.get(0, [])
 
     def write(self, edit: Edit, llm: str) -> None:
         is_afresh = self.text is None

@@ -50,7 +50,6 @@ class Editor(Task):
         def survey(record: Record) -> tuple[int, float]:
             self._add_terms(record, corpus)
             draft, has_source = Draft(record), is_readable(record.get("source"))
-            draft.question()  # it reads the scores, which may be bad
             corpus.tally(Progress).records += 1
             corpus.tally(Progress).no_source += not has_source
             corpus.tally(_Counts).final += has_source and draft.is_final
@@ -70,45 +69,50 @@ class Editor(Task):
             values.append(found[1])
 
         corpus.gather(survey, add, spool=True)
-        self._passed = bytearray(len(kinds))  # spares checking a first answer in every pass
+        self._passed: dict[int, str] = {}  # by position, the key of each answer that will do
         self._chosen = _worst(np.asarray(kinds), np.asarray(values), self.worst)
 
-    def _attempts(self, position: int, record: Record) -> tuple[Draft, list[Question], Edit | None]:
-        """The questions so far, and the last one's answer."""
+    def _draft(self, record: Record) -> Draft:
         self._add_terms(record)
-        draft = Draft(record)
-        questions = [draft.question()]
-        edit = self._edit(draft, questions[0])
-        if edit is None or self._passed[position]:
-            return draft, questions, edit
-        if not (flaws := draft.flaws(edit.text)):
-            self._passed[position] = True
-        else:
-            questions.append(
-                draft.question({"text": edit.text, "reason": "; ".join(flaws.values())})
-            )
-            edit = self._edit(draft, questions[1])
-        return draft, questions, edit
+        return Draft(record)
 
-    def _edit(self, draft: Draft, question: Question) -> Edit | None:
-        if (answer := self._answer(question)) is None:
+    def _attempts(self, position: int, draft: Draft) -> tuple[list[Question], dict[str, str]]:
+        """The questions so far, and the flaws of the last one's answer."""
+        questions, refused = [], None
+        for _ in range(self.ROUNDS):
+            questions.append(draft.question(refused))
+            keys = self._prompt.keys(questions[-1])
+            if (edit := self._edit(draft, keys)) is None:
+                return questions, {}
+            if not (flaws := draft.flaws(edit.text)):
+                self._passed[position] = keys[0]
+                break
+            refused = {"text": edit.text, "reason": "; ".join(flaws.values())}
+        return questions, flaws
+
+    def _edit(self, draft: Draft, keys: list[str]) -> Edit | None:
+        if (answer := self._cache.get(keys)) is None:
             return None
         return Edit(
             answer["text"] and draft.spaced(answer["text"]), list(map(_one_line, answer["errors"]))
         )
 
     def _questions(self, position: int, record: Record) -> list[Question]:
-        return self._attempts(position, record)[1] if self._chosen[position] else []
+        if not self._chosen[position] or position in self._passed:
+            return []
+        return self._attempts(position, self._draft(record))[0]
 
     def _answered(self, corpus: Corpus, position: int, record: Record) -> Record:
         if not self._chosen[position]:
             self._add_terms(record)
             return record
-        (draft, questions, edit), counts = self._attempts(position, record), corpus.tally(_Counts)
-        if edit is None:
-            corpus.tally(Progress).unanswered += 1
-        elif len(questions) > 1 and (flaws := draft.flaws(edit.text)):
+        draft, counts = self._draft(record), corpus.tally(_Counts)
+        flaws = {} if position in self._passed else self._attempts(position, draft)[1]
+        edit = self._edit(draft, [self._passed[position]]) if position in self._passed else None
+        if flaws:
             counts.dropped[next(iter(flaws))] += 1
+        elif edit is None:
+            corpus.tally(Progress).unanswered += 1
         else:
             draft.write(edit, self.llm)
             corpus.tally(Progress).done += 1
