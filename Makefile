@@ -21,11 +21,13 @@ override OUT := $(value OUT)
 override SOURCE := $(value SOURCE)
 override TARGET := $(value TARGET)
 override AGAINST := $(value AGAINST)
-override PROMPT := $(or $(value PROMPT),$(if $(LANGS),Translate into {target_language}: ){source})
+override PROMPT := $(value PROMPT)
+# The default has its own name, or a make run inside this one would take it for the user's.
+override CHAT_PROMPT := $(or $(PROMPT),$(if $(LANGS),Translate into {target_language}: ){source})
 ifneq ($(origin DATA),file)
 override DATA := $(value DATA)
 endif
-export LLM IN OUT SOURCE TARGET LANGS AGAINST WORDS PROMPT DATA MANIFEST PAPER
+export LLM IN OUT SOURCE TARGET LANGS AGAINST WORDS PROMPT CHAT_PROMPT DATA MANIFEST PAPER
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 comma := ,
@@ -145,7 +147,7 @@ clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [
 	  "$$draft/checked.jsonl" > "$$draft/.unique"; \
 	mt-export tsv --quiet --fields source,mt $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
 	  > "$$draft/clean.tsv"; \
-	mt-export chat --quiet --prompt "$$PROMPT" $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
+	mt-export chat --quiet --prompt "$$CHAT_PROMPT" $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
 	  > "$$draft/chat.jsonl"; \
 	$(call publish_in,"$$OUT"); .venv/bin/python -m corank_tools.pages.removals "$$OUT"
 
