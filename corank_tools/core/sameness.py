@@ -4,6 +4,7 @@ This is for comparing. Texts are always written as they came.
 """
 
 import re
+from hashlib import blake2b
 from unicodedata import is_normalized, normalize
 
 MIXED_FORMS = (
@@ -39,3 +40,8 @@ def has_odd_forms(text: str) -> bool:
 def squeezed(text: str | None) -> str:
     """Text as it survives being shown in a form: with its white space collapsed."""
     return " ".join(canonical(text or "").split())
+
+
+def digest_of(text: str) -> int:
+    """64 bits that stand for a text, where there are too many to hold."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())

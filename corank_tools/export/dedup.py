@@ -6,7 +6,6 @@ The records wait on disk. Only a few numbers for each are held in memory.
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from typing import Literal, get_args
 from zlib import crc32
 
@@ -25,7 +24,7 @@ from corank_tools.core.records import (
     references_of,
     text_field,
 )
-from corank_tools.core.sameness import canonical
+from corank_tools.core.sameness import canonical, digest_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.export.fields import quality_of, target_of
 from corank_tools.text.languages import base_of, variety_of
@@ -36,10 +35,6 @@ Side = Literal["both", "source", "target"]
 KEPT, EXACT, NEAR, AGAINST = range(4)
 _REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", AGAINST: "overlap"}
 JUNK = "junk"  # went as one of those, but no export would have written it anyway
-
-
-def _digest(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
 
 
 def _sides(record: Record) -> tuple[str, str]:
@@ -117,7 +112,9 @@ class Dedup:
     def _digests_of_test(self, record: Record) -> list[int]:
         """Either file may lack its languages, so the case is taken off in the Turkish way too."""
         texts = _texts_of_test(record)
-        return [_digest(self._form(text, record, code)) for text in texts for code in (None, "tr")]
+        return [
+            digest_of(self._form(text, record, code)) for text in texts for code in (None, "tr")
+        ]
 
     def _keys(self, record: Record) -> tuple[int, int, bool]:
         """What its copies share, what its exact copies share, and whether a test set has it."""
@@ -130,9 +127,9 @@ class Dedup:
         )
         part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[self.side]
         languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
-        is_held_out = bool(self._held_out) and not self._held_out.isdisjoint(map(_digest, forms))
+        is_held_out = bool(self._held_out) and not self._held_out.isdisjoint(map(digest_of, forms))
         return (
-            _digest(repr((languages, forms[part]))),
+            digest_of(repr((languages, forms[part]))),
             crc32(repr(texts[part]).encode()),
             is_held_out,
         )
@@ -160,9 +157,8 @@ class Dedup:
         ):
             ranks[position] = -rank
         copies = np.flatnonzero(has_copy)
-        copies = copies[
-            np.lexsort((ranks[copies], key[copies]))
-        ]  # stable, so ties go to the earlier
+        # The sort is stable, so ties go to the earlier.
+        copies = copies[np.lexsort((ranks[copies], key[copies]))]
         key = key[copies]
         is_best = np.r_[True, key[1:] != key[:-1]]
         spelling = np.asarray(spellings)[copies]

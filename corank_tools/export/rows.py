@@ -18,6 +18,7 @@ from corank_tools.core.records import (
     selection_of,
     text_field,
 )
+from corank_tools.core.shares import size_of_share
 from corank_tools.core.states import is_doubted
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
@@ -176,7 +177,7 @@ class Rows:
         quality, share = np.asarray(qualities), self.best or self.worst or 0
         eligible = int(np.isfinite(quality).sum())
         order = np.argsort(quality if self.worst else -quality, kind="stable")[:eligible]
-        count = max(math.floor(share * eligible + 0.5), bool(share and eligible))
+        count = size_of_share(share, eligible)
         if self.words is not None:
             totals = np.asarray(sizes)[order].cumsum()
             count = int(totals.searchsorted(self.words, "right"))

@@ -9,6 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
 
+# Any change to these words makes cached answers misses, and users pay again.
+_STYLE_GUIDE = "The client's style guide follows. Count a breach of it as an error."
 _FENCE = re.compile(r"\A```\w*\s*|\s*```\Z")
 
 
@@ -112,6 +114,11 @@ def object_of(properties: Record) -> Record:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def system_message(task: str, instructions: str | None, answer: str) -> str:
+    guide = [_STYLE_GUIDE, instructions.strip()] if instructions else []
+    return "\n\n".join([task, *guide, answer])
 
 
 def is_readable(text: str | None) -> bool:

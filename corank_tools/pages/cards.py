@@ -4,7 +4,7 @@ from typing import Any
 
 from corank_tools.checks.causes import causes
 from corank_tools.checks.rules.runaway import is_past_limit
-from corank_tools.checks.terms.fields import terms_of
+from corank_tools.checks.terms.fields import FLAW_FIELDS, terms_of
 from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import (
@@ -30,7 +30,6 @@ from corank_tools.text.metrics.ter import Ter
 from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 MAX_CHARACTERS = 5_000
-_FLAWS = ("faults", "missing_terms", "forbidden_used")
 
 
 def shortened(text: str | None) -> str | None:
@@ -71,16 +70,11 @@ def _number(item: Record, path: str, owner: str = "") -> float | None:
     return None if value is None else as_number(value, owner + path)
 
 
-def _names(item: Record, key: str) -> list[str] | None:
-    names = item.get(key)
-    return [*map(str, names)] if type(names) is list and names else None
-
-
 def _findings(item: Record, owner: str = "") -> Record:
     """What the checks, the terms and the judge found in a candidate or a pair."""
     unrepaired = item.get("unrepaired")
     return {
-        **{key: _names(item, key) for key in _FLAWS},
+        **{key: strings_in(item.get(key)) or None for key in FLAW_FIELDS},
         "unrepaired": shortened(unrepaired) if type(unrepaired) is str else None,
         "judge": _number(item, "signals.judge", owner),
         "machine_edit": _machine_edit(item),
@@ -108,7 +102,9 @@ def _machine_edit(item: Record) -> Record | None:
 
 def _inherited(edit: Record, original: Record) -> list[str]:
     """An editor is not to blame for what the translation already had."""
-    return [name for key in _FLAWS for name in edit.get(key, ()) if name in original.get(key, ())]
+    return [
+        name for key in FLAW_FIELDS for name in edit.get(key, ()) if name in original.get(key, ())
+    ]
 
 
 def _segment(record: Record) -> Record:
@@ -185,7 +181,7 @@ def _pair(record: Record) -> Record:
         **{key: label_of(record, key) for key in labels},
         **{key: _number(record, key) for key in ("confidence", "predicted_score", "pair_score")},
         "audit": record.get("audit") is True or None,
-        "inherited": [name for key in _FLAWS for name in _names(record, key) or ()] or None,
+        "inherited": [name for key in FLAW_FIELDS for name in strings_in(record.get(key))] or None,
         **{key: _name(record.get(key)) for key in ("translator", "editor", "route")},
         **_findings(record),
     }

@@ -10,16 +10,8 @@ from collections.abc import Hashable, Iterable
 from corank_tools.text import printf
 
 _SAME_TYPE = str.maketrans("ioxXFeEgG", "duuufffff")
-_LIKE_C = {
-    "c",
-    "objc",
-    "awk",
-    "javascript",
-    "perl",
-    "php",
-    "tcl",
-    "go",
-}  # they can number their fields
+# These can number their fields.
+_LIKE_C = {"c", "objc", "awk", "javascript", "perl", "php", "tcl", "go"}
 _BRACES = r"\{\{|\}\}|\{[^{}]*\}|[{}]"
 _FIELDS = {
     "python-brace": _BRACES,

@@ -54,12 +54,14 @@ class Example(NamedTuple):
     def tokens(self) -> tuple[list[str], list[str]]:
         return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
 
-    def read(self, aligners: dict[str, Aligner]) -> tuple[Reading | None, list[float]]:
-        """What the corpus's words say of it, and all of its features."""
+    def read(self, aligners: dict[str, Aligner]) -> Reading | None:
+        """What the corpus's words say of it."""
         aligner = aligners.get(self.languages)
-        reading = None if aligner is None else aligner.read(*self.tokens())
+        return None if aligner is None else aligner.read(*self.tokens())
+
+    def features(self, reading: Reading | None) -> list[float]:
         source_lang, target_lang = self.languages.split("-")
-        return reading, features_of(self.source, self.text, (source_lang, target_lang), reading)
+        return features_of(self.source, self.text, (source_lang, target_lang), reading)
 
 
 def languages_of(record: Record) -> str:
@@ -97,7 +99,8 @@ class Sample:
         scores: dict[str, list[float]] = defaultdict(list)
         for _, example in self._examples.items():
             if len(scores[example.languages]) < _SCORED_PAIRS:
-                scores[example.languages].append(score(example.read(aligners)[1], 0, None))
+                features = example.features(example.read(aligners))
+                scores[example.languages].append(score(features, 0, None))
         cleanness = {key: weights.cleanness(scores[key]) for key in sorted(scores)}
         return RelatednessModel(aligners, weights, cleanness)
 
@@ -117,12 +120,14 @@ class Relatedness:
         if not is_usable(text):
             return Scores(pair_score=0.0 if self._score and holder is record else None)
         example = Example.of(record, text)
-        reading, features = example.read(self._aligners)
+        reading = example.read(self._aligners)
         related = reading.log_odds if reading and reading.is_long_enough else None
         if self._score is None or holder is not record:
             return Scores(related, None, related is not None and related <= 0)
         judged = judge_score(signals_of(record)) if "signals" in record else None
-        score = self._score(features, self._cleanness.get(example.languages, 0), judged)
+        score = self._score(
+            example.features(reading), self._cleanness.get(example.languages, 0), judged
+        )
         if related is not None and judged is None:
             # The trees know near misses. A plain swap may look right in all but its words.
             score = min(score, chance(related + _BENEFIT_OF_DOUBT))

@@ -26,9 +26,8 @@ _IMPERIAL = re.compile(  # a group for each unit, and the last for all others
     r"|square|折|亩|里|斤|坪)"
 )
 _WORDS_TO_UNIT = 3  # as in "50 or so miles"
-_COUNTS_FROM_DAWN = frozenset(
-    {"sw", "am", "ti", "om", "so", "lg", "rw"}
-)  # seven o'clock is hour one
+# In these, seven o'clock is hour one.
+_COUNTS_FROM_DAWN = frozenset({"sw", "am", "ti", "om", "so", "lg", "rw"})
 _HOURS = re.compile(
     r"[ap]m?|o|h|u|uhr|uur|h?or[ae]s?|h[eo]ures?|hours|hrs|hod\w*|ч\w*|[時时点點시].*"
 )

@@ -28,6 +28,9 @@ class Lapses(NamedTuple):
     forbidden_used: list[str]
 
 
+FLAW_FIELDS = ("faults", *Lapses._fields)  # lists, which a sound text lacks
+
+
 def terms_of(record: Record) -> Terms:
     """Check and return a record's terms, of which there may be none."""
     given, forbidden = record.get("terms"), record.get("forbidden_terms")

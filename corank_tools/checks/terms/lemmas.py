@@ -5,9 +5,8 @@ from functools import cache, lru_cache
 from corank_tools.checks.terms.words import folded
 
 _ITS_CODES = {"no": "nb", **dict.fromkeys(("bs", "hr", "sr"), "hbs")}
-_UNINFLECTED = frozenset(
-    {"zh", "yue", "ja", "vi", "th", "lo", "km", "my"}
-)  # or only at a stem's end
+# These inflect not at all, or only at a stem's end.
+_UNINFLECTED = frozenset({"zh", "yue", "ja", "vi", "th", "lo", "km", "my"})
 
 
 @cache

@@ -36,9 +36,8 @@ def _decoded(name: str, data: bytes) -> str:
 def _delimited(name: str, text: str) -> list[Row]:
     split = text.split("\n")
     lines = [(n, line) for n, line in enumerate(split, 1) if not line.startswith(("# ", "sep="))]
-    if squeezed(split[0]).startswith(
-        _OMEGAT
-    ):  # its third column is a comment, and it has no header
+    if squeezed(split[0]).startswith(_OMEGAT):
+        # Its third column is a comment, and it has no header.
         return [row._replace(cells=row.cells[:2]) for row in split_rows(lines, "\t", False)]
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:

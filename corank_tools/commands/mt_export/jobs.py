@@ -1,11 +1,16 @@
-import os
 from typing import Annotated
 
 from corank_tools.checks.verdict import REVIEW_BELOW
 from corank_tools.commands.common import command
 from corank_tools.commands.file_flags import input_file
 from corank_tools.commands.flags import flag, option, usage_error
-from corank_tools.commands.mt_export.shared import RECORD_FLAGS, SourceLang, TargetLang, app
+from corank_tools.commands.mt_export.shared import (
+    RECORD_FLAGS,
+    SourceLang,
+    TargetLang,
+    app,
+    refuse_terminal,
+)
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.text_files import Source
 from corank_tools.export.deliveries import Deliveries
@@ -63,8 +68,8 @@ def xliff(
             file.finish()
         return
     job = Job(Source.of(into), overwrite, target_lang, stream.note)
-    if job.document.is_package and os.isatty(stream.output.descriptor):
-        usage_error("a zip is not text; redirect it, or give --output FILE")
+    if job.document.is_package:
+        refuse_terminal(stream, "a zip")
     deliveries.export(stream, rows, job.deliver)
     _write_copy(stream, job.as_bytes(), into)
 

@@ -1,11 +1,13 @@
 """The flags that choose the rows and the fields, in every format."""
 
+import os
 from dataclasses import replace
 from typing import Annotated, Literal
 
 from corank_tools.commands.common import new_app
 from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.core.shares import share_in
+from corank_tools.core.stream.engine import Stream
 from corank_tools.export.fields import Filter
 from corank_tools.export.rows import Rows
 
@@ -77,3 +79,8 @@ def named_paths_in(fields: list[str] | None, default: list[str]) -> dict[str, st
     if len(named) < len(paths):
         usage_error("--fields names a column twice")
     return named
+
+
+def refuse_terminal(stream: Stream, what: str) -> None:
+    if os.isatty(stream.output.descriptor):
+        usage_error(f"{what} is not text; redirect it, or give --output FILE")

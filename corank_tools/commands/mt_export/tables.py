@@ -1,20 +1,25 @@
-import os
 from dataclasses import replace
 from itertools import count
 from typing import Annotated
 
 from corank_tools.checks.problems import problems_in
+from corank_tools.checks.terms.fields import FLAW_FIELDS
 from corank_tools.commands.common import command
 from corank_tools.commands.file_flags import output_file
 from corank_tools.commands.flags import flag, usage_error
-from corank_tools.commands.mt_export.shared import ROW_FLAGS, Fields, app, named_paths_in, paths_in
+from corank_tools.commands.mt_export.shared import (
+    ROW_FLAGS,
+    Fields,
+    app,
+    named_paths_in,
+    paths_in,
+    refuse_terminal,
+)
 from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.export.fields import TARGET, cell_of, plain_line, value_of
 from corank_tools.export.rows import Rows
-
-_ONLY_IF_ANY = ("faults", "missing_terms", "forbidden_used")
 
 
 def _values(paths: dict[str, str], record: Record, candidate: Record | None) -> Record:
@@ -107,8 +112,7 @@ def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
     from corank_tools.formats.json.parquet import ParquetWriter
 
-    if os.isatty(stream.output.descriptor):
-        usage_error("Parquet is not text; redirect it, or give --output FILE")
+    refuse_terminal(stream, "Parquet")
     paths = named_paths_in(fields, ["source", TARGET])
     table, stream.jobs = ParquetWriter(list(paths)), 1  # Arrow's threads must not be forked
     rows.export(stream, lambda *row: encode_line(_values(paths, *row)), table.add, paths.values())
@@ -126,13 +130,12 @@ def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A workbook of each fault and breach for a reviewer, or of the fields that you name."""
     from corank_tools.formats.tables.xlsx_writer import Sheet, Value, storable
 
-    if os.isatty(stream.output.descriptor):
-        usage_error("a workbook is not text; redirect it, or give --output FILE")
+    refuse_terminal(stream, "a workbook")
     paths = named_paths_in(fields, [])
     sheet, numbers = Sheet(list(paths) or ["where", "source", "translation", "problem"]), count(1)
 
     def cell(record: Record, path: str, candidate: Record | None) -> Value:
-        if path in _ONLY_IF_ANY and path not in record and candidate is None:
+        if path in FLAW_FIELDS and path not in record and candidate is None:
             return ""
         value = value_of(record, path, candidate)
         is_exact = type(value) is float or (type(value) is int and abs(value) < 10**15)

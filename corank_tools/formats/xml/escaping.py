@@ -6,7 +6,7 @@ from html import escape
 from corank_tools.core.errors import RecordError
 from corank_tools.text.languages import language_of
 
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def language_code(code: str | None, side: str, kind: str = "TMX") -> str:
@@ -20,7 +20,7 @@ def language_code(code: str | None, side: str, kind: str = "TMX") -> str:
 
 
 def escaped(text: str, what: str) -> str:
-    if found := _NOT_XML.search(text):
+    if found := NOT_XML.search(text):
         raise RecordError(f"{what}: XML cannot hold the character U+{ord(found[0]):04X}")
     return escape(text, quote=False).replace("\r", "&#13;")  # a parser would read a raw CR as LF
 

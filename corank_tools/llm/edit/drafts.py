@@ -1,7 +1,6 @@
 """A record's draft: what is sent about it, whether an edit will do, and where the edit goes."""
 
 import math
-import re
 from functools import cached_property
 from itertools import count, islice
 
@@ -17,11 +16,11 @@ from corank_tools.core.states import FINISHED_STATES
 from corank_tools.core.translations import checked_translations, winner_in
 from corank_tools.export.fields import winning_text
 from corank_tools.export.rows import ranking
+from corank_tools.formats.xml.escaping import NOT_XML
 from corank_tools.llm.edit.prompt import Edit
 from corank_tools.llm.prompt import Question, is_readable
 
 MAX_OTHERS = 4
-CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # no XML file could take these
 AFRESH = "There was no usable draft, so this was translated afresh."
 # Authors, references and people's post-edits are not among these.
 _CONTEXT = (
@@ -126,7 +125,7 @@ class Draft:
             faults = self._faults_beside(text, [self.text or "", *self._others])
         found = dict(zip(faults, causes(self._record, text, faults)))
         source = self._record["source"]
-        if {*CONTROL.findall(text)} - {*source}:
+        if {*NOT_XML.findall(text)} - {*source}:
             found["control characters"] = "it has a control character"
         if self.text and text.count("\n") != self.text.count("\n") == source.count("\n"):
             found["line breaks"] = "its line breaks are not the source's"

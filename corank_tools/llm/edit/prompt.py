@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from corank_tools.core.records import Record
-from corank_tools.llm.prompt import Prompt, Question, Ticket, object_of
+from corank_tools.llm.prompt import Prompt, Question, Ticket, object_of, system_message
 from corank_tools.llm.spending import rough_tokens
 
 # Any change to these words makes every cached edit a miss, and users pay again.
@@ -28,7 +28,6 @@ number or term. Check against the source, since all the attempts may share an er
 If the draft needs no change, return it as it is. If "draft" is null, translate the source yourself.
 If there is a "refused" key, it has your earlier answer and the reason why that could not be used. \
 Answer again without that flaw."""
-_STYLE_GUIDE = "The client's style guide follows. Count a breach of it as an error."
 _ANSWER = """\
 Answer with one JSON object and nothing else. Its first key, "errors", lists what was wrong with \
 the draft in short English sentences, and may be empty. Its second key, "text", is the edited \
@@ -50,8 +49,7 @@ class EditPrompt(Prompt):
     NAME, LAST_KEY, TAG = "edit", "text", "-edit"
 
     def __init__(self, llm: str, instructions: str | None, max_tokens: int) -> None:
-        guide = [_STYLE_GUIDE, instructions.strip()] if instructions else []
-        super().__init__(llm, "\n\n".join([_TASK, *guide, _ANSWER]), max_tokens)
+        super().__init__(llm, system_message(_TASK, instructions, _ANSWER), max_tokens)
 
     def keys(self, question: Question) -> list[str]:
         return [key := self.key(question), self._key_if_cut_off(key)]

@@ -1,6 +1,5 @@
 """mt-edit: which records are edited, and what becomes of each answer."""
 
-import math
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,10 +10,12 @@ from corank_tools.core import records
 from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, as_number
+from corank_tools.core.shares import size_of_share
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import checked_translations
-from corank_tools.llm.edit.drafts import CONTROL, Draft
+from corank_tools.formats.xml.escaping import NOT_XML
+from corank_tools.llm.edit.drafts import Draft
 from corank_tools.llm.edit.prompt import Edit, EditPrompt
 from corank_tools.llm.prompt import Prompt, Question, is_readable
 from corank_tools.llm.task import Progress, Task
@@ -52,8 +53,9 @@ class Editor(Task):
             draft, has_source = Draft(record), is_readable(record.get("source"))
             corpus.tally(Progress).records += 1
             corpus.tally(Progress).no_source += not has_source
-            corpus.tally(_Counts).final += has_source and draft.is_final
-            if draft.is_final or not has_source:
+            is_final = draft.is_final
+            corpus.tally(_Counts).final += has_source and is_final
+            if is_final or not has_source:
                 return _NOT_FOR_EDITING, 0
             if draft.faults or draft.breaches:
                 return _FLAWED, -bool(draft.faults)
@@ -138,7 +140,7 @@ class Editor(Task):
 
 
 def _one_line(sentence: str) -> str:
-    return " ".join(CONTROL.sub(" ", sentence).split())
+    return " ".join(NOT_XML.sub(" ", sentence).split())
 
 
 def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
@@ -155,7 +157,7 @@ def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
         own = values[kinds == kind]
         ranks = sum(np.sort(own).searchsorted(own, side) for side in ("left", "right")) / 2
         standing[kinds == kind] = ranks / max(len(own), 1) if kind else own / 100
-    size = max(math.floor(share * is_open.sum() + 0.5), bool(share and is_open.any()))
+    size = size_of_share(share, int(is_open.sum()))
     chosen = np.zeros(len(kinds), bool)
     chosen[np.argsort(standing, kind="stable")[:size]] = True
     return chosen.tobytes()

@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 
 from corank_tools.core.records import Record
-from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Ticket, object_of
+from corank_tools.llm.prompt import NoAnswer, Prompt, Question, Ticket, object_of, system_message
 
 # Any change to these words makes every cached answer a miss, and users pay again.
 _TASK = """\
@@ -34,7 +34,6 @@ Score each translation from 0 to 100:
 10 to 39: much of the meaning is lost.
 0 to 9: it is no translation of the source, or is in the wrong language.
 Give equal scores only to translations that are equally good."""
-_STYLE_GUIDE = "The client's style guide follows. Count a breach of it as an error."
 _ANSWER = """\
 Answer with one JSON object and nothing else. Its key "scores" maps every label to a whole number, \
 in the form {"scores": {"A": <number>, "B": <number>}}."""
@@ -57,8 +56,7 @@ class JudgePrompt(Prompt):
     NAME = LAST_KEY = "scores"
 
     def __init__(self, llm: str, instructions: str | None, max_tokens: int, seed: int) -> None:
-        guide = [_STYLE_GUIDE, instructions.strip()] if instructions else []
-        super().__init__(llm, "\n\n".join([_TASK, *guide, _ANSWER]), max_tokens, seed)
+        super().__init__(llm, system_message(_TASK, instructions, _ANSWER), max_tokens, seed)
 
     def data_and_schema(self, question: Question) -> tuple[Record, Record]:
         order = _text_order(self.ticket(question))

@@ -47,7 +47,7 @@ def _features(examples: list[Example]) -> Floats:
     for example in examples:
         sample.add(example)
     aligners = sample.aligners()
-    return np.array([example.read(aligners)[1] for example in examples])
+    return np.array([example.features(example.read(aligners)) for example in examples])
 
 
 def crawls(data: Path) -> Iterator[Measured]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from corank_tools.core.records import Record, field
+from corank_tools.core.signals import JUDGE
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.consensus.weights import Weights
-from corank_tools.selection.signals.catalogue import ESTIMATE, JUDGE, REPUTATION
+from corank_tools.selection.signals.catalogue import ESTIMATE, REPUTATION
 from corank_tools.selection.signals.estimates import LearntEstimate
 
 JUDGE_FIELD = "signals.judge"

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, as_number, field
+from corank_tools.core.signals import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.signals.catalogue import ESTIMATE, JUDGE, NEURAL
+from corank_tools.selection.signals.catalogue import ESTIMATE, NEURAL
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.text.markup import comparer
 from corank_tools.text.similarity import SIMILARITIES

@@ -13,6 +13,7 @@ from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, as_segment, candidates_of
 from corank_tools.core.sampling import Reservoir
+from corank_tools.core.signals import JUDGE
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.consensus import calibration
@@ -34,7 +35,7 @@ from corank_tools.selection.consensus.weights import fitted_weights
 from corank_tools.selection.documents.runs import Runs, gather_in_order
 from corank_tools.selection.pool import Pool, Viewer, competing
 from corank_tools.selection.rounds.joining import Rounds, id_digest, note_segment, refusing_rounds
-from corank_tools.selection.signals.catalogue import JUDGE, tasks_among
+from corank_tools.selection.signals.catalogue import tasks_among
 from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
 from corank_tools.text.similarity import SimilarityName, TfIdf

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from itertools import chain
 from zlib import crc32
 
@@ -16,7 +15,7 @@ from corank_tools.core.answers import add_answers
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, as_segment, candidates_of, name_of, references_of
-from corank_tools.core.sameness import squeezed
+from corank_tools.core.sameness import digest_of, squeezed
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
@@ -26,13 +25,9 @@ _LANGUAGES = ("source_lang", "target_lang")
 _SUBJECT = ("source", *_LANGUAGES, "doc", "context", "plural")
 
 
-def _digest(value: object) -> int:
-    return int.from_bytes(blake2b(repr(value).encode(), digest_size=8).digest()) or 1
-
-
 def id_digest(record: Record) -> int:
     """0 for a record with no id."""
-    return 0 if (name := name_of(record.get("id"))) is None else _digest(name)
+    return 0 if (name := name_of(record.get("id"))) is None else digest_of(name) or 1
 
 
 def _subject(record: Record) -> list[str]:

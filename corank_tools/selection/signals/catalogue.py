@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from corank_tools.core.arrays import Floats
+from corank_tools.core.signals import JUDGE
 from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.selection.signals.kinds import (
@@ -29,7 +30,6 @@ Measure = Callable[[SignalContext], Floats]
 Direction = Literal[1, 0, -1]
 
 ESTIMATE, REPUTATION = "qe:", "record:"
-JUDGE = "judge"
 
 
 class Signal(NamedTuple):
