@@ -12,7 +12,7 @@ from corank_tools import sample
 from corank_tools.selection.signals.neural.fluency import fluency_signals
 from corank_tools.selection.signals.neural.runtime import in_pytorch
 from corank_tools.selection.signals.workflow import FLUENCY_MODEL
-from support import failure, output, read, records, segment, shell, texts, warned, winners
+from support import failure, output, read, records, segment, texts, warned, winners
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BOTH = f"mt-signals -q --device cpu --fluency --adequacy-model {MINILM}"
@@ -135,7 +135,7 @@ def test_a_models_own_code_is_never_run(tmp_path):
         '{"model_type": "own",'
         ' "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}'
     )
-    assert shell(f"yes | mt-signals --fluency-model {tmp_path} {sample.CROWD}").stdout == b""
+    assert str(tmp_path) in failure(f"yes | mt-signals --fluency-model {tmp_path} {sample.CROWD}")
     assert not (tmp_path / "ran").exists()
 
 
