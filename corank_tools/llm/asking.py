@@ -23,6 +23,7 @@ _TROUBLES_IN_A_ROW = 30  # the server's, whenever they come
 
 _GRACE_SECONDS, _POLL_SECONDS = 10, 0.1
 _Asked = Future[tuple[str, Any]]
+Dialogue = Iterator[Question]  # each is drawn only once the one before has its answer
 
 
 class _Unasked(Exception):
@@ -75,53 +76,60 @@ class Asker:
         self._lock = threading.Lock()
         self._troubles = 0
         self._deadline = math.inf
+        self._waiting: dict[_Asked, Dialogue] = {}
 
     def ask_all(
         self,
-        questions: Iterable[Question],
+        dialogues: Iterable[Dialogue],
         concurrency: int,
         on_progress: Callable[[int, float], None],
     ) -> None:
         """In any order, so that a slow answer holds up no other."""
-        waiting: set[_Asked] = set()
-        started = time.monotonic()
-        pool = ThreadPoolExecutor(concurrency, initializer=_block_sigpipe)
+        waiting, started = self._waiting, time.monotonic()
+        most = 2 * concurrency  # so that no thread waits while this one keeps and checks answers
+        self._pool = ThreadPoolExecutor(concurrency, initializer=_block_sigpipe)
         with _deferring_signals(self._wind_down):
             try:
-                for count, question in enumerate(questions, 1):
+                for count, dialogue in enumerate(dialogues, 1):
                     if self.budget <= 0:
                         break
-                    # Another shard may have asked it since.
-                    if self.cache.get(self.prompt.keys(question)) is None:
-                        waiting.add(pool.submit(self._ask, question))
-                    if len(waiting) > concurrency:
-                        while len(waiting) > concurrency:
-                            self._collect(waiting)
+                    self._go_on(dialogue)
+                    if len(waiting) >= most:
+                        while len(waiting) >= most:
+                            self._collect()
                         on_progress(count - len(waiting), time.monotonic() - started)
                 while waiting:
-                    self._collect(waiting)
+                    self._collect()
             finally:
                 self.budget = 0
                 while waiting:  # these are paid for, even if the run has failed
-                    self._keep_finished(waiting)
-                pool.shutdown(wait=False)
+                    self._keep_finished()
+                self._pool.shutdown(wait=False)
+
+    def _go_on(self, dialogue: Dialogue) -> None:
+        for question in dialogue:
+            # Another shard may have asked it since.
+            if self.cache.get(self.prompt.keys(question)) is None:
+                self._waiting[self._pool.submit(self._ask, question)] = dialogue
+                return
 
     def _wind_down(self) -> None:
         self.budget, self._deadline = 0, time.monotonic() + _GRACE_SECONDS
 
-    def _keep_finished(self, waiting: set[_Asked]) -> list[BaseException | None]:
-        finished = wait(waiting, _POLL_SECONDS, FIRST_COMPLETED).done
-        waiting -= finished
+    def _keep_finished(self) -> list[tuple[BaseException | None, Dialogue]]:
+        finished = wait(self._waiting, _POLL_SECONDS, FIRST_COMPLETED).done
+        outcomes = [(future.exception(), self._waiting.pop(future)) for future in finished]
         if time.monotonic() > self._deadline:
-            waiting.clear()
+            self._waiting.clear()
         if finished:
             self.cache.put(future.result() for future in finished if future.exception() is None)
-        return [future.exception() for future in finished]
+        return outcomes
 
-    def _collect(self, waiting: set[_Asked]) -> None:
-        for failure in self._keep_finished(waiting):
+    def _collect(self) -> None:
+        for failure, dialogue in self._keep_finished():
             if failure is None:
                 self.has_answers, self._troubles = True, 0
+                self._go_on(dialogue)
             elif isinstance(failure, NoAnswer):
                 self.spending.add_failure(self.endpoint.without_key(str(failure)))
                 self._troubles += isinstance(failure, ServerTrouble)

@@ -4,14 +4,15 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.cache_folder import cache_folder
-from corank_tools.core.errors import InputError, UsageError, at_most_one
+from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.corpus import Corpus
@@ -19,7 +20,7 @@ from corank_tools.core.stream.tally import Tally
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.llm.batch import batch_request, read_results
 from corank_tools.llm.cache import open_cache
-from corank_tools.llm.pending import Pending
+from corank_tools.llm.pending import Pending, Placed
 from corank_tools.llm.prompt import Prompt, Question
 from corank_tools.llm.spending import Spending
 
@@ -57,7 +58,7 @@ class Task(ABC):
     reject: Reject = refuse  # for the lines of `results`
 
     DONE: ClassVar[str]  # what becomes of a record
-    ROUNDS: ClassVar[int] = 1  # an answer may lead to another question
+    ASKS_AGAIN: ClassVar[bool] = False  # whether an answer may lead to a second question
     ANSWERS_ARE_TEXTS: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -69,7 +70,6 @@ class Task(ABC):
             raise UsageError("--llm needs a name, and --timeout a time above 0")
         self._prompt = self._new_prompt()
         self._spending, self._hits = Spending(), 0
-        self._budget = math.inf if self.max_requests is None else self.max_requests
 
     @abstractmethod
     def _new_prompt(self) -> Prompt: ...
@@ -80,7 +80,7 @@ class Task(ABC):
 
     @abstractmethod
     def _questions(self, position: int, record: Record) -> list[Question]:
-        """Those about a record so far, one for each round. Only the last may lack an answer."""
+        """Those about a record so far. Only the last may lack an answer."""
 
     @abstractmethod
     def _answered(self, corpus: Corpus, position: int, record: Record) -> Record:
@@ -101,12 +101,10 @@ class Task(ABC):
         """Write each record with its result."""
         url = None if self.results else _checked_url(self.base_url)
         with self._surveyed(corpus):
-            for number in range(1, self.ROUNDS + 1):
-                with self._pending(corpus, number) as pending:
-                    if url is not None and len(pending):
-                        self._ask(corpus, url, pending, number > 1)
-                    if number == 1:
-                        self._check_any_answered(corpus, pending)
+            with self._pending(corpus) as pending:
+                if url is not None and len(pending):
+                    self._ask(corpus, url, pending)
+                self._check_any_answered(corpus, pending)
             corpus.replay(lambda position, record: self._answered(corpus, position, record))
         self._warn(corpus)
         counts = corpus.tally(Progress)
@@ -119,7 +117,7 @@ class Task(ABC):
     def rehearse(self, corpus: Corpus, write: Callable[[Record], object]) -> str:
         """Give `write` each request that a run would send, and return what they would cost."""
         cost = Spending()
-        with self._surveyed(corpus), self._pending(corpus, 1) as pending:
+        with self._surveyed(corpus), self._pending(corpus) as pending:
             for question in pending:
                 if cost.requests == self.max_requests:
                     break
@@ -141,41 +139,52 @@ class Task(ABC):
             yield
 
     @contextmanager
-    def _pending(self, corpus: Corpus, round_number: int) -> Iterator[Pending]:
-        """A question that failed in one round is not asked again in the next."""
+    def _pending(self, corpus: Corpus) -> Iterator[Pending]:
+        def note(position: int, record: Record) -> tuple[list[Question], Placed | None]:
+            return self._questions(position, record), (
+                position,
+                record,
+            ) if self.ASKS_AGAIN else None
+
         with open_store() as scratch:
             pending = Pending(scratch)
-            for questions in corpus.revisit(self._questions):
+            for questions, about in corpus.revisit(note):
                 is_open = bool(questions) and self._answer(questions[-1]) is None
-                if is_open and len(questions) >= round_number:
-                    pending.add(self._prompt.key(questions[-1]), questions[-1])
-                if round_number == 1:
-                    self._hits += len(questions) - is_open
+                if is_open:
+                    pending.add(self._prompt.key(questions[-1]), questions[-1], about)
+                self._hits += len(questions) - is_open
             yield pending
 
-    def _ask(self, corpus: Corpus, url: str, pending: Pending, is_later: bool) -> None:
+    def _dialogue(self, question: Question, about: Iterator[Placed]) -> Iterator[Question]:
+        """An answer is checked as it arrives, so that the server never waits for the checks."""
+        yield question
+        for position, record in about:
+            with suppress(RecordError):  # the last pass meets it too, and names its line
+                yield from self._questions(position, record)[1:]
+
+    def _ask(self, corpus: Corpus, url: str, pending: Pending) -> None:
         # The client takes a second to load, which a cached run is spared.
         from corank_tools.llm.asking import Asker
         from corank_tools.llm.endpoint import Endpoint
 
-        total, has_answers = int(min(len(pending), self._budget)), is_later or self._hits > 0
+        budget = math.inf if self.max_requests is None else self.max_requests
+        total = int(min(len(pending), budget))
 
         def show_progress(done: int, seconds: float) -> None:
             corpus.time_left(min(done, total), total, seconds)
 
-        before = self._spending.requests
+        dialogues = starmap(self._dialogue, pending.with_records())
         with closing(Endpoint(url, self.timeout)) as endpoint:
             Asker(
                 endpoint,
                 self._prompt,
                 self._cache,
                 self._spending,
-                self._budget,
-                has_answers,
+                budget,
+                self._hits > 0,
                 self.DONE,
-            ).ask_all(pending, self.concurrency, show_progress)
-        self._budget -= self._spending.requests - before
-        if endpoint.left_out and not is_later:
+            ).ask_all(dialogues, self.concurrency, show_progress)
+        if endpoint.left_out:
             names = " and ".join(sorted(endpoint.left_out))
             corpus.report(f"the server would answer only without {names}")
 

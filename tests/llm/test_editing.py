@@ -2,6 +2,7 @@
 
 import json
 import stat
+import threading
 
 import pytest
 
@@ -107,6 +108,28 @@ def test_a_flawed_edit_is_asked_for_once_more_and_then_dropped(
     first, second = map(asked, server.requests)
     assert "refused" not in first
     assert reason in second["refused"]["reason"]
+
+
+def test_a_second_try_does_not_wait_for_other_answers(editor, server):
+    slow, tried_again = PAIR | {"context": "slow"}, threading.Event()
+
+    def answer(request):
+        if "refused" in asked(request):
+            tried_again.set()
+            return edit(RIGHT)
+        return edit(RIGHT if "context" in asked(request) and tried_again.wait(30) else " ")
+
+    server.answer = answer
+    assert [pair["post_edit"] for pair in records(editor, [slow, PAIR, PAIR])] == [RIGHT] * 3
+    assert len(server.requests) == 3
+
+
+def test_records_that_share_a_question_have_its_answer_checked_apart(editor, server):
+    pair = PAIR | {"source": f"{SOURCE} %s", "mt": f"{DRAFT} %s"}
+    server.answer = lambda request: edit(RIGHT + " %s" * ("refused" in asked(request)))
+    done = records(editor, [pair | {"ignored_faults": ["placeholders"]}, pair])
+    assert [each["post_edit"] for each in done] == [RIGHT, f"{RIGHT} %s"]
+    assert len(server.requests) == 2
 
 
 def test_a_mended_second_answer_is_used_by_batch_too(editor, tmp_path):

@@ -39,8 +39,6 @@ class Draft:
         self._verdicts = Verdicts(record)
         self.holder = record if self._is_pair else self._winner()
         text = self.holder.get(translations.key)
-        is_pair, verdicts = self._is_pair, self._verdicts
-        self.faults = verdicts.on_mt().faults if is_pair else verdicts.faults_in(self.holder)
         has_draft = is_readable(text) and (self._is_pair or not self.faults)
         self.text: str | None = text if has_draft else None
         if (
@@ -49,6 +47,11 @@ class Draft:
             and self.holder.get("text") == record["selected"]["text"]
         ):
             self.text = winning_text(record)
+
+    @cached_property
+    def faults(self) -> list[str]:
+        verdicts = self._verdicts
+        return verdicts.on_mt().faults if self._is_pair else verdicts.faults_in(self.holder)
 
     def _winner(self) -> Record:
         if selection_of(self._record)["text"] is None:

@@ -20,6 +20,7 @@ from corank_tools.llm.edit.prompt import Edit, EditPrompt
 from corank_tools.llm.prompt import Prompt, Question, is_readable
 from corank_tools.llm.task import Progress, Task
 
+_TRIES = 2
 # How good a draft is thought to be, by the best witness that has seen it.
 _WITNESSES = ("signals.judge", "predicted_score", "selected.confidence", "pair_score", "confidence")
 _FLAWED, _UNKNOWN, _NOT_FOR_EDITING = len(_WITNESSES), len(_WITNESSES) + 1, len(_WITNESSES) + 2
@@ -37,7 +38,7 @@ class _Counts(Tally):
 class Editor(Task):
     worst: float | None = None
 
-    DONE, ROUNDS, ANSWERS_ARE_TEXTS = "edited", 2, True
+    DONE, ASKS_AGAIN, ANSWERS_ARE_TEXTS = "edited", True, True
 
     def _new_prompt(self) -> Prompt:
         return EditPrompt(self.llm, self.instructions, self.max_tokens)
@@ -57,7 +58,10 @@ class Editor(Task):
             corpus.tally(_Counts).final += has_source and is_final
             if is_final or not has_source:
                 return _NOT_FOR_EDITING, 0
-            if draft.faults or draft.breaches:
+            breaches = draft.breaches  # this also checks the record's terms and length limit
+            if self.worst is None:
+                return _UNKNOWN, 0
+            if draft.faults or breaches:
                 return _FLAWED, -bool(draft.faults)
             for kind, path in enumerate(_WITNESSES):
                 if (x := records.field(record | draft.holder, path, None)) is not None:
@@ -81,7 +85,7 @@ class Editor(Task):
     def _attempts(self, position: int, draft: Draft) -> tuple[list[Question], dict[str, str]]:
         """The questions so far, and the flaws of the last one's answer."""
         questions, refused = [], None
-        for _ in range(self.ROUNDS):
+        for _ in range(_TRIES):
             questions.append(draft.question(refused))
             keys = self._prompt.keys(questions[-1])
             if (edit := self._edit(draft, keys)) is None:
