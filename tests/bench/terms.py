@@ -80,7 +80,9 @@ def large_glossary():
     phrases = (" ".join(rng.sample(english[:5000], rng.randint(2, 3))) for _ in range(50_000))
     rows = (f"{term}\t{rng.choice(german)}\n" for term in (*english[500:], *phrases))
     Path("large.tsv").write_text("".join(rows))
-    segments = islice(cycle(without_terms(corpus_at(TERMS))), 10_000)
+    copies = islice(cycle(without_terms(corpus_at(TERMS))), 10_000)
+    # With the same id, consensus would join the copies into one segment.
+    segments = (record | {"id": number} for number, record in enumerate(copies))
     Path("many.jsonl").write_bytes(b"".join(map(encode_line, segments)))
     plain, with_terms = (
         cpu_seconds(f"consensus -j 1 {flags} many.jsonl") for flags in ("", "--glossary large.tsv")
