@@ -134,16 +134,24 @@ relabel: $(INSTALLED) ## IN=edits.jsonl OUT=dir [SIGNALS=--adequacy] [FLAGS='--m
 	  | binqe-label $(FLAGS) --report "$$draft/report.json" > "$$draft/labelled.jsonl"; \
 	cat "$$draft/report.json"; $(call publish_in,"$$OUT")
 
+# The test set is read first, so that a mistake in it wastes no hours. A pipe can be read only once.
 clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [LANGS=en:de] [AGAINST=FILE] [WORDS=N] [FLAGS=...]: make a training set
 	@[ -n "$$SOURCE" ] || $(need_input); $(call draft_in,"$$OUT"); \
 	languages=($${LANGS:+--source-lang "$${LANGS%:*}" --target-lang "$${LANGS#*:}"}); \
+	table() { mt-import table "$${languages[@]}" --quoting none --columns source,mt -- "$$1"; }; \
 	check() { mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" "$$@"; }; \
+	case "$$AGAINST" in \
+	  '') ;; \
+	  *.tsv | *.tsv.*) table "$$AGAINST";; \
+	  *.txt | *."$${LANGS%:*}" | *."$${LANGS#*:}") mt-import text --mt "$$AGAINST";; \
+	  *) test_set=$$AGAINST; [ -p "$$AGAINST" ] || mt-dedup --quiet --against "$$AGAINST" < /dev/null;; \
+	esac > "$$draft/.test"; \
 	case "$$IN" in \
 	  '') mt-import text "$${languages[@]}" --source "$$SOURCE" --mt "$$TARGET" | check;; \
-	  *.tsv | *.tsv.*) mt-import table "$${languages[@]}" --quoting none --columns source,mt -- "$$IN" | check;; \
+	  *.tsv | *.tsv.*) table "$$IN" | check;; \
 	  *) check -- "$$IN";; \
 	esac > "$$draft/checked.jsonl"; \
-	mt-dedup --quiet $${AGAINST:+--against "$$AGAINST"} --report "$$draft/duplicates.json" \
+	mt-dedup --quiet --against "$${test_set:-$$draft/.test}" --report "$$draft/duplicates.json" \
 	  "$$draft/checked.jsonl" > "$$draft/.unique"; \
 	mt-export tsv --quiet --fields source,mt $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
 	  > "$$draft/clean.tsv"; \

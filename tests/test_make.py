@@ -4,6 +4,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from corank_tools import sample
 from llm_server import serving
 from support import ROOT, failure, output, read
@@ -85,3 +87,34 @@ def test_clean_corpus_from_text_files_or_a_table(tmp_path):
             assert re.search(row, table)
         (row,) = read(tmp_path / "out/chat.jsonl")
         assert row["messages"][0]["content"].startswith("Translate into German: The shop")
+
+
+def clean_against(folder, test_set):
+    (folder / "in.tsv").write_text("Good morning.\tGuten Morgen.\nThank you.\tDanke.\n")
+    return f"{MAKE} clean-corpus LANGS=en:de IN={folder}/in.tsv OUT={folder}/out AGAINST={test_set}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("test.en", "\ngood morning\n"),
+        ("test.de", "Guten Morgen!\r\n"),
+        ("test.txt", "Good morning.\n"),
+        ("test.tsv", "Morning!\tGuten Morgen!\n"),
+    ],
+)
+def test_clean_corpus_takes_a_test_set_as_text_or_a_table(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    output(clean_against(tmp_path, tmp_path / name))
+    assert (tmp_path / "out/clean.tsv").read_text() == "Thank you.\tDanke.\n"
+
+
+def test_clean_corpus_takes_a_test_set_from_a_pipe(tmp_path):
+    output(clean_against(tmp_path, """<(echo '{"source": "Good morning."}')"""))
+    assert (tmp_path / "out/clean.tsv").read_text() == "Thank you.\tDanke.\n"
+
+
+def test_clean_corpus_refuses_a_bad_test_set_before_it_checks_the_corpus(tmp_path):
+    (tmp_path / "test.fr").write_text("Bonjour.\n")
+    message = failure(clean_against(tmp_path, tmp_path / "test.fr"), status=2)
+    assert "test.fr:1: invalid JSON" in message and "mt-check" not in message

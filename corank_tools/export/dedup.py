@@ -46,7 +46,8 @@ def _sides(record: Record) -> tuple[str, str]:
 
 def _texts_of_test(record: Record) -> list[str]:
     check_shared_fields(record)
-    texts = [text_field(record, key) for key in ("mt", "post_edit", "target") if record.get(key)]
+    keys = ("mt", "post_edit", "target")
+    texts = [text_field(record, key) for key in keys if record.get(key) is not None]
     texts += references_of(record)
     if is_segment(record):
         texts += [candidate["text"] for candidate in candidates_of(record)]

@@ -67,6 +67,11 @@ def test_one_side_and_languages():
     assert ct.dedup(selected) == selected[:1]
 
 
+def test_a_test_set_may_have_a_blank_line():
+    given = [pair("one", ""), pair("two", "zwei")]
+    assert ct.dedup(given, against=[{"mt": ""}, {"mt": "Zwei."}]) == given[:1]
+
+
 def test_what_a_test_set_has_goes_and_is_reported(tmp_path):
     (tmp_path / "a").write_bytes(jsonl([{"source": "One.", "references": ["Zwei."]}]))
     (tmp_path / "b").write_bytes(jsonl([pair("Drei", "Three")]))
