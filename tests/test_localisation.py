@@ -220,6 +220,7 @@ def test_any_fields_reach_a_workbook_as_they_are(tmp_path):
     [
         ({"source": "_Don’t Save", "mt": "Nicht speichern"}, "accelerator"),
         ({"source": "&Save && Quit", "mt": "Speichern && Beenden"}, "accelerator"),
+        ({"source": "Auto&save", "mt": "Automatisch speichern"}, "accelerator"),
         ({"source": "Use --force", "mt": "Nutze --forcen"}, "lacks --force"),
         ({"source": "Call open_door()", "mt": "Rufe Open_Door() auf"}, "lacks open_door"),
         ({"source": "A <b>cat</b>", "mt": "Eine <b>Katze"}, "lacks </b>"),

@@ -13,6 +13,7 @@ _LONGEST_LABEL = 70
 _AS_ASCII = str.maketrans("…’‘“”–—", ".''\"\"--")
 # Not "R&D", an entity or a part of an address.
 _AMPERSAND = re.compile(r"(?<!&)&(?![\w#]+[;=])\w(?<![A-Z]&[A-Z])")
+_ROUND_AMPERSAND = re.compile(r"([A-Za-z]{3,})&([A-Za-z]{3,})")
 _UNDERSCORED = re.compile(r"(?<![^\s(\[<>\"'-])([A-Za-z]*)_([A-Za-z]+)(?![\w(=%}]|\.\w)")
 _OPTION = re.compile(r"(?<![\w-])--[a-z][a-z\d]+(?:-[a-z\d]+)*(?![\w'’]|-\W)(?<!--\w\w)", re.ASCII)
 _FUNCTION = re.compile(r"\b[A-Za-z_]\w+(?=\(\))", re.ASCII)
@@ -36,12 +37,21 @@ def _is_marked_word(found: re.Match[str]) -> bool:
     return whole >= _COMMON_ZIPF and not has_two_words
 
 
+def _means_and(source: str) -> bool:
+    """As in "Hook&eye". Without it, "Book&marks" is still a word."""
+    if not (found := _ROUND_AMPERSAND.search(source)) or not (english := word_list("en")):
+        return False
+    start, end = found[1].lower(), found[2].lower()
+    whole, *halves = english.zipfs([start + end, start, end])
+    return not whole and min(halves) >= _COMMON_ZIPF
+
+
 def lost_accelerator(source: str, text: str) -> str | None:
     if len(source) > _LONGEST_LABEL or not source.translate(_AS_ASCII).isascii():
         return None
     source, text = source.replace("&&", "and"), text.replace("&&", "")
     if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
-        return "lacks the accelerator &"
+        return None if _means_and(source) else "lacks the accelerator &"
     found = _UNDERSCORED.search(source) if source.count("_") == 1 and "_" not in text else None
     return "lacks the accelerator _" if found and _is_marked_word(found) else None
 
