@@ -43,6 +43,12 @@ def columns_of(header: list[str]) -> list[Column] | None:
     return columns if len({c.language for c in columns if c.role == "term"}) > 1 else None
 
 
+def is_one_sided(header: list[str]) -> bool:
+    """As "en, status" is, whose statuses would otherwise pass for translations."""
+    roles = [_column(name.strip(), None).role for name in header]
+    return roles.count("term") == 1 and all(map(is_heading, header))
+
+
 def is_heading(name: str) -> bool:
     """Whether it is a usual name for a column beside the terms."""
     return not name.strip() or bool(_ABOUT.search(name)) or _column(name, None).role != "other"

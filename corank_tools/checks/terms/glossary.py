@@ -52,8 +52,22 @@ class _LanguagePair:
                         (self.forbidden if is_forbidden else self.allowed)[term].append(text)
                     if is_forbidden and all(other.language in targets for other in entry):
                         self.banned.append(canonical(text))
+        self._join_spellings()
         self._source_index = cache(self._index_of_sources)
         self._banned_index = cache(lambda language: TermIndex(self.banned, language))
+
+    def _join_spellings(self) -> None:
+        """A row that only forbids is about the term that another row translates, case aside.
+
+        Left apart, whichever of them suited the source's capitals would hide the other.
+        """
+        lone = [term for term in self.forbidden if term not in self.allowed]
+        translated = {folded(term): term for term in self.allowed} if lone else {}
+        for term in lone:
+            twin = translated.get(folded(term))
+            # A name that stays, or a word that one allows and one forbids, shows two meanings.
+            if twin and {twin, *self.forbidden[term]}.isdisjoint(self.allowed[twin]):
+                self.forbidden[twin] += self.forbidden.pop(term)
 
     def _index_of_sources(self, language: str | None) -> TermIndex:
         untranslated = {term for term, allowed in self.allowed.items() if term in allowed}

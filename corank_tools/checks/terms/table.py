@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 
-from corank_tools.checks.terms.columns import Column, code_of, columns_of, is_heading
+from corank_tools.checks.terms.columns import Column, code_of, columns_of, is_heading, is_one_sided
 from corank_tools.checks.terms.entries import SOURCE, TARGET, Entry, Term, is_rejection, is_yes
 from corank_tools.core.errors import InputError
 from corank_tools.formats.tables.delimited import Row
@@ -62,6 +62,11 @@ def _layout(
         raise InputError(
             f"{name}:{rows[0].line}: expected a term and its translation, "
             "parted by a tab, a comma or a semicolon"
+        )
+    if is_one_sided(rows[titles].cells):
+        raise InputError(
+            f"{name}:{rows[titles].line}: the header has no column of translations; "
+            "head one with its language's code, or with target"
         )
     return _unnamed_columns(name, rows[titles:], note), rows[titles:]
 

@@ -13,6 +13,7 @@ _OTHER_WIDTHS = re.compile("[\ufb00-\uffef]+")  # ligatures, full-width Latin, h
 # The dot of a lowered İ, stress, the vowel marks of Hebrew and Arabic, and Arabic's filler.
 _OPTIONAL = re.compile("[\u0301\u0307\u0591-\u05c7\u0640\u064b-\u0652\u0670]")
 _SAME_LETTERS = str.maketrans("ıёşţأإآٱؤئىیکךםןףץ", "iеșțااااءءييكכמנפצ")
+_STRAY_STOP = re.compile(r"(?<=[^\W\d]{5})\.$")  # after a shorter word it may abbreviate: "no."
 # The ending of a Japanese verb or adjective, and the long vowel that サーバー may go without.
 _JAPANESE_ENDING = re.compile(
     "(?<=[\u4e00-\u9fffァ-ー]{2})(?:する|な)$|(?<=[\u4e00-\u9fff])[うくぐすつぶむるい]$"
@@ -21,7 +22,9 @@ _JAPANESE_ENDING = re.compile(
 
 
 def without_ending(term: str) -> str:
-    """In a script without spaces, the part of a term that all its forms have."""
+    """Without a stray full stop, or the ending that inflects in a script without spaces."""
+    if term.endswith("."):
+        term = _STRAY_STOP.sub("", term)
     return term if term.isascii() else _JAPANESE_ENDING.sub("", term)
 
 

@@ -5,6 +5,7 @@ import gzip
 import openpyxl
 import pytest
 
+import corank_tools as ct
 from corank_tools.checks.terms.reading import read_glossary
 from corank_tools.core.errors import InputError
 
@@ -53,6 +54,7 @@ def found(tmp_path):
         "account (noun)\tKonto (n.)\n",
         'inch\t"\naccount\tKonto\nquote\t"Zitat\n',
         "source\tQuelle\naccount\tKonto\n",
+        "no,nein,deprecated\naccount,Konto,\n",
         "account\tKonto\nto\tzu\n",
         "account\tKonto\nopen\t\nAcme\t-\n",
         "en\tde\naccount\tKonto\n".encode("utf-16"),
@@ -199,11 +201,34 @@ def test_a_word_that_is_forbidden_whatever_the_source(found):
     assert found(content, source="Get it", mt="Downloaden") == {"forbidden_terms": ["downloaden"]}
 
 
+@pytest.mark.parametrize("source", [SOURCE, "Open the Account."])
+@pytest.mark.parametrize("terms", [("Account", "account"), ("account", "ACCOUNT")])
+def test_rows_of_one_term_may_differ_in_case(found, terms, source):
+    content = "en,de,status\n{},Konto,preferred\n{},Zugang,forbidden\n".format(*terms)
+    expected = {"terms": {terms[0]: "Konto"}, "forbidden_terms": ["Zugang"]}
+    assert found(content, source=source) == expected
+
+
+def test_a_stray_full_stop_does_not_hide_a_term(found):
+    content = "account.\tKonto\nno.\tNr.\n"
+    assert found(content, source="There is no account here") == {"terms": {"account.": "Konto"}}
+    pair = {"source": "The account", "mt": "Das Konto da", "terms": {"account.": "Konto."}}
+    assert "missing_terms" not in ct.check([pair])[0]
+
+
+def test_case_still_parts_two_meanings(found):
+    content = "en,de,forbidden\nturkey,Truthahn,\nTurkey,,Truthahn\n"
+    assert found(content, source="Go to Turkey") == {"forbidden_terms": ["Truthahn"]}
+    assert found(content, source="Eat a turkey") == {"terms": {"turkey": "Truthahn"}}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "g: the glossary has no terms"),
         ("account\nfile\n", "g:1: expected a term and its translation"),
+        ("en,status\naccount,preferred\n", "g:1: the header has no column of translations"),
+        ("Terms\nterm,DNT\nAcme,yes\n", "g:2: the header has no column of translations"),
         ("a,b\nsize,Größe\n".encode("cp1252"), "g:2: this is not UTF-8"),
         ('a,b\nc,"d\ne,f\n', "g:2: a quoted cell does not end"),
         ("en,de\naccount,Konto,Zugang\n", "g:2: expected 2 columns, found 3"),
