@@ -140,6 +140,7 @@ clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [
 	languages=($${LANGS:+--source-lang "$${LANGS%:*}" --target-lang "$${LANGS#*:}"}); \
 	table() { mt-import table "$${languages[@]}" --quoting none --columns source,mt -- "$$1"; }; \
 	check() { mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" "$$@"; }; \
+	test_set="$$draft/.test"; \
 	case "$$AGAINST" in \
 	  '') ;; \
 	  *.tsv | *.tsv.*) table "$$AGAINST";; \
@@ -151,7 +152,7 @@ clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [
 	  *.tsv | *.tsv.*) table "$$IN" | check;; \
 	  *) check -- "$$IN";; \
 	esac > "$$draft/checked.jsonl"; \
-	mt-dedup --quiet --against "$${test_set:-$$draft/.test}" --report "$$draft/duplicates.json" \
+	mt-dedup --quiet --against "$$test_set" --report "$$draft/duplicates.json" \
 	  "$$draft/checked.jsonl" > "$$draft/.unique"; \
 	mt-export tsv --quiet --fields source,mt $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
 	  > "$$draft/clean.tsv"; \

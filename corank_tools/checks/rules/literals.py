@@ -25,25 +25,32 @@ _HAS_OWN_SPACE = "：？）】，。"  # a full-width mark
 _COMMON_ZIPF = 3.0
 
 
+def _whole_and_half(start: str, end: str) -> tuple[float, float]:
+    """How common in English they are as one word, and how common the rarer is by itself."""
+    if not (english := word_list("en")):
+        return 0, 0
+    whole, *halves = english.zipfs([word.lower() for word in (start + end, start, end)])
+    return whole, min(halves)
+
+
 def _is_marked_word(found: re.Match[str]) -> bool:
     """As "_Print" and "E_xit" are, but not "file_name"."""
     start, end = found.groups()
     if not start:
         return not end.isupper() or len(end) <= 2
-    if (start + end).isupper() or not found.string[0].isupper() or not (english := word_list("en")):
+    if (start + end).isupper() or not found.string[0].isupper():
         return False
-    whole, *halves = english.zipfs([word.lower() for word in (start + end, start, end)])
-    has_two_words = min(len(start), len(end)) > 2 and min(halves) > whole
+    whole, half = _whole_and_half(start, end)
+    has_two_words = min(len(start), len(end)) > 2 and half > whole
     return whole >= _COMMON_ZIPF and not has_two_words
 
 
 def _means_and(source: str) -> bool:
     """As in "Hook&eye". Without it, "Book&marks" is still a word."""
-    if not (found := _ROUND_AMPERSAND.search(source)) or not (english := word_list("en")):
+    if not (found := _ROUND_AMPERSAND.search(source)):
         return False
-    start, end = found[1].lower(), found[2].lower()
-    whole, *halves = english.zipfs([start + end, start, end])
-    return not whole and min(halves) >= _COMMON_ZIPF
+    whole, half = _whole_and_half(*found.groups())
+    return not whole and half >= _COMMON_ZIPF
 
 
 def lost_accelerator(source: str, text: str) -> str | None:
