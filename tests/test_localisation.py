@@ -251,6 +251,16 @@ def test_a_term_in_code_is_not_asked_for(tmp_path):
     assert ["terms" in pair for pair in checked] == [False] * 4 + [True]
 
 
+@pytest.mark.parametrize(
+    ("source", "missing"),
+    [("Hook&eye", ["hook", "eye"]), ("Hook & eye", ["hook", "eye"]), ("Book&marks", ["bookmark"])],
+)
+def test_an_ampersand_hides_no_term(tmp_path, source, missing):
+    (tmp_path / "terms.tsv").write_text("hook\tHaken\neye\tAuge\nbookmark\tLesezeichen\n")
+    (pair,) = ct.check([{"source": source, "mt": "Dies und das"}], glossary=tmp_path / "terms.tsv")
+    assert pair.get("missing_terms") == missing
+
+
 def test_a_limit_is_the_whole_units(tmp_path):
     segments = "".join(f'<segment id="{i}"><source>Go on.</source></segment>' for i in "ab")
     (tmp_path / "job").write_text(

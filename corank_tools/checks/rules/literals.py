@@ -45,7 +45,7 @@ def _is_marked_word(found: re.Match[str]) -> bool:
     return whole >= _COMMON_ZIPF and not has_two_words
 
 
-def _means_and(source: str) -> bool:
+def means_and(source: str) -> bool:
     """As in "Hook&eye". Without it, "Book&marks" is still a word."""
     if not (found := _ROUND_AMPERSAND.search(source)):
         return False
@@ -58,7 +58,7 @@ def lost_accelerator(source: str, text: str) -> str | None:
         return None
     source, text = source.replace("&&", "and"), text.replace("&&", "")
     if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
-        return None if _means_and(source) else "lacks the accelerator &"
+        return None if means_and(source) else "lacks the accelerator &"
     found = _UNDERSCORED.search(source) if source.count("_") == 1 and "_" not in text else None
     return "lacks the accelerator _" if found and _is_marked_word(found) else None
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
+from corank_tools.checks.rules.literals import means_and
 from corank_tools.checks.terms.entries import AS_IT_IS, SOURCE, TARGET, Entry
 from corank_tools.checks.terms.fields import Terms, terms_of
 from corank_tools.checks.terms.lookup import TermIndex
@@ -178,7 +179,7 @@ def _take_back_terms(record: Record) -> None:
 
 def _prose(record: Record) -> str:
     source = canonical(without_tags(record["source"]))
-    if source.count("&") == 1:
+    if source.count("&") == 1 and not means_and(source):
         source = re.sub(r"(?<=\w)&(?=[a-z])", "", source)  # an accelerator
     return _CODE.sub(" … ", source) if _MAY_HAVE_CODE.search(source) else source
 
