@@ -93,7 +93,7 @@ def bleu_eval(
     )
     rows = evaluate(stream, protocol, baseline, resamples, seed, by)
     if table and rows:
-        from corank_tools.pages.tables import score_table
+        from corank_tools.core.tables import score_table
 
         stream.output.write(score_table(rows).encode())
     else:

@@ -1,1 +1,1 @@
-"""What people read: HTML pages, figures and plain tables."""
+"""The HTML pages, and the figures of the papers."""

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from corank_tools.checks.summary import shown
+from corank_tools.core.tables import format_table
 from corank_tools.export.dedup import JUNK
-from corank_tools.pages.tables import format_table
 
 
 def removals(folder: Path) -> str:

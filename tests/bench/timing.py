@@ -9,7 +9,7 @@ from statistics import median_low
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from corank_tools.pages.tables import format_table
+from corank_tools.core.tables import format_table
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["BENCH"] = str(Path(__file__).resolve().parent)

@@ -13,7 +13,7 @@ import typer
 from corank_tools.checks.relatedness.pair_score import WEIGHTS_FILE as PAIR_WEIGHTS_FILE
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.sinks import write_atomically
-from corank_tools.pages.tables import format_table
+from corank_tools.core.tables import format_table
 from corank_tools.research.fitting import neural, pairs
 from corank_tools.research.fitting.corpora import CREDIT, CROWD, SYSTEMS, FittingCorpus, corpora_in
 from corank_tools.research.fitting.objective import Signs

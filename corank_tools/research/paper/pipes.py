@@ -10,7 +10,7 @@ import msgspec
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record
-from corank_tools.pages.tables import format_table
+from corank_tools.core.tables import format_table
 from corank_tools.research.paper.threads import once
 
 Files = dict[str, bytes]  # what a set of tables adds to the output folder
