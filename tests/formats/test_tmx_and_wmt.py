@@ -37,6 +37,23 @@ def test_units_with_one_source_are_merged_but_not_across_languages():
     ]
 
 
+def test_pairs_keep_every_unit_for_a_training_set():
+    assert output("mt-import tmx --pairs files/corpus.tmx | mt-export tsv", cwd=CASE_FILES) == (
+        "Are you ready?\tBist du bereit?\n"
+        "Close the door.\tMach die Tür zu.\n"
+        "Are you ready?\tSind Sie bereit?\n".encode()
+    )
+
+
+def test_a_unit_makes_a_pair_for_each_target_language():
+    tmx = memory({"en": "Yes", "de": "Ja", "fr": "Oui"})
+    pairs = records("mt-import tmx --pairs", tmx.replace(b"<tu>", b'<tu tuid="u" changeid="Ann">'))
+    assert [(p["id"], p["target_lang"], p["mt"], p["translator"]) for p in pairs] == [
+        ("u", "de", "Ja", "Ann"),
+        ("u", "fr", "Oui", "Ann"),
+    ]
+
+
 def test_sources_that_look_alike_are_one_and_a_blank_one_is_none():
     forms = ["é b", "e\u0301 b", " é b", "é b ", "é  b", "é\xa0b", "é\u200b b", "é\nb"]
     others = ["éb", "", " ", "\u200b", "\u3164"]
@@ -94,6 +111,7 @@ def test_inline_elements_survive_a_round_trip():
     assert f"<seg>{source}</seg>".encode() in written
     assert f"<seg>{target}</seg>".encode() in written
     assert len(tmxfile.parsestring(written).units) == 1
+    assert output("mt-import tmx --pairs --tags keep | mt-export tmx", tmx) == written
     assert b"<seg>Home &amp; </seg>" in output("consensus | mt-export tmx --tags strip", [kept])
     assert "target: its markup is malformed" in failure(
         "mt-export tmx --candidates", [kept | {"candidates": ["<g>"]}]

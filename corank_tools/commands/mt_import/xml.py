@@ -16,6 +16,7 @@ from corank_tools.formats.admission import admit_lengths
 @command(app, "mt-import tmx memory.tmx | consensus | mt-export tmx > cleaned.tmx")
 def tmx(
     stream: Stream,
+    pairs: Annotated[bool, flag("--pairs", "Write one pair for each target.")] = False,
     tags: Tags = "strip",
     source_lang: Annotated[
         str | None, option("--source-lang", "CODE", "Which text is the source. Default: srclang.")
@@ -24,12 +25,12 @@ def tmx(
         str | None, option("--target-lang", "CODE", "Which is the target. Default: each other.")
     ] = None,
 ) -> None:
-    """Translation memories, as segments. Units with one source are merged."""
+    """Translation memories, as pairs or as segments that merge the units with one source."""
     from corank_tools.formats.tmx.importer import TmxImport
 
     importer = TmxImport(tags, source_lang, target_lang, stream.reject, stream.note)
-    segments = importer.read(list(map(Sources("utf-8"), stream.paths)))
-    write_imported(stream, segments, None, None, admit_lengths)
+    records = importer.read(list(map(Sources("utf-8"), stream.paths)), pairs)
+    write_imported(stream, records, None, None, admit_lengths)
 
 
 @command(app, "mt-import wmt wmttest2022.de-en.all.xml | consensus | bleu-eval --by domain")

@@ -1,4 +1,4 @@
-"""Segments from translation memories. A unit's target is a candidate for its source."""
+"""Read translation memories, as segments or as pairs."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record
 from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.gathering import gathered, merged
-from corank_tools.formats.lines import Imported, Located, Reject, refuse
+from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.tmx.units import segments_of
 from corank_tools.formats.tmx.writer import ANY_LANGUAGE
 from corank_tools.formats.xml.elements import as_text, elements, line_of
@@ -26,23 +27,27 @@ class TmxImport:
     _units: int = field(default=0, init=False)
     _stripped: int = field(default=0, init=False)  # segments that lost inline tags
 
-    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
-        """Units are merged across files, but never across languages."""
+    def read(self, sources: Sequence[Source], pairs: bool = False) -> Iterator[Located]:
+        """Yield one pair for each target, or one segment for each distinct source."""
         self._units = self._stripped = 0
-        for group in gathered(chain.from_iterable(map(self._pieces, sources))):
-            yield from merged(group, self.note)
+        segments = chain.from_iterable(map(self._segments, sources))
+        if pairs:
+            yield from ((file, line, _as_pair(segment)) for file, line, segment in segments)
+        else:
+            for group in gathered((_merge_key(each[2]), each) for each in segments):
+                yield from merged(group, self.note)
         if self._stripped:
             self.note(f"{STRIPPED}: {self._stripped:,}")
 
-    def _pieces(self, source: Source) -> Iterator[tuple[str, Located]]:
-        """The file's segments, each with the key to gather it by."""
-        usual_lang, lacking, directions = ANY_LANGUAGE, 0, Counter[str]()
+    def _segments(self, source: Source) -> Iterator[Located]:
+        """Yield a segment of one candidate for each target in the file."""
+        default_lang, lacking, directions = ANY_LANGUAGE, 0, Counter[str]()
         for element in elements(source, "tmx", ["header", "tu"]):
             if element.tag.endswith("header"):
-                usual_lang = element.get("srclang", usual_lang)
+                default_lang = element.get("srclang", default_lang)
                 continue
             self._units += 1
-            source_lang = self.source_lang or element.get("srclang") or usual_lang
+            source_lang = self.source_lang or element.get("srclang") or default_lang
             try:
                 segments = segments_of(
                     element, self._units, source_lang, self.target_lang, self.tags == "keep"
@@ -52,12 +57,9 @@ class TmxImport:
                 continue
             lacking += not segments
             for segment, lost_tags in segments:
-                direction = f"{segment['source_lang']} to {segment['target_lang']}".lower()
-                directions[direction] += 1
+                directions[_direction(segment)] += 1
                 self._stripped += lost_tags
-                # With their codes, so that a link and bold type are not one source.
-                key = f"{direction} {squeezed(segment['source'])} {segment.get('source_codes')}"
-                yield key, (source.name, line_of(element), segment)
+                yield source.name, line_of(element), segment
         self._report(source.name, lacking, directions)
 
     def _report(self, file: str, lacking: int, directions: Counter[str]) -> None:
@@ -68,3 +70,17 @@ class TmxImport:
         if len(directions) > 1:
             listed = ", ".join(f"{way} ({count:,})" for way, count in directions.most_common(10))
             self.note(f"{file}: it has {listed}; --source-lang and --target-lang choose one")
+
+
+def _direction(segment: Record) -> str:
+    return f"{segment['source_lang']} to {segment['target_lang']}".lower()
+
+
+def _merge_key(segment: Record) -> str:
+    """The codes are included, so that a link and bold type are not one source."""
+    return f"{_direction(segment)} {squeezed(segment['source'])} {segment.get('source_codes')}"
+
+
+def _as_pair(segment: Record) -> Record:
+    candidate: Record = segment.pop("candidates")[0]
+    return segment | {"mt": candidate.pop("text")} | candidate

@@ -27,18 +27,18 @@ def segments_of(
     if is_blank(source.text):
         return []
     segments, name = [], unit.get("tuid")
-    for place in targets:
-        target = _text_of(variants[place], markup)
+    for index in targets:
+        target = _text_of(variants[index], markup)
         candidate: Record = {"text": target.text}
         if name is not None:
             candidate = {"id": name, **candidate}
-        if author := _author_of(variants[place]) or _author_of(unit):
+        if author := _author_of(variants[index]) or _author_of(unit):
             candidate["translator"] = author
         segment: Record = {
             "id": name or number,
             "source": source.text,
             "source_lang": languages[first],
-            "target_lang": languages[place],
+            "target_lang": languages[index],
             "candidates": [candidate],
         }
         if keeps_tags:
@@ -61,12 +61,12 @@ def _sides(codes: tuple[str, ...], source: str, target: str | None) -> tuple[int
     if not sources:
         return None, []
     first = codes.index(sources[0])
-    rest = [place for place in range(len(codes)) if place != first]
+    rest = [index for index in range(len(codes)) if index != first]
     # A second text in the source's language is no translation, unless the memory has no other.
-    rest = [place for place in rest if codes[place].lower() != sources[0].lower()] or rest
+    rest = [index for index in rest if codes[index].lower() != sources[0].lower()] or rest
     if target is not None:
-        wanted = best_matches(target, [codes[place] for place in rest])
-        rest = [place for place in rest if codes[place] in wanted]
+        wanted = best_matches(target, [codes[index] for index in rest])
+        rest = [index for index in rest if codes[index] in wanted]
     return first, rest
 
 
