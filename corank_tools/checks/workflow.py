@@ -15,8 +15,8 @@ from corank_tools.checks.faults import (
     ignore,
     write_faults,
 )
-from corank_tools.checks.mending import mend
 from corank_tools.checks.problems import problems_in
+from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Summary
 from corank_tools.checks.terms.fields import Lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
@@ -111,7 +111,7 @@ class Cleaning:
             translations = checked_translations(record).usable()
             if self.repair:
                 record = deepcopy(record)
-                mend(record, translations := checked_translations(record).usable())
+                repair_record(record, translations := checked_translations(record).usable())
             return example_in(record, translations.texts)
 
         sample = Sample(self.seed)
@@ -133,7 +133,7 @@ class Cleaning:
         summary = self.corpus.tally(Summary)
         ignore(record, self.ignore)
         if self.repair:
-            summary.repaired += mend(record, translations)
+            summary.repaired += repair_record(record, translations)
             if winner is not None and "selected" not in record:
                 self.corpus.tally(_Counts).unselected += 1
                 winner = None
