@@ -23,11 +23,25 @@ _QT = re.compile(r"(?<![\d%])%L?([1-9]\d?)(?![\d$]|[.,]\d|\.?[hl]*[sdiuxXfgc]\b)
 BRACED = re.compile(
     r"(?<!\\[xu])[$%]?\{\{? ?((?:\w[\w.]*)?)(?:![rsa])?(?::[^{}\s]{0,20})? ?\}\}?", re.ASCII
 )
-# Not the "$US" of a price.
+# Not the "$US" or "$US40" of a price.
 _VARIABLE = re.compile(
-    r"(?<![\w$])(?<!\d\s)\$(?![A-Z]{2,3}\b)[A-Za-z_]\w+|(?<![\w%])%[A-Za-z_]\w{2,}%(?!\w)", re.ASCII
+    r"(?<![\w$])(?<!\d\s)\$(?![A-Z]{1,3}(?:\b|\d))[A-Za-z_]\w+|(?<![\w%])%[A-Za-z_]\w{2,}%(?!\w)",
+    re.ASCII,
 )
+# The sign in "3 %.Le" or "20 %d'eau", but not in "Page 1 %s".
+_PERCENTAGE = re.compile(r"(?<=\d)\s?%(?![sd]\b(?!['’])|\(\w+\)|\d\$)")
 _MOST_FIELDS = 20
+
+
+def is_program_string(context: CheckContext) -> bool:
+    """Whether it is from a catalogue or a job, or clearly has fields. Anything else is prose."""
+    source, keys = context.tagged_source, context.record.keys()
+    if not keys.isdisjoint(("flags", "plural", "resname")) or keys >= {"file", "doc"}:
+        return True
+    if "{" in source or _VARIABLE.search(source):
+        return True
+    # Qt counts from %1, so a lone %40 is a percentage.
+    return "1" in _QT.findall(source) or bool(printf_fields(_PERCENTAGE.sub("", source)))
 
 
 def printf_fields(text: str, pattern: re.Pattern[str] = printf.LIKELY) -> Fields:

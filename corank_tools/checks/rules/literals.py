@@ -8,7 +8,7 @@ from collections import Counter
 
 from corank_tools.text.word_lists import word_list
 
-MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]| $")
+MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]")
 _LONGEST_LABEL = 70
 _AS_ASCII = str.maketrans("…’‘“”–—", ".''\"\"--")
 # Not "R&D", an entity or a part of an address.
@@ -86,9 +86,12 @@ def _numbered_variable(source: str, text: str) -> str | None:
     return next((f"lacks ${digit}" for digit in wanted if digit not in text), None)
 
 
-def _final_space(source: str, text: str) -> str | None:
-    is_lost = _PROMPT.search(source) and not (text[-1:].isspace() or text[-1:] in _HAS_OWN_SPACE)
-    return "lacks the prompt's final space" if is_lost and len(source) <= _LONGEST_LABEL else None
+def is_prompt(source: str) -> bool:
+    return len(source) <= _LONGEST_LABEL and bool(_PROMPT.search(source))
+
+
+def has_final_space(text: str) -> bool:
+    return text[-1:].isspace() or text[-1:] in _HAS_OWN_SPACE
 
 
 def _link_targets(text: str) -> Counter[str]:
@@ -107,5 +110,5 @@ def _markdown_link(source: str, text: str) -> str | None:
 
 
 def lost_literal(source: str, text: str) -> str | None:
-    rules = _name_of_code, _numbered_variable, _final_space, _markdown_link
+    rules = _name_of_code, _numbered_variable, _markdown_link
     return next(filter(None, (rule(source, text) for rule in rules)), None)

@@ -2,15 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from corank_tools.checks.rules import literals
 from corank_tools.checks.rules.context import ALIKE, CheckContext
-from corank_tools.checks.rules.fields import (
-    BRACED,
-    broken_fields,
-    printf_fields,
-)
+from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string, printf_fields
 from corank_tools.checks.rules.fluent import is_fluent
 from corank_tools.checks.rules.literals import lost_literal
 from corank_tools.checks.rules.messages import has_plural_forms, is_icu
@@ -51,8 +47,8 @@ def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
         yield from _lost_accelerators(context)
     for address in ADDRESS.findall(context.source) if _MAY_HAVE_ADDRESS.search(source) else ():
         yield from ((place, f"lacks {address}") for place in _changed_address(context, address))
-    if source.endswith("\n"):
-        yield from ((place, "lacks the final newline") for place in _lost_newlines(context))
+    if source[-1:].isspace():
+        yield from _lost_final_whitespace(context)
 
 
 def _broken_by_itself(context: CheckContext, text: str) -> str | None:
@@ -67,7 +63,9 @@ def _broken_by_itself(context: CheckContext, text: str) -> str | None:
             has_tags = set(tags_in(text)) == set(tags_in(source))
         else:
             has_tags = keeps_tags(source, text)
-        if cause := broken_fields(context, text) if has_tags else _lost_tags(source, text):
+        if not has_tags:
+            return _lost_tags(source, text)
+        if is_program_string(context) and (cause := broken_fields(context, text)):
             return cause
     bare = tag_remover(record)
     return lost_literal(bare(source), bare(text)) if literals.MAY_HAVE_ANY.search(source) else None
@@ -102,26 +100,36 @@ def _is_mangled(address: str, text: str) -> bool:
 
 
 def _changed_address(context: CheckContext, address: str) -> Iterator[int]:
-    """Translators do link to a page in their own language, so a rival must show the right one."""
-    address = address.rstrip("/")
-    yield from (i for i, text in enumerate(context.tagged_texts) if _is_mangled(address, text))
-    # Without spaces, it is as it would be but for a tokenizer.
-    yield from _unlike_a_rival(
-        context, lambda text: address.lower() in "".join(text.lower().split())
+    """Translators do link to a page in their own language, so another candidate must keep it."""
+    address, texts = address.rstrip("/"), context.tagged_texts
+    yield from (i for i, text in enumerate(texts) if _is_mangled(address, text))
+    unspaced = ("".join(text.lower().split()) for text in texts)  # a tokenizer may have split it
+    lost = {i for i, text in enumerate(unspaced) if address.lower() not in text}
+    yield from _confirmed_by_others(context, lost)
+
+
+def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
+    """A program's message needs it. A line of a corpus often has it by accident."""
+    source, *texts = map(
+        tag_remover(context.record), [context.tagged_source, *context.tagged_texts]
     )
+    if source.endswith("\n"):
+        cause, is_needed = "lacks the final newline", bool(printf_fields(source))
+        lost = {i for i, text in enumerate(texts) if not text.endswith("\n")}
+    elif literals.is_prompt(source):
+        cause, is_needed = "lacks the prompt's final space", True
+        lost = {i for i, text in enumerate(texts) if not literals.has_final_space(text)}
+    else:
+        return
+    if is_needed and is_program_string(context):
+        yield from ((index, cause) for index in lost)
+    elif source.endswith(("\n", ": ")):
+        yield from ((index, cause) for index in _confirmed_by_others(context, lost))
 
 
-def _lost_newlines(context: CheckContext) -> Iterator[int]:
-    """A line of a corpus may keep its newline by accident. A program's message needs it."""
-    if printf_fields(context.source):
-        return (i for i, text in enumerate(context.tagged_texts) if not text.endswith("\n"))
-    return _unlike_a_rival(context, lambda text: text.endswith("\n"))
-
-
-def _unlike_a_rival(context: CheckContext, is_right: Callable[[str], bool]) -> Iterator[int]:
-    """The texts that fail the test, though one that says much the same passes it."""
-    wrong = {place for place, text in enumerate(context.tagged_texts) if not is_right(text)}
-    right = context.panel(wrong)
-    for place in wrong:
-        if any(context.likeness_of(place, rival) >= ALIKE for rival in right):
-            yield place
+def _confirmed_by_others(context: CheckContext, suspects: set[int]) -> Iterator[int]:
+    """The suspects that say much the same as some text that is not one."""
+    others = context.panel(suspects)
+    for index in suspects:
+        if any(context.likeness_of(index, other) >= ALIKE for other in others):
+            yield index
