@@ -1,4 +1,4 @@
-"""What the judging page needs of one segment: its texts, blind, and the record to hand back."""
+"""One segment on the judging page: its texts without authors, and the record to download."""
 
 import random
 from base64 import b64encode
@@ -9,7 +9,7 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, candidates_of, is_segment, is_usable
 from corank_tools.core.sameness import canonical
 from corank_tools.pages.cards import heading_of, shortened
-from corank_tools.pages.handover import storage_key
+from corank_tools.pages.render import storage_key
 
 JUDGEMENT = "human"
 
@@ -24,19 +24,26 @@ def task_of(record: Record, seed: int) -> Record | None:
             indices.setdefault(tuple(canonical(candidate["text"]).split()), []).append(index)
     if len(indices) < 2:
         return None
+    texts = sorted(indices)
     options = [
-        {"text": shortened(candidates[own[0]]["text"]), "indices": own} for own in indices.values()
+        {"text": shortened(candidates[own[0]]["text"]), "indices": own, "key": texts.index(text)}
+        for text, own in indices.items()
     ]
     random.Random(f"{seed} {record.get('id')} {list(indices)}").shuffle(options)
-    # The browser keeps the marks under this key, so it holds nothing that a selector changes.
-    key = storage_key([record.get("id"), record.get("source"), [c["text"] for c in candidates]])
-    return heading_of(record) | {"key": key, "options": options, "record": _sealed(record)}
+    source = record.get("source")
+    return heading_of(record) | {
+        # A mark compares these texts, whatever their file, id, order or authors.
+        "key": storage_key([canonical(source or "").split(), texts]),
+        "v1_key": storage_key([record.get("id"), source, [each["text"] for each in candidates]]),
+        "options": options,
+        "record": _encoded(record),
+    }
 
 
-def _sealed(record: Record) -> str:
+def _encoded(record: Record) -> str:
     """The record's JSON in pieces, and in base 64 so that no search of the page shows an author.
 
-    Earlier judgements are taken out, since they would pass for the new ones.
+    Earlier judgements are removed, or they would be mistaken for new ones.
     """
     for item in (*record["candidates"], record.get("selected")):
         if type(item) is dict:

@@ -11,9 +11,8 @@ from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.handover import corpus_words, storage_key
 from corank_tools.pages.judging import task_of
-from corank_tools.pages.rendering import render
+from corank_tools.pages.render import quoted_inputs, render, storage_key
 from corank_tools.pages.routes import RouteTotals
 
 MAX_RECORDS = 20_000
@@ -77,13 +76,13 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
         cause = "have two different texts" if len(tasks) == sample.seen else "fit in a page"
         shortfall = f"Only {len(tasks):,} of the {corpus.passed:,} segments {cause}."
         corpus.note(f"warning: {shortfall.lower().rstrip('.')}")
+    keys = [msgspec.json.decode(task)["v1_key"] for task in tasks]
     data = {
-        "key": storage_key([seed, *(keys := [msgspec.json.decode(task)["key"] for task in tasks])]),
-        # A larger sample with the same seed begins as this one does, and so keeps its marks.
-        "sample": storage_key([seed, keys[:1]]),
+        "key": storage_key([seed, *keys]),
+        "v1_sample": storage_key([seed, keys[:1]]),
         "stem": f"judged-seed{seed}" if seed else "judged",
         "tasks": list(map(msgspec.Raw, tasks)),
-        "inputs": corpus_words(inputs),
+        "inputs": quoted_inputs(inputs),
         "is_selected": not corpus.tally(_Counts).unselected,
     }
     return render("judge.html", data=data, shortfall=shortfall)

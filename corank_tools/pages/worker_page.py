@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from corank_tools.core.records import Record
 from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
-from corank_tools.pages.handover import corpus_words, storage_key
-from corank_tools.pages.rendering import render
+from corank_tools.pages.render import quoted_inputs, render, storage_key
 from corank_tools.selection.workers.answers import Answer
 from corank_tools.selection.workers.edits import EditLog
 from corank_tools.selection.workers.log import example_of
@@ -45,19 +44,21 @@ def _table(title: str, rows: list[Record]) -> Record:
     return {"title": title, "rows": rows, "columns": {key: _COLUMNS[key] for key in known}}
 
 
-def _shown(example: Record) -> Record:
-    """With its id as text, since a browser would round a long number."""
+def _as_strings(example: Record) -> Record:
+    """JavaScript would round a long numeric id."""
     return {key: str(value) for key, value in example.items() if value is not None}
 
 
-def _work(row: Record, samples: list[Record], notable: list[Answer]) -> Record:
-    """What a worker's row opens to. Their notable edits are in it, so a search finds those too."""
+def _details(row: Record, samples: list[Record], notable: list[Answer]) -> Record:
+    """A row's details. They include the worker's notable edits, so that a search finds those."""
     name = str(row["worker"])
     own = [example_of(e) for e in notable if (e.role, str(e.worker)) == (row["role"], name)]
     return {
         "name": name,
-        "flags": [flag | {"examples": [*map(_shown, flag["examples"])]} for flag in row["flags"]],
-        "samples": [*map(_shown, samples + [edit for edit in own if edit not in samples])],
+        "flags": [
+            flag | {"examples": [*map(_as_strings, flag["examples"])]} for flag in row["flags"]
+        ],
+        "samples": [*map(_as_strings, samples + [edit for edit in own if edit not in samples])],
     }
 
 
@@ -74,12 +75,12 @@ def worker_page(
     examples = edits.examples()
     notable = [edit for own in examples.values() for edit in own]
     data = {
-        # Ticks outlast a new report on the same work, but do not pass to another job's "T1".
+        # A new report on the same work keeps the ticks. Another job's "T1" is someone else.
         "key": storage_key(sorted((str(r["worker"]), r["count"], r["words"]) for r in rows)),
-        "inputs": corpus_words(inputs),
-        "workers": [_work(row, samples(row), notable) for each in tables for row in each["rows"]],
+        "inputs": quoted_inputs(inputs),
+        "workers": [_details(row, samples(row), notable) for t in tables for row in t["rows"]],
         "edits": [
-            (title, [_shown(example_of(edit) | {"worker": edit.worker}) for edit in own])
+            (title, [_as_strings(example_of(edit) | {"worker": edit.worker}) for edit in own])
             for title, own in examples.items()
         ],
     }

@@ -4,8 +4,6 @@ import pytest
 from pages.tab import Tab
 from selenium import webdriver
 
-from support import output
-
 
 def found(*names):
     """Given a driver's path, Selenium never starts its Manager, which downloads and reports."""
@@ -60,8 +58,7 @@ def opened(browser, tmp_path):
     tab = Tab(*browser, tmp_path)
 
     def open_page(script, stdin=b""):
-        output(script, stdin, tmp_path)
-        tab.open()
+        tab.remake(script, stdin)
         return tab
 
     yield open_page

@@ -1,6 +1,9 @@
 """A browser's tab, driven as people drive it: by the mouse, the keyboard, Back and reload."""
 
+import json
 import shutil
+from contextlib import contextmanager
+from pathlib import Path
 
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
@@ -9,6 +12,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from support import output
 
+# What the pages of 0.2.0 stored for a small corpus, with the marks in their own downloads by seed.
+V1 = json.loads(Path(__file__).with_name("storage_v1.json").read_bytes())
 DOUBLE_CLICK_SECONDS = 0.7  # two clicks that are this far apart are two single ones
 IS_IN_VIEW = """
 const box = arguments[0].getBoundingClientRect();
@@ -46,6 +51,28 @@ class Tab:
         self.driver.get((self.folder / "other.html").as_uri())
         self.driver.back()
 
+    @contextmanager
+    def in_another_tab(self):
+        first = self.driver.current_window_handle
+        self.driver.switch_to.new_window()
+        self.open()
+        yield
+        self.driver.close()
+        self.driver.switch_to.window(first)
+
+    def remake(self, script, stdin=b""):
+        """Runs a command that writes page.html, and opens that."""
+        output(script, stdin, self.folder)
+        self.open()
+
+    def restore_v1_storage(self):
+        self.run("Object.assign(localStorage, arguments[0])", V1["localStorage"])
+        self.reload()
+
+    def wait_for(self, selector, texts):
+        """Another tab's storage reaches this one a moment later."""
+        WebDriverWait(self.driver, 30, 0.05).until(lambda _: self.texts(selector) == texts)
+
     def reload(self):
         self.driver.refresh()
 
@@ -71,15 +98,23 @@ class Tab:
         actions = ActionChains(self.driver, duration=0)
         actions.click(self.find(selector)).pause(DOUBLE_CLICK_SECONDS).click().perform()
 
-    def press(self, *keys, shift=False):
-        actions = ActionChains(self.driver)
-        if shift:
-            actions.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
-        else:
-            actions.send_keys(*keys).perform()
+    def click_quickly(self, selector, times):
+        actions = ActionChains(self.driver, duration=0).move_to_element(self.find(selector))
+        for _ in range(times):
+            actions.click()
+        actions.perform()
 
-    def press_on_another_layout(self, key, code, **more):
-        """WebDriver knows only the US keyboard, so this event is made by a script."""
+    def press(self, *keys, holding=()):
+        actions = ActionChains(self.driver)
+        for modifier in holding:
+            actions.key_down(modifier)
+        actions.send_keys(*keys)
+        for modifier in holding:
+            actions.key_up(modifier)
+        actions.perform()
+
+    def send_key_event(self, key, code, **more):
+        """WebDriver has only the US layout and no auto-repeat, so a script makes this event."""
         event = {"key": key, "code": code, "bubbles": True, **more}
         self.run(
             "document.activeElement.dispatchEvent(new KeyboardEvent('keydown', arguments[0]))",

@@ -111,7 +111,7 @@ def test_the_keyboard_goes_on_from_what_is_in_view(opened):
     page.press("j")
     assert page.texts("article:focus h2") == ["s13"]
     page.press(*"j" * 9)
-    page.press_on_another_layout("о", "KeyJ")
+    page.send_key_event("о", "KeyJ")
     assert page.texts("article:focus h2") == ["s23"]
     page.reload()
     assert page.is_in_view("article", 23)

@@ -1,13 +1,24 @@
 import pytest
+from pages.tab import V1
 from selenium.webdriver import Keys
 
-from support import jsonl, output, read, records, segment, texts, winners
+from support import jsonl, read, records, segment, texts, winners
 
 BEST, UNUSABLE = "button[data-mark=best]", "button[data-mark=unusable]"
 
 
 def options(page):
     return page.texts(".option .text")
+
+
+def erase(page, is_confirmed=True):
+    """Returns the question that the page asked."""
+    page.press(*[Keys.RIGHT] * 20)
+    page.click("#erase")
+    alert = page.driver.switch_to.alert
+    question = alert.text
+    (alert.accept if is_confirmed else alert.dismiss)()
+    return question
 
 
 def saved_marks(page):
@@ -32,7 +43,7 @@ def test_marks_by_mouse_and_keyboard_outlast_back_and_a_reload(opened, crowd):
     page.click("#skip")
     third = options(page)
     page.press("1", "2", "1", Keys.DOWN, Keys.DOWN, Keys.DOWN, "b")
-    page.press("1", shift=True)
+    page.press("1", holding=Keys.SHIFT)
     page.press(Keys.ENTER)
 
     page.leave_and_come_back()
@@ -80,14 +91,14 @@ def test_in_a_long_segment_all_stays_in_view_and_every_option_has_a_key(opened):
     page.press(keys[9], keys[14])
     assert all(page.is_in_view(each) for each in ("#source", "#next", ".keys"))
     assert page.is_in_view(".option", 14)
-    page.press(keys[13], shift=True)
+    page.press(keys[13], holding=Keys.SHIFT)
 
-    page.press_on_another_layout("&", "Digit1")  # French
-    page.press_on_another_layout("ф", "KeyA")  # Russian
-    page.press_on_another_layout("ArrowDown", "Numpad2")  # with Num Lock off, it marks nothing
-    page.press_on_another_layout("г", "KeyU")
-    page.press_on_another_layout("г", "KeyU", repeat=True)
-    page.press_on_another_layout("3", "Numpad3")
+    page.send_key_event("&", "Digit1")  # French
+    page.send_key_event("ф", "KeyA")  # Russian
+    page.send_key_event("ArrowDown", "Numpad2")  # with Num Lock off, it marks nothing
+    page.send_key_event("г", "KeyU")
+    page.send_key_event("г", "KeyU", repeat=True)
+    page.send_key_event("3", "Numpad3")
     marks = {9: 1, 14: 1, 13: -1, 10: 1, 0: -1, 2: 1}
     assert saved_marks(page) == [{shown[place]: mark for place, mark in marks.items()}]
 
@@ -120,28 +131,22 @@ def test_after_a_pipe_the_page_asks_for_the_corpus(opened, crowd, tmp_path):
     assert len(read(page.downloads / "taught.jsonl")) == len(crowd)
 
 
-def test_marks_pass_to_a_larger_sample_until_they_are_erased(opened, crowd, tmp_path):
+def test_marks_pass_to_a_larger_sample_until_they_are_erased(opened, crowd):
     page = opened("mt-review --judge 2 > page.html", crowd)
     best = options(page)[1]
     page.press("2")
-    output("consensus | mt-review --judge 8 > page.html", crowd, tmp_path)
-    page.open()
+    page.remake("consensus | mt-review --judge 8 > page.html", crowd)
     assert saved_marks(page) == [{best: 1}]
-    page.press(*[Keys.RIGHT] * 8)
-    page.click("#erase")
-    page.driver.switch_to.alert.accept()
+    erase(page)
     page.reload()
     assert page.texts("#count") == ["Segment 1. 0 of 8 judged."]
 
 
 def test_two_tabs_keep_each_others_marks(opened, crowd):
     page = opened("mt-review --judge 3 > page.html", crowd)
-    first = page.driver.current_window_handle
-    page.driver.switch_to.new_window()
-    page.open()
-    page.press(Keys.RIGHT, "1")
-    page.driver.close()
-    page.driver.switch_to.window(first)
+    with page.in_another_tab():
+        page.press(Keys.RIGHT, "1")
+    page.wait_for("#count", ["Segment 1. 1 of 3 judged."])
     page.click(BEST)
     assert page.texts("#count") == ["Segment 1. 2 of 3 judged."]
 
@@ -150,24 +155,127 @@ def test_where_storage_is_full_the_page_says_so_and_still_saves(opened, crowd):
     page = opened("mt-review --judge 3 > page.html", crowd)
     page.run("Storage.prototype.setItem = () => { throw new Error('full'); }")
     page.press("1")
-    assert "will not keep" in page.texts("#unkept")[0]
+    assert "will not keep" in page.texts("#unsaved")[0]
     assert saved_marks(page) == [{options(page)[0]: 1}]
 
 
-def test_two_samples_of_one_file_have_their_own_marks_and_downloads(opened, crowd, tmp_path):
+def test_another_seed_shows_the_same_marks_and_has_its_own_download(opened, crowd):
     page = opened("mt-review --judge 8 > page.html", crowd)
-    page.press("1", "s")
-    first = page.downloaded().name
-    output("mt-review --judge 8 --seed 5 > page.html", crowd, tmp_path)
-    page.open()
-    assert page.texts("#count") == ["Segment 1. 0 of 8 judged."]
-    page.press(*["2", Keys.RIGHT] * 8, "s")
+    page.press("1", "2", holding=Keys.SHIFT)
+    marks, first = saved_marks(page), page.downloaded().name
+    page.remake("mt-review --judge 8 --seed 5 > page.html", crowd)
+    assert saved_marks(page) == marks
     assert (first, page.downloaded().name) == ("judged.jsonl", "judged-seed5.jsonl")
-    page.click("#erase")
-    page.driver.switch_to.alert.accept()
-    output("mt-review --judge 8 > page.html", crowd, tmp_path)
+
+
+def numbered(start, stop):
+    return [segment(f"a {n}", f"b {n}", f"c {n}", source=f"s {n}") for n in range(start, stop)]
+
+
+def mark_every(page, letter, segments):
+    for _ in range(segments):
+        page.press(str([text[0] for text in options(page)].index(letter) + 1), Keys.RIGHT)
+
+
+def marked_texts(page):
+    return sorted(text for marks in saved_marks(page) for text in marks)
+
+
+def test_marks_follow_their_texts_when_the_corpus_grows(opened):
+    page = opened("mt-review --judge 3 > page.html", numbered(0, 3))
+    mark_every(page, "b", 3)
+    grown = [*numbered(3, 6), *numbered(0, 3), *numbered(6, 9)]
+    for number, record in enumerate(grown):
+        record["id"] = number
+        record["candidates"].reverse()
+    grown[3]["candidates"].append({"text": "b  0"})  # no new text
+    grown[4]["candidates"].append({"text": "d 1"})  # nobody has compared this with the others
+    page.remake("mt-review --judge 9 > page.html", grown)
+    assert marked_texts(page) == ["b  0", "b 0", "b 2"]
+
+
+def test_erasing_touches_only_shared_segments_and_names_their_other_pages(opened, tmp_path):
+    """Both samples start with the same segment."""
+    for name, rest in (("one", numbered(2, 4)), ("two", numbered(4, 6))):
+        (tmp_path / name).write_bytes(jsonl(numbered(0, 2) + rest))
+    page = opened("mt-review --judge 4 one > page.html")
+    first = options(page)
+    mark_every(page, "a", 4)
+    page.remake("mt-review --judge 4 two > page.html")
+    assert (options(page), marked_texts(page)) == (first, ["a 0", "a 1"])
+    page.remake("mt-review --judge 4 one > page.html")
+    question = erase(page, is_confirmed=False)
+    assert question.startswith("Erase your marks on 4 segments?")
+    assert question.endswith(f"2 segments in {tmp_path}/page.html (from {tmp_path}/two)")
+    page.remake("mt-review --judge 4 two > page.html")
+    assert question.count(" in /") == erase(page).count(f"(from {tmp_path}/one)") == 1
+    page.remake("mt-review --judge 4 one > page.html")
+    assert marked_texts(page) == ["a 2", "a 3"]
+
+
+def test_pages_at_two_paths_share_marks_where_the_browser_allows(opened, tmp_path):
+    page = opened("mt-review --judge 2 | tee copy.html > page.html", numbered(0, 2))
+    page.press("1")
+    page.driver.get((tmp_path / "copy.html").as_uri())
+    shared = {"chrome": 1, "firefox": 0}[page.driver.name]  # Firefox stores by the file's path
+    assert page.texts("#count") == [f"Segment 1. {shared} of 2 judged."]
     page.open()
-    assert page.texts("#count") == ["Segment 1. 1 of 8 judged."]
+
+
+def human_by_id(page):
+    page.click("#save")
+    return {r["id"]: [c["human"] for c in r["candidates"]] for r in read(page.downloaded())}
+
+
+def test_marks_stored_by_version_1_show_until_they_are_erased(opened):
+    page = opened("mt-review --judge 3 --seed 5 > page.html", V1["corpus"])
+    page.restore_v1_storage()
+    assert human_by_id(page) == V1["judged"]["5"]
+    page.remake("mt-review --judge 3 > page.html", V1["corpus"])
+    assert page.texts("#count") == ["Segment 2. 3 of 3 judged."]
+    expected = V1["judged"]["5"] | V1["judged"]["0"]  # where both samples have marks, its own win
+    assert human_by_id(page) == expected
+    erase(page)
+    page.reload()
+    assert page.texts("#count") == ["Segment 1. 0 of 3 judged."]
+    page.click("#undo")
+    assert human_by_id(page) == expected
+
+
+def test_each_press_undoes_one_change_and_can_be_redone(opened):
+    page = opened("mt-review --judge 9 > page.html", numbered(0, 9))
+    mark_every(page, "c", 9)
+    page.press("z", holding=Keys.CONTROL)
+    for _ in range(15):
+        page.send_key_event("z", "KeyZ", ctrlKey=True, repeat=True)
+    assert page.texts("#count") == ["Segment 9. 8 of 9 judged."]
+    page.click_quickly("#undo", 4)
+    assert page.texts("#count") == ["Segment 5. 4 of 9 judged."]
+    page.reload()
+    page.press("z", holding=Keys.CONTROL + Keys.SHIFT)
+    page.press("y", holding=Keys.CONTROL)
+    assert page.texts("#count") == ["Segment 6. 6 of 9 judged."]
+    page.click_quickly("#redo", 4)
+    assert marked_texts(page) == [f"c {n}" for n in range(9)]
+
+
+def test_undo_leaves_another_tabs_marks(opened):
+    page = opened("mt-review --judge 1 > page.html", numbered(0, 1))
+    shown = options(page)
+    page.press("1", "2")
+    with page.in_another_tab():
+        assert not page.find("#undo").is_enabled()
+        page.wait_for("[aria-pressed=true]", ["Best", "Best"])
+        page.press("2", "3", holding=Keys.SHIFT)
+    page.wait_for("[aria-pressed=true]", ["Best", "Unusable", "Unusable"])
+    page.click_quickly("#undo", 2)
+    assert saved_marks(page) == [{shown[1]: -1, shown[2]: -1}]
+
+
+def test_on_a_phone_every_button_is_in_view(opened, crowd):
+    page = opened("mt-review --judge 2 > page.html", crowd)
+    page.on_a_phone()
+    assert [page.is_in_view("nav button", index) for index in range(6)] == [True] * 6
 
 
 @pytest.mark.parametrize("key", [Keys.ENTER, Keys.SPACE], ids=["Enter", "Space"])
@@ -188,9 +296,8 @@ def test_the_keyboard_sets_a_mark_and_never_erases_one_by_accident(opened, crowd
 def test_any_change_can_be_undone(opened, crowd):
     page = opened("mt-review --judge 2 > page.html", crowd)
     best = options(page)[0]
-    page.press("1", "2", Keys.RIGHT, "1", Keys.RIGHT)
-    page.click("#erase")
-    page.driver.switch_to.alert.accept()
+    page.press("1", "2", Keys.RIGHT, "1")
+    erase(page)
     page.reload()
     page.click("#undo")
     assert page.texts("#count") == ["2 of 2 judged."]

@@ -1,3 +1,5 @@
+import pytest
+from pages.tab import V1
 from selenium.webdriver import Keys
 
 from corank_tools import sample
@@ -95,3 +97,62 @@ def test_on_a_phone_flags_show_without_scrolling_sideways(opened):
     page.run("arguments[0].scrollIntoView({block: 'center', inline: 'nearest'})", page.find(flag))
     assert page.is_in_view(flag)
     assert page.run("return document.querySelector('.table').scrollLeft") == 0
+
+
+def large_crowd():
+    """Sixty translators, of whom W0 writes nonsense, and an editor."""
+    words = ["the", "night", "train", "from", "the", "coast", "reaches", "town", "at"]
+    return [
+        segment(
+            (f"purple monkeys {i} juggle dishwashers {i * i}", "W0"),
+            *(
+                (" ".join([*words[n % 3 :], str(i), *["sharp"] * (n % 2)]), f"W{n}")
+                for n in range(1, 60)
+            ),
+            (f"the train comes at {i}", "W1", "E1"),
+        )
+        for i in range(8)
+    ]
+
+
+def test_ticks_stored_by_version_1_still_show(opened):
+    page = opened("worker-report --html page.html", V1["corpus"])
+    page.restore_v1_storage()
+    assert page.texts(TICKED) == V1["ticked"]
+
+
+@pytest.mark.parametrize("is_phone", [False, True], ids=["desktop", "phone"])
+def test_sorting_shows_the_top_of_the_new_order_and_a_link_reaches_the_editors(opened, is_phone):
+    page = opened("worker-report --html page.html", large_crowd())
+    if is_phone:
+        page.on_a_phone()
+    page.run("arguments[0].scrollIntoView({block: 'end'})", page.find(NAMES, 45))
+    assert not page.is_in_view(NAMES)
+    page.click("thead button")
+    assert (page.texts(NAMES)[0], page.is_in_view(NAMES)) == ("W59", True)
+    assert not page.is_in_view(NAMES, -1)
+    page.click("a[href='#editors']")
+    assert (page.texts(NAMES)[-1], page.is_in_view(NAMES, -1)) == ("E1", True)
+
+
+def test_on_a_phone_tab_brings_each_heading_into_view(opened):
+    page = opened(f"worker-report --html page.html {sample.CROWD}")
+    page.on_a_phone()
+    is_uncovered = """
+    const heading = document.activeElement;
+    const { left, right, top } = heading.getBoundingClientRect();
+    return [left + 1, right - 1].every((x) => document.elementFromPoint(x, top + 5) === heading);
+    """
+    headings = page.texts("#editors + * thead button")
+    page.run("arguments[0].focus()", page.find("#editors + * thead button"))
+    for expected, holding in ((headings[1:], ""), (headings[-2::-1], Keys.SHIFT)):
+        for heading in expected:
+            page.press(Keys.TAB, holding=holding)
+            assert (page.texts(":focus"), page.run(is_uncovered)) == ([heading], True)
+    assert len(headings) > 6
+
+
+def test_a_flag_is_found_with_a_space_for_its_hyphen(opened):
+    page = opened("worker-report --html page.html", large_crowd())
+    page.type("#search", "low quality")
+    assert page.texts(NAMES) == ["W0"]

@@ -6,17 +6,17 @@ let drawnAt = null;
 const opening = (text) => [...text].slice(0, 24).join("") + ([...text].length > 24 ? "…" : "");
 const optionRows = () => [...byId("options").children];
 
-function markOption(place, mark) {
+function markOption(index, mark) {
   const task = tasks[view.at];
-  if (!task?.options[place]) return;
-  toggleMark(task, task.options[place], mark);
+  if (!task?.options[index]) return;
+  toggleMark(view.at, task.options[index], mark);
   byId("saved").hidden = true;
   drawJudging();
-  optionRows()[place].scrollIntoView({ block: "nearest" });
+  optionRows()[index].scrollIntoView({ block: "nearest" });
 }
 
-function goTo(place) {
-  changeView({ at: Math.max(0, Math.min(place, tasks.length)) });
+function goTo(index) {
+  changeView({ at: Math.max(0, Math.min(index, tasks.length)) });
   work.set(`reached/${data.key}`, view.at);
   byId("saved").hidden = true;
   drawJudging();
@@ -24,24 +24,24 @@ function goTo(place) {
 }
 
 function goToUnjudged(from) {
-  const place = tasks.findIndex((task, place) => place >= from && !isJudged(task));
-  goTo(place < 0 ? tasks.length : place);
+  const index = tasks.findIndex((task, index) => index >= from && !isJudged(task));
+  goTo(index < 0 ? tasks.length : index);
 }
 
-function optionRow(task, place, words, users) {
+function optionRow(task, index, words, users) {
   const isRare = ({ key }) => 2 * (users.get(key) - 1) < task.options.length - 1;
   const button = (mark, label) => {
     const element = make("button", { type: "button", "data-mark": mark }, label);
-    onSingleClick(element, () => markOption(place, mark));
-    // With the focus left on the button, the next Space or Enter would take the mark off.
+    onSingleClick(element, () => markOption(index, mark));
+    // If the button kept the focus, the next Space or Enter would remove the mark.
     element.addEventListener("click", () => element.parentNode.focus({ preventScroll: true }));
     return element;
   };
   return make(
     "li",
     { class: "option", tabindex: -1 },
-    OPTION_KEYS[place] && make("kbd", {}, OPTION_KEYS[place]),
-    textBlock(task.options[place].text, task.target_lang, withMarks(words, isRare)),
+    OPTION_KEYS[index] && make("kbd", {}, OPTION_KEYS[index]),
+    textBlock(task.options[index].text, task.target_lang, withMarks(words, isRare)),
     button("best", "Best"),
     button("unusable", "Unusable"),
   );
@@ -53,24 +53,35 @@ function drawTexts(task) {
   for (const own of words) {
     for (const key of new Set(own.map((word) => word.key))) users.set(key, (users.get(key) ?? 0) + 1);
   }
-  byId("options").replaceChildren(...words.map((own, place) => optionRow(task, place, own, users)));
+  byId("options").replaceChildren(...words.map((own, index) => optionRow(task, index, own, users)));
   byId("source").replaceChildren(textBlock(task?.source ?? "", task?.source_lang, null, "source"));
   byId("source").hidden = !task?.source;
   byId("source").scrollTop = byId("segment").scrollTop = 0;
 }
 
-// A marked text may be out of view, so a line that never is names them all.
+// A marked text may be scrolled out of view, so a fixed line lists the marks.
 function drawMarks() {
   const named = (mark) =>
-    optionRows().flatMap((row, place) => (row.dataset.mark === mark ? [`“${opening(tasks[view.at].options[place].text)}”`] : []));
+    optionRows().flatMap((row, index) => (row.dataset.mark === mark ? [`“${opening(tasks[view.at].options[index].text)}”`] : []));
   const [best, unusable] = [named("best"), named("unusable")];
   const bestLine = best.length > 1 ? `A tie of ${best.length} for best: ` : "Best: ";
   const parts = [best.length && bestLine + best.join(", "), unusable.length && `Unusable: ${unusable.length}`];
   byId("marks").textContent = parts.filter((part) => part).join(". ") || "No mark yet.";
 }
 
-function undo() {
-  if (view.changes.length) goTo(undoMarks());
+function revert(stack) {
+  if (view[stack].length) goTo(revertChange(stack));
+}
+
+function confirmErase() {
+  const judged = tasks.filter(isJudged);
+  const others = new Set(judged.flatMap(pagesOf).filter((name) => name !== PAGE_NAME));
+  const shared = [...others].map((name) => {
+    const count = judged.filter((task) => pagesOf(task).includes(name)).length;
+    return `\n${counted(count, "segment")} in ${name}`;
+  });
+  const effect = "Any other page with the same texts loses these marks too";
+  return confirm(`Erase your marks on ${counted(judged.length, "segment")}?\n\n${effect}${others.size ? ":" : "."}${shared.join("")}`);
 }
 
 function drawJudging() {
@@ -78,8 +89,8 @@ function drawJudging() {
   const isNew = drawnAt !== view.at;
   if (isNew) drawTexts(task);
   drawnAt = view.at;
-  optionRows().forEach((row, place) => {
-    row.dataset.mark = markOn(task, task.options[place]);
+  optionRows().forEach((row, index) => {
+    row.dataset.mark = markOn(task, task.options[index]);
     for (const button of row.querySelectorAll("button")) {
       button.setAttribute("aria-pressed", button.dataset.mark === row.dataset.mark);
     }
@@ -87,8 +98,10 @@ function drawJudging() {
   drawMarks();
   const marked = (mark) => optionRows().find((row) => row.dataset.mark === mark);
   if (isNew) (marked("best") ?? marked("unusable"))?.scrollIntoView({ block: "nearest" });
-  byId("undo").disabled = !view.changes.length;
-  const done = tasks.filter(isJudged).length;
+  for (const stack of ["undo", "redo"]) byId(stack).disabled = !view[stack].length;
+  const judged = tasks.filter(isJudged);
+  judged.forEach(registerPage);
+  const done = judged.length;
   Object.assign(byId("progress"), { max: tasks.length || 1, value: done });
   byId("count").textContent = `${task ? `Segment ${view.at + 1}. ` : ""}${done} of ${tasks.length} judged.`;
   byId("ending").hidden = Boolean(task);
@@ -102,9 +115,9 @@ function drawJudging() {
 function judgingAction(key, event) {
   const rows = optionRows();
   const current = rows.indexOf(event.target.closest(".option"));
-  const focusOn = (place) => rows.at(place % rows.length)?.focus();
-  // A key that is held down must not take its own mark off again.
-  const marking = (place, mark) => () => event.repeat || markOption(place, mark);
+  const focusOn = (index) => rows.at(index % rows.length)?.focus();
+  // A held key must not toggle its mark off again.
+  const marking = (index, mark) => () => event.repeat || markOption(index, mark);
   if (key.length === 1 && OPTION_KEYS.includes(key)) {
     return marking(OPTION_KEYS.indexOf(key), event.shiftKey ? "unusable" : "best");
   }
@@ -123,18 +136,21 @@ function judgingAction(key, event) {
 
 onKeys(judgingAction);
 addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && !event.shiftKey && keyOf(event) === "z" && !event.target.matches("input")) undo();
+  const stack = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[keyOf(event)];
+  if (!stack || !(event.ctrlKey || event.metaKey) || event.altKey || event.target.matches("input")) return;
+  event.preventDefault();
+  if (!event.repeat) revert(stack); // a held key would wipe segment after segment
 });
-onSingleClick(byId("undo"), undo);
+for (const stack of ["undo", "redo"]) byId(stack).onclick = () => revert(stack);
 byId("back").onclick = () => goTo(view.at - 1);
 byId("next").onclick = () => goTo(view.at + 1);
 byId("skip").onclick = () => goToUnjudged(view.at + 1);
 byId("resume").onclick = () => goToUnjudged(0);
 onSingleClick(byId("save"), saveJudgements);
 byId("erase").onclick = () => {
-  if (!confirm(`Erase your marks on ${counted(tasks.filter(isJudged).length, "segment")}?`)) return;
+  if (!confirmErase()) return;
   eraseMarks();
   goTo(0);
 };
-restoreView({ at: work.get(`reached/${data.key}`) ?? 0, changes: [] });
+restoreView({ at: work.get(`reached/${data.key}`) ?? 0, undo: [], redo: [] });
 followWork(drawJudging);

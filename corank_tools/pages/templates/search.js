@@ -18,28 +18,28 @@ function folded(text) {
   return bare.replace(HAS_STAND_IN, (character) => STAND_INS.get(character));
 }
 
-// For folded texts. Null if nothing is sought.
+// Matches folded text, or is null for an empty query. A space also matches a hyphen: "low quality".
 function patternOf(query) {
   const literal = folded(query).trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return literal ? new RegExp(literal.replace(/\s+/g, "\\s+")) : null;
+  return literal ? new RegExp(literal.replace(/\s+/g, "[\\s-]+")) : null;
 }
 
 // No hit runs from one text into the next.
 const searchable = (texts) => folded(texts.filter((text) => text).join("\0"));
 
 function hitsIn(nodes, pattern) {
-  const places = []; // for each unit of the folded text, the character that it came from
+  const origins = []; // for each unit of the folded text, the character that it came from
   let text = "";
   for (const node of nodes) {
     for (const { 0: character, index } of node.data.matchAll(/\P{M}\p{M}*|\p{M}+/gu)) {
       const own = folded(character);
       text += own;
-      while (places.length < text.length) places.push({ node, start: index, end: index + character.length });
+      while (origins.length < text.length) origins.push({ node, start: index, end: index + character.length });
     }
   }
   return [...text.matchAll(new RegExp(pattern, "g"))].flatMap(({ 0: hit, index }) => {
     const inNodes = new Map();
-    for (const { node, start, end } of places.slice(index, index + hit.length)) {
+    for (const { node, start, end } of origins.slice(index, index + hit.length)) {
       inNodes.set(node, { node, start: inNodes.get(node)?.start ?? start, end });
     }
     return [...inNodes.values()];

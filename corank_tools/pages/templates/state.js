@@ -1,16 +1,16 @@
-// What a page remembers. A page is always drawn from this, and never from what its controls hold:
-// after Back a browser refills those by their position, whatever they stood for before.
+// A page's stored state. Pages are drawn from it and never from their form controls,
+// because after Back a browser refills controls by position, even if the rows have moved.
 
 // Values by name, in one of the browser's storages, or in memory where that is refused.
 class Store {
-  unkept = new Map();
+  unsaved = new Map();
 
   constructor(storage) {
     this.storage = storage;
   }
 
   get(name) {
-    if (this.unkept.has(name)) return this.unkept.get(name);
+    if (this.unsaved.has(name)) return this.unsaved.get(name);
     try {
       return JSON.parse(window[this.storage].getItem(`corank-tools/${name}`));
     } catch {
@@ -18,31 +18,38 @@ class Store {
     }
   }
 
-  // Returns whether it will outlast the page. Null removes it.
+  names() {
+    try {
+      return Object.keys(window[this.storage]).flatMap((name) => name.match(/^corank-tools\/(.*)/)?.[1] ?? []);
+    } catch {
+      return [];
+    }
+  }
+
+  // Returns whether the browser stored it.
   set(name, value) {
     try {
-      if (value === null) window[this.storage].removeItem(`corank-tools/${name}`);
-      else window[this.storage].setItem(`corank-tools/${name}`, JSON.stringify(value));
-      this.unkept.delete(name);
+      window[this.storage].setItem(`corank-tools/${name}`, JSON.stringify(value));
+      this.unsaved.delete(name);
       return true;
     } catch {
-      this.unkept.set(name, value);
+      this.unsaved.set(name, value);
       return false;
     }
   }
 }
 
-// Ticks and marks are shared by all tabs, and outlast the browser.
+// Ticks and marks are shared by all tabs, and survive a restart.
 const work = new Store("localStorage");
 let hasUnsavedWork = false;
 
-function keepWork(name, value) {
+function saveWork(name, value) {
   if (work.set(name, value)) return;
   hasUnsavedWork = true;
-  byId("unkept").hidden = false;
+  byId("unsaved").hidden = false;
 }
 
-// Filters, order and position are one tab's own.
+// Filters, order and position belong to one tab.
 const views = new Store("sessionStorage");
 const view = {};
 

@@ -3,7 +3,7 @@ const MOST_OPENED = 5; // a search of the texts shows its hits at once, if so fe
 const tables = [...document.querySelectorAll("table")];
 const workers = tables
   .flatMap((table) => [...table.tBodies])
-  .map((body, place) => ({ ...data.workers[place], place, body, table: body.parentNode }));
+  .map((body, index) => ({ ...data.workers[index], index, body, table: body.parentNode }));
 
 // By name, so that a worker is excluded in both roles, and wherever their row has been sorted to.
 const tickedNames = () => new Set(work.get(`ticked/${data.key}`));
@@ -12,7 +12,7 @@ const shownWorkers = () => workers.filter(({ body }) => !body.hidden);
 function setTicks(some, isTicked) {
   const names = tickedNames();
   for (const { name } of some) names[isTicked ? "add" : "delete"](name);
-  keepWork(`ticked/${data.key}`, [...names]);
+  saveWork(`ticked/${data.key}`, [...names]);
   byId("saved").hidden = true;
   drawWorkers();
 }
@@ -29,13 +29,13 @@ function namedIn(search) {
 }
 
 function found(pattern) {
-  if (!pattern) return { sought: new Set(workers), inTexts: [] };
+  if (!pattern) return { matches: new Set(workers), inTexts: [] };
   const { named, unknown } = namedIn(view.search);
-  if (named.length && !unknown.length) return { sought: new Set(named), inTexts: [] };
+  if (named.length && !unknown.length) return { matches: new Set(named), inTexts: [] };
   const inTexts = workers.filter((each) => pattern.test((each.words ??= searchable(textsOf(each)))));
   const inRows = workers.filter(({ name, flags }) => pattern.test(searchable([name, ...flags.map(({ flag }) => flag)])));
-  if (named.length && !inTexts.length && !inRows.length) return { sought: new Set(named), inTexts, unknown };
-  return { sought: new Set([...inRows, ...inTexts]), inTexts };
+  if (named.length && !inTexts.length && !inRows.length) return { matches: new Set(named), inTexts, unknown };
+  return { matches: new Set([...inRows, ...inTexts]), inTexts };
 }
 
 function inOrder(table, { column, direction }) {
@@ -51,14 +51,20 @@ function inOrder(table, { column, direction }) {
 }
 
 function drawOrder() {
-  tables.forEach((table, place) => {
-    const order = view.orders[place] ?? {};
+  tables.forEach((table, index) => {
+    const order = view.orders[index] ?? {};
     for (const heading of table.tHead.rows[0].cells) {
       if (heading.cellIndex !== order.column) heading.removeAttribute("aria-sort");
       else heading.setAttribute("aria-sort", order.direction > 0 ? "ascending" : "descending");
     }
     for (const { body } of inOrder(table, order)) table.append(body);
   });
+}
+
+// A table scrolls inside its box on a narrow screen, and with the page on a wide one.
+function scrollToFirstRow(table) {
+  table.parentNode.scrollTop = 0;
+  scrollBy(0, Math.min(0, table.getBoundingClientRect().top));
 }
 
 function drawWork(worker, isOpen, pattern) {
@@ -76,18 +82,18 @@ function drawWork(worker, isOpen, pattern) {
 function drawWorkers() {
   drawFilters();
   const pattern = patternOf(view.search);
-  const { sought, inTexts, unknown } = found(pattern);
+  const { matches, inTexts, unknown } = found(pattern);
   const ticked = tickedNames();
   for (const worker of workers) {
     const passes = { Flagged: worker.flags.length > 0, Ticked: ticked.has(worker.name) }[view.show] ?? true;
-    worker.body.hidden = !(passes && sought.has(worker));
+    worker.body.hidden = !(passes && matches.has(worker));
     worker.body.querySelector("input").checked = ticked.has(worker.name);
     const showsHits = inTexts.length <= MOST_OPENED && inTexts.includes(worker);
-    if (!worker.body.hidden) drawWork(worker, view.opened[worker.place] ?? showsHits, pattern);
+    if (!worker.body.hidden) drawWork(worker, view.opened[worker.index] ?? showsHits, pattern);
   }
   const shown = shownWorkers();
-  const lacking = unknown ? ` No worker is called ${unknown.join(" or ")}.` : "";
-  byId("status").textContent = `${shown.length} of ${counted(workers.length, "row")} shown. ${ticked.size} ticked.${lacking}`;
+  const notFound = unknown ? ` No worker is called ${unknown.join(" or ")}.` : "";
+  byId("status").textContent = `${shown.length} of ${counted(workers.length, "row")} shown. ${ticked.size} ticked.${notFound}`;
   byId("download").disabled = !ticked.size;
   byId("tick").disabled = !shown.length;
   byId("tick").textContent = `${shown.length && areTicked(shown) ? "Untick" : "Tick"} those shown`;
@@ -107,25 +113,31 @@ function downloadTicked() {
     ["To select without their work:", corpus && `consensus --exclude-workers ${file} -o reselected.jsonl ${corpus}`],
   ];
   const lines = names.map((name) => `${name}\n`).join("");
-  handOver(freshName("exclude", "txt"), lines, `Saved ${counted(names.length, "name")}.${warning}`, commandsFor);
+  downloadWithCommands(nextFileName("exclude", "txt"), lines, `Saved ${counted(names.length, "name")}.${warning}`, commandsFor);
 }
 
 for (const worker of workers) {
   const [box, opener] = worker.body.querySelectorAll("input, button");
   box.onclick = (event) => (event.detail < 2 ? setTicks([worker], !areTicked([worker])) : event.preventDefault());
   opener.onclick = () => {
-    changeView({ opened: { ...view.opened, [worker.place]: worker.body.rows[1].hidden } });
+    changeView({ opened: { ...view.opened, [worker.index]: worker.body.rows[1].hidden } });
     drawWorkers();
   };
 }
-tables.forEach((table, place) => {
+tables.forEach((table, index) => {
   for (const button of table.tHead.querySelectorAll("button")) {
     button.onclick = () => {
       const column = button.parentNode.cellIndex;
-      const last = view.orders[place];
+      const last = view.orders[index];
       const direction = last?.column === column ? -last.direction : -1;
-      changeView({ orders: { ...view.orders, [place]: { column, direction } } });
+      changeView({ orders: { ...view.orders, [index]: { column, direction } } });
       drawOrder();
+      scrollToFirstRow(table);
+    };
+    // The browser would leave a heading half out of view, or under the sticky column of names.
+    button.onfocus = () => {
+      const mayBeCovered = button.parentNode.cellIndex > 0 && button.matches(":focus-visible");
+      if (mayBeCovered) button.parentNode.scrollIntoView({ block: "nearest", inline: "end" });
     };
   }
 });

@@ -1,13 +1,13 @@
-// Downloading the user's work, and showing the commands that take it further.
+// Downloading the user's work, and showing the commands to run on it.
 
-function shellWord(path) {
+function shellQuote(path) {
   const word = path.startsWith("-") ? `./${path}` : path;
-  if (word.startsWith("~/")) return `~/${shellWord(word.slice(2))}`;
+  if (word.startsWith("~/")) return `~/${shellQuote(word.slice(2))}`;
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 // A browser would call a second download "judged (1).jsonl", and the commands would read the first.
-function freshName(stem, extension) {
+function nextFileName(stem, extension) {
   const count = (work.get(`downloads/${stem}`) ?? 0) + 1;
   work.set(`downloads/${stem}`, count);
   return `${stem}${count > 1 ? `-${count}` : ""}.${extension}`;
@@ -19,16 +19,16 @@ function download(name, content) {
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
 
-// `commandsFor` gives pairs of a purpose and a command, from the words for the download and for the
-// corpus. The second is empty while unknown, and a command that needs it is then left out.
-function handOver(name, content, summary, commandsFor) {
+// `commandsFor(file, corpus)` takes quoted paths and returns [purpose, command] pairs.
+// `corpus` is empty until the user gives it, and empty commands are left out.
+function downloadWithCommands(name, content, summary, commandsFor) {
   download(name, content);
   hasUnsavedWork = false;
   const corpusBox = byId("saved-corpus");
   const drawCommands = () => {
     if (corpusBox) changeView({ corpus: corpusBox.value.trim() });
-    const corpus = data.inputs || (view.corpus && shellWord(view.corpus));
-    const commands = commandsFor(shellWord(byId("saved-name").value || name), corpus).filter(([, line]) => line);
+    const corpus = data.inputs || (view.corpus && shellQuote(view.corpus));
+    const commands = commandsFor(shellQuote(byId("saved-name").value || name), corpus).filter(([, line]) => line);
     const blocks = commands.flatMap(([purpose, line]) => [make("p", {}, purpose), make("pre", {}, make("code", {}, line))]);
     byId("commands").replaceChildren(...blocks);
   };
