@@ -8,7 +8,7 @@ from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.llm.batch import RequestFiles
-from corank_tools.llm.instructions import read_instructions
+from corank_tools.llm.prompt import read_instructions
 from corank_tools.llm.task import Task
 
 
@@ -26,10 +26,10 @@ class Asking(NamedTuple):
         elif stream.output.descriptor != 1:
             usage_error("--dry-run and --requests-out write no records, so leave out --output")
         elif self.requests_out is None:
-            stream.say(f"nothing was sent; {task.rehearse(stream, lambda _: None)}")
+            stream.say(f"nothing was sent; {task.dry_run(stream, lambda _: None)}")
         else:
             files = RequestFiles(self.requests_out, lambda path: stream.files.growing(path, True))
-            stream.report(task.rehearse(stream, files.write))
+            stream.report(task.dry_run(stream, files.write))
             if len(files.paths) > 1:
                 stream.say(
                     f"one batch cannot hold them all, so they are in {', '.join(files.paths)}"
@@ -52,8 +52,8 @@ def asking_flags(
         float, option("--timeout", "SECONDS", "How long to wait for one answer.")
     ] = Task.timeout,
     max_tokens: Annotated[
-        int, option("--max-tokens", "N", "The longest answer, with its reasoning.")
-    ] = Task.max_tokens,
+        int | None, option("--max-tokens", "N", "The longest answer. Default: to fit each one.")
+    ] = None,
     cache: Annotated[
         # Not an output file, which one run would claim for itself and replace at its end.
         str | None, input_file("--cache", "Keep answers here. Default: under ~/.cache.")

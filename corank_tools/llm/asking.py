@@ -13,13 +13,14 @@ from typing import Any
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.llm.cache import Cache
-from corank_tools.llm.endpoint import Endpoint, ServerTrouble, check_whole
-from corank_tools.llm.prompt import NoAnswer, Prompt, Question
+from corank_tools.llm.endpoint import RESUME_LATER, Endpoint, ServerTrouble, check_whole
+from corank_tools.llm.prompt import NoAnswer, Prompt, Question, is_too_long
 from corank_tools.llm.spending import Spending
 
 ATTEMPTS = 3
 _FAILURES_AT_FIRST = 10  # with nothing scored yet, these end the run
 _TROUBLES_IN_A_ROW = 30  # the server's, whenever they come
+_REASONING_TOKENS = 8_192  # added to the default limit when an answer does not fit in it
 
 _GRACE_SECONDS, _POLL_SECONDS = 10, 0.1
 _Asked = Future[tuple[str, Any]]
@@ -75,6 +76,7 @@ class Asker:
     def __post_init__(self) -> None:
         self._lock = threading.Lock()
         self._troubles = 0
+        self._reasoning_tokens = 0  # raised for the whole run once an answer has needed them
         self._deadline = math.inf
         self._waiting: dict[_Asked, Dialogue] = {}
 
@@ -138,13 +140,11 @@ class Asker:
         if not self.has_answers and self.spending.failures.total() >= _FAILURES_AT_FIRST:
             raise InputError(f"nothing was {self.done}: {self.spending.causes()}")
         if self._troubles >= _TROUBLES_IN_A_ROW:
-            raise InputError(
-                f"the server keeps failing: {self.spending.causes()}; "
-                "the answers so far are in the cache, so run the same command again later"
-            )
+            raise InputError(f"the server keeps failing: {self.spending.causes()}; {RESUME_LATER}")
 
     def _ask(self, question: Question) -> tuple[str, Any]:
-        request, ticket = self.prompt.request(question), self.prompt.ticket(question)
+        ticket, reasoning_tokens = self.prompt.ticket(question), self._reasoning_tokens
+        request = self.prompt.request(question, reasoning_tokens)
         failure: Exception = _Unasked()
         for _ in range(ATTEMPTS):
             if not self._may_send():
@@ -160,7 +160,14 @@ class Asker:
                     self.spending.add_usage(completion)
             check_whole(request, completion)
             try:
-                return self.prompt.entry(result_of({"response": {"body": completion}}), ticket)
+                result = result_of({"response": {"body": completion}})
+                if is_too_long(result) and not (self.prompt.max_tokens or reasoning_tokens):
+                    reasoning_tokens = _REASONING_TOKENS
+                    request["max_tokens"] += reasoning_tokens
+                    continue
+                if result["candidates"] and reasoning_tokens:
+                    self._reasoning_tokens = reasoning_tokens
+                return self.prompt.entry(result, ticket)
             except (NoAnswer, RecordError) as error:
                 failure = NoAnswer(str(error))
                 request.pop("temperature", None)  # or the same answer would come again

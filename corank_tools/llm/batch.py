@@ -21,14 +21,16 @@ from corank_tools.llm.spending import Spending
 MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000  # in one file, at OpenAI's batch service
 _CUSTOM_ID = re.compile(r"([0-9a-f]{32})-([0-9]{1,2})-([0-9]{1,10})(-wary)?(.*)")
 _ANSWERS_AT_ONCE = 1_000
+# A batch cannot try a small limit first. This leaves a context of 8k room for the prompt.
+_REASONING_TOKENS = 4_096
 
 
 def batch_request(prompt: Prompt, question: Question) -> Record:
     key, size, seed, is_wary = prompt.ticket(question)
-    body = prompt.request(question)
+    body = prompt.request(question, _REASONING_TOKENS)
     body["max_completion_tokens"] = body.pop("max_tokens")  # the name that every batch service has
     return {
-        "custom_id": f"{key}-{size}-{seed}{'-wary' * is_wary}{prompt.TAG}",
+        "custom_id": f"{key}-{size}-{seed}{'-wary' if is_wary else ''}{prompt.TAG}",
         "method": "POST",
         "url": "/v1/chat/completions",
         "body": body,

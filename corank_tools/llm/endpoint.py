@@ -1,7 +1,9 @@
 """One OpenAI-compatible server. Retries, back-off and Retry-After are the client's job."""
 
 import os
+import time
 from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,13 +19,17 @@ try:
 except ImportError:
     raise missing_extra("asking a language model", "judge") from None
 
+RESUME_LATER = "the answers so far are in the cache, so run the same command again later"
+
 _RETRIES = 4
+_SHORT_WAIT_SECONDS = 60  # every release of the client waits for a Retry-After up to this
 _CONNECT_SECONDS = 5
 _MESSAGE_CHARACTERS = 300
 # What a request can do without, and the words by which a server says that it must.
 _OPTIONAL = {"temperature": ("temperature",), "response_format": ("response_format", "schema")}
 # Ollama knows only the first name for the limit, and OpenAI's reasoning models only the second.
 _LIMITS = ("max_tokens", "max_completion_tokens")
+_OVER_CONTEXT = ("context length", "context limit", "context window", "max_new_tokens")
 _SPENT = ("credit balance", "usage limits")  # Anthropic says so with the status 400
 _MODERATED = ("moderation", "flagged")  # OpenRouter, with 403
 _SMALLEST_CONTEXT = 512
@@ -82,20 +88,25 @@ class Endpoint:
 
     def complete(self, request: Record) -> Record:
         """The server's answer. A parameter that it rejects is left out, now and from then on."""
-        left_out = self.left_out
+        left_out, has_limit = self.left_out, True
         while True:
-            sent = {key: value for key, value in request.items() if key not in left_out}
-            if _LIMITS[0] in left_out and _LIMITS[1] not in left_out:
-                sent[_LIMITS[1]] = request[_LIMITS[0]]
+            sent = {
+                key: value for key, value in request.items() if key not in (*left_out, *_LIMITS)
+            }
+            if has_limit and (names := [name for name in _LIMITS if name not in left_out]):
+                sent[names[0]] = request["max_tokens"]
             is_proven = self._has_answered
             try:
                 answer = self._create(**sent).content
             except openai.APIConnectionError as error:
                 raise self._unreachable(error) from None
             except openai.APIStatusError as error:
-                if not (suspects := _suspects(error, sent, is_proven)):
+                if has_limit and _is_over_context(error):
+                    has_limit = False  # the rest of the context is then the limit, and a lower one
+                elif suspects := _suspects(error, sent, is_proven):
+                    left_out |= suspects
+                else:
                     raise self._failure(error) from None
-                left_out |= suspects
             else:
                 self.left_out, self._has_answered = self.left_out | left_out, True
                 return _decoded(answer)
@@ -121,9 +132,27 @@ class Endpoint:
         advice = _ADVICE.get(402 if _is_spent(error) else status)
         if status < 400:
             advice = "this is a redirect, so give the new address to --base-url"
+        if not advice and (seconds := _retry_after(error)) > _SHORT_WAIT_SECONDS:
+            advice = f"it asks for a wait of {seconds:,.0f} seconds; {RESUME_LATER}"
         if advice:
             return InputError(f"{text}; {advice}")
         return NoAnswer(text) if status in _REFUSED else ServerTrouble(text)
+
+
+def _retry_after(error: openai.APIStatusError) -> float:
+    """In seconds. The header holds either those or a date."""
+    header = error.response.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return float(header)
+    with suppress(ValueError):
+        return parsedate_to_datetime(header).timestamp() - time.time()
+    return 0
+
+
+def _is_over_context(error: openai.APIStatusError) -> bool:
+    """vLLM and TGI refuse a request whose prompt and limit together exceed the context."""
+    said = error.message.lower()
+    return error.status_code in _REFUSED and any(words in said for words in _OVER_CONTEXT)
 
 
 def _is_spent(error: openai.APIStatusError) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -14,17 +15,41 @@ from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record
-from corank_tools.core.store import open_store
+from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.llm.batch import batch_request, read_results
 from corank_tools.llm.cache import open_cache
-from corank_tools.llm.pending import Pending, Placed
 from corank_tools.llm.prompt import Prompt, Question
 from corank_tools.llm.spending import Spending
 
 MAX_CONCURRENCY = 1_000
+
+Indexed = tuple[int, Record]  # a position in the input, and the record there
+
+
+class Pending:
+    """The distinct questions that have no answer yet, kept on disk."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(self, key: str, question: Question, about: Indexed | None) -> None:
+        # A record from Python may hold values that JSON would change.
+        self._store.add(key, [question, about and pickle.dumps(about).hex()])
+
+    def __len__(self) -> int:
+        return len(self._store)
+
+    def __iter__(self) -> Iterator[Question]:
+        return (question for question, _ in self.with_records())
+
+    def with_records(self) -> Iterator[tuple[Question, Iterator[Indexed]]]:
+        """Each question, with the records that were kept beside it."""
+        for copies in self._store.groups():
+            kept = (pickle.loads(bytes.fromhex(about)) for _, about in copies if about)
+            yield Question(*copies[0][0]), kept
 
 
 @dataclass
@@ -43,7 +68,7 @@ def check_range(name: str, value: int | None, least: int, most: float = math.inf
 
 @dataclass
 class Task(ABC):
-    """The fields are the commands' flags, but that `instructions` is the text itself."""
+    """The fields are the commands' flags, except that `instructions` is a text, not a path."""
 
     llm: str
     base_url: str | None = None
@@ -51,7 +76,7 @@ class Task(ABC):
     glossary: Glossary | None = None
     concurrency: int = 8
     timeout: float = 600
-    max_tokens: int = 8_192  # room for a model that reasons first
+    max_tokens: int | None = None
     cache: str | None = None
     max_requests: int | None = None
     results: Sequence[str] = ()
@@ -114,7 +139,7 @@ class Task(ABC):
         done = f"records {self.DONE}: {counts.done:,} of {counts.records:,}"
         corpus.report(f"{done}; {self._spending}; cache hits: {self._hits:,}")
 
-    def rehearse(self, corpus: Corpus, write: Callable[[Record], object]) -> str:
+    def dry_run(self, corpus: Corpus, write: Callable[[Record], object]) -> str:
         """Give `write` each request that a run would send, and return what they would cost."""
         cost = Spending()
         with self._surveyed(corpus), self._pending(corpus) as pending:
@@ -140,11 +165,9 @@ class Task(ABC):
 
     @contextmanager
     def _pending(self, corpus: Corpus) -> Iterator[Pending]:
-        def note(position: int, record: Record) -> tuple[list[Question], Placed | None]:
-            return self._questions(position, record), (
-                position,
-                record,
-            ) if self.ASKS_AGAIN else None
+        def note(position: int, record: Record) -> tuple[list[Question], Indexed | None]:
+            about = (position, record) if self.ASKS_AGAIN else None
+            return self._questions(position, record), about
 
         with open_store() as scratch:
             pending = Pending(scratch)
@@ -155,7 +178,7 @@ class Task(ABC):
                 self._hits += len(questions) - is_open
             yield pending
 
-    def _dialogue(self, question: Question, about: Iterator[Placed]) -> Iterator[Question]:
+    def _dialogue(self, question: Question, about: Iterator[Indexed]) -> Iterator[Question]:
         """An answer is checked as it arrives, so that the server never waits for the checks."""
         yield question
         for position, record in about:

@@ -1,5 +1,6 @@
 """What particular services do, for both commands."""
 
+import email.utils
 import resource
 import signal
 import subprocess
@@ -10,8 +11,10 @@ import pytest
 
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.llm import batch
+from corank_tools.llm.edit.prompt import EditPrompt
+from corank_tools.llm.prompt import Question
 from llm_server import Reply, asked, by_task, completion, error
-from support import CASE_FILES, ENV, failure, jsonl, output, read, records, warned
+from support import CASE_FILES, ENV, failure, jsonl, output, read, records, shell, warned
 
 
 @pytest.fixture(params=["mt-judge", "mt-edit"])
@@ -93,6 +96,76 @@ def test_the_answer_has_a_limit_under_whichever_name_the_server_knows(command, s
         (each.get("max_tokens"), each.get("max_completion_tokens")) for each in server.requests
     ]
     assert limits == [(77, None), (None, 77), (None, 77)]
+
+
+def vllm(context, reasoning=0):
+    """A server that checks the limit against its context, for a model that may reason first."""
+
+    def answer(request):
+        room = context - len(str(request["messages"])) // 4
+        limit = request.get("max_tokens") or request.get("max_completion_tokens") or room
+        if limit > room:
+            said = f"maximum context length is {context} tokens. However, you requested {limit}"
+            return error(400, f"This model's {said} output tokens")
+        return by_task(request) if limit > reasoning else completion(None, "length")
+
+    return answer
+
+
+def test_the_default_limit_fits_the_answer_and_a_small_context(command, server, tmp_path):
+    server.answer = vllm(8192)
+    output(f"{command} --requests-out asked", pairs(1), tmp_path)
+    assert server.answer(read(tmp_path / "asked")[0]["body"]).status == 200
+    assert answered(records(command, pairs(2))) == [True, True]
+    assert [request["max_tokens"] < 1000 for request in server.requests] == [True, True]
+
+
+def test_the_default_limit_grows_with_the_text_to_edit():
+    prompt, draft = EditPrompt("big", None, None), "ሰላም ለዓለም። " * 500
+    request = prompt.request(Question({"source": "Hello", "draft": draft}, []))
+    assert request["max_tokens"] > len(draft.encode())
+
+
+@pytest.mark.parametrize(("context", "requests"), [(100_000, 1 + 3), (8192, 1 + 2 * 3)])
+def test_a_reasoning_model_gets_more_room_after_one_cut_off(command, server, context, requests):
+    server.answer = vllm(context, reasoning=6000)
+    assert answered(records(f"{command} --concurrency 1", pairs(3))) == [True] * 3
+    assert len(server.requests) == requests
+    assert not any("refused" in asked(request) for request in server.requests)
+
+
+def test_the_users_own_limit_is_never_raised(command, server):
+    server.answer = vllm(100_000, reasoning=6000)
+    assert "cut off" in shell(f"{command} --max-tokens 77", pairs(1)).stderr
+    assert {request["max_tokens"] for request in server.requests} == {77}
+
+
+@pytest.mark.parametrize("reason", ["abort", "content_filter"])
+def test_an_answer_that_the_server_ended_is_named_and_not_cached(command, server, reason):
+    server.answer = unless_second(completion('{"errors": [], "text": "Zim', reason))
+    done, said = warned(command, pairs(2))
+    assert answered(done) == [True, False]
+    assert f"finish_reason was {reason} (1)" in said
+    server.answer = by_task
+    assert answered(records(command, pairs(2))) == [True, True]
+    assert "refused" not in asked(server.requests[-1])
+
+
+@pytest.mark.parametrize("is_date", [False, True])
+def test_a_long_retry_after_stops_the_run_and_says_so(judge, server, is_date):
+    wait = email.utils.formatdate(time.time() + 3600, usegmt=True) if is_date else "3599"
+    server.answer = unless_second(error(429, "Daily limit", [("Retry-After", wait)]))
+    said = failure(f"{judge} --concurrency 1", pairs(9))
+    assert "429: Daily limit; it asks for a wait of 3," in said
+    assert {asked(request)["source"][5] for request in server.requests} == {"0", "1"}
+    server.answer = by_task
+    assert "cache hits: 1" in warned(judge, pairs(9))[1]
+
+
+def test_a_cut_off_that_was_cached_under_the_old_default_is_still_found():
+    question = Question({"source": "Hello", "draft": "Hallo"}, [])
+    old, new = (EditPrompt("big", None, limit).keys(question) for limit in (8192, None))
+    assert set(old) < set(new)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_BYTES", 20)])

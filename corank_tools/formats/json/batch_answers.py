@@ -5,19 +5,22 @@ from typing import Any, NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, field
-from corank_tools.formats.json.chats import is_aside, is_cut_off, text_in
+from corank_tools.formats.json.chats import cut_off_reason, is_aside, text_in
 
 
 class _Answer(NamedTuple):
     text: str
-    is_cut_off: bool
+    cut_off_reason: str | None
     refusal: Any
 
 
 def result_of(row: Record) -> Record:
-    """Its `candidates`, with any `cut_off` and `refusals`. If it has no text at all, an `error`."""
+    """The row's `candidates`, `refusals`, and `cut_off` texts with their `finish_reason`.
+
+    A row with no text at all has an `error`.
+    """
     if "response" not in row and "error" not in row:
-        advice = "; this is a request, so give its file to --requests" * ("body" in row)
+        advice = "; this is a request, so give its file to --requests" if "body" in row else ""
         raise RecordError(f"response: missing{advice}")
     response = row.get("response")
     body = field(response, "body", response) if type(response) is dict else None
@@ -29,12 +32,15 @@ def result_of(row: Record) -> Record:
     texts = [answer for answer in answers if not answer.refusal]
     # Samples of one model are separate voices, so the model is not their translator.
     model = {"model": body["model"]} if body.get("model") else {}
+    unfinished = [answer for answer in texts if answer.cut_off_reason]
     result: Record = {
-        "candidates": [{"text": a.text, **model} for a in texts if a.text and not a.is_cut_off],
-        "cut_off": [answer.text for answer in texts if answer.is_cut_off],
+        "candidates": [{"text": a.text, **model} for a in texts if a.text and not a.cut_off_reason],
+        "cut_off": [answer.text for answer in unfinished],
         "refusals": [str(answer.refusal) for answer in answers if answer.refusal],
     }
-    if not result["candidates"] and not result["cut_off"]:
+    if unfinished:
+        result["finish_reason"] = unfinished[0].cut_off_reason
+    elif not result["candidates"]:
         cause = field(body, "incomplete_details.reason", None) or "no text"
         result["error"] = result["refusals"][0] if result["refusals"] else str(cause)
     return result
@@ -56,7 +62,7 @@ def _choices(body: Record) -> Iterator[_Answer]:
     for choice in _objects(body["choices"]):
         message = choice.get("message", choice.get("text"))
         text = None if is_aside(message) else text_in(message, "choices.*.message", "assistant")
-        yield _Answer(text or "", is_cut_off(choice), _refusal_in(message))
+        yield _Answer(text or "", cut_off_reason(choice), _refusal_in(message))
 
 
 def _output(body: Record) -> Iterator[_Answer]:
@@ -69,7 +75,7 @@ def _output(body: Record) -> Iterator[_Answer]:
     if messages:
         yield _Answer(
             "".join(text_in(message, "output.*", "assistant") or "" for message in messages),
-            any(map(is_cut_off, [body, *messages])),
+            next(filter(None, map(cut_off_reason, [body, *messages])), None),
             next(filter(None, map(_refusal_in, messages)), None),
         )
 

@@ -155,4 +155,5 @@ def _result(row: Record) -> Record:
 def _messages(prompt: Any, instructions: Any) -> list[Record]:
     """Any request's whole prompt, as a chat."""
     messages = prompt if is_chat(prompt) else [{"role": "user", "content": prompt}]
-    return [{"role": "system", "content": instructions}] * bool(instructions) + list(messages)
+    system = [{"role": "system", "content": instructions}] if instructions else []
+    return [*system, *messages]

@@ -9,10 +9,11 @@ from corank_tools.formats.packed import is_packed, unpacked
 
 # Why an answer ended, in the words of OpenAI and vLLM, Anthropic, Gemini and Ollama.
 ENDING_FIELDS = ("finish_reason", "stop_reason", "finishReason", "done_reason")
-_UNFINISHED = frozenset(
-    {"length", "max_tokens", "model_length", "model_context_window_exceeded", "repetition"}
-    | {"content_filter", "refusal", "safety", "recitation", "prohibited_content"}
-    | {"abort", "error", "incomplete", "tool_calls", "function_call", "tool_use"}
+TOO_LONG = frozenset({"length", "max_tokens", "model_length", "model_context_window_exceeded"})
+_UNFINISHED = TOO_LONG.union(
+    ("content_filter", "refusal", "safety", "recitation", "prohibited_content", "repetition"),
+    ("abort", "error", "incomplete", "insufficient_system_resource"),
+    ("tool_calls", "function_call", "tool_use"),
 )
 _UNFINISHED_STATUSES = ("incomplete", "in_progress", "failed", "cancelled")
 _ASIDE_CHANNELS = ("commentary", "analysis")
@@ -20,13 +21,15 @@ _ASIDE_TYPES = ("reasoning", "reasoning_text", "summary_text", "thinking")
 _NO_PART_OF_A_PROMPT = ("type", "text", "cache_control")
 
 
-def is_cut_off(answer: Record) -> bool:
-    """Whether a choice, a message or a whole response says that it did not come to its end."""
-    if any(str(answer[key]).lower() in _UNFINISHED for key in ENDING_FIELDS if key in answer):
-        return True
+def cut_off_reason(answer: Record) -> str | None:
+    """Why a choice, a message or a whole response is unfinished, if it says that it is."""
+    for key in ENDING_FIELDS:
+        if key in answer and (reason := str(answer[key]).lower()) in _UNFINISHED:
+            return reason
     # Elsewhere a status may mean anything.
     is_response = answer.get("type") == "message" or type(answer.get("output")) is list
-    return is_response and answer.get("status") in _UNFINISHED_STATUSES
+    status = answer.get("status")
+    return status if is_response and status in _UNFINISHED_STATUSES else None
 
 
 def is_aside(item: Any) -> bool:
@@ -85,7 +88,8 @@ def text_in(value: Any, path: str, role: str) -> str | None:
         if all(type(text) is str for text in texts):
             return "".join(texts)
     keys = [f"{path}.{key}" for key in list(value)[:10]] if type(value) is dict else []
-    raise RecordError(f"{path}: expected a text{'; it has ' * bool(keys)}{', '.join(keys)}")
+    hint = f"; it has {', '.join(keys)}" if keys else ""
+    raise RecordError(f"{path}: expected a text{hint}")
 
 
 def question_in(chat: list[Record]) -> list[Record]:

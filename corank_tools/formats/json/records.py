@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.formats.json.chats import is_cut_off, is_one_text, text_in, with_chat_unpacked
+from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, with_chat_unpacked
 from corank_tools.formats.json.fields import LANGUAGES, FieldNames
 from corank_tools.formats.json.paths import Found, answers_among, each_at, value_at
 from corank_tools.formats.json.rows import SET_ASIDE
@@ -101,13 +101,15 @@ class RecordMaker:
 
     def _answers_at(self, found: Found, path: str, depth: int) -> Iterator[_Answer]:
         value = with_chat_unpacked(found.trail[-1])
-        is_unfinished = any(type(each) is dict and is_cut_off(each) for each in found.trail[depth:])
+        is_unfinished = any(
+            type(each) is dict and cut_off_reason(each) for each in found.trail[depth:]
+        )
         if is_one_text(value):
             candidate = _listed(value, path) if found.items else _candidate(value, path)
             yield _Answer(candidate, path, found.items, is_unfinished)
             return
         for item in answers_among(value, self.counts):
-            is_own_unfinished = is_unfinished or (type(item) is dict and is_cut_off(item))
+            is_own_unfinished = is_unfinished or (type(item) is dict and bool(cut_off_reason(item)))
             yield _Answer(_listed(item, f"{path}.*"), path, (*found.items, item), is_own_unfinished)
 
     def _check_unpacked(self, texts: list[Any], path: str, source: str | None) -> None:
@@ -132,7 +134,7 @@ class RecordMaker:
 def _plain_samples(row: Record, names: FieldNames) -> list[str]:
     """The commonest large input has one list of texts in a row, and nothing to look into."""
     texts = row.get(names.candidates[0]) if len(names.candidates) == 1 else None
-    if type(texts) is not list or names.translator is not None or is_cut_off(row):
+    if type(texts) is not list or names.translator is not None or cut_off_reason(row):
         return []
     return texts if all(type(text) is str and not is_packed(text) for text in texts) else []
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from corank_tools.core.records import Record
-from corank_tools.llm.prompt import Prompt, Question, Ticket, object_of, system_message
+from corank_tools.llm.prompt import Prompt, Question, Ticket, is_too_long, object_of, system_message
 from corank_tools.llm.spending import rough_tokens
 
 # Any change to these words makes every cached edit a miss, and users pay again.
@@ -48,15 +48,17 @@ class Edit(NamedTuple):
 class EditPrompt(Prompt):
     NAME, LAST_KEY, TAG = "edit", "text", "-edit"
 
-    def __init__(self, llm: str, instructions: str | None, max_tokens: int) -> None:
+    def __init__(self, llm: str, instructions: str | None, max_tokens: int | None) -> None:
         super().__init__(llm, system_message(_TASK, instructions, _ANSWER), max_tokens)
 
     def keys(self, question: Question) -> list[str]:
-        return [key := self.key(question), self._key_if_cut_off(key)]
+        keys = [key := self.key(question), self._key_if_cut_off(key)]
+        # Release 0.2.0 stored a cut-off under its fixed default limit.
+        return keys if self.max_tokens else [*keys, f"{key} 8192"]
 
     def _key_if_cut_off(self, key: str) -> str:
-        """That it was cut off is remembered only until the limit changes."""
-        return f"{key} {self._max_tokens}"
+        """A cut-off is cached with its limit, so that another limit asks again."""
+        return f"{key} {self.max_tokens or 'default'}"
 
     def data_and_schema(self, question: Question) -> tuple[Record, Record]:
         text = {"type": "string"}
@@ -67,7 +69,7 @@ class EditPrompt(Prompt):
         return _ERROR_TOKENS + rough_tokens(question.context["draft"] or question.context["source"])
 
     def entry(self, result: Record, ticket: Ticket) -> tuple[str, Record]:
-        if not result["candidates"] and result.get("cut_off"):
+        if is_too_long(result):
             return self._key_if_cut_off(ticket.key), Edit(None, [])._asdict()
         answer = self.answer_in(result, ticket)
         try:

@@ -48,19 +48,21 @@ Scores = list[float]  # one for each of a question's texts
 
 
 def _text_order(ticket: Ticket) -> list[int]:
-    """The places of a question's texts, in the order of their labels."""
+    """The indices of a question's texts, in the order of their labels."""
     return random.Random(f"{ticket.seed} {ticket.key}").sample(range(ticket.size), ticket.size)
 
 
 class JudgePrompt(Prompt):
     NAME = LAST_KEY = "scores"
 
-    def __init__(self, llm: str, instructions: str | None, max_tokens: int, seed: int) -> None:
+    def __init__(
+        self, llm: str, instructions: str | None, max_tokens: int | None, seed: int
+    ) -> None:
         super().__init__(llm, system_message(_TASK, instructions, _ANSWER), max_tokens, seed)
 
     def data_and_schema(self, question: Question) -> tuple[Record, Record]:
         order = _text_order(self.ticket(question))
-        translations = {label: question.texts[place] for label, place in zip(_LABELS, order)}
+        translations = {label: question.texts[index] for label, index in zip(_LABELS, order)}
         score = {"type": "integer", "minimum": 0, "maximum": 100}
         schema = object_of({"scores": object_of(dict.fromkeys(translations, score))})
         return {**question.context, "translations": translations}, schema
@@ -78,5 +80,5 @@ class JudgePrompt(Prompt):
             raise NoAnswer("a score is not a number from 0 to 100") from None
         if not given.keys() >= set(_LABELS[: ticket.size]):
             raise NoAnswer("the answer leaves out a translation")
-        by_place = dict(zip(_text_order(ticket), (given[label] for label in _LABELS)))
-        return ticket.key, [int(x) if x.is_integer() else x for _, x in sorted(by_place.items())]
+        by_index = dict(zip(_text_order(ticket), (given[label] for label in _LABELS)))
+        return ticket.key, [int(x) if x.is_integer() else x for _, x in sorted(by_index.items())]

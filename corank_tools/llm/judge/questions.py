@@ -5,12 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import (
-    Record,
-    as_number,
-    field,
-    is_segment,
-)
+from corank_tools.core.records import Record, as_number, field, is_segment
 from corank_tools.core.translations import checked_translations
 from corank_tools.llm.judge.prompt import Scores
 from corank_tools.llm.prompt import Question, is_readable
@@ -51,7 +46,7 @@ def _by_score(owners: list[Owner]) -> list[str]:
 
 def _by_agreement(texts: list[str]) -> list[str]:
     agreement = SIMILARITIES["ngram"](texts).sum(axis=1).round(9)
-    return [texts[place] for place in np.argsort(-agreement, kind="stable")]
+    return [texts[index] for index in np.argsort(-agreement, kind="stable")]
 
 
 def _fitting(texts: list[str]) -> list[str]:
