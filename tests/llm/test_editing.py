@@ -102,7 +102,7 @@ def test_a_flawed_edit_is_asked_for_once_more_and_then_dropped(
 ):
     server.answer = lambda _: bad
     for _ in range(2):
-        done, said = warned(editor, [PAIR | fields])
+        done, said = warned(f"{editor} --max-tokens 500", [PAIR | fields])
         assert done == [PAIR | fields]
         assert f"dropped after a second try: 1 ({kind}" in said
     first, second = map(asked, server.requests)
