@@ -1,7 +1,8 @@
-"""consensus --explain's parts, gathered into a few kinds and put into words.
+"""Group consensus --explain's score parts by kind, and describe them in words.
 
-A reason compares two candidates: the winner with the runner-up, which is the best different text,
-and each of the others with the winner. What two have alike is therefore never a reason.
+A reason compares two candidates, so it never cites something that they share. The winner is
+compared with the text that a rule displaced, or else with the runner-up (the best different
+text). Every other candidate is compared with the winner.
 """
 
 from collections import defaultdict
@@ -14,8 +15,8 @@ from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.catalogue import REPUTATION, kind_of
 from corank_tools.selection.signals.kinds import Kind
 
-_TELLING_SHARE = 0.15  # of the largest lead; a smaller one is not worth a clause
-_LEAST_BAR = 0.001
+_MIN_SHARE = 0.15  # of the largest lead; a smaller one is not worth a clause
+_MIN_BAR = 0.001
 _ROUNDING = 1e-8  # of the parts, as they are written
 _CLAUSES = 2
 
@@ -27,6 +28,7 @@ class Contender(NamedTuple):
     text: str  # canonical
     is_edit: bool = True
     judge: float | None = None
+    broken_terms: Collection[str] = ()
 
 
 class Reason(NamedTuple):
@@ -34,40 +36,44 @@ class Reason(NamedTuple):
     sentence: str
 
 
-def reasons(because: list[dict[str, float]]) -> list[Reason]:
-    """For candidates of which only the parts are known."""
-    contenders = [Contender(parts, str(place)) for place, parts in enumerate(because)]
-    return explain(
-        contenders, max(range(len(because)), key=lambda i: _total(because[i]), default=0)
-    )
-
-
 def explain(contenders: Sequence[Contender], winner: int) -> list[Reason]:
     second, text = runner_up(contenders, winner), contenders[winner].text
-    idle = kinds.RULES.keys() - deciding_rules(contenders, winner)
+    rules = deciding_rules(contenders, winner)
+    idle = kinds.RULES.keys() - rules
     plain = [_without(idle, each) for each in contenders]
-    # A rule may have chosen among equal texts. The best of them then speaks for the text.
-    speaker = max((each for each in plain if each.text == text), key=lambda x: _total(x.because))
+    # A rule may have chosen among equal texts. The best of them then represents the text.
+    best = max((each for each in plain if each.text == text), key=lambda x: _total(x.because))
 
-    def sides(place: int) -> tuple[Contender, Contender]:
-        """The winner and a rival, without the rules that decided nothing."""
-        if _total(speaker.because) > _total(plain[place].because) + _ROUNDING:
-            return speaker, plain[place]
-        return contenders[winner], contenders[place]
+    def sides(index: int) -> tuple[Contender, Contender]:
+        """The winner and another candidate, without the rules that decided nothing."""
+        if _total(best.because) > _total(plain[index].because) + _ROUNDING:
+            return best, plain[index]
+        return contenders[winner], contenders[index]
 
-    def sentence(place: int) -> str:
-        if place == winner:
-            return "no other text competed" if second is None else _winning(*sides(second))
-        if contenders[place].text == text:
+    def sentence(index: int) -> str:
+        if contenders[index].text != text:
+            comparison = _comparison(*sides(index)[::-1], rules)
+            return comparison or "it ties with the winner, which comes first"
+        if index != winner:
             return "it has the winner's text"
-        return _comparison(*sides(place)[::-1]) or "it ties with the winner, which comes first"
+        if second is None:
+            return "no other text competed"
+        other = displaced(contenders, winner)
+        name = "the runner-up" if other in (None, second) else "the text that it displaced"
+        comparison = _comparison(*sides(second if other is None else other), rules)
+        return (
+            f"against {name}, {comparison}"
+            if comparison
+            else f"it ties with {name}, and comes first"
+        )
 
-    return [Reason(bars, sentence(place)) for place, bars in enumerate(_bars(contenders))]
+    sentences = [sentence(index) for index in range(len(contenders))]
+    return list(map(Reason, _bars(contenders, " ".join(sentences)), sentences))
 
 
 def runner_up(contenders: Sequence[Contender], winner: int) -> int | None:
-    rivals = [i for i, each in enumerate(contenders) if each.text != contenders[winner].text]
-    return max(rivals, key=lambda place: _total(contenders[place].because), default=None)
+    others = [i for i, each in enumerate(contenders) if each.text != contenders[winner].text]
+    return max(others, key=lambda index: _total(contenders[index].because), default=None)
 
 
 def _without(rules: Collection[str], contender: Contender) -> Contender:
@@ -111,15 +117,15 @@ def _by_kind(parts: Parts) -> dict[Kind, float]:
     return totals
 
 
-def _bars(contenders: Sequence[Contender]) -> list[Parts]:
-    """Leads over the mean. A kind in which all are alike is left out."""
+def _bars(contenders: Sequence[Contender], reasons: str) -> list[Parts]:
+    """Leads over the mean. A kind with tiny leads is left out, unless a reason names it."""
     totals = [_by_kind(each.because) for each in contenders]
     bars: list[Parts] = [{} for _ in contenders]
     for kind in kinds.KINDS:
         if any(kind in own for own in totals):
             mean = sum(own[kind] for own in totals) / len(totals)
             leads = [round(own[kind] - mean, 4) for own in totals]
-            if max(map(abs, leads)) >= _LEAST_BAR:
+            if max(map(abs, leads)) >= _MIN_BAR or kind.name in reasons:
                 for own, lead in zip(bars, leads):
                     own[kind.name] = lead
     return bars
@@ -130,31 +136,23 @@ def _leads(own: Contender, other: Contender) -> Parts:
     return {name: own.because.get(name, 0) - other.because.get(name, 0) for name in signals}
 
 
-def _winning(own: Contender, second: Contender) -> str:
-    comparison = _comparison(own, second)
-    if comparison is None:
-        return "it ties with the runner-up, and comes first"
-    return f"against the runner-up, {comparison}"
-
-
-def _comparison(own: Contender, other: Contender) -> str | None:
-    """What decided between them, first any rule that did, and the most on the other side."""
+def _comparison(own: Contender, other: Contender, rules: Collection[str]) -> str | None:
+    """The largest differences, deciding rules first, and the largest in the other direction."""
     leads = _leads(own, other)
     if abs(_total(leads)) < _ROUNDING:
         return None
     by_kind, is_ahead = _by_kind(leads), _total(leads) > 0
-    least = _TELLING_SHARE * max(map(abs, by_kind.values()))
-    margin = abs(_total(leads))
-    rules = [k for k in by_kind if k.name in kinds.RULES and abs(by_kind[k]) >= margin - _ROUNDING]
-    ranked = sorted(by_kind, key=lambda kind: (kind not in rules, -abs(by_kind[kind])))
+    least = _MIN_SHARE * max(map(abs, by_kind.values()))
+    ranked = sorted(by_kind, key=lambda kind: (kind.name not in rules, -abs(by_kind[kind])))
     first, *more = (kind for kind in ranked if by_kind[kind] and (by_kind[kind] > 0) == is_ahead)
-    main = [first, *(kind for kind in more if abs(by_kind[kind]) >= least)]
+    main = [first, *(kind for kind in more if abs(by_kind[kind]) >= least or kind.name in rules)]
     against = [k for k in ranked if (by_kind[k] > 0) != is_ahead and abs(by_kind[k]) >= least]
 
     def clause(kind: Kind) -> str:
         signals = (name for name in leads if _kind_of(name) is kind)
         signal = (max if by_kind[kind] > 0 else min)(signals, key=leads.__getitem__)
-        return _words(signal, by_kind[kind] > 0, own, other)
+        words = _words(signal, by_kind[kind] > 0, own, other)
+        return words if kind.name in words else f"{words} ({kind.name})"  # the bar's label
 
     clauses = [clause(kind) for kind in main[:_CLAUSES]]
     clauses += [f"but {clause(kind)}" for kind in against[:1]]
@@ -162,7 +160,7 @@ def _comparison(own: Contender, other: Contender) -> str | None:
 
 
 def _words(signal: str, is_ahead: bool, own: Contender, other: Contender) -> str:
-    """For the signal that did most within its kind: its own words if it has any, or the kind's."""
+    """Describe a kind's largest signal, in the signal's own words if it has any."""
     kind = _kind_of(signal)
     if amount := kinds.AMOUNTS.get(signal):
         has_more = abs(own.because.get(signal, 0)) > abs(other.because.get(signal, 0))
@@ -171,4 +169,7 @@ def _words(signal: str, is_ahead: bool, own: Contender, other: Contender) -> str
         return f"the judge gave it {own.judge:g} against {other.judge:g}"
     if kind == kinds.EDITING and not own.is_edit:
         kind = kinds.UNEDITED
-    return kind.ahead if is_ahead else kind.behind
+    words = kind.ahead if is_ahead else kind.behind
+    better, worse = (own, other) if is_ahead else (other, own)
+    terms = [term for term in worse.broken_terms if term not in better.broken_terms]
+    return f"{words} ({', '.join(terms)})" if kind == kinds.TERMS and terms else words

@@ -7,10 +7,19 @@ import pytest
 from wordfreq import zipf_frequency
 
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.reasons import reasons
+from corank_tools.pages.reasons import Contender, explain
 from corank_tools.selection.signals.catalogue import SIGNALS, kind_of
 from corank_tools.selection.signals.kinds import AMOUNTS, KINDS, RULES, TRANSLATOR, UNEDITED
 from support import CASE_FILES, read, real_corpus, records, segment, winners
+
+
+def reasons(parts):
+    return explain([Contender(own, str(index)) for index, own in enumerate(parts)], 0)
+
+
+def clauses_in(sentence):
+    """Without the comparison that opens it, and the bars' labels."""
+    return re.sub(r"^.*?against the [^,]*, | \(.*?\)(?=;|$)", "", sentence).split("; ")
 
 
 def reasons_in(record):
@@ -37,18 +46,22 @@ def test_what_the_best_two_share_is_no_reason():
     )
     assert first.parts == {"agreement": 0.2, "translator": 0.1, "wording": -0.0133, "form": 0}
     assert first.sentence == (
-        "against the runner-up, it has more commas; but it has a higher share of unknown words"
+        "against the runner-up, it has more commas (form); "
+        "but it has a higher share of unknown words (wording)"
     )
-    assert second.sentence == "it has fewer commas; but it has a lower share of unknown words"
+    assert second.sentence == (
+        "it has fewer commas (form); but it has a lower share of unknown words (wording)"
+    )
     assert third.sentence == (
-        "it agrees less with the others; its translator is rated lower; but it has more commas"
+        "it agrees less with the others (agreement); its translator is rated lower; "
+        "but it has more commas (form)"
     )
 
 
 def test_a_reason_stays_true_where_calibration_turned_a_weight_round():
     assert reasons_in(scored({"commas": 0}, {"commas": -0.1})) == [
-        "against the runner-up, it has fewer commas",
-        "it has more commas",
+        "against the runner-up, it has fewer commas (form)",
+        "it has more commas (form)",
     ]
 
 
@@ -65,9 +78,11 @@ def test_the_judge_is_quoted_where_it_read_both():
     parts = {"judge": 1, "record:judge": -0.3}, {"judge": -1}, {"judge": 0, "record:judge": -2}
     assert reasons_in(scored(*parts, signals=[{"judge": 90}, {"judge": 40}, {}])) == [
         "against the runner-up, the judge gave it 90 against 40; "
-        "but its author does worse with the judge",
-        "the judge gave it 40 against 90; but its author does better with the judge",
-        "its author does worse with the judge; the judge's scores count against it",
+        "but its author does worse with the judge (judge on author)",
+        "the judge gave it 40 against 90; "
+        "but its author does better with the judge (judge on author)",
+        "its author does worse with the judge (judge on author); "
+        "the judge's scores count against it",
     ]
 
 
@@ -77,6 +92,18 @@ def test_a_rule_is_credited_only_where_it_changed_the_winner(rule):
     unchanged = scored({"agreement": 0.6, rule: 0}, {"agreement": 0.5, rule: -0.5})
     assert [card_of(record).get("decided_by") for record in (changed, unchanged)] == [[rule], None]
     assert rule in reasons_in(changed)[0]
+
+
+def test_a_winner_is_compared_with_the_text_that_the_terms_displaced():
+    parts = [{"agreement": x, "terms": y} for x, y in ((0.3, 0), (0.2, 0), (0.9, -1))]
+    broken = [[], [], ["account"]]
+    contenders = [Contender(parts[i], str(i), broken_terms=broken[i]) for i in range(3)]
+    assert [reason.sentence for reason in explain(contenders, 0)] == [
+        "against the text that it displaced, it keeps better to the terms (account); "
+        "but it agrees less with the others (agreement)",
+        "it agrees less with the others (agreement)",
+        "it keeps less well to the terms (account); but it agrees more with the others (agreement)",
+    ]
 
 
 def test_the_winners_that_a_document_changed_say_so():
@@ -135,16 +162,22 @@ CLAIMS = {
 }
 
 
+def compared_with(others):
+    """The candidate that the winner's reason speaks of."""
+    return next(
+        (each for key in ("displaced", "runner_up") for each in others if key in each), None
+    )
+
+
 @pytest.fixture(scope="module")
 def comparisons(urdu):
     """Each candidate with a reason, the one that it is compared with, and its clauses."""
     found = []
     for record in records("consensus --explain", urdu):
         winner, *others = card_of(record)["candidates"]
-        pairs = [(winner, each) for each in others if "runner_up" in each]
+        pairs = [(winner, each) for each in others if each is compared_with(others)]
         for own, other in pairs + [(each, winner) for each in others if "reason" in each]:
-            sentence = own["reason"].rpartition("against the runner-up, ")[2]
-            found.append((own, other, {each.removeprefix("but ") for each in sentence.split("; ")}))
+            found.append((own, other, {x.removeprefix("but ") for x in clauses_in(own["reason"])}))
     return found
 
 
@@ -206,19 +239,22 @@ def test_without_a_named_cause_the_margin_shrinks(name, flags):
     for record in records(f"consensus --explain {flags}", read(real_corpus(name))):
         card = card_of(record)
         winner, *others = card["candidates"]
-        if not (sentence := winner["reason"].partition("against the runner-up, ")[2]):
+        if "against the " not in (sentence := winner["reason"]):
             continue
-        second = next(each for each in others if "runner_up" in each)
+        second = compared_with(others)
+        for clause in sentence.partition(", ")[2].split("; "):
+            assert any(bar in clause for bar in winner["parts"]), clause
         sound = [c for c in record["candidates"] if "faults" not in c.get("because", ["faults"])]
         ours, theirs = ([c for c in sound if c["text"] == x["text"]] for x in (winner, second))
         rivals = [c for c in sound if c not in ours]
         for rule in card.get("decided_by", ()):
             assert best(ours, RULES) <= best(rivals, RULES) + 1e-6, rule
+            assert rule in sentence
         idle = RULES.keys() - card.get("decided_by", ())
         assert not any(RULES[rule].ahead in sentence for rule in idle)
         one = max(ours, key=lambda c: best([c], idle))
         other = next(c for c in theirs if c["score"] == second["score"])
-        for clause in (each for each in sentence.split("; ") if not each.startswith("but ")):
+        for clause in (each for each in clauses_in(sentence) if not each.startswith("but ")):
             leads = [
                 one["because"][part] - other["because"][part]
                 for part in named_parts(clause, one["because"])

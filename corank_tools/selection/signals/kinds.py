@@ -26,7 +26,7 @@ AMONG_FEW = Kind(
 )
 EDITING = _scored("editing", "its editing")
 LENGTH = _scored("length", "its length")
-WORDING = _scored("wording", "its phrasing")
+WORDING = _scored("wording", "its wording")
 FORM = _scored("form", "its form")
 FLUENCY = _scored("fluency", "its fluency")
 MEANING = _scored("meaning", "its closeness in meaning")
