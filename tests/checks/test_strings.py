@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.checks.faults import check_texts
-from support import CASE_FILES, parse, read, real_corpus
+from support import CASE_FILES, parse, read, real_corpus, records, winners
 
 CASES = CASE_FILES / "strings"
 
@@ -36,3 +36,51 @@ def test_a_catalogue_or_a_field_makes_a_string_a_programs():
     assert is_broken("Overwrite? ", "Überschreiben?", file="de.po", doc="de.po")
     assert is_broken("Overwrite %s? ", "%s überschreiben?")
     assert is_broken("Page 1 %s", "Seite 1")
+
+
+def faults_in(catalogue):
+    pairs = records(f"mt-import po --unedited {catalogue} | mt-check", cwd=CASES)
+    return [pair.get("faults") for pair in pairs]
+
+
+def test_a_format_flag_faults_only_broken_strings():
+    assert faults_in("sound-formats.po") == [None] * 8
+    assert faults_in("broken-formats.po") == [["placeholders"]] * 7
+    assert winners(ct.select_all(read(CASES / "wrong-winner.jsonl"))) == ["Die Datei %s löschen?"]
+
+
+def test_broken_messages_of_icu_fluent_and_i18next():
+    pairs = ct.check(read(CASES / "broken-messages.jsonl"))
+    assert [pair.get("faults") for pair in pairs] == [["placeholders"]] * 11
+
+
+FILES = "{n, plural, one {One file} other {# files}}"
+COUNT = "{ $n ->\n [one] One file\n *[other] { $n } files\n}"
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "right", "wrong"),
+    [
+        ("de", "{{ n }} new", "{{ n }} neue", "{{n}} neue"),
+        ("de", "{{n, number}} in $t(a.b)", "In $t(a.b): {{n, number}}", "{{n, Zahl}} in $t(a.b)"),
+        ("de", "On {d, date, short}", "Am {d, date, dd.MM.y}", "Am {d, date, TT.MM.JJJJ}"),
+        ("ja", "On {d, date, short}", "{d, date, y年M月d日}に", "{d, date, 短い}に"),
+        ("de", "{n, number, own}", "{n, number, own}", "{n, number, eigen}"),
+        ("fr", FILES, FILES.replace("One", "Un"), FILES.replace("#", "des")),
+        ("pl", FILES, "{n, plural, =1 {Plik} few {# pliki} other {# plików}}", FILES),
+        ("is", FILES, "{n, plural, one {# skrá} other {# skrár}}", FILES),
+        ("de", COUNT, COUNT.replace("[one]", "[1]"), COUNT.replace("[one]", "[eins]")),
+        ("de", "{ $n } files", "{ NUMBER($n) } Dateien", "{ $n } Dateien\n.titel = Dateien"),
+        ("de", "%s: %w", "%[2]w: %[1]s", "%s"),
+        ("de", "%s took %.2f", "%.2[2]f für %[1]s", "%.2[1]f für %[2]s"),
+        ("de", "Code %X in %s, mode %a", "In %2$s: Code %1$X, Modus %3$a", "Code %X, Modus %a"),
+    ],
+)
+def test_a_right_translation_beside_a_broken_one(language, source, right, wrong):
+    assert not is_broken(source, right, target_lang=language)
+    assert is_broken(source, wrong, target_lang=language)
+
+
+def test_a_source_that_is_not_valid_under_its_flag_gets_the_check_for_unflagged_strings():
+    assert not is_broken("%b %d, %Y", "%e. %B %Y", flags=["c-format"])
+    assert is_broken("%s is 100%!", "Es ist 100%!", flags=["c-format"])

@@ -2,30 +2,32 @@
 
 import re
 from collections import Counter
+from collections.abc import Hashable
 
 from corank_tools.checks.rules.context import CheckContext
 from corank_tools.checks.rules.fluent import broken_fluent, is_fluent
-from corank_tools.checks.rules.icu import Fields, broken_icu
-from corank_tools.checks.rules.messages import (
-    has_plural_forms,
-    is_icu,
-    parsed_icu,
-    plural_forms,
-)
+from corank_tools.checks.rules.icu import broken_icu, is_icu, parsed_icu
+from corank_tools.checks.rules.messages import has_plural_forms, plural_forms
 from corank_tools.core.records import field, strings_in
 from corank_tools.text import printf
-from corank_tools.text.format_strings import broken_format, is_format_flag
+from corank_tools.text.format_strings import broken_format, declared_formats
 from corank_tools.text.locales import puts_percent_first
+from corank_tools.text.printf import guessed_arguments
 
-_DATE_FORMAT = re.compile(r"(?<![%\d])%[-_0^EO]?[YyBbHMAaZTRD](?![A-Za-z])")
-_SAME_TYPE = dict.fromkeys("diuxXo", "d") | dict.fromkeys("fFeEgG", "f")
+# Of strftime, which a translator may rearrange, or a program's own, as GCC's %qD is.
+_FOREIGN_DIRECTIVE = re.compile(r"(?<![%\d])%[-_0^EOq]?[YyBbHMAaZTRD](?![A-Za-z])")
+_STRING = re.compile(r"%(?:\d+\$|\[\d+\])?s")
 _QT = re.compile(r"(?<![\d%])%L?([1-9]\d?)(?![\d$]|[.,]\d|\.?[hl]*[sdiuxXfgc]\b)")
+# Also i18next's {{- name}} and {{name, number}}.
 BRACED = re.compile(
-    r"(?<!\\[xu])[$%]?\{\{? ?((?:\w[\w.]*)?)(?:![rsa])?(?::[^{}\s]{0,20})? ?\}\}?", re.ASCII
+    r"(?<!\\[xu])[$%]?\{(?:\{-?)? ?((?:\w[\w.]*)?)(?:![rsa])?(?::[^{}\s]{0,20})?"
+    r"(?:,[^{}]{1,60}(?=\}\}))? ?\}\}?",
+    re.ASCII,
 )
-# Not the "$US" or "$US40" of a price.
+# i18next's $t(key), $name and %name%, but not the "$US" or "$US40" of a price.
 _VARIABLE = re.compile(
-    r"(?<![\w$])(?<!\d\s)\$(?![A-Z]{1,3}(?:\b|\d))[A-Za-z_]\w+|(?<![\w%])%[A-Za-z_]\w{2,}%(?!\w)",
+    r"\$t\([\w.:-]+[,)]|(?<![\w$])(?<!\d\s)\$(?![A-Z]{1,3}(?:\b|\d))[A-Za-z_]\w+"
+    r"|(?<![\w%])%[A-Za-z_]\w{2,}%(?!\w)",
     re.ASCII,
 )
 # The sign in "3 %.Le" or "20 %d'eau", but not in "Page 1 %s".
@@ -41,40 +43,31 @@ def is_program_string(context: CheckContext) -> bool:
     if "{" in source or _VARIABLE.search(source):
         return True
     # Qt counts from %1, so a lone %40 is a percentage.
-    return "1" in _QT.findall(source) or bool(printf_fields(_PERCENTAGE.sub("", source)))
+    return "1" in _QT.findall(source) or bool(guessed_arguments(_PERCENTAGE.sub("", source)))
 
 
-def printf_fields(text: str, pattern: re.Pattern[str] = printf.LIKELY) -> Fields:
-    """Each with its argument, so "%2$d of %1$s" has those of "%s has %d", and "%d of %s" not."""
-    fields: Fields = set()
-    taken = 0
-    # Flags and widths are the translator's to change.
-    for each in printf.directives_in(text, pattern):
-        if kind := each.conversion:
-            taken += 1 + len(each.stars)
-            fields.add(each.name or (int(each.number or taken), _SAME_TYPE.get(kind, kind)))
-    return fields
-
-
-def braced_fields(text: str) -> Fields:
+def braced_fields(text: str) -> set[Hashable]:
     """ "{} {}" has those of "{0} {1}"."""
-    fields: Fields = set()
-    unnamed = 0
+    fields, unnamed = set[Hashable](), 0
     for found in BRACED.finditer(text):
-        braces = found[0].count("{"), found[0].count("}")
-        fields.add((found[0][0], min(braces), found[1] or str(unnamed)))
-        unnamed += not found[1]
+        if found[0].startswith("{{") and found[0].endswith("}}"):
+            fields.add(found[0])  # some programs replace the exact string, with its spaces
+        else:
+            fields.add((found[0][0], found[1] or str(unnamed)))
+            unnamed += not found[1]
     return fields
 
 
 def _keeps_printf(source: str, text: str) -> bool:
-    if not (wanted := printf_fields(source)) or _DATE_FORMAT.search(source):
+    if not (wanted := guessed_arguments(source)):
         return True
+    if _FOREIGN_DIRECTIVE.search(source):  # then only %s is sure to take an argument
+        return len(_STRING.findall(text)) >= len(_STRING.findall(source))
     # A field may run into the letters of an ending, as in the German "%ss Profil".
-    loosely = printf_fields(text, printf.POSSIBLE)
-    return wanted in (printf_fields(text), loosely) or loosely == printf_fields(
-        source, printf.POSSIBLE
-    )
+    possible = guessed_arguments(text, printf.POSSIBLE)
+    if wanted in (guessed_arguments(text), possible):
+        return True
+    return possible == guessed_arguments(source, printf.POSSIBLE)
 
 
 def _keeps_qt(source: str, text: str, context: CheckContext) -> bool:
@@ -103,7 +96,7 @@ def _keeps_all_but_one(source: str, text: str, context: CheckContext) -> bool:
 
 
 def _adds_none(source: str, text: str) -> bool:
-    return all(find(text) <= find(source) for find in (printf_fields, braced_fields))
+    return all(find(text) <= find(source) for find in (guessed_arguments, braced_fields))
 
 
 def _keeps_any_form(context: CheckContext, text: str) -> bool:
@@ -120,7 +113,7 @@ def _keeps_any_form(context: CheckContext, text: str) -> bool:
 
 
 def _difference(source: str, text: str) -> str | None:
-    """Which fields, for the person who has to mend it."""
+    """Which fields, for the person who has to repair it."""
     wanted, found = (
         Counter(
             x[0]
@@ -136,19 +129,20 @@ def _difference(source: str, text: str) -> str | None:
 def broken_fields(context: CheckContext, text: str) -> str | None:
     source, record = context.tagged_source, context.record
     flags = strings_in(record.get("flags"))
-    if is_icu(source) or ("icu-message-format" in flags and parsed_icu(source)):
-        return broken_icu(source, text, context.stated_languages[1])
-    if is_fluent(source):
-        return broken_fluent(source, text)
-    if any(map(is_format_flag, flags)) and not _DATE_FORMAT.search(source):
+    if declared_formats(source, flags):
         # A program gives every plural form the arguments of the plural.
         plural = source if "msgid" in record else field(record, "plural.msgid_plural", source)
         sources = {source, str(plural)}
         causes = [broken_format(each, text, flags, context.may_spell_number) for each in sources]
         if all(causes):
             return _difference(source, text) or min(filter(None, causes))
-        if "plural" in record or not ("%" in source and "{" in source):
+        has_two_kinds = "{" in source and guessed_arguments(source)  # a flag may declare only one
+        if "plural" in record or not has_two_kinds:
             return None
+    if is_icu(source) or ("icu-message-format" in flags and parsed_icu(source)):
+        return broken_icu(source, text, context.stated_languages[1])
+    if is_fluent(source):
+        return broken_fluent(source, text)
     if any(flag.startswith("no-") and flag.endswith("-format") for flag in flags):
         return None
     if _keeps_any_form(context, text):

@@ -5,23 +5,27 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from corank_tools.checks.rules.icu import PLURAL_CATEGORIES
+
 if TYPE_CHECKING:
     from fluent.syntax import ast
 
 # A term, a variable, a function, or a message whose name has a hyphen.
 _PLACEABLE = re.compile(r"\{\s*(?:-[a-zA-Z]|\$[a-zA-Z]|[A-Z]+\(|[a-z]+(?:-\w+)+(?:\.[\w-]+)?\s*\})")
+_BUILT_IN = {"NUMBER()", "DATETIME()"}
 
 
 @lru_cache(64)
-def _pattern(text: str) -> "ast.Pattern | None":
+def _message(text: str) -> "ast.Message | None":
+    """None unless all of it is one message. A line that starts with * or [ would end it early."""
     from fluent.syntax import FluentParser, ast
 
-    entry = FluentParser(with_spans=False).parse_entry("m = " + text.replace("\n", "\n    "))
-    return entry.value if isinstance(entry, ast.Message) else None
+    entry, *rest = FluentParser(with_spans=False).parse("m = " + text.replace("\n", "\n    ")).body
+    return entry if isinstance(entry, ast.Message) and entry.value and not rest else None
 
 
 def is_fluent(source: str) -> bool:
-    return "{" in source and bool(_PLACEABLE.search(source)) and _pattern(source) is not None
+    return "{" in source and bool(_PLACEABLE.search(source)) and _message(source) is not None
 
 
 def _words(node: Any) -> Iterator[str]:
@@ -34,28 +38,56 @@ def _words(node: Any) -> Iterator[str]:
 
 def default_wording(text: str) -> str:
     """Without its placeables, which are no words to translate."""
-    return text if (pattern := _pattern(text)) is None else "".join(_words(pattern)).strip()
+    return text if (message := _message(text)) is None else "".join(_words(message.value)).strip()
 
 
-def _references(node: Any, with_selectors: bool) -> Iterator[str]:
+def _nodes(node: Any, with_selectors: bool = True) -> Iterator[Any]:
     from fluent.syntax import ast
 
-    signs = {ast.VariableReference: "$", ast.TermReference: "-", ast.MessageReference: ""}
-    if type(node) in signs:
-        yield signs[type(node)] + node.id.name
-    elif isinstance(node, list | ast.BaseNode):
-        parts = dict(enumerate(node)) if isinstance(node, list) else vars(node)
-        for name, part in parts.items():
-            if with_selectors or name != "selector":
-                yield from _references(part, with_selectors)
+    yield node
+    for name, value in vars(node).items():
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.BaseNode) and (with_selectors or name != "selector"):
+                yield from _nodes(child, with_selectors)
+
+
+def _references(message: "ast.Message | None", with_selectors: bool = True) -> Iterator[str]:
+    """As they are written. Also the message's own attributes, which a program refers to."""
+    from fluent.syntax import ast
+
+    forms = {ast.VariableReference: "${}", ast.TermReference: "-{}", ast.Attribute: ".{}"}
+    forms |= {ast.FunctionReference: "{}()", ast.MessageReference: "{}"}
+    for node in _nodes(message, with_selectors):
+        if isinstance(node, ast.MessageReference) and node.attribute:
+            yield f"{node.id.name}.{node.attribute.name}"
+        elif type(node) in forms:
+            yield forms[type(node)].format(node.id.name)
+
+
+def _variant_keys(message: "ast.Message | None") -> dict[str, set[str]]:
+    """By variable, the keys that are neither numbers nor plural categories."""
+    from fluent.syntax import ast
+
+    keys: dict[str, set[str]] = {}
+    for node in _nodes(message):
+        if isinstance(getattr(node, "selector", None), ast.VariableReference):
+            names = {getattr(variant.key, "name", "other") for variant in node.variants}
+            keys.setdefault(node.selector.id.name, set()).update(names - PLURAL_CATEGORIES)
+    return keys
 
 
 def broken_fluent(source: str, text: str) -> str | None:
-    """A language may do without a selector, and may add a term."""
-    if (pattern := _pattern(text)) is None:
-        return "it is no valid Fluent"
-    found, given = ({*_references(each, True)} for each in (pattern, _pattern(source)))
-    if lost := {*_references(_pattern(source), False)} - found:
+    """A language may do without a selector, and may add a term or a built-in function."""
+    if (message := _message(text)) is None:
+        return "it is not valid Fluent"
+    original = _message(source)
+    found = set(_references(message))
+    if lost := set(_references(original, with_selectors=False)) - found - _BUILT_IN:
         return f"lacks {{ {min(lost)} }}"
-    added = {name for name in found - given if name[0] == "$"}
-    return f"adds {{ {min(added)} }}" if added else None
+    if added := {name for name in found - {*_references(original), *_BUILT_IN} if name[0] != "-"}:
+        return f"adds {{ {min(added)} }}"
+    given = _variant_keys(original)
+    for name, keys in _variant_keys(message).items():
+        if given.get(name) == set() and keys:  # the variable is a count
+            return f"[{min(keys)}] is not a plural category"
+    return None

@@ -1,64 +1,133 @@
-"""Whether a translation of an ICU message still works."""
+"""Messages in ICU's MessageFormat, and whether a translation of one still works."""
 
-from collections.abc import Hashable
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cache, lru_cache
 from typing import Any
 
-from corank_tools.checks.rules.messages import icu_arguments, parsed_icu
-from corank_tools.text.locales import plural_categories
+from pyicumessageformat import Parser
 
-_ICU_KINDS = ("plural", "selectordinal", "select")
-Fields = set[Hashable]
+from corank_tools.formats.po.plurals import MANY_NUMBERS
+from corank_tools.text.format_strings import is_valid_style
+
+Message = list[Any]  # of texts, and of dictionaries for the arguments
+Argument = dict[str, Any]
+
+PLURAL_CATEGORIES = frozenset({"zero", "one", "two", "few", "many", "other"})
+_ARGUMENT = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|number|date|time)\b")
+_STYLED_TYPES = ("number", "date", "time")
+_EVERYDAY_NUMBERS = range(200)
 
 
-def _icu_fields(text: str) -> Fields | None:
-    """Plural branches are each language's own, but a program picks the others by their keys."""
-    if (message := parsed_icu(text)) is None:
+@lru_cache(64)
+def parsed_icu(text: str) -> Message | None:
+    try:
+        message: Message = Parser().parse(text)
+    except SyntaxError:
         return None
-    fields: Fields = set()
-    for argument in icu_arguments(message):
-        fields.add(argument["name"])
-        kind = argument.get("type")
-        if kind in _ICU_KINDS:
-            keys = argument["options"].keys() - {"zero", "one", "two", "few", "many", "other"}
-            fields |= {(argument["name"], kind, key) for key in keys if key[0] != "="}
-        elif kind not in (None, "number", "date", "time", "spellout", "ordinal", "duration"):
-            fields.add((argument["name"], kind))
-    return fields
+    return message
 
 
-def _plurals(text: str) -> dict[str, dict[str, Any]]:
-    arguments = icu_arguments(parsed_icu(text) or [])
-    return {each["name"]: each for each in arguments if each.get("type") == "plural"}
+def is_icu(source: str) -> bool:
+    return "{" in source and bool(_ARGUMENT.search(source)) and parsed_icu(source) is not None
 
 
-def _shows_number(plural: dict[str, Any]) -> bool:
+def other_wording(text: str) -> str:
+    """With the branch ``other`` of each argument."""
+    return text if (message := parsed_icu(text)) is None else "".join(_other_branches(message))
+
+
+def _other_branches(message: Message) -> Iterator[str]:
+    for part in message:
+        if type(part) is str:
+            yield part
+        elif "options" in part:
+            yield from _other_branches(part["options"]["other"])
+        else:
+            yield f"{{{part['name']}}}"
+
+
+def _arguments(message: Message) -> Iterator[Argument]:
+    """At any depth."""
+    for part in message:
+        if type(part) is dict:
+            yield part
+            for branch in part.get("options", {}).values():
+                yield from _arguments(branch)
+
+
+def _compiles(text: str) -> bool:
+    """ICU itself is stricter than the parser that gives us the tree, but shows no tree."""
+    from icu4py.messageformat import MessageFormat
+
+    try:
+        MessageFormat(text, "en")
+    except ValueError:
+        return False
+    return True
+
+
+def _fields(arguments: list[Argument]) -> Iterator[Hashable]:
+    """What only the source can introduce: names, the keys that a program selects, custom styles."""
+    for argument in arguments:
+        name, type_, style = argument["name"], argument.get("type"), argument.get("format")
+        yield name
+        if "options" in argument:
+            keys = argument["options"].keys() - PLURAL_CATEGORIES
+            yield from ((name, type_, key) for key in keys if key[0] != "=")
+        elif type_ not in (None, *_STYLED_TYPES, "spellout", "ordinal", "duration"):
+            yield name, type_
+        elif style and not style.startswith("::") and not is_valid_style(str(type_), style):
+            yield name, type_, style
+
+
+@cache
+def _category_sizes(language: str | None) -> Counter[str]:
+    """How many everyday whole numbers take each plural category."""
+    from icu4py.messageformat import MessageFormat
+
+    branches = " ".join(f"{name} {{{name}}}" for name in PLURAL_CATEGORIES)
+    message = MessageFormat(f"{{n, plural, {branches}}}", language or "und")
+    return Counter(message.format({"n": number}) for number in _EVERYDAY_NUMBERS)
+
+
+def _shows_number(plural: Argument, branch: str) -> bool:
     """The parser gives # as an argument of the plural's own name."""
-    return any(each["name"] == plural["name"] for each in icu_arguments(plural["options"]["other"]))
+    return any(each["name"] == plural["name"] for each in _arguments(plural["options"][branch]))
 
 
-def _lacking_forms(plural: dict[str, Any], language: str | None) -> set[str]:
-    """Where whole numbers never take ``other``, that branch can stand in for ``many``."""
-    wanted = plural_categories(language)
-    needed = {"few", "many"} if "other" in wanted else {"few"}
-    return needed.intersection(wanted).difference(plural["options"])
+def _broken_plural(source: Argument, plural: Argument, language: str | None) -> str | None:
+    if plural["offset"] != source["offset"]:
+        return f"lacks offset:{source['offset']}"
+    if not _shows_number(source, "other"):
+        return None
+    sizes, branches = _category_sizes(language), plural["options"].keys()
+    # Russian's "one" is for 21 too, so it cannot spell its number out, and =1 cannot replace it.
+    general = {name for name, size in sizes.items() if size >= MANY_NUMBERS}
+    for name in sorted((general | {"other"}) & branches):
+        if not _shows_number(plural, name):
+            return f"lacks # in the branch {name}"
+    needed = {"few", *(general & {"one", "many"})} if "few" in sizes else set()
+    if "other" not in sizes:  # that branch is then free to stand for "many"
+        needed.discard("many")
+    return f"lacks the plural form {min(needed - branches)}" if needed - branches else None
 
 
 def broken_icu(source: str, text: str, language: str | None) -> str | None:
-    wanted, found = _icu_fields(source) or set(), _icu_fields(text)
-    if found is None:
-        return "it is no valid ICU message"
-    # A language may need no branch for a gender, but no program will pick one that is new.
-    if lost := {field for field in wanted if type(field) is str} - found:
-        return f"lacks {{{min(lost)}}}" + ", perhaps behind an apostrophe" * ("'{" in text)
-    if not found <= wanted:
-        return "it has an argument or a branch that the source lacks"
-    own = _plurals(text)
-    for name, plural in _plurals(source).items():
-        if name in own and own[name].get("offset", 0) != plural.get("offset", 0):
-            return f"lacks offset:{plural.get('offset', 0)}"
-        if name in own and _shows_number(plural):
-            if not _shows_number(own[name]):
-                return "lacks # in the branch other"
-            if forms := _lacking_forms(own[name], language):
-                return f"lacks the plural form {min(forms)}"
-    return None
+    message = parsed_icu(text)
+    if message is None or (not _compiles(text) and _compiles(source)):
+        return "it is not a valid ICU message"
+    wanted, found = list(_arguments(parsed_icu(source) or [])), list(_arguments(message))
+    if lost := {each["name"] for each in wanted} - {each["name"] for each in found}:
+        hint = ", perhaps behind an apostrophe" if "'{" in text else ""
+        return f"lacks {{{min(lost)}}}{hint}"
+    # A language may need no branch for a gender, but no program will select one that is new.
+    if not set(_fields(found)) <= set(_fields(wanted)):
+        return "it has an argument, a branch or a style that the source lacks"
+    given, own = (
+        {each["name"]: each for each in arguments if each.get("type") == "plural"}
+        for arguments in (wanted, found)
+    )
+    causes = (_broken_plural(given[name], own[name], language) for name in given if name in own)
+    return next(filter(None, causes), None)

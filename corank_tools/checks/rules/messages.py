@@ -4,18 +4,10 @@ Languages differ in how many they need, so lengths and repetition are judged on 
 """
 
 import re
-from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
-from typing import Any
 
-from pyicumessageformat import Parser
+from corank_tools.checks.rules import fluent, icu
 
-from corank_tools.checks.rules import fluent
-
-IcuMessage = list[Any]  # of texts, and of dictionaries for the arguments
-
-_ICU_ARGUMENT = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|number|date|time)\b")
 _BARS = re.compile(r"\|+")
 # Symfony and Laravel may open a form with the counts that it is for: "{0}" or "[2,*]".
 _INTERVAL = re.compile(r"^\s*(?:\{\d+(?:, ?\d+)*\}|[\[\]] ?[-\w*]+ ?, ?[-+\w*]+ ?[\[\]])")
@@ -23,38 +15,6 @@ _COUNT = re.compile(r"\{[^{}]*\}+|%\w+%?|:\w+|\d+")
 _MOST_FORMS = 7
 _ALIKE_FORMS = 0.6
 _COMPARED_CHARACTERS = 120
-
-
-@lru_cache(64)
-def parsed_icu(text: str) -> IcuMessage | None:
-    try:
-        message: IcuMessage = Parser().parse(text)
-    except SyntaxError:
-        return None
-    return message
-
-
-def is_icu(source: str) -> bool:
-    return "{" in source and bool(_ICU_ARGUMENT.search(source)) and parsed_icu(source) is not None
-
-
-def icu_arguments(message: IcuMessage) -> Iterator[dict[str, Any]]:
-    """At any depth."""
-    for part in message:
-        if type(part) is dict:
-            yield part
-            for branch in part.get("options", {}).values():
-                yield from icu_arguments(branch)
-
-
-def _general_case(message: IcuMessage) -> Iterator[str]:
-    for part in message:
-        if type(part) is str:
-            yield part
-        elif "options" in part:
-            yield from _general_case(part["options"]["other"])
-        else:
-            yield f"{{{part['name']}}}"
 
 
 def plural_forms(text: str) -> list[str]:
@@ -72,9 +32,8 @@ def has_plural_forms(text: str) -> bool:
 
 def one_wording(text: str, source: str) -> str:
     """The last of its plural forms, or the branch ``other`` of each ICU argument."""
-    if is_icu(source):
-        message = parsed_icu(text)
-        return text if message is None else "".join(_general_case(message))
+    if icu.is_icu(source):
+        return icu.other_wording(text)
     if fluent.is_fluent(source):
         return fluent.default_wording(text)
     if "|" in text and (has_plural_forms(source) or ("|" not in source and has_plural_forms(text))):

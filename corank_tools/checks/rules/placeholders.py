@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from corank_tools.checks.rules import literals
 from corank_tools.checks.rules.context import ALIKE, CheckContext
-from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string, printf_fields
+from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string
 from corank_tools.checks.rules.fluent import is_fluent
+from corank_tools.checks.rules.icu import is_icu
 from corank_tools.checks.rules.literals import lost_literal
-from corank_tools.checks.rules.messages import has_plural_forms, is_icu
+from corank_tools.checks.rules.messages import has_plural_forms
 from corank_tools.checks.rules.tags import TAG, keeps_tags, tags_in
 from corank_tools.core.constraints import lost_spans
 from corank_tools.text import printf
@@ -114,7 +115,7 @@ def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
         tag_remover(context.record), [context.tagged_source, *context.tagged_texts]
     )
     if source.endswith("\n"):
-        cause, is_needed = "lacks the final newline", bool(printf_fields(source))
+        cause, is_needed = "lacks the final newline", bool(printf.guessed_arguments(source))
         lost = {i for i, text in enumerate(texts) if not text.endswith("\n")}
     elif literals.is_prompt(source):
         cause, is_needed = "lacks the prompt's final space", True
