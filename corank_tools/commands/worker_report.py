@@ -9,10 +9,10 @@ from corank_tools.core.errors import blame
 from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.tally import Tally
-from corank_tools.pages.tables import worker_table
+from corank_tools.core.tables import worker_table
 from corank_tools.selection.workers.answers import Answer, answers_in, machine_edits_in
 from corank_tools.selection.workers.edits import EditLog
-from corank_tools.selection.workers.reliability import Evidence
+from corank_tools.selection.workers.rating import Work
 from corank_tools.selection.workers.report import WorkerReport
 
 app = new_app()
@@ -38,12 +38,12 @@ def worker_report(
     stream.writes_jsonl = not table
     report, edits = WorkerReport(), EditLog()
 
-    def absorb(measured: tuple[list[Answer], Evidence | None]) -> None:
+    def absorb(measured: tuple[list[Answer], Work]) -> None:
         report.add(*measured)
         if html or figures:
             edits.add(measured[0])
 
-    def measure(record: Record) -> tuple[list[Answer], Evidence | None]:
+    def measure(record: Record) -> tuple[list[Answer], Work]:
         measured = answers_in(record)
         stream.tally(_Counts).machine_edits += machine_edits_in(record)
         return measured

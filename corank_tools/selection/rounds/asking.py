@@ -2,6 +2,7 @@
 
 import math
 import random
+from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ from corank_tools.core.records import (
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import competing
-from corank_tools.selection.rounds.standing import Answers, Standing, StandingLearner
+from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work, human_pool, work_in
 from corank_tools.selection.workers.reliability import voices_of
+from corank_tools.selection.workers.shrinkage import shrunk_means
 from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.tokenizers import lowercase_words
@@ -31,57 +33,91 @@ from corank_tools.text.tokenizers import lowercase_words
 PILOT_SHARE, LEAST_PILOT, PILOT_ANSWERS = 0.15, 30, 4
 WORTH = 0.04  # an expected gain below this does not pay for an answer
 _AUTHOR_WEIGHT, _GAIN = 0.5, 0.25
-_GOLD_LIKENESS = 0.6
+_GOLD_SIMILARITY = 0.6
+_INFORMATIVE_VOICES = 3  # two answers agree with each other equally, whoever is right
 
 
-class Segment(NamedTuple):
-    """What is held of each."""
+class Summary(NamedTuple):
+    """What is kept in memory of a segment."""
 
-    voices: int  # that have a sound answer
-    author: str | None  # of the winner
-    likeness: float  # of the winner to its closest rival
-    witness: str | None  # that rival's author
-
-
-_NOTHING_TO_ASK = Segment(-1, None, 1, None)  # its source is blank
+    voices: int  # that have a valid answer
+    author: str | None = None  # of the winner
+    similarity: float = 0  # of the winner to the closest other answer
+    closest: str | None = None  # that answer's author
 
 
-def _measure(record: Record) -> tuple[Segment, Answers]:
-    pool, candidates = competing(as_segment(record)), record["candidates"]
+_BLANK_SOURCE = Summary(-1)
+Similarities = list[tuple[str | None, float]]  # each voice's translator, and its closest match
+
+
+def _summarize(record: Record) -> tuple[Summary, Similarities]:
+    pool, candidates = competing(record), record["candidates"]
     if record.get("source") is not None and not is_usable(record["source"]):
-        return _NOTHING_TO_ASK, Answers([], [], [])
-    if not pool.indices:
-        return Segment(0, None, 0, None), Answers([], [], [])
-    winner = selection_of(record).get("index")
+        return _BLANK_SOURCE, []
+    winner = selection_of(record).get("index") if pool.indices else None
     best: dict[int, tuple[bool, float, int]] = {}  # each voice's candidate
-    for place, (index, voice) in enumerate(zip(pool.indices, voices_of(pool))):
-        if (
-            score := candidates[index].get("score")
-        ) is not None and "machine_edit" not in candidates[index]:
-            own = index == winner, as_number(score, f"candidates[{index}].score"), place
+    for position, (index, voice) in enumerate(zip(pool.indices, voices_of(pool))):
+        score = candidates[index].get("score")
+        if score is not None and "machine_edit" not in candidates[index]:
+            own = index == winner, as_number(score, f"candidates[{index}].score"), position
             best[voice] = max(best.get(voice, own), own)
-    ranked = sorted(best.values(), reverse=True)
-    if not ranked:
-        return Segment(0, None, 0, None), Answers([], [], [])
-    pool = pool.only([place for *_, place in ranked])
-    is_sound = [not faults_of(candidates[index]) for index in pool.indices]
-    alike = word_f_scores(comparable([lowercase_words(within_limit(x)) for x in pool.texts]))
-    np.fill_diagonal(alike, 0)
-    alike *= is_sound
-    scores = [score if sound else math.nan for (_, score, _), sound in zip(ranked, is_sound)]
-    likeness = alike.max(axis=1).tolist()
-    witness = pool.translators[alike[0].argmax()]
-    segment = Segment(sum(is_sound) * is_sound[0], pool.translators[0], likeness[0], witness)
-    return segment, Answers(pool.translators, scores, likeness)
+    if not best:
+        return Summary(0), []
+    pool = pool.only([position for *_, position in sorted(best.values(), reverse=True)])
+    is_valid = [not faults_of(candidates[index]) for index in pool.indices]
+    matrix = word_f_scores(comparable([lowercase_words(within_limit(x)) for x in pool.texts]))
+    np.fill_diagonal(matrix, 0)
+    matrix *= is_valid
+    nearest, authors = matrix.max(axis=1).tolist(), pool.translators
+    voices = sum(is_valid) if is_valid[0] else 0
+    summary = Summary(voices, authors[0], nearest[0], authors[matrix[0].argmax()])
+    return summary, list(zip(authors, nearest))
 
 
-def expected_gain(segment: Segment, standing: Standing) -> float:
-    """Roughly the share of the text that one more answer would put right."""
-    if segment.voices <= 0:
-        return float(segment != _NOTHING_TO_ASK)
-    likeness = segment.likeness if segment.voices > 1 else standing.likeness[segment.author]
-    lag = standing.best_on_offer - standing.ratings.get(segment.author or "", 0)
-    return min(0.99, _GAIN * (1 - likeness) * math.exp(_AUTHOR_WEIGHT * lag) / segment.voices)
+class _Job:
+    """What the answers so far show of the segments and their translators."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.segments: list[Summary] = []
+        self._learner = RatingLearner()
+        self._numbers: dict[str | None, int] = {None: 0}
+        self._authors, self._similarities, self._sizes = array("i"), array("d"), array("i")
+        corpus.gather(self._measure, self._add, spool=True)
+        self.ratings: Ratings = self._learner.ratings()
+        authors, similarities, sizes = map(
+            np.asarray, (self._authors, self._similarities, self._sizes)
+        )
+        kept = sizes >= min(_INFORMATIVE_VOICES, sizes.max(initial=2))
+        self._usual = shrunk_means(similarities[kept], authors[kept], len(self._numbers)).means
+
+    @staticmethod
+    def _measure(record: Record) -> tuple[Summary, Similarities, Work]:
+        return *_summarize(as_segment(record)), work_in(record, human_pool(record))
+
+    def _add(self, measured: tuple[Summary, Similarities, Work]) -> None:
+        summary, similarities, work = measured
+        self.segments.append(summary)
+        self._learner.add(work)
+        for author, similarity in similarities:
+            self._authors.append(self._numbers.setdefault(author, len(self._numbers)))
+            self._similarities.append(similarity)
+            self._sizes.append(len(similarities))
+
+    def expected_gain(self, segment: Summary) -> float:
+        """Roughly the share of the text that one more answer would correct."""
+        if segment.voices <= 0:
+            return float(segment != _BLANK_SOURCE)
+        usual = float(self._usual[self._numbers[segment.author]])
+        similarity = segment.similarity if segment.voices > 1 else usual
+        lag = self.ratings.upper_quartile - self.ratings.of(segment.author).mean
+        lag /= self.ratings.spread
+        return min(0.99, _GAIN * (1 - similarity) * math.exp(_AUTHOR_WEIGHT * lag) / segment.voices)
+
+    def is_gold(self, segment: Summary) -> bool:
+        """Whether two translators of at least average rating agree on it."""
+        ratings, authors = self.ratings, (segment.author, segment.closest)
+        are_trusted = all(name and ratings.of(name).mean >= ratings.average for name in authors)
+        return segment.voices > 1 and segment.similarity >= _GOLD_SIMILARITY and are_trusted
 
 
 @dataclass
@@ -94,19 +130,12 @@ class Asking:
 
     def run(self, corpus: Corpus) -> list[str]:
         """Write the segments to ask about, and return whom to invite."""
-        segments, learner = list[Segment](), StandingLearner()
-
-        def add(found: tuple[Segment, Answers]) -> None:
-            segments.append(found[0])
-            learner.add(found[1])
-
-        corpus.gather(_measure, add, spool=True)
-        if not segments:
+        job, lots = _Job(corpus), random.Random(self.seed)
+        if not (segments := job.segments):
             return []
-        standing, lots = learner.estimate(), random.Random(self.seed)
-        gains = [round(expected_gain(segment, standing), 4) for segment in segments]
+        gains = [round(job.expected_gain(segment), 4) for segment in segments]
         order = sorted(lots.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
-        order = [position for position in order if segments[position] != _NOTHING_TO_ASK]
+        order = [position for position in order if segments[position] != _BLANK_SOURCE]
         if any(segment.voices > 0 for segment in segments):
             asked = order[: sum(x >= WORTH for x in gains) if self.budget is None else self.budget]
             corpus.report(_outlook(gains, asked))
@@ -117,27 +146,14 @@ class Asking:
                 f"nothing is answered yet, so this is a pilot of {len(asked):,} segments; have "
                 f"{PILOT_ANSWERS} or more workers answer each, to learn who is good"
             )
-        gold = self._gold(corpus, segments, standing, order[len(asked) :])
+        spare = reversed(order[len(asked) :])
+        gold = [position for position in spare if job.is_gold(segments[position])][: self.gold]
+        if len(gold) < self.gold:
+            corpus.note(f"warning: trusted workers agree on only {len(gold):,} segments for --gold")
         for position in gold:
             asked.insert(lots.randint(0, len(asked)), position)
         _write(corpus, asked, gains, set(gold))
-        return standing.invited()
-
-    def _gold(
-        self, corpus: Corpus, segments: list[Segment], standing: Standing, spare: list[int]
-    ) -> list[int]:
-        def is_sure(segment: Segment) -> bool:
-            ratings = (
-                standing.ratings.get(who or "", -1) for who in (segment.author, segment.witness)
-            )
-            return segment.voices > 1 and segment.likeness >= _GOLD_LIKENESS and min(ratings) >= 0
-
-        gold = [position for position in reversed(spare) if is_sure(segments[position])][
-            : self.gold
-        ]
-        if len(gold) < self.gold:
-            corpus.note(f"warning: trusted workers agree on only {len(gold):,} segments for --gold")
-        return gold
+        return job.ratings.invited()
 
 
 def _outlook(gains: list[float], asked: list[int]) -> str:

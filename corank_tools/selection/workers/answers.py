@@ -3,7 +3,6 @@
 from array import array
 from typing import NamedTuple
 
-from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import (
@@ -15,10 +14,11 @@ from corank_tools.core.records import (
     pair_texts,
     references_of,
 )
+from corank_tools.core.states import is_rejected
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.gold import ter_measures
-from corank_tools.selection.pool import pool_of
-from corank_tools.selection.workers.reliability import Evidence, evidence_in
+from corank_tools.selection.workers.rating import Work, human_pool, work_in
+from corank_tools.selection.workers.reliability import evidence_in
 from corank_tools.selection.workers.suspicion import (
     echoes,
     is_unlike_rivals,
@@ -36,6 +36,7 @@ class Answer(NamedTuple):
     record_id: str | int | None
     source: str | None
     text: str | None  # None if blank, and then nothing below is known
+    is_rejected: bool = False
     original: str | None = None
     words: int = 0
     copies_source: bool = False
@@ -65,24 +66,22 @@ def machine_edits_in(record: Record) -> int:
     return sum("machine_edit" in holder for holder in translations_of(record).holders)
 
 
-def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
-    """The named workers' answers in a segment or pair, and its evidence for their quality."""
+def answers_in(record: Record) -> tuple[list[Answer], Work]:
+    """The named workers' answers in a segment or pair, and what it adds to their ratings."""
     if "machine_edit" in record:
-        return [], None
+        return [], Work(None, [])
     record = record if is_segment(record) else _as_segment(record)
-    pool, references = pool_of(record), list(map(comparer(record), references_of(record)))
+    pool, references = human_pool(record), list(map(comparer(record), references_of(record)))
     candidates = record["candidates"]
-    if machine_edits_in(record):
-        pool = pool.only(
-            [i for i, at in enumerate(pool.indices) if "machine_edit" not in candidates[at]]
-        )
-    pool = pool._replace(texts=list(map(within_limit, pool.texts)))
     texts = pool.texts
     if any(map(looks_unsegmented, texts + references)):
         texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
     measures = ter_measures(pool._replace(texts=texts), references, Ter())
 
-    evidence = evidence_in(pool)
+    work = work_in(record, pool)
+    # The flags also look at the failed answers, which the rating's evidence leaves out.
+    is_whole = work.evidence and len(work.evidence.voices) == len(pool.texts)
+    evidence = work.evidence if is_whole else evidence_in(pool)
     agreement = array("d", evidence.agreement) if evidence else None
     copies = wrong_copies(comparer(record)(record.get("source") or ""), pool.texts, record)
     echoed = echoes(pool.texts, evidence) if evidence else set()
@@ -117,11 +116,10 @@ def answers_in(record: Record) -> tuple[list[Answer], Evidence | None]:
             continue
         known = (candidate[role], role, record.get("id"), record.get("source"))
         if not is_usable(candidate["text"]):
-            answers.append(Answer(*known, None))
+            answers.append(Answer(*known, None, is_rejected(candidate)))
             continue
         place = places[index]
         words = len(texts[place].split())
-        answers.append(
-            judged(Answer(*known, pool.texts[place], words=words, **measures[place]), place)
-        )
-    return answers, evidence
+        answer = Answer(*known, pool.texts[place], is_rejected(candidate), words=words)
+        answers.append(judged(answer._replace(**measures[place]), place))
+    return answers, work

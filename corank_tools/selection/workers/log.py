@@ -75,7 +75,7 @@ class Incidents:
 class WorkerLog:
     def __init__(self, worker: str | int, role: str) -> None:
         self.worker, self.role = worker, role
-        self.count = self.words = 0
+        self.count = self.words = self.rejected = 0
         self.ter_gold, self.ter_edit = Moments(), Moments()
         self.ter_delta, self.agreement_loss = Moments(), Moments()
         self.blank, self.copied, self.untouched = Incidents(), Incidents(), Incidents()
@@ -89,6 +89,7 @@ class WorkerLog:
 
     def add(self, answer: Answer) -> None:
         self.count += 1
+        self.rejected += answer.is_rejected
         if answer.text is None:
             self.blank.add(answer)
             return

@@ -123,6 +123,8 @@ class Estimate(NamedTuple):
     qualities: WorkerQualities
     translator_errors: dict[str, float]  # standard errors
     editor_errors: dict[str, float]
+    sharers: dict[str, Sharing]
+    agreement: float  # the mean over the rated answers
 
 
 class QualityLearner:
@@ -157,9 +159,6 @@ class QualityLearner:
         self._original.extend([-1 if place is None else place for place in evidence.originals])
         self._is_edit.extend(evidence.is_edit)
 
-    def sharers(self) -> dict[str, Sharing]:
-        return self._sharing.estimate()
-
     def _merged_voices(self, sharers: dict[str, Sharing]) -> tuple[BlockMatrix, Ints]:
         """The coverage and the voices, once sharers no longer corroborate each other."""
         voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
@@ -184,8 +183,11 @@ class QualityLearner:
 
     def _translator_effects(
         self, coverage: BlockMatrix, voice: Ints, rated: Ints, of_editors: Floats
-    ) -> tuple[Effects, float]:
-        """A translator's quality is their advantage over their rivals. Also gives its spread."""
+    ) -> tuple[Effects, float, float]:
+        """A translator's quality is their mean advantage over the others in their segments.
+
+        Also returns the spread of the advantages, and the mean agreement.
+        """
         segment, translator = coverage.row_blocks(), np.asarray(self._translator)
         quality, spread = np.zeros(len(segment)), 1.0
         is_duel = _totals(segment[rated]) == 2
@@ -202,14 +204,14 @@ class QualityLearner:
             quality = effects.means[translator] + of_editors
             if len(rated):
                 spread = max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD)
-        return effects, spread
+        return effects, spread, float(agreement[rated].mean()) if len(rated) else 1.0
 
     def estimate(self) -> Estimate:
         if not len(self._coverage):
-            return Estimate(WorkerQualities(), {}, {})
+            return Estimate(WorkerQualities(), {}, {}, {}, 1.0)
         segment = self._coverage.row_blocks()
         first_row, is_edit = np.searchsorted(segment, segment), np.asarray(self._is_edit, bool)
-        sharers = self.sharers()
+        sharers = self._sharing.estimate()
         coverage, voice = self._merged_voices(sharers)
         # A translator is judged on unedited work, where the segment has a rival's to compare.
         rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
@@ -220,7 +222,7 @@ class QualityLearner:
 
         by_editor = self._editor_effects(first_row)
         of_editors = by_editor.means[np.asarray(self._editor)] * is_edit
-        by_translator, spread = self._translator_effects(
+        by_translator, spread, agreement = self._translator_effects(
             coverage, first_row + voice, rated, of_editors
         )
         translators, translator_errors = _by_name(self._translators, by_translator)
@@ -232,7 +234,7 @@ class QualityLearner:
             round(spread, DIGITS),
             dict.fromkeys(sharers, True),
         )
-        return Estimate(qualities, translator_errors, editor_errors)
+        return Estimate(qualities, translator_errors, editor_errors, sharers, agreement)
 
 
 def _totals(groups: Ints, values: Floats | Ints | None = None) -> Floats:

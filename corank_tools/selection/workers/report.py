@@ -5,7 +5,7 @@ import numpy as np
 from corank_tools.core.records import Record
 from corank_tools.selection.workers.answers import Answer
 from corank_tools.selection.workers.log import WorkerLog
-from corank_tools.selection.workers.reliability import Evidence, QualityLearner
+from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work
 
 _Z_95 = 1.96
 _PARTNERS = 3
@@ -19,11 +19,11 @@ class WorkerReport:
     """Collects each record's `answers_in`."""
 
     def __init__(self) -> None:
-        self._learner = QualityLearner()
+        self._learner = RatingLearner()
         self._logs: dict[tuple[str, str], WorkerLog] = {}
 
-    def add(self, answers: list[Answer], evidence: Evidence | None) -> None:
-        self._learner.add(evidence)
+    def add(self, answers: list[Answer], work: Work) -> None:
+        self._learner.add(work)
         for answer in answers:
             key = (answer.role, str(answer.worker))
             if key not in self._logs:
@@ -32,11 +32,7 @@ class WorkerReport:
 
     def rows(self) -> list[Record]:
         """Translators and then editors, each from best to worst."""
-        qualities, translator_errors, editor_errors = self._learner.estimate()
-        estimates = {
-            "translator": (qualities.translators, translator_errors),
-            "editor": (qualities.editors, editor_errors),
-        }
+        ratings = self._learner.ratings()
         has_references = any(log.ter_gold.count for log in self._logs.values())
         rows = []
         for (role, name), log in self._logs.items():
@@ -46,10 +42,11 @@ class WorkerReport:
                 "count": log.count,
                 "words": log.words,
             }
-            row |= {"blank": log.blank.count, "quality": None, "quality_ci": None}
-            means, errors = estimates[role]
-            if name in means:
-                quality, reach = means[name], _Z_95 * errors[name]
+            row |= {"blank": log.blank.count, "rejected": log.rejected}
+            row |= {"quality": None, "quality_ci": None}
+            rating = (ratings.editors if role == "editor" else ratings.translators).get(name)
+            if rating and np.isfinite(rating.error):
+                quality, reach = rating.mean, _Z_95 * rating.error
                 row["quality"] = round(quality, 6) + 0.0
                 row["quality_ci"] = [round(quality - reach, 6), round(quality + reach, 6)]
             if role == "editor":
@@ -59,17 +56,15 @@ class WorkerReport:
                 if role == "editor":
                     row["effectiveness"] = log.ter_delta.rounded(-1)
             rows.append(row | {"flags": log.flags()})
-        self._flag_translators(
-            [row for row in rows if row["role"] == "translator"], qualities.spread
-        )
+        self._flag_translators([row for row in rows if row["role"] == "translator"], ratings)
         return sorted(rows, key=_rank)
 
     def samples(self, row: Record) -> list[Record]:
         return self._logs[row["role"], str(row["worker"])].samples()
 
-    def _flag_translators(self, rows: list[Record], spread: float) -> None:
+    def _flag_translators(self, rows: list[Record], ratings: Ratings) -> None:
         """The flags that come of comparing one with the rest."""
-        sharers = self._learner.sharers()
+        sharers, spread = ratings.sharers, ratings.spread
         rated = [row for row in rows if row["quality"] is not None]
         for row in rows:
             log = self._logs["translator", str(row["worker"])]
