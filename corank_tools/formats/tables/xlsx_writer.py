@@ -1,21 +1,57 @@
-"""A workbook of one sheet, in which text stays text."""
+"""A workbook of one sheet, in which text stays text.
+
+openpyxl's writer is not used: it keeps the sheet in a named file, which outlives a killed run.
+"""
 
 import re
 from collections.abc import Sequence
+from html import escape
 from io import BytesIO
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 
-from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.errors import TEMPORARY, InputError, RecordError, blame
+from corank_tools.core.stream.sinks import Sink
 
 MAX_ROWS, MAX_CHARACTERS = 1_048_576, 32_767  # Excel's
 # What XML cannot hold or would change, and an underscore that would read as such an escape.
 _ESCAPED = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_WIDTH = 40
 Value = str | int | float
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_LINKS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+_WRAPPED = 'applyAlignment="1"><alignment wrapText="1" vertical="top"/></xf>'
+_PARTS = {
+    "[Content_Types].xml": f"""<Types xmlns="{_SCHEMAS}/package/2006/content-types">
+<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>
+<Override PartName="/xl/styles.xml" ContentType="{_TYPE}.styles+xml"/>
+<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/></Types>""",
+    "_rels/.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
+<Relationship Id="rId1" Type="{_LINKS}/officeDocument" Target="xl/workbook.xml"/>
+</Relationships>""",
+    "xl/_rels/workbook.xml.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
+<Relationship Id="rId1" Type="{_LINKS}/worksheet" Target="worksheets/sheet1.xml"/>
+<Relationship Id="rId2" Type="{_LINKS}/styles" Target="styles.xml"/></Relationships>""",
+    "xl/workbook.xml": f"""<workbook {_MAIN} xmlns:r="{_LINKS}">
+<bookViews><workbookView/></bookViews>
+<sheets><sheet name="translations" sheetId="1" r:id="rId1"/></sheets></workbook>""",
+    # Style 1 is for numbers. Style 2 has the text format, so an edited "007" stays text.
+    "xl/styles.xml": f"""<styleSheet {_MAIN}>
+<fonts><font><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills><fill><patternFill/></fill><fill><patternFill patternType="gray125"/></fill></fills>
+<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>
+<cellXfs><xf/><xf {_WRAPPED}<xf numFmtId="49" applyNumberFormat="1" {_WRAPPED}</cellXfs>
+<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>""",
+}
+_SHEET_START = f"""<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0">
+<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
+<cols><col min="1" max="%d" width="40" customWidth="1"/></cols><sheetData>"""
 
 
 def storable(text: str) -> str:
@@ -25,30 +61,40 @@ def storable(text: str) -> str:
     return escaped
 
 
+def _cell(name: str, value: Value) -> str:
+    if not isinstance(value, str):
+        return f'<c r="{name}" s="1"><v>{value}</v></c>'
+    if not value:
+        return f'<c r="{name}" s="2"/>'
+    text = f'<t xml:space="preserve">{escape(value, quote=False)}</t>'
+    return f'<c r="{name}" s="2" t="inlineStr"><is>{text}</is></c>'
+
+
 class Sheet:
     def __init__(self, header: Sequence[str]) -> None:
-        self._book, self._rows = Workbook(write_only=True), 0
-        self._sheet = self._book.create_sheet("translations")
-        self._sheet.freeze_panes, self._wrapped = "A2", Alignment(wrap_text=True, vertical="top")
-        for column in range(1, len(header) + 1):
-            self._sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
-        self._header = list(map(storable, header))
+        with blame(TEMPORARY):
+            self._file = TemporaryFile(buffering=0)  # noqa: SIM115 - lives as long as the sheet
+        self._xml, self._rows = Sink(self._file.fileno(), TEMPORARY), 0
+        self._xml.write((_SHEET_START % len(header)).encode())
+        self.add(list(map(storable, header)))
 
     def add(self, row: Sequence[Value]) -> None:
-        """Its texts are `storable`."""
-        for values in [row] if self._rows else [self._header, row]:
-            if (rows := self._rows + 1) > MAX_ROWS:
-                raise InputError(f"a workbook holds at most {MAX_ROWS:,} rows")
-            cells = [WriteOnlyCell(self._sheet, value) for value in values]
-            for cell, value in zip(cells, values):
-                cell.alignment = self._wrapped
-                if isinstance(value, str):  # or "=1+1" would be a formula, and "#N/A" an error
-                    cell.data_type, cell.number_format = "s", "@"
-            self._sheet.append(cells)
-            self._rows = rows
+        """Its texts must be `storable`."""
+        self._rows += 1
+        if self._rows > MAX_ROWS:
+            raise InputError(f"a workbook holds at most {MAX_ROWS:,} rows")
+        cells = (_cell(f"{get_column_letter(i)}{self._rows}", x) for i, x in enumerate(row, 1))
+        self._xml.write(f'<row r="{self._rows}">{"".join(cells)}</row>'.encode())
 
     def as_bytes(self) -> bytes:
-        if not self._rows:
-            self.add([])
-        self._book.save(file := BytesIO())
-        return file.getvalue()
+        self._xml.write(b"</sheetData></worksheet>")
+        self._xml.flush()
+        is_large = self._file.tell() > ZIP64_LIMIT
+        self._file.seek(0)
+        with self._file, ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as book:
+            for name, content in _PARTS.items():
+                with book.open(name, "w") as part:  # unlike writestr, it stores no time
+                    part.write(content.encode())
+            with book.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_large) as part:
+                copyfileobj(self._file, part)
+        return packed.getvalue()
