@@ -2,7 +2,11 @@
 
 import inspect
 import math
+import os
+import stat
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Annotated, Any
 
@@ -19,12 +23,14 @@ from corank_tools.commands.file_flags import (
 )
 from corank_tools.commands.flags import flag, usage_error
 from corank_tools.core.errors import InputError, UsageError
-from corank_tools.core.stream.engine import Stream
+from corank_tools.core.stream.engine import Stream, write_failure_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
+from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.sources import STANDARD_INPUT
 
 _REPEATED = "corank_tools.repeated"
+_USAGE_STATUS = 2
 
 
 def _show_version(context: typer.Context, asked: bool) -> None:
@@ -77,6 +83,25 @@ class _Command(TyperCommand):
             if given.count(each) > 1 and not (each.multiple or getattr(each, "is_flag", False))
         }
         return super().parse_args(ctx, args)
+
+
+class _TextCommand(_Command):
+    """Its output is not JSONL, so it never writes the failure line."""
+
+
+def run_app(app: typer.Typer, program: str) -> None:
+    """A usage error writes the failure line too, since inside <(...) the shell hides its status."""
+    try:
+        app(prog_name=program)
+    except SystemExit as stop:
+        commands = app.registered_commands
+        chosen = [each for each in commands if len(commands) == 1 or each.name in sys.argv[1:2]]
+        if stop.code == _USAGE_STATUS and not any(each.cls is _TextCommand for each in chosen):
+            with suppress(OSError):  # standard output is closed
+                found = os.fstat(1)
+                if not (stat.S_ISREG(found.st_mode) and found.st_size):  # >> may name an input
+                    write_failure_line(Sink(1, "standard output"), program)
+        raise
 
 
 def new_app(description: str | None = None, example: str | None = None) -> typer.Typer:
@@ -165,6 +190,7 @@ def command(
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         epilog = f"\b\nExample:\n  {example}"
         name, summary = function.__name__.rstrip("_"), inspect.getdoc(function)
-        app.command(name, cls=_Command, help=summary, epilog=epilog)(run)
+        kind = _Command if writes_jsonl else _TextCommand
+        app.command(name, cls=kind, help=summary, epilog=epilog)(run)
 
     return register

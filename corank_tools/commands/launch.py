@@ -21,7 +21,9 @@ def _launch(name: str) -> None:
     # buffers go back to the kernel and are faulted in again.
     bytes(8 << 20)
     try:
-        import_module(f"corank_tools.commands.{name.replace('-', '_')}").app(prog_name=name)
+        from corank_tools.commands.common import run_app
+
+        run_app(import_module(f"corank_tools.commands.{name.replace('-', '_')}").app, name)
     finally:
         gc.freeze()  # spares the exit a walk over every module
 

@@ -252,3 +252,32 @@ def test_too_few_descriptors_mean_fewer_workers():
 def test_a_model_saved_plain_under_a_compressed_name_still_opens(tmp_path):
     shutil.copy(ROOT / "tests/models_v1/consensus.json", tmp_path / "m.gz")
     assert len(records("consensus --model m.gz", [segment("a")], tmp_path)) == 1
+
+
+@pytest.mark.parametrize(
+    "mistake", ["table --txet a t.csv", "tabel t.csv", "table --delimiter ab t.csv", "table -j 0"]
+)
+def test_a_usage_error_in_a_process_substitution_keeps_the_old_output(mistake, tmp_path):
+    (tmp_path / "good.tsv").write_text("old\n")
+    script = f"consensus - <(mt-import {mistake}) | mt-export tsv -o good.tsv"
+    assert "input is incomplete" in failure(script, [{"id": 1, "source": "Hola."}], tmp_path)
+    assert (tmp_path / "good.tsv").read_text() == "old\n"
+
+
+def test_a_usage_error_adds_no_failure_line_to_text_or_to_an_existing_file(tmp_path):
+    assert shell("mt-export tsv --feilds id").stdout == b""
+    (tmp_path / "in").write_text("{}\n")
+    assert "also an input" in failure("consensus in >> in", cwd=tmp_path, status=2)
+    assert (tmp_path / "in").read_text() == "{}\n"
+
+
+def test_a_workbook_that_is_cut_short_leaves_no_temporary_file(tmp_path):
+    pairs = [{"source": f"Frase {n}. " * 20, "mt": f"Sentence {n}. " * 20} for n in range(2000)]
+    command = "mt-export xlsx --fields source,mt > /dev/null"
+    done = shell(f"ulimit -f 100; {command}", pairs, TMPDIR=str(tmp_path))
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "File too large" in done.stderr
+    # The pipe holds far less than is written to it, so the command is at work when it is killed.
+    script = f"exec 3> >(exec {command}); cat >&3; kill $!; wait $! || echo $?"
+    assert output(script, pairs, TMPDIR=str(tmp_path)) == b"143\n"
+    assert not list(tmp_path.iterdir())

@@ -171,12 +171,8 @@ class Stream(Corpus):
             self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
 
     def mark_failure(self, command: str) -> None:
-        """Tell the next stage, or it would take what was written so far for the whole."""
-        if self.writes_jsonl and self.output.descriptor == 1 and not os.isatty(1):
-            signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-            with suppress(InputError):  # the first failure is the one to report
-                self.output.write(encode_line({FAILED: command}))
-                self.output.flush()
+        if self.writes_jsonl and self.output.descriptor == 1:
+            write_failure_line(self.output, command)
 
     def _spooled(self) -> Iterator[tuple[int, Batch]]:
         """The size is known by now, so this pass can show how far it has come."""
@@ -253,6 +249,15 @@ class Stream(Corpus):
             self.reject(batch.file, batch.first_line + number, reason, text)
             lines[number] = b""
         return Batch(batch.file, batch.first_line, b"\n".join(lines))
+
+
+def write_failure_line(stdout: Sink, command: str) -> None:
+    """Tell the next stage, or it would take what was written so far for the whole."""
+    if not os.isatty(1):
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+        with suppress(InputError):  # the first failure is the one to report
+            stdout.write(encode_line({FAILED: command}))
+            stdout.flush()
 
 
 def _encoded(made: Record | list[Record]) -> bytes:
