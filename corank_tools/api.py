@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, get_args
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
@@ -29,7 +30,8 @@ from corank_tools.llm.edit.workflow import Editor
 from corank_tools.llm.judge.workflow import Judge
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
-from corank_tools.selection.pool import pool_viewer, read_worker_names
+from corank_tools.selection.pool import read_worker_names
+from corank_tools.selection.workers.exclusion import excluding
 from corank_tools.text.metrics.ter import Ter, TerResult
 from corank_tools.text.tokenizers import TerOptions
 
@@ -76,8 +78,8 @@ def select_all(
     segments: Iterable[Record], *, save_model: Path | None = None, **options: Any
 ) -> list[Record]:
     """New records, as consensus(1) writes. The options are its flags, as in ``plain=True``."""
-    workflow, corpus = _consensus(**options), InMemory(segments, "segments")
-    workflow.run(corpus, _path_or_none(save_model))
+    with _consensus(corpus := InMemory(segments, "segments"), **options) as workflow:
+        workflow.run(corpus, _path_or_none(save_model))
     return corpus.results
 
 
@@ -86,7 +88,8 @@ def fit(segments: Iterable[Record], **options: Any) -> ConsensusModel:
     for name in ("model", "plain"):
         if options.get(name):
             raise UsageError(f"fit learns a model, so it does not go with {name}=")
-    return _consensus(**options).fit(InMemory(segments, "segments"))
+    with _consensus(corpus := InMemory(segments, "segments"), **options) as workflow:
+        return workflow.fit(corpus)
 
 
 def load_model(path: Path) -> Model:
@@ -257,14 +260,16 @@ def _check_classifier(name: str) -> None:
         raise UsageError(f"classifier is one of {', '.join(get_args(ClassifierName))}")
 
 
+@contextmanager
 def _consensus(
+    corpus: InMemory,
     model: ConsensusModel | Path | None = None,
     calibrate_on: Path | Iterable[Record] | None = None,
     unedited: bool = False,
-    exclude_workers: Path | Iterable[str | int] = (),
+    exclude_workers: Path | Iterable[str | int] | None = None,
     glossary: Path | None = None,
     **options: Any,
-) -> Consensus:
+) -> Iterator[Consensus]:
     if isinstance(model, str | os.PathLike):
         model = models.load_model(os.fspath(model), ConsensusModel.COMMAND, ConsensusModel)
     elif not isinstance(model, ConsensusModel | None):
@@ -272,10 +277,11 @@ def _consensus(
     check_unicode(options)
     if isinstance(exclude_workers, str | os.PathLike):
         exclude_workers = read_worker_names(os.fspath(exclude_workers))
-    view = pool_viewer(unedited, map(str, exclude_workers or ()))
+    names = list(map(str, exclude_workers or ())) or None
     gold = _corpus_or_none(calibrate_on, "calibrate_on")
     terms = _glossary(glossary)
-    return Consensus(model=model, calibrate_on=gold, glossary=terms, view=view, **options)
+    with excluding(corpus, unedited, names) as view:
+        yield Consensus(model=model, calibrate_on=gold, glossary=terms, view=view, **options)
 
 
 def _corpus_or_none(given: Iterable[Record] | Path | None, name: str) -> InMemory | None:

@@ -20,4 +20,5 @@ def build_graph(
     exclude_workers: ExcludeWorkers = None,
 ) -> None:
     """Add to each segment the similarities between its candidates, for corank."""
-    add_graphs(stream, similarity, viewer(unedited, exclude_workers))
+    with viewer(stream, unedited, exclude_workers) as view:
+        add_graphs(stream, similarity, view)

@@ -28,4 +28,5 @@ def oracle(
 ) -> None:
     """Select by looking at the references: an upper bound for real selectors."""
     run = select_by_candidate if level == "segment" else select_by_worker
-    run(stream, viewer(unedited, exclude_workers), oracle_scores, name)
+    with viewer(stream, unedited, exclude_workers) as view:
+        run(stream, view, oracle_scores, name)

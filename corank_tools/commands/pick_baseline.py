@@ -48,4 +48,5 @@ def pick_baseline(
         "lowest-ter-worker": lambda _, pool: lowest_ter_scores(pool) if pool.texts[1:] else [],
     }
     run = select_by_worker if method == "lowest-ter-worker" else select_by_candidate
-    run(stream, viewer(unedited, exclude_workers), scorers[method], name)
+    with viewer(stream, unedited, exclude_workers) as view:
+        run(stream, view, scorers[method], name)

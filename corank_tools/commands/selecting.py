@@ -1,10 +1,13 @@
 """The flags that the selectors share."""
 
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 from corank_tools.commands.file_flags import input_file
 from corank_tools.commands.flags import flag, option
-from corank_tools.selection.pool import Viewer, pool_viewer, read_worker_names
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.selection.pool import Viewer, read_worker_names
+from corank_tools.selection.workers.exclusion import excluding
 
 Name = Annotated[str, option("--name", "NAME", "What to write in selected.by.")]
 Unedited = Annotated[bool, flag("--unedited", "Hide the edits, votes included.")]
@@ -14,8 +17,6 @@ ExcludeWorkers = Annotated[
 ]
 
 
-def viewer(unedited: bool, exclude_workers: str | None) -> Viewer:
+def viewer(corpus: Corpus, unedited: bool, path: str | None) -> AbstractContextManager[Viewer]:
     """The function that gives a record's pool under these flags."""
-    return pool_viewer(
-        unedited, () if exclude_workers is None else read_worker_names(exclude_workers)
-    )
+    return excluding(corpus, unedited, None if path is None else read_worker_names(path))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import choices, failure, records, segment, without_references
+from support import choices, failure, records, segment, warned, without_references
 
 VOTERS = [
     "build-graph {} | corank",
@@ -108,3 +108,12 @@ def test_the_oracle_needs_references():
     assert failure("oracle", [segment("a", references=[" "])]) == (
         "oracle: <stdin>:1: references: the oracle needs at least one"
     )
+
+
+@pytest.mark.parametrize("command", ["consensus", "build-graph", "pick-baseline first", "oracle"])
+def test_a_list_of_workers_that_matches_nobody_is_reported(command, tmp_path):
+    given = [segment(("a b", "A"), ("a c", "B", "E"), references=["a b"])]
+    for names, is_reported in (("a\nZ\n", True), ("", True), ("Z\nE\n", False)):
+        (tmp_path / "names").write_text(names)
+        said = warned(f"{command} --exclude-workers names", given, tmp_path)[1]
+        assert ("matches no translator" in said) == is_reported
