@@ -27,4 +27,6 @@ def mt_ask(
     """Write the segments that most need one more answer, the most needy first."""
     invited = Asking(budget, gold, seed).run(stream)
     if workers is not None:
+        if stream.passed and not invited:
+            stream.note("warning: no answer names its translator, so --workers lists nobody")
         stream.save(workers, [plain_line([name]) for name in invited])

@@ -54,6 +54,8 @@ def worker_report(
     rows = report.rows()
     if stream.passed and not rows:
         stream.note("warning: no candidate names its translator or editor")
+    elif rows and rows[0]["role"] == "translator" and rows[0]["quality"] is None:
+        stream.note("warning: no segment has two translators' answers, so none was compared")
     if html is not None:
         from corank_tools.pages.worker_page import worker_page
 

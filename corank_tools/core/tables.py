@@ -54,6 +54,7 @@ def worker_table(rows: list[Record]) -> str:
         "count",
         "words",
         "blank",
+        "rejected",
         "quality",
         "aggressiveness",
         "ter_gold",

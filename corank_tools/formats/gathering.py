@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from corank_tools.core.answers import add_answers
+from corank_tools.core.answers import Answers
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES
 from corank_tools.core.records import Record
@@ -85,10 +85,10 @@ class SegmentStore:
         """In order of first appearance, or of key."""
         for parts in self._store.groups(by_key):
             file, line, fields, *_ = parts[-1]
-            candidates: list[Record] = []
+            answers = Answers()
             for _, of_one_file in groupby(map(_Part._make, parts), lambda part: part.batch):
-                add_answers(candidates, [each for part in of_one_file for each in part.candidates])
-            yield Imported(file, line, {**fields, "candidates": candidates})
+                answers.add([each for part in of_one_file for each in part.candidates])
+            yield Imported(file, line, {**fields, "candidates": answers.candidates()})
 
 
 def _merged(known: Record, fields: Record, place: str) -> Record:

@@ -21,6 +21,7 @@ _COLUMNS = {
     "count": _Column("Answers"),
     "words": _Column("Words"),
     "blank": _Column("Blank"),
+    "rejected": _Column("Rejected"),
     "quality": _Column("Quality", "agreement with others, from no references; higher is better"),
     "quality_ci": _Column("95% interval", "the range in which the quality probably lies"),
     "aggressiveness": _Column("Aggressiveness", "the share of words changed"),

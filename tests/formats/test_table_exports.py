@@ -76,3 +76,18 @@ def test_any_other_is_refused_unless_it_is_said_or_seen_to_be_the_translation(ce
     assert "gold:2: column 'reference' holds" in failure(
         "mt-import table --references gold", b"id,text\n1,a\n", tmp_path
     )
+
+
+def test_a_table_of_pairs_keeps_its_review_status():
+    table = b"mt,post_edit,state,Review\na,b,rejected,\nc,c,final,accepted\nd,d,,\n"
+    assert records("mt-import table", table) == [
+        {"mt": "a", "post_edit": "b", "state": "rejected"},
+        {"mt": "c", "post_edit": "c", "state": "final", "review": "accepted"},
+        {"mt": "d", "post_edit": "d"},
+    ]
+
+
+def test_a_table_of_edits_with_no_rows_is_reported(tmp_path):
+    (tmp_path / "edits.csv").write_text("id,edit_of,text\n")
+    said = warned("mt-import table --edits edits.csv", b"id,text\n1,a\n", tmp_path)[1]
+    assert "edits.csv has no edits" in said

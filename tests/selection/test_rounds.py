@@ -1,12 +1,19 @@
 """A crowd job in rounds: joining them, and mt-ask."""
 
 import random
+import sys
+from itertools import permutations
 
 import pytest
 
 import corank_tools as ct
+from corank_tools.core import answers as answers_module
+from corank_tools.core.stream.in_memory import InMemory
+from corank_tools.selection.rounds import joining
+from corank_tools.selection.rounds.asking import Asking
 from support import CASE_FILES, failure, jsonl, output, read, records, segment, texts, warned
 
+REVIEW = CASE_FILES / "review"
 CASES = CASE_FILES / "cleaning"
 SOURCE = {"id": "s1", "source": "Hola."}
 
@@ -71,8 +78,14 @@ def test_batch_files_that_overlap_count_an_answer_once(tmp_path):
     assert "source differs" in failure("mt-import table 1.csv 3.csv", cwd=tmp_path)
 
 
+OWN_WORDS = {"good1": ["now", "and", "then"], "good2": ["by", "the", "way"], "good-once": []}
+
+
 def job(pools):
-    """Workers whose names start with "good" give the truth, and others spoil half of its words."""
+    """The good workers give the truth, and others spoil half of its words.
+
+    Each good one adds words of their own, or they would be flagged for sharing answers.
+    """
     lots, words = (
         random.Random(0),
         ["red", "green", "small", "old", "house", "river", "garden", "window", "road", "tree"],
@@ -80,7 +93,7 @@ def job(pools):
 
     def answer(truth, who):
         spoilt = [lots.choice(words) if lots.random() < 0.5 else word for word in truth]
-        return " ".join(truth if who.startswith("good") else spoilt), who
+        return " ".join([*truth, *OWN_WORDS[who]] if who in OWN_WORDS else spoilt), who
 
     truths = [lots.sample(words, 7) for _ in pools]
     return [
@@ -94,7 +107,7 @@ PILOT = [["bad1", "good1", "bad2", "good2"]] * 30
 
 def test_a_bad_second_answer_does_not_displace_a_good_one():
     done = ct.select_all(job(PILOT + [["bad1", "good1"], ["good2", "bad2"]] * 100))
-    assert sum(record["selected"]["text"] != record["references"][0] for record in done) <= 2
+    assert sum(r["references"][0] not in r["selected"]["text"] for r in done) <= 2
 
 
 def test_the_neediest_come_first_and_the_best_workers(tmp_path):
@@ -147,8 +160,111 @@ def test_a_blank_source_is_never_asked_about():
     assert [r["id"] for r in records("mt-ask", [SOURCE, {"id": 2, "source": " "}])] == ["s1"]
 
 
-def test_a_rejection_can_be_taken_back_and_a_stream_needs_no_sources():
-    answer = {"text": "Hi", "translator": "A"}
-    rounds = [segment(answer | {"state": "rejected"}, id=1), segment(answer, ("Hey", "B"), id=1)]
-    assert "state" not in ct.select_all(rounds)[0]["candidates"][0]
-    assert "comes back" in failure("consensus --plain", rounds)
+def test_a_stream_refuses_rounds_that_it_cannot_join():
+    first = segment({"text": "Hi", "translator": "A", "state": "rejected"}, id=1)
+    for second in (segment(("Hi", "A"), id=1), segment(("Hey", "B"), id=1)):
+        assert "comes back" in failure("consensus --plain", [first, second])
+
+
+@pytest.mark.parametrize("author", [{"translator": "A"}, {}])
+@pytest.mark.parametrize(
+    ("states", "result"),
+    [
+        (["rejected", None], "rejected"),
+        (["rejected", "translated", None], "rejected"),
+        (["rejected", "approved", None], "approved"),
+        (["approved", None], "approved"),
+    ],
+)
+def test_only_an_approval_lifts_a_rejection_in_any_order_of_rounds(author, states, result):
+    for order in permutations(states):
+        answers = [{"text": "Hi", **author, **({"state": x} if x else {})} for x in order]
+        (done,) = ct.select_all([segment(each, **SOURCE) for each in answers], plain=True)
+        assert [each["state"] for each in done["candidates"]] == [result]
+        assert done["selected"]["text"] == ("Hi" if result == "approved" else None)
+
+
+@pytest.mark.parametrize("join", ["{0} {1}", "{1} {0}", "<(cat {0} {1})"])
+def test_an_older_download_lifts_no_rejection(join):
+    files = join.format("round1-reviewed.csv", "round1.csv")
+    command = f"mt-import table --id Input.id --source Input.source {files}"
+    (done,) = records(f"{command} --text Answer.t | consensus", cwd=REVIEW)
+    assert done["selected"]["text"] == "Das Haus ist klein."
+    states = {(each["translator"], each["state"]) for each in done["candidates"]}
+    assert states == {("spam", "rejected"), ("a", "approved")}
+    as_pairs = command.replace("--source", "--mt")
+    pairs = records(f"{as_pairs} --post-edit Answer.t", cwd=REVIEW)
+    assert {(pair["editor"], pair["state"]) for pair in pairs} == {("a", "approved")}
+    assert len(pairs) == (2 if "cat" in join else 1)
+
+
+def test_rejected_and_blank_answers_lower_the_rating_in_both_commands(tmp_path):
+    given = records(
+        "mt-import table --id Input.id --source Input.source invite-rejected-and-blank.csv "
+        "| consensus",
+        cwd=REVIEW,
+    )
+    rows = records("worker-report", given)
+    assert [row["worker"] for row in rows[:3]] == Asking().run(InMemory(given)) == ["C", "A", "B"]
+    assert {row["worker"]: (row["blank"], row["rejected"]) for row in rows[3:]} == {
+        "MOSTLY_BLANK": (16, 0),
+        "MOSTLY_REJECTED": (0, 16),
+    }
+
+
+def test_workers_who_paste_each_others_answers_are_not_invited():
+    given = job([["good1", "bad1", "good2", "bad2", "bad3", "bad4"]] * 30)
+    for record in given:
+        record["candidates"] += segment(*((record["references"][0], x) for x in "PQ"))["candidates"]
+    invited = Asking().run(InMemory(ct.select_all(given)))
+    assert sorted(invited[:2]) == ["good1", "good2"]
+    assert not {"P", "Q"} & {*invited}
+
+
+def test_a_rare_blank_counts_against_all_of_a_workers_answers():
+    given = job([*PILOT, *[["good1"]] * 500])
+    for record in given[-10:]:
+        record["candidates"][0]["text"] = ""
+    assert sorted(Asking().run(InMemory(ct.select_all(given)))[:2]) == ["good1", "good2"]
+
+
+@pytest.mark.parametrize(
+    ("make", "joins"),
+    [
+        (lambda n: segment({"id": "t", "text": f"a {n}", "translator": n}, **SOURCE), True),
+        (lambda n: segment(f"a {n}", references=[f"r {n}"], **SOURCE), True),
+        (lambda n: segment((f"a {n}", n), id=1), True),
+        (lambda n: segment("a", doc=f"d{n}", **SOURCE), False),
+        (lambda n: segment("a", id=1, source=f"s {n}" if n % 2 else None), False),
+    ],
+)
+def test_records_with_one_id_are_joined_in_linear_time(make, joins):
+    def lines_run(size):
+        corpus, rounds, lines = InMemory(map(make, range(size))), joining.Rounds(), []
+
+        def trace(frame, event, _):
+            lines.append(event)
+            is_ours = frame.f_code.co_filename in (joining.__file__, answers_module.__file__)
+            return trace if is_ours else None
+
+        corpus.gather(joining.id_digest, rounds.add)
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            assert rounds.join(corpus) == joins
+        finally:
+            sys.settrace(before)
+        return len(lines)
+
+    assert lines_run(2000) < 11 * lines_run(200)
+
+
+def test_a_record_joins_its_own_document_among_many_with_its_id():
+    first = [segment((f"a {n}", "A"), doc=f"d{n}", target_lang="en", **SOURCE) for n in range(9)]
+    done = ct.select_all([*first, segment(("b", "B"), doc="d1", **SOURCE)], plain=True)
+    assert [len(record["candidates"]) for record in done] == [1, 2, 1, 1, 1, 1, 1, 1, 1]
+
+
+def test_it_says_when_there_is_nobody_to_invite_or_compare(tmp_path):
+    assert "lists nobody" in warned("consensus | mt-ask --workers f", [segment("a")], tmp_path)[1]
+    assert "none was compared" in warned("worker-report", [segment(("a", "A"))])[1]

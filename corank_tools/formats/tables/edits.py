@@ -30,11 +30,12 @@ _EDIT_NAMES = {
 
 
 class EditsTable(JoinedTable):
-    def join(self, store: SegmentStore, labels: Store) -> None:
+    def join(self, store: SegmentStore, labels: Store) -> bool:
+        """Whether it has any rows."""
         with self.reader.rows(self.source, self._columns, self.options, given=self.names) as opened:
             if opened is None:
-                return
-            layout, rows = opened
+                return False
+            (layout, rows), row = opened, None
             for row in rows:
                 for slot in range(layout.slots):
                     if not layout.is_padding(row.cells, slot):
@@ -44,6 +45,7 @@ class EditsTable(JoinedTable):
                             }
                             kept = layout.kept(row.cells) | layout.state(row.cells)
                             _join_edit(store, labels, edit, kept)
+            return row is not None
 
     def _columns(self, header: list[str]) -> Columns:
         usual: dict[str, Sequence[str]] = {

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 
+from corank_tools.core.answers import decision_in
 from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.sameness import squeezed
+from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.gathering import SegmentStore
@@ -17,6 +20,17 @@ from corank_tools.formats.tables.links import link_edits
 from corank_tools.formats.tables.opening import TableOptions
 from corank_tools.formats.tables.reader import Names, TableReader
 from corank_tools.formats.tables.references import ReferencesTable, add_references
+
+_PAIR_IDENTITY = ("id", "source", "mt", "post_edit", "translator", "editor")
+
+
+def _decided(held: Store) -> Iterator[Imported]:
+    """A pair that several downloads have counts once. A rejected post-edit is left out."""
+    for copies in held.groups():
+        decision = decision_in([pair for *_, pair in copies])
+        for file, line, pair in copies:
+            if file == copies[0][0] and not ("post_edit" in pair and is_rejected(decision)):
+                yield Imported(file, line, pair | decision)
 
 
 @dataclass
@@ -30,13 +44,18 @@ class TableImport:
     _own_keys: Iterator[int] = field(default_factory=count, init=False)  # of rows that join none
 
     def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
-        with open_store() as parts, open_store() as labels, open_store() as gold:
+        with (
+            open_store() as parts,
+            open_store() as labels,
+            open_store() as gold,
+            open_store() as held,
+        ):
             store = SegmentStore(parts)
             for table in self.references:
                 table.load(gold)
-            pairs = (pair for source in sources for pair in self._load(source, store, labels))
+            pairs = (pair for source in sources for pair in self._load(source, store, labels, held))
             joined: Counter[bool] = Counter()
-            for imported in chain(pairs, self._segments(store, labels)):
+            for imported in chain(pairs, _decided(held), self._segments(store, labels)):
                 if self.references:
                     joined[add_references(imported.record, gold)] += 1
                 yield imported
@@ -49,8 +68,13 @@ class TableImport:
             if (unused := len(gold) - joined[True]) > 0:
                 self.reader.note(f"warning: {names}: rows that match no record: {unused}")
 
-    def _load(self, source: Source, store: SegmentStore, labels: Store) -> Iterator[Imported]:
-        """Yield the table's pairs, or put its segments in the store."""
+    def _load(
+        self, source: Source, store: SegmentStore, labels: Store, held: Store
+    ) -> Iterator[Imported]:
+        """Store the table's segments, or yield its pairs.
+
+        A crowd's pairs are `held` until the end, since another download may reject them.
+        """
         store.batch += 1
         with self.reader.rows(
             source,
@@ -70,16 +94,17 @@ class TableImport:
                     f"{source.name}: took each row as a worker, and each text column as a segment; "
                     "if each row is a segment, give --id"
                 )
-            rejected = 0
+            rejected, name = 0, source.name.encode(errors="backslashreplace").decode()
             for row in rows:
                 with self.reader.row_errors(source, row):
-                    rejected += bool(layout.state(row.cells))
-                    if "post_edit" in layout.columns and layout.state(row.cells):
-                        continue
+                    rejected += is_rejected(layout.state(row.cells))
                     if layout.is_pairs:
-                        yield from [
-                            Imported(source.name, row.line, p) for p in layout.pairs(row.cells)
-                        ]
+                        for pair in list(layout.pairs(row.cells)):
+                            if "assignment_status" in layout.columns:
+                                same = repr([squeezed(pair.get(x)) for x in _PAIR_IDENTITY])
+                                held.add(same, (name, row.line, pair))
+                            else:
+                                yield Imported(source.name, row.line, pair)
                         continue
                     for stated, fields, candidates in list(layout.pieces(row.cells)):
                         key = next(self._own_keys) if stated is None else stated
@@ -99,7 +124,8 @@ class TableImport:
 
     def _segments(self, store: SegmentStore, labels: Store) -> Iterator[Imported]:
         for table in self.edits:
-            table.join(store, labels)
+            if not table.join(store, labels):
+                self.reader.note(f"warning: {table.source.name} has no edits")
         orphans = 0
         for imported in store.segments():
             try:

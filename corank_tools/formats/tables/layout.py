@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
+from corank_tools.core.answers import APPROVED
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
 from corank_tools.core.sameness import squeezed
@@ -17,12 +18,15 @@ from corank_tools.formats.tables.columns import (
     matching,
     resolve,
     turk_columns,
+    unused,
 )
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")
-_NAME_ROLES = frozenset({"id", "candidate_id", "source_lang", "target_lang", *_AUTHOR_ROLES})
 _TEXT_ROLES = frozenset({"text", "mt", "post_edit", "reference"})
+_REVIEW_ROLES = ("state", "review")  # a table of pairs passes these through
+_NAME_ROLES = {"id", "candidate_id", "source_lang", "target_lang", *_AUTHOR_ROLES, *_REVIEW_ROLES}
+_DECISIONS = {"approved": APPROVED, "accepted": APPROVED, "rejected": REJECTED}  # by a requester
 _OWNED_FIELDS = OWNED_FIELDS.union(USUAL_NAMES)
 
 
@@ -47,7 +51,9 @@ def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> C
         )
         if is_editor and "editor" not in columns and "post_edit" in columns:
             columns["editor"] = columns.pop("translator")
-        return {role: found for role, found in columns.items() if role not in ("text", "edit_of")}
+        free = unused(header, columns)
+        columns |= {x: [i for i in matching(header, x) if i in free] for x in _REVIEW_ROLES}
+        return {x: found for x, found in columns.items() if found and x not in ("text", "edit_of")}
 
     columns = {role: found for role, found in columns.items() if role not in ("mt", "post_edit")}
     if "text" not in columns and not columns.setdefault("text", turk_columns(header, "answer")):
@@ -155,11 +161,11 @@ class Layout:
                     for role in ("mt", "post_edit")
                     if role in self.columns
                 }
-                authors = self._fields(cells, _AUTHOR_ROLES, slot)
+                names = self._fields(cells, (*_AUTHOR_ROLES, *_REVIEW_ROLES), slot)
                 yield (
                     self._segment_fields(cells, slot)
                     | texts
-                    | authors
+                    | names
                     | self.kept(cells)
                     | self.state(cells)
                 )
@@ -215,9 +221,10 @@ class Layout:
         return candidate | self._fields(cells, _AUTHOR_ROLES, slot) | self.state(cells)
 
     def state(self, cells: list[str]) -> Record:
-        """Of a crowd's assignment that the requester turned down."""
+        """Of a crowd's assignment that the requester approved or rejected."""
         status = self._cell(cells, "assignment_status", 0) or ""
-        return {"state": REJECTED} if status.strip().lower() == REJECTED else {}
+        decision = _DECISIONS.get(status.strip().lower())
+        return {} if decision is None else {"state": decision}
 
     def kept(self, cells: list[str]) -> Record:
         kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}

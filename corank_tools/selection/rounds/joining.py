@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import islice, product
 from zlib import crc32
 
 import msgspec
 import numpy as np
 
-from corank_tools.core.answers import add_answers
+from corank_tools.core.answers import Answers
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, as_segment, candidates_of, name_of, references_of
 from corank_tools.core.sameness import digest_of, squeezed
+from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
@@ -36,27 +37,69 @@ def _subject(record: Record) -> list[str]:
     return [variety_of(text) if key in _LANGUAGES else text for key, text in spelt.items()]
 
 
-def _is_same_segment(one: Record, other: Record) -> bool:
-    subjects = _subject(one), _subject(other)
-    if any(ours and theirs and ours != theirs for ours, theirs in zip(*subjects)):
-        return False
-    if subjects[0][0] and subjects[1][0]:
-        return True
-    # With no source to go by, two corpora that number their lines must not pass for two rounds.
-    ours, theirs = (
-        {name_of(each.get("translator")): each["text"] for each in record["candidates"]}
-        for record in (one, other)
-    )
-    return None not in ours | theirs and all(ours.get(who, x) == x for who, x in theirs.items())
+def _texts(record: Record) -> dict[str | None, object]:
+    return {name_of(each.get("translator")): each["text"] for each in record["candidates"]}
 
 
-def _join(segment: Record, later: Record) -> None:
-    add_answers(segment["candidates"], later["candidates"], has_own_ids=True)
-    if extra := [x for x in references_of(later) if x not in references_of(segment)]:
-        segment["references"] = [*(segment.get("references") or ()), *extra]
-    segment |= {key: value for key, value in later.items() if segment.get(key) in (None, "")}
-    for item in (segment, *segment["candidates"]):
-        forget(item, "rival")
+class _Segment:
+    """A record, and the later ones that are joined to it."""
+
+    def __init__(self, position: int, record: Record) -> None:
+        self.position, self._record = position, record
+        self.subject, self._texts = _subject(record), _texts(record)
+        self._later: list[Record] = []
+
+    def matches(self, other: "_Segment") -> bool:
+        if any(
+            ours and theirs != ours for ours, theirs in zip(self.subject, other.subject) if theirs
+        ):
+            return False
+        if self.subject[0] and other.subject[0]:
+            return True
+        # With no source, two corpora that number their lines must not pass for two rounds.
+        are_named = None not in self._texts and None not in other._texts
+        return are_named and all(self._texts.get(who, x) == x for who, x in other._texts.items())
+
+    def absorb(self, other: "_Segment") -> None:
+        self.subject = [ours or theirs for ours, theirs in zip(self.subject, other.subject)]
+        self._texts |= other._texts
+        self._later.append(other._record)
+
+    def joined(self) -> Record:
+        segment, answers = self._record, Answers()
+        known, extra = set(references_of(segment)), dict[str, None]()
+        for record in (segment, *self._later):
+            answers.add(record["candidates"], has_own_ids=True)
+            extra |= dict.fromkeys(x for x in references_of(record) if x not in known)
+            segment |= {key: x for key, x in record.items() if segment.get(key) in (None, "")}
+        segment["candidates"] = answers.candidates()
+        if extra:
+            given = segment.get("references") or ()
+            segment["references"] = [*given, *(x for x in extra if x not in given)]
+        for item in (segment, *segment["candidates"]):
+            forget(item, "rival")
+        return segment
+
+
+class _Index:
+    """The segments of one id, by subject, so that a record is not compared with all of them."""
+
+    def __init__(self, subjects: list[list[str]]) -> None:
+        # Besides the source, only a field that has several values can tell segments apart.
+        varied = [i for i, values in enumerate(zip(*subjects)) if i and len({*values} - {""}) > 1]
+        self._fields = [0, *varied]
+        self._buckets: dict[tuple[str | None, ...], dict[int, _Segment]] = defaultdict(dict)
+
+    def buckets_of(self, segment: _Segment) -> list[dict[int, _Segment]]:
+        """It is filed under each field's value and under None, which stands for any value."""
+        keys = product(*((segment.subject[i], None) for i in self._fields))
+        return [self._buckets[key] for key in keys]
+
+    def near(self, segment: _Segment) -> Iterator[_Segment]:
+        """Those whose subject does not conflict. Two of each kind show any ambiguity."""
+        values = (segment.subject[i] for i in self._fields)
+        for key in product(*((value, "") if value else (None,) for value in values)):
+            yield from islice(reversed(self._buckets.get(key, {}).values()), 2)
 
 
 class Rounds:
@@ -91,22 +134,22 @@ class Rounds:
         return bool(absorbed)
 
     def _join_group(self, lines: list[tuple[int, bytes]]) -> None:
-        segments: dict[str, list[tuple[int, Record]]] = defaultdict(list)  # by source
-        grown = {}
-        for position, line in lines:
-            record = msgspec.json.decode(line)
-            candidates_of(as_segment(record))
-            source = _subject(record)[0]
-            near = (
-                [*segments[source], *segments[""]] if source else [*chain(*segments.values())][-2:]
-            )
-            same = [each for each in near if _is_same_segment(each[1], record)]
+        records = [as_segment(msgspec.json.decode(line)) for _, line in lines]
+        for record in records:
+            candidates_of(record)
+        segments = [_Segment(position, each) for (position, _), each in zip(lines, records)]
+        index, grown = _Index([each.subject for each in segments]), {}
+        for segment in segments:
+            same = [each for each in index.near(segment) if each.matches(segment)]
             if len(same) == 1:
-                _join(same[0][1], record)
-                self._joined[position], grown[same[0][0]] = None, same[0][1]
-            else:
-                segments[source].append((position, record))
-        self._joined |= {position: msgspec.json.encode(each) for position, each in grown.items()}
+                for bucket in index.buckets_of(same[0]):  # its subject may gain fields
+                    del bucket[same[0].position]
+                same[0].absorb(segment)
+                self._joined[segment.position] = None
+                segment = grown[same[0].position] = same[0]
+            for bucket in index.buckets_of(segment):
+                bucket[segment.position] = segment
+        self._joined |= {i: msgspec.json.encode(each.joined()) for i, each in grown.items()}
 
     def at(self, position: int, record: Record) -> Record | None:
         """What stands in this record's place."""
@@ -132,7 +175,11 @@ class _Seen(Tally):
 def note_segment(corpus: Corpus, record: Record) -> None:
     if (name := name_of(record.get("id"))) is not None:
         answers = [
-            {"translator": each.get("translator"), "text": crc32((each["text"] or "").encode())}
+            {
+                "translator": each.get("translator"),
+                "text": crc32((each["text"] or "").encode()),
+                "is_rejected": is_rejected(each),
+            }
             for each in record["candidates"]
         ]
         outline = {key: record[key] for key in ("id", *_SUBJECT) if key in record}
@@ -147,8 +194,9 @@ def refusing_rounds(corpus: Corpus) -> Iterator[None]:
         corpus.tally(_Seen).store = store
         yield
         for first, *others in store.groups():
+            segment = _Segment(0, first)
             if any(
-                x["candidates"] != first["candidates"] and _is_same_segment(first, x)
+                x["candidates"] != first["candidates"] and segment.matches(_Segment(0, x))
                 for x in others
             ):
                 raise InputError(
