@@ -16,10 +16,15 @@ _BINARY = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as plain xlsx or CSV",
 }
 _PROLOG = rb"(?s)(?:\xef\xbb\xbf)?\s*(?:<[?!].*)?"
-_TEXT = {
+_SGML = _PROLOG + rb"(?i:(?:<mteval[^>]*>\s*)?<(?:src|ref|tst)set[\s>])"
+_DOCUMENTS = {
     _PROLOG + rb"<xliff\s": "XLIFF; mt-import xliff reads it",
     _PROLOG + rb"<tmx[\s>]": "TMX; mt-import tmx reads it",
     _PROLOG + rb"<dataset[\s>]": "WMT's XML; mt-import wmt reads it",
+    _SGML: "WMT's SGML; mt-import wmt reads it",
+    rb"(?i)\s*<seg id=.*</seg>": "a part of WMT's SGML; mt-import wmt reads the whole file",
+}
+_TEXT = {
     _PROLOG + rb"<(?:\?xml\s|!DOCTYPE|html[\s>])": "XML; see mt-import xliff, tmx and wmt",
     rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"]*"\s*:': "JSON; mt-import json reads it",
 }
@@ -29,9 +34,18 @@ def refuse_binary(name: str, start: bytes) -> None:
     _refuse(name, start, _BINARY)
 
 
+def is_sgml(start: bytes) -> bool:
+    return re.match(_SGML, start) is not None
+
+
+def refuse_document(name: str, start: bytes) -> None:
+    """For lines of text, which may look like JSON or HTML, but never like these."""
+    _refuse(name, start, _DOCUMENTS)
+
+
 def refuse_other_format(name: str, start: bytes) -> None:
     """For a table, which no such text can be."""
-    _refuse(name, start, _BINARY | _TEXT)
+    _refuse(name, start, _BINARY | _DOCUMENTS | _TEXT)
 
 
 def _refuse(name: str, start: bytes, kinds: dict[bytes, str]) -> None:

@@ -1,5 +1,10 @@
+import io
+
 import pytest
 
+from corank_tools.core.errors import InputError
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.plain_text.nbest import read_blocks
 from support import CASE_FILES, failure, records, texts, warned
 
 
@@ -53,14 +58,52 @@ def test_a_score_beside_a_plain_line_is_never_text():
         cwd=CASE_FILES,
     )
     assert (texts(record), scores(record)) == (["the red boat", "a red boat"], [-0.41, -0.77])
-    (record,) = records(
-        "mt-import nbest --per-source 3",
-        b"a b\ttensor(-1.5)\n-0.2 ||| c ||| -0.1 -0.1\nTea\t3.50\n",
-    )
-    assert (texts(record), scores(record)) == (["a b", "c", "Tea\t3.50"], [-1.5, -0.2, None])
+    record = block("-0.2 ||| c ||| -0.1 -0.1", "Tea\t3.50")
+    assert (texts(record), scores(record)) == (["c", "Tea\t3.50"], [-0.2, None])
     assert "drop --per-source" in failure(
         "mt-import nbest --per-source 3 nematus-costs.nbest", cwd=CASE_FILES
     )
+
+
+def test_a_cost_before_the_text_is_no_part_of_it():
+    command = "mt-import nbest --per-source 2 --source cost-then-text.en cost-then-text.txt"
+    (record,), said = warned(command, cwd=CASE_FILES / "files")
+    assert texts(record) == ["Der Zug hat Verspätung.", "Der Zug ist spät."]
+    assert scores(record) == [0.31, 0.52]
+    assert "give --lower-is-better" in said
+
+
+def block(*lines):
+    source = Source("list", lambda: io.BytesIO("\n".join(lines).encode()))
+    return next(read_blocks([source], len(lines))).record
+
+
+@pytest.mark.parametrize("layout", ["{1}\t{0}", "{0}\t{1}", "{1} {0}", "{0}\ttensor({1})"])
+def test_a_column_of_scores_on_either_side(layout):
+    record = block(layout.format("2 Züge", "1.310"), layout.format("Zwei", "-0.520"))
+    assert (texts(record), scores(record)) == (["2 Züge", "Zwei"], [1.31, -0.52])
+
+
+@pytest.mark.parametrize(
+    "lines", [("1.000 Euro", "1.000 Euros"), ("3.50\tTee", "Tee"), ("2019", "2020")]
+)
+def test_a_texts_own_numbers_stay_in_it(lines):
+    assert texts(block(*lines)) == list(lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (("0\ta", "0\tb"), "list:1: the lines have a column of numbers"),
+        (("0\t0.3\ta", "0\t0.5\tb"), "list:1: the lines have a column of numbers"),
+        (("0.3\ta\t0.9", "0.5\tb\t0.8"), "list:1: the lines have a column of numbers"),
+        (("0.3\ta", "0.5\tb", "c"), "list:3: expected a score"),
+        (("0.3\ta", "0.5\tb", "\n"), "list:3: expected a score"),
+    ],
+)
+def test_other_columns_and_a_missing_score_are_refused(lines, cause):
+    with pytest.raises(InputError, match=cause):
+        block(*lines)
 
 
 def test_costs():

@@ -1,6 +1,7 @@
 """JSON as other programs lay it out: arrays, nested lists, JSON in a cell, and Parquet's types."""
 
 import datetime
+import io
 import json
 import random
 from decimal import Decimal
@@ -11,9 +12,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from corank_tools.core.errors import InputError
+from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.json.array import items_in
+from corank_tools.formats.json.fields import FieldNames
+from corank_tools.formats.json.importer import JsonImport
 from corank_tools.formats.packed import is_packed
-from support import CASE_FILES, failure, output, read, records, texts, warned
+from support import CASE_FILES, failure, jsonl, output, read, records, texts, warned
 
 LABEL_STUDIO = (
     "mt-import json --source data.text --candidates 'annotations.*.result.*.value.text.*' "
@@ -224,3 +228,59 @@ def test_only_the_bad_row_is_rejected_and_as_it_was_written(place, fault, tmp_pa
     (segment,) = records(command, "\n".join(lines).encode(), tmp_path)
     assert texts(segment) == ["Eine Katze.", "Katze."]
     assert [(r["line"], r["text"]) for r in read(tmp_path / "r")] == [(place + 1, lines[place])]
+
+
+def candidates_in(rows, *paths, notes=None, **names):
+    importer = JsonImport(FieldNames(candidates=paths, **names))
+    importer.note = [].append if notes is None else notes.append
+    segments = importer.read([Source("rows", lambda: io.BytesIO(jsonl(rows)))])
+    return [segment["candidates"] for _, _, segment in segments]
+
+
+def test_systems_are_named_by_their_keys_dots_and_all():
+    command = "mt-import json files/systems-by-name.json --source src --candidates 'systems.*.tgt'"
+    (segment,) = records(f"{command} --keep 'systems.*.score'", cwd=CASE_FILES)
+    assert segment["candidates"] == [
+        {"text": "Dobré ráno.", "translator": "alpha.12", "systems.*.score": 0.4},
+        {"text": "Dobrý den.", "translator": "beta.7", "systems.*.score": 0.1},
+    ]
+
+
+def test_an_object_keyed_by_system_may_hold_texts_samples_or_scores():
+    row = {"out": {"v4": "a", "v4.1": ["b", "c"]}, "qe": {"v4.1": 2, "v4": 1}, "meta": {"n": 1}}
+    assert candidates_in([row], "out.*", keep=["qe", "meta"]) == [
+        [
+            {"text": "a", "translator": "v4", "qe": 1},
+            {"text": "b", "translator": "v4.1", "qe": 2},
+            {"text": "c", "translator": "v4.1", "qe": 2},
+        ]
+    ]
+    assert candidates_in([row], "out.v4.1.0") == [[{"text": "b"}]]
+    with pytest.raises(InputError, match=r"give --candidates 'out\.\*'"):
+        candidates_in([row], "out")
+    with pytest.raises(InputError, match="expected a list, or an object keyed by system"):
+        candidates_in([{"out": {"role": "assistant", "content": "a"}}], "out.*")
+
+
+def test_each_candidate_gets_its_own_item_of_a_parallel_list():
+    command = "mt-import json files/parallel-lists.jsonl --candidates translations --keep scores"
+    (segment,) = records(command, cwd=CASE_FILES)
+    assert [each["scores"] for each in segment["candidates"]] == [0.31, 0.52]
+    assert "scores" not in segment
+
+
+def test_parallel_lists_stay_aligned_past_a_cut_off_and_through_a_merge():
+    rows = [
+        {"s": "x", "o": [{"text": "a", "finish_reason": "length"}, {"text": "b"}], "p": [1, 2]},
+        {"s": "x", "o": ["c"], "p": [3]},
+    ]
+    (segment,) = records("mt-import json --merge --source s --candidates o --keep p", rows)
+    assert segment["candidates"] == [{"text": "b", "p": 2}, {"text": "c", "p": 3}]
+
+
+def test_a_list_that_matches_only_by_chance_is_not_split():
+    rows, notes = [{"o": ["a", "b"], "tags": ["x"] * n} for n in (2, 3)], []
+    assert candidates_in(rows, "o", keep=["tags"], notes=notes)[0] == [{"text": "a"}, {"text": "b"}]
+    assert "tags is kept on the segment" in notes[0]
+    with pytest.raises(InputError, match="rows:1001: tags: 3 values for 2 texts"):
+        candidates_in(rows[:1] * 1000 + rows[1:], "o", keep=["tags"])

@@ -1,3 +1,4 @@
+import io
 import random
 import socket
 
@@ -5,6 +6,10 @@ import pytest
 from lxml import etree
 from translate.storage.tmx import tmxfile
 
+from corank_tools.core.errors import InputError
+from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.plain_text.parallel import read_parallel_text
+from corank_tools.formats.xml.wmt import WmtImport
 from support import CASE_FILES, failure, output, real_files, records, texts, warned
 
 
@@ -280,3 +285,103 @@ def test_wmts_test_suites_and_canary_are_left_out_unless_asked_for():
     assert [each["doc"] for each in everything] == ["canary", "d1", "t1"]
     recipe = "mt-import wmt collections.xml | consensus | bleu-eval --metrics chrf --by domain"
     assert b'"speech"' in output(recipe, cwd=CASE_FILES)
+
+
+def test_sgml_is_scored_without_its_tags_and_text_says_so():
+    files = CASE_FILES / "files"
+    assert records("mt-import wmt output.sgm - < reference.sgm", cwd=files) == [
+        {
+            "id": "a:1",
+            "doc": "a",
+            "origlang": "en",
+            "target_lang": "de",
+            "references": ["Der Zug ist spät und voll."],
+            "candidates": [{"text": "Heute regnet es.", "translator": "output.sgm"}],
+        }
+    ]
+    said = failure("mt-import text --candidate output.sgm --reference reference.sgm", cwd=files)
+    assert "reference.sgm:1: this is WMT's SGML; mt-import wmt reads it" in said
+
+
+def sources(encoding="utf-8", **files):
+    return [
+        Source(name, lambda text=text: io.BytesIO(text.encode(encoding)))
+        for name, text in files.items()
+    ]
+
+
+def sgml(kind, *docs, sysid="ref", setid="t"):
+    body = "".join(f'<doc sysid="{sysid}" docid="{name}">\n{segs}\n</doc>\n' for name, segs in docs)
+    return f'<{kind} setid="{setid}" srclang="en" trglang="de">\n{body}</{kind}>\n'
+
+
+def read_wmt(**files):
+    return [each.record for each in WmtImport().read(sources(**files))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_sgml_files_join_by_id_in_any_order(encoding):
+    a, b = (("a", "<seg id=1>1</seg><seg id=2>2</seg>"), ("b", "<seg id=1>3</seg>"))
+    segments = read_wmt(
+        encoding=encoding,
+        src=sgml("srcset", a, b),
+        one=sgml("tstset", b, ("a", "<seg id='2'>x</seg><seg id='1'/>"), sysid="X"),
+        two=sgml("tstset", b, sysid="X"),
+        ref=sgml("refset", b, sysid="B") + sgml("refset", a, sysid="A"),
+    )
+    assert [(s["id"], s["source"], s["references"], texts(s)) for s in segments] == [
+        ("a:1", "1", ["1"], [""]),
+        ("a:2", "2", ["2"], ["x"]),
+        ("b:1", "3", [None, "3"], ["3", "3"]),
+    ]
+    assert [each["translator"] for each in segments[2]["candidates"]] == ["X", "two"]
+
+
+def test_sgml_is_as_loose_as_the_published_files():
+    (segment,) = read_wmt(
+        file='<?xml version="1.0"?>\n<!DOCTYPE mteval SYSTEM "mteval.dtd">\n<mteval>\n'
+        "<SRCSET setid=t srclang=any>\n<!-- <doc> -->\n<DOC docid=a genre=news><hl>\n"
+        "<seg id=1> AT&T &amp;amp; R&D; a < b &copy=1 <b>\r\n &#228; </seg>"
+        "</hl></DOC></SRCSET></mteval>"
+    )
+    assert segment == {
+        "id": "a:1",
+        "doc": "a",
+        "domain": "news",
+        "source": "AT&T &amp; R&D; a < b &copy=1 <b> ä",
+        "candidates": [],
+    }
+
+
+def test_sgml_sets_with_one_docid_stay_apart():
+    doc = ("1", "<seg id=1>a</seg>")
+    assert len(read_wmt(a=sgml("refset", doc), b=sgml("refset", doc, setid="u"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (sgml("tstset", ("a", "<seg id=1>a\n<seg id=2>b</seg>")), "f:4: .* in the <seg> of line 3"),
+        (sgml("tstset", ("a", "<seg id=1>a</seg>" * 2)), "f:3: two segments have one id"),
+        (sgml("tstset", ("a", "")).removesuffix("</tstset>\n"), "f:1: the file ends inside"),
+        (sgml("tstset", ("a", "<seg id=2>b</seg>"), sysid="X"), "lacks segment 2 of X"),
+        (sgml("srcset", ("a", "<seg id=1>b</seg>")), "two different sources"),
+    ],
+)
+def test_broken_sgml_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_wmt(src=sgml("srcset", ("a", "<seg id=1>a</seg>")), f=text)
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ('<?xml version="1.0"?>\n<mteval>\n<refset setid="t">', "wmt"),
+        ('<seg id="1">Hallo</seg>', "wmt"),
+        ('<?xml version="1.0"?>\n<dataset id="t">', "wmt"),
+        ('<?xml version="1.0"?>\n<tmx version="1.4">', "tmx"),
+    ],
+)
+def test_a_document_is_never_read_as_lines_of_text(text, command):
+    with pytest.raises(InputError, match=f"mt-import {command} reads"):
+        list(read_parallel_text({"mt": sources(f=text)[0]}, [], {}))

@@ -3,6 +3,7 @@ from typing import Annotated
 from corank_tools.commands.common import command
 from corank_tools.commands.flags import flag, option
 from corank_tools.commands.mt_import.shared import (
+    Encoding,
     SourceLang,
     Sources,
     Tags,
@@ -41,12 +42,11 @@ def wmt(
         str | None, option("--target-lang", "CODE", "Only this language's outputs.")
     ] = None,
     all_: Annotated[bool, flag("--all", "Also the test suites and the canary.")] = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """WMT's XML, as segments whose translators are the systems."""
-    from corank_tools.formats.xml.wmt import read_wmt
+    """WMT's XML or SGML, as segments whose translators are the systems."""
+    from corank_tools.formats.xml.wmt import WmtImport
 
-    sources = map(Sources("utf-8"), stream.paths)
-    segments = (
-        s for each in sources for s in read_wmt(each, target_lang, stream.reject, stream.note, all_)
-    )
+    importer = WmtImport(target_lang, all_, stream.reject, stream.note)
+    segments = importer.read(list(map(Sources(encoding), stream.paths)))
     write_imported(stream, segments, source_lang, target_lang, admit_lengths)

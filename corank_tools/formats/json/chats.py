@@ -89,6 +89,8 @@ def text_in(value: Any, path: str, role: str) -> str | None:
             return "".join(texts)
     keys = [f"{path}.{key}" for key in list(value)[:10]] if type(value) is dict else []
     hint = f"; it has {', '.join(keys)}" if keys else ""
+    if len(keys) > 1 and role == "assistant":
+        hint += f"; if those are systems, give --candidates '{path}.*'"
     raise RecordError(f"{path}: expected a text{hint}")
 
 

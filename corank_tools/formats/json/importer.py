@@ -45,6 +45,7 @@ class JsonImport:
     note: Callable[[str], None] = lambda _: None
     json_as_text: bool = False
     _counts: Counter[str] = field(default_factory=Counter, init=False)  # by warning
+    _per_candidate: list[str] = field(default_factory=list, init=False)
 
     def read(self, sources: Sequence[Source]) -> Iterator[Located]:
         rows = self._rows(sources)
@@ -106,13 +107,29 @@ class JsonImport:
         if guessed and (left := [name for name in row.fields if name not in used]):
             took, rest = (", ".join(map(repr, some[:10])) for some in (guessed, left))
             self.note(f"{row.file}: took {took} for what they are named; left {rest}")
+        self._per_candidate = [
+            path
+            for path in names.keep
+            if names.candidates and self._is_parallel(start, names, path)
+        ]
         return names
+
+    def _is_parallel(self, start: list[JsonRow], names: FieldNames, path: str) -> bool:
+        """Decided once for all rows, since a list of tags may match in length by chance."""
+        rows = [row.fields for row in start]
+        matches = RecordMaker(json_as_text=True).count_matches(rows, names, path)
+        if matches[True] and matches[False]:
+            self.note(
+                f"warning: {path} is kept on the segment, as it lacks one item for each text "
+                f"in {matches[False]:,} of the first {len(rows):,} rows"
+            )
+        return matches[True] > 0 and not matches[False]
 
     def _records(
         self, rows: Iterable[JsonRow], are_pieces: bool
     ) -> Iterator[tuple[JsonRow, Record, FieldNames]]:
         """A bad row is rejected here, while it can still be alone and as it was written."""
-        maker = RecordMaker(self.json_as_text, self._counts)
+        maker = RecordMaker(self.json_as_text, self._counts, self._per_candidate)
         by_shape: dict[frozenset[str], FieldNames] = {}  # rows may differ in their optional fields
         for number, row in enumerate(rows, 1):
             try:
@@ -137,18 +154,18 @@ class JsonImport:
                 yield f"{record.get('target_lang')} {key}", piece
 
     def _gathered(self, rows: Iterable[JsonRow], names: FieldNames) -> Iterator[Imported]:
-        by_id, has_rivals = names.id is not None and not self.merge, False
+        by_id, has_several = names.id is not None and not self.merge, False
         for pieces in gathered(self._pieces(rows, by_id)):
-            has_rivals |= len(pieces) > 1
+            has_several |= len(pieces) > 1
             group = self._of_one_source(pieces)
             first = group[0].record
             self._counts[_ANONYMOUS] += not names.translator and group[0].file != group[-1].file
             for path in names.keep:  # the segment keeps only what holds for all of it
-                if any(piece.record[path] != first[path] for piece in group):
+                if any(piece.record.get(path) != first.get(path) for piece in group):
                     del first[path]
                     self._counts[f"merged segments whose rows differ in {path}"] += self.merge
             yield from merged(group, self.note)
-        if by_id and not has_rivals:
+        if by_id and not has_several:
             self.note(
                 "warning: every segment has one candidate; --merge joins rows that share a source"
             )

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from io import FileIO, RawIOBase
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -12,7 +13,6 @@ import msgspec
 from corank_tools.core.errors import TEMPORARY, InputError, blame, missing_extra
 from corank_tools.core.records import Record
 from corank_tools.core.stream.sinks import Sink
-from corank_tools.formats.json.arrow_values import as_json, is_plain
 
 try:
     import pyarrow as pa
@@ -22,6 +22,7 @@ except ImportError:
 
 _READ_ROWS = 1_000
 _GROUP_BYTES = 8 << 20
+_PLAIN = ("null", "bool", "int", "uint", "float", "double", "string", "large_string")
 
 
 def parquet_batches(
@@ -39,14 +40,54 @@ def parquet_batches(
             used = [x for x in names if any(f"{path}.".startswith(f"{x}.") for path in wanted)]
             blank = dict.fromkeys(names)  # so that a message can list them all
             kinds = {column: file.schema_arrow.field(column).type for column in used}
-            odd = {column: kind for column, kind in kinds.items() if not is_plain(kind)}
+            odd = {column: kind for column, kind in kinds.items() if not _is_plain(kind)}
             for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
                 rows = batch.to_pylist()
                 for row in rows if odd else ():
-                    row |= {column: as_json(row[column], kind) for column, kind in odd.items()}
+                    row |= {column: _as_json(row[column], kind) for column, kind in odd.items()}
                 yield rows if used == names else [blank | row for row in rows]
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{name}: not a readable Parquet file: {error}") from error
+
+
+def _is_plain(kind: Any) -> bool:
+    """Whether pyarrow gives values of this type in JSON's own types."""
+    name = str(kind)
+    if name.startswith(("list", "large_list", "fixed_size_list", "struct")):
+        return all(_is_plain(kind.field(i).type) for i in range(kind.num_fields))
+    return name.rstrip("0123456789") in _PLAIN
+
+
+def _as_json(value: Any, kind: Any) -> Any:
+    """Convert a value of the Arrow type `kind`, so that Parquet reads as JSONL does."""
+    if type(value) is list and hasattr(kind, "item_type"):
+        return _object(value, kind.item_type)
+    if type(value) is list and hasattr(kind, "value_type"):
+        return [_as_json(item, kind.value_type) for item in value]
+    if type(value) is dict and kind.num_fields:
+        return {key: _as_json(item, kind.field(key).type) for key, item in value.items()}
+    if type(value) is str and getattr(kind, "extension_name", None) == "arrow.json":
+        with suppress(msgspec.MsgspecError, RecursionError):
+            return msgspec.json.decode(value)
+    return _scalar(value)
+
+
+def _object(entries: list[tuple[Any, Any]], kind: Any) -> dict[str, Any]:
+    """A map comes as a list of its entries."""
+    found = {str(_scalar(key)): _as_json(item, kind) for key, item in entries}
+    if len(found) < len(entries):
+        raise ValueError("a map has the same key twice")
+    return found
+
+
+def _scalar(value: Any) -> Any:
+    if type(value) is bytes:  # older writers do not mark their strings as such
+        with suppress(UnicodeDecodeError):
+            return value.decode()
+        return value
+    if type(value) is Decimal:
+        return int(value) if value == value.to_integral_value() else float(value)
+    return msgspec.to_builtins(value, enc_hook=str)  # UUIDs, dates and times become text
 
 
 class _Writable(RawIOBase):
@@ -75,9 +116,9 @@ class ParquetWriter:
         """Rows as JSON lines."""
         self._pending += lines
         if len(self._pending) >= _GROUP_BYTES:
-            self._set_down()
+            self._flush()
 
-    def _set_down(self) -> None:
+    def _flush(self) -> None:
         rows = msgspec.json.Decoder().decode_lines(self._pending)
         for name, known in self._types.items():
             self._types[name] = (
@@ -89,7 +130,7 @@ class ParquetWriter:
 
     def write_to(self, sink: Sink) -> list[str]:
         """Returns the columns that have no one type, which are written as text."""
-        self._set_down()
+        self._flush()
         mixed = [name for name, kind in self._types.items() if kind is None]
         kinds = {
             n: pa.string() if k is None or k == pa.null() else k for n, k in self._types.items()

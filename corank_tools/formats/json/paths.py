@@ -1,4 +1,4 @@
-"""Dotted paths into a row, in which * stands for each item of a list.
+"""Dotted paths into a row, in which * stands for each item of a list or value of an object.
 
 A path may lead on into a list or an object that is packed in a text.
 """
@@ -13,11 +13,13 @@ from corank_tools.formats.packed import unpacked
 
 _LACKING = "items of a list that lack the field, left out"
 _SKIPPED = "annotations that were skipped, left out"
+_ANSWER_FIELDS = frozenset({"text", "content", "message"})  # such an object is a single answer
 
 
 class Found(NamedTuple):
     trail: list[Any]  # every value on the way, from the row to what the path names
     items: tuple[Any, ...]  # what each * stood for
+    name: str = ""  # the key, where a * ranged over an object
 
 
 def value_at(row: Any, path: str) -> Any:
@@ -29,7 +31,7 @@ def value_at(row: Any, path: str) -> Any:
         raise _missing(path, row)
     if not is_each or trail[-1] is None:
         return trail[-1]
-    return [value_at(item, rest.removeprefix(".")) for item in _items(trail[-1], start)]
+    return [value_at(item, rest.removeprefix(".")) for _, item in _items(trail[-1], start)]
 
 
 def each_at(row: Record, path: str, left_out: Counter[str]) -> list[Found]:
@@ -40,12 +42,16 @@ def each_at(row: Record, path: str, left_out: Counter[str]) -> list[Found]:
     found = [Found(trail, ())]
     for part in parts:
         deeper, lacking = [], []
-        for above, items in found:
-            for item in answers_among(_items(above[-1], start), left_out):
+        for above, items, name in found:
+            for key, item in _items(above[-1], start):
+                if not is_answer(item, left_out):
+                    continue
                 if (trail := _trail(item, part.removeprefix("."))) is None:
                     lacking.append(item)
                 else:
-                    deeper.append(Found(above + trail, (*items, item)))
+                    deeper.append(
+                        Found(above + trail, (*items, item), ".".join(filter(None, (name, key))))
+                    )
         if lacking and not deeper:  # the path is more likely misspelt
             raise _missing(path, lacking[0])
         left_out[_LACKING] += len(lacking)
@@ -53,24 +59,24 @@ def each_at(row: Record, path: str, left_out: Counter[str]) -> list[Found]:
     return found
 
 
-def answers_among(items: list[Any], left_out: Counter[str]) -> list[Any]:
+def is_answer(item: Any, left_out: Counter[str]) -> bool:
     """Not a model's reasoning, nor the draft of a task that was skipped in Label Studio."""
-    kept = []
-    for item in items:
-        if type(item) is dict and item.get("was_cancelled") is True:
-            left_out[_SKIPPED] += 1
-        elif type(item) is not dict or not is_aside(item):
-            kept.append(item)
-    return kept
+    if type(item) is dict and item.get("was_cancelled") is True:
+        left_out[_SKIPPED] += 1
+        return False
+    return not is_aside(item)
 
 
 def _trail(value: Any, path: str) -> list[Any] | None:
     """The values along a path that has no *, from `value` on. None if it leads nowhere."""
-    if type(value) is dict and path in value:
-        return [value, value[path]]
     trail = [value]
-    for key in path.split(".") if path else ():
+    while path:
         value = trail[-1] = unpacked(trail[-1])
+        key = path
+        # A key may contain dots, so the longest that the object has is taken.
+        while "." in key and not (type(value) is dict and key in value):
+            key = key.rpartition(".")[0]
+        path = path[len(key) + 1 :]
         if type(value) is dict and key in value:
             trail.append(value[key])
         elif type(value) is list and key.isdecimal() and int(key) < len(value):
@@ -80,14 +86,17 @@ def _trail(value: Any, path: str) -> list[Any] | None:
     return trail
 
 
-def _items(value: Any, path: str) -> list[Any]:
+def _items(value: Any, path: str) -> list[tuple[str, Any]]:
+    """Each with its key, which in a list is empty."""
     items = [] if value is None else unpacked(value)
-    if type(items) is not list:
-        raise RecordError(f"{path}: expected a list")
-    return items
+    if type(items) is list:
+        return [("", item) for item in items]
+    if type(items) is not dict or not _ANSWER_FIELDS.isdisjoint(items):
+        raise RecordError(f"{path}: expected a list, or an object keyed by system")
+    return list(items.items())
 
 
 def _missing(path: str, owner: Any) -> RecordError:
     owner = unpacked(owner)
     names = ", ".join(map(repr, list(owner)[:30])) if type(owner) is dict else ""
-    return RecordError(f"{path}: missing{'; the fields are ' * bool(names)}{names}")
+    return RecordError(f"{path}: missing; the fields are {names}" if names else f"{path}: missing")

@@ -1,5 +1,7 @@
 """N-best lists: Moses and Marian's, fairseq-generate's, or N plain lines for each source line."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
@@ -18,13 +20,25 @@ from corank_tools.formats.lines import (
     refuse,
     without_end,
 )
-from corank_tools.formats.plain_text.decoder_lines import FAIRSEQ, MOSES, fairseq, moses, plain
 from corank_tools.formats.plain_text.parallel import aligned_lines
 
 Style = Literal["auto", "moses", "fairseq"]
 
 MAX_ID_GAP = 100_000
 _LINES_TO_SNIFF = 1_000  # fairseq logs its settings before the first sentence
+
+_MOSES = re.compile(r"\s*([0-9]{1,15}) *\|\|\|")
+_FAIRSEQ = re.compile(r"([A-Z]+)-([0-9]{1,15})\t(.*)", re.DOTALL)
+
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?(?:inf|nan)"
+_LONE_NUMBER = re.compile(rf"\s*(?:{_NUMBER})\s*", re.IGNORECASE)
+_FIGURES = re.compile(r"\s*(?:WordScores=)?[-+\d\s.,e]*")  # alignments, or a score for each word
+_SCORE = rf"(?:\[|tensor\()?(?P<score>{_NUMBER})[\])]?"  # OpenNMT may print a tensor
+_SCORE_COLUMNS = (
+    re.compile(rf" *{_SCORE} *\t(?P<text>.*)", re.I | re.S),
+    re.compile(rf"(?P<text>.*)\t *{_SCORE}\s*", re.I | re.S),
+)
+_SCORE_AND_SPACE = re.compile(r" *(?P<score>-?\d+\.\d{3,}) +(?P<text>.*)", re.S)
 
 
 def read_nbest(
@@ -52,19 +66,16 @@ def _load(source: Source, style: Style, store: SegmentStore, reject: Reject) -> 
     lines = map(without_end, read_lines(source))
     start = list(islice(lines, _LINES_TO_SNIFF))
     if style == "auto" and any(map(str.strip, start)):
-        first = next((text for text in start if MOSES.match(text) or FAIRSEQ.match(text)), None)
+        first = next((text for text in start if _MOSES.match(text) or _FAIRSEQ.match(text)), None)
         if first is None:
-            refuse(
-                source.name,
-                1,
-                "not a Moses or fairseq list; for plain lines give --per-source N",
-                "",
-            )
-        style = "moses" if MOSES.match(first) else "fairseq"
+            cause = "not a Moses or fairseq list; for plain lines give --per-source N"
+            refuse(source.name, 1, cause, "")
+        style = "moses" if _MOSES.match(first) else "fairseq"
+    parse = _parse_moses if style == "moses" else _parse_fairseq
     for number, text in enumerate(chain(start, lines), 1):
         try:
             check_decoded(text, source.encoding)
-            piece = (moses if style == "moses" else fairseq)(text) if text.strip() else None
+            piece = parse(text) if text.strip() else None
             if piece is not None:
                 fields, candidates = piece
                 store.add(fields["id"], source.name, number, fields, candidates)
@@ -83,18 +94,37 @@ def read_blocks(lists: Sequence[Source], size: int, reject: Reject = refuse) -> 
     segments = 0
     for source in lists:
         lines, first_line = aligned_lines([source], reject), 1
+        start = list(islice(lines, _LINES_TO_SNIFF))
+        layout = _score_column(source.name, [texts[0] for texts in start if texts and texts[0]])
+        lines = chain(start, lines)
         while block := list(islice(lines, size)):
             if len(block) < size:
                 total = first_line - 1 + len(block)
                 raise InputError(f"{source.name}: its {total} lines are not a multiple of {size}")
             candidates: list[Record] = [{"text": None} for _ in block]
-            for place, texts in enumerate(block):
-                try:
-                    candidates[place] = plain(texts[0]) if texts else candidates[place]
-                except RecordError as error:
-                    reject(source.name, first_line + place, str(error), (texts or [""])[0])
+            for index, texts in enumerate(block):
+                if texts is not None:
+                    try:
+                        candidates[index] = _parse_plain(texts[0], layout)
+                    except RecordError as error:
+                        reject(source.name, first_line + index, str(error), texts[0])
             yield Imported(source.name, first_line, {"id": segments, "candidates": candidates})
             segments, first_line = segments + 1, first_line + size
+
+
+def _score_column(file: str, lines: list[str]) -> re.Pattern[str] | None:
+    """The layout in which most of a file's first lines have a score, if there is one."""
+    for layout in (*_SCORE_COLUMNS, _SCORE_AND_SPACE):
+        found = [match for match in map(layout.fullmatch, lines) if match]
+        scores = {match["score"] for match in found}
+        # With no tab, a repeated number is more likely the sentence's own, as in "1.000 Euro".
+        if 2 * len(scores if layout is _SCORE_AND_SPACE else found) <= len(lines):
+            continue
+        if all(map(str.isdecimal, scores)) or _score_column(file, [m["text"] for m in found]):
+            cause = "the lines have a column of numbers besides any score; remove it, as with cut"
+            refuse(file, 1, cause, "")
+        return layout
+    return None
 
 
 def with_best_highest(
@@ -151,3 +181,62 @@ def with_aligned_files(
             if references:
                 segment.record["references"] = texts
             yield segment
+
+
+def _score(text: str) -> float | None:
+    try:
+        score = float(text)
+    except ValueError:
+        raise RecordError(f"expected a score, not {text.strip()[:40]!r}") from None
+    return score if math.isfinite(score) else None
+
+
+def _parse_moses(line: str) -> tuple[Record, list[Record]]:
+    """Marian puts alignments and word scores before the features, and Moses after the score."""
+    start, parts = _MOSES.match(line), line.split("|||")
+    if start is None or len(parts) < 3:
+        raise RecordError("expected 'ID ||| TEXT ||| FEATURES ||| SCORE'")
+    candidate: Record = {"text": parts[1].strip(" ")}
+    if len(parts) == 3:
+        return {"id": int(start[1])}, [candidate | {"model_score": _score(parts[2])}]
+    index = next((i for i in range(3, len(parts)) if _LONE_NUMBER.fullmatch(parts[i])), 3)
+    if not all(map(_FIGURES.fullmatch, parts[2 : index - 1])):
+        raise RecordError("the text seems to hold '|||', which also separates the fields")
+    candidate |= {"model_score": _score(parts[index]), "model_features": parts[index - 1].strip()}
+    return {"id": int(start[1])}, [candidate]
+
+
+def _parse_fairseq(line: str) -> tuple[Record, list[Record]] | None:
+    parts = _FAIRSEQ.match(line)
+    if parts is None:
+        if re.match(r"[STHD]-[0-9]", line):
+            raise RecordError("expected a tab after the sentence's number")
+        return None  # a line of the log
+    kind, fields, rest = parts[1], {"id": int(parts[2])}, parts[3]
+    if kind == "S":
+        return {**fields, "source": rest}, []
+    if kind == "T":
+        return {**fields, "references": [rest]}, []
+    if kind not in ("H", "D"):
+        return None
+    score, _, text = rest.partition("\t")
+    return fields, [{"text": text, "model_score": _score(score), "kind": kind}]
+
+
+def _parse_plain(line: str, layout: re.Pattern[str] | None) -> Record:
+    """A text with a score in the file's `layout`, CTranslate2's 'SCORE ||| TEXT', or a text."""
+    if layout is not None:
+        if not (found := layout.fullmatch(line)):
+            raise RecordError("expected a score beside the text, as the other lines have")
+        return {"text": found["text"], "model_score": _score(found["score"])}
+    parts = [part.strip(" ") for part in line.split("|||")]
+    if re.match(r"[SHD]-[0-9]+\t", line) or (_MOSES.match(line) and len(parts) > 2):
+        raise RecordError("this list numbers its own lines, so drop --per-source")
+    if len(parts) > 1:
+        if _LONE_NUMBER.fullmatch(parts[0]) and all(map(_FIGURES.fullmatch, parts[2:])):
+            return {"text": parts[1], "model_score": _score(parts[0])}
+        if len(parts) == 2 and _LONE_NUMBER.fullmatch(parts[1]):
+            return {"text": parts[0], "model_score": _score(parts[1])}
+        if any(part and _FIGURES.fullmatch(part) for part in parts):
+            raise RecordError("expected a text, or 'SCORE ||| TEXT'")
+    return {"text": line}

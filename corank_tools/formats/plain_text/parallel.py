@@ -1,7 +1,7 @@
 """Line-aligned files: one record from the same line of each."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record
@@ -14,11 +14,21 @@ from corank_tools.formats.lines import (
     refuse,
     without_end,
 )
+from corank_tools.formats.sniffing import START_BYTES, refuse_document
+
+_PROLOG_LINES = 5  # enough to reach the root element of an XML file
+
+
+def _text_lines(source: Source) -> Iterator[str]:
+    lines = read_lines(source)
+    start = list(islice(lines, _PROLOG_LINES))
+    refuse_document(source.name, "".join(start)[:START_BYTES].encode(errors="replace"))
+    return chain(start, lines)
 
 
 def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[str] | None]:
     """The same line of every file, or None where one of them was rejected."""
-    readers = [read_lines(source) for source in sources]
+    readers = [_text_lines(source) for source in sources]
     for number, lines in enumerate(zip_longest(*readers), 1):
         if None in lines:
             counts = [

@@ -117,5 +117,5 @@ def _cause(error: etree.XMLSyntaxError) -> str:
         return "its entities expand too far, as in an entity bomb"
     if "Entity" in cause and "not defined" in cause:
         return f"{cause}; entities are never read from other files"
-    advice = "; --rejects cannot skip that, so mend the file" * ("char" in cause.lower())
+    advice = "; --rejects cannot skip that, so repair the file" if "char" in cause.lower() else ""
     return f"malformed XML: {cause}{advice}"
