@@ -5,8 +5,8 @@ from collections import defaultdict
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, check_shared_fields, is_usable, name_of, text_field
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.states import is_unfinished
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.text.languages import base_of

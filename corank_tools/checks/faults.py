@@ -16,8 +16,8 @@ from corank_tools.checks.rules import (
 )
 from corank_tools.checks.rules.context import CheckContext
 from corank_tools.core.errors import UsageError
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_segment, is_usable, strings_in
-from corank_tools.core.sameness import canonical
 from corank_tools.core.translations import translations_of
 from corank_tools.text.metrics.overlap import comparable
 

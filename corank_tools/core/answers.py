@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.states import is_rejected
 
 APPROVED = "approved"

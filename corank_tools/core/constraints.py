@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import canonical, squeezed
 from corank_tools.core.records import Record, strings_in
-from corank_tools.core.sameness import canonical, squeezed
 
 _FLAG = re.compile(r"max-length: ?([0-9]{1,9})")  # Weblate's
 _WAIVERS = frozenset({"ignore-max-length", "ignore-all-checks"})

@@ -6,7 +6,7 @@ from typing import Any
 from corank_tools.core.derived import DERIVED
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES, MAX_REFERENCES
-from corank_tools.core.sameness import is_blank
+from corank_tools.core.normalization import is_blank
 
 Record = dict[str, Any]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import MIXED_FORMS, has_odd_forms
 from corank_tools.core.records import (
     Record,
     check_shared_fields,
@@ -12,7 +13,6 @@ from corank_tools.core.records import (
     text_field,
     usable_texts,
 )
-from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.text.markup import tag_remover

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.normalization import MIXED_FORMS, has_odd_forms
 from corank_tools.core.records import Record, field, references_of
-from corank_tools.core.sameness import MIXED_FORMS, has_odd_forms
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.evaluation.protocol import Observation, Protocol

@@ -15,6 +15,7 @@ from corank_tools.checks.faults import faults_of
 from corank_tools.checks.summary import Summary, example_lines
 from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.normalization import canonical, digest_of
 from corank_tools.core.records import (
     Record,
     candidates_of,
@@ -24,7 +25,6 @@ from corank_tools.core.records import (
     references_of,
     text_field,
 )
-from corank_tools.core.sameness import canonical, digest_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.export.fields import quality_of, target_of
 from corank_tools.text.languages import base_of, variety_of

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from corank_tools.core.errors import UsageError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.gathering import gathered, merged
+from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.rows import as_text
 from corank_tools.formats.lines import Imported, Located, Reject
 from corank_tools.text.languages import best_matches, language_of
@@ -52,7 +52,7 @@ def joined(
                 files[piece[0]] = None
                 yield key, piece
 
-    for group in gathered(pieces()):
+    for group in grouped(pieces()):
         first, agreeing = group[0], []
         for piece in group:
             both = first.record, piece.record

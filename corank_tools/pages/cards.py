@@ -7,6 +7,7 @@ from corank_tools.checks.rules.runaway import is_past_limit
 from corank_tools.checks.terms.fields import FLAW_FIELDS, terms_of
 from corank_tools.checks.verdict import Verdicts
 from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
     Record,
     as_number,
@@ -21,7 +22,6 @@ from corank_tools.core.records import (
     strings_in,
     text_field,
 )
-from corank_tools.core.sameness import canonical
 from corank_tools.export.fields import winning_text
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of

@@ -6,8 +6,8 @@ from base64 import b64encode
 import msgspec
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, candidates_of, is_segment, is_usable
-from corank_tools.core.sameness import canonical
 from corank_tools.pages.cards import heading_of, shortened
 from corank_tools.pages.render import storage_key
 

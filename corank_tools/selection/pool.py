@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from corank_tools.core.lineage import trace_lineage
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, candidates_of, is_usable
-from corank_tools.core.sameness import canonical
 from corank_tools.core.states import is_rejected, is_unfinished
 from corank_tools.core.stream.text_files import Source
 from corank_tools.text.markup import has_markup, without_tags

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from html import unescape
 from unicodedata import category
 
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import canonical
 from corank_tools.text._tokenize import has_unspaced
 
 XLIFF = "xliff"

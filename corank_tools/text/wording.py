@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from corank_tools.core.sameness import canonical
+from corank_tools.core.normalization import canonical
 
 _MEANINGFUL = "%‰#&@′″"  # Unicode files these under punctuation
 _APOSTROPHES = "´`ʼ"  # and these elsewhere

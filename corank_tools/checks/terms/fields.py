@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from corank_tools.checks.terms.lookup import TermIndex
 from corank_tools.checks.terms.usage import TermSearch
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.sameness import canonical
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer

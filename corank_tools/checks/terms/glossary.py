@@ -12,8 +12,8 @@ from corank_tools.checks.terms.lookup import TermIndex
 from corank_tools.checks.terms.words import folded
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import canonical
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import translations_of

@@ -4,7 +4,7 @@ from collections import Counter
 from io import BytesIO
 
 from corank_tools.core.errors import InputError
-from corank_tools.core.sameness import squeezed
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 from corank_tools.formats.tables.delimited import Row, split_rows

@@ -16,7 +16,7 @@ from corank_tools.commands.mt_import.shared import (
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.admission import admit_lengths
+from corank_tools.formats.validation import validate_lengths
 
 Before = Annotated[
     list[str] | None, input_file("--mt", "The file before editing; one, or one for each.")
@@ -75,7 +75,7 @@ def xliff(
         pair for each in zip(sources, _names(sources), befores) for pair in importer.read(*each)
     )
     records = importer.as_candidates(sources) if as_candidates else pairs
-    write_imported(stream, records, source_lang, target_lang, admit_lengths)
+    write_imported(stream, records, source_lang, target_lang, validate_lengths)
 
 
 @command(app, "mt-import po --as-candidates a.po b.po c.po | consensus")
@@ -103,4 +103,4 @@ def po(
         pair for each in zip(sources, _names(sources), befores) for pair in importer.read(*each)
     )
     records = importer.as_candidates(sources) if as_candidates else pairs
-    write_imported(stream, records, source_lang, target_lang, admit_lengths)
+    write_imported(stream, records, source_lang, target_lang, validate_lengths)

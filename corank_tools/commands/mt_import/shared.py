@@ -10,9 +10,9 @@ from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import STANDARD_INPUT
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.admission import admit
 from corank_tools.formats.lines import Located
 from corank_tools.formats.plain_text.subwords import Subwords
+from corank_tools.formats.validation import validate
 
 app = new_app(
     "Read tables, text, n-best lists, JSON, XLIFF, PO, TMX or WMT's XML into segments or pairs.",
@@ -59,7 +59,7 @@ def write_imported(
     imports: Iterable[Located],
     source_lang: str | None,
     target_lang: str | None,
-    check: Callable[[Record], None] = admit,
+    check: Callable[[Record], None] = validate,
 ) -> None:
     languages = {"source_lang": source_lang, "target_lang": target_lang}
     given = {key: code for key, code in languages.items() if code}

@@ -11,7 +11,7 @@ from corank_tools.commands.mt_import.shared import (
     write_imported,
 )
 from corank_tools.core.stream.engine import Stream
-from corank_tools.formats.admission import admit_lengths
+from corank_tools.formats.validation import validate_lengths
 
 
 @command(app, "mt-import tmx memory.tmx | consensus | mt-export tmx > cleaned.tmx")
@@ -31,7 +31,7 @@ def tmx(
 
     importer = TmxImport(tags, source_lang, target_lang, stream.reject, stream.note)
     records = importer.read(list(map(Sources("utf-8"), stream.paths)), pairs)
-    write_imported(stream, records, None, None, admit_lengths)
+    write_imported(stream, records, None, None, validate_lengths)
 
 
 @command(app, "mt-import wmt wmttest2022.de-en.all.xml | consensus | bleu-eval --by domain")
@@ -49,4 +49,4 @@ def wmt(
 
     importer = WmtImport(target_lang, all_, stream.reject, stream.note)
     segments = importer.read(list(map(Sources(encoding), stream.paths)))
-    write_imported(stream, segments, source_lang, target_lang, admit_lengths)
+    write_imported(stream, segments, source_lang, target_lang, validate_lengths)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, field, name_of
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.gathering import gathered, merged
+from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.batch_answers import result_of
 from corank_tools.formats.json.chats import is_chat, prompt_key, text_in
 from corank_tools.formats.json.fields import FieldNames
@@ -42,7 +42,7 @@ class BatchImport:
         counts: Counter[str] = Counter()
         tasks = self._tasks(results, requests, counts)
         if self.merge:
-            segments = (each for group in gathered(tasks) for each in merged(group, self.note))
+            segments = (each for group in grouped(tasks) for each in merged(group, self.note))
         else:
             segments = (segment for _, segment in tasks)
         sizes: Counter[int] = Counter()
@@ -74,7 +74,7 @@ class BatchImport:
             for source in sources
             for piece in self._pieces(source, read)
         )
-        joined = (self._joined(group, bool(requests), counts) for group in gathered(pieces))
+        joined = (self._joined(group, bool(requests), counts) for group in grouped(pieces))
         return filter(None, joined)
 
     def _pieces(

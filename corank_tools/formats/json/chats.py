@@ -3,8 +3,8 @@
 from typing import Any
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.formats.packed import is_packed, unpacked
 
 # Why an answer ended, in the words of OpenAI and vLLM, Anthropic, Gemini and Ollama.

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.admission import admit
-from corank_tools.formats.gathering import gathered, merged
+from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.chats import (
     ENDING_FIELDS,
     is_chat,
@@ -25,6 +24,7 @@ from corank_tools.formats.json.paths import value_at
 from corank_tools.formats.json.records import RecordMaker, source_in
 from corank_tools.formats.json.rows import JsonRow, read_rows
 from corank_tools.formats.lines import Imported, Located, Reject, refuse
+from corank_tools.formats.validation import validate
 from corank_tools.formats.versions import Keyed
 from corank_tools.text.markup import has_markup
 
@@ -136,7 +136,7 @@ class JsonImport:
                 if (shape := USUAL_NAMES.intersection(row.fields)) not in by_shape:
                     by_shape[shape] = self.given.completed(row.fields)
                 record = maker.record_of(row.fields, number, by_shape[shape], are_pieces)
-                admit(record)
+                validate(record)
             except RecordError as error:
                 self.reject(row.file, row.line, str(error), row.text())
             else:
@@ -155,7 +155,7 @@ class JsonImport:
 
     def _gathered(self, rows: Iterable[JsonRow], names: FieldNames) -> Iterator[Imported]:
         by_id, has_several = names.id is not None and not self.merge, False
-        for pieces in gathered(self._pieces(rows, by_id)):
+        for pieces in grouped(self._pieces(rows, by_id)):
             has_several |= len(pieces) > 1
             group = self._of_one_source(pieces)
             first = group[0].record

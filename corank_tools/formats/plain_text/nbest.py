@@ -11,7 +11,7 @@ from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.gathering import SegmentStore
+from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.lines import (
     Imported,
     Reject,

@@ -8,8 +8,8 @@ import msgspec
 
 from corank_tools.core.constraints import limit_in, overrun
 from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.states import FUZZY
 from corank_tools.formats.delivery import (
     FINISHED,

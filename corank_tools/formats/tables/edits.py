@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.store import Key, Store
-from corank_tools.formats.gathering import SegmentStore
+from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
     WORKER_NAMES,

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.sameness import squeezed
+from corank_tools.core.normalization import squeezed
 from corank_tools.formats.tables.columns import Columns, unused
 from corank_tools.text.tokenizers import lowercase_words
 

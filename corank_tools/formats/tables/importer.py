@@ -7,11 +7,11 @@ from itertools import chain, count
 
 from corank_tools.core.answers import decision_in
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.sameness import squeezed
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.gathering import SegmentStore
+from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.lines import Imported
 from corank_tools.formats.tables.edits import EditsTable, label_for_edits
 from corank_tools.formats.tables.evidence import Cells, check_answers, is_survey

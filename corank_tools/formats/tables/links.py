@@ -1,8 +1,8 @@
 """Link imported edits to the candidates that they edit."""
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 
 
 def find_original(candidates: list[Record], edit: Record) -> int | None:

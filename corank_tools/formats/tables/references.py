@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.store import Store
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.packed import is_packed, only_text

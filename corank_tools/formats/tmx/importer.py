@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.gathering import gathered, merged
+from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.tmx.units import segments_of
 from corank_tools.formats.tmx.writer import ANY_LANGUAGE
@@ -34,7 +34,7 @@ class TmxImport:
         if pairs:
             yield from ((file, line, _as_pair(segment)) for file, line, segment in segments)
         else:
-            for group in gathered((_merge_key(each[2]), each) for each in segments):
+            for group in grouped((_merge_key(each[2]), each) for each in segments):
                 yield from merged(group, self.note)
         if self._stripped:
             self.note(f"{STRIPPED}: {self._stripped:,}")

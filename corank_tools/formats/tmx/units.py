@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import is_blank
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import is_blank
 from corank_tools.formats.tmx.markup import UnitMarkup
 from corank_tools.formats.tmx.writer import ANY_LANGUAGE
 from corank_tools.formats.xml.elements import XML_LANG, Element

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.states import is_unfinished
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source

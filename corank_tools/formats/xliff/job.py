@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
     FINISHED,

@@ -14,8 +14,8 @@ import numpy as np
 from corank_tools.core.answers import Answers
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError
+from corank_tools.core.normalization import digest_of, squeezed
 from corank_tools.core.records import Record, as_segment, candidates_of, name_of, references_of
-from corank_tools.core.sameness import digest_of, squeezed
 from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from corank_tools.core.answers import Answers
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
-from corank_tools.core.sameness import squeezed
 from corank_tools.core.store import Key, Store, open_store
 from corank_tools.formats.lines import Imported, Located
 
 
-def gathered(pieces: Iterable[tuple[str, Located]]) -> Iterator[list[Imported]]:
+def grouped(pieces: Iterable[tuple[str, Located]]) -> Iterator[list[Imported]]:
     """Each key's pieces, all in the order in which they first came."""
     numbers: dict[str, int] = {}  # a file's name need not be text that JSON can hold
     with open_store() as store:

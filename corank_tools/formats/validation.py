@@ -5,7 +5,7 @@ from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import Record, candidates_of, check_shared_fields, is_segment
 
 
-def admit(record: Record) -> None:
+def validate(record: Record) -> None:
     if not is_segment(record):
         check_shared_fields(record)
     else:
@@ -13,10 +13,10 @@ def admit(record: Record) -> None:
             if "edit_of" in candidate:
                 trace_lineage(record["candidates"])
                 break
-    admit_lengths(record)
+    validate_lengths(record)
 
 
-def admit_lengths(record: Record) -> None:
+def validate_lengths(record: Record) -> None:
     """Enough where the importer made the shape. A candidate may run away: it only loses."""
     references = record.get("references") or ()
     if len(record.get("candidates", ())) > MAX_CANDIDATES or len(references) > MAX_REFERENCES:
