@@ -1,6 +1,7 @@
 """The manual's recipes run as printed."""
 
 import csv
+import io
 import os
 import re
 import shutil
@@ -18,7 +19,7 @@ from docutils.core import publish_doctree
 
 from llm_server import serving
 from made_up import edited_pairs
-from support import CASE_FILES, ENV, ROOT, jsonl, output, read
+from support import CASE_FILES, ENV, ROOT, jsonl, output, read, records
 
 # What people do between the steps of a recipe.
 BETWEEN = {
@@ -322,6 +323,27 @@ def test_a_recipe_runs_as_printed(folder, title, script):
             env["PATH"] = f"{folder}/bin:{ENV['PATH']}"
         printed = output(script, cwd=folder, **env)
     assert CHECKS[title](folder, printed.decode())
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+@pytest.mark.parametrize(
+    ("function", "delimiter", "column", "answer"),
+    [
+        ("batch", ",", "Input.{}", "Answer.translation"),
+        ("toloka", "\t", "{}", "OUTPUT:translation"),
+    ],
+)
+def test_a_crowd_batch_suits_its_platform_and_reads_back(function, delimiter, column, answer):
+    asked = {"id": "a&b😀", "source": 'Di "sí" <b>&amp;\t𠮷😀\nC:\\n', "answered_by": ["A", 2]}
+    functions = recipes()["A CROWD JOB IN ROUNDS"].partition("answers()")[0]
+    batch = output(f"{functions}\n{function}", [asked]).decode()
+    assert ("&#128512;" in batch) == (max(batch) < "\U00010000") == (function == "batch")
+    header, row = csv.reader(io.StringIO(batch), delimiter=delimiter)
+    header = [*map(column.format, header), answer, "WorkerId"]
+    csv.writer(results := io.StringIO(), delimiter=delimiter).writerows([header, [*row, "x", "B"]])
+    command = f"mt-import table --id {header[0]} --source {header[1]} --text {answer}"
+    (back,) = records(command, results.getvalue().encode())
+    assert (back["id"], back["source"]) == (asked["id"], asked["source"])
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ("jq", "parallel"))), reason="needs jq and parallel")
