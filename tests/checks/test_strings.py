@@ -84,3 +84,14 @@ def test_a_right_translation_beside_a_broken_one(language, source, right, wrong)
 def test_a_source_that_is_not_valid_under_its_flag_gets_the_check_for_unflagged_strings():
     assert not is_broken("%b %d, %Y", "%e. %B %Y", flags=["c-format"])
     assert is_broken("%s is 100%!", "Es ist 100%!", flags=["c-format"])
+
+
+def test_lemmas_with_vowel_signs_and_in_nynorsk():
+    pairs = ct.check(read(CASES / "lemmas.jsonl"))
+    assert [pair.get("missing_terms") for pair in pairs] == [None] * 3
+
+
+def test_a_glossarys_comment_is_not_a_translation():
+    pairs = [{"source": "A basket", "mt": mt} for mt in ("Un panier", "Une boutique")]
+    checked = ct.check(pairs, glossary=CASES / "glossary-comments-header.txt")
+    assert [pair.get("missing_terms") for pair in checked] == [None, ["basket"]]

@@ -12,8 +12,8 @@ MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]")
 _LONGEST_LABEL = 70
 _AS_ASCII = str.maketrans("…’‘“”–—", ".''\"\"--")
 # Not "R&D", an entity or a part of an address.
-_AMPERSAND = re.compile(r"(?<!&)&(?![\w#]+[;=])\w(?<![A-Z]&[A-Z])")
-_ROUND_AMPERSAND = re.compile(r"([A-Za-z]{3,})&([A-Za-z]{3,})")
+ACCELERATOR = re.compile(r"(?<!&)&(?![\w#]+[;=]|(?<=[A-Z]&)[A-Z])(?=\w)")
+_AROUND_AMPERSAND = re.compile(r"([A-Za-z]+)&([A-Za-z]+)")
 _UNDERSCORED = re.compile(r"(?<![^\s(\[<>\"'-])([A-Za-z]*)_([A-Za-z]+)(?![\w(=%}]|\.\w)")
 _OPTION = re.compile(r"(?<![\w-])--[a-z][a-z\d]+(?:-[a-z\d]+)*(?![\w'’]|-\W)(?<!--\w\w)", re.ASCII)
 _FUNCTION = re.compile(r"\b[A-Za-z_]\w+(?=\(\))", re.ASCII)
@@ -45,9 +45,16 @@ def _is_marked_word(found: re.Match[str]) -> bool:
     return whole >= _COMMON_ZIPF and not has_two_words
 
 
-def means_and(source: str) -> bool:
-    """As in "Hook&eye". Without it, "Book&marks" is still a word."""
-    if not (found := _ROUND_AMPERSAND.search(source)):
+def splits_a_word(source: str) -> bool:
+    """Whether its ampersand is clearly inside one English word, as in "Down&load"."""
+    found = _AROUND_AMPERSAND.search(source)
+    return bool(found and found[2].islower() and _whole_and_half(*found.groups())[0])
+
+
+def _means_and(source: str) -> bool:
+    """As in "Hook&eye": two common words that do not make one."""
+    found = _AROUND_AMPERSAND.search(source)
+    if not found or min(map(len, found.groups())) < 3:
         return False
     whole, half = _whole_and_half(*found.groups())
     return not whole and half >= _COMMON_ZIPF
@@ -57,8 +64,8 @@ def lost_accelerator(source: str, text: str) -> str | None:
     if len(source) > _LONGEST_LABEL or not source.translate(_AS_ASCII).isascii():
         return None
     source, text = source.replace("&&", "and"), text.replace("&&", "")
-    if source.count("&") == 1 and _AMPERSAND.search(source) and "&" not in text:
-        return None if means_and(source) else "lacks the accelerator &"
+    if source.count("&") == 1 and ACCELERATOR.search(source) and "&" not in text:
+        return None if _means_and(source) else "lacks the accelerator &"
     found = _UNDERSCORED.search(source) if source.count("_") == 1 and "_" not in text else None
     return "lacks the accelerator _" if found and _is_marked_word(found) else None
 

@@ -22,9 +22,10 @@ _SIDES = {
 }
 _SYNONYM = re.compile("synonym|alternat|variant|^alt$|^allowed$")
 _ABOUT = re.compile(
-    r"(?i)\b(?:key|concept|domain|subject|category|context|definition|notes?|pos)\b"
+    r"\b(?:key|concept|domain|subject|category|context|pos"
+    r"|(?:definition|description|note|comment|remark)s?)\b"
 )
-_FILLERS = frozenset({"term", "terms", "text", "word", "phrase", "preferred", "approved", "in"})
+_FILLERS = {"term", "terms", "text", "word", "phrase", "canform", "preferred", "approved", "in"}
 _CODE = re.compile(r"(?i)[a-z]{2,3}(?:[-_](?:[a-z]{4}|[a-z]{2}|\d{3})\b){0,2}")
 _NAMING_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "ru", "ja", "zh")
 
@@ -51,10 +52,16 @@ def is_one_sided(header: list[str]) -> bool:
 
 def is_heading(name: str) -> bool:
     """Whether it is a usual name for a column beside the terms."""
-    return not name.strip() or bool(_ABOUT.search(name)) or _column(name, None).role != "other"
+    return not name.strip() or _is_about(name) or _column(name, None).role != "other"
+
+
+def _is_about(name: str) -> bool:
+    return bool(_ABOUT.search(" ".join(_parts(name)).lower()))
 
 
 def _column(name: str, previous: str | None) -> Column:
+    if _is_about(name):  # or "de note" would pass for a language and a script
+        return Column("other")
     plain = " ".join(re.findall(r"[^\W\d_]+", name.lower()))
     for role, pattern in _ROLES.items():
         if re.fullmatch(pattern, plain):

@@ -58,7 +58,7 @@ def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses
     """For each of a record's translations, as they are written."""
     if not any(terms):
         return [Lapses([], []) for _ in texts]
-    language, distinct = base_of(record.get("target_lang")), list(dict.fromkeys(texts))
+    language, distinct = record.get("target_lang"), list(dict.fromkeys(texts))
     bare = list(map(comparer(record), distinct))
     search = TermSearch(bare, language)
     users = {
@@ -66,7 +66,7 @@ def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses
         for term, allowed in terms.required.items()
     }
     missing = ([term for term in users if place not in users[term]] for place in range(len(bare)))
-    found = dict(zip(distinct, zip(missing, _forbidden_used(terms, bare, language))))
+    found = dict(zip(distinct, zip(missing, _forbidden_used(terms, bare, base_of(language)))))
     return [Lapses(*map(list, found[text])) for text in texts]
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from corank_tools.checks.rules.literals import means_and
+from corank_tools.checks.rules.literals import ACCELERATOR, splits_a_word
 from corank_tools.checks.terms.entries import AS_IT_IS, SOURCE, TARGET, Entry
 from corank_tools.checks.terms.fields import Terms, terms_of
 from corank_tools.checks.terms.lookup import TermIndex
@@ -75,6 +75,14 @@ class _LanguagePair:
         return TermIndex(self.allowed | self.forbidden, language, untranslated)
 
     def terms_in(self, source: str, language: str | None) -> Terms:
+        """An ampersand may be an accelerator ("Clip&path") or mean "and" ("Hook&eye")."""
+        if source.count("&") != 1 or not ACCELERATOR.search(source):
+            return self._find(source, language)
+        joined, split = (self._find(x, language) for x in (ACCELERATOR.sub("", source), source))
+        has_longer_term = any(set(own) - set(other) for own, other in zip(joined, split))
+        return joined if has_longer_term or splits_a_word(source) else split
+
+    def _find(self, source: str, language: str | None) -> Terms:
         found = Terms({}, [])
         for terms in self._source_index(language).find(source):
             if allowed := [text for term in terms for text in self.allowed.get(term, ())]:
@@ -179,8 +187,6 @@ def _take_back_terms(record: Record) -> None:
 
 def _prose(record: Record) -> str:
     source = canonical(without_tags(record["source"]))
-    if source.count("&") == 1 and not means_and(source):
-        source = re.sub(r"(?<=\w)&(?=[a-z])", "", source)  # an accelerator
     return _CODE.sub(" … ", source) if _MAY_HAVE_CODE.search(source) else source
 
 

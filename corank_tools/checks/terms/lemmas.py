@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 from corank_tools.checks.terms.words import folded
+from corank_tools.text.languages import language_of
 
 _ITS_CODES = {"no": "nb", **dict.fromkeys(("bs", "hr", "sr"), "hbs")}
 # These inflect not at all, or only at a stem's end.
@@ -13,8 +14,11 @@ _UNINFLECTED = frozenset({"zh", "yue", "ja", "vi", "th", "lo", "km", "my"})
 def _code(language: str | None) -> str | None:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    code = _ITS_CODES.get(language or "", language)
-    return code if code in SUPPORTED_LANGUAGES else None
+    if (parsed := language_of(language)) is None:
+        return None
+    # The code as stated comes first, since Nynorsk has its own dictionary within Norwegian.
+    codes = parsed.tag.partition("-")[0], _ITS_CODES.get(parsed.base, parsed.base)
+    return next((code for code in codes if code in SUPPORTED_LANGUAGES), None)
 
 
 def has_known_forms(language: str | None) -> bool:
@@ -25,7 +29,8 @@ def has_known_forms(language: str | None) -> bool:
 @lru_cache(1 << 16)
 def lemma_of(word: str, language: str | None) -> str:
     """Of a word as it is written, and folded. A word that is not listed is its own."""
-    if (code := _code(language)) is None or not word.isalpha():
+    # Only the first character, since a vowel sign is not a letter to isalpha().
+    if (code := _code(language)) is None or not word[:1].isalpha():
         return folded(word)
     import simplemma
 

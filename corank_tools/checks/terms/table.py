@@ -13,7 +13,10 @@ _HEADER_SEARCH_ROWS = 10
 _SAMPLE_ROWS = 200
 _NOT_ONE_TERM = re.compile(r"[|;\n,/(；、，،]")
 _LIST = re.compile(r"[|;\n；]| / ")
-_WEAK_LIST = re.compile(r"(?<=\w{3})(?:, ?|/)(?=[^\W\d]{3})|[、，،]")  # not km/h
+_LETTER = r"(?:[^\W\d]|[\u0900-\u0eff])"  # \w lacks the vowel signs of Indic scripts and Thai
+_WEAK_LIST = re.compile(
+    rf"(?<=(?:{_LETTER}|\d){{3}})(?:, ?|/)(?={_LETTER}{{3}})|[、，،]"
+)  # not km/h
 _REMARK = re.compile(r"\s+\([^()]*\)\s*$|^\s*\([^()]*\)\s+")  # as in "file (noun)"
 _NO = frozenset({"", "no", "n", "false", "0", "-", "–", "—", "n/a", "#n/a"})
 _NOT_A_TERM = _NO - {"no", "n", "false", "0"}
@@ -68,7 +71,7 @@ def _layout(
             f"{name}:{rows[titles].line}: the header has no column of translations; "
             "head one with its language's code, or with target"
         )
-    return _unnamed_columns(name, rows[titles:], note), rows[titles:]
+    return _unnamed_columns(name, rows[titles:]), rows[titles:]
 
 
 def _has_codes(row: Row) -> bool:
@@ -99,8 +102,8 @@ def _without_numbering(columns: list[Column], rows: list[Row]) -> list[Column]:
     ]
 
 
-def _unnamed_columns(name: str, rows: list[Row], note: Callable[[str], None]) -> list[Column]:
-    """A term, and then its translations. Two last columns of codes are their languages."""
+def _unnamed_columns(name: str, rows: list[Row]) -> list[Column]:
+    """A term and its translation, and then either their two language codes or statuses."""
     cells = [_filled(rows, place) for place in range(max(len(row.cells) for row in rows))]
     used = [place for place, own in enumerate(cells) if own]
     if len(used) > 2 and _is_numbering(cells[used[0]][1:]):
@@ -111,13 +114,13 @@ def _unnamed_columns(name: str, rows: list[Row], note: Callable[[str], None]) ->
         columns[used[2]], columns[used[3]] = Column("source_lang"), Column("target_lang")
         return columns
     for place in used[2:]:
-        is_status = any(map(is_rejection, cells[place]))
-        columns[place] = Column("status") if is_status else Column("term", TARGET)
-    if columns.count(Column("term", TARGET)) > 1:
-        note(
-            f"warning: {name} has no header, so every column after the term's is taken for an "
-            "allowed translation; if some are notes or other languages, add one, as in en,de,note"
-        )
+        if not any(map(is_rejection, cells[place])):
+            line = next(row.line for row in rows if _filled([row], place))
+            raise InputError(
+                f"{name}:{line}: column {place + 1} may hold translations or comments; "
+                "add a header, such as source,target,synonyms or en,de,comment"
+            )
+        columns[place] = Column("status")
     return columns
 
 

@@ -7,17 +7,18 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from corank_tools.checks.rules.literals import ACCELERATOR
 from corank_tools.checks.terms.inflection import Inflection, inflection_of
 from corank_tools.checks.terms.lemmas import is_listed, lemma_of
 from corank_tools.checks.terms.words import folded, without_ending, words_of, written_words
 from corank_tools.text._tokenize import has_unspaced
+from corank_tools.text.languages import base_of
 from corank_tools.text.word_lists import word_list
 
 _LONGEST_COMPOUND = 80
 _DISTINCTIVE = 5  # letters. A shorter term is often inside another word by chance: Art, Start.
 _COMMON_ZIPF = 4.3  # lists hold every three letters, so only a common word of three is believed
 _PARTICIPLE = 6  # letters after a verb's stem
-_ACCELERATOR = re.compile(r"(?<=[^\W\d_])[&_](?=[^\W\d_])")
 _LINKS = ("s", "es", "n", "en", "e")  # between the parts of a compound
 
 
@@ -25,7 +26,7 @@ class TermSearch:
     """One segment's texts, which share most of their words."""
 
     def __init__(self, texts: list[str], language: str | None) -> None:
-        self._inflection = inflection_of(language)
+        self._language, self._inflection = language, inflection_of(base_of(language))
         self._written, self._lemmas = list(map(_without_accelerator, texts)), dict[str, str]()
         self._texts = list(map(words_of, self._written))
         self._places: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
@@ -49,7 +50,7 @@ class TermSearch:
         return places
 
     def _by_lemma(self, term: str) -> set[int]:
-        language, written = self._inflection.language, written_words(term)
+        language, written = self._language, written_words(term)
         if not self._lemmas:
             words = {word for text in self._written for word in written_words(text)}
             self._lemmas = {word: lemma_of(word, language) for word in words}
@@ -112,8 +113,9 @@ class TermSearch:
 
 def _without_accelerator(text: str) -> str:
     """As in "Da&tei". The text comes twice, since the mark may as well part two words."""
-    has_one = text.count("&") + text.count("_") == 1 and _ACCELERATOR.search(text)
-    return f"{text} . {_ACCELERATOR.sub('', text)}" if has_one else text
+    if text.count("&") + text.count("_") != 1:
+        return text
+    return f"{text} . {ACCELERATOR.sub('', text).replace('_', '')}"
 
 
 @lru_cache(1 << 16)
