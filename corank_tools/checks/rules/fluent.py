@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # A term, a variable, a function, or a message whose name has a hyphen.
 _PLACEABLE = re.compile(r"\{\s*(?:-[a-zA-Z]|\$[a-zA-Z]|[A-Z]+\(|[a-z]+(?:-\w+)+(?:\.[\w-]+)?\s*\})")
-_BUILT_IN = {"NUMBER()", "DATETIME()"}
+_BUILT_IN = {"NUMBER()", "DATETIME()", "PLATFORM()"}  # the last is Firefox's
 
 
 @lru_cache(64)
@@ -37,7 +37,7 @@ def _words(node: Any) -> Iterator[str]:
 
 
 def default_wording(text: str) -> str:
-    """Without its placeables, which are no words to translate."""
+    """Without its placeables, which are not translated."""
     return text if (message := _message(text)) is None else "".join(_words(message.value)).strip()
 
 
@@ -77,14 +77,15 @@ def _variant_keys(message: "ast.Message | None") -> dict[str, set[str]]:
 
 
 def broken_fluent(source: str, text: str) -> str | None:
-    """A language may do without a selector, and may add a term or a built-in function."""
+    """A language may do without a selector, and may refer to a further term or message."""
     if (message := _message(text)) is None:
         return "it is not valid Fluent"
     original = _message(source)
     found = set(_references(message))
     if lost := set(_references(original, with_selectors=False)) - found - _BUILT_IN:
         return f"lacks {{ {min(lost)} }}"
-    if added := {name for name in found - {*_references(original), *_BUILT_IN} if name[0] != "-"}:
+    new = found - set(_references(original)) - _BUILT_IN
+    if added := {name for name in new if name.startswith(("$", ".")) or name.endswith("()")}:
         return f"adds {{ {min(added)} }}"
     given = _variant_keys(original)
     for name, keys in _variant_keys(message).items():

@@ -1,6 +1,6 @@
-"""Parts of a program's message that are no words: keys, options, names of code, and links.
+"""Parts of a program's message that are not words: keys, options, names of code, and links.
 
-Each rule gives what the text has lost, or None. Prose has look-alikes of them all.
+Each rule returns what the text has lost, or None. All must pass their look-alikes in prose.
 """
 
 import re
@@ -74,12 +74,12 @@ def _has_name(name: str, text: str) -> bool:
     return bool(re.search(re.escape(name) + "(?![a-z])", text))
 
 
-def _name_of_code(source: str, text: str) -> str | None:
-    has_dashes = re.search(r"\w-- |\s--\s", source)  # round a remark, in prose
+def _identifier(source: str, text: str) -> str | None:
+    has_dashes = re.search(r"\w-- |\s--\s", source)  # around a remark, in prose
     for name in (*(() if has_dashes else _OPTION.findall(source)), *_FUNCTION.findall(source)):
         if not _has_name(name.lower() if text.islower() else name, text):
             return f"lacks {name}"
-    for name in _AFTER_COLON.findall(source):  # Laravel lets its case show the value's
+    for name in _AFTER_COLON.findall(source):  # in Laravel, :Name is :name capitalized
         if not _has_name(name, text.lower()):
             return f"lacks {name}"
     return None
@@ -117,5 +117,5 @@ def _markdown_link(source: str, text: str) -> str | None:
 
 
 def lost_literal(source: str, text: str) -> str | None:
-    rules = _name_of_code, _numbered_variable, _markdown_link
+    rules = _identifier, _numbered_variable, _markdown_link
     return next(filter(None, (rule(source, text) for rule in rules)), None)

@@ -33,26 +33,27 @@ def without_placeholders(text: str) -> str:
 
 
 def placeholders(context: CheckContext) -> Iterator[int]:
-    return (place for place, _ in broken_placeholders(context))
+    return (index for index, _ in broken_placeholders(context))
 
 
 def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
-    """The place of each text that has this fault, with the cause in plain words."""
+    """The index of each text that has this fault, with the cause in plain words."""
     source, record = context.tagged_source, context.record
     if not (_MAY_NEED_ANY.search(source) or "flags" in record or "protected" in record):
         return
-    for place, text in enumerate(context.tagged_texts):
-        if cause := _broken_by_itself(context, text):
-            yield place, cause
+    for index, text in enumerate(context.tagged_texts):
+        if cause := _broken_placeholder(context, text):
+            yield index, cause
     if "&" in source or "_" in source:
         yield from _lost_accelerators(context)
     for address in ADDRESS.findall(context.source) if _MAY_HAVE_ADDRESS.search(source) else ():
-        yield from ((place, f"lacks {address}") for place in _changed_address(context, address))
+        yield from ((index, f"lacks {address}") for index in _changed_address(context, address))
     if source[-1:].isspace():
         yield from _lost_final_whitespace(context)
 
 
-def _broken_by_itself(context: CheckContext, text: str) -> str | None:
+def _broken_placeholder(context: CheckContext, text: str) -> str | None:
+    """By the rules that need no other candidate."""
     source, record = context.tagged_source, context.record
     if "protected" in record and (lost := lost_spans(record, tag_remover(record)(text))):
         return lost[0]
@@ -73,12 +74,12 @@ def _broken_by_itself(context: CheckContext, text: str) -> str | None:
 
 
 def _lost_accelerators(context: CheckContext) -> Iterator[tuple[int, str]]:
-    """Where several translators all leave it out, that is the language's way."""
+    """If all of several candidates omit it, that is taken for the language's convention."""
     bare = tag_remover(context.record)
     source = bare(context.tagged_source)
     causes = [literals.lost_accelerator(source, bare(text)) for text in context.tagged_texts]
     if len(causes) == 1 or not all(causes):
-        yield from ((place, cause) for place, cause in enumerate(causes) if cause)
+        yield from ((index, cause) for index, cause in enumerate(causes) if cause)
 
 
 def _lost_tags(source: str, text: str) -> str:

@@ -1,1 +1,1 @@
-"""Glossaries: read them, find their terms in a source, and see whether a text keeps to them."""
+"""Glossaries: read them, find their terms in a source, and check that a translation uses them."""

@@ -1,4 +1,4 @@
-"""A record's `terms` and `forbidden_terms`, and how its translations keep to them."""
+"""A record's `terms` and `forbidden_terms`, and whether its translations follow them."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,17 +22,17 @@ class Terms(NamedTuple):
 
 
 class Lapses(NamedTuple):
-    """Of one text. The fields have the names that they have in a record."""
+    """One text's glossary warnings, under the names that they have in a record."""
 
     missing_terms: list[str]
     forbidden_used: list[str]
 
 
-FLAW_FIELDS = ("faults", *Lapses._fields)  # lists, which a sound text lacks
+FLAW_FIELDS = ("faults", *Lapses._fields)  # lists, absent from a correct text
 
 
 def terms_of(record: Record) -> Terms:
-    """Check and return a record's terms, of which there may be none."""
+    """Validate and return a record's terms, of which there may be none."""
     given, forbidden = record.get("terms"), record.get("forbidden_terms")
     if given is not None and type(given) is not dict:
         raise RecordError('terms: expected an object, such as {"account": "Konto"}')
@@ -65,7 +65,7 @@ def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses
         term: set[int]().union(*(search.using(canonical(each)) for each in allowed))
         for term, allowed in terms.required.items()
     }
-    missing = ([term for term in users if place not in users[term]] for place in range(len(bare)))
+    missing = ([term for term in users if i not in users[term]] for i in range(len(bare)))
     found = dict(zip(distinct, zip(missing, _forbidden_used(terms, bare, base_of(language)))))
     return [Lapses(*map(list, found[text])) for text in texts]
 
@@ -76,9 +76,9 @@ def _forbidden_used(terms: Terms, texts: list[str], language: str | None) -> lis
         return [[] for _ in texts]
     allowed = {canonical(each) for own in terms.required.values() for each in own}
     forbidden = {canonical(term): term for term in terms.forbidden}
-    index = _index(tuple(sorted({*allowed, *forbidden})), language)
-    places = ([found for found in index.find(text) if allowed.isdisjoint(found)] for text in texts)
-    return [list(dict.fromkeys(forbidden[found[0]] for found in own)) for own in places]
+    find = _index(tuple(sorted({*allowed, *forbidden})), language).find
+    matches = ([found for found in find(text) if allowed.isdisjoint(found)] for text in texts)
+    return [list(dict.fromkeys(forbidden[found[0]] for found in own)) for own in matches]
 
 
 _index = lru_cache(256)(TermIndex)
@@ -87,15 +87,15 @@ _index = lru_cache(256)(TermIndex)
 def mark_lapses(record: Record) -> None:
     """Write the `Lapses` of each candidate, or of a pair's `mt`. The record has been checked."""
     terms, translations = terms_of(record), translations_of(record)
-    for holder in translations.holders:
+    for item in translations.holders:
         for name in Lapses._fields:
-            holder.pop(name, None)
+            item.pop(name, None)
     if any(terms):
         present = translations.present()
-        for holder, lapses in zip(present.holders, lapses_in(record, terms, present.texts)):
-            holder.update({name: found for name, found in zip(Lapses._fields, lapses) if found})
+        for item, lapses in zip(present.holders, lapses_in(record, terms, present.texts)):
+            item.update({name: found for name, found in zip(Lapses._fields, lapses) if found})
 
 
-def count_lapses(holder: Record) -> int:
+def count_lapses(item: Record) -> int:
     """Of a candidate or pair that `mark_lapses` has seen."""
-    return sum(len(holder.get(name, ())) for name in Lapses._fields)
+    return sum(len(item.get(name, ())) for name in Lapses._fields)

@@ -135,8 +135,8 @@ class Glossary:
         ]:
             record[_FROM_GLOSSARY] = listed
         if terms_of(record) != earlier:
-            for holder in translations_of(record).holders:
-                forget(holder, "terms")
+            for item in translations_of(record).holders:
+                forget(item, "terms")
 
     def unused_in(self, corpus: Corpus) -> str | None:
         """What to say, after `add_terms` has seen the corpus."""

@@ -56,7 +56,7 @@ class TermIndex:
         self._listed = lru_cache(1 << 16)(self._listed_words)
 
     def find(self, text: str) -> list[list[str]]:
-        """For each place, in order, the terms that stand there. No two places overlap."""
+        """The terms of each match, in order. Matches do not overlap."""
         written = written_words(text)
         matches = list(self._matches(written))
         if matches and has_unspaced(text):

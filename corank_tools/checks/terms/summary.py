@@ -17,14 +17,14 @@ class TermCounts(Tally):
     missing_terms: Counter[str] = field(default_factory=Counter)
     forbidden_used: Counter[str] = field(default_factory=Counter)
 
-    def count(self, record: Record, holders: list[Record]) -> None:
+    def count(self, record: Record, items: list[Record]) -> None:
         """For the candidates, or the pair, that `mark_lapses` has marked."""
-        self.required += len(terms_of(record).required) * len(holders)
+        self.required += len(terms_of(record).required) * len(items)
         for name in Lapses._fields:
-            getattr(self, name).update(term for each in holders for term in each.get(name, ()))
+            getattr(self, name).update(term for each in items for term in each.get(name, ()))
 
     def report(self) -> Record:
-        """Empty where no record had terms. The commonest lapses come first."""
+        """Empty where no record had terms. The commonest terms come first."""
         report: Record = {"terms": self.required}
         for name in Lapses._fields:
             report[name] = dict(sorted(getattr(self, name).items(), key=lambda x: (-x[1], x[0])))

@@ -14,9 +14,8 @@ _SAMPLE_ROWS = 200
 _NOT_ONE_TERM = re.compile(r"[|;\n,/(；、，،]")
 _LIST = re.compile(r"[|;\n；]| / ")
 _LETTER = r"(?:[^\W\d]|[\u0900-\u0eff])"  # \w lacks the vowel signs of Indic scripts and Thai
-_WEAK_LIST = re.compile(
-    rf"(?<=(?:{_LETTER}|\d){{3}})(?:, ?|/)(?={_LETTER}{{3}})|[、，،]"
-)  # not km/h
+# Between whole words, so not in km/h.
+_WEAK_LIST = re.compile(rf"(?<=(?:{_LETTER}|\d){{3}})(?:, ?|/)(?={_LETTER}{{3}})|[、，،]")
 _REMARK = re.compile(r"\s+\([^()]*\)\s*$|^\s*\([^()]*\)\s+")  # as in "file (noun)"
 _NO = frozenset({"", "no", "n", "false", "0", "-", "–", "—", "n/a", "#n/a"})
 _NOT_A_TERM = _NO - {"no", "n", "false", "0"}
@@ -40,8 +39,8 @@ def _row_entries(name: str, rows: list[Row], note: Callable[[str], None]) -> Ite
         if any(map(str.strip, row.cells[len(columns) :])):
             found = f"expected {len(columns)} columns, found {len(row.cells)}"
             raise InputError(f"{name}:{row.line}: {found}; put quotation marks around a list")
-        for place, fault in row.cell_faults.items():
-            if place < len(columns) and columns[place].role != "other":
+        for index, fault in row.cell_faults.items():
+            if index < len(columns) and columns[index].role != "other":
                 raise InputError(f"{name}:{row.line}: {fault}")
         cells = list(zip(columns, row.cells))
         yield _terms(cells) if is_plain else _annotated(cells)
@@ -51,20 +50,20 @@ def _layout(
     name: str, rows: list[Row], note: Callable[[str], None]
 ) -> tuple[list[Column], list[Row]]:
     """The columns, and the rows below their header."""
-    for place, row in enumerate(rows[:_HEADER_SEARCH_ROWS]):
+    for index, row in enumerate(rows[:_HEADER_SEARCH_ROWS]):
         # Below other entries, "to, zu" is an entry too, and not Tongan and Zulu.
-        is_below_entries = place and _width(rows[place - 1]) >= _width(row)
-        is_doubtful = is_below_entries and rows[place - 1].line == row.line - 1
+        is_below_entries = index and _width(rows[index - 1]) >= _width(row)
+        is_doubtful = is_below_entries and rows[index - 1].line == row.line - 1
         if not is_doubtful and not _has_codes(row) and (columns := columns_of(row.cells)):
-            if place:
+            if index:
                 note(f"{name}: the header is on line {row.line}; skipped what is above")
-            body = [other for other in rows[place + 1 :] if other.cells != row.cells]
+            body = [other for other in rows[index + 1 :] if other.cells != row.cells]
             return _without_numbering(columns, body[:_SAMPLE_ROWS]), body
     titles = len(list(takewhile(lambda row: _width(row) < 2, rows)))
     if titles == len(rows):
         raise InputError(
             f"{name}:{rows[0].line}: expected a term and its translation, "
-            "parted by a tab, a comma or a semicolon"
+            "separated by a tab, a comma or a semicolon"
         )
     if is_one_sided(rows[titles].cells):
         raise InputError(
@@ -84,8 +83,8 @@ def _width(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row.cells)
 
 
-def _filled(rows: list[Row], place: int) -> list[str]:
-    return [cell for row in rows if place < len(row.cells) and (cell := row.cells[place].strip())]
+def _filled(rows: list[Row], index: int) -> list[str]:
+    return [cell for row in rows if index < len(row.cells) and (cell := row.cells[index].strip())]
 
 
 def _is_numbering(cells: list[str]) -> bool:
@@ -104,8 +103,8 @@ def _without_numbering(columns: list[Column], rows: list[Row]) -> list[Column]:
 
 def _unnamed_columns(name: str, rows: list[Row]) -> list[Column]:
     """A term and its translation, and then either their two language codes or statuses."""
-    cells = [_filled(rows, place) for place in range(max(len(row.cells) for row in rows))]
-    used = [place for place, own in enumerate(cells) if own]
+    cells = [_filled(rows, index) for index in range(max(len(row.cells) for row in rows))]
+    used = [index for index, own in enumerate(cells) if own]
     if len(used) > 2 and _is_numbering(cells[used[0]][1:]):
         del used[0]
     columns = [Column("other")] * len(cells)
@@ -113,14 +112,14 @@ def _unnamed_columns(name: str, rows: list[Row]) -> list[Column]:
     if len(used) == 4 and all(map(code_of, {*cells[used[2]], *cells[used[3]]})):
         columns[used[2]], columns[used[3]] = Column("source_lang"), Column("target_lang")
         return columns
-    for place in used[2:]:
-        if not any(map(is_rejection, cells[place])):
-            line = next(row.line for row in rows if _filled([row], place))
+    for index in used[2:]:
+        if not any(map(is_rejection, cells[index])):
+            line = next(row.line for row in rows if _filled([row], index))
             raise InputError(
-                f"{name}:{line}: column {place + 1} may hold translations or comments; "
+                f"{name}:{line}: column {index + 1} may hold translations or comments; "
                 "add a header, such as source,target,synonyms or en,de,comment"
             )
-        columns[place] = Column("status")
+        columns[index] = Column("status")
     return columns
 
 

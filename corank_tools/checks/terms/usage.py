@@ -29,25 +29,25 @@ class TermSearch:
         self._language, self._inflection = language, inflection_of(base_of(language))
         self._written, self._lemmas = list(map(_without_accelerator, texts)), dict[str, str]()
         self._texts = list(map(words_of, self._written))
-        self._places: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
-        for place, words in enumerate(self._texts):
+        self._indexes: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
+        for index, words in enumerate(self._texts):
             for word in words:
-                self._places[word].add(place)
-        self._all_words = " ".join(self._places)
+                self._indexes[word].add(index)
+        self._all_words = " ".join(self._indexes)
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for word in self._places:
+        for word in self._indexes:
             for key in self._inflection.text_keys(word):
                 self._by_key[key].append(word)
 
     def using(self, term: str) -> set[int]:
-        """The places of the texts that use it."""
+        """The indexes of the texts that use it."""
         words = _term_words(term)
-        places = self._with_phrase(words)
-        if len(places) < len(self._texts) and words and not has_unspaced(term):
-            places |= self._respaced(words) | self._with_particle_apart(words)
-            if len(places) < len(self._texts):  # the dictionary takes a second to load
-                places |= self._by_lemma(term)
-        return places
+        indexes = self._with_phrase(words)
+        if len(indexes) < len(self._texts) and words and not has_unspaced(term):
+            indexes |= self._respaced(words) | self._with_particle_apart(words)
+            if len(indexes) < len(self._texts):  # the dictionary takes a second to load
+                indexes |= self._by_lemma(term)
+        return indexes
 
     def _by_lemma(self, term: str) -> set[int]:
         language, written = self._language, written_words(term)
@@ -66,39 +66,39 @@ class TermSearch:
                 or (stem and own.startswith(stem) and len(own) - len(stem) <= _PARTICIPLE)
             )
             forms.append({*found, *self._forms(folded(word))})
-        return {place for place, words in enumerate(self._texts) if _has_run(words, forms)}
+        return {index for index, words in enumerate(self._texts) if _has_run(words, forms)}
 
     def _forms(self, of: str) -> set[str]:
         keys = self._inflection.term_keys(of)
         forms = {word for key in keys for word in self._by_key.get(key, ())}
         if self._inflection.grammar.compounds:
             roots = [root for root in _roots(of, self._inflection) if root in self._all_words]
-            holders = {word for root in roots for word in self._places if root in word} - forms
-            forms.update(word for word in holders if _is_compound(word, of, self._inflection))
+            compounds = {word for root in roots for word in self._indexes if root in word} - forms
+            forms.update(word for word in compounds if _is_compound(word, of, self._inflection))
         return forms
 
     def _with_any(self, words: set[str]) -> set[int]:
-        return set[int]().union(*(self._places[word] for word in words))
+        return set[int]().union(*(self._indexes[word] for word in words))
 
     def _with_phrase(self, words: tuple[str, ...]) -> set[int]:
-        forms, places = [], set(range(len(self._texts)))
+        forms, indexes = [], set(range(len(self._texts)))
         for position, word in enumerate(words, 1):
             listed = {word, self._inflection.without_gender(word) if words[position:] else word}
             forms.append(set[str]().union(*map(self._forms, listed)))
-            if not (places := places & self._with_any(forms[-1])):
+            if not (indexes := indexes & self._with_any(forms[-1])):
                 break
         if len(words) < 2:
-            return places
-        return {place for place in places if _has_run(self._texts[place], forms)}
+            return indexes
+        return {index for index in indexes if _has_run(self._texts[index], forms)}
 
     def _respaced(self, words: tuple[str, ...]) -> set[int]:
         """Audit-Protokoll for Auditprotokoll, and the other way round."""
         whole = "".join(words)
-        places = self._with_phrase((whole,)) if len(words) > 1 else set()
+        indexes = self._with_phrase((whole,)) if len(words) > 1 else set()
         for end in range(1, min(len(whole) - 2, _LONGEST_COMPOUND)):
-            if whole[:end] in self._places and len(whole) >= _DISTINCTIVE:
-                places |= self._with_phrase((whole[:end], whole[end:]))
-        return places
+            if whole[:end] in self._indexes and len(whole) >= _DISTINCTIVE:
+                indexes |= self._with_phrase((whole[:end], whole[end:]))
+        return indexes
 
     def _with_particle_apart(self, words: tuple[str, ...]) -> set[int]:
         """As in "Wählen Sie es aus", for "auswählen"."""
@@ -107,12 +107,12 @@ class TermSearch:
         if not verb:
             return set()
         ends_clause = [{verb[1]}, {*".,;:!?(", "und", "oder", "en", "of"}]
-        places = self._with_phrase((verb[2],))
-        return {place for place in places if _has_run([*self._texts[place], "."], ends_clause)}
+        indexes = self._with_phrase((verb[2],))
+        return {index for index in indexes if _has_run([*self._texts[index], "."], ends_clause)}
 
 
 def _without_accelerator(text: str) -> str:
-    """As in "Da&tei". The text comes twice, since the mark may as well part two words."""
+    """As in "Da&tei". The text comes twice, since the mark may instead separate two words."""
     if text.count("&") + text.count("_") != 1:
         return text
     return f"{text} . {ACCELERATOR.sub('', text).replace('_', '')}"

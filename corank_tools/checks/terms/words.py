@@ -60,7 +60,7 @@ def dictionary_words(text: str) -> list[str]:
 
 
 def word_starts(words: list[str]) -> set[int]:
-    """The places in a list of `written_words` where a dictionary's word starts, and its end."""
+    """The indexes in a list of `written_words` where a dictionary's word starts, and its end."""
     cuts = {0, *accumulate(map(len, dictionary_words("".join(words))))}
     offsets = accumulate(map(len, words), initial=0)
-    return {place for place, offset in enumerate(offsets) if offset in cuts}
+    return {index for index, offset in enumerate(offsets) if offset in cuts}

@@ -49,6 +49,8 @@ def found(tmp_path):
         "pos,Term [de_DE],Term [en_GB]\nnoun,Konto,account\n",
         "deu_Latn\teng_Latn\nKonto\taccount\n",
         "term_de,term_en\nKonto,account\n",
+        "SRC_CANFORM\tTGT_CANFORM\tCOMMENTS\naccount\tKonto\tBank\n",
+        "en,de,de note,de_comment,TargetComments\naccount,Konto,Bank,Geld,alt\n",
         "1,account,Konto\n2,file,Datei\n",
         "account,Konto,EN,DE\naccount,compte,EN,FR\n",
         "account (noun)\tKonto (n.)\n",
@@ -73,7 +75,6 @@ def test_one_term(found, content):
         "account\tKonto, Zugang\n",
         "account\tKonto/Zugang\n",
         'account,"Konto\nZugang"\n',
-        "file\tDatei\naccount\tKonto\tZugang\n",
         "en,de,de\naccount,Konto,Zugang\n",
         "source,target 1,target 2\naccount,Konto,Zugang\n",
         "English,German,Synonyms,French\naccount,Konto,Zugang,compte\n",
@@ -92,9 +93,34 @@ def test_a_mark_that_is_part_of_the_term(found):
     }
 
 
-def test_unnamed_further_columns_are_announced(found):
-    found("account\tKonto\ta noun\n")
-    assert "has no header" in found.notes[0]
+@pytest.mark.parametrize("first", ["file\tDatei", "Wort\tÜbersetzung"])
+def test_a_third_column_needs_a_header(found, first):
+    with pytest.raises(InputError, match="g:2: column 3 may hold translations or comments; add a"):
+        found(f"{first}\naccount\tKonto\ta noun\n")
+
+
+def test_vowel_signs_are_letters_in_a_list(found):
+    terms = found("give\tदेना, सौंपना\n", source="Give it.", target_lang="hi")["terms"]
+    assert terms == {"give": ["देना", "सौंपना"]}
+
+
+@pytest.mark.parametrize(
+    ("source", "terms"),
+    [
+        ("Clip&path", ["clippath"]),
+        ("Hook&eye", ["hook", "eye"]),
+        ("Hook & eye", ["hook", "eye"]),
+        ("Work&Space", ["workspace"]),
+        ("Work&Play", ["work"]),
+        ("Book&marks", ["bookmark"]),
+        ("Down&load", []),
+        ("&Load the hook", ["load", "hook"]),
+    ],
+)
+def test_an_ampersand_is_read_as_an_accelerator_and_as_and(found, source, terms):
+    listed = "clippath path hook eye work workspace book bookmark load"
+    glossary = "".join(f"{term}\tWort\n" for term in listed.split())
+    assert list(found(glossary, source=source).get("terms", ())) == terms
 
 
 @pytest.mark.parametrize(
