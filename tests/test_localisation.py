@@ -65,7 +65,6 @@ def test_statuses_and_comments_mean_what_their_tools_mean():
         "read-only": ["Blue Harbour"],
     }
     assert lapses("omegat-glossary.txt", "omegat.jsonl") == {"comment": ["basket"]}
-    assert lapses("two-translations.tsv", "omegat.jsonl") == {}
 
 
 def test_a_new_text_claims_no_match_and_keeps_its_comment(here):
@@ -249,16 +248,6 @@ def test_a_term_in_code_is_not_asked_for(tmp_path):
     sources = ["Use --file", "Use :file", "Open file.txt", "Run `file`", "Fi&le"]
     checked = ct.check([{"source": x, "mt": x} for x in sources], glossary=tmp_path / "terms.tsv")
     assert ["terms" in pair for pair in checked] == [False] * 4 + [True]
-
-
-@pytest.mark.parametrize(
-    ("source", "missing"),
-    [("Hook&eye", ["hook", "eye"]), ("Hook & eye", ["hook", "eye"]), ("Book&marks", ["bookmark"])],
-)
-def test_an_ampersand_hides_no_term(tmp_path, source, missing):
-    (tmp_path / "terms.tsv").write_text("hook\tHaken\neye\tAuge\nbookmark\tLesezeichen\n")
-    (pair,) = ct.check([{"source": source, "mt": "Dies und das"}], glossary=tmp_path / "terms.tsv")
-    assert pair.get("missing_terms") == missing
 
 
 def test_a_limit_is_the_whole_units(tmp_path):

@@ -19,7 +19,7 @@ _PYTHON_FIELD = re.compile(rf"(?:{_NAME}|[0-9]*)(?:\.{_NAME}|\[\w+\])*")
 # A quotation need not be closed, and hides any field within. An element may hold others.
 _JAVA_PART = re.compile(r"'[^']*'?|\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|[{}]")
 _JAVA_ELEMENT = re.compile(r"([0-9]{1,4})(?:,(number|date|time|choice)(?:,(.*))?)?", re.DOTALL)
-_JAVA_CHOICE = re.compile(r"\s*(-?(?:[0-9.]+|∞))\s*([#<≤])((?:'[^']*'|[^#<≤|'])*)(?:\||\Z)")
+_JAVA_CHOICE = re.compile(r"(?:^|\|)\s*(-?(?:[0-9.]+|∞))\s*([#<≤])((?:'[^']*'|[^#<≤|'])*)")
 _QUOTATION = re.compile("'[^']*'")
 _DATE_STYLES = ("short", "medium", "long", "full")
 _NUMBER_STYLES = ("integer", "currency", "percent")
@@ -53,7 +53,7 @@ def _java(text: str) -> Iterator[Argument]:
 def _java_choices(style: str) -> Iterator[Argument]:
     choices = _JAVA_CHOICE.findall(style)
     limits = [(float(limit.replace("∞", "inf")), sign == "<") for limit, sign, _ in choices]
-    if not choices or _JAVA_CHOICE.sub("", style) or limits != sorted(set(limits)):
+    if not choices or _JAVA_CHOICE.sub("", style).strip("|") or limits != sorted(set(limits)):
         raise ValueError(style)
     for _, _, message in choices:
         if "{" in message:  # Java takes its quotes off, and then parses it again

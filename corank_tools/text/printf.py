@@ -51,7 +51,7 @@ DIALECTS = {
     "awk": Dialect("di ouxX feEgG c s"),
     "java-printf": _MIXING._replace(
         types="doxX feEgGaA cC sSbBhH tT",
-        flags="[-+ #0,(]*(?=[0-9.]*[doxXfeEgGaA])|[-#]*",  # most are only for numbers
+        flags="[-+ #0,(]*+(?=[0-9.]*[doxXfeEgGaA])|[-#]*",  # most are only for numbers
         conversion="[tT][HIklMSLNpzZsQBbhAaCYyjmdeRTrDFc]|[^tT]?",
         literals="%n",
     ),

@@ -60,7 +60,9 @@ WITHOUT_GRAMMAR = {
     "gfc-internal": "%@$s %@$d",
     "kde-kuit": "%@",
     "librep": "%@$s %@$d",
+    "lisp": "~A ~S",
     "ruby": "%{a@} %<b@>d %<c@>s",
+    "scheme": "~a ~s",
     "smalltalk": "%@",
     "ycp": "%@",
 }

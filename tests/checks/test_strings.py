@@ -71,6 +71,7 @@ COUNT = "{ $n ->\n [one] One file\n *[other] { $n } files\n}"
         ("is", FILES, "{n, plural, one {# skrá} other {# skrár}}", FILES),
         ("de", COUNT, COUNT.replace("[one]", "[1]"), COUNT.replace("[one]", "[eins]")),
         ("de", "{ $n } files", "{ NUMBER($n) } Dateien", "{ $n } Dateien\n.titel = Dateien"),
+        pytest.param("de", "{ $n } new", "{ $n } neue", "{" * 1000, id="deep"),
         ("de", "%s: %w", "%[2]w: %[1]s", "%s"),
         ("de", "%s took %.2f", "%.2[2]f für %[1]s", "%.2[1]f für %[2]s"),
         ("de", "Code %X in %s, mode %a", "In %2$s: Code %1$X, Modus %3$a", "Code %X, Modus %a"),

@@ -17,6 +17,7 @@ from corank_tools.text.printf import guessed_arguments
 # Of strftime, which a translator may rearrange, or a program's own, as GCC's %qD is.
 _FOREIGN_DIRECTIVE = re.compile(r"(?<![%\d])%[-_0^EOq]?[YyBbHMAaZTRD](?![A-Za-z])")
 _STRING = re.compile(r"%(?:\d+\$|\[\d+\])?s")
+_LISP = re.compile(r"(?<![\w~])~[AaSsDd]\b")
 _QT = re.compile(r"(?<![\d%])%L?([1-9]\d?)(?![\d$]|[.,]\d|\.?[hl]*[sdiuxXfgc]\b)")
 # Also i18next's {{- name}} and {{name, number}}.
 BRACED = re.compile(
@@ -85,6 +86,8 @@ def _keeps_fields(source: str, text: str, context: CheckContext) -> bool:
         return False
     if "{" in source and (wanted := braced_fields(source)) and braced_fields(text) != wanted:
         return False
+    if "~" in source and len(_LISP.findall(text)) < len(_LISP.findall(source)):
+        return False
     unbraced = text.replace("${", "$")
     return all(variable in unbraced for variable in _VARIABLE.findall(source))
 
@@ -117,7 +120,7 @@ def _difference(source: str, text: str) -> str | None:
     wanted, found = (
         Counter(
             x[0]
-            for pattern in (printf.POSSIBLE, BRACED, _QT, _VARIABLE)
+            for pattern in (printf.POSSIBLE, BRACED, _QT, _LISP, _VARIABLE)
             for x in pattern.finditer(each)
         )
         for each in (source, text)

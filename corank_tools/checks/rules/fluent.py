@@ -20,7 +20,11 @@ def _message(text: str) -> "ast.Message | None":
     """None unless all of it is one message. A line that starts with * or [ would end it early."""
     from fluent.syntax import FluentParser, ast
 
-    entry, *rest = FluentParser(with_spans=False).parse("m = " + text.replace("\n", "\n    ")).body
+    resource = "m = " + text.replace("\n", "\n    ")
+    try:
+        entry, *rest = FluentParser(with_spans=False).parse(resource).body
+    except RecursionError:  # hundreds of open braces
+        return None
     return entry if isinstance(entry, ast.Message) and entry.value and not rest else None
 
 
