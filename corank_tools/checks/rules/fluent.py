@@ -81,7 +81,7 @@ def _variant_keys(message: "ast.Message | None") -> dict[str, set[str]]:
 
 
 def broken_fluent(source: str, text: str) -> str | None:
-    """A language may do without a selector, and may refer to a further term or message."""
+    """A language may do without a selector, and may add a term or a built-in function."""
     if (message := _message(text)) is None:
         return "it is not valid Fluent"
     original = _message(source)
@@ -89,7 +89,7 @@ def broken_fluent(source: str, text: str) -> str | None:
     if lost := set(_references(original, with_selectors=False)) - found - _BUILT_IN:
         return f"lacks {{ {min(lost)} }}"
     new = found - set(_references(original)) - _BUILT_IN
-    if added := {name for name in new if name.startswith(("$", ".")) or name.endswith("()")}:
+    if added := {name for name in new if not name.startswith("-")}:
         return f"adds {{ {min(added)} }}"
     given = _variant_keys(original)
     for name, keys in _variant_keys(message).items():
