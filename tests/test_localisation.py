@@ -126,6 +126,13 @@ def test_all_plural_forms_come_from_one_translator_or_are_fuzzy(here):
     assert "#, fuzzy, c-format" in mixed
 
 
+def test_turkish_keeps_its_singular(here):
+    shutil.copy(here / "two-plurals-tr.po", here / "copy.po")
+    chain = "mt-import po --as-candidates two-plurals-tr.po copy.po | consensus | mt-export po"
+    forms = 'msgstr[0] "Bu dosya silinsin mi?"\nmsgstr[1] "Bu dosyalar silinsin mi?"'
+    assert forms in text_of(chain, here)
+
+
 def test_a_changed_plural_is_fuzzy_and_a_template_takes_the_records_language(here):
     script = "mt-import po {0}.po | mt-export po --into {0}.pot"
     again = records(f"{script.format('changed-plural')} | mt-import po --unedited", cwd=here)
