@@ -136,8 +136,8 @@ def command(
     def register(function: Callable[..., None]) -> None:
         own = list(inspect.signature(function).parameters.values())[2 if grouped else 1 :]
         groups = [
-            list(inspect.signature(each).parameters.values())[bool(place) :]
-            for place, each in enumerate(grouped)
+            list(inspect.signature(each).parameters.values())[bool(index) :]
+            for index, each in enumerate(grouped)
         ]
         shared = inspect.signature(_shared_parameters).parameters.values()
         parameters = [

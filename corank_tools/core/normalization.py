@@ -1,6 +1,6 @@
-"""When two texts are the same: Unicode's equivalent forms, and characters that do not show.
+"""Normalize texts for comparison: Unicode's equivalent forms, and invisible characters.
 
-This is for comparing. Texts are always written as they came.
+Output always keeps the original text.
 """
 
 import re
@@ -14,7 +14,7 @@ MIXED_FORMS = (
 
 # The soft hyphen, zero-width spaces, and marks of direction.
 _UNSEEN = "\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
-# Joiners and variation selectors. Within a word they spell, as in Persian, Sinhala and emoji.
+# Joiners and variation selectors. Within a word they matter, as in Persian, Sinhala and emoji.
 _SHAPING = "\u034f\u200c\u200d\ufe00-\ufe0f"
 _FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols that draw nothing
 # Its first character is in one set, which a search finds quickly.
@@ -25,7 +25,7 @@ _SHOWING = re.compile(rf"[^\s{_UNSEEN}{_SHAPING}{_FILLERS}]")
 
 
 def canonical(text: str) -> str:
-    """Two texts are the same if this is."""
+    """NFC without invisible characters. Texts are equal if their canonical forms are."""
     return text if text.isascii() else normalize("NFC", _IGNORED.sub("", text))
 
 
@@ -38,10 +38,10 @@ def has_odd_forms(text: str) -> bool:
 
 
 def squeezed(text: str | None) -> str:
-    """Text as it survives being shown in a form: with its white space collapsed."""
+    """Canonical, with white space collapsed as a web form does."""
     return " ".join(canonical(text or "").split())
 
 
 def digest_of(text: str) -> int:
-    """64 bits that stand for a text, where there are too many to hold."""
+    """A 64-bit hash, for when there are too many texts to keep in memory."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())

@@ -1,4 +1,4 @@
-"""Put segments together from pieces that arrive in any order."""
+"""Group pieces that arrive in any order into segments."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
@@ -14,7 +14,7 @@ from corank_tools.formats.lines import Imported, Located
 
 
 def grouped(pieces: Iterable[tuple[str, Located]]) -> Iterator[list[Imported]]:
-    """Each key's pieces, all in the order in which they first came."""
+    """Each key's pieces, in order of first appearance."""
     numbers: dict[str, int] = {}  # a file's name need not be text that JSON can hold
     with open_store() as store:
         for key, (file, line, record) in pieces:
@@ -52,7 +52,7 @@ def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]
 
 
 class _Part(NamedTuple):
-    """Some candidates, and their segment as it then stood."""
+    """Some candidates, with their segment's fields so far."""
 
     file: str
     line: int

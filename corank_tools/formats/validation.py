@@ -1,4 +1,4 @@
-"""The limits that an imported record must meet, so that the next command will take it."""
+"""Validate an imported record, so that the next command will accept it."""
 
 from corank_tools.core.limits import MAX_CANDIDATES, MAX_REFERENCES, check_length
 from corank_tools.core.lineage import trace_lineage
@@ -17,7 +17,7 @@ def validate(record: Record) -> None:
 
 
 def validate_lengths(record: Record) -> None:
-    """Enough where the importer made the shape. A candidate may run away: it only loses."""
+    """For records that the importer built itself. An overlong candidate gets a fault later."""
     references = record.get("references") or ()
     if len(record.get("candidates", ())) > MAX_CANDIDATES or len(references) > MAX_REFERENCES:
         candidates_of(record)

@@ -9,7 +9,7 @@ from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
 from corank_tools.pages.render import quoted_inputs, render, storage_key
 from corank_tools.selection.workers.answers import Answer
 from corank_tools.selection.workers.edits import EditLog
-from corank_tools.selection.workers.log import example_of
+from corank_tools.selection.workers.report import example_of
 
 
 class _Column(NamedTuple):

@@ -67,7 +67,7 @@ def load_model(path: str, command: str, kind: type[Model]) -> Model:
 
 
 def load_any_model(path: str, kinds: dict[str, type[Model]]) -> Model:
-    """`kinds` has the class of model for each command that is welcome."""
+    """`kinds` has the class of model for each accepted command."""
     data, wanted = _read(path), " or ".join(kinds)
     try:
         envelope = msgspec.json.decode(data.decode("utf-8-sig"), type=_Envelope)

@@ -58,7 +58,7 @@ class Outputs:
                     _lock(os.open(path, os.O_WRONLY), path)
 
     def growing(self, path: str, at_once: bool = False) -> Sink:
-        """For results that come bit by bit. A new file can be watched, unless `at_once`."""
+        """For streamed results. A new file can be watched, unless `at_once`."""
         self.claim(path)
         with blame(path):
             if is_channel(path):
@@ -71,7 +71,7 @@ class Outputs:
         return self._sinks[path]
 
     def whole(self, path: str, chunks: Iterable[bytes]) -> None:
-        """A model, a report or a page. One that replaces nothing need not wait for the end."""
+        """Save a model, a report or a page. A new file is written at once."""
         self.claim(path)
         if is_channel(path):
             write_atomically(path, chunks)
@@ -84,7 +84,7 @@ class Outputs:
         return any(own is sink and self._existed.get(path) for path, own in self._sinks.items())
 
     def commit(self, note: Callable[[str], None]) -> None:
-        """No input is what a failed command earlier in the pipe gives, so it replaces nothing."""
+        """Empty input may mean a failed earlier stage, so it replaces nothing."""
         for sink in self._sinks.values():
             sink.end()
         contents: dict[str, Iterable[bytes]] = {path: [data] for path, data in self._wholes.items()}

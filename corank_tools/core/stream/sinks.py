@@ -73,7 +73,7 @@ def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
+def _signals_blocked() -> Iterator[None]:
     stopping = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, stopping)
     try:
@@ -94,7 +94,7 @@ def publish(path: str, chunks: Iterable[bytes], must_be_new: bool = False) -> No
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     draft = os.path.join(folder, f".{os.urandom(8).hex()}.tmp")
-    with blame(path), _undisturbed():
+    with blame(path), _signals_blocked():
         old = os.stat(target) if os.path.exists(target) else None
         if old is not None and not os.access(folder, os.W_OK):
             return _fill(os.open(target, os.O_WRONLY | os.O_TRUNC), chunks)

@@ -30,7 +30,7 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_INPUT else path
 
 
-class _Patient(RawIOBase):
+class _BlockingReader(RawIOBase):
     """Waits for more where a parent process has left the pipe non-blocking."""
 
     def __init__(self, pipe: FileIO) -> None:
@@ -50,7 +50,7 @@ def open_source(path: str) -> Iterator[BinaryIO]:
     """Open a file or standard input for unbuffered reading, decompressed by its suffix."""
     is_file = path != STANDARD_INPUT
     with blame(display_name(path)), FileIO(path if is_file else 0, closefd=is_file) as file:
-        raw = cast(BinaryIO, file if file.seekable() else _Patient(file))
+        raw = cast(BinaryIO, file if file.seekable() else _BlockingReader(file))
         if (codec := codec_of(path)) is None:
             yield raw
         else:
@@ -98,7 +98,7 @@ def _line_ends(data: bytes) -> int:
 
 
 def _unless_failed(batch: Batch) -> Batch:
-    """This is no bad record, so --rejects does not pass over it."""
+    """A failure line is not a bad record, so --rejects does not skip it."""
     if _FAILURE in batch.data:
         for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
             if line.startswith(_FAILURE):

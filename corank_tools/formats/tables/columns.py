@@ -37,7 +37,7 @@ USUAL_NAMES = {
 }
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return " ".join(name.strip(' "\ufeff').split()).casefold()
 
 
@@ -54,42 +54,44 @@ def matching(header: Sequence[str], pattern: str) -> list[int]:
 
     Failing both, spaces, hyphens and underscores do not count: "Post Edit" is post_edit.
     """
-    names, wanted = [_plain(name) for name in header], _plain(pattern)
+    names, wanted = [_normalized(name) for name in header], _normalized(pattern)
     loose = list(map(_run_together, names))
-    for spelt, name in (
+    for forms, name in (
         (names, wanted),
         (loose, wanted if "[" in wanted else _run_together(wanted)),
     ):
-        exact = [i for i, other in enumerate(spelt) if other == name]
-        globbed = (i for i, other in enumerate(spelt) if other and fnmatchcase(other, name))
+        exact = [i for i, other in enumerate(forms) if other == name]
+        globbed = (i for i, other in enumerate(forms) if other and fnmatchcase(other, name))
         if found := exact or sorted(globbed, key=lambda i: _natural(names[i])):
             return found
-    # This column of a Mechanical Turk batch is opened out into one for each answer.
+    # This column of a Mechanical Turk batch is expanded into one for each answer.
     return matching(header, "answer.*") if wanted == _TASK_ANSWERS else []
 
 
 def turk_columns(header: Sequence[str], prefix: str) -> list[int]:
     """A batch file's Input.x1, Input.x2, ..., if it has just one such series."""
     found = matching(header, f"{prefix}.*")
-    return found if len({_plain(header[i]).rstrip("0123456789") for i in found}) == 1 else []
+    return found if len({_normalized(header[i]).rstrip("0123456789") for i in found}) == 1 else []
 
 
 def listing(header: Sequence[str]) -> str:
     names = [name.strip()[:40] for name in header if name.strip()]
-    return f"the columns are {', '.join(map(repr, names[:60]))}{', ...' * (len(names) > 60)}"
+    ellipsis = ", ..." if len(names) > 60 else ""
+    return f"the columns are {', '.join(map(repr, names[:60]))}{ellipsis}"
 
 
 def guesses(header: Sequence[str], columns: Columns, given: Container[str]) -> str | None:
     """What to tell the user, if some roles were guessed and some columns went unused."""
 
-    def spell(places: list[int]) -> str:
-        names = ", ".join(repr(header[i].strip()[:40]) for i in places[:_MOST_LISTED])
-        return names + (f" and {len(places) - _MOST_LISTED} more" * (len(places) > _MOST_LISTED))
+    def quoted(indices: list[int]) -> str:
+        names = ", ".join(repr(header[i].strip()[:40]) for i in indices[:_MOST_LISTED])
+        extra = len(indices) - _MOST_LISTED
+        return f"{names} and {extra} more" if extra > 0 else names
 
-    guessed = [f"{spell(found)} as {role}" for role, found in columns.items() if role not in given]
+    guessed = [f"{quoted(found)} as {role}" for role, found in columns.items() if role not in given]
     # Of a batch's thirty columns, the requester's own are the ones worth naming.
     left = sorted(unused(header, columns), key=lambda i: "." not in header[i])
-    return f"took {'; '.join(guessed)}; left {spell(left)}" if guessed and left else None
+    return f"took {'; '.join(guessed)}; left {quoted(left)}" if guessed and left else None
 
 
 def unused(header: Sequence[str], columns: Columns) -> list[int]:
@@ -125,7 +127,7 @@ def resolve(
 
 
 def check_distinct(header: Sequence[str], columns: Columns) -> None:
-    names = [_plain(name) for name in header]
+    names = [_normalized(name) for name in header]
     for found in columns.values():
         for i in found:
             if names.count(names[i]) > 1:

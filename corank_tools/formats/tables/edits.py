@@ -1,4 +1,4 @@
-"""A second table, of edits, joined to the translations that were edited."""
+"""Link edits to the translations that they edit, in the same table or from a second one."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,6 @@ from corank_tools.formats.tables.columns import (
     resolve,
     turk_columns,
 )
-from corank_tools.formats.tables.links import find_original
 from corank_tools.formats.tables.reader import JoinedTable
 
 _EDIT_NAMES = {
@@ -27,6 +26,54 @@ _EDIT_NAMES = {
     "translator": ["translator"],
     "assignment_status": USUAL_NAMES["assignment_status"],
 }
+
+
+def find_original(candidates: list[Record], edit: Record) -> int | None:
+    """The candidate that an edit's ``edit_of`` means: by its id, its translator or its text."""
+    mention = edit["edit_of"]
+    if isinstance(mention, int):  # already found, as the edit was joined from a second table
+        return mention
+    wanted = squeezed(mention)
+    others = [(i, candidate) for i, candidate in enumerate(candidates) if candidate is not edit]
+    for index, candidate in others:
+        if squeezed(candidate.get("id")) == wanted != "":
+            return index
+    edited = {i for i, candidate in others if "editor" in candidate or "edit_of" in candidate}
+    by_translator = [
+        i for i, c in others if i not in edited and squeezed(c.get("translator")) == wanted != ""
+    ]
+    if len(by_translator) > 1:
+        raise RecordError(f"{wanted!r} has several translations here; name one by its id or text")
+
+    def unlikeliness(index: int) -> tuple[bool, bool]:
+        named = edit.get("translator")
+        return index in edited, named is not None and candidates[index].get("translator") != named
+
+    by_text = (i for i, candidate in others if squeezed(candidate["text"]) == wanted)
+    return by_translator[0] if by_translator else min(by_text, key=unlikeliness, default=None)
+
+
+def link_edits(candidates: list[Record]) -> int:
+    """Turn each ``edit_of`` into an id, and return how many name no candidate.
+
+    Candidates with no id get one, but only in a segment whose edits need them.
+    """
+    edits = [candidate for candidate in candidates if "edit_of" in candidate]
+    originals = [find_original(candidates, edit) for edit in edits]
+    taken = {candidate.get(key) for candidate in candidates for key in ("id", "edit_of")}
+    for number, candidate in enumerate(candidates if edits else [], 1):
+        if "id" not in candidate:
+            name = f"c{number}"
+            while name in taken:
+                name += "'"
+            candidates[number - 1] = {"id": name, **candidate}
+    edits = [candidate for candidate in candidates if "edit_of" in candidate]
+    for edit, original in zip(edits, originals):
+        if original is not None:
+            edit["edit_of"] = candidates[original]["id"]
+            if "translator" in candidates[original]:
+                edit.setdefault("translator", candidates[original]["translator"])
+    return originals.count(None)
 
 
 class EditsTable(JoinedTable):

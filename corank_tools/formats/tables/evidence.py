@@ -1,4 +1,4 @@
-"""What a table's first rows say of the guesses that were made from its header."""
+"""Check the roles that were guessed from a table's header against its first rows."""
 
 from collections.abc import Container, Sequence
 from itertools import pairwise
@@ -10,7 +10,7 @@ from corank_tools.formats.tables.columns import Columns, unused
 from corank_tools.text.tokenizers import lowercase_words
 
 PREVIEW_ROWS = 2_000
-_ALIKE = 0.3  # of their words, two translations of one sentence share about this much or more
+_SIMILAR = 0.3  # of their words, two translations of one sentence share about this much or more
 
 Cells = list[str]
 
@@ -32,13 +32,13 @@ def check_answers(
     (answers,) = columns["text"]
     if varies(answers) or header[answers].lower().startswith("answer."):
         return
-    rivals = [i for i in unused(header, columns) if varies(i) and _is_prose([r[i] for r in rows])]
-    if rivals:
-        likeliest = max(rivals, key=lambda i: sum(len(row[i]) for row in rows))
-        name, rival = header[answers].strip(), header[likeliest].strip()
+    others = [i for i in unused(header, columns) if varies(i) and _is_prose([r[i] for r in rows])]
+    if others:
+        likeliest = max(others, key=lambda i: sum(len(row[i]) for row in rows))
+        name, other = header[answers].strip(), header[likeliest].strip()
         raise RecordError(
-            f"{name!r} is the same throughout each segment while {rival!r} varies; "
-            f"give --source {name!r} --text {rival!r}, or --text {name!r} if those are the answers"
+            f"{name!r} is the same throughout each segment while {other!r} varies; "
+            f"give --source {name!r} --text {other!r}, or --text {name!r} if those are the answers"
         )
 
 
@@ -63,12 +63,12 @@ def is_survey(columns: Columns, given: Container[str], rows: list[Cells]) -> boo
         if len(named) != 2 or any(len({row[i] for row in rows}) < len(rows) for i in named):
             return False
     words = [[set(lowercase_words(row[i]).split()) for i in texts] for row in rows]
-    across, down = _likeness(words), _likeness(list(zip(*words)))
+    across, down = _similarity(words), _similarity(list(zip(*words)))
     if workers and "id" not in columns:
-        return across < max(down, _ALIKE)
-    return down > max(2 * across, _ALIKE)
+        return across < max(down, _SIMILAR)
+    return down > max(2 * across, _SIMILAR)
 
 
-def _likeness(lines: Sequence[Sequence[set[str]]]) -> float:
+def _similarity(lines: Sequence[Sequence[set[str]]]) -> float:
     pairs = (pair for line in lines for pair in pairwise(filter(None, line)))
     return fmean([2 * len(a & b) / (len(a) + len(b)) for a, b in pairs] or [0])

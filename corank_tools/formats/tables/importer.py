@@ -13,10 +13,9 @@ from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.lines import Imported
-from corank_tools.formats.tables.edits import EditsTable, label_for_edits
+from corank_tools.formats.tables.edits import EditsTable, label_for_edits, link_edits
 from corank_tools.formats.tables.evidence import Cells, check_answers, is_survey
 from corank_tools.formats.tables.layout import Layout, main_columns
-from corank_tools.formats.tables.links import link_edits
 from corank_tools.formats.tables.opening import TableOptions
 from corank_tools.formats.tables.reader import Names, TableReader
 from corank_tools.formats.tables.references import ReferencesTable, add_references

@@ -207,8 +207,8 @@ class Layout:
         fields = self._fields(cells, _SEGMENT_ROLES, slot)
         if "reference" in self.columns:
             one_sentence = self._is_wide or self.slots == 1
-            places = range(len(self.columns["reference"])) if one_sentence else [slot]
-            references = [self.value(cells, "reference", place) for place in places]
+            indices = range(len(self.columns["reference"])) if one_sentence else [slot]
+            references = [self.value(cells, "reference", index) for index in indices]
             if any(map(is_usable, references)):
                 fields["references"] = references
         return fields
@@ -228,9 +228,9 @@ class Layout:
 
     def kept(self, cells: list[str]) -> Record:
         kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}
-        for place, i in enumerate(self.columns.get("keep_number", ())):
+        for index, i in enumerate(self.columns.get("keep_number", ())):
             kept[self._header[i]] = _number(
-                self.value(cells, "keep_number", place), self._header[i]
+                self.value(cells, "keep_number", index), self._header[i]
             )
         return kept
 

@@ -13,8 +13,12 @@ from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.evidence import PREVIEW_ROWS, Cells
 from corank_tools.formats.tables.layout import Layout
 from corank_tools.formats.tables.opening import Table, TableOptions, open_table
-from corank_tools.formats.tables.qualtrics import extra_header_rows, without_rows
-from corank_tools.formats.tables.turk import as_plain_table, is_batch
+from corank_tools.formats.tables.platforms import (
+    as_plain_table,
+    extra_header_rows,
+    is_batch,
+    without_rows,
+)
 
 Names = Mapping[str, Sequence[str]]  # for each role, the column names or globs that were given
 FindColumns = Callable[[list[str]], Columns]
@@ -28,7 +32,7 @@ def _first_rows(table: Table) -> Iterator[Cells]:
 
 @dataclass
 class TableReader:
-    missing: Sequence[str] = ()  # spellings of an empty cell
+    missing: Sequence[str] = ()  # texts that mean an empty cell
     reject: Reject = refuse
     note: Callable[[str], None] = lambda _: None
     json_as_text: bool = False
@@ -73,7 +77,10 @@ class TableReader:
                 )
             if guessed := guesses(header.cells, layout.columns, given):
                 self.note(f"{source.name}: {guessed}")
-            yield layout, self.sound(source, table.rows, header, {*chain(*layout.columns.values())})
+            yield (
+                layout,
+                self.valid_rows(source, table.rows, header, {*chain(*layout.columns.values())}),
+            )
 
     def _layout(self, table: Table, find: FindColumns, by_column: bool) -> Layout:
         def layout_of(names: list[str]) -> Layout:
@@ -95,10 +102,10 @@ class TableReader:
             except RecordError:
                 raise error from None
 
-    def sound(
+    def valid_rows(
         self, source: Source, rows: Iterator[Row], header: Row | None, used: Collection[int] = ()
     ) -> Iterator[Row]:
-        """The rows that are whole in the `used` columns or, with none named, in all."""
+        """The rows with no error in the `used` columns, which default to all."""
         names = header and [name.lstrip("\ufeff") for name in header.cells]
         for row in rows:
             broken = (fault for i, fault in row.cell_faults.items() if i in used or not used)

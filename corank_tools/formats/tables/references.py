@@ -35,7 +35,7 @@ class ReferencesTable(JoinedTable):
             header = table.header
             with self.reader.row_errors(self.source, header, refuse):
                 key, texts = self._columns(header.cells, table.has_header, id_names)
-            for row in self.reader.sound(
+            for row in self.reader.valid_rows(
                 self.source, table.rows, header if table.has_header else None, [key, *texts]
             ):
                 with self.reader.row_errors(self.source, row):

@@ -1,10 +1,12 @@
 """Rows of an xlsx workbook, with every cell as text."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
+from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
@@ -13,9 +15,45 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from corank_tools.core.errors import InputError
 from corank_tools.formats.tables.delimited import Row
-from corank_tools.formats.tables.xlsx_package import copy_readable
+
+_CHUNK_BYTES = 1 << 20
+# openpyxl knows only the transitional namespaces, and finds no sheet in a strict workbook.
+_STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument|drawingml)/')
+_TRANSITIONAL = rb'="http://schemas.openxmlformats.org/\1/2006/'
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 _Cell = tuple[Any, Any]  # in both views
+
+
+def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
+    """In chunks that cut no tag and no text in two."""
+    pending = bytearray()
+    while chunk := part.read(_CHUNK_BYTES):
+        before, bracket, after = chunk.rpartition(b"<")
+        if bracket:
+            yield bytes(pending + before)
+            pending.clear()
+        pending += bracket + after
+    yield bytes(pending)
+
+
+def copy_readable(original: IO[bytes], copy: IO[bytes]) -> dict[str, list[str]]:
+    """Copy an xlsx file into a form that openpyxl reads whole.
+
+    Returns the merged ranges, such as A2:A3, by the name of the sheet's part.
+    """
+    merged: dict[str, list[str]] = {}
+    with ZipFile(original) as source, ZipFile(copy, "w") as target:
+        for name in dict.fromkeys(source.namelist()):
+            with source.open(name) as part, target.open(name, "w", force_zip64=True) as out:
+                for chunk in _whole_tags(part):
+                    merged.setdefault(name, []).extend(x.decode() for x in _MERGED.findall(chunk))
+                    # openpyxl deletes "x005F_" from shared strings. These escapes are equivalent.
+                    chunk = chunk.replace(b"_x005F_", b"_x005f_").replace(
+                        b"x005F_", b"_x0078_005F_"
+                    )
+                    out.write(_STRICT.sub(_TRANSITIONAL, chunk))
+    return merged
 
 
 class Workbook:
@@ -46,8 +84,8 @@ class Workbook:
                 cells = merges.fill(number, list(zip(values, formulas)))
                 faults = {i: fault for i, cell in enumerate(cells) if (fault := _fault(*cell))}
                 texts = [_text(value.value) for value, _ in cells]
-                sound = ["" if i in faults else text for i, text in enumerate(texts)]
-                yield Row(number, sound, "\t".join(texts), None, faults)
+                valid = ["" if i in faults else text for i, text in enumerate(texts)]
+                yield Row(number, valid, "\t".join(texts), None, faults)
         except Exception as error:
             raise self._unreadable(error) from error
 
@@ -65,7 +103,7 @@ class _Merges:
         self._open: list[tuple[CellRange, _Cell]] = []
 
     def fill(self, number: int, cells: list[_Cell]) -> list[_Cell]:
-        """Give it the rows in order."""
+        """Call with the rows in order."""
         starting = [span for span in self._starting.get(number, ()) if span.min_col <= len(cells)]
         self._open = [(span, first) for span, first in self._open if span.max_row >= number]
         self._open += [(span, cells[span.min_col - 1]) for span in starting]

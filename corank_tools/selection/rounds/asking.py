@@ -130,11 +130,11 @@ class Asking:
 
     def run(self, corpus: Corpus) -> list[str]:
         """Write the segments to ask about, and return whom to invite."""
-        job, lots = _Job(corpus), random.Random(self.seed)
+        job, rng = _Job(corpus), random.Random(self.seed)
         if not (segments := job.segments):
             return []
         gains = [round(job.expected_gain(segment), 4) for segment in segments]
-        order = sorted(lots.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
+        order = sorted(rng.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
         order = [position for position in order if segments[position] != _BLANK_SOURCE]
         if any(segment.voices > 0 for segment in segments):
             asked = order[: sum(x >= WORTH for x in gains) if self.budget is None else self.budget]
@@ -151,7 +151,7 @@ class Asking:
         if len(gold) < self.gold:
             corpus.note(f"warning: trusted workers agree on only {len(gold):,} segments for --gold")
         for position in gold:
-            asked.insert(lots.randint(0, len(asked)), position)
+            asked.insert(rng.randint(0, len(asked)), position)
         _write(corpus, asked, gains, set(gold))
         return job.ratings.invited()
 
@@ -169,19 +169,19 @@ def _outlook(gains: list[float], asked: list[int]) -> str:
 
 
 def _write(corpus: Corpus, asked: list[int], gains: list[float], gold: set[int]) -> None:
-    places = {position: place for place, position in enumerate(asked)}
+    ranks = {position: rank for rank, position in enumerate(asked)}
 
     def request(position: int, record: Record) -> tuple[int, Record] | None:
-        if position not in places:
+        if position not in ranks:
             return None
         forget_results(record, "mt-ask")
         candidates = [c for c in candidates_of(as_segment(record)) if "machine_edit" not in c]
         names = (each.get(role) for each in candidates for role in ("translator", "editor"))
         record["answered_by"] = list({name_of(x): x for x in names if name_of(x)}.values())
         record |= {"expected_gain": gains[position]} | ({"gold": True} if position in gold else {})
-        return places[position], record
+        return ranks[position], record
 
     with open_store() as store:
-        for place, record in filter(None, corpus.revisit(request)):
-            store.add(place, record)
+        for rank, record in filter(None, corpus.revisit(request)):
+            store.add(rank, record)
         corpus.write(record for (record,) in store.groups(by_key=True))

@@ -32,9 +32,9 @@ def id_digest(record: Record) -> int:
 
 
 def _subject(record: Record) -> list[str]:
-    """What makes it this segment. Whatever is not stated is empty."""
-    spelt = {key: squeezed(str(record.get(key) or "")) for key in _SUBJECT}
-    return [variety_of(text) if key in _LANGUAGES else text for key, text in spelt.items()]
+    """The normalized fields that identify a segment. A missing field is empty."""
+    texts = {key: squeezed(str(record.get(key) or "")) for key in _SUBJECT}
+    return [variety_of(text) if key in _LANGUAGES else text for key, text in texts.items()]
 
 
 def _texts(record: Record) -> dict[str | None, object]:
@@ -103,7 +103,7 @@ class _Index:
 
 
 class Rounds:
-    """It is told each spooled record's `id_digest`. Those that must be joined are then held."""
+    """Collects each spooled record's `id_digest`, and then joins the records that share one."""
 
     def __init__(self) -> None:
         self._digests = array("Q")
@@ -152,7 +152,7 @@ class Rounds:
         self._joined |= {i: msgspec.json.encode(each.joined()) for i, each in grown.items()}
 
     def at(self, position: int, record: Record) -> Record | None:
-        """What stands in this record's place."""
+        """The record, its joined version, or None if it was joined to an earlier one."""
         if position not in self._joined:
             return record
         line = self._joined[position]
@@ -161,7 +161,7 @@ class Rounds:
 
 @dataclass
 class _Seen(Tally):
-    """A batch's segments. The count of the whole run puts them on disk."""
+    """A batch's segments. The tally of the whole run stores them on disk."""
 
     segments: list[tuple[str, Record]] = field(default_factory=list)
     store: Store | None = None

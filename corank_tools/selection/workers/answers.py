@@ -1,8 +1,10 @@
-"""Each answer in a record, with what is known about how good it is."""
+"""Each answer in a record, with its measures and what makes it suspect."""
 
 from array import array
 from typing import NamedTuple
 
+from corank_tools.checks.faults import context_of
+from corank_tools.checks.rules.copies import copies_source
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import (
@@ -18,16 +20,49 @@ from corank_tools.core.states import is_rejected
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.workers.rating import Work, human_pool, work_in
-from corank_tools.selection.workers.reliability import evidence_in
-from corank_tools.selection.workers.suspicion import (
-    echoes,
-    is_unlike_rivals,
-    replaces,
-    wrong_copies,
-)
+from corank_tools.selection.workers.reliability import Evidence, evidence_in
 from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.ter import Ter
+from corank_tools.text.similarity import STRAY_AGREEMENT, cased_tokens, word_f_scores
 from corank_tools.text.tokenizers import looks_unsegmented, tokenize_any_script
+
+
+def is_outlier(agreement: float | None) -> bool:
+    """An answer with no other to compare it with has no support either."""
+    return agreement is None or agreement < STRAY_AGREEMENT
+
+
+def replaces(original: str, edit: str) -> bool:
+    """Whether an edit shares almost no words with its original."""
+    return bool(word_f_scores(cased_tokens([original, edit]))[0, 1] < 2 * STRAY_AGREEMENT)
+
+
+def wrong_copies(source: str | None, texts: list[str], record: Record | None = None) -> list[bool]:
+    """For each text, whether consensus would give it the fault ``copies-source``."""
+    distinct = list(dict.fromkeys(texts))
+    if not source or not distinct:
+        return [False] * len(texts)
+    languages = {key: (record or {}).get(key) for key in ("source_lang", "target_lang")}
+    context = context_of({"source": source, **languages}, distinct)
+    copies = {distinct[position] for position in copies_source(context)}
+    return [text in copies for text in texts]
+
+
+def echoes(texts: list[str], evidence: Evidence) -> set[int]:
+    """The candidates that several voices gave word for word, and the rest do not resemble."""
+    voices: dict[str, set[int]] = {}
+    for text, voice in zip(texts, evidence.voices):
+        voices.setdefault(text, set()).add(voice)
+    coverage, echoed = array("d", evidence.coverage), set()
+    for position, text in enumerate(texts):
+        if len(voices[text]) > 1:
+            row = coverage[position * len(texts) : (position + 1) * len(texts)]
+            rest = [
+                value for value, voice in zip(row, evidence.voices) if voice not in voices[text]
+            ]
+            if rest and sum(rest) < STRAY_AGREEMENT * len(rest):
+                echoed.add(position)
+    return echoed
 
 
 class Answer(NamedTuple):
@@ -62,8 +97,8 @@ def _as_segment(pair: Record) -> Record:
 
 
 def machine_edits_in(record: Record) -> int:
-    """A model is no worker, so these are only counted."""
-    return sum("machine_edit" in holder for holder in translations_of(record).holders)
+    """A language model's edits are counted, but credited to no worker."""
+    return sum("machine_edit" in item for item in translations_of(record).holders)
 
 
 def answers_in(record: Record) -> tuple[list[Answer], Work]:
@@ -85,30 +120,30 @@ def answers_in(record: Record) -> tuple[list[Answer], Work]:
     agreement = array("d", evidence.agreement) if evidence else None
     copies = wrong_copies(comparer(record)(record.get("source") or ""), pool.texts, record)
     echoed = echoes(pool.texts, evidence) if evidence else set()
-    shared = {place for group in evidence.twins for place in group} if evidence else set()
+    shared = {position for group in evidence.twins for position in group} if evidence else set()
 
-    def judged(answer: Answer, place: int) -> Answer:
-        own = None if agreement is None else agreement[place]
-        is_echoed = place in echoed and not is_unlike_rivals(own)
+    def judged(answer: Answer, position: int) -> Answer:
+        own = None if agreement is None else agreement[position]
+        is_echoed = position in echoed and not is_outlier(own)
         answer = answer._replace(
             agreement=own,
             is_echoed=is_echoed,
-            is_stray=is_echoed or is_unlike_rivals(own),
-            copies_source=copies[place],
-            is_shared=place in shared,
+            is_stray=is_echoed or is_outlier(own),
+            copies_source=copies[position],
+            is_shared=position in shared,
         )
-        before = pool.originals[place]
+        before = pool.originals[position]
         if before is None:
             return answer
         # An editor is not to blame for what the original already was.
         return answer._replace(
             original=pool.texts[before],
-            agreement_gain=None if agreement is None else agreement[place] - agreement[before],
-            is_stray=answer.is_stray and replaces(texts[before], texts[place]),
-            copies_source=copies[place] and not copies[before],
+            agreement_gain=None if agreement is None else agreement[position] - agreement[before],
+            is_stray=answer.is_stray and replaces(texts[before], texts[position]),
+            copies_source=copies[position] and not copies[before],
         )
 
-    places = {index: place for place, index in enumerate(pool.indices)}
+    positions = {index: position for position, index in enumerate(pool.indices)}
     answers = []
     for index, candidate in enumerate(candidates):
         role = "editor" if is_edit(candidate) else "translator"
@@ -118,8 +153,8 @@ def answers_in(record: Record) -> tuple[list[Answer], Work]:
         if not is_usable(candidate["text"]):
             answers.append(Answer(*known, None, is_rejected(candidate)))
             continue
-        place = places[index]
-        words = len(texts[place].split())
-        answer = Answer(*known, pool.texts[place], is_rejected(candidate), words=words)
-        answers.append(judged(answer._replace(**measures[place]), place))
+        position = positions[index]
+        words = len(texts[position].split())
+        answer = Answer(*known, pool.texts[position], is_rejected(candidate), words=words)
+        answers.append(judged(answer._replace(**measures[position]), position))
     return answers, work

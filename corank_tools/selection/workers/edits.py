@@ -78,8 +78,8 @@ class EditLog:
 
     @property
     def _measure(self) -> str:
-        with_references, with_rivals = (len(by.numbers) for by in self._by.values())
-        return "references" if 2 * with_references > with_rivals else "agreement"
+        with_references, with_others = (len(by.numbers) for by in self._by.values())
+        return "references" if 2 * with_references > with_others else "agreement"
 
     def effects(self) -> EditEffects | None:
         editor, aggressiveness, before, gain = (
@@ -90,7 +90,7 @@ class EditLog:
         return EditEffects(self._measure, editor.astype(int), aggressiveness, before, gain)
 
     def examples(self) -> dict[str, list[Answer]]:
-        """Under headings."""
+        """Example edits, by heading."""
         by = self._by[self._measure]
         groups = {"Edits that helped most": by.best, "Edits that hurt most": by.worst}
         ranked = {

@@ -1,7 +1,7 @@
 """How good each worker is, judged by agreement with other workers and never by references.
 
 A *voice* is a translator's part of a segment: their translations and all edits of them. Its
-candidates are not independent, so they share one vote and never corroborate each other.
+candidates are not independent, so they share one vote and do not count as agreeing.
 """
 
 from array import array
@@ -33,7 +33,7 @@ ROUNDS = 2
 DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
 MAX_QUALITY = 100  # and weight; far past any that is learnt, and keeps an edited model finite
 _MAX_LOG_VOTE = 20  # keeps a vote from overflowing, or from vanishing
-_LEAST_SPREAD = 0.01  # where nearly all agree, a trifling lead must not take the whole vote
+_LEAST_SPREAD = 0.01  # where nearly all agree, a tiny lead must not take the whole vote
 
 Quality = Annotated[float, msgspec.Meta(ge=-MAX_QUALITY, le=MAX_QUALITY)]
 
@@ -67,13 +67,13 @@ class WorkerQualities(Stored):
     def voices(self, pool: Pool) -> list[int]:
         """`voices_of`, but an answer that sharers have in common is one voice."""
         voices = voices_of(pool)
-        places = [i for i, name in enumerate(pool.translators) if name in self.sharers]
-        if len({voices[place] for place in places}) < 2:
+        indices = [i for i, name in enumerate(pool.translators) if name in self.sharers]
+        if len({voices[index] for index in indices}) < 2:
             return voices
-        theirs = pool.only(places)
-        likeness = f_score(word_matches(theirs.texts))
-        twins = twins_in(theirs, [voices[i] for i in places], likeness)
-        return merged(voices, [[places[i] for i in group] for group in twins])
+        theirs = pool.only(indices)
+        similarity = f_score(word_matches(theirs.texts))
+        twins = twins_in(theirs, [voices[i] for i in indices], similarity)
+        return merged(voices, [[indices[i] for i in group] for group in twins])
 
     def of(self, pool: Pool) -> tuple[Floats, Floats]:
         """The quality of each candidate's translator and editor. An unknown worker is average."""
@@ -87,7 +87,7 @@ class WorkerQualities(Stored):
 
 
 class Evidence(NamedTuple):
-    """What one segment says of its workers."""
+    """One segment's authors, and the agreement between their texts."""
 
     translators: list[str | None]
     editors: list[str | None]
@@ -108,13 +108,13 @@ def evidence_in(pool: Pool) -> Evidence | None:
     if not any(voices):
         return None
     matches, voice = word_matches(pool.texts), np.array(voices)
-    is_rival = voice[:, None] != voice
-    coverage, likeness = f_score(matches, RECALL_WEIGHT) * is_rival, f_score(matches)
-    with_rivals = likeness * is_rival
+    is_other = voice[:, None] != voice
+    coverage, similarity = f_score(matches, RECALL_WEIGHT) * is_other, f_score(matches)
+    with_others = similarity * is_other
     # Each of the other voices counts once, however many candidates it has.
-    agreement = (with_rivals / np.bincount(voice)[voice]).sum(axis=1) / max(voices)
-    twins = twins_in(pool, voices, likeness)
-    comparisons = comparisons_in(pool, twins, with_rivals.max(axis=1).tolist())
+    agreement = (with_others / np.bincount(voice)[voice]).sum(axis=1) / max(voices)
+    twins = twins_in(pool, voices, similarity)
+    comparisons = comparisons_in(pool, twins, with_others.max(axis=1).tolist())
     roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
     return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes(), twins, comparisons)
 
@@ -156,7 +156,7 @@ class QualityLearner:
         )
         self._editor.extend([editors.setdefault(n, len(editors)) for n in evidence.editors])
         self._voice.extend(evidence.voices)
-        self._original.extend([-1 if place is None else place for place in evidence.originals])
+        self._original.extend([-1 if index is None else index for index in evidence.originals])
         self._is_edit.extend(evidence.is_edit)
 
     def _merged_voices(self, sharers: dict[str, Sharing]) -> tuple[BlockMatrix, Ints]:
@@ -194,9 +194,9 @@ class QualityLearner:
         for _ in range(ROUNDS):
             vote = vote_weights(quality, spread) / _totals(voice)
             agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
-            # To beat good rivals is worth more than to beat bad ones.
+            # Correct for the quality of the other translators in the segment.
             usual = _means(segment[rated], (agreement - quality)[rated])
-            if is_duel.any():  # there, only how well a worker agrees as a rule can tell them apart
+            if is_duel.any():  # two answers agree equally, so compare with all such segments
                 usual[is_duel] = usual[is_duel].mean()
             advantage = agreement[rated] - usual
             effects = shrunk_means(advantage, translator[rated], len(self._translators))
@@ -213,12 +213,12 @@ class QualityLearner:
         first_row, is_edit = np.searchsorted(segment, segment), np.asarray(self._is_edit, bool)
         sharers = self._sharing.estimate()
         coverage, voice = self._merged_voices(sharers)
-        # A translator is judged on unedited work, where the segment has a rival's to compare.
+        # A translator is judged on unedited work, where the segment has another translator's too.
         rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
         rated = rated[_totals(segment[rated]) > 1]
-        # Two answers agree with each other equally, so they would only blur what more have shown.
-        is_telling, who = _totals(segment[rated]) > 2, np.asarray(self._translator)[rated]
-        rated = rated[is_telling | ~np.isin(who, who[is_telling])]
+        # Two answers agree equally, so use such segments only for translators with no others.
+        is_informative, who = _totals(segment[rated]) > 2, np.asarray(self._translator)[rated]
+        rated = rated[is_informative | ~np.isin(who, who[is_informative])]
 
         by_editor = self._editor_effects(first_row)
         of_editors = by_editor.means[np.asarray(self._editor)] * is_edit

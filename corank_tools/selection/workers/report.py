@@ -1,11 +1,29 @@
-"""The rows of worker-report."""
+"""The rows of worker-report: each worker's statistics, rating and flags."""
+
+import math
+import zlib
+from bisect import insort
+from collections import defaultdict
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from operator import itemgetter
 
 import numpy as np
 
 from corank_tools.core.records import Record
 from corank_tools.selection.workers.answers import Answer
-from corank_tools.selection.workers.log import WorkerLog
 from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work
+from corank_tools.selection.workers.sharing import INFORMATIVE_BYTES
+
+MIN_EDITS = 10  # before an editor's habits are judged
+MIN_INCIDENTS = 3
+MIN_INCIDENT_SHARE = 0.05
+HABIT_SHARE = 0.25
+IDLE_TER = 0.03  # one word in about thirty
+MIN_HARM = 0.01
+CERTAINTY = 3  # standard errors; a report may test hundreds of editors
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 400
 
 _Z_95 = 1.96
 _PARTNERS = 3
@@ -13,6 +31,159 @@ _LEAST_PEERS = 3
 _LEAST_ANSWERS = 5
 _FAR = 0.75  # of the usual spread of agreement within a segment
 _LEAST_GAP = 0.03
+
+
+@dataclass(slots=True)
+class Moments:
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def add(self, value: float | None) -> None:
+        if value is not None:
+            self.count += 1
+            self.total += value
+            self.squares += value * value
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.count
+
+    @property
+    def error(self) -> float:
+        return math.sqrt(max(0, self.squares / self.count - self.mean**2) / (self.count - 1))
+
+    def rounded(self, sign: int = 1) -> float | None:
+        return round(sign * self.mean, 6) + 0.0 if self.count else None
+
+
+def example_of(answer: Answer) -> Record:
+    texts = {"source": answer.source, "original": answer.original, "text": answer.text}
+    shown = {key: text[:_EXAMPLE_CHARACTERS] for key, text in texts.items() if text is not None}
+    return {"id": answer.record_id, **shown}
+
+
+def _keep_least(kept: list[tuple[float, Record]], rank: float, answer: Answer) -> None:
+    if len(kept) < _EXAMPLES or rank < kept[-1][0]:
+        insort(kept, (rank, example_of(answer)), key=itemgetter(0))
+        del kept[_EXAMPLES:]
+
+
+@dataclass(slots=True)
+class Incidents:
+    count: int = 0
+    echoed: int = 0
+    examples: list[Record] = field(default_factory=list)
+
+    def add(self, answer: Answer) -> None:
+        self.count += 1
+        self.echoed += answer.is_echoed
+        if len(self.examples) < _EXAMPLES:
+            self.examples.append(example_of(answer))
+
+
+class WorkerLog:
+    def __init__(self, worker: str | int, role: str) -> None:
+        self.worker, self.role = worker, role
+        self.count = self.words = self.rejected = 0
+        self.ter_gold, self.ter_edit = Moments(), Moments()
+        self.ter_delta, self.agreement_loss = Moments(), Moments()
+        self.blank, self.copied, self.untouched = Incidents(), Incidents(), Incidents()
+        self.shared = Incidents()
+        self._samples: list[tuple[float, Record]] = []
+        self._weakest: list[tuple[float, Record]] = []
+        self._worst: list[tuple[float, Record]] = []
+        # For each stray text, the sources it was given for. Only a repeated text is itself kept.
+        self._stray_sources: dict[bytes, set[int]] = defaultdict(set)
+        self._repeats: dict[bytes, Incidents] = defaultdict(Incidents)
+
+    def add(self, answer: Answer) -> None:
+        self.count += 1
+        self.rejected += answer.is_rejected
+        if answer.text is None:
+            self.blank.add(answer)
+            return
+        self.words += answer.words
+        self.ter_gold.add(answer.ter_gold)
+        _keep_least(self._samples, zlib.crc32(f"{self.count} {answer.text}".encode()), answer)
+        if answer.agreement is not None:
+            _keep_least(self._weakest, answer.agreement, answer)
+        if answer.is_shared and len(answer.text.encode()) >= INFORMATIVE_BYTES:
+            self.shared.add(answer)
+        if answer.copies_source:
+            self.copied.add(answer)
+        if answer.is_stray:
+            self._add_stray(answer, answer.text)
+        if answer.ter_edit is not None:
+            self._add_edit(answer)
+
+    def _add_edit(self, answer: Answer) -> None:
+        loss = None if answer.agreement_gain is None else -answer.agreement_gain
+        self.ter_edit.add(answer.ter_edit)
+        self.ter_delta.add(answer.ter_delta)
+        self.agreement_loss.add(loss)
+        if answer.ter_edit == 0:
+            self.untouched.add(answer)
+        harm = (loss if answer.ter_delta is None else answer.ter_delta) or 0
+        if harm > 0:
+            _keep_least(self._worst, -harm, answer)
+
+    def _add_stray(self, answer: Answer, text: str) -> None:
+        key = blake2b(" ".join(text.lower().split()).encode(), digest_size=8).digest()
+        origin = answer.source or answer.original or answer.record_id
+        sources = self._stray_sources[key]
+        source = self.count if origin is None else zlib.crc32(str(origin).encode())
+        if sources and source not in sources:
+            self._repeats[key].add(answer)
+        sources.add(source)
+
+    def samples(self) -> list[Record]:
+        """A few answers, chosen at random."""
+        return [example for _, example in self._samples]
+
+    def weakest(self) -> list[Record]:
+        return [example for _, example in self._weakest]
+
+    def flags(self) -> list[Record]:
+        found: list[Record] = []
+
+        def flag(name: str, evidence: str, examples: list[Record]) -> None:
+            found.append({"flag": name, "evidence": evidence, "examples": examples})
+
+        edits = self.ter_edit
+        if edits.count >= MIN_EDITS and edits.mean + 2 * edits.error < IDLE_TER:
+            untouched = f"left {self.untouched.count} of {edits.count} translations as they were"
+            flag("barely-edits", f"{untouched}; mean TER {edits.mean:.3f}", self.untouched.examples)
+
+        by_references = self.ter_delta.count >= MIN_EDITS
+        harm = self.ter_delta if by_references else self.agreement_loss
+        if harm.count >= MIN_EDITS and harm.mean > max(MIN_HARM, CERTAINTY * harm.error):
+            effect = (
+                "raised TER to the references" if by_references else "lowered agreement with others"
+            )
+            evidence = (
+                f"{harm.count} edits {effect} by {harm.mean:.3f} ± {2 * harm.error:.3f} on average"
+            )
+            flag("makes-worse", evidence, [example for _, example in self._worst])
+
+        for repeats in sorted(self._repeats.values(), key=lambda seen: -seen.count):
+            sources = repeats.count + 1
+            # Two workers who both answer "Thanks" may be right, unless they do so all the time.
+            is_habit = sources >= max(2 * MIN_INCIDENTS, HABIT_SHARE * self.count)
+            if sources - repeats.echoed >= MIN_INCIDENTS or is_habit:
+                evidence = (
+                    f"gave one text, unlike the other answers, for {sources} different sources"
+                )
+                flag("repeats-text", evidence, repeats.examples)
+                break
+
+        for name, what, seen in (
+            ("copies-source", "repeat the source", self.copied),
+            ("leaves-blank", "are blank", self.blank),
+        ):
+            if seen.count >= max(MIN_INCIDENTS, MIN_INCIDENT_SHARE * self.count):
+                flag(name, f"{seen.count} of {self.count} answers {what}", seen.examples)
+        return found
 
 
 class WorkerReport:
@@ -63,7 +234,7 @@ class WorkerReport:
         return self._logs[row["role"], str(row["worker"])].samples()
 
     def _flag_translators(self, rows: list[Record], ratings: Ratings) -> None:
-        """The flags that come of comparing one with the rest."""
+        """Add the flags that compare a translator with the others."""
         sharers, spread = ratings.sharers, ratings.spread
         rated = [row for row in rows if row["quality"] is not None]
         for row in rows:
@@ -78,7 +249,7 @@ class WorkerReport:
                 row["flags"].append(_flag("shares-answers", evidence, log.shared.examples))
         if len(rated) < _LEAST_PEERS:
             return
-        # Of the work, not of the workers, so that many passers-by do not set the standard.
+        # Weighted by answers, so that many occasional workers do not set the standard.
         qualities, counts = ([row[key] for row in rated] for key in ("quality", "count"))
         usual = float(np.quantile(qualities, 0.5, weights=counts, method="inverted_cdf"))
         for row in rated:

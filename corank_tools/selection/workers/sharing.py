@@ -17,7 +17,7 @@ from corank_tools.text.similarity import STRAY_AGREEMENT
 from corank_tools.text.tokenizers import lowercase_words
 
 TWIN_AGREEMENT = 0.85  # a changed word or two does not hide a paste
-TELLING_BYTES = 20  # shorter texts are the same by chance
+INFORMATIVE_BYTES = 20  # shorter texts are the same by chance
 _USUAL_QUANTILE = 0.4  # of the translators' rates: the median, unless half of them share
 _TIMES_USUAL = 4
 _LEAST_SHARE = 0.05  # of a translator's answers
@@ -26,32 +26,32 @@ _LEAST_MATCHES = 3
 _MAX_PAIRED = 8  # a larger group of twins is judged by its members' own rates, not pair by pair
 
 
-def twins_in(pool: Pool, voices: list[int], likeness: Floats) -> list[list[int]]:
-    """Groups of translations that named translators gave as good as word for word."""
+def twins_in(pool: Pool, voices: list[int], similarity: Floats) -> list[list[int]]:
+    """Groups of translations that named translators gave nearly word for word."""
     groups: dict[int, list[int]] = {}
     by_words: dict[tuple[str, ...], int] = {}
     named = [i for i, name in enumerate(pool.translators) if name and not pool.is_edit[i]]
-    are_twins = likeness.take(named, 0).take(named, 1) >= TWIN_AGREEMENT
+    are_twins = similarity.take(named, 0).take(named, 1) >= TWIN_AGREEMENT
     closest = are_twins.argmax(axis=1).tolist() if named else ()
     leader: dict[int, int] = {}
-    for place, earliest in zip(named, closest):
-        words = tuple(lowercase_words(pool.texts[place]).split()) or (pool.texts[place],)
-        leader[place] = by_words.setdefault(words, leader.get(named[earliest], place))
-        groups.setdefault(leader[place], []).append(place)
+    for index, earliest in zip(named, closest):
+        words = tuple(lowercase_words(pool.texts[index]).split()) or (pool.texts[index],)
+        leader[index] = by_words.setdefault(words, leader.get(named[earliest], index))
+        groups.setdefault(leader[index], []).append(index)
     return [group for group in groups.values() if len({voices[i] for i in group}) > 1]
 
 
 def merged(voices: list[int], groups: list[list[int]]) -> list[int]:
     """The voices, numbered anew, with those of each group as one."""
     for group in groups:
-        joined = {voices[place] for place in group}
+        joined = {voices[index] for index in group}
         voices = [min(joined) if voice in joined else voice for voice in voices]
     numbers: dict[int, int] = {}
     return [numbers.setdefault(voice, len(numbers)) for voice in voices]
 
 
 class Comparisons(NamedTuple):
-    """One segment's telling answers: long enough, and not junk that matches nothing anyway."""
+    """One segment's informative answers: long enough, and not outliers."""
 
     translators: list[str]
     rivals: int  # that each was compared with
@@ -59,21 +59,21 @@ class Comparisons(NamedTuple):
 
 
 def comparisons_in(pool: Pool, twins: list[list[int]], nearest: list[float]) -> Comparisons:
-    """`nearest` has each candidate's greatest likeness to one of another voice."""
+    """`nearest` has each candidate's greatest similarity to one of another voice."""
     named = {i: name for i, name in enumerate(pool.translators) if name and not pool.is_edit[i]}
-    telling = {
+    informative = {
         i: name
         for i, name in named.items()
-        if nearest[i] >= STRAY_AGREEMENT and len(pool.texts[i].encode()) >= TELLING_BYTES
+        if nearest[i] >= STRAY_AGREEMENT and len(pool.texts[i].encode()) >= INFORMATIVE_BYTES
     }
-    groups = [sorted({telling[i] for i in group if i in telling}) for group in twins]
+    groups = [sorted({informative[i] for i in group if i in informative}) for group in twins]
     rivals = len(set(named.values())) - 1
-    names = list(dict.fromkeys(telling.values())) if rivals else []
+    names = list(dict.fromkeys(informative.values())) if rivals else []
     return Comparisons(names, rivals, [group for group in groups if len(group) > 1])
 
 
 class Sharing(NamedTuple):
-    """One translator's."""
+    """The evidence that one translator shares answers."""
 
     answers: int
     shared: int
@@ -97,7 +97,7 @@ class SharingLearner:
             self._pairs.update(combinations(group[:_MAX_PAIRED], 2))
 
     def estimate(self) -> dict[str, Sharing]:
-        """Those who share, alone or as one of a pair, whoever their partners are."""
+        """The translators who share too often, with one partner or with many."""
         if not self._pairs:
             return {}
         translator, rivals, twins = map(np.asarray, (self._translator, self._rivals, self._twins))

@@ -1,4 +1,4 @@
-"""Each worker's mean, pulled toward everyone's by as much as the data calls for."""
+"""Each worker's mean, shrunk toward the overall mean by empirical Bayes."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Effects(NamedTuple):
 
 
 def shrunk_means(values: Floats, workers: Ints, size: int, caution: float = 0) -> Effects:
-    """Empirical Bayes in a one-way random-effects model. Worker 0 is nobody, and gets the mean.
+    """Empirical Bayes in a one-way random-effects model. Worker 0 is unnamed, and gets the mean.
 
     Where workers differ no more than their own items do, all get the common mean. `caution` is
     the number of standard errors by which their variance must exceed what chance would give.

@@ -1,6 +1,8 @@
-"""A Mechanical Turk batch as the plain table that it stands for."""
+"""Turn a Mechanical Turk batch or a Qualtrics export into a plain table."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import msgspec
 
@@ -11,6 +13,16 @@ from corank_tools.text.markup import unescaped
 
 _BLANK_ANSWER = "{}"
 
+_HEADER_ROWS = 3
+_IMPORT_ID = re.compile(r"""[\s"]*\{\s*["']+ImportId["']""")
+# What the second row calls a column. Older exports number their columns.
+_LABELS = {
+    ("ResponseId", "Response ID"),
+    ("StartDate", "Start Date"),
+    ("RecordedDate", "Recorded Date"),
+    ("V1", "ResponseID"),
+}
+
 
 def is_batch(header: Sequence[str]) -> bool:
     ids = ("hitid", "assignmentid", "workerid")
@@ -18,7 +30,7 @@ def is_batch(header: Sequence[str]) -> bool:
 
 
 def as_plain_table(table: Table) -> Table:
-    """Inputs were shown as HTML. Answers may be packed in one column of JSON."""
+    """Unescape a Mechanical Turk batch's HTML inputs, and unpack its column of JSON answers."""
     header = table.header.cells
     if not is_batch(header):
         return table
@@ -68,3 +80,23 @@ def _unpacked(cell: str) -> dict[str, str] | None:
         for key, value in form.items()
         if value is not None
     }
+
+
+def extra_header_rows(table: Table) -> list[Row]:
+    """Qualtrics adds the questions' wording and, except in xlsx, ``{"ImportId": ...}`` cells."""
+    rows = list(islice(table.preview(), _HEADER_ROWS))
+    for count, row in enumerate(rows, 1):
+        filled = list(filter(str.strip, row.cells))
+        if filled and all(map(_IMPORT_ID.match, filled)):
+            return rows[:count]
+    return [row for row in rows[:1] if _LABELS.intersection(zip(table.header.cells, row.cells))]
+
+
+def without_rows(table: Table, unwanted: list[Row]) -> Table:
+    """Drop these rows wherever they occur, since exports may be concatenated."""
+    contents = [row.cells for row in unwanted]
+
+    def others(rows: Iterator[Row]) -> Iterator[Row]:
+        return (row for row in rows if row.cells not in contents)
+
+    return table._replace(rows=others(table.rows), preview=lambda: others(table.preview()))
