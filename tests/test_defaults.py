@@ -28,7 +28,7 @@ def states(script, here, kind="xliff", stdin=b""):
 
 
 def test_a_repaired_text_loses_its_scores(here):
-    script = "consensus --explain wrapped-best-translation.jsonl | mt-check --repair"
+    script = "consensus --no-checks --explain wrapped-best-translation.jsonl | mt-check --repair"
     (done,) = records(script, cwd=here)
     assert not re.search("score|because|selected|faults", str(done))
     (pair,) = records(f"{script} | consensus | mt-export preferences", cwd=here)
@@ -282,7 +282,8 @@ def test_any_two_commands_in_either_order_leave_nothing_stale_and_lose_nothing(h
     for second, command in commands.items():
         (both,) = records(command, [alone], here)
         assert "offensive" in both.get("candidates", [both])[0]["faults"]
-        if second == "repair":
-            assert all(derived(fresh)[key] == value for key, value in derived(both).items())
+        if second in ("repair", "select"):  # both take the wrapper off
+            kept = {key: x for key, x in derived(both).items() if key in derived(alone)}
+            assert all(derived(fresh)[key] == value for key, value in kept.items())
         else:
             assert all(derived(both)[key] == value for key, value in derived(alone).items())

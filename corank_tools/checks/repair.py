@@ -1,13 +1,23 @@
 """Repair a text whose translation is there, under a wrapper or in the wrong encoding."""
 
-from corank_tools.checks.faults import write_faults
-from corank_tools.checks.rules.garbled import may_be_mojibake, ungarbled
-from corank_tools.checks.rules.leftovers import may_have_leftovers, without_leftovers
-from corank_tools.checks.rules.wrappers import Task, may_be_wrapped, unwrapped
+from corank_tools.checks.faults import ignored_faults, write_faults
+from corank_tools.checks.rules.garbled import ungarbled
+from corank_tools.checks.rules.leftovers import (
+    may_have_leftovers,
+    unescaped_source,
+    without_leftovers,
+)
+from corank_tools.checks.rules.wrappers import (
+    Task,
+    has_chatter,
+    may_have_chatter,
+    opens_with_quote,
+    unwrapped,
+)
 from corank_tools.core.derived import forget
-from corank_tools.core.records import Record
-from corank_tools.core.translations import Translations
-from corank_tools.text.languages import base_of
+from corank_tools.core.records import Record, is_segment
+from corank_tools.core.translations import Translations, translations_of
+from corank_tools.text.languages import base_of, language_of
 from corank_tools.text.markup import has_markup
 
 _MOST_LAYERS = 30
@@ -17,7 +27,7 @@ def repair_record(record: Record, translations: Translations) -> int:
     """Repair its texts in place, and say how many changed. The first original is the one kept."""
     changed: set[int] = set()
     source = (translations.is_pair and record.get("source")) or ""
-    if source and (fixed := ungarbled(source, record["mt"], record.get("source_lang"))) != source:
+    if source and (fixed := _repair_source(source, record)) != source:
         record.setdefault("unrepaired_source", source)
         record["source"] = fixed
         forget(record, "source")
@@ -31,20 +41,52 @@ def repair_record(record: Record, translations: Translations) -> int:
     for index in changed:
         write_faults(translations.holders[index], [])
     if changed and not translations.is_pair:
-        for item in (record, *record["candidates"]):
-            forget(item, "rival")
+        _forget_rivalry(record)
     return len(changed)
+
+
+def _repair_source(source: str, pair: Record) -> str:
+    plain = unescaped_source(pair, source, pair["mt"])
+    return ungarbled(plain, pair["mt"], language_of(pair.get("source_lang")))
+
+
+def unwrap_candidates(record: Record) -> None:
+    """Repair only the candidates that have a wrapper, so that what is inside can compete.
+
+    They keep their signals, which the user may have paid for and told the selector to use.
+    """
+    for candidate in record["candidates"]:
+        text = candidate["text"]
+        if not (text and may_have_chatter(text) and has_chatter(text, _task_of(record))):
+            continue
+        if "chatter" not in ignored_faults(record) and (inner := repair_text(text, record)) != text:
+            signals = {"signals": candidate["signals"]} if "signals" in candidate else {}
+            forget(candidate, "text")
+            candidate.update(signals, text=inner, unrepaired=candidate.get("unrepaired", text))
+            _forget_rivalry(record)
+
+
+def _forget_rivalry(segment: Record) -> None:
+    for item in (segment, *segment["candidates"]):
+        forget(item, "rival")
+
+
+def _task_of(record: Record) -> Task:
+    rivals = translations_of(record).usable().texts if is_segment(record) else ()
+    languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
+    return Task(record.get("source") or "", *languages, not all(map(opens_with_quote, rivals)))
 
 
 def repair_text(text: str, record: Record) -> str:
     """A text with nothing to repair is returned as it is, and so is any that this has returned."""
-    source = record.get("source") or ""
-    if not (may_be_wrapped(text) or may_be_mojibake(text) or may_have_leftovers(text)):
+    source, language = record.get("source") or "", language_of(record.get("target_lang"))
+    has_sign = opens_with_quote(text) or may_have_chatter(text) or may_have_leftovers(text)
+    if not has_sign and ungarbled(text, source, language) == text:
         return text
-    task = Task(source, base_of(record.get("source_lang")), base_of(record.get("target_lang")))
+    task = _task_of(record)
     fixed, was_wrapped = text, False
     for _ in range(_MOST_LAYERS):
-        decoded = ungarbled(fixed, source, task.target_lang)
+        decoded = ungarbled(fixed, source, language)
         if source and not has_markup(record):  # there, an escape is the format's own
             decoded = without_leftovers(decoded, source)
         inner = unwrapped(decoded, task, was_wrapped)

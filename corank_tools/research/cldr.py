@@ -1,4 +1,4 @@
-"""Write ``text/punctuation.json`` from the CLDR data in ICU. It needs ``pip install PyICU``."""
+"""Write the JSON tables in ``text/`` from ICU's CLDR data. It needs ``pip install PyICU``."""
 
 import json
 from collections import defaultdict
@@ -6,8 +6,10 @@ from collections import defaultdict
 import icu
 
 from corank_tools.text.punctuation import ARABIC, TABLE
+from corank_tools.text.scripts import ALPHABETS
 
 _PUNCTUATION = 3  # ICU's ULOCDATA_ES_PUNCTUATION, which PyICU does not name
+_MOST_LETTERS = 100  # syllabaries and Han have no single-byte code page
 
 
 def _marks(locale: str) -> str:
@@ -15,6 +17,11 @@ def _marks(locale: str) -> str:
     used = set(data.getExemplarSet(0, _PUNCTUATION))
     delimiters = map(data.getDelimiter, range(4))
     return "".join([*delimiters, *(mark for mark in ("«", *ARABIC.values()) if mark in used)])
+
+
+def _alphabet(locale: str) -> str:
+    letters = "".join(icu.LocaleData(locale).getExemplarSet(0, 0)).lower()
+    return "".join(sorted({letter for letter in letters if not letter.isascii()}))
 
 
 def main() -> None:
@@ -25,7 +32,9 @@ def main() -> None:
         own = table[language].setdefault("", _marks(language))
         if (regional := _marks(f"{language}_{region}")) != own:
             table[language][region] = regional
-    TABLE.write_text(json.dumps(table, ensure_ascii=False, sort_keys=True) + "\n", "utf-8")
+    alphabets = {name: own for name in table if len(own := _alphabet(name)) <= _MOST_LETTERS}
+    for path, data in ((TABLE, table), (ALPHABETS, alphabets)):
+        path.write_text(json.dumps(data, ensure_ascii=False, sort_keys=True) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,14 @@ def base_of(code: str | None) -> str | None:
 
 
 @lru_cache(1024)
+def country_of(code: str | None) -> str | None:
+    """Where the language is most likely spoken."""
+    import langcodes
+
+    return langcodes.Language.get(code).maximize().territory if code else None
+
+
+@lru_cache(1024)
 def variety_of(code: str | None) -> str:
     """The same for de and deu_Latn, but not for pt-BR and pt-PT."""
     if (language := language_of(code)) is None:

@@ -82,8 +82,8 @@ def words_for(number: int, language: str | None) -> frozenset[str]:
     return frozenset(word.lower().replace("\xad", "") for word in words)
 
 
-@cache
-def plural_categories(language: str | None) -> frozenset[str]:
-    """Those that everyday whole numbers take."""
+def names_a_month(text: str, language: str | None) -> bool:
+    """A Gregorian month, by its full name. English "may" and "march" are none."""
     locale = _locale(language)
-    return frozenset(map(locale.plural_form, range(200))) if locale else frozenset()
+    months = locale.months["format"]["wide"].values() if locale else ()
+    return any(month in text for month in months)

@@ -1,12 +1,18 @@
-"""Which scripts a language code allows, and whether a text is written in them."""
+"""Which scripts and letters a language code allows, and whether a text is written in them."""
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
+import msgspec
 import regex
 
 from corank_tools.text.languages import Language
 
+# Each language's lowercase letters beyond ASCII, from CLDR. `research.cldr` writes it.
+ALPHABETS = Path(__file__).with_name("alphabets.json")
+# Older keyboards and code pages lack the first of each pair, so people write the second.
+LETTER_VARIANTS = {"ș": "ş", "ț": "ţ", "ک": "ك", "ی": "ي"}
 _LEAST_SHARE = 0.1  # of the letters; names and terms may keep their own script
 _PARTS = {"Hans": "Hani", "Hant": "Hani", "Jpan": "Hani Hira Kana", "Kore": "Hang Hani"}
 _HAN = ("Hans", "Hant")
@@ -41,6 +47,24 @@ def scripts_of(target: Language) -> frozenset[str]:
     locales = (name.split("_") for name in locale_identifiers())
     others = (tags[1] for tags in locales if tags[0] == target.base and len(tags) > 1)
     return frozenset({target.script, *(tag for tag in others if tag.istitle())})
+
+
+@cache
+def alphabets_of(target: Language | None) -> dict[str, frozenset[str]]:
+    """By script, its lowercase letters beyond ASCII. Empty for a language that CLDR lacks."""
+    table = msgspec.json.decode(ALPHABETS.read_bytes(), type=dict[str, str])
+    names = {script: f"{target.base}_{script}" for script in scripts_of(target)} if target else {}
+    return {
+        script: frozenset(table[name]).union(LETTER_VARIANTS.get(x, x) for x in table[name])
+        for script, name in sorted(names.items())
+        if name in table
+    }
+
+
+@cache
+def letters_of(target: Language | None) -> frozenset[str]:
+    """Those of all its alphabets."""
+    return frozenset().union(*alphabets_of(target).values())
 
 
 @cache

@@ -1,7 +1,9 @@
 """mt-check: the right texts that it faults."""
 
+import lzma
 import os
 import random
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -9,6 +11,7 @@ from statistics import fmean
 from people import corpus_at
 from timing import show
 
+import corank_tools as ct
 from corank_tools.research.paper.pipes import pipe, read_corpus
 
 
@@ -35,6 +38,37 @@ def references():
         for name, found in (("alone", lone), ("among candidates", among))
     ]
     show("References with a fault", ["", "count", "of", "%"], rows)
+
+
+def published_pairs():
+    """News by professional translators, and subtitles, by the name of their file."""
+    data = Path(os.environ["DATA"])
+    news = {
+        path.name.split(".")[0]: re.split("\r?\n", lzma.decompress(path.read_bytes()).decode())[:-1]
+        for path in sorted(data.glob("languages/*.txt.xz"))
+    }
+    english = news.pop("eng", [])
+    for code, texts in news.items():
+        job = {"source_lang": "en", "target_lang": code}
+        yield code, [job | {"source": source, "mt": text} for source, text in zip(english, texts)]
+    for path in sorted([*data.glob("african/*.xz"), *data.glob("subtitles/*.xz")]):
+        yield path.name.split(".")[0], read_corpus(path)
+
+
+def languages():
+    rows = []
+    for name, pairs in published_pairs():
+        done = ct.check(pairs, repair=True)
+        faults = Counter(fault for pair in done for fault in pair.get("faults", ()))
+        lost = 100 * fmean("faults" in pair for pair in done)
+        commonest = ", ".join(f"{fault} {count}" for fault, count in faults.most_common(2))
+        rows.append([name, len(done), lost, sum("unrepaired" in x for x in done), commonest])
+        if name == "xed-en-sr":
+            before, after = (
+                sum(bool(re.search("[æèðÆÈÐ]", x["mt"])) for x in own) for own in (pairs, done)
+            )
+            print(f"Serbian lines in the wrong code page: {before}, and {after} after the repair")
+    show("mt-check --repair", ["", "pairs", "% with a fault", "repaired", "commonest"], rows)
 
 
 def spoilt(text, other, rng):
@@ -69,4 +103,5 @@ def duels():
 
 def main():
     references()
+    languages()
     duels()

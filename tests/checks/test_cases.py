@@ -47,9 +47,8 @@ def test_one_word_may_answer_three_spellings():
     assert [faults(record)[0] for record in ct.select_all(cases)] == [None] * 3
 
 
-def test_a_wrapper_loses_and_repair_takes_it_off():
+def test_a_repair_takes_wrappers_off():
     cases = read(CASES / "missed-wrappers.jsonl")
-    assert choices(ct.select_all(cases)) == [2] * len(cases)
     for before, after in zip(cases, ct.check(cases, repair=True)):
         assert faults(after) == [None] * 3
         assert [c.get("unrepaired") for c in after["candidates"]] == [
@@ -61,11 +60,11 @@ def test_a_wrapper_loses_and_repair_takes_it_off():
             assert text.endswith(("cost.", "costs.", "採択した。", "hatten."))
 
 
-def test_reasoning_never_reaches_a_corpus_unannounced():
-    _, messages = warned("consensus all-think.jsonl | mt-export jsonl", cwd=CASES)
+def test_reasoning_never_reaches_a_corpus():
+    (row,) = records("consensus all-think.jsonl | mt-export jsonl", cwd=CASES)
+    assert row["target"] == "Eine Katze."
+    _, messages = warned("consensus --no-checks all-think.jsonl | mt-export jsonl", cwd=CASES)
     assert "chatter" in messages
-    (mended,) = records("mt-check --repair all-think.jsonl", cwd=CASES)
-    assert texts(mended) == ["Eine Katze."] * 2
 
 
 def test_reasoning_in_a_batch_is_taken_off_even_with_no_opening_tag():

@@ -1,7 +1,7 @@
 import pytest
 
 import corank_tools as ct
-from support import CASE_FILES, read, records, segment, winners
+from support import CASE_FILES, ROOT, read, records, segment, winners
 
 SOURCE = "The shop opens at nine and closes late in the evening."
 GOOD = [
@@ -17,12 +17,10 @@ def faults(source, candidates, **fields):
 
 def test_junk_that_two_share_loses():
     selected = records("consensus llm-junk.jsonl placeholder.jsonl", cwd=CASE_FILES)
-    assert [record["selected"]["index"] >= 2 for record in selected] == [True] * 4
-    assert [record["candidates"][0]["faults"][0] for record in selected[1:]] == [
-        "copies-source",
-        "chatter",
-        "placeholders",
-    ]
+    del selected[2]  # its wrappers hold right answers
+    assert [record["selected"]["index"] >= 2 for record in selected] == [True] * 3
+    faults = [record["candidates"][0]["faults"][0] for record in selected[1:]]
+    assert faults == ["copies-source", "placeholders"]
     assert "chatter" in selected[0]["candidates"][0]["faults"]
     unchecked = records("consensus --no-checks llm-junk.jsonl", cwd=CASE_FILES)
     assert winners(unchecked)[0].startswith("I'm sorry")
@@ -35,12 +33,9 @@ def test_junk_that_two_share_loses():
         (SOURCE, "copies-source"),
         ("La tienda abre a las nueve y cierra tarde por la noche.", "wrong-language"),
         ("Магазин открывается в девять и закрывается поздно вечером.", "wrong-language"),
-        (f"{GOOD[0]}\n\nNote: I used the informal word for shop here.", "chatter"),
         ("Der Laden öffnet um neun um neun um neun um neun um neun um neun", "loops"),
         (" ".join(f"Wort{i}" for i in range(12_000)), "too-long"),
-        (f"German: {GOOD[0]}", "chatter"),
-        (f"```\n{GOOD[0]}\n```", "chatter"),
-        (f"{GOOD[0]}<|im_end|>", "chatter"),
+        (f"<think>{GOOD[0]}", "chatter"),
         ("...", "empty"),
         ("\u200b\u200d", "empty"),
     ],
@@ -82,6 +77,24 @@ def test_junk_has_its_fault_and_no_vote(junk, fault):
 )
 def test_what_only_looks_like_junk_passes(source, candidates, language):
     assert faults(source, candidates, target_lang=language)[0] == [None] * len(candidates)
+
+
+@pytest.mark.parametrize("model", [None, "models_v1", "models_v2"])
+def test_a_right_answer_in_a_wrapper_wins_and_is_exported_without_it(model):
+    flags = f"--model {ROOT}/tests/{model}/consensus.json" if model else ""
+    script = "mt-import json wrapped-samples.jsonl --source en --candidates outputs"
+    (row,) = records(f"{script} | consensus {flags} | mt-export chat", cwd=CASE_FILES / "corpus")
+    assert row["messages"][1]["content"] == "Der Laden öffnet um neun Uhr morgens."
+
+
+def test_an_unwrapped_candidate_keeps_its_original_and_its_signals():
+    wrapped = {"text": f"German: {GOOD[0]}", "signals": {"judge": 90}}
+    given = [segment(wrapped, {"text": GOOD[1], "signals": {"judge": 9}}, source=SOURCE)]
+    (done,) = records("consensus", given)
+    assert done["selected"].items() >= (wrapped | {"text": GOOD[0]}).items()
+    assert done["selected"]["unrepaired"] == wrapped["text"]
+    for flags in ("--plain", "--no-checks", "--ignore chatter"):
+        assert records(f"consensus {flags}", given)[0]["candidates"][0]["text"] == wrapped["text"]
 
 
 def test_if_all_fail_the_best_wins_with_no_confidence():

@@ -22,8 +22,6 @@ WRAPPERS = [
     '{"translation": "@"}',
     '```json\n{"source_text": "The shop", "target_language": "de", "translated_text": "@"}\n```',
     '{"de": "@"}',
-    '"@"',
-    "„@“",
     "**@**",
     "Translation: @",
     "**Translation:** @",
@@ -51,7 +49,7 @@ WRAPPERS = [
 ]
 
 
-def mended(text, source=SOURCE, **fields):
+def repaired(text, source=SOURCE, **fields):
     pair = {"source": source, "mt": text, "target_lang": "de", **fields}
     return ct.check([pair], repair=True)[0]
 
@@ -60,8 +58,17 @@ def mended(text, source=SOURCE, **fields):
 @pytest.mark.parametrize("language", ["de", None])
 def test_a_wrapper_comes_off(wrapper, language):
     text = wrapper.replace("@", GOOD)
-    pair = mended(text, target_lang=language)
+    pair = repaired(text, target_lang=language)
     assert (pair["mt"], pair["unrepaired"], pair.get("faults")) == (GOOD, text, None)
+
+
+@pytest.mark.parametrize("marks", ['""', "„“"])
+def test_quotation_marks_come_off_if_they_are_foreign_or_a_rival_lacks_them(marks):
+    quoted = GOOD.join(marks)
+    assert repaired(quoted)["mt"] == (GOOD if marks == '""' else quoted)
+    assert repaired(quoted, target_lang=None)["mt"] == quoted
+    (done,) = ct.check([segment(quoted, GOOD, source=SOURCE)], repair=True)
+    assert done["candidates"][0]["text"] == GOOD
 
 
 def test_a_second_run_changes_nothing_whatever_the_layers():
@@ -70,7 +77,7 @@ def test_a_second_run_changes_nothing_whatever_the_layers():
         text = rng.choice([GOOD, GOOD.encode().decode("latin-1"), "", "Ja"])
         for wrapper in rng.sample(WRAPPERS, 3):
             text = wrapper.replace("@", text)
-        once = mended(text)
+        once = repaired(text)
         assert ct.check([once], repair=True) == [once]
 
 
@@ -95,14 +102,14 @@ def test_a_second_run_changes_nothing_whatever_the_layers():
     ],
 )
 def test_what_is_no_wrapper_stays(source, text):
-    pair = mended(text, source)
+    pair = repaired(text, source)
     assert (pair["source"], pair["mt"], "unrepaired" in pair) == (source, text, False)
 
 
 @pytest.mark.parametrize("page", ["latin-1", "cp1252"])
 @pytest.mark.parametrize("text", [GOOD, "à Paris", "Sí", "It’s here", "œuf", "Œil", "école"])
 def test_mojibake_is_undone(text, page):
-    assert mended(text.encode().decode(page))["mt"] == text
+    assert repaired(text.encode().decode(page))["mt"] == text
 
 
 def test_a_pair_s_source_may_be_the_garbled_one():
@@ -114,12 +121,12 @@ def test_a_pair_s_source_may_be_the_garbled_one():
 
 
 def test_a_message_keeps_its_final_newline():
-    assert mended("```\n%s: fehlt\n```", "%s: missing\n")["mt"] == "%s: fehlt\n"
+    assert repaired("```\n%s: fehlt\n```", "%s: missing\n")["mt"] == "%s: fehlt\n"
 
 
 def test_repairs_are_counted_and_undo_an_earlier_selection(tmp_path):
     given = [segment(f"German: {GOOD}", source=SOURCE, target_lang="de")]
-    (done,), messages = warned("consensus | mt-check --repair --report r", given, tmp_path)
+    (done,), messages = warned("consensus --plain | mt-check --repair --report r", given, tmp_path)
     assert done == given[0] | {"candidates": [{"text": GOOD, "unrepaired": f"German: {GOOD}"}]}
     assert "need consensus again: 1" in messages
     assert "repaired 1 of 1 texts" in messages
@@ -133,6 +140,8 @@ def test_the_sample_needs_no_repair():
 @pytest.mark.corpora
 def test_real_post_edits_need_no_repair_but_of_their_escapes():
     pairs = [pair | {"mt": pair["post_edit"]} for pair in read(real_corpus("wmt12-en-es.jsonl"))]
-    mended = [pair for pair in ct.check(pairs, repair=True) if "unrepaired" in pair]
-    assert [pair["mt"] for pair in mended] == [html.unescape(pair["post_edit"]) for pair in mended]
-    assert len(mended) == 5
+    changed = [pair for pair in ct.check(pairs, repair=True) if "unrepaired" in pair]
+    assert [pair["mt"] for pair in changed] == [
+        html.unescape(pair["post_edit"]) for pair in changed
+    ]
+    assert len(changed) == 5

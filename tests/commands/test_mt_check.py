@@ -36,10 +36,10 @@ def test_the_report_is_the_same_with_any_number_of_jobs(tmp_path):
 def test_candidates_get_the_faults_that_consensus_gives():
     checked, selected = (
         [[c.get("faults") for c in r["candidates"]] for r in records(script, cwd=CASE_FILES)]
-        for script in ("mt-check llm-junk.jsonl", "consensus llm-junk.jsonl")
+        for script in ("mt-check --repair llm-junk.jsonl", "consensus llm-junk.jsonl")
     )
     assert checked == selected
-    assert all(faults[0] for faults in checked)
+    assert [bool(faults[0]) for faults in checked] == [True, True, False]
 
 
 def test_an_earlier_selector_s_winner_gets_its_faults():

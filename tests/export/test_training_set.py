@@ -3,7 +3,7 @@
 import pytest
 
 import corank_tools as ct
-from support import failure, jsonl, read, records, segment
+from support import CASE_FILES, failure, jsonl, read, records, segment
 
 
 def pair(source, mt="x", **fields):
@@ -14,7 +14,12 @@ def pair(source, mt="x", **fields):
     ("one", "other", "are_copies"),
     [
         ("Hello, world!", "hello  world", True),
-        ("STRASSE", "Straße", True),
+        ("STRAẞE", "Straße", True),
+        ("Știu ce faceți.", "Ştiu ce faceţi.", True),
+        ("من یک کتاب دارم.", "من يك كتاب دارم.", True),
+        ("¿Se fue?", "se fue ？", True),
+        ("5 mg", "5 MG", True),
+        ("Έφυγε;", "Έφυγε.", False),
         ("Caf\u00e9", "Cafe\u0301.", True),
         ("你好，世界。", "你好 世界", True),
         ("Ｒｏｏｍ ５", "Room 5", True),
@@ -126,3 +131,8 @@ def test_a_breach_of_the_terms_is_neither_the_best_copy_nor_the_chosen_text():
     assert records("mt-export preferences", [selected]) == []
     del selected["candidates"][0]["state"]
     assert records("mt-export preferences", [selected | terms]) == []
+
+
+@pytest.mark.parametrize(("name", "kept"), [("letter-variants", 3), ("not-copies", 6)])
+def test_variants_of_a_letter_are_copies_but_a_question_or_another_unit_is_not(name, kept):
+    assert len(records(f"mt-dedup {name}.jsonl", cwd=CASE_FILES / "corpus")) == kept

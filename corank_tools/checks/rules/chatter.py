@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from corank_tools.checks.rules.context import ALIKE, CheckContext, size_of
 from corank_tools.checks.rules.refusals import refusals
-from corank_tools.checks.rules.wrappers import BREAK, Task, has_chatter, may_have_chatter
+from corank_tools.checks.rules.wrappers import BREAK, Task, has_chatter
 from corank_tools.text.tokenizers import lowercase_words
 
 _ASIDE_WORDS = 4
@@ -14,11 +14,8 @@ _WHOLE_SHARE = 0.8
 
 def chatter(context: CheckContext) -> Iterator[int]:
     yield from refusals(context)
-    for place, text in enumerate(context.tagged_texts):
-        if may_have_chatter(text) and has_chatter(
-            text, Task(context.tagged_source, *context.stated_languages)
-        ):
-            yield place
+    task = Task(context.tagged_source, *context.stated_languages)
+    yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, task))
     if len(context.texts) > 1 and context.source:
         yield from _asides(context)
 

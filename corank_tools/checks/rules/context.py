@@ -48,7 +48,7 @@ class CheckContext:
         self.words = list(map(str.split, self.spaced))
         self.source_words = lowercase_words(source).split()
         target = self.target = language_of(record.get("target_lang"))
-        stated = self._source_lang = language_of(record.get("source_lang"))
+        stated = self.source_lang = language_of(record.get("source_lang"))
         self.stated_languages = stated.base if stated else None, target.base if target else None
         self._trigrams: dict[int, set[str]] = {}
 
@@ -66,12 +66,12 @@ class CheckContext:
 
     @cached_property
     def source_language(self) -> str | None:
-        return self._source_lang.base if self._source_lang else identify(self.source)
+        return self.source_lang.base if self.source_lang else identify(self.source)
 
     @property
     def is_monolingual(self) -> bool:
         """Whether the records say that the source is in the target's language already."""
-        stated = self._source_lang, self.target
+        stated = self.source_lang, self.target
         return stated[0] is not None and stated[1] is not None and stated[0][:2] == stated[1][:2]
 
     def panel(self, without: Container[int]) -> list[int]:

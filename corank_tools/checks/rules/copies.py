@@ -56,7 +56,7 @@ def copies_source(context: CheckContext) -> Iterator[int]:
                 yield place
 
 
-def _has_grammar(words: list[str], language: str | None) -> bool:
+def has_grammar(words: list[str], language: str | None) -> bool:
     """Whether any is a function word. In a language with no list, any might be."""
     listed = word_list(language, "small")
     longer = [word for word in words if len(word) > 1]
@@ -68,7 +68,7 @@ def _is_command(source: str, words: list[str]) -> bool:
     if not source.isascii() or source[0].isupper() or source[-1] in ".?!":
         return False
     english = word_list("en", "small")
-    if english is None or _has_grammar(source.split(), "en"):
+    if english is None or has_grammar(source.split(), "en"):
         return False
     if _SHELL_SYNTAX.search(source):
         return True
@@ -111,4 +111,4 @@ def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
     if 2 * len(ordinary) >= len(words) and is_long_enough:
         return True
     # A headline has capitals as a product's name has, but it has grammar too.
-    return len(dropped) >= _HEADLINE_WORDS and _has_grammar(words, context.source_language)
+    return len(dropped) >= _HEADLINE_WORDS and has_grammar(words, context.source_language)

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.copies import ordinary_words, translatable_words
+from corank_tools.checks.rules.context import CheckContext, size_of
+from corank_tools.checks.rules.copies import has_grammar, ordinary_words, translatable_words
+from corank_tools.checks.rules.lengths import letters_in
 from corank_tools.text.identification import (
     are_one_standard,
     best_guesses,
@@ -19,6 +20,7 @@ from corank_tools.text.scripts import (
     has_settled_script,
     is_off_script,
     is_other_han,
+    letters_of,
 )
 from corank_tools.text.word_lists import word_list
 
@@ -28,10 +30,13 @@ _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
 _ABROAD_ZIPF = 2.5  # the mean of a text in another language than the list's is below this
 _KNOWN_ZIPF = 3.0
 _FEW_STRANGE, _MOST_STRANGE = 0.15, 0.5  # shares of its words, in the other language
-_SURE_CHARACTERS = 35
+_SURE_CHARACTERS, _SURE_AMONG_KIN = 35, 60
+# CLD2 scores a text in a language that it knows at about 1,000, and a mere guess far lower.
+_TYPICAL_SCORE = 550
+_MOST_UNTRANSLATED = 2 / 3
 _VOUCHERS = 3
-# Most of their words are spelt as in the language that they grew from.
-_CREOLES = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf", "rcf")}
+# The languages that most often stand in for a small one, each with those that are spelt like it.
+_LINGUA_FRANCAS = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf", "rcf"), "ru": ()}
 
 
 def wrong_language(context: CheckContext) -> Iterator[int]:
@@ -55,10 +60,25 @@ def _foreign_texts(context: CheckContext) -> Iterator[int]:
         elif found[place] != target.base or (checks_script and is_off_script(text, target)):
             theirs = set(context.source_words)
             own = [word for word in translatable_words(text) if word not in theirs]
-            if 2 * len(own) > len(context.words[place]) and _is_foreign(
-                context, place, own, target
-            ):
+            if 2 * len(own) > len(context.words[place]):
+                if _is_foreign(context, place, own, target):
+                    yield place
+            elif own and _is_mostly_untranslated(context, place, target):
                 yield place
+
+
+def _is_mostly_untranslated(context: CheckContext, place: int, target: Language) -> bool:
+    """Most of it is the source's own prose, in a script that the target language does not use."""
+    text, source = context.texts[place], set(translatable_words(context.source))
+    words = translatable_words(text)
+    kept = [word for word in ordinary_words(text, words) if word in source]
+    kept = [word for word in kept if len(word) > 1 and is_off_script(word, target)]
+    return (
+        len(kept) > _SURE_WORDS
+        and letters_in(kept) > _MOST_UNTRANSLATED * letters_in(words)
+        and not is_off_script("".join(words), target)
+        and has_grammar(kept, context.source_language)
+    )
 
 
 def _languages(context: CheckContext) -> list[str | None]:
@@ -101,7 +121,9 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
             return asks_for_script(target)
         if not has_settled_script(target) and other not in ("en", context.source_language or "en"):
             return False  # Tatar, for one, has more scripts than any table lists
-        rivals = (context.spaced[rival] for rival in context.panel([place]))
+        rivals = [context.spaced[rival] for rival in context.panel([place])]
+        if other is None and not rivals:
+            return asks_for_script(target) or not text.isascii()
         return other is not None or not all(is_off_script(rival, target) for rival in rivals)
     if other is None and len(ordinary) >= _SENTENCE_WORDS:
         guess, ours = best_guesses(text)[0][0], word_list(target.base)
@@ -121,12 +143,23 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
         return False
     if ours is not None:
         return fmean(ours.zipfs(words)) < _ABROAD_ZIPF
-    if theirs is None:
-        return target.base in identifiable() and not could_be(text, target.base)
-    zipfs = (word_list(other) or theirs).zipfs(ordinary)
-    strange = sum(zipf < _KNOWN_ZIPF for zipf in zipfs) / len(zipfs)
+    return _is_foreign_to_unlisted(text, ordinary, target, other)
+
+
+def _is_foreign_to_unlisted(text: str, ordinary: list[str], target: Language, other: str) -> bool:
+    """For a target language with no word list, which CLD2 often takes for another."""
+    is_typical = best_guesses(text)[0][2] >= _TYPICAL_SCORE
+    if (theirs := word_list(other)) is None:
+        if other == "ja" and target.script in ("Hans", "Hant"):  # Han alone may be either
+            return not is_off_script(text, Language("ja", "Hira", "ja-Hira"))
+        is_sure = is_typical and target.base in identifiable() and size_of(text) >= _SURE_AMONG_KIN
+        return is_sure and not could_be(text, target.base)
+    if (letters_of(target) - letters_of(language_of(other))).intersection(text):
+        return False
+    strange = sum(zipf < _KNOWN_ZIPF for zipf in theirs.zipfs(ordinary)) / len(ordinary)
     if target.base not in identifiable():  # CLD2 takes it for a relative
-        return strange <= _FEW_STRANGE and target.base not in _CREOLES.get(other, ())
+        is_unrelated = other in _LINGUA_FRANCAS and target.base not in _LINGUA_FRANCAS[other]
+        return is_unrelated and strange <= _FEW_STRANGE
     if could_be(text, target.base):  # outside the Latin script, it follows the hint too readily
         return target.script != "Latn" and strange <= 2 * _FEW_STRANGE
-    return strange <= _MOST_STRANGE
+    return strange <= (_MOST_STRANGE if is_typical else _FEW_STRANGE)

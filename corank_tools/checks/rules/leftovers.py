@@ -5,11 +5,16 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.fields import is_program_string
+from corank_tools.core.records import Record
 from corank_tools.formats.plain_text.subwords import MARKS, joined
+from corank_tools.text.markup import has_markup
 
 # Spaces and hyphens that do not show are escaped on purpose.
 _ENTITY = re.compile(r"&(?!nbsp;|shy;|thinsp;|#160;|#8239;|lrm;|rlm;|zwn?j;)(?:amp;)*#?\w+;")
 _HAS_MARKUP = re.compile(r"&#?\w+;|</?[A-Za-z]")
+_ABOUT_ESCAPES = re.compile(r"ampersand|entit[yié]|escap(?:e|ed|ing)\b|\b(?:x?html|xml)\b", re.I)
 _LANGUAGE_TAG = re.compile(
     r"^(?:__[a-z]{2,3}(?:_\w{2,4})?__|>>[a-z]{2,3}(?:_\w{2,4})?<<|[a-z]{3}_[A-Z][a-z]{3}) +"
 )
@@ -23,12 +28,24 @@ def may_have_leftovers(text: str) -> bool:
     return "UNK" in text or bool(_MAY_HAVE_ANY.search(text))
 
 
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda x: html.unescape(re.sub(r"(?:amp;)+(?=#?\w+;)", "", x[0])), text)
+
+
+def unescaped_source(record: Record, source: str, text: str) -> str:
+    """A pair's source without escapes, unless it is markup, a program's string or about them."""
+    if "&" not in source or has_markup(record) or (plain := _unescaped(source)) == source:
+        return source
+    both = f"{plain} {_unescaped(text)}"
+    if "<" in both or _HAS_MARKUP.search(both) or _ABOUT_ESCAPES.search(both):
+        return source
+    return source if is_program_string(CheckContext(record, source, [text])) else plain
+
+
 def without_leftovers(text: str, source: str) -> str:
     """Nothing that the source has too is one."""
     if not _HAS_MARKUP.search(source):
-        text = _ENTITY.sub(
-            lambda found: html.unescape(re.sub("(?:amp;)+(?=#?\\w+;)", "", found[0])), text
-        )
+        text = _unescaped(text)
     if (
         (tag := _LANGUAGE_TAG.match(text))
         and tag[0].strip() not in source

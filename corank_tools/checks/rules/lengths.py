@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 # What one character is worth in Latin letters, where that is not one. They are rough.
 _WORTH = [
     (re.compile(f"[{characters}]"), worth)
@@ -18,8 +20,10 @@ _WORTH = [
     )
 ]
 _FIRST_UNLIKE_LATIN = "\u0590"
-_STOPS = frozenset(".!?…。！？．।॥۔؟։።။។|")
-_CLOSERS = " \n\"'”’“»)]」』）\xa0"
+# Ethiopic's full stop is often typed as two colons, and the danda as a bar.
+_FINAL_STOP = regex.compile(
+    r"""(?r)(?:[\p{Sentence_Terminal}…|]|[:፡]{2})[\s"'\p{Pi}\p{Pf}\p{Pe}]*\Z"""
+)
 # Not the stop of an initial or a short abbreviation.
 _SENTENCE_BREAK = re.compile(
     r"(?:\w{4}\.|\b[a-z]{2,3}\.|[!?।۔؟])[\"'”’»)]*\s+(?![a-z\s])|[。！？](?=\w)"
@@ -34,7 +38,7 @@ def letters_in(words: list[str]) -> float:
 
 
 def ends_a_sentence(text: str) -> bool:
-    return text.rstrip(_CLOSERS)[-1:] in _STOPS
+    return bool(_FINAL_STOP.match(text))
 
 
 def sentences_in(text: str) -> list[str]:

@@ -12,7 +12,8 @@ from corank_tools.checks.rules.context import CheckContext
 from corank_tools.checks.rules.numerals import Numeral, numerals_in
 from corank_tools.checks.rules.placeholders import ADDRESS, without_placeholders
 from corank_tools.text.identification import identify
-from corank_tools.text.locales import words_for
+from corank_tools.text.languages import country_of
+from corank_tools.text.locales import names_a_month, words_for
 from corank_tools.text.tokenizers import lowercase_words
 
 _DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
@@ -26,8 +27,14 @@ _IMPERIAL = re.compile(  # a group for each unit, and the last for all others
     r"|square|折|亩|里|斤|坪)"
 )
 _WORDS_TO_UNIT = 3  # as in "50 or so miles"
-# In these, seven o'clock is hour one.
-_COUNTS_FROM_DAWN = frozenset({"sw", "am", "ti", "om", "so", "lg", "rw"})
+# In the languages of these countries, seven o'clock is hour one.
+_COUNTS_FROM_DAWN = frozenset({"BI", "DJ", "ER", "ET", "KE", "RW", "SO", "SS", "TZ", "UG"})
+# "Half past 9" is "halb 10", and "a quarter to 10" is 9:45.
+_PART_OF_HOUR = re.compile(
+    r"\b(?:hal[fbv]|quart|viertel|kwart|puoli|p[oóů][lł]\b|fél\b|пол[оу])", re.I
+)
+_GREGORIAN_SCRIPTS = frozenset({"Latn", "Cyrl", "Grek"})
+_LAST_DAY, _YEARS = 31, range(1200, 2700)
 _HOURS = re.compile(
     r"[ap]m?|o|h|u|uhr|uur|h?or[ae]s?|h[eo]ures?|hours|hrs|hod\w*|ч\w*|[時时点點시].*"
 )
@@ -139,15 +146,36 @@ def _imperial_unit(numeral: Numeral) -> int | None:
     return next((found.lastindex for found in map(_IMPERIAL.fullmatch, words) if found), None)
 
 
-def _unconverted(ours: list[Numeral], theirs: list[Numeral]) -> list[Numeral]:
-    """Miles that are still miles were not converted."""
+def _is_converted(ours: list[Numeral], theirs: list[Numeral]) -> bool:
+    """Miles that are still miles were not. One unit may govern several numbers, as in a range."""
     kept = {None, *map(_imperial_unit, theirs)} - {_IMPERIAL.groups}
-    return [numeral for numeral in ours if _imperial_unit(numeral) in kept]
+    return any(_imperial_unit(numeral) not in kept for numeral in ours)
 
 
-def _is_six_hours_from(one: Numeral, other: Numeral) -> bool:
+def _hour_gaps(context: CheckContext, text: str) -> set[int]:
+    """By how much another way of telling the time may change the hour."""
+    gaps = {1, 11} if _PART_OF_HOUR.search(f"{context.source} {text}") else set()
+    if not _COUNTS_FROM_DAWN.isdisjoint(map(country_of, context.stated_languages)):
+        gaps.add(6)
+    return gaps
+
+
+def _is_same_time(one: Numeral, other: Numeral, gaps: set[int]) -> bool:
     hours = int(one.parts[0]), int(other.parts[0])
-    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 == 6
+    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 in gaps
+
+
+def _may_change_calendar(context: CheckContext, text: str) -> bool:
+    """Only one side names a Gregorian month, and the other's script has other calendars."""
+    sides = (context.source, context.source_lang), (text, context.target)
+    unnamed = [x for own, x in sides if not names_a_month(own, x.base if x else identify(own))]
+    return (
+        len(unnamed) == 1 and unnamed[0] is not None and unnamed[0].script not in _GREGORIAN_SCRIPTS
+    )
+
+
+def _may_be_date(numeral: Numeral) -> bool:
+    return all(part <= _LAST_DAY or part in _YEARS for part in map(int, numeral.parts))
 
 
 def _has_changed(
@@ -157,9 +185,12 @@ def _has_changed(
     kept = [(bool(each.search(context.source)), bool(each.search(text))) for each in _CURRENCIES]
     if (True, False) in kept and (False, True) in kept:
         return False  # one currency has become another
-    missing, new = _unconverted(missing, new), _unconverted(new, missing)
-    if not _COUNTS_FROM_DAWN.isdisjoint(context.stated_languages):
-        missing = [n for n in missing if not any(_is_six_hours_from(n, other) for other in new)]
+    if _is_converted(missing, new) or _is_converted(new, missing):
+        return False
+    gaps = _hour_gaps(context, text)
+    missing = [n for n in missing if not any(_is_same_time(n, other, gaps) for other in new)]
+    if _may_change_calendar(context, text):
+        missing = [n for n in missing if not _may_be_date(n)]
     return (
         bool(missing and new)
         and not all(_is_spelt_in(n, context.source, context.source_language) for n in new)

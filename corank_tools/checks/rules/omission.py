@@ -7,7 +7,7 @@ from corank_tools.checks.rules.lengths import ends_a_sentence, letters_in, sente
 
 # A terse translation may have half its source's letters, so the more plainly a text is unfinished,
 # the more it may have and still be too short. Each bound is a share, less some letters.
-_IF_CUT_OFF, _IF_SENTENCES_ARE_LOST, _OTHERWISE = (0.55, 2), (0.45, 8), (0.36, 6)
+_IF_CUT_OFF, _IF_SENTENCES_ARE_LOST, _OTHERWISE = (0.55, 4), (0.45, 8), (0.36, 6)
 _SURELY_ENOUGH = 0.75  # of the source's size, which is quicker to measure
 _TIMES_SHORTER_THAN_RIVAL = 1.5
 _NO_FINAL_STOP = ("Thai", "Laoo", "Tibt")

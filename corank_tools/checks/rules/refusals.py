@@ -83,6 +83,8 @@ def _is_unfounded(context: CheckContext, place: int, opening: str, is_outvoted: 
         return not (fits and denies) or bool(phrases.REGRET.search(opening) and not regrets)
     if not _declines_request(opening):
         return is_outvoted and not (fits or regrets or denies)
+    if fits and _declines_request(source):
+        return False
     if not fits or is_outvoted:
         return not (regrets and fits)
     # Finding no regret in the source means much only in a language whose words for it are listed.

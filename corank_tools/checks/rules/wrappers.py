@@ -15,6 +15,7 @@ from corank_tools.checks.rules.context import size_of
 from corank_tools.checks.rules.lengths import ends_a_sentence, sentences_in
 from corank_tools.text.identification import identify
 from corank_tools.text.locales import language_names, name_of_language
+from corank_tools.text.punctuation import conventions_of
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad|reflection)"
 _END_OF_THOUGHT = re.compile(
@@ -56,6 +57,7 @@ class Task(NamedTuple):
     source: str
     source_lang: str | None = None
     target_lang: str | None = None
+    has_plain_rival: bool = False  # another candidate is not in quotation marks
 
 
 def _after_reasoning(text: str, task: Task) -> str | None:
@@ -148,8 +150,8 @@ def _is_heading(head: str, rest: str, task: Task) -> bool:
     is_presenting = phrases.PRESENTING.search(head)
     if _is_new_talk_of_translating(head, task):
         is_label = len(head.split()) <= _LABEL_WORDS and size_of(head) <= _LABEL_SIZE
-        names_one = not language_names("en").isdisjoint(head.split())
-        return bool(is_presenting) or ((is_label or names_one) and _is_labelling(head, rest, task))
+        is_reply = _ASSENT.match(head) or not language_names("en").isdisjoint(head.split())
+        return bool(is_presenting or ((is_label or is_reply) and _is_labelling(head, rest, task)))
     if not task.source:
         return False
     if phrases.ANSWER_LABEL.fullmatch(head):
@@ -256,19 +258,26 @@ def may_have_chatter(text: str) -> bool:
     )
 
 
-def may_be_wrapped(text: str) -> bool:
-    return text.lstrip()[:1] in _OPENERS or may_have_chatter(text)
+def opens_with_quote(text: str) -> bool:
+    return text.lstrip()[:1] in _OPENERS
 
 
 def has_chatter(text: str, task: Task) -> bool:
     """Quotes are not chatter: people add them too, so they are no ground for a veto."""
+    if not may_have_chatter(text):
+        return False
     is_scaffolded = any(mark not in task.source for mark in SCAFFOLDING.findall(text))
     return is_scaffolded or _inside(text, task, _CHATTER) is not None
 
 
 def _may_be_quoted_on_purpose(text: str, task: Task) -> bool:
-    """Translators set a name or a field in their language's own marks."""
-    return text.lstrip()[:1] not in "\"'*" and not ends_a_sentence(task.source)
+    """Translators quote a name or a field, and a sentence from within a longer quotation."""
+    bare = text.strip()
+    if bare[:1] not in _QUOTES:
+        return False
+    if bare[0] not in "\"'":
+        return not (task.has_plain_rival and ends_a_sentence(task.source))
+    return not task.has_plain_rival and '""' in conventions_of(task.target_lang).quotes
 
 
 def unwrapped(text: str, task: Task, was_wrapped: bool = False) -> str | None:

@@ -47,6 +47,11 @@ class ConsensusModel(SavedModel):
             if ESTIMATE in name and name.partition(ESTIMATE)[2] not in self.estimates:
                 raise ValueError(f"it has a weight for {name!r}, which is not among its estimates")
 
+    @property
+    def unwraps(self) -> bool:
+        """Unless the user turned the checks off. Version 1 merely predates them."""
+        return self.checks or not self.caseless_confidence
+
     @classmethod
     def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
         return _VERSION_1 | fields

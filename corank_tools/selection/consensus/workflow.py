@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
+from corank_tools.checks.repair import unwrap_candidates
 from corank_tools.checks.terms.fields import mark_lapses, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, UsageError, at_most_one
@@ -111,7 +112,11 @@ class Consensus:
 
     def _pool(self, record: Record) -> Pool:
         ignore(record, self.ignore)
-        return self.view(as_segment(record))
+        segment = as_segment(record)
+        if not (self.plain or self.no_checks) and (self.model is None or self.model.unwraps):
+            candidates_of(segment)
+            unwrap_candidates(segment)
+        return self.view(segment)
 
     def _mark_terms(self, corpus: Corpus, record: Record) -> None:
         if self.glossary is not None:
