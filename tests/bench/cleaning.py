@@ -1,5 +1,6 @@
 """mt-check: the right texts that it faults."""
 
+import json
 import lzma
 import os
 import random
@@ -52,7 +53,8 @@ def published_pairs():
         job = {"source_lang": "en", "target_lang": code}
         yield code, [job | {"source": source, "mt": text} for source, text in zip(english, texts)]
     for path in sorted([*data.glob("african/*.xz"), *data.glob("subtitles/*.xz")]):
-        yield path.name.split(".")[0], read_corpus(path)
+        lines = lzma.decompress(path.read_bytes()).splitlines()
+        yield path.name.split(".")[0], list(map(json.loads, lines))
 
 
 def languages():
