@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.states import is_unfinished
+from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.rouge import share
@@ -45,7 +45,7 @@ def edit_of(pair: Record) -> Edit | None:
     texts = [pair.get("source") or "", pair.get("mt"), pair.get("post_edit")]
     if not all(type(text) is str for text in texts) or not all(map(is_usable, texts[1:])):
         return None
-    if is_unfinished(pair):
+    if was_not_edited(pair):
         return None
     plain = comparer(pair)
     source, mt, post_edit = (lowercase_tokens(plain(within_limit(str(text)))) for text in texts)

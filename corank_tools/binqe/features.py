@@ -12,10 +12,10 @@ from corank_tools.core.limits import MAX_TER_WORK, check_work
 from corank_tools.core.records import (
     Record,
     check_shared_fields,
-    is_from_scratch,
     pair_texts,
     references_of,
 )
+from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.text.languages import base_of
@@ -92,7 +92,9 @@ def pair_features(record: Record, language: str | None, strip_tags: bool = False
 
 
 def note_from_scratch(corpus: Corpus, count: int, fate: str) -> None:
-    corpus.warn_if_any(count, f"rows with no MT, translated from scratch, are {fate}")
+    corpus.warn_if_any(
+        count, f"rows that were translated from scratch, rejected or not read are {fate}"
+    )
 
 
 def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = False) -> None:
@@ -100,7 +102,7 @@ def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = Fal
 
     def add(record: Record) -> Record:
         check_shared_fields(record)
-        if is_from_scratch(record):
+        if was_not_edited(record):
             record.pop("features", None)
             corpus.tally(_Counts).from_scratch += 1
             return record

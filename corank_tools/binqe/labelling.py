@@ -17,10 +17,10 @@ from corank_tools.core.records import (
     Record,
     check_shared_fields,
     field,
-    is_from_scratch,
     number_field,
     numbers_in,
 )
+from corank_tools.core.states import was_not_edited
 
 BUILTIN_MODEL = Path(__file__).with_name("builtin.json")
 SAMPLE_ROWS = 3_000
@@ -59,7 +59,7 @@ def post_edit_vector(record: Record) -> list[float]:
 
 def example_of(record: Record) -> Example | None:
     """One reference stands for all of a row's, which keeps the two classes the same size."""
-    if is_from_scratch(record):
+    if was_not_edited(record):
         return None
     post_edit, references = post_edit_vector(record), field(record, "features.references", [])
     if type(references) is not list:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record, name_of, references_of, selection_of
@@ -13,14 +14,10 @@ from corank_tools.selection.pool import Pool, pool_of
 
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
 
-_SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph"})
-_CANDIDATE_ONLY = frozenset(
-    {"id", "text", "edit_of", "translator", "editor", "signals", "faults", "because"}
-)
-
-
+_SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph", "check_digest"})
+_CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor", "because"})
 # On a pair these would be taken for its mt's.
-_ABOUT_THE_EDIT = ("relatedness", "pair_score", "missing_terms", "forbidden_used", "unrepaired")
+_ABOUT_THE_EDIT = frozenset({"faults", "unrepaired", *derived_from("source", "terms")}) - {"score"}
 
 
 @dataclass
@@ -84,7 +81,8 @@ def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:
         pair["id"] = f"{record['id']}/{name_of(candidate.get('id')) or pool.indices[edit]}"
         pair["segment_id"] = record["id"]
     pair |= {key: value for key, value in record.items() if key not in _SEGMENT_ONLY}
-    pair |= {k: v for k, v in candidate.items() if k not in _CANDIDATE_ONLY and k not in pair}
+    own = candidate.keys() - _CANDIDATE_ONLY - _ABOUT_THE_EDIT - pair.keys()
+    pair |= {key: value for key, value in candidate.items() if key in own}
     pair |= {"mt": pool.texts[original], "post_edit": pool.texts[edit]}
 
     translator = pool.translators[edit]
@@ -104,6 +102,4 @@ def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:
             and (author is None or author != translator)
         )
         pair["rewrites"] = list(islice(independent, MAX_REWRITES))
-    for stale in _ABOUT_THE_EDIT:
-        pair.pop(stale, None)
     return pair

@@ -1,73 +1,176 @@
-"""The post-edits that came back from an audit, and the rows of the job that they belong to."""
+"""What came back from an audit, and the rows of the job that it belongs to."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from typing import Literal, NamedTuple, get_args
 
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
-from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record, check_shared_fields, is_usable, name_of, text_field
-from corank_tools.core.states import is_unfinished
+from corank_tools.core.normalization import digest_of, squeezed
+from corank_tools.core.records import Record, check_shared_fields, name_of, text_field
+from corank_tools.core.states import (
+    APPROVED,
+    REJECTED,
+    has_draft_state,
+    has_finished_state,
+    has_post_edit,
+    is_confirmed,
+    is_rejected,
+    review_of,
+    set_review,
+)
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import has_markup, tag_remover
 
-_COPIED = ("post_edit", "editor", "state", "seconds", "target_codes")
-_COMPARED = ("id", "file", "source", "target_lang", "markup")
+_COPIED = ("post_edit", "editor", "state", "review", "seconds", "target_codes")
+_COMPARED = ("id", "file", "doc", "line", "source", "mt", "target_lang", "markup")
+
+# Where a row came back twice, the first of these counts. "unchanged" is a post-edit that equals the
+# mt, in a table or in JSONL. Those have no state, so some other row must show an editor.
+Action = Literal["rejected", "changed", "confirmed", "unchanged", "unconfirmed", "missing"]
 
 
-def _key(pair: Record) -> str:
+class Reply(NamedTuple):
+    """What the editors did to one row."""
+
+    action: Action = "missing"
+    hter: float | None = None  # of the edit that changed most; None if nobody read the row
+    edit: Record | None = None  # the post-edit's fields, where there is just one to copy
+
+
+def _words(pair: Record, text: object) -> str | None:
+    return squeezed(tag_remover(pair)(text)) if type(text) is str else None
+
+
+def _versions(pair: Record, *fields: str) -> set[str | None]:
+    return {_words(pair, pair[name]) for name in fields if name in pair}
+
+
+def copy_key(pair: Record) -> int:
+    """Equal for the rows of a job that have one source and one text."""
+    texts = _words(pair, pair.get("source")), _words(pair, pair.get("mt"))
+    return digest_of(repr((*texts, base_of(pair.get("target_lang")))))
+
+
+def _short_id(pair: Record) -> str | None:
     """An imported id starts with its file's name, which changes on the way to the editor."""
     name = name_of(pair.get("id"))
-    return (
-        squeezed(pair.get("source")) if name is None else name.removeprefix(f"{pair.get('file')}:")
-    )
+    return name and name.removeprefix(f"{pair.get('file')}:")
 
 
-def _read(pair: Record) -> Record | None:
+def _read(pair: Record) -> Record:
     check_shared_fields(pair)
     if "machine_edit" in pair:
         raise RecordError("machine_edit: a model's edit is no audit; have people edit these rows")
-    if pair.get("post_edit") is None or is_unfinished(pair):
-        return None
-    is_read = is_usable(text_field(pair, "post_edit"))
-    return {key: pair[key] for key in (*_COPIED, *_COMPARED) if key in pair} if is_read else None
+    if pair.get("post_edit") is not None:
+        text_field(pair, "post_edit")
+    edit = {key: pair[key] for key in (*_COPIED, *_COMPARED) if key in pair}
+    if "audit_pool" in pair:  # a routed record with a post-edit added, and not a job's unit
+        edit.pop("line", None)
+        if not (is_confirmed(edit) or is_rejected(edit)):
+            edit.pop("review", None)
+    return edit
 
 
-def _fits(edit: Record, pair: Record) -> bool:
-    sources = pair.get("source"), pair.get("unrepaired_source")
-    own = {squeezed(tag_remover(pair)(text)) for text in sources if type(text) is str}
-    languages = {base_of(each.get("target_lang")) for each in (edit, pair)} - {None}
-    is_same = edit.get("source") is None or squeezed(tag_remover(edit)(edit["source"])) in own
-    return is_same and len(languages) < 2
+def _action(edit: Record, pair: Record) -> Action:
+    if is_rejected(edit):
+        return "rejected"
+    if not has_post_edit(edit):
+        return "unconfirmed"
+    is_changed = _words(edit, edit["post_edit"]) not in _versions(pair, "mt", "unrepaired")
+    texts = {"mt": pair.get("mt") if is_changed else edit["post_edit"]}
+    if review_of(edit | texts) != APPROVED:
+        return "unconfirmed"
+    if is_changed:
+        return "changed"
+    if is_confirmed(edit) or (has_finished_state(edit) and edit["state"] != pair.get("state")):
+        return "confirmed"
+    # A job's unit comes back with a target whether or not anybody opened it.
+    return "unconfirmed" if "line" in edit else "unchanged"
 
 
 class Returned:
     def __init__(self, edited: Corpus) -> None:
-        self._edits: dict[str, list[Record]] = defaultdict(list)
+        self._by_id: dict[str | None, list[Record]] = defaultdict(list)
+        self._by_source: dict[str | None, list[Record]] = defaultdict(list)
+        self.rows = 0
         edited.gather(_read, self._add)
 
-    def _add(self, edit: Record | None) -> None:
-        if edit is not None:
-            self._edits[_key(edit)].append(edit)
+    def _add(self, edit: Record) -> None:
+        self.rows += 1
+        if (name := _short_id(edit)) is not None:
+            self._by_id[name].append(edit)
+        if edit.get("source") is not None:
+            self._by_source[_words(edit, edit["source"])].append(edit)
 
-    def _edits_of(self, pair: Record) -> list[Record]:
-        found = [edit for edit in self._edits.get(_key(pair), ()) if _fits(edit, pair)]
-        return [edit for edit in found if edit.get("id") == pair.get("id")] or found
+    def _edits_of(self, pair: Record, files: Collection[object]) -> list[Record]:
+        """By the row's id or, where either side has none, by its source."""
+        sources, texts = (
+            _versions(pair, "source", "unrepaired_source"),
+            _versions(pair, "mt", "unrepaired"),
+        )
 
-    def hter(self, pair: Record) -> float | None:
-        """Of the edit that changed most. None if nobody has read the row."""
+        def fits(edit: Record) -> bool:
+            languages = {base_of(each.get("target_lang")) for each in (edit, pair)} - {None}
+            is_same = edit.get("source") is None or _words(edit, edit["source"]) in sources
+            return is_same and len(languages) < 2
+
+        def may_be_own(edit: Record) -> bool:
+            """Another of the job's files may have the same id and source."""
+            if edit.get("file") != pair.get("file") and str(edit.get("file")) in files:
+                return False
+            if "doc" in edit and edit["doc"] == pair.get("doc"):
+                return True
+            return edit.get("mt") is None or _words(edit, edit["mt"]) in texts
+
+        name, short = name_of(pair.get("id")), _short_id(pair)
+        named = [x for key in dict.fromkeys((name, short)) for x in self._by_id.get(key, ())]
+        if exact := [edit for edit in named if name_of(edit["id"]) == name and fits(edit)]:
+            return exact
+        if renamed := [edit for edit in named if fits(edit) and may_be_own(edit)]:
+            return renamed
+        alike = (edit for source in sources for edit in self._by_source.get(source, ()))
+        return [x for x in alike if None in (name, _short_id(x)) and fits(x) and may_be_own(x)]
+
+    def reply_to(self, pair: Record, files: Collection[object] = ()) -> Reply:
+        """`files` are the names of the job's own files."""
+        actions = [(_action(edit, pair), edit) for edit in self._edits_of(pair, files)]
+        if not actions:
+            return Reply()
+        action = min((action for action, _ in actions), key=get_args(Action).index)
+        if action in ("rejected", "unconfirmed"):
+            return Reply(action, 1.0 if action == "rejected" else None)
+        edits = [edit for own, edit in actions if own != "unconfirmed"]
         texts = {key: pair.get(key) for key in ("mt", "markup")}
-        edits = (edit_of(texts | {"post_edit": each["post_edit"]}) for each in self._edits_of(pair))
-        return max((edit.hter for edit in edits if edit is not None), default=None)
+        found = (edit_of(texts | {"post_edit": each["post_edit"]}) for each in edits)
+        hter = max((each.hter for each in found if each is not None), default=None)
+        is_alone = len({each["post_edit"] for each in edits}) == 1
+        if not is_alone or has_markup(edits[0]) != has_markup(pair):
+            return Reply(action, hter)
+        return Reply(action, hter, {key: edits[0][key] for key in _COPIED if key in edits[0]})
 
-    def attach(self, pair: Record) -> None:
-        """So that an export has the editor's text, and not the MT that they corrected."""
-        edits = self._edits_of(pair)
-        is_alike = len(edits) == 1 and has_markup(edits[0]) == has_markup(pair)
-        if is_alike and (pair.get("post_edit") is None or "machine_edit" in pair):
-            if pair.pop("machine_edit", None) is not None:
-                pair.pop("editor", None)
-                forget(pair, "post_edit")
-            pair.pop("state", None)
-            pair |= {key: edits[0][key] for key in _COPIED if key in edits[0]}
+
+def attach(pair: Record, reply: Reply) -> None:
+    """So that an export has what the editor did, and not the MT that they corrected or refused."""
+    if reply.action == "rejected":
+        pair["review"] = REJECTED
+    elif reply.edit is None:
+        if reply.action == "changed" and not has_post_edit(pair):
+            hold_back(pair)
+    elif not has_post_edit(pair) or "machine_edit" in pair:
+        if pair.pop("machine_edit", None) is not None:
+            pair.pop("editor", None)
+            forget(pair, "post_edit")
+        pair.pop("state", None)
+        pair.pop("review", None)
+        pair |= reply.edit
+        set_review(pair, APPROVED)
+
+
+def hold_back(pair: Record) -> None:
+    """Keep a text that an editor has corrected elsewhere out of every corpus."""
+    pair["route"] = "edit"
+    if not has_draft_state(pair):
+        pair["state"] = "needs-review"

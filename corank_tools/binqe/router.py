@@ -1,9 +1,10 @@
 """Give each pair of a job its route: before its audit, after it, or on the user's word."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,12 +13,14 @@ from msgspec.structs import asdict
 from corank_tools.binqe import audit, routing_report
 from corank_tools.binqe.languages import is_among
 from corank_tools.binqe.prediction import Predicted, Predictor
-from corank_tools.binqe.returned import Returned
+from corank_tools.binqe.returned import Returned, attach, copy_key, hold_back
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.routing_report import JobLog
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, number_field
+from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, Review, has_post_edit, review_of
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.formats.delivery import Route
 
 _DRAW_AGAIN = "give the records that the first run wrote, all of them and unchanged"
@@ -32,14 +35,17 @@ class Pool(msgspec.Struct, frozen=True):
     accept_hter: float
 
 
-class Row(NamedTuple):
+class JobRow(NamedTuple):
     predicted: Predicted
     is_foreign: bool
-    is_fit: bool  # nothing but its risk stands against it
-    pool: Pool | None  # this and the rest are from the first run, and from its audit
-    rank: int
-    is_drawn: bool
-    hter: float | None
+    is_eligible: bool  # nothing but its risk stands against it
+    review: Review  # of its target, as it came in
+    has_post_edit: bool
+    copy_key: int
+    file: str
+    pool: Pool | None = None  # this and the rest are from the first run
+    rank: int = 0
+    is_drawn: bool = False
 
     @property
     def merit(self) -> float:
@@ -54,39 +60,63 @@ class Router:
     predictor: Predictor
     routing: Routing
 
+    IS_AUDITED: ClassVar[bool] = True
+
     def __post_init__(self) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[JobRow] = []
         by_judge = self.routing.accepts_by_judge and not self.routing.plain.accepted_share
         self.log = JobLog(self.predictor.outcomes, by_judge)
 
-    def row_of(self, pair: Record, predicted: Predicted) -> Row:
+    def row_of(self, pair: Record, predicted: Predicted) -> JobRow:
         """This may run in another process."""
         is_foreign = not is_among(pair, self.predictor.languages)
-        verdict = Verdicts(pair).if_accepted(predicted.faults or [], not isinstance(self, Vouched))
-        is_fit = verdict.status == "finished" and not (is_foreign or predicted.is_refused)
-        return Row(predicted, is_foreign, is_fit, None, 0, False, None)
+        as_accepted = pair | {"route": "accept"}
+        if self.IS_AUDITED:
+            as_accepted["audit_result"] = {}
+        found = verdict(as_accepted, "mt", faults=predicted.faults or [])
+        is_eligible = found.status == "finished" and not (is_foreign or predicted.is_refused)
+        review = review_of(pair | {"route": None})  # an earlier run's route is replaced
+        about = has_post_edit(pair), copy_key(pair), str(pair.get("file") or "")
+        return JobRow(predicted, is_foreign, is_eligible, review, *about)
 
-    def add(self, row: Row) -> None:
+    def add(self, row: JobRow) -> None:
         self.rows.append(row)
-        if not row.is_foreign:
+        if not row.is_foreign and not self.is_settled(row):
             self.log.add(row.predicted.plain_score, row.predicted.judged_score)
 
-    def decide(self) -> Iterator[str]:
+    def is_settled(self, row: JobRow) -> bool:
+        """Whether its text is a person's, or was accepted earlier. Neither is raw MT."""
+        return row.review in (APPROVED, ACCEPTED) and not row.has_post_edit
+
+    def decide(self, corpus: Corpus) -> Iterator[str]:
         """Once every row has been added. It gives lines for the user."""
+        self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
         if foreign := sum(row.is_foreign for row in self.rows):
             learnt = " or ".join(
                 "-".join(code or "any" for code in each) for each in self.predictor.languages
             )
             yield f"warning: rows not accepted, as the model learnt only {learnt}: {foreign:,}"
+        if settled := sum(map(self.is_settled, self.rows)):
+            yield f"rows that were finished or accepted already, and stay as they are: {settled:,}"
+
+    def is_open(self, row: JobRow) -> bool:
+        """Whether it is raw MT that may be accepted."""
+        return row.is_eligible and not self.is_settled(row) and row.copy_key not in self._rejected
 
     def write(self, position: int, pair: Record) -> None:
         route = self.unproven_route(row := self.rows[position])
-        pair["route"] = "edit" if route == "accept" and not self.is_accepted(row) else route
+        if self.is_settled(row):
+            route = "accept" if row.review == ACCEPTED and row.is_eligible else "edit"
+        elif route == "accept" and not self.is_accepted(row):
+            route = "edit"
+        pair["route"] = route
+        if row.copy_key in self._rejected and row.review != APPROVED:
+            pair |= {"review": REJECTED, "route": "edit" if route == "accept" else route}
 
-    def is_accepted(self, row: Row) -> bool:
+    def is_accepted(self, row: JobRow) -> bool:
         return False
 
-    def unproven_route(self, row: Row) -> Route:
+    def unproven_route(self, row: JobRow) -> Route:
         """As the training rows have it."""
         found = row.predicted
         if row.is_foreign:
@@ -104,11 +134,13 @@ class Router:
 class Vouched(Router):
     """--no-audit: the job and its editors are like the training rows'."""
 
-    def decide(self) -> Iterator[str]:
+    IS_AUDITED = False
+
+    def decide(self, corpus: Corpus) -> Iterator[str]:
         yield from routing_report.offers(
             self.predictor.outcomes, self.routing, self.predictor.checks
         )
-        yield from super().decide()
+        yield from super().decide(corpus)
         distance, self._is_shifted = self.log.distance()
         if self._is_shifted:
             yield (
@@ -116,8 +148,8 @@ class Vouched(Router):
                 f"training rows' (distance {distance:.2f}); leave out --no-audit"
             )
 
-    def is_accepted(self, row: Row) -> bool:
-        return row.is_fit and not self._is_shifted
+    def is_accepted(self, row: JobRow) -> bool:
+        return self.is_open(row) and not self._is_shifted
 
 
 @dataclass
@@ -127,21 +159,24 @@ class Drawing(Router):
     size: int
     seed: int
 
-    def decide(self) -> Iterator[str]:
-        yield from super().decide()
+    def decide(self, corpus: Corpus) -> Iterator[str]:
+        yield from super().decide(corpus)
         risk, rows = self.routing.risk, self.rows
-        fit = [
+        open_rows = [
             i
             for i, row in enumerate(rows)
-            if row.is_fit and self.unproven_route(row) != "retranslate"
+            if self.is_open(row) and self.unproven_route(row) != "retranslate"
         ]
-        fit.sort(key=lambda i: -rows[i].merit)
+        # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
+        if not all(row.review == APPROVED for row in rows):
+            open_rows = [i for i in open_rows if rows[i].review != APPROVED]
+        open_rows.sort(key=lambda i: -rows[i].merit)
         outcomes = sorted(
             (o for o in self.predictor.outcomes if not o.is_junk), key=lambda o: -o.score
         )
         usual = np.array([outcome.score for outcome in outcomes])
         is_bad = np.array([outcome.hter > self.routing.accept_hter for outcome in outcomes], bool)
-        pool = fit[: audit.pool_size(len(fit), self.size, is_bad, risk)]
+        pool = open_rows[: audit.pool_size(len(open_rows), self.size, is_bad, risk)]
         ranks = audit.draw(len(pool), self.size, self.seed)
         self._ranks, self._drawn = dict(zip(pool, count())), set(ranks.tolist())
         scores = np.array([rows[i].merit for i in pool])
@@ -169,7 +204,7 @@ class Audited(Router):
     returned: Returned
     stated: dict[str, float]
 
-    def row_of(self, pair: Record, predicted: Predicted) -> Row:
+    def row_of(self, pair: Record, predicted: Predicted) -> JobRow:
         row = super().row_of(pair, predicted)
         if pair.get("audit_pool") is None:
             return row
@@ -180,12 +215,10 @@ class Audited(Router):
             )
         except msgspec.ValidationError as error:
             raise RecordError(f"audit_pool: {error}") from None
-        is_drawn = pair.get("audit") is True
-        hter = self.returned.hter(pair) if is_drawn else None
-        return row._replace(pool=pool, rank=rank, is_drawn=is_drawn, hter=hter)
+        return row._replace(pool=pool, rank=rank, is_drawn=pair.get("audit") is True)
 
-    def decide(self) -> Iterator[str]:
-        yield from super().decide()
+    def decide(self, corpus: Corpus) -> Iterator[str]:
+        yield from super().decide(corpus)
         pooled = sorted((row for row in self.rows if row.pool), key=lambda row: row.rank)
         drawn = [row for row in pooled if row.is_drawn]
         if not pooled or (pool := pooled[0].pool) is None:
@@ -195,28 +228,43 @@ class Audited(Router):
             raise InputError(
                 f"--audited: the audit was not drawn from just these rows; {_DRAW_AGAIN}"
             )
+        files = {row.file for row in self.rows}
+        self._replies = list(corpus.revisit(lambda _, pair: self.returned.reply_to(pair, files)))
+        replied = list(zip(self.rows, self._replies))
+        self._rejected |= {row.copy_key for row, reply in replied if reply.action == "rejected"}
+        self._corrected = {row.copy_key for row, reply in replied if reply.action == "changed"}
+        replies = {row.rank: reply for row, reply in replied if row.is_drawn}
+        actions = Counter(reply.action for reply in replies.values())
+        if not actions.keys() & {"rejected", "changed", "confirmed"}:
+            raise InputError(f"--audited: {routing_report.no_editor(actions, self.returned.rows)}")
+
         limits = {"risk": pool.risk, "accept_hter": pool.accept_hter} | self.stated
-        is_bad = np.array([row.hter is None or row.hter > limits["accept_hter"] for row in drawn])
+        # A row that a person had finished before the draw is no sample of the MT.
+        hters = [None if self.is_settled(row) else replies[row.rank].hter for row in drawn]
+        is_bad = np.array([hter is None or hter > limits["accept_hter"] for hter in hters])
         ranks = np.array([row.rank for row in drawn])
         self._cut = audit.proven_cut(ranks, is_bad, pool.rows, limits["risk"])
-        unread = sum(row.hter is None for row in drawn)
-        counts = {
-            "drawn": len(drawn),
-            "unread": unread,
-            "needed_editing": int(is_bad.sum()) - unread,
-        }
-        self._result = limits | counts
-        yield from routing_report.outcome(self._result, self._cut > 0)
+        unread = hters.count(None)
+        counts = {"drawn": len(drawn), "unread": unread}
+        self._result = limits | counts | {"needed_editing": int(is_bad.sum()) - unread}
+        yield from routing_report.outcome(self._result, actions, self._cut > 0)
 
     def write(self, position: int, pair: Record) -> None:
         super().write(position, pair)
-        if (row := self.rows[position]).pool is not None:
-            is_freed = row.rank < self._cut and row.is_fit and not row.is_drawn
+        row, reply = self.rows[position], self._replies[position]
+        if row.pool is not None:
+            is_freed = row.rank < self._cut and self.is_open(row) and not row.is_drawn
             pair["route"] = "accept" if is_freed else "edit"
             pair["audit_pool"] = {"rank": row.rank, **asdict(row.pool)}
-            pair |= {"audit": True} if row.is_drawn else {}
-            pair |= {"audit_result": self._result} if is_freed or row.is_drawn else {}
-        self.returned.attach(pair)
+            if row.is_drawn:
+                pair["audit"] = True
+            if row.is_drawn and reply.hter is not None and not self.is_settled(row):
+                pair["audit_hter"] = reply.hter
+            if is_freed or row.is_drawn:
+                pair["audit_result"] = self._result
+        attach(pair, reply)
+        if row.copy_key in self._corrected and review_of(pair) not in (APPROVED, REJECTED):
+            hold_back(pair)
 
     def report(self) -> Record:
         limits = {key: self._result[key] for key in ("risk", "accept_hter")}

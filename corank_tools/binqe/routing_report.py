@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import get_args
 
 from corank_tools.binqe.edit_history import edit_of
+from corank_tools.binqe.returned import Action
 from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.core.records import Record
 from corank_tools.core.stream.tally import Tally
@@ -132,14 +133,36 @@ def prospects(drawn: int, expected: int) -> Iterator[str]:
         )
 
 
-def outcome(result: Record, is_proven: bool) -> Iterator[str]:
+def _unread(actions: Counter[Action]) -> str:
+    causes: dict[Action, str] = {
+        "missing": "have no returned row with their id and source",
+        "unconfirmed": "were neither changed nor confirmed",
+    }
+    return ", ".join(f"{actions[key]:,} {words}" for key, words in causes.items() if actions[key])
+
+
+def no_editor(actions: Counter[Action], returned: int) -> str:
+    """Why an audit with these actions proves nothing."""
+    if not returned:
+        cause = "no edited row came back"
+    elif actions["unchanged"]:
+        cause = 'every post-edit equals its mt; if people did read them, set review to "approved"'
+    else:
+        cause = _unread(actions) or "none was drawn"
+    return f"no audit row shows an editor's work: {cause}"
+
+
+def outcome(result: Record, actions: Counter[Action], is_proven: bool) -> Iterator[str]:
     """Lines that say what an audit showed."""
     yield (
         f"of {result['drawn']:,} audit rows, {result['needed_editing']:,} needed more editing "
         f"than HTER {result['accept_hter']:g}"
     )
     if result["unread"]:
-        yield f"warning: audit rows that came back unread, which count as bad: {result['unread']:,}"
+        yield (
+            f"warning: audit rows that came back unread, which count as bad: {result['unread']:,} "
+            f"({_unread(actions) or 'they were finished before the draw'})"
+        )
     if not is_proven:
         risk = _percent(result["risk"])
         yield f"warning: nothing is accepted, since the audit cannot support a risk of {risk}"

@@ -25,11 +25,6 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
-# All that the checks and HTER read. The rest of a record need not wait in the sample.
-_KEPT_FIELDS = (
-    *("source", "mt", "post_edit", "source_lang", "target_lang", "markup"),
-    *("label", "faults", "state", "machine_edit", "ignored_faults"),
-)
 
 
 class TrainingRow(NamedTuple):
@@ -73,7 +68,7 @@ class TrainingRows:
     def measure(self, record: Record) -> TrainingRow:
         check_shared_fields(record)
         label = label_of(record) if self._target is None else number_field(record, self._target)
-        pair = {key: record[key] for key in _KEPT_FIELDS if key in record}
+        pair = {key: x for key, x in record.items() if key != "features"}  # which is bulky
         group = _group_of(record)
         if self._field is not None:
             numbers = named_numbers(record, self._field, None)

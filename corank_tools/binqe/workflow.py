@@ -24,9 +24,10 @@ from corank_tools.binqe.rows import TrainingRow, TrainingRows
 from corank_tools.checks.faults import write_faults
 from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, UsageError, at_most_one
-from corank_tools.core.records import Record, is_from_scratch, label_of
+from corank_tools.core.records import Record, label_of
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.signals import JUDGE
+from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.stream.tally import Tally
@@ -65,7 +66,7 @@ def label_pairs(
     at_most_one(threshold=threshold, model=model, save_model=save_model)
 
     def add_label(record: Record) -> Record:
-        if is_from_scratch(record):
+        if was_not_edited(record):
             corpus.tally(_Counts).from_scratch += 1
             return {key: x for key, x in record.items() if key not in ("label", "label_score")}
         record["label"], record["label_score"] = labeller(record)
@@ -120,7 +121,7 @@ def learn_predictor(
     reader, sample = TrainingRows(features, target), Reservoir[TrainingRow](SAMPLE_ROWS, seed)
 
     def measure(record: Record) -> TrainingRow | None:
-        if is_from_scratch(record):
+        if was_not_edited(record):
             labelled.tally(_Counts).from_scratch += 1
             return None
         return reader.measure(record)
@@ -248,7 +249,7 @@ def _route_pairs(corpus: Corpus, router: Router, predict: Callable[[Record], Pre
     corpus.gather(lambda pair: router.row_of(pair, predict(pair)), router.add, spool=True)
     if not corpus.passed:
         return Router.report(router) | RouteCounts().report()
-    for line in router.decide():
+    for line in router.decide(corpus):
         corpus.note(line)
     report = router.report()
 
@@ -291,7 +292,7 @@ def predict_pairs(
     if router is None:
         corpus.transform(predicted)
     routes = {} if router is None else _route_pairs(corpus, router, predict)
-    corpus.passed = corpus.tally(_Counts).rows  # a second pass has counted them again
+    corpus.passed = corpus.tally(_Counts).rows  # the later passes have counted them again
     corpus.warn_if_common(
         corpus.tally(_Counts).unused_signals,
         "signals are ignored: the training rows had none",

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
+from zlib import crc32
 
+import msgspec
+
+from corank_tools import __version__
 from corank_tools.checks.rules import (
     chatter,
     copies,
@@ -44,6 +48,14 @@ _WEBLATE_NAMES = {
     "check-glossary": TERMS,
     "accelerator": "placeholders",
 }
+# All that the rules read of a record, besides its translations and their faults.
+CHECKED_FIELDS = (
+    *("source", "source_lang", "target_lang", "markup", "ignored_faults", "faults"),
+    *("flags", "protected", "plural", "msgid", "resname", "file", "doc", "line"),
+)
+# The faults that one side shows by itself. A refusal or a short text may be what a writer meant.
+_MONOLINGUAL = frozenset({"wrong-language", "loops", "garbled", "too-long", "empty"})
+_encode = msgspec.json.Encoder(enc_hook=repr, order="deterministic").encode
 
 Faults = dict[int, list[str]]  # by the place of each text that has any
 Outliers = dict[int, str]  # the digests of the texts that are unlike all their rivals, by place
@@ -97,6 +109,31 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
     )
 
 
+def check_source(record: Record) -> list[str]:
+    """The faults of a source that has no translation."""
+    text, ignored = record["source"] or "", sorted(ignored_faults(record))
+    pair = {"mt": text, "target_lang": record.get("source_lang"), "ignored_faults": ignored}
+    found = check_texts(pair, [text], with_outliers=False).faults.get(0, [])
+    return [fault for fault in found if fault in _MONOLINGUAL]
+
+
+def mark_checked(record: Record) -> None:
+    """Record that every translation has been checked, and has just the faults that it shows."""
+    record["check_digest"] = _digest(record)
+
+
+def is_checked(record: Record) -> bool:
+    """False once anything that the checks read has changed, or the release that ran them."""
+    return "check_digest" in record and record["check_digest"] == _digest(record)
+
+
+def _digest(record: Record) -> str:
+    texts = record.get("mt")
+    if is_segment(record):
+        texts = [(each["text"], each.get("faults")) for each in record["candidates"]]
+    return f"{crc32(_encode((__version__, texts, *map(record.get, CHECKED_FIELDS)))):08x}"
+
+
 def _as_checked(text: str) -> str:
     """Mojibake keeps its form, since a soft hyphen in it stands for a byte."""
     return text if "\xad" in text and garbled.is_garbled(text) else canonical(text)
@@ -114,6 +151,11 @@ def context_of(record: Record, distinct: list[str]) -> CheckContext:
 def faults_of(item: Record) -> list[str]:
     """As marked on a candidate or a pair. A user's own field of that name need not be a list."""
     return strings_in(item.get("faults"))
+
+
+def own_faults(item: Record) -> list[str]:
+    """The faults that the user gave it, such as "pii"."""
+    return [fault for fault in faults_of(item) if fault not in NAMES]
 
 
 def _marked_by_others(record: Record) -> dict[str, list[str]]:

@@ -1,12 +1,22 @@
 """Whether a text is finished, needs review or is junk, and why. Nothing else decides that."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
-from corank_tools.checks.faults import TERMS, check_texts, faults_of, ignored_faults
+from corank_tools.checks.faults import (
+    TERMS,
+    check_source,
+    check_texts,
+    faults_of,
+    ignored_faults,
+    is_checked,
+    own_faults,
+)
 from corank_tools.checks.rules.garbled import is_garbled
 from corank_tools.checks.terms.fields import Lapses, lapses_in, terms_of
 from corank_tools.core.constraints import max_length_of, overrun
+from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
     as_number,
@@ -17,164 +27,257 @@ from corank_tools.core.records import (
     strings_in,
     text_field,
 )
-from corank_tools.core.states import FINISHED_STATES, is_doubted, is_rejected, is_unfinished
-from corank_tools.core.translations import translations_of, winner_in
+from corank_tools.core.states import (
+    ACCEPTED,
+    APPROVED,
+    FUZZY,
+    REJECTED,
+    UNREVIEWED,
+    Review,
+    has_draft_state,
+    is_unfinished,
+    review_of,
+    review_of_mt,
+)
+from corank_tools.core.translations import is_monolingual, translations_of, winner_in
+from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover
 
 Status = Literal["finished", "needs review", "junk"]
+# Why a text needs review. `checks.reasons` has the words for each.
+Code = Literal[
+    "missing-term",
+    "forbidden-term",
+    "max-length",
+    "lacks-tags",
+    "possible-fault",
+    "rejected",
+    "fuzzy",
+    "draft",
+    "machine-edit",
+    "unreviewed",
+    "no-confidence",
+    "low-confidence",
+]
 REVIEW_BELOW = 0.33  # two of three that agree have more confidence, and a lone winner less
-# A person may have had a reason for these, so in a post-edit they only ask for review.
+UNFINISHED = "unfinished"
+
+_VIOLATIONS = frozenset({"missing-term", "forbidden-term", "max-length", "lacks-tags"})
+_CONSTRAINTS = frozenset(
+    {"terms", "forbidden_terms", *Lapses._fields, "max_length", "flags", "lacks_tags"}
+)
+# A person may have had a reason for these faults, so in a post-edit they are only warnings.
 _MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long", "garbled"})
-FAULTS, MAYBE_FAULTS = "faults: ", "may have faults: "
-UNPROVEN, AS_IT_CAME = "raw MT whose risk is not proven", "its own file has it as"
+
+
+class Reason(NamedTuple):
+    """A warning. `detail` is the term, state, fault or model that it is about."""
+
+    code: Code
+    detail: str = ""
 
 
 class Verdict(NamedTuple):
+    """A fault makes a text junk, and a warning asks for review."""
+
+    text: str
+    review: Review
     faults: list[str]
-    doubts: list[str]  # why it needs review
-    is_unfinished: bool = False  # its own file says so, which keeps it out of a corpus too
+    warnings: list[Reason]
 
     @property
     def status(self) -> Status:
-        return "junk" if self.faults else "needs review" if self.doubts else "finished"
+        return "junk" if self.faults else "needs review" if self.warnings else "finished"
+
+    def has(self, code: Code) -> bool:
+        return any(each.code == code for each in self.warnings)
 
     @property
-    def reasons(self) -> list[str]:
-        return [FAULTS + ", ".join(self.faults)] * bool(self.faults) + self.doubts
+    def violations(self) -> list[Reason]:
+        """The warnings about the glossary, the length limit and the tags."""
+        return [each for each in self.warnings if each.code in _VIOLATIONS]
 
-
-class Verdicts:
-    """On the texts of one record. It runs the checks itself, unless a command plainly has."""
-
-    def __init__(
-        self, record: Record, review_below: float = REVIEW_BELOW, runs_checks: bool = True
-    ) -> None:
-        self._record, self._review_below = record, review_below
-        is_from_consensus = field(record, "selected.confidence", None) is not None
-        self._runs_checks = runs_checks and (not is_from_consensus or "unchecked" in record)
-
-    def on_target(self) -> Verdict:
-        """A segment's winner, or a pair's post-edit, or else its mt."""
-        record = self._record
-        if not is_segment(record) and "selected" not in record:
-            return self.on_mt() if record.get("post_edit") is None else self.on_post_edit()
-        selected = selection_of(record)
-        winner = winner_in(record) or {}
-        marked = faults_of(selected) or faults_of(winner)
-        verdict = self.on_candidate(winner | selected | {"faults": marked})
-        if selected["text"] is not None:
-            verdict.doubts.extend(self._doubts_of_choice(selected))
-        return verdict
-
-    def on_candidate(self, candidate: Record) -> Verdict:
-        if not is_usable(text := candidate["text"]):
-            return Verdict(["empty"], [])
-        doubts = [*self.breaches(text, candidate), *_origin(candidate), *_machine_edit(candidate)]
-        return Verdict(self.faults_in(candidate), doubts, is_unfinished(candidate))
-
-    def faults_in(self, candidate: Record) -> list[str]:
-        if not is_usable(text := candidate.get("text")):
-            return ["empty"]
-        if (faults := faults_of(candidate)) or not self._runs_checks:
-            return faults
-        found = self._candidates_faults.get(str(text))
-        return self._faults_alone(str(text)) if found is None else found
-
-    def on_mt(self) -> Verdict:
-        record, text = self._record, self._record.get("mt") or ""
-        is_checked = record.keys() >= {"pair_score", "relatedness"} or not self._runs_checks
-        faults = faults_of(record) or ([] if is_checked else self._faults_alone(text))
-        if record.get("route") == "accept":
-            return self.if_accepted(faults, "audit_result" in record)
-        doubts = [*self.breaches(text, record), *_origin(record), UNPROVEN]
-        return Verdict(faults, doubts, is_unfinished(record))
-
-    def if_accepted(self, faults: list[str], is_audited: bool) -> Verdict:
-        """On an mt whose risk is proven. That it is unreviewed is then no matter.
-
-        A fuzzy guess is not the engine's, so only the job's own audit can speak for it.
-        """
-        record = self._record
-        doubts = self.breaches(record.get("mt") or "", record)
-        if is_rejected(record) or (is_doubted(record) and not is_audited):
-            return Verdict(faults, doubts + _origin(record), True)
-        return Verdict(faults, doubts)
-
-    def on_post_edit(self) -> Verdict:
-        record, text = self._record, text_field(self._record, "post_edit")
-        marked = record if text == record.get("mt", text) else {}
-        faults = faults_of(marked) or self._faults_alone(text)
-        doubts = [*self.breaches(text, marked), *_origin(record), *_machine_edit(record)]
-        is_chosen = not faults_of(marked) and "machine_edit" not in record
-        is_mojibake = "garbled" in faults and any(
-            map(is_garbled, (text, record.get("source") or ""))
-        )
-        if faults and is_chosen and _MAY_BE_MEANT.issuperset(faults) and not is_mojibake:
-            faults, doubts = [], [MAYBE_FAULTS + ", ".join(faults), *doubts]
-        # The file's state was about the draft, and not about what a model has made of it since.
-        return Verdict(faults, doubts, is_unfinished(record) and "machine_edit" not in record)
-
-    def on_text(self, text: str) -> Verdict:
-        """One in a field of the user's own, of whose making nothing is known."""
-        return Verdict(self._faults_alone(text), [*self.breaches(text, {}), UNPROVEN])
-
-    @cached_property
-    def _candidates_faults(self) -> dict[str, list[str]]:
-        if not is_segment(self._record):
-            return {}
-        texts = translations_of(self._record).usable().texts
-        found = check_texts(self._record, texts, with_outliers=False).faults
-        return {text: found.get(place, []) for place, text in enumerate(texts)}
-
-    def _faults_alone(self, text: str) -> list[str]:
-        return check_texts(self._record, [text], with_outliers=False).faults.get(0, [])
-
-    def breaches(self, text: str, holder: Record) -> list[str]:
-        """Of the glossary and the length limit, whether or not a command has marked them."""
-        waived, limit = ignored_faults(self._record), max_length_of(self._record)
-        found = [] if TERMS in waived else self._lapses(text, holder)
-        if limit is not None:
-            found += filter(None, [overrun(tag_remover(self._record)(text), limit)])
-        return found
-
-    def _lapses(self, text: str, holder: Record) -> list[str]:
-        if any(terms := terms_of(self._record)):
-            (lapses,) = lapses_in(self._record, terms, [text])
-        else:
-            lapses = Lapses(*(strings_in(holder.get(name)) for name in Lapses._fields))
-        wanted = {term: " or ".join(texts) for term, texts in terms.required.items()}
-        return [
-            *(
-                f"lacks the term for {term}" + f": {wanted.get(term)}" * (term in wanted)
-                for term in lapses.missing_terms
-            ),
-            *(f"uses the forbidden term {term}" for term in lapses.forbidden_used),
-        ]
-
-    def _doubts_of_choice(self, selected: Record) -> list[str]:
-        if self._record.get("route") == "accept" or self._is_only_finished_text(selected):
+    @property
+    def problems(self) -> list[str | Reason]:
+        """What fails a build. No program shows a fuzzy text, so that has none."""
+        if self.has("fuzzy"):
             return []
-        if selected.get("confidence") is None:
-            return ["its selector gives no confidence"]
-        is_sure = as_number(selected["confidence"], "confidence") >= self._review_below
-        return [] if is_sure else ["too few rivals agree"]
+        possible = [each.detail for each in self.warnings if each.code == "possible-fault"]
+        return [*self.faults, *possible, *self.violations]
 
-    def _is_only_finished_text(self, selected: Record) -> bool:
-        """Drafts have no vote, so it could get no support from them."""
-        if str(selected.get("state")) not in FINISHED_STATES or not is_segment(self._record):
-            return False
-        unfinished = list(map(is_unfinished, translations_of(self._record).usable().holders))
-        return any(unfinished) and unfinished.count(False) == 1
+    def exclusions(self, with_drafts: bool = False) -> tuple[str, ...]:
+        """What keeps the text out of a corpus: its faults, or else `UNFINISHED`."""
+        if self.faults:
+            return tuple(self.faults)
+        for code, _ in self.warnings:
+            if code in ("rejected", "fuzzy") or (code == "draft" and not with_drafts):
+                return (UNFINISHED,)
+        return ()
+
+    @property
+    def is_exported(self) -> bool:
+        return not self.exclusions()
 
 
-def _origin(item: Record) -> list[str]:
-    return [f"{AS_IT_CAME} {item['state']}"] if is_unfinished(item) else []
+def verdict(
+    record: Record,
+    text: str | Record | None = None,
+    review_below: float = REVIEW_BELOW,
+    faults: list[str] | None = None,
+) -> Verdict:
+    """The verdict on one of a record's texts: a candidate, a field such as "mt", or the target.
+
+    The target is a segment's winner, or a pair's post-edit, or else its mt. The checks are run
+    unless the record's digest shows that they were, or the caller has them as `faults`.
+    """
+    if isinstance(text, dict):
+        known = None if faults is None else {text["text"]: faults}
+        return _on_candidate(record, text, lambda: known or _unmarked_faults(record))
+    if text is None:
+        if is_segment(record) or "selected" in record:
+            return _on_winner(record, review_below)
+        text = "mt" if record.get("post_edit") is None else "post_edit"
+    if text == "mt":
+        return _on_mt(record, faults)
+    return _on_post_edit(record) if text == "post_edit" else _on_field(record, text)
 
 
-def _machine_edit(item: Record) -> list[str]:
-    if "machine_edit" not in item:
+def verdicts(record: Record, candidates: Iterable[Record]) -> Iterator[Verdict]:
+    """`verdict` on several candidates, for which the checks run at most once."""
+    unmarked = cache(lambda: _unmarked_faults(record))
+    return (_on_candidate(record, each, unmarked) for each in candidates)
+
+
+def _unmarked_faults(record: Record) -> dict[str, list[str]]:
+    """By text, what the checks find in a segment beyond the faults that it is marked with."""
+    texts = translations_of(record).usable().texts if is_segment(record) else []
+    found = {} if is_checked(record) else check_texts(record, texts, with_outliers=False).faults
+    return {text: found.get(index, []) for index, text in enumerate(texts)}
+
+
+def _faults_alone(record: Record, text: str) -> list[str]:
+    return check_texts(record, [text], with_outliers=False).faults.get(0, [])
+
+
+def _on_candidate(
+    record: Record, candidate: Record, unmarked: Callable[[], dict[str, list[str]]]
+) -> Verdict:
+    review, text = review_of(candidate), candidate.get("text")
+    if text is None or not is_usable(text):
+        return Verdict(text or "", review, ["empty"], [])
+    faults = faults_of(candidate) or own_faults(record) or unmarked().get(text)
+    warnings = [*_violations(record, text, candidate), *_origin(candidate, review)]
+    return Verdict(
+        text, review, _faults_alone(record, text) if faults is None else faults, warnings
+    )
+
+
+def _on_winner(record: Record, review_below: float) -> Verdict:
+    selected, winner = selection_of(record), winner_in(record) or {}
+    faults = faults_of(selected) or faults_of(winner)
+    found = verdict(record, winner | selected | {"faults": faults, "route": record.get("route")})
+    if selected["text"] is None or record.get("route") == "accept":
+        return found
+    if found.review == APPROVED and _is_alone_among_drafts(record):
+        return found
+    if selected.get("confidence") is None:
+        found.warnings.append(Reason("no-confidence"))
+    elif as_number(selected["confidence"], "confidence") < review_below:
+        found.warnings.append(Reason("low-confidence"))
+    return found
+
+
+def _is_alone_among_drafts(record: Record) -> bool:
+    """Drafts have no vote, so the only finished candidate can get no confidence from them."""
+    items = translations_of(record).usable().holders if is_segment(record) else []
+    unfinished = list(map(is_unfinished, items))
+    return any(unfinished) and unfinished.count(False) == 1
+
+
+def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
+    text, review = record.get("mt") or "", review_of_mt(record)
+    if faults is None:
+        faults = faults_of(record) or ([] if is_checked(record) else _faults_alone(record, text))
+    origin = _origin if record.get("post_edit") is None else _file_state
+    warnings = [*_violations(record, text, record), *origin(record, review)]
+    if review == UNREVIEWED:
+        warnings.append(Reason("unreviewed"))
+    return Verdict(text, review, faults, warnings)
+
+
+def _on_post_edit(record: Record) -> Verdict:
+    text, review = text_field(record, "post_edit"), review_of(record)
+    item = record if text == record.get("mt", text) else {}  # a pair's marks are its mt's
+    is_by_model = "machine_edit" in record
+    # A model was not told why the user ruled the pair out, so its edit does not lift that.
+    marked = faults_of(item) or (own_faults(record) if is_by_model else [])
+    faults = marked or _faults_alone(record, text)
+    warnings = [*_violations(record, text, item), *_origin(record, review)]
+    if review == UNREVIEWED and not is_by_model:
+        warnings.append(Reason("unreviewed"))
+    if faults and not marked and not is_by_model and _may_be_meant(record, text, faults):
+        faults, warnings = [], [*(Reason("possible-fault", x) for x in faults), *warnings]
+    return Verdict(text, review, faults, warnings)
+
+
+def _may_be_meant(record: Record, text: str, faults: list[str]) -> bool:
+    """A person may type an escape, but nobody types mojibake."""
+    source = record.get("source") or ""
+    sides = (text, source, "target_lang"), (source, text, "source_lang")
+    if "garbled" in faults and any(
+        is_garbled(one, other, language_of(record.get(code))) for one, other, code in sides
+    ):
+        return False
+    return _MAY_BE_MEANT.issuperset(faults)
+
+
+def _on_field(record: Record, path: str) -> Verdict:
+    """Nothing is known of who wrote a monolingual source, or a text in the user's own field."""
+    if (text := field(record, path) or "") and type(text) is not str:
+        raise RecordError(f"{path}: expected a string")
+    if path == "source" and is_monolingual(record):
+        faults = faults_of(record) or ([] if is_checked(record) else check_source(record))
+        return Verdict(text, UNREVIEWED, faults, [])
+    warnings = [*_violations(record, text, {}), Reason("unreviewed")]
+    return Verdict(text, UNREVIEWED, _faults_alone(record, text), warnings)
+
+
+def _violations(record: Record, text: str, item: Record) -> list[Reason]:
+    """They are looked for again, unless the record has no terms and only `item` has the marks."""
+    if _CONSTRAINTS.isdisjoint(record) and _CONSTRAINTS.isdisjoint(item):
         return []
-    errors = " ".join(strings_in(field(item, "machine_edit.errors", None)))
-    return [
-        f"edited by {field(item, 'machine_edit.llm', 'a model')}" + f": {errors}" * bool(errors)
-    ]
+    found = []
+    if TERMS not in ignored_faults(record):
+        if any(terms := terms_of(record)):
+            ((missing, forbidden),) = lapses_in(record, terms, [text])
+        else:
+            missing, forbidden = (strings_in(item.get(name)) for name in Lapses._fields)
+        found += [Reason("missing-term", term) for term in missing]
+        found += [Reason("forbidden-term", term) for term in forbidden]
+    if (limit := max_length_of(record)) is not None and overrun(tag_remover(record)(text), limit):
+        found.append(Reason("max-length"))
+    if record.get("lacks_tags") is True:
+        found.append(Reason("lacks-tags"))
+    return found
+
+
+def _origin(item: Record, review: Review) -> list[Reason]:
+    if "machine_edit" not in item:
+        return _file_state(item, review)
+    found = [Reason("rejected")] if review == REJECTED else []
+    if review != APPROVED:
+        errors = " ".join(strings_in(field(item, "machine_edit.errors", None)))
+        model = str(field(item, "machine_edit.llm", "a model"))
+        found.append(Reason("machine-edit", f"{model}: {errors}" if errors else model))
+    return found
+
+
+def _file_state(item: Record, review: Review) -> list[Reason]:
+    """An accepted draft needs no review. A fuzzy match is not MT, so that takes an audit."""
+    if review == REJECTED:
+        return [Reason("rejected")]
+    if not has_draft_state(item):
+        return []
+    if item["state"] == FUZZY:
+        return [] if review == ACCEPTED and "audit_result" in item else [Reason("fuzzy")]
+    return [] if review == ACCEPTED else [Reason("draft", item["state"])]

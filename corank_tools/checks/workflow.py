@@ -10,29 +10,37 @@ from corank_tools.checks.faults import (
     UNRELATED,
     Faults,
     check_ignored,
+    check_source,
     check_texts,
     faults_of,
     ignore,
+    mark_checked,
     write_faults,
 )
-from corank_tools.checks.problems import problems_in
+from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Summary
 from corank_tools.checks.terms.fields import Lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.summary import TermCounts
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import verdict
+from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.stream.tally import Tally
-from corank_tools.core.translations import Translations, checked_translations, winner_in
+from corank_tools.core.translations import (
+    Translations,
+    checked_translations,
+    is_monolingual,
+    winner_in,
+)
 
 if TYPE_CHECKING:  # loaded only for --relatedness
     from corank_tools.checks.relatedness.scoring import Example, Relatedness, RelatednessModel
 
-_COPIED_TO_SELECTED = ("text", "unrepaired", "faults", "relatedness", *Lapses._fields)
+_COPIED_TO_SELECTED = ("text", "unrepaired", "faults", *derived_from("text"))
 _TERM_FIELDS = frozenset({"terms", "forbidden_terms", *Lapses._fields})
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
 
@@ -41,6 +49,7 @@ _NEEDS = "at least 200 different sources in the same source_lang and target_lang
 class _Counts(Tally):
     unscored: int = 0
     unselected: int = 0
+    gated: int = 0  # the texts that --strict looked at
     problems: Counter[str] = field(default_factory=Counter)  # in the order of the records
 
 
@@ -92,15 +101,25 @@ class Cleaning:
         return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
 
     def problems(self) -> list[str]:
-        """What --strict found, a line each. A glossary that was not applied proves nothing."""
-        unused = self.strict and self.glossary and self.glossary.unused_in(self.corpus)
-        return [*self.corpus.tally(_Counts).problems.elements(), *([unused] if unused else ())]
+        """What --strict found, a line each. What it did not check proves nothing, so fails too."""
+        if not self.strict:
+            return []
+        counts = self.corpus.tally(_Counts)
+        found = list(counts.problems.elements())
+        if self.glossary and (unused := self.glossary.unused_in(self.corpus)):
+            found.append(unused)
+        if self.corpus.rejected:
+            found.append(f"bad lines that were not checked: {self.corpus.rejected:,}")
+        if not counts.gated:
+            found.append("there was no translation to check; import a job with --unedited")
+        return found
 
     def _listed(self, position: int, record: Record) -> Record:
         self._check(record)
         if self.strict:
-            found = problems_in(record, position + 1, is_checked=True)
-            self.corpus.tally(_Counts).problems.update(problem.line() for problem in found)
+            texts, counts = shipped_texts(record), self.corpus.tally(_Counts)
+            counts.gated += sum(not found.has("fuzzy") for _, found in texts)
+            counts.problems.update(each.line() for each in problems_in(record, position + 1, texts))
         return record
 
     def _learn(self) -> "RelatednessModel":
@@ -144,6 +163,10 @@ class Cleaning:
         for place, (holder, text) in enumerate(zip(translations.holders, texts)):
             write_faults(holder, faults.get(place, ()))
             summary.count(record, text, faults.get(place, []))
+        if is_monolingual(record):
+            write_faults(record, own := check_source(record))
+            summary.count(record, "", own)
+        mark_checked(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
         if not _TERM_FIELDS.isdisjoint(record) or not translations.is_pair:
@@ -151,12 +174,9 @@ class Cleaning:
             self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
-        if (
-            translations.is_pair
-            and record.get("route") == "accept"
-            and (faults or Verdicts(record).breaches(record["mt"], record))
-        ):
-            record["route"] = "edit"  # the router did not know of these
+        is_accepted = translations.is_pair and record.get("route") == "accept"
+        if is_accepted and verdict(record, "mt").status != "finished":
+            record["route"] = "edit"  # the router did not know of what was found here
         summary.records += 1
         return record
 

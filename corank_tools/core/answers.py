@@ -6,9 +6,7 @@ from itertools import count
 
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.states import is_rejected
-
-APPROVED = "approved"
+from corank_tools.core.states import APPROVED, is_rejected
 
 
 def _authors(answer: Record) -> tuple[str | None, str | None]:

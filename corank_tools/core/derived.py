@@ -20,7 +20,7 @@ _SELECTOR, _ROUTER = "consensus or another selector", "binqe-predict --risk"
 # Of a segment, a pair or a candidate. `checks.faults` sees to faults, since users add their own.
 DERIVED = {
     "graph": Derived("build-graph", _CHOICE),
-    "unchecked": Derived("consensus --no-checks", _CHOICE, "selected"),
+    "check_digest": Derived("mt-check", ("source", "text", "rival")),
     "selected": Derived(_SELECTOR, _CHOICE),
     "selected.confidence": Derived("consensus", _CHOICE),
     "score": Derived(_SELECTOR, _CHOICE, "text"),
@@ -32,6 +32,7 @@ DERIVED = {
     "signals.judge": Derived("mt-judge", _PAIR),
     "relatedness": Derived("mt-check --relatedness", _PAIR),
     "pair_score": Derived("mt-check --relatedness", _PAIR),
+    "line_shift": Derived("mt-check --relatedness", _PAIR),
     "missing_terms": Derived("mt-check", ("text", "terms")),
     "forbidden_used": Derived("mt-check", ("text", "terms")),
     "ter": Derived("ter-score", _EDIT),
@@ -49,12 +50,17 @@ DERIVED = {
     "audit": Derived(_ROUTER, _PAIR, "audit_pool"),
     "audit_pool": Derived(_ROUTER, _PAIR),
     "audit_result": Derived(_ROUTER, _PAIR),
+    "audit_hter": Derived(_ROUTER, _PAIR),
 }
+
+
+def derived_from(*texts: About) -> list[str]:
+    return [name for name, it in DERIVED.items() if not {*texts}.isdisjoint(it.about)]
 
 
 def forget(item: dict[str, Any], *changed: About) -> None:
     """Drop from a record or a candidate all that was worked out from these."""
-    _drop(item, [name for name, it in DERIVED.items() if not {*changed}.isdisjoint(it.about)])
+    _drop(item, derived_from(*changed))
 
 
 def forget_results(item: dict[str, Any], command: str) -> None:

@@ -55,12 +55,20 @@ def checked_translations(record: Record) -> Translations:
     if is_segment(record):
         candidates_of(record)
     elif "mt" not in record:
-        advice = "; to take these texts for mt, import with --unedited" * ("post_edit" in record)
-        raise RecordError(f"expected a pair, with mt, or a segment, with candidates{advice}")
+        name = "target" if "target" in record else "FIELD"
+        advice = f"pipe through mt-import json --mt {name}"
+        if "post_edit" in record:
+            advice = "to take these texts for mt, import with --unedited"
+        raise RecordError(f"expected a pair, with mt, or a segment, with candidates; {advice}")
     else:
         check_shared_fields(record)
         text_field(record, "mt")
     return translations_of(record)
+
+
+def is_monolingual(record: Record) -> bool:
+    """Whether it is a source with no translation, as `mt-import text --source` writes one."""
+    return record.get("candidates") == [] and "selected" not in record and "source" in record
 
 
 def winner_in(record: Record) -> Record | None:

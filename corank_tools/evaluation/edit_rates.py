@@ -13,6 +13,7 @@ from corank_tools.core.records import (
     text_field,
     usable_texts,
 )
+from corank_tools.core.states import is_rejected
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.text.markup import tag_remover
@@ -27,6 +28,7 @@ _UNSEGMENTED = "some text has no spaces between its words; segment it, or try "
 @dataclass
 class _Counts(Tally):
     from_scratch: int = 0
+    rejected: int = 0
     forms: int = 0
     lopsided: int = 0
     unsegmented: int = 0
@@ -54,12 +56,16 @@ class EditRates:
         self.corpus.warn_if_common(counts.unsegmented, _UNSEGMENTED + advice)
         self.corpus.warn_if_common(counts.forms, MIXED_FORMS)
         self.corpus.warn_if_any(counts.from_scratch, _FROM_SCRATCH)
+        self.corpus.warn_if_any(counts.rejected, "rejected rows, which have no post-edit to score")
 
     def _score(self, record: Record) -> Record:
         if "candidates" in record and self.hyp is None and self.ref is None:
             return self._score_segment(record)
         check_shared_fields(record)
         ter, ref_field = self.ter, self.ref or "post_edit"
+        if ref_field == "post_edit" and ref_field not in record and is_rejected(record):
+            self.corpus.tally(_Counts).rejected += 1
+            return record
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
         if ref_field == "post_edit" and self.hyp in (None, "mt") and is_from_scratch(record):
             self.corpus.tally(_Counts).from_scratch += 1

@@ -16,7 +16,6 @@ from corank_tools.core.records import (
     candidates_of,
     check_shared_fields,
     field,
-    is_from_scratch,
     is_segment,
     is_usable,
     name_of,
@@ -24,6 +23,7 @@ from corank_tools.core.records import (
     text_field,
     text_slots,
 )
+from corank_tools.core.states import was_not_edited
 from corank_tools.evaluation.effort import Effort, effort_of
 from corank_tools.evaluation.judged import Jury, Standing
 from corank_tools.text.markup import tag_remover
@@ -103,7 +103,7 @@ class Protocol(NamedTuple):
     def _is_from_scratch(self, record: Record) -> bool:
         """Against an independent reference, an empty ``mt`` is simply a bad one."""
         is_hter = self.ref_field == "post_edit" and self.hyp_field in (None, "mt")
-        return is_hter and not self.professionals and is_from_scratch(record)
+        return is_hter and not self.professionals and was_not_edited(record)
 
     def _unscored(self, record: Record, system: str, text: str) -> Observation:
         nothing = np.zeros((1, sum(metric.width for metric in self.metrics) + 1))

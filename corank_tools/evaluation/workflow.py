@@ -88,7 +88,8 @@ def evaluate(
         _check_fields_were_found(rows, protocol, dict(zip(paths, zip(*boards))))
     counts = corpus.tally(_Counts)
     corpus.warn_if_any(
-        counts.from_scratch, "rows with no MT, translated from scratch, are not scored"
+        counts.from_scratch,
+        "rows that were translated from scratch, rejected or not read are not scored",
     )
     if protocol.glossary is not None:
         protocol.glossary.warn_if_unused(corpus)

@@ -12,9 +12,10 @@ from zlib import crc32
 import numpy as np
 
 from corank_tools.checks.faults import faults_of
+from corank_tools.checks.repair import repair_text
 from corank_tools.checks.summary import Summary, example_lines
-from corank_tools.checks.verdict import Verdicts
-from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.checks.verdict import verdict
+from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.normalization import canonical, digest_of
 from corank_tools.core.records import (
     Record,
@@ -25,7 +26,9 @@ from corank_tools.core.records import (
     references_of,
     text_field,
 )
+from corank_tools.core.states import APPROVED
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.translations import is_monolingual
 from corank_tools.export.fields import quality_of, target_of
 from corank_tools.text.languages import base_of, variety_of
 from corank_tools.text.markup import tag_remover
@@ -41,32 +44,32 @@ def _sides(record: Record) -> tuple[str, str]:
     check_shared_fields(record)
     if is_segment(record):
         candidates_of(record)
-    return record.get("source") or "", target_of(record)
+    return record.get("source") or "", "" if is_monolingual(record) else target_of(record)
 
 
 def _texts_of_test(record: Record) -> list[str]:
     check_shared_fields(record)
-    keys = ("mt", "post_edit", "target")
+    keys = ("mt", "post_edit", "target", "unrepaired", "unrepaired_source")
     texts = [text_field(record, key) for key in keys if record.get(key) is not None]
     texts += references_of(record)
+    if type(record.get("reference")) is str:
+        texts.append(record["reference"])
+    else:
+        texts += references_of(record, "reference")
     if is_segment(record):
         texts += [candidate["text"] for candidate in candidates_of(record)]
     if not texts and "source" not in record:
         raise RecordError("expected a source, or a translation such as mt or references")
-    return [text for text in (record.get("source"), *texts) if text and is_usable(text)]
+    texts = [text for text in (record.get("source"), *texts) if text and is_usable(text)]
+    # The corpus may have been repaired, or have a clean copy of what the test set has garbled.
+    return [*{*texts, *(repair_text(text, {}) for text in texts)}]
 
 
-def _rank(record: Record) -> float:
-    """Each of these outweighs all that come after it."""
-    verdicts = Verdicts(record)
-    verdict = verdicts.on_target()
-    merits = (
-        not verdict.faults,
-        not verdict.is_unfinished,
-        not verdicts.breaches(target_of(record), record.get("selected") or record),
-        record.get("post_edit") is not None and "machine_edit" not in record,
-    )
-    return sum(merit * 2 ** (4 - i) for i, merit in enumerate(merits)) + quality_of(record, 0)
+def _rank(record: Record) -> tuple[int, float]:
+    """Each merit outweighs all that come after it, and the quality only breaks their ties."""
+    found = verdict(record, "source" if is_monolingual(record) else None)
+    merits = (not found.faults, found.is_exported, not found.violations, found.review == APPROVED)
+    return sum(merit << i for i, merit in enumerate(reversed(merits))), quality_of(record, 0)
 
 
 @dataclass
@@ -84,7 +87,7 @@ class Dedup:
         if self.side not in get_args(Side):
             raise UsageError(f"--side is one of {', '.join(get_args(Side))}")
         for test_set in self.against:
-            test_set.gather(self._digests_of_test, self._held_out.update)
+            self._hold_out(test_set)
         fates = self._fates()
 
         def kept(position: int, record: Record) -> list[Record]:
@@ -93,7 +96,7 @@ class Dedup:
             reason = (
                 JUNK if faults_of(record.get("selected") or record) else _REASONS[fates[position]]
             )
-            self.corpus.tally(Summary).count(record, target_of(record), [reason])
+            self.corpus.tally(Summary).count(record, _sides(record)[1], [reason])
             return []
 
         self.corpus.replay(kept)
@@ -110,12 +113,22 @@ class Dedup:
             canonical(text) if self.exact else wording(tag_remover(record)(text), base_of(language))
         )
 
+    def _hold_out(self, test_set: Corpus) -> None:
+        digests: set[int] = set()
+        test_set.gather(self._digests_of_test, digests.update)
+        if not digests:
+            raise InputError(f"--against: {test_set.name} has no text, so it would exclude nothing")
+        self._held_out |= digests
+
     def _digests_of_test(self, record: Record) -> list[int]:
         """Either file may lack its languages, so the case is taken off in the Turkish way too."""
         texts = _texts_of_test(record)
-        return [
-            digest_of(self._form(text, record, code)) for text in texts for code in (None, "tr")
-        ]
+        forms = (self._form(text, record, code) for text in texts for code in (None, "tr"))
+        return list(map(self._loose_digest, forms))
+
+    def _loose_digest(self, form: str) -> int:
+        """A test sentence leaks even without its question mark, or with ss for its ß."""
+        return digest_of(form if self.exact else form.rstrip("?").replace("ß", "ss") or form)
 
     def _keys(self, record: Record) -> tuple[int, int, bool]:
         """What its copies share, what its exact copies share, and whether a test set has it."""
@@ -126,14 +139,24 @@ class Dedup:
             self._form(texts[0], record, record.get("source_lang")),
             self._form(texts[1], record, record.get("target_lang")),
         )
-        part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[self.side]
+        side = "source" if is_monolingual(record) else self.side
+        part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[side]
         languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
-        is_held_out = bool(self._held_out) and not self._held_out.isdisjoint(map(digest_of, forms))
+        is_held_out = bool(self._held_out) and self._is_held_out(record, forms)
         return (
             digest_of(repr((languages, forms[part]))),
             crc32(repr(texts[part]).encode()),
             is_held_out,
         )
+
+    def _is_held_out(self, record: Record, forms: Sequence[str]) -> bool:
+        """A text counts as it was before a repair too."""
+        originals = (
+            record.get("unrepaired_source"),
+            (record.get("selected") or record).get("unrepaired"),
+        )
+        unrepaired = (self._form(text, record, None) for text in originals if type(text) is str)
+        return not self._held_out.isdisjoint(map(self._loose_digest, (*forms, *unrepaired)))
 
     def _fates(self) -> bytes:
         keys, spellings, marks = array("Q"), array("I"), bytearray()
@@ -152,14 +175,16 @@ class Dedup:
             return bytes(marks)
         has_copy = (shared.take(shared.searchsorted(key), mode="clip") == key) & (fates == KEPT)
         # Only these are ranked, since that may run the checks.
-        ranks = np.zeros(len(key), np.float32)
-        for position, rank in filter(
-            None, self.corpus.revisit(lambda i, record: (i, _rank(record)) if has_copy[i] else None)
-        ):
-            ranks[position] = -rank
-        copies = np.flatnonzero(has_copy)
+        positions, merits, losses = array("I"), array("b"), array("f")
+        ranked = self.corpus.revisit(lambda i, record: (i, *_rank(record)) if has_copy[i] else None)
+        for position, merit, quality in filter(None, ranked):
+            positions.append(position)
+            merits.append(-merit)
+            losses.append(-quality)
         # The sort is stable, so ties go to the earlier.
-        copies = copies[np.lexsort((ranks[copies], key[copies]))]
+        copies = np.asarray(positions)[
+            np.lexsort([*map(np.asarray, (losses, merits)), key[positions]])
+        ]
         key = key[copies]
         is_best = np.r_[True, key[1:] != key[:-1]]
         spelling = np.asarray(spellings)[copies]

@@ -1,48 +1,47 @@
 """Turn each record into what a translator's file gets back, and count what became of it."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import get_args
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.verdict import (
-    AS_IT_CAME,
-    FAULTS,
-    MAYBE_FAULTS,
-    UNPROVEN,
-    Verdict,
-    Verdicts,
-)
-from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record, as_number, field, is_usable
+from corank_tools.checks.reasons import describe_all
+from corank_tools.checks.verdict import Verdict, verdict
+from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.records import Record, as_number, field, is_usable, name_of
+from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.export.budget import Entry
 from corank_tools.export.fields import TARGET, value_of
-from corank_tools.export.rows import Rows
-from corank_tools.export.vetting import announce, verdict_at
+from corank_tools.export.rows import Rows, announce, text_at
 from corank_tools.formats.delivery import (
     FINISHED,
     LOCKED,
     NO_TEXT,
+    ROUTES,
     UNCHANGED,
-    Deliver,
     Delivery,
+    Destination,
     Route,
 )
 
+_AUDIT = "audit: edit or confirm this one first"
+_OTHER_FILE = "other file"
 _WRITTEN = {
     "accept": "accepted",
     "edit": "to review",
     "retranslate": "left empty",
     UNCHANGED: "unchanged",
+    _OTHER_FILE: "for other files",
 }
-
-
-_AUDIT = "audit: edit or confirm this one first"
 _LEFT_ALONE = {
     LOCKED: "segments that are locked",
     FINISHED: "finished translations, or people's own (see --overwrite)",
+    REJECTED: "translations that a person rejected",
     NO_TEXT: "segments whose record has no translation",
 }
+_FROM_THE_FILE = frozenset({"rejected", "fuzzy", "draft", "lacks-tags"})
 
 
 @dataclass
@@ -51,67 +50,114 @@ class Deliveries:
 
     path: str = TARGET
     review_below: float = 0
+    into: str = ""
 
-    def export(self, corpus: Corpus, rows: Rows, deliver: Deliver) -> None:
-        """Hand each record's text to `deliver`, in this process, and say what became of them."""
-
+    def export(self, corpus: Corpus, rows: Rows, job: Destination) -> None:
+        """Hand each record's text to `job`, in this process, and say what became of them."""
         counts, faulty = Counter[str](), Counter[tuple[str, ...]]()
+        units: dict[str | None, list[Hashable | None]] = defaultdict(list)  # by the records' file
 
-        def spell(record: Record, _: Record | None) -> None:
-            verdict = verdict_at(Verdicts(record, self.review_below), record, self.path)
-            delivery = self._delivery(record, verdict, rows.drop_faults)
-            outcome = NO_TEXT if delivery is None else deliver(delivery)
-            counts[outcome] += 1
-            if verdict.faults and outcome == ("retranslate" if rows.drop_faults else "edit"):
-                faulty[tuple(verdict.faults)] += 1
+        def survey(record: Record) -> Entry | None:
+            is_wanted = rows.wanted.keeps(record)
+            entry = rows.budget.entry(record) if is_wanted and rows.budget.is_limited else None
+            if self.into:
+                units[_file_of(record)].append(_unit_or_none(job, record))
+            return entry
 
-        # To skip a row would leave the same junk in the job, so its target is emptied instead.
+        def deliver(position: int, record: Record) -> str | None:
+            if not (kept[position] if rows.budget.is_limited else rows.wanted.keeps(record)):
+                return None
+            if _file_of(record) in other_files:
+                return _OTHER_FILE
+            found = verdict(record, text_at(record, self.path), self.review_below)
+            # To skip junk would leave the same junk in the job, so its target is emptied instead.
+            delivery = self._delivery(record, found, rows.drop_faults)
+            outcome = NO_TEXT if delivery is None else job.deliver(delivery)
+            if found.faults and outcome == ("retranslate" if rows.drop_faults else "edit"):
+                faulty[tuple(found.faults)] += 1
+            return outcome
+
         corpus.jobs = 1
-        rows.export(corpus, spell, lambda _: None, paths=())
+        corpus.gather(survey, rows.budget.add, spool=True)
+        kept = rows.budget.kept(corpus.note) if rows.budget.is_limited else b""
+        other_files = _other_files(units, self.into)
+        counts.update(filter(None, corpus.revisit(deliver)))
         if done := [f"{counts[key]:,} {words}" for key, words in _WRITTEN.items() if counts[key]]:
             corpus.note(", ".join(done))
         for key, words in _LEFT_ALONE.items():
-            if counts[key]:
-                corpus.note(f"warning: left alone {words}: {counts[key]:,}")
-        announce(
-            faulty,
-            "left out {}" if rows.drop_faults else "warning: wrote {}, for review",
-            corpus.note,
-        )
+            corpus.warn_if_any(counts[key], f"left alone {words}")
+        outcome = "left out {}" if rows.drop_faults else "warning: wrote {}, for review"
+        announce(faulty, outcome, corpus.note)
 
-    def _delivery(self, record: Record, verdict: Verdict, drops_faults: bool) -> Delivery | None:
+    def _delivery(self, record: Record, found: Verdict, drops_faults: bool) -> Delivery | None:
         text = value_of(record, self.path)
-        # A prediction is about a pair's mt, and not about a post-edit of that.
+        # A prediction is about raw MT, and not about a post-edit or a finished text.
         is_edited = self.path != "mt" and text is not None and text == record.get("post_edit")
-        predictions = record if text == record.get("mt", text) and not is_edited else {}
+        is_raw = not is_edited and not ("mt" in record and found.review == APPROVED)
+        predictions = record if is_raw and text == record.get("mt", text) else {}
         stated = predictions.get("route")
-        if stated is not None and stated not in get_args(Route):
+        if stated is not None and stated not in ROUTES:
             raise RecordError("route: expected accept, edit or retranslate")
         is_marked = "mt" in record and faults_of(record)
         if stated != "retranslate" and not is_usable(text) and not is_marked:
             return None
-        route: Route = "accept" if verdict.status == "finished" and stated != "edit" else "edit"
-        if stated == "retranslate" or not is_usable(text) or (verdict.faults and drops_faults):
+        route: Route = "accept" if found.status == "finished" and stated != "edit" else "edit"
+        if stated == "retranslate" or not is_usable(text) or (found.faults and drops_faults):
             route = "retranslate"
         scores = {
-            "predicted_score": predictions.get("predicted_score"),
+            "predicted score": predictions.get("predicted_score"),
             "confidence": field(record, "selected.confidence", None),
         }
-        reasons = [
-            *[_AUDIT] * (predictions.get("audit") is True),
-            *(
-                f"{name.replace('_', ' ')}: {as_number(x, name):.2f}"
-                for name, x in scores.items()
-                if x is not None
-            ),
-            *(reason for reason in verdict.reasons if reason != UNPROVEN),
+        reasons = [_AUDIT] if predictions.get("audit") is True else []
+        reasons += [
+            f"{name}: {as_number(x, name):.2f}" for name, x in scores.items() if x is not None
         ]
-        note = "; ".join([f"route: {route}", *reasons]) if stated or reasons else ""
+        warnings = [each for each in found.warnings if each.code != "unreviewed"]
         # A file's own text is left as it was, unless some command has found something to say.
-        is_judged = stated or "selected" in record or faults_of(record)
-        quiet = (AS_IT_CAME,) if is_judged else (AS_IT_CAME, FAULTS, MAYBE_FAULTS)
-        is_news = bool(stated) or not all(reason.startswith(quiet) for reason in reasons)
-        codes = field(
-            record, "selected.target_codes" if "selected" in record else "target_codes", None
+        is_judged = bool("selected" in record or faults_of(record))
+        is_news = bool(stated or reasons or (is_judged and found.faults)) or any(
+            code not in _FROM_THE_FILE and (is_judged or code != "possible-fault")
+            for code, _ in warnings
         )
-        return Delivery(record, "" if route == "retranslate" else text, route, note, codes, is_news)
+        if found.faults:
+            reasons.append(f"faults: {', '.join(found.faults)}")
+        reasons += describe_all(record, found.text, warnings)
+        codes = field(record.get("selected") or record, "target_codes", None)
+        review = found.review
+        if route != "accept" and review not in (APPROVED, REJECTED):
+            review = UNREVIEWED  # it no longer ships unread
+        text = "" if route == "retranslate" else text
+        return Delivery(record, text, route, review, tuple(reasons), codes, is_news)
+
+
+def _file_of(record: Record) -> str | None:
+    return name_of(file) if type(file := record.get("file")) is str else None
+
+
+def _unit_or_none(job: Destination, record: Record) -> Hashable | None:
+    try:
+        return job.unit_of(record)
+    except RecordError:
+        return None
+
+
+def _other_files(units: dict[str | None, list[Hashable | None]], into: str) -> set[str | None]:
+    """Of the files that were imported together, those of which this job is no version.
+
+    A job is renamed on its way through a CAT tool, so its name decides only where units do not.
+    """
+
+    def fit(file: str | None) -> tuple[bool, int]:
+        is_named = os.path.basename(file or "") == os.path.basename(into)
+        return is_named, len(units[file]) - 2 * units[file].count(None)
+
+    fits = {file: fit(file) for file in units}
+    owners: dict[Hashable, str | None] = {}
+    for file in sorted((x for x in units if fits[x][1] > 0), key=fits.__getitem__, reverse=True):
+        rivals = {owners[unit] for unit in units[file] if unit in owners}
+        if tied := [str(other) for other in rivals if fits[other] == fits[file]]:
+            raise InputError(f"{into} may be {tied[0]} or {file}; give it the name of one of them")
+        if not rivals:
+            owners |= dict.fromkeys(filter(None, units[file]), file)
+    # If no file fits, every record is tried, so that the errors name their causes.
+    return set(units) - {None, *owners.values()} if owners else set()

@@ -12,13 +12,13 @@ from corank_tools.core.records import (
     candidates_of,
     check_shared_fields,
     field,
-    is_from_scratch,
     is_segment,
     label_of,
     number_field,
     selection_of,
     text_field,
 )
+from corank_tools.core.states import was_not_edited
 from corank_tools.text.locales import english_name
 from corank_tools.text.wording import wording
 
@@ -41,8 +41,8 @@ class Filter(NamedTuple):
         check_shared_fields(record)
         if is_segment(record):
             candidates_of(record)
-        if self.label is not None and self.label_field == "label" and is_from_scratch(record):
-            return False  # it had no MT, so it has no label
+        if self.label is not None and self.label_field == "label" and was_not_edited(record):
+            return False  # it has no label
         if self.label is not None and label_of(record, self.label_field) != self.label:
             return False
         return self.min_confidence is None or confidence_of(record) >= self.min_confidence

@@ -6,14 +6,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.tally import Tally
 from corank_tools.export.fields import JUDGE, value_of
 from corank_tools.export.prompts import check_template, filled, message
-from corank_tools.export.rows import Rows, ranking
+from corank_tools.export.rows import Rows, note_machine_edits, ranking
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.similarity import SIMILARITIES
@@ -34,6 +34,7 @@ class _Counts(Tally):
     judged: int = 0
     unread: int = 0
     run_together: int = 0
+    machine_edits: int = 0
 
 
 class Pair(NamedTuple):
@@ -64,17 +65,26 @@ class Preferences:
 
     def pair_in(self, record: Record) -> Pair | None:
         ranked, judged = ranking(record), judgements_of(record, JUDGE)
+        found = {each["index"]: own for each, own in zip(ranked, verdicts(record, ranked))}
+        for each in ranked:
+            if faults := found[each["index"]].faults:
+                each["faults"] = faults
         if sum(each["index"] in judged for each in ranked) > 1:
             pairs = self._by_judge(ranked, judged)
         else:
             pairs = [] if self.judged_only else self._by_score(ranked)
         pairs = [pair for pair in pairs if self.allow_faults or not pair.rejected.get("faults")]
-        bare, verdicts = comparer(record), Verdicts(record)
-        if pairs and ((own := verdicts.on_candidate(pairs[0].chosen)).faults or own.is_unfinished):
+        if pairs and not found[pairs[0].chosen["index"]].is_exported:
             return None
-        pairs = [pair for pair in pairs if _is_telling(record, verdicts, pair)]
+        pairs = [
+            pair
+            for pair in pairs
+            if _is_telling(record, found[pair.chosen["index"]], found[pair.rejected["index"]])
+        ]
         if pairs and self.rejected == "plausible":
-            stray = _implausible([each for each in ranked if not each.get("faults")], bare)
+            stray = _implausible(
+                [each for each in ranked if not each.get("faults")], comparer(record)
+            )
             pairs = [pair for pair in pairs if pair.rejected["index"] not in stray]
         return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
 
@@ -111,12 +121,11 @@ def _clear_wins(scored: list[tuple[Record, float]], least: float, is_judged: boo
     return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= least]
 
 
-def _is_telling(record: Record, verdicts: Verdicts, pair: Pair) -> bool:
+def _is_telling(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
     """The texts differ in their words, and nothing is known against the chosen one alone."""
     bare, language = comparer(record), base_of(record.get("target_lang"))
-    words = {letters_and_digits(bare(side["text"]), language) for side in pair[:2]}
-    ours, theirs = (set(verdicts.breaches(side["text"], side)) for side in pair[:2])
-    return len(words) > 1 and ours <= theirs
+    words = {letters_and_digits(bare(side.text), language) for side in (chosen, rejected)}
+    return len(words) > 1 and {*chosen.violations} <= {*rejected.violations}
 
 
 def _implausible(sound: list[Record], bare: Callable[[str], str]) -> set[int]:
@@ -160,20 +169,21 @@ def export_preferences(
 ) -> None:
     """`paths` are the further fields, by column."""
 
-    def spell(record: Record, _: Record | None) -> bytes:
+    def serialize(record: Record) -> list[bytes]:
         if (pair := pairing.pair_in(record)) is None:
             corpus.tally(_Counts).no_pair += 1
-            return b""
+            return []
         example = pairing.example(record, pair)
         line = encode_line(example | {key: _value_of(record, paths[key], pair) for key in paths})
         corpus.tally(_Counts).judged += pair.is_judged
         corpus.tally(_Counts).unread += not pair.is_judged
         corpus.tally(_Counts).run_together += _runs_together(example)
-        return line
+        corpus.tally(_Counts).machine_edits += "machine_edit" in pair.chosen
+        return [line]
 
-    # No path is the target: the chosen text never has a fault, whatever the selector's winner has.
-    rows.export(corpus, spell, write, paths=())
+    rows.each_record(corpus, serialize, write)
     counts = corpus.tally(_Counts)
+    note_machine_edits(corpus, counts.machine_edits)
     left, judged, unread = counts.no_pair, counts.judged, counts.unread
     if left:
         corpus.note(

@@ -1,14 +1,12 @@
-"""The rows that an export has: of which records, and for which of their candidates."""
+"""Which records an export writes, and which of their texts."""
 
-import math
-from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import UNFINISHED, Verdict, verdict, verdicts
 from corank_tools.core.errors import RecordError, at_most_one
 from corank_tools.core.records import (
     Record,
@@ -18,23 +16,29 @@ from corank_tools.core.records import (
     selection_of,
     text_field,
 )
-from corank_tools.core.shares import size_of_share
-from corank_tools.core.states import is_doubted
+from corank_tools.core.states import ACCEPTED, Review, has_draft_state, review_of, review_of_mt
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
-from corank_tools.export.fields import TARGET, Filter, is_unedited, quality_of
-from corank_tools.export.vetting import UNFINISHED, announce, translation_among, verdict_at
+from corank_tools.core.translations import is_monolingual
+from corank_tools.export.budget import Budget, Entry
+from corank_tools.export.fields import TARGET, Filter, is_unedited, value_of
 from corank_tools.text.markup import comparer
-from corank_tools.text.tokenizers import count_words
 
-Spelt = TypeVar("Spelt")
+Output = TypeVar("Output")
+# A row's candidate, if it is for one, and the verdict on its translation, if it has one.
+_Row = tuple[Record | None, Verdict | None]
+
+# A table that has both an mt and its post-edit is about the edit, so the first of these counts.
+_TRANSLATIONS = (TARGET, "selected.text", "post_edit", "mt", "text", "candidate.text")
+_HAS_TARGET = frozenset({"candidates", "selected", "mt", "post_edit"})
 
 
 @dataclass
 class _Counts(Tally):
-    unfit: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    excluded: Counter[tuple[str, ...]] = field(default_factory=Counter)
     machine_edits: int = 0
-    by_edited: Counter[bool] = field(default_factory=Counter)
+    post_edits: int = 0
+    raw: int = 0
 
 
 def ranking(record: Record) -> list[Record]:
@@ -58,144 +62,191 @@ def ranking(record: Record) -> list[Record]:
     return list(distinct.values())
 
 
+def text_at(record: Record, path: str) -> str | None:
+    """Which of the record's texts a field holds, as `verdict` names them."""
+    if _HAS_TARGET.isdisjoint(record):
+        return path
+    if path in (TARGET, "selected.text"):
+        return None
+    text = value_of(record, path)
+    if path != "mt" and not is_monolingual(record) and text == value_of(record, TARGET):
+        return None
+    return "mt" if text == record.get("mt", "") else path.removeprefix(".")
+
+
 @dataclass
 class Rows:
     """The fields are mt-export(1)'s flags."""
 
     wanted: Filter = field(default_factory=Filter)
-    best: float | None = None
-    worst: float | None = None
+    budget: Budget = field(default_factory=Budget)
     drop_faults: bool = False
     keep_faults: bool = False
     candidates: bool = False
     top: int | None = None
-    words: int | None = None
-    is_listing: bool = True  # `candidates` then has them all, to match other programs' scores
+    # With --candidates, keep faulty rows, so that the lines stay aligned with files of scores.
+    lists_all_candidates: bool = True
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
         at_most_one(drop_faults=self.drop_faults, keep_faults=self.keep_faults)
-        at_most_one(best=self.best is not None, worst=self.worst is not None, words=self.words)
+
+    def each_record(
+        self,
+        corpus: Corpus,
+        convert: Callable[[Record], Iterable[Output]],
+        write: Callable[[Output], object],
+        count_rows: Callable[[Record], int] = lambda _: 1,
+    ) -> None:
+        """Write what `convert` makes of each record that passes the filters and fits the budget.
+
+        `convert` may run in another process.
+        """
+
+        def converted(record: Record) -> list[Output]:
+            return list(convert(record)) if self.wanted.keeps(record) else []
+
+        def write_all(outputs: list[Output]) -> None:
+            for output in outputs:
+                write(output)
+
+        def entry_of(record: Record) -> Entry | None:
+            rows = self.wanted.keeps(record) and count_rows(record)
+            return self.budget.entry(record, rows) if rows else None
+
+        if not self.budget.is_limited:
+            corpus.gather(converted, write_all)
+            return
+        corpus.gather(entry_of, self.budget.add, spool=True)
+        kept = self.budget.kept(corpus.note)
+        for outputs in corpus.revisit(lambda i, record: converted(record) if kept[i] else []):
+            write_all(outputs)
 
     def export(
         self,
         corpus: Corpus,
-        spell: Callable[[Record, Record | None], Spelt],
-        write: Callable[[Spelt], object],
+        serialize: Callable[[Record, Record | None], Output],
+        write: Callable[[Output], object],
         paths: Collection[str] = (TARGET,),
-        blank: Spelt | None = None,
+        blank: Output | None = None,
     ) -> None:
-        """`spell` gets a record and the row's candidate, and may run in another process.
+        """Write the fields in `paths` as a corpus, leaving out the texts that the verdict excludes.
 
-        It writes the fields in `paths`. A `blank` takes the place of a row that is unfit.
+        `serialize` gets a record and the row's candidate. A `blank` stands in for an excluded row.
         """
+        path = self._translation_among(paths)
+        # Whoever picks raw MT by its prediction knows that nobody has reviewed it.
+        with_drafts = path == "mt" and self.wanted.label_field == "predicted"
+        has_target, has_review = TARGET in paths, "review" in paths
+        lacks_translation = "source" in paths and not has_target
 
-        def spell_all(record: Record) -> list[Spelt]:
-            if not self.wanted.keeps(record):
-                return []
-            rows = []
-            for candidate, flaws in self._vetted(record, paths):
-                row = spell(record, candidate)  # a missing field is an error in any row
-                if flaws:
-                    corpus.tally(_Counts).unfit[flaws] += 1
-                if flaws and not self.keep_faults:
-                    rows += [] if blank is None else [blank]
-                    continue
-                rows.append(row)
-                holder = candidate or record.get("selected") or record
-                if type(holder) is dict and "machine_edit" in holder:
-                    is_written = translation_among(paths) not in (None, "mt")
-                    corpus.tally(_Counts).machine_edits += is_written
-                if candidate is None and TARGET in paths and "mt" in record:
-                    corpus.tally(_Counts).by_edited[not is_unedited(record)] += 1
-            return rows
+        def rows_of(record: Record) -> list[_Row]:
+            is_source = lacks_translation and is_monolingual(record) and not self.candidates
+            return self._rows_of(record, "source" if is_source else path)
 
-        def write_all(rows: list[Spelt]) -> None:
-            for row in rows:
-                write(row)
+        def count_rows(record: Record) -> int:
+            found = [each.exclusions(with_drafts) if each else () for _, each in rows_of(record)]
+            if self.keep_faults:
+                return len(found)
+            if all(found):
+                corpus.tally(_Counts).excluded.update(found)
+            return found.count(())
 
-        if self.best is None and self.worst is None and self.words is None:
-            corpus.gather(spell_all, write_all)
-        else:
-            kept = self._share(corpus, paths)
-            for rows in corpus.revisit(lambda i, record: spell_all(record) if kept[i] else []):
-                write_all(rows)
+        def convert(record: Record) -> Iterable[Output]:
+            counts = corpus.tally(_Counts)
+            for candidate, found in rows_of(record):
+                shown = _with_review(record, candidate, found) if has_review else record
+                output = serialize(shown, candidate)  # a missing field is an error in any row
+                if found and (exclusions := found.exclusions(with_drafts)):
+                    counts.excluded[exclusions] += 1
+                    if not self.keep_faults:
+                        yield from () if blank is None else (blank,)
+                        continue
+                yield output
+                if found and found.has("machine-edit"):
+                    counts.machine_edits += 1
+                if candidate is None and has_target and "mt" in record:
+                    if is_unedited(record):
+                        counts.raw += 1
+                    else:
+                        counts.post_edits += 1
+
+        self.each_record(corpus, convert, write, count_rows)
         counts = corpus.tally(_Counts)
-        fate = "left out {}" if blank is None else "wrote an empty line for {}"
-        announce(counts.unfit, "warning: wrote {}" if self.keep_faults else fate, corpus.note)
-        if counts.machine_edits:
-            corpus.note(f"targets that a language model edited: {counts.machine_edits:,}")
-        if counts.by_edited[True]:
-            corpus.warn_if_any(
-                counts.by_edited[False], "wrote the mt of pairs that have no post-edit"
-            )
+        outcome = "left out {}" if blank is None else "wrote an empty line for {}"
+        announce(counts.excluded, "warning: wrote {}" if self.keep_faults else outcome, corpus.note)
+        note_machine_edits(corpus, counts.machine_edits)
+        if counts.post_edits:
+            corpus.warn_if_any(counts.raw, "wrote the mt of pairs that have no post-edit")
 
-    def _vetted(
-        self, record: Record, paths: Collection[str]
-    ) -> Iterator[tuple[Record | None, tuple[str, ...]]]:
-        """Each row's candidate, with what keeps its text out of a corpus."""
-        path = translation_among(paths)
-        verdicts = Verdicts(record, runs_checks=self.drop_faults or not self.candidates)
-        if self.drop_faults and paths:
-            path = "mt" if "mt" in paths else path or TARGET
-        elif self.candidates and self.is_listing:
-            path = None
-        for candidate in self._candidates(record):
-            if path is None:
-                yield candidate, ()
-                continue
-            if candidate is not None and is_segment(record):
-                verdict = verdicts.on_candidate(candidate)
-            else:
-                verdict = verdict_at(verdicts, record, path if candidate is None else "mt")
-            # Whoever picks raw MT by its prediction knows that nobody has reviewed it.
-            is_picked = path == "mt" and self.wanted.label_field == "predicted"
-            is_unfinished = verdict.is_unfinished and (not is_picked or is_doubted(record))
-            yield candidate, tuple(verdict.faults or [UNFINISHED] * is_unfinished)
+    def _translation_among(self, paths: Collection[str]) -> str | None:
+        """The field whose text decides whether a row is written. With none, every row is."""
+        path = next((each for each in _TRANSLATIONS if each in paths), None)
+        if self.drop_faults:
+            return "mt" if "mt" in paths else path or TARGET
+        return None if self.candidates and self.lists_all_candidates else path
 
-    def _share(self, corpus: Corpus, paths: Collection[str]) -> bytes:
-        """For each record, whether it is in the share or the budget. Of equals, the earlier are."""
-        import numpy as np
-
-        def measure(record: Record) -> tuple[float, int]:
-            if not self.wanted.keeps(record):
-                return math.nan, 0
-            flaws = [() if self.keep_faults else own for _, own in self._vetted(record, paths)]
-            if all(flaws):
-                corpus.tally(_Counts).unfit.update(flaws)
-                return math.nan, 0
-            words = self.words and count_words(comparer(record)(text_field(record, "source")))
-            return quality_of(record), (words or 0) * flaws.count(())
-
-        qualities, sizes = array("d"), array("I")
-
-        def add(found: tuple[float, int]) -> None:
-            qualities.append(found[0])
-            sizes.append(found[1])
-
-        corpus.gather(measure, add, spool=True)
-        quality, share = np.asarray(qualities), self.best or self.worst or 0
-        eligible = int(np.isfinite(quality).sum())
-        order = np.argsort(quality if self.worst else -quality, kind="stable")[:eligible]
-        count = size_of_share(share, eligible)
-        if self.words is not None:
-            totals = np.asarray(sizes)[order].cumsum()
-            count = int(totals.searchsorted(self.words, "right"))
-            if eligible:
-                words = totals[count - 1] if count else 0
-                corpus.note(f"took {count:,} of {eligible:,} records, with {words:,} source words")
-        kept = np.zeros(len(quality), bool)
-        kept[order[:count]] = True
-        return kept.tobytes()
-
-    def _candidates(self, record: Record) -> list[Record] | list[None]:
+    def _rows_of(self, record: Record, path: str | None) -> list[_Row]:
         if self.top is not None:
-            sound = [
-                c for place, c in enumerate(ranking(record)) if not (place and c.get("faults"))
+            ranked = ranking(record)
+            found = zip(ranked, verdicts(record, ranked))
+            best = [each for i, each in enumerate(found) if not (i and each[1].faults)][: self.top]
+            return [
+                (candidate | {"rank": rank}, own if path else None)
+                for rank, (candidate, own) in enumerate(best, 1)
             ]
-            return [each | {"rank": rank} for rank, each in enumerate(sound[: self.top], 1)]
         if not self.candidates:
-            return [None]
+            return [(None, verdict(record, text_at(record, path)) if path else None)]
         if not is_segment(record):
-            return [{"text": text_field(record, "mt"), "faults": faults_of(record) or None}]
-        return [each | {"index": index} for index, each in enumerate(record["candidates"])]
+            candidate = {"text": text_field(record, "mt"), "faults": faults_of(record) or None}
+            return [(candidate, verdict(record, "mt") if path else None)]
+        candidates = [each | {"index": index} for index, each in enumerate(record["candidates"])]
+        if path is None:
+            return [(each, None) for each in candidates]
+        return list(zip(candidates, verdicts(record, candidates)))
+
+
+def _with_review(record: Record, candidate: Record | None, found: Verdict | None) -> Record:
+    """With the review status of the row's text, unless the user has a field of that name."""
+    if record.get("review") not in (None, *get_args(Review)):
+        return record
+    found = found or verdict(record, candidate if is_segment(record) else candidate and "mt")
+    return record | {"review": found.review}
+
+
+def provenance(record: Record, candidate: Record | None, path: str) -> Record:
+    """What a translation memory keeps of how a row's text was made."""
+    item = (candidate if is_segment(record) else None) or record.get("selected") or record
+    review, author = review_of(item | {"route": record.get("route")}), item.get("editor")
+    is_edit = True
+    if item is record and record.get("post_edit") is not None:
+        if path == "mt" or candidate is not None:
+            review, author, is_edit = review_of_mt(record), None, False
+        elif "machine_edit" in record and record["post_edit"] == record.get("mt"):
+            author, is_edit = None, False  # a text that the model left alone keeps its author
+    found = {"review": review, "author": author or item.get("translator")}
+    if is_edit and "machine_edit" in item:
+        found["machine_edit"] = item["machine_edit"]
+    elif has_draft_state(item) and review != ACCEPTED:
+        found["state"] = item["state"]
+    return found
+
+
+def note_machine_edits(corpus: Corpus, count: int) -> None:
+    if count:
+        corpus.note(f"targets that a language model edited: {count:,}")
+
+
+def announce(rows: Counter[tuple[str, ...]], outcome: str, note: Callable[[str], None]) -> None:
+    """`rows` are counted by their exclusions. `outcome` has a place for what they were."""
+    faulty = {key: count for key, count in rows.items() if key != (UNFINISHED,)}
+    kinds: Counter[str] = Counter()
+    for key, count in faulty.items():
+        kinds.update(dict.fromkeys(key, count))
+    listed = ", ".join(f"{name}: {count:,}" for name, count in kinds.most_common())
+    for total, what in (
+        (sum(faulty.values()), f"with a fault ({listed})"),
+        (rows[UNFINISHED,], "that the file had as fuzzy, unreviewed or rejected"),
+    ):
+        if total:
+            note(outcome.format(f"{total:,} {'target' if total == 1 else 'targets'} {what}"))

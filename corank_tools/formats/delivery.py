@@ -1,34 +1,137 @@
-"""What a record hands back to a translator's file: a text, what to do with it, and why."""
+"""What a record hands back to a translator's file, and how the file remembers it.
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+A file's own states cannot tell MT that we accepted from a text that a person confirmed. So our note
+on a unit ends with a mark: the text's review status, the state that we left, and a digest of the
+source and the text. What differs from the mark later on is a person's doing.
+"""
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
+from zlib import crc32
 
 from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, text_field
+from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, UNREVIEWED, Review
 from corank_tools.text.languages import best_matches, language_of
 
-Route = Literal["accept", "edit", "retranslate"]  # from the most finished to the least
+Route = Literal["accept", "edit", "retranslate"]
+ROUTES: tuple[Route, ...] = get_args(Route)  # from the most finished to the least
 
 AUTHOR = "corank-tools"  # of the notes, so that a second run replaces the first's
-# What became of a record, where it is not one of the routes.
+# What became of a record, where it is not one of the routes. REJECTED is another outcome.
 UNCHANGED, LOCKED, FINISHED, NO_TEXT = "unchanged", "locked", "finished", "no text"
+
+_KEPT = "the old text is kept, since it may be a person's and only --overwrite replaces it"
+_MARK = re.compile(rf"review: ({'|'.join(get_args(Review))}) #([0-2])(\w{{8}})(\w{{8}})\s*\Z")
 
 
 class Delivery(NamedTuple):
     record: Record
     text: str  # empty where the route is "retranslate"
     route: Route
-    note: str  # empty where no command has judged the text
+    review: Review
+    reasons: tuple[str, ...] = ()
     codes: Any = None  # its `target_codes`
-    is_news: bool = True  # false where the note says only what the file did
+    is_news: bool = True  # false where the reasons say only what the file did
 
-    def doubted(self, reason: str) -> "Delivery":
+    def for_review(self, reason: str) -> "Delivery":
         """For what only the file knows, such as that its format cannot take the text."""
-        note = "; ".join(["route: edit", *self.note.split("; ")[1:], reason])
-        return self._replace(route="edit", note=note)
+        reasons = self.reasons if reason in self.reasons else (*self.reasons, reason)
+        return self._replace(route="edit", reasons=reasons, is_news=True)
+
+    @property
+    def needs_note(self) -> bool:
+        """False where the unit's state says all that there is to say."""
+        if self.route == "accept":
+            return self.review != APPROVED
+        return bool(self.reasons) or self.review != UNREVIEWED or "route" in self.record
+
+    def note(self, source: str, text: str, state: Route) -> str:
+        """The arguments are what the unit has once it is written, the texts without their tags."""
+        mark = f"review: {self.review} #{ROUTES.index(state)}{_digest(source)}{_digest(text)}"
+        return "; ".join([f"route: {self.route}", *self.reasons, mark])
 
 
-Deliver = Callable[[Delivery], str]  # says what became of it
+def _digest(text: str) -> str:
+    """Tools reflow white space, and that is no edit."""
+    return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
+
+
+class History(NamedTuple):
+    """What has become of a unit since it was marked."""
+
+    review: Review
+    is_a_persons: bool  # so its text must not be lost, whatever its state
+
+
+def history_of(
+    note: str, source: str, text: str, state: Route, is_by_machine: bool = False
+) -> History | None:
+    """None if the note has no mark for this source. `state` is the unit's own, as a route."""
+    if (mark := _MARK.search(note)) is None:
+        # The notes of release 0.2.0 have only the route.
+        was_accepted = note.startswith("route: accept") and state == "accept"
+        return History(ACCEPTED, True) if was_accepted else None
+    if mark[3] != _digest(source):  # msgmerge copies comments to other messages
+        return None
+    review, marked = cast(Review, mark[1]), ROUTES[int(mark[2])]
+    if mark[4] != _digest(text):
+        if not text.strip():
+            return History(REJECTED, False)
+        # A tool may have filled it in, so a draft in an empty unit shows no person yet.
+        is_filled_in = is_by_machine or mark[4] == _digest("")
+        return History(UNREVIEWED if is_filled_in and state != "accept" else APPROVED, True)
+    if ROUTES.index(state) > ROUTES.index(marked):
+        return History(REJECTED, review == APPROVED)
+    if state == "accept" and marked != "accept" and review != ACCEPTED:
+        return History(APPROVED, True)
+    if review == APPROVED and state != "accept":  # we asked for another review
+        return History(UNREVIEWED, True)
+    return History(review, review == APPROVED)
+
+
+class Target(NamedTuple):
+    """What a job has in the unit that a record is for."""
+
+    review: Review
+    equals: Callable[[object], bool]
+    is_empty: bool  # or a copy of the source, so that there is nothing to lose
+    may_be_a_persons: bool
+    is_by_machine: bool = False
+
+
+def plan(delivery: Delivery, target: Target, overwrite: bool) -> tuple[Delivery, bool] | str:
+    """What to write and whether its text is new, or else the reason to leave the unit alone."""
+    record, is_same = delivery.record, target.equals(delivery.text)
+    if is_same and not delivery.is_news and (delivery.route != "accept" or target.may_be_a_persons):
+        return UNCHANGED
+    if target.review == REJECTED and (is_same or not overwrite):
+        return REJECTED
+    if target.review == APPROVED and not overwrite:
+        return FINISHED
+    if is_same or overwrite or target.is_empty:
+        return delivery, not is_same
+    if not (target.equals(record.get("mt")) or target.equals(record.get("unrepaired"))):
+        # A routed record has the text that the job had, so another is an editor's since then.
+        is_routed = record.keys() >= {"file", "state", "predicted_score"}
+        is_newer = is_routed and not target.is_by_machine
+        return FINISHED if target.may_be_a_persons or is_newer else (delivery, True)
+    is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
+    if target.may_be_a_persons and not is_its_edit:
+        return delivery.for_review(_KEPT)._replace(review=UNREVIEWED), False
+    return delivery, True
+
+
+class Destination(Protocol):
+    """A file that records are written into."""
+
+    def unit_of(self, record: Record) -> Hashable:
+        """Identify the record's unit, or raise RecordError if the file has none for it."""
+
+    def deliver(self, delivery: Delivery) -> str:
+        """Write it, and say what became of it. Nothing changes unless all is well."""
 
 
 def source_of(record: Record) -> str:
@@ -43,7 +146,3 @@ def check_language(record: Record, expected: str | None) -> None:
         return
     if language_of(stated) and language_of(expected) and not best_matches(stated, [expected]):
         raise RecordError(f"target_lang: the record's is {stated!r}, and the job's {expected!r}")
-
-
-def is_persons_edit(record: Record, text: str) -> bool:
-    return text == record.get("post_edit") and "machine_edit" not in record

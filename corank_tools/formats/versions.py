@@ -1,4 +1,4 @@
-"""Several translators' versions of one job, joined into segments."""
+"""Versions of one job: several translators', or those before and after editing."""
 
 import os
 from collections import Counter
@@ -69,6 +69,19 @@ def joined(
     for file in files:
         if lacking := total - present[file]:
             note(f"warning: {file} has no translation of {lacking:,} of the {total:,} segments")
+
+
+def unless_untouched(pairs: Iterator[Located], note: Callable[[str], None]) -> Iterator[Located]:
+    """A file in which nothing was changed or confirmed has no post-edits."""
+    waiting = []
+    for file, line, pair in pairs:
+        waiting.append((file, line, pair))
+        if "review" in pair or pair.get("post_edit") != pair.get("mt"):
+            yield from waiting
+            yield from pairs
+            return
+    if waiting:
+        note(f"warning: {waiting[0][0]}: nothing to import; no text was changed or confirmed")
 
 
 def _conflict(first: Record, other: Record) -> str | None:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from corank_tools.checks.causes import causes
+from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.rules.runaway import is_past_limit
 from corank_tools.checks.terms.fields import FLAW_FIELDS, terms_of
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import verdict
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
@@ -22,7 +22,6 @@ from corank_tools.core.records import (
     strings_in,
     text_field,
 )
-from corank_tools.export.fields import winning_text
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover
@@ -85,12 +84,9 @@ def _verdict(record: Record) -> Record:
     """On the text that an export would write. A segment has none until it is selected."""
     if is_segment(record) and "selected" not in record:
         return {}
-    verdict = Verdicts(record).on_target()
-    text = (
-        winning_text(record) if is_segment(record) else record.get("post_edit") or record.get("mt")
-    )
-    why = [*causes(record, text or "", verdict.faults), *verdict.doubts]
-    return {"status": verdict.status, "why": list(map(shortened, why)) or None}
+    found = verdict(record)
+    why = describe_all(record, found.text, [*found.faults, *found.warnings])
+    return {"status": found.status, "why": list(map(shortened, why)) or None}
 
 
 def _machine_edit(item: Record) -> Record | None:

@@ -7,7 +7,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.binqe import audit
-from corank_tools.binqe.returned import Returned
+from corank_tools.binqe.returned import Returned, attach
 from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
 from support import failure, jsonl, output, read, real_corpus, records, warned
@@ -65,7 +65,9 @@ def test_stricter_editors_and_unread_rows_count_against_it(folder, spoil):
 
 def test_rows_that_were_not_drawn_prove_nothing(folder):
     ids = {pair["id"] for pair in drawn(read(folder / "first"))}
-    assert not sent("accept", audited(folder, [p for p in JOB if p["id"] not in ids])[0])
+    others = [pair for pair in JOB if pair["id"] not in ids]
+    said = failure("binqe-predict --model m --audited - first", others, folder)
+    assert "no audit row shows an editor's work: 150 have no returned row" in said
 
 
 def test_what_is_no_audit_is_refused(folder):
@@ -152,5 +154,5 @@ def test_on_mlqe_with_other_editors(tmp_path, pair, least):
 def test_an_editors_work_replaces_a_models():
     pair = {"id": 1, "source": "a", "mt": "b"}
     edited = pair | {"post_edit": "c", "editor": "big", "machine_edit": {"llm": "big"}}
-    Returned(InMemory([pair | {"post_edit": "d"}])).attach(edited)
+    attach(edited, Returned(InMemory([pair | {"post_edit": "d"}])).reply_to(edited))
     assert edited == pair | {"post_edit": "d"}

@@ -3,6 +3,7 @@
 import pyarrow.parquet as pq
 import pytest
 
+from corank_tools.checks.faults import mark_checked
 from support import CASE_FILES, failure, output, parse, records, warned
 
 
@@ -10,7 +11,9 @@ def ranked(*rows, confidence=0.5, **fields):
     """Each row is a text, its score and perhaps a fault. The first has won."""
     candidates = [{"text": t, "score": x} | ({"faults": f} if f else {}) for t, x, *f in rows]
     selected = {**candidates[0], "index": 0, "confidence": confidence}
-    return {"source": "s {id}", "candidates": candidates, "selected": selected, **fields}
+    record = {"source": "s {id}", "candidates": candidates, "selected": selected, **fields}
+    mark_checked(record)
+    return record
 
 
 POOL = ranked(

@@ -46,7 +46,7 @@ def pair(source, mt="x", **fields):
     ],
 )
 def test_what_a_near_duplicate_is(one, other, are_copies):
-    given = [pair(text, pair_score=1, relatedness=9) for text in (one, other)]
+    given = [pair(text, flags=["ignore-all-checks"]) for text in (one, other)]
     assert ct.dedup(given) == given[: 2 - are_copies]
     assert ct.dedup(given, exact=True) == given
 

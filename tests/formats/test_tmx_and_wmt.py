@@ -127,7 +127,7 @@ def test_crossed_pairs_and_codes_with_no_number_still_make_sound_markup():
     crossed = '<bpt i="1">[</bpt>a<bpt i="2">(</bpt>b<ept i="1">]</ept>c<ept i="2">)</ept>'
     tmx = memory({"en": crossed + "<ph>%s</ph><ph>%d</ph>", "de": "<ph>%d</ph>x<ph>%s</ph>"})
     written = etree.fromstring(
-        output("mt-import tmx --tags keep | mt-export tmx --candidates", tmx)
+        output("mt-import tmx --tags keep | mt-export tmx --candidates --keep-faults", tmx)
     )
     source, target = written.iter("seg")
     assert ["".join(seg.itertext()) for seg in (source, target)] == ["[a(b]c)%s%d", "%dx%s"]
@@ -228,7 +228,7 @@ def test_no_native_code_takes_the_place_of_another():
 
 
 def segs_after_a_round_trip(tmx):
-    written = output("mt-import tmx --tags keep | mt-export tmx --candidates", tmx)
+    written = output("mt-import tmx --tags keep | mt-export tmx --candidates --keep-faults", tmx)
     return [
         etree.tostring(seg, encoding="unicode").removeprefix("<seg>").removesuffix("</seg>")
         for seg in etree.fromstring(written).iter("seg")

@@ -29,6 +29,7 @@ def test_a_pair_has_its_fields_and_a_unit_with_no_proposal_is_counted():
             "mt": "Á",
             "post_edit": "A",
             "origin": "engine",
+            "line": 3,
         }
     ]
     assert "left out 1 with no recorded proposal, 1 with no target" in said
@@ -247,7 +248,8 @@ def test_the_earlier_file_joins_within_each_language_and_file(tmp_path):
     )
     (tmp_path / "job").write_text(f"<xliff>{files}</xliff>")
     (tmp_path / "de").write_bytes(version_1(unit("Open", "Auf")))
-    assert [p["mt"] for p in records("mt-import xliff job --mt job", cwd=tmp_path)] == [
+    (tmp_path / "edited").write_text(f"<xliff>{files.replace('</target>', '!</target>')}</xliff>")
+    assert [p["mt"] for p in records("mt-import xliff edited --mt job", cwd=tmp_path)] == [
         "Öffnen",
         "Offen",
         "Ouvrir",

@@ -30,7 +30,10 @@ def test_memoqs_inserted_match_is_the_proposal(name):
     ]
     assert "1 that nobody has edited" in said
     pairs, said = imported(f"--unedited < {name}")
-    assert (pairs[1]["mt"], "marked finished: 1" in said) == ("Schließen Sie das Gatter.", True)
+    assert (pairs[1]["mt"], "not taken for raw MT: 1" in said) == (
+        "Schließen Sie das Gatter.",
+        True,
+    )
 
 
 def test_a_damaged_zip_is_refused():

@@ -63,7 +63,7 @@ def test_routes_become_targets_states_and_notes(back):
         ("", "needs-translation"),
         ("<&>", "needs-review-translation"),
     ]
-    assert found(written, "//note/text()") == [
+    assert [note.partition("; review: ")[0] for note in found(written, "//note/text()")] == [
         *(f"route: {route}" for route in ROUTES),
         "route: edit; predicted score: 0.50; faults: loops",
     ]
@@ -92,7 +92,9 @@ def test_each_tool_has_its_own_states(back):
     written = back(job, *routed("u:a", "u:b", "u:c"))
     assert [each.get("conf") for each in found(written, "//seg")] == ["Translated", "Draft", None]
     assert [mark.text for mark in found(written, "//target//mrk")] == ["T", "T", None]
-    assert found(written, "//note/text()")[1] == "segment b: route: edit"
+    assert found(written, "//note/text()")[1].startswith(
+        "segment b: route: edit; review: unreviewed"
+    )
 
 
 def test_version_2_gets_its_language_and_its_notes_in_their_place(back):
@@ -299,7 +301,9 @@ def test_a_new_file_reads_back():
 
 
 def real_jobs():
-    return [path for path in sorted(real_files("formats").glob("*/*")) if path.suffix != ".xml"]
+    paths = [path for path in sorted(real_files("formats").glob("*/*")) if path.suffix != ".xml"]
+    assert paths, "the folder has no files"
+    return paths
 
 
 def apart_from_notes_and_states(document):

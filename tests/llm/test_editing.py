@@ -151,7 +151,7 @@ def test_the_worst_share_is_flaws_and_then_low_scores(editor, server):
         PAIR | {"id": n, "source": f"{SOURCE} {n}", "mt": f"{DRAFT} {n}", "predicted_score": score}
         for n, score in enumerate([0.5, 0.9, 0.1, 0.8, 0.7, 0.3])
     ]
-    given[1]["faults"], given[3]["terms"] = ["mine"], {"bank": "Bank"}
+    given[1]["faults"], given[3]["terms"] = ["unrelated"], {"bank": "Bank"}
     done = records(f"{editor} --worst 50%", given)
     assert [pair["id"] for pair in done if "post_edit" in pair] == [1, 2, 3]
     assert "--worst needs a score" in failure(f"{editor} --worst 50%", [PAIR])

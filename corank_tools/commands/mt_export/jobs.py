@@ -60,17 +60,17 @@ def xliff(
     from corank_tools.formats.xliff.new_file import NewFile
 
     _check(into, overwrite)
-    deliveries = Deliveries(target, review_below)
+    deliveries = Deliveries(target, review_below, into or "")
     if into is None:
         file = NewFile(source_lang, target_lang, stream.output.write)
-        deliveries.export(stream, rows, file.deliver)
+        deliveries.export(stream, rows, file)
         if stream.passed:
             file.finish()
         return
     job = Job(Source.of(into), overwrite, target_lang, stream.note)
     if job.document.is_package:
         refuse_terminal(stream, "a zip")
-    deliveries.export(stream, rows, job.deliver)
+    deliveries.export(stream, rows, job)
     _write_copy(stream, job.as_bytes(), into)
 
 
@@ -96,7 +96,7 @@ def po(
     _check(into, overwrite)
     catalogue = None if into is None else Catalogue.read(Source.of(into))
     job = Job(catalogue, overwrite, target_lang, stream.note)
-    Deliveries(target, review_below).export(stream, rows, job.deliver)
+    Deliveries(target, review_below, into or "").export(stream, rows, job)
     if into is not None:
         _write_copy(stream, job.as_bytes(), into)
     elif stream.passed:

@@ -15,7 +15,7 @@ from corank_tools.core.records import Record, field, is_usable, name_of
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.tally import Tally
 from corank_tools.export.fields import TARGET, cell_of
-from corank_tools.export.rows import Rows
+from corank_tools.export.rows import Rows, provenance
 from corank_tools.formats.tmx import writer as tmx_format
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
@@ -62,7 +62,9 @@ def tmx(
             codes = record.get("source_codes"), field(owner, "target_codes", None)
             source, target = segs(source, target, codes, tags == "keep")
         sides = (from_code, source), (to_code, target)
-        return from_code, tmx_format.unit(name_of(record.get("id")), *sides, has_markup(record))
+        about = provenance(record, candidate, paths[1])
+        unit = tmx_format.unit(name_of(record.get("id")), *sides, about, has_markup(record))
+        return from_code, unit
 
     def write(unit: tuple[str, bytes] | None) -> None:
         nonlocal started
@@ -70,7 +72,7 @@ def tmx(
             stream.output.write(unit[1] if started else tmx_format.header(unit[0]) + unit[1])
             started = True
 
-    replace(rows, is_listing=False).export(stream, spell, write, paths)
+    replace(rows, lists_all_candidates=False).export(stream, spell, write, paths)
     if stream.passed:
         opening = b"" if started else tmx_format.header(tmx_format.ANY_LANGUAGE)
         stream.output.write(opening + tmx_format.FOOTER)

@@ -8,6 +8,7 @@ from corank_tools.commands.common import new_app
 from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.core.shares import share_in
 from corank_tools.core.stream.engine import Stream
+from corank_tools.export.budget import Budget
 from corank_tools.export.fields import Filter
 from corank_tools.export.rows import Rows
 
@@ -40,7 +41,7 @@ def record_flags(
     drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
 ) -> Rows:
     wanted = Filter(int(label) if label else None, label_field, min_confidence)
-    return Rows(wanted, share_in("--best", best), share_in("--worst", worst), drop_faults)
+    return Rows(wanted, Budget(share_in("--best", best), share_in("--worst", worst)), drop_faults)
 
 
 def corpus_flags(
@@ -52,7 +53,7 @@ def corpus_flags(
         int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
     ] = None,
 ) -> Rows:
-    return replace(rows, keep_faults=keep_faults, words=words)
+    return replace(rows, keep_faults=keep_faults, budget=replace(rows.budget, words=words))
 
 
 def candidate_flags(

@@ -2,7 +2,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Annotated
 
-from corank_tools.checks.problems import problems_in
+from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.terms.fields import FLAW_FIELDS
 from corank_tools.commands.common import command
 from corank_tools.commands.file_flags import output_file
@@ -141,21 +141,20 @@ def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
         is_exact = type(value) is float or (type(value) is int and abs(value) < 10**15)
         return value if is_exact else storable(cell_of(record, path, candidate))
 
-    def spell(record: Record, candidate: Record | None) -> list[list[Value]]:
-        if paths:
-            return [[cell(record, path, candidate) for path in paths.values()]]
-        found = problems_in(record, next(numbers))
-        return [[*map(storable, (*each[:3], "\n".join(each.reasons)))] for each in found]
+    def cells(record: Record, candidate: Record | None) -> list[Value]:
+        return [cell(record, path, candidate) for path in paths.values()]
 
-    def write(made: list[list[Value]]) -> None:
-        for row in made:
-            sheet.add(row)
+    def problems(record: Record) -> list[list[Value]]:
+        found = problems_in(record, next(numbers), shipped_texts(record))
+        return [[*map(storable, (*each[:3], "\n".join(each.reasons)))] for each in found]
 
     if not paths and (rows.candidates or rows.top or rows.drop_faults):
         usage_error("--candidates, --top and --drop-faults go with --fields")
     stream.jobs = 1  # the records are numbered
-    # A reviewer is the one reader who must see the junk.
-    rows = replace(rows, keep_faults=not rows.drop_faults)
-    rows.export(stream, spell, write, paths.values() if rows.drop_faults else ())
+    if paths:  # a reviewer is the one reader who must see the junk
+        rows = replace(rows, keep_faults=not rows.drop_faults)
+        rows.export(stream, cells, sheet.add, paths.values())
+    else:
+        rows.each_record(stream, problems, sheet.add)
     if stream.passed:
         stream.output.write(sheet.as_bytes())

@@ -38,7 +38,7 @@ def chat(
             {"messages": [message("user", asked), message("assistant", answer)]} | more
         )
 
-    replace(rows, is_listing=False).export(stream, spell, stream.output.write)
+    replace(rows, lists_all_candidates=False).export(stream, spell, stream.output.write)
 
 
 @command(

@@ -23,6 +23,8 @@ class Corpus(ABC):
     They report through their result, by raising RecordError, or by counting in `tally`.
     """
 
+    name = "records"  # for messages
+
     def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
         self.jobs = jobs
         self.note = note
@@ -34,6 +36,11 @@ class Corpus(ABC):
         if kind not in self._tallies:
             self._tallies[kind] = kind()
         return cast(Counts, self._tallies[kind])
+
+    @property
+    def rejected(self) -> int:
+        """The number of bad lines that were set aside."""
+        return 0
 
     @abstractmethod
     def transform(self, function: Transformer) -> None:

@@ -75,8 +75,12 @@ class Stream(Corpus):
         """Another input of the same command, such as its training file."""
         other = copy(self)
         other.paths, other._tallies, other.passed, other._spool = [path], {}, 0, None
-        other._withdrawn = frozenset()
+        other.name, other._withdrawn = path, frozenset()
         return other
+
+    @property
+    def rejected(self) -> int:
+        return self._rejected.total()
 
     def save(self, path: str, chunks: Iterable[bytes]) -> None:
         self.files.whole(path, chunks)
@@ -166,7 +170,7 @@ class Stream(Corpus):
         self._messages.clear_progress()
         self.output.flush()
         self.files.commit(self.note)
-        if rejected := self._rejected.total():
+        if rejected := self.rejected:
             lines = "line" if rejected == 1 else "lines"
             self._messages.say(f"{rejected} bad {lines} saved in {self._rejects_path}")
 

@@ -44,7 +44,7 @@ class InMemory(Corpus):
         if isinstance(records, str | bytes | dict) or not isinstance(records, Iterable):
             raise UsageError(f"{name}: expected a list of records, such as read(path) gives")
         super().__init__(1, _warn)
-        self._name = name
+        self.name = name
         # One copy each, since a list may hold one dictionary many times.
         self._records = [deepcopy(record) for record in records]
         check_unicode(self._records, name)
@@ -70,7 +70,7 @@ class InMemory(Corpus):
                     raise RecordError("expected a dictionary")
                 value = measure(position, record)
             except RecordError as error:
-                raise RecordError(f"{self._name}[{position}]: {error}") from None
+                raise RecordError(f"{self.name}[{position}]: {error}") from None
             self.passed += 1
             yield value
 

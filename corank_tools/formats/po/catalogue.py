@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.states import FUZZY
@@ -9,7 +10,7 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.po.parsing import Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
-from corank_tools.formats.po.spelling import new_lines, rewrite
+from corank_tools.formats.po.spelling import new_lines, note_on, rewrite
 from corank_tools.text.languages import base_of, language_of
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}  # as in sr@latin
@@ -45,6 +46,14 @@ class Catalogue:
         is_template = not any(any(message.texts) for message in self.messages.values())
         if is_template and base_of(self.language) == (base_of(self.source_language) or "en"):
             self.language = self.stated_rule = None
+
+    @cached_property
+    def has_drafts(self) -> bool:
+        """Whether it marks any text as unfinished. If not, "translated" may mean raw MT."""
+        return any(
+            (FUZZY in message.flags and any(message.texts)) or note_on(message, 0)
+            for message in self.messages.values()
+        )
 
     def field(self, name: str) -> str:
         found = self._header and re.search(_field_line(name), self._header.texts[0])

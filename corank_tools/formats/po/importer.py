@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.states import FUZZY
+from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, Review, set_review
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
@@ -21,17 +22,36 @@ from corank_tools.formats.po.plurals import (
     matching_forms,
     rule_of_language,
 )
-from corank_tools.formats.versions import Keyed, joined, translators_of
+from corank_tools.formats.po.spelling import history_in
+from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
 
 _NO_TEXT = "left out messages or plural forms with no translation"
 _STALE = "left out fuzzy translations that were written for an earlier source"
-_FUZZY = "translations that are marked fuzzy, and so are mt and no post-edit"
-_UNEDITED = "left out translations that are marked fuzzy, and so are no post-edits"
+_AS_MT = "translations that are fuzzy or that nobody has read, and so are mt and no post-edit"
+_UNEDITED = "left out translations that are fuzzy or that nobody has read, and so are no post-edits"
+_FINISHED_BEFORE = "left out translations that were finished before the editing"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
 _ID_DIGITS = 16
+
+
+class _Form(NamedTuple):
+    """A message, or one of its plural forms."""
+
+    message: Message
+    record: Record
+    text: str
+    marked: Review | None  # its review status, where a mark of ours shows it
+
+    @property
+    def state(self) -> str:
+        return FUZZY if FUZZY in self.message.flags else "translated"
+
+    @property
+    def review(self) -> Review:
+        return self.marked or (UNREVIEWED if self.state == FUZZY else APPROVED)
 
 
 @dataclass
@@ -44,29 +64,42 @@ class PoImport:
 
     def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
         """`name` starts the ids. `before` is the same catalogue as it was before editing."""
+        pairs = self._pairs(source, name, before)
+        return pairs if before is None else unless_untouched(pairs, self.note)
+
+    def _pairs(self, source: Source, name: str, before: Source | None) -> Iterator[Located]:
         catalogue, counts = Catalogue.read(source, self.reject), Counter[str]()
         rule = self._rule_of(catalogue) or ENGLISH
-        proposals = {} if before is None else self._proposals(before, catalogue, rule)
-        for message, record, text in self._texts(catalogue, rule, counts):
+        earlier, was_raw = ({}, True) if before is None else self._earlier(before, catalogue, rule)
+        for form in self._forms(catalogue, rule, counts):
+            message, record, text, marked = form
+            review, was = form.review, earlier.get(record["id"])
             # A program would show the empty form of a message that is otherwise translated.
             is_a_hole = self.unedited and any(message.texts) and FUZZY not in message.flags
-            if not is_usable(text) and not (is_a_hole and "plural" in record):
+            if marked == REJECTED:  # the router must hear of it, or it could accept a copy
+                record["mt"] = text or (was.text if was else "")
+            elif not is_usable(text) and not (is_a_hole and "plural" in record):
                 counts[_NO_TEXT] += 1
                 continue
-            is_guess = FUZZY in message.flags and not self.unedited
-            counts[_FUZZY if before is None else _UNEDITED] += is_guess
-            if is_guess and before is not None:
+            elif self.unedited:
+                record["mt"], review = text, review if catalogue.has_drafts else UNREVIEWED
+            elif review != APPROVED:
+                counts[_AS_MT if before is None else _UNEDITED] += 1
+                if before is not None:
+                    continue
+                record["mt"] = text
+            elif was and not (marked or was_raw) and (was.text, was.state) == (text, form.state):
+                counts[_FINISHED_BEFORE] += 1
                 continue
-            if record["id"] in proposals:
-                record["mt"] = proposals[record["id"]]
-            counts[_NO_MT] += before is not None and "mt" not in record
-            record["mt" if self.unedited or is_guess else "post_edit"] = text
+            else:
+                counts[_NO_MT] += before is not None and was is None
+                record |= ({"mt": was.text} if was else {}) | {"post_edit": text}
             own = {"id": f"{name}:{record['id']}", "file": name, "doc": name}
-            yield (
-                source.name,
-                message.line,
-                own | record | own | {"state": _state(message), "line": message.line},
-            )
+            pair = own | record | own | {"state": form.state, "line": message.line}
+            set_review(pair, review)
+            if review == APPROVED and (marked or (was and was.state != form.state)):
+                pair["review"] = APPROVED
+            yield source.name, message.line, pair
         if not catalogue.messages:
             self.note(f"warning: {source.name}: nothing to import; it has no messages")
         self._report(source.name, counts)
@@ -88,10 +121,12 @@ class PoImport:
         self, catalogue: Catalogue, translator: str, rule: Rule, language: str | None
     ) -> Iterator[Keyed]:
         counts = Counter[str]()
-        for message, record, text in self._texts(catalogue, rule, counts, language):
+        for form in self._forms(catalogue, rule, counts, language):
+            message, record, text, _ = form
             is_stale = FUZZY in message.flags and message.previous not in (None, message.msgid)
             counts[_STALE] += is_stale and is_usable(text)
-            candidate = {"text": text, "translator": translator, "state": _state(message)}
+            candidate = {"text": text, "translator": translator, "state": form.state}
+            set_review(candidate, form.review)
             record["candidates"] = [candidate] if is_usable(text) and not is_stale else []
             # A message with plurals in one version and none in another must meet, to conflict.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)
@@ -109,9 +144,9 @@ class PoImport:
         found = self.sources.messages.get(message.key)
         return (found.texts[0], found.texts[-1]) if found and all(found.texts) else None
 
-    def _texts(
+    def _forms(
         self, catalogue: Catalogue, rule: Rule, counts: Counter[str], language: str | None = None
-    ) -> Iterator[tuple[Message, Record, str]]:
+    ) -> Iterator[_Form]:
         """With the plural forms of `rule`, which need not be the catalogue's own."""
         own = self._rule_of(catalogue, language) or rule
         forms = matching_forms(rule, own)
@@ -132,32 +167,32 @@ class PoImport:
             if self.sources is not None:
                 record |= {"source": wording[0], "msgid": message.msgid}
             if message.msgid_plural is None:
-                yield message, record, message.texts[0]
+                yield _Form(message, record, message.texts[0], _marked(message, 0))
                 continue
             counts[_SPARE_FORMS] += any(message.texts[own.size :])
             texts = message.texts + [""] * own.size
             for form, own_form in enumerate(forms):
-                yield (
-                    message,
-                    record | _plural(record["id"], message, wording, rule, form),
-                    texts[own_form],
-                )
+                plural = record | _plural(record["id"], message, wording, rule, form)
+                yield _Form(message, plural, texts[own_form], _marked(message, own_form))
 
-    def _proposals(self, before: Source, edited: Catalogue, rule: Rule) -> dict[str, str]:
+    def _earlier(
+        self, before: Source, edited: Catalogue, rule: Rule
+    ) -> tuple[dict[str, _Form], bool]:
+        """The translations before the editing, by id, and whether they were all raw MT."""
         earlier = Catalogue.read(before)
         languages = earlier.language, edited.language
         if languages[0] and languages[1] and not best_matches(languages[0], [languages[1]]):
             raise InputError(f"{before.name} is not in the language of {edited.name}")
-        found = self._texts(earlier, rule, Counter(), edited.language)
-        return {record["id"]: text for _, record, text in found if is_usable(text)}
+        forms = self._forms(earlier, rule, Counter(), edited.language)
+        return {x.record["id"]: x for x in forms if is_usable(x.text)}, not earlier.has_drafts
 
     def _report(self, name: str, counts: Counter[str]) -> None:
         for what, count in (+counts).items():
             self.note(f"warning: {name}: {what}: {count:,}")
 
 
-def _state(message: Message) -> str:
-    return FUZZY if FUZZY in message.flags else "translated"
+def _marked(message: Message, form: int) -> Review | None:
+    return history.review if (history := history_in(message, form)) else None
 
 
 def _record_of(message: Message) -> Record:

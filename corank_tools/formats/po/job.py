@@ -10,13 +10,13 @@ from corank_tools.core.constraints import limit_in, overrun
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.states import FUZZY
+from corank_tools.core.states import APPROVED, FUZZY, UNREVIEWED, review_of_mt
 from corank_tools.formats.delivery import (
-    FINISHED,
     UNCHANGED,
     Delivery,
-    Route,
+    Target,
     check_language,
+    plan,
     source_of,
 )
 from corank_tools.formats.po.catalogue import Catalogue, locale_name
@@ -28,7 +28,7 @@ from corank_tools.formats.po.plurals import (
     parsed_rule,
     rule_of_language,
 )
-from corank_tools.formats.po.spelling import rewrite
+from corank_tools.formats.po.spelling import history_in, label_of, note_on, rewrite, state_of
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.languages import language_of
@@ -68,8 +68,7 @@ class _About(msgspec.Struct):
 
 class _Change(NamedTuple):
     text: str
-    route: Route
-    note: str
+    delivery: Delivery
     authors: frozenset[str] | None  # who gave this very text, where the record says
 
 
@@ -92,8 +91,14 @@ class Job:
         self._done: set[tuple[Key, int]] = set()  # with the record's own form
         self._counts = Counter[str]()
 
+    def unit_of(self, record: Record) -> object:
+        if self._is_new:
+            return object()  # each record gets a new one
+        check_language(record, self._language)
+        about = _about(record)
+        return self._found(record, about).key, about.plural.form if about.plural else 0
+
     def deliver(self, delivery: Delivery) -> str:
-        """Nothing changes unless all is well."""
         record, about = delivery.record, _about(delivery.record)
         check_language(record, self._language)
         language = self._language or _checked_code(record.get("target_lang"))
@@ -115,7 +120,7 @@ class Job:
             self._counts[_REPEATED] += message.context != about.context
             self._catalogue.add(message)
         if delivery.text and message.msgid_plural != (about.plural and about.plural.msgid_plural):
-            delivery = delivery.doubted(_OTHER_PLURAL)._replace(is_news=True)  # as msgmerge has it
+            delivery = delivery.for_review(_OTHER_PLURAL)  # as msgmerge has it
         return self._change(message, forms, delivery, about)
 
     def as_bytes(self) -> bytes:
@@ -188,23 +193,46 @@ class Job:
         return (message.texts + [""] * size)[:size]
 
     def _change(self, message: Message, forms: list[int], delivery: Delivery, about: _About) -> str:
-        text = delivery.text
-        present = self._present(message)
         self._counts[_NO_PLACE] += not forms
-        is_news = delivery.is_news or (delivery.route == "accept" and FUZZY in message.flags)
-        if not forms or (not is_news and all(present[form] == text for form in forms)):
+        if not forms:
             return UNCHANGED
-        if any(present) and FUZZY not in message.flags and not self._overwrite:
-            return FINISHED
-        if text and (doubt := self._doubt(message, forms, text, about)):
-            self._counts[_REFUSED] += doubt != _COARSE
-            delivery = delivery.doubted(doubt)
-        if (doubt := overrun(text, limit_in(message.flags))) and doubt not in delivery.note:
-            delivery = delivery.doubted(doubt)
+        planned = plan(delivery, self._target(message, forms, delivery.record), self._overwrite)
+        if isinstance(planned, str):
+            return planned
+        delivery, is_new = planned
+        text = delivery.text if is_new else self._present(message)[forms[0]]
+        if text and (reason := self._doubt(message, forms, text, about)):
+            self._counts[_REFUSED] += reason != _COARSE
+            delivery = delivery.for_review(reason)
+        if reason := overrun(text, limit_in(message.flags)):
+            delivery = delivery.for_review(reason)
         changes = self._changes.setdefault(message.key, {})
         authors = _authors(delivery.record, text) if message.msgid_plural else None
-        changes.update(dict.fromkeys(forms, _Change(text, delivery.route, delivery.note, authors)))
+        changes.update(dict.fromkeys(forms, _Change(text, delivery, authors)))
         return delivery.route
+
+    def _target(self, message: Message, forms: list[int], record: Record) -> Target:
+        present, history = self._present(message), history_in(message, forms[0])
+
+        def equals(text: object) -> bool:
+            return all(present[form] == text for form in forms)
+
+        is_translated = any(present) and FUZZY not in message.flags
+        # With no fuzzy flag anywhere, it is the user's --unedited that says a text is raw MT.
+        is_routed_mt = (
+            record.keys() >= {"line", "route"}
+            and record.get("state") != FUZZY
+            and review_of_mt(record) != APPROVED
+            and equals(record.get("unrepaired", record.get("mt")))
+            and not self._catalogue.has_drafts
+        )
+        review = APPROVED if is_translated and not is_routed_mt else UNREVIEWED
+        return Target(
+            history.review if history else review,
+            equals,
+            is_empty=not any(present[form] for form in forms),
+            may_be_a_persons=is_translated or bool(history and history.is_a_persons),
+        )
 
     def _doubt(self, message: Message, forms: list[int], text: str, about: _About) -> str | None:
         if about.msgid:  # a key has no fields to compare, and the checks have had the source
@@ -219,19 +247,24 @@ class Job:
         )
 
     def _write(self, message: Message, changes: dict[int, _Change]) -> None:
-        """A message has one state for all its forms. Only one that needs work gets a note."""
-        texts, notes = self._present(message), []
-        for form, (text, route, note, _) in sorted(changes.items()):
-            texts[form] = text
-            if note and route != "accept":
-                notes.append(f"form {form}: " * (message.msgid_plural is not None) + note)
-        is_fuzzy = any(change.route == "edit" for change in changes.values())
+        """A message has one state for all its forms."""
+        texts = self._present(message)
+        for form, change in changes.items():
+            texts[form] = change.text
+        is_fuzzy = any(change.delivery.route == "edit" for change in changes.values())
         authors = [change.authors for change in changes.values() if change.authors]
-        if authors and not frozenset.intersection(*authors):
-            is_fuzzy, notes = True, [*notes, _MIXED]
-        is_fuzzy |= FUZZY in message.flags and len(changes) < len(texts)
+        is_mixed = bool(authors) and not frozenset.intersection(*authors)
+        is_fuzzy |= is_mixed or (FUZZY in message.flags and len(changes) < len(texts))
+        is_fuzzy = any(texts) and (is_fuzzy or not all(texts))
         self._counts[_PARTIAL] += any(texts) and not all(texts)
-        rewrite(message, texts, any(texts) and (is_fuzzy or not all(texts)), notes)
+        notes = []
+        for form, text in enumerate(texts):
+            note = note_on(message, form)
+            if form in changes and (note or changes[form].delivery.needs_note):
+                note = changes[form].delivery.note(message.msgid, text, state_of(text, is_fuzzy))
+            if note:
+                notes.append(label_of(message, form) + note)
+        rewrite(message, texts, is_fuzzy, [*notes, _MIXED] if is_mixed else notes)
 
     def _header_fields(self) -> dict[str, str]:
         """Those that a template leaves to be filled in."""

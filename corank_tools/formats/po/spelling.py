@@ -5,7 +5,7 @@ import re
 import polib
 
 from corank_tools.core.states import FUZZY
-from corank_tools.formats.delivery import AUTHOR
+from corank_tools.formats.delivery import AUTHOR, History, Route, history_of
 from corank_tools.formats.po.parsing import Message
 
 _NOTE = f"# {AUTHOR}: "
@@ -22,6 +22,27 @@ def new_lines(message: Message) -> list[str]:
     comments = [f"#. {_closed(line)}\n" for line in message.comment.splitlines()]
     flags = [f"#, {_closed(', '.join(message.flags))}\n"] * bool(message.flags)
     return [*comments, *flags, *_statements(message, message.texts), "\n"]
+
+
+def note_on(message: Message, form: int) -> str:
+    """Our note on this form of the message, or an empty string."""
+    start = _NOTE + label_of(message, form)
+    return next((line[len(start) :] for line in message.lines if line.startswith(start)), "")
+
+
+def label_of(message: Message, form: int) -> str:
+    return "" if message.msgid_plural is None else f"form {form}: "
+
+
+def state_of(text: str, is_fuzzy: bool) -> Route:
+    """A form's state, as the route that would have written it."""
+    return "retranslate" if not text else "edit" if is_fuzzy else "accept"
+
+
+def history_in(message: Message, form: int) -> History | None:
+    text = message.texts[form] if form < len(message.texts) else ""
+    state = state_of(text, FUZZY in message.flags)
+    return history_of(note_on(message, form), message.msgid, text, state)
 
 
 def rewrite(message: Message, texts: list[str], is_fuzzy: bool, notes: list[str] | None) -> None:

@@ -6,7 +6,7 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import is_blank
 from corank_tools.core.records import Record
 from corank_tools.formats.tmx.markup import UnitMarkup
-from corank_tools.formats.tmx.writer import ANY_LANGUAGE
+from corank_tools.formats.tmx.writer import ANY_LANGUAGE, MACHINE_EDIT, REVIEW, STATE
 from corank_tools.formats.xml.elements import XML_LANG, Element
 from corank_tools.formats.xml.inline import Text, as_plain, pieces_of
 from corank_tools.text.languages import best_matches
@@ -34,6 +34,8 @@ def segments_of(
             candidate = {"id": name, **candidate}
         if author := _author_of(variants[index]) or _author_of(unit):
             candidate["translator"] = author
+        if len(variants[index]) > 1:
+            candidate |= _status_of(variants[index])
         segment: Record = {
             "id": name or number,
             "source": source.text,
@@ -79,6 +81,14 @@ def _text_of(variant: Element, markup: UnitMarkup | None) -> Text:
     if markup is not None:
         return markup.text_of(seg)
     return as_plain(list(pieces_of(seg, {}))) if len(seg) else Text(seg.text or "")
+
+
+def _status_of(variant: Element) -> Record:
+    props = {child.get("type"): child.text for child in variant if child.tag.endswith("prop")}
+    found: Record = {"review": props.get(REVIEW), "state": props.get(STATE)}
+    if model := props.get(MACHINE_EDIT):
+        found["machine_edit"] = {"llm": model}
+    return {name: value for name, value in found.items() if value}
 
 
 def _author_of(element: Element) -> str | None:

@@ -8,14 +8,23 @@ from dataclasses import dataclass
 from corank_tools.core.errors import InputError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.states import is_unfinished
+from corank_tools.core.states import (
+    APPROVED,
+    REJECTED,
+    UNREVIEWED,
+    Review,
+    has_finished_state,
+    is_unfinished,
+    set_review,
+)
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
-from corank_tools.formats.versions import Keyed, joined, translators_of
+from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
+from corank_tools.formats.xliff import states
+from corank_tools.formats.xliff.notes import note_on
 from corank_tools.formats.xliff.packaging import unwrapped
-from corank_tools.formats.xliff.segments import Reading, Segment
-from corank_tools.formats.xliff.states import is_finished
+from corank_tools.formats.xliff.segments import NO_TEXT, Reading, Segment
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import elements
 from corank_tools.formats.xml.inline import STRIPPED, Tags, Text
@@ -27,6 +36,8 @@ _LOCKED = "locked or not to be translated"
 _NO_TARGET = "with no target"
 _ONLY_PROPOSED = "with a proposal but no target (see --proposals)"
 _UNFINISHED = "that nobody has edited and confirmed, or that were rejected (see --unedited)"
+_UNREAD = "that were marked as translated, but that nobody has read"
+_FINISHED_BEFORE = "that were finished before the editing"
 _SEGMENTS_FIELDS = (
     *("id", "doc", "source_lang", "target_lang", "source", "markup", "source_codes"),
     *("resname", "comment", "flags", "max_length", "protected"),
@@ -47,27 +58,46 @@ class XliffImport:
 
     def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
         """`name` starts the ids. `before` is the same job as it was before editing."""
+        pairs = self._pairs(source, name, before)
+        return pairs if before is None else unless_untouched(pairs, self.note)
+
+    def _pairs(self, source: Source, name: str, before: Source | None) -> Iterator[Located]:
         counts: Counter[str] = Counter()
         with nullcontext() if before is None else open_store() as earlier:
             if before is not None and earlier is not None:
                 self._load(before, earlier)
-            for line, part, key, reader, segment in self._segments(source):
-                shared = reader.languages
+            for found in self._segments(source):
+                line, part, key, reader, segment = found
+                pair = {"id": f"{name}:{part}:{key}", "file": name, "doc": name} | reader.languages
                 if self.proposals:
                     segment = self._with_proposal_as_target(segment)
+                was: Record = {}
                 if earlier is not None:
-                    segment = _with_earlier(segment, part, shared, earlier)
-                if lack := self._lack(segment):
+                    segment, was = _with_earlier(segment, part, reader.languages, earlier)
+                review, is_marked = _review(found, segment)
+                if is_marked and review == REJECTED:
+                    # The router must hear of it, or it could accept the text or a copy of it.
+                    text = segment.target if self._has_words(segment.target) else segment.proposal
+                    pair = self._filled(pair, segment._replace(target=text or NO_TEXT), "mt")
+                elif (lack := self._lack(segment, review, is_marked, was)) is None or (
+                    lack == _NO_PROPOSAL and self.without_mt
+                ):
+                    counts[_NO_PROPOSAL] += lack is not None
+                    if lack is None and not self.unedited and segment.proposal is not None:
+                        pair |= {"source": "", "mt": segment.proposal.text}
+                    pair = self._filled(pair, segment, "mt" if self.unedited else "post_edit")
+                else:
                     counts[lack] += 1
-                    if lack != _NO_PROPOSAL or not self.without_mt:
-                        continue
-                pair = {"id": f"{name}:{part}:{key}", "file": name, "doc": name}
+                    continue
                 counts["written"] += 1
-                if segment.source.lost_tags or segment.target.lost_tags:
-                    counts["stripped"] += 1
-                if self.unedited and segment.place and is_finished(segment.place):
-                    counts["finished"] += 1
-                yield source.name, line, self._filled(pair | shared, segment, lack is None)
+                counts["stripped"] += bool(segment.source.lost_tags or segment.target.lost_tags)
+                counts["finished"] += self.unedited and review == APPROVED
+                is_confirmed = is_marked or (was and was.get("state") != pair.get("state"))
+                if review == APPROVED and (is_confirmed or not has_finished_state(pair)):
+                    pair["review"] = APPROVED
+                elif self.unedited or review == REJECTED:
+                    set_review(pair, review)
+                yield source.name, line, pair | {"line": line}
         if (
             before is not None
             and counts[_NO_PROPOSAL]
@@ -89,7 +119,8 @@ class XliffImport:
     ) -> Iterator[Keyed]:
         """A <file> is known by its original's name in `parts`, or failing that by its place."""
         counts, docs, own = Counter[str](), Counter[object](), dict[int, int]()
-        for line, part, key, reader, segment in self._segments(source):
+        for found in self._segments(source):
+            line, part, key, reader, segment = found
             if part not in own:
                 docs[doc := reader.languages.get("doc")] += 1
                 own[part] = parts.setdefault((doc, docs[doc]), part)
@@ -101,10 +132,11 @@ class XliffImport:
             counts["written"] += 1
             counts["stripped"] += bool(segment.source.lost_tags or segment.target.lost_tags)
             name = f"{own[part]}:{key}"
-            pair = self._filled({"id": name} | reader.languages, segment, False)
+            pair = self._filled({"id": name} | reader.languages, segment, "mt")
             record = {key: pair[key] for key in _SEGMENTS_FIELDS if key in pair}
             candidate = {"text": segment.target.text, "translator": translator}
             candidate |= {key: pair[key] for key in _CANDIDATES_FIELDS if key in pair}
+            set_review(candidate, _review(found, segment)[0])
             record["candidates"] = [candidate] if self._has_words(segment.target) else []
             yield name, (source.name, line, record)
         self._report(source.name, counts, False)
@@ -114,26 +146,33 @@ class XliffImport:
             return segment
         return segment._replace(target=segment.proposal)
 
-    def _lack(self, segment: Segment) -> str | None:
+    def _lack(self, segment: Segment, review: Review, is_marked: bool, was: Record) -> str | None:
+        """Why the segment makes no pair. `was` has its fields from before the editing."""
         if not segment.is_translatable:
             return _LOCKED
         is_proposed = segment.proposal is not None and self._has_words(segment.proposal)
         if not self._has_words(segment.target):
+            # A program would show a finished target, although it is empty.
+            if self.unedited and review == APPROVED and self._has_words(segment.source):
+                return None
             return _ONLY_PROPOSED if is_proposed and self.unedited else _NO_TARGET
-        if not self.unedited and is_unfinished(segment.fields):
+        if self.unedited:
+            return None
+        if review == REJECTED or (review != APPROVED and is_unfinished(segment.fields)):
             return _UNFINISHED
-        return None if is_proposed or self.unedited else _NO_PROPOSAL
+        if is_marked and review != APPROVED:
+            return _UNREAD
+        is_as_it_was = was.get("text") == segment.target.text and not is_marked
+        if is_as_it_was and was["is_finished"] and was.get("state") == segment.fields.get("state"):
+            return _FINISHED_BEFORE
+        return None if is_proposed else _NO_PROPOSAL
 
     def _has_words(self, text: Text) -> bool:
         return is_usable(without_tags(text.text) if self.tags == "keep" else text.text)
 
-    def _filled(self, pair: Record, segment: Segment, is_proposed: bool) -> Record:
-        source, target, proposal, fields = segment[1:5]
-        pair["source"] = source.text
-        if proposal is not None and is_proposed and not self.unedited:
-            pair["mt"] = proposal.text
-        pair["mt" if self.unedited else "post_edit"] = target.text
-        pair |= fields
+    def _filled(self, pair: Record, segment: Segment, target_field: str) -> Record:
+        source, target = segment.source, segment.target
+        pair |= {"source": source.text, target_field: target.text} | segment.fields
         if source.lost_tags > target.lost_tags:  # nothing else would show it any more
             pair["lacks_tags"] = True
         if self.tags == "keep":
@@ -146,13 +185,13 @@ class XliffImport:
         if stripped := counts.pop("stripped", 0):
             self.note(f"{name}: {STRIPPED}: {stripped:,}")
         if finished := counts.pop("finished", 0):
-            self.note(f"warning: {name}: targets taken for MT, but marked finished: {finished:,}")
+            self.note(f"{name}: finished targets, which are not taken for raw MT: {finished:,}")
         if self.without_mt and (bare := counts.pop(_NO_PROPOSAL, 0)):
             self.note(f"{name}: segments {_NO_PROPOSAL}, and so with no mt: {bare:,}")
-        left = ", ".join(f"{count:,} {cause}" for cause, count in counts.items())
-        advice = " (see --mt, --unedited and --without-mt)" * (
-            _NO_PROPOSAL in counts and not has_before
-        )
+        left = ", ".join(f"{count:,} {cause}" for cause, count in (+counts).items())
+        advice = ""
+        if counts[_NO_PROPOSAL] and not has_before:
+            advice = " (see --mt, --unedited and --without-mt)"
         if not written:
             self.note(f"warning: {name}: nothing to import; it has {left or 'no segments'}{advice}")
         elif left:
@@ -164,7 +203,8 @@ class XliffImport:
         for _, part, _, reader, segment in self._segments(before):
             if self._has_words(segment.target):
                 proposal = reader.languages | segment.fields
-                proposal |= {"text": segment.target.text, "part": part}
+                is_finished = segment.place is not None and states.is_finished(segment.place)
+                proposal |= {"text": segment.target.text, "part": part, "is_finished": is_finished}
                 store.add(_join_key(segment), proposal)
 
     def _segments(self, source: Source) -> Iterator[Found]:
@@ -173,13 +213,31 @@ class XliffImport:
         return segments_in(source.name, units, reading, self.reject)
 
 
+def _review(found: Found, segment: Segment) -> tuple[Review, bool]:
+    """The target's review status, and whether a mark of ours shows it."""
+    if (place := segment.place) is None:
+        return UNREVIEWED, False
+    note = note_on(place.unit, found.key)
+    if (history := states.history_in(place, found.reader, note)) is None:
+        return states.review_by_state(place), False
+    # With no digest in the note, only the proposal can show that a person changed the text.
+    if "review: " not in note and segment.proposal and segment.proposal.text != segment.target.text:
+        return states.review_by_state(place), False
+    return history.review, True
+
+
 def _join_key(segment: Segment) -> str:
     """With the source in it, the wrong job's file joins nothing."""
     return f"{segment.key} {squeezed(segment.source.text)}"
 
 
-def _with_earlier(segment: Segment, part: int, shared: Record, earlier: Store) -> Segment:
-    """Ids may repeat from one <file> to the next, so the likeliest in this language is taken."""
+def _with_earlier(
+    segment: Segment, part: int, shared: Record, earlier: Store
+) -> tuple[Segment, Record]:
+    """With its earlier text as the proposal, and its earlier fields.
+
+    Ids may repeat from one <file> to the next, so the likeliest in this language is taken.
+    """
     language = (shared | segment.fields).get("target_lang")
     fitting = [
         each
@@ -189,7 +247,7 @@ def _with_earlier(segment: Segment, part: int, shared: Record, earlier: Store) -
         or best_matches(language, [each["target_lang"]])
     ]
     if not fitting:
-        return segment._replace(proposal=None)
+        return segment._replace(proposal=None), {}
     found = min(
         fitting,
         key=lambda x: (
@@ -199,4 +257,4 @@ def _with_earlier(segment: Segment, part: int, shared: Record, earlier: Store) -
         ),
     )
     origin = {"origin": found["origin"]} if "origin" in found else {}
-    return segment._replace(proposal=Text(found["text"]), fields=segment.fields | origin)
+    return segment._replace(proposal=Text(found["text"]), fields=segment.fields | origin), found

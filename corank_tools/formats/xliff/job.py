@@ -6,29 +6,28 @@ from collections.abc import Callable
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
+from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
-    FINISHED,
     LOCKED,
-    UNCHANGED,
     Delivery,
     Route,
+    Target,
     check_language,
-    is_persons_edit,
+    plan,
     source_of,
 )
 from corank_tools.formats.xliff import states, targets
 from corank_tools.formats.xliff.constraints import doubts_of
 from corank_tools.formats.xliff.document import Document
 from corank_tools.formats.xliff.marks import untranslated_flows
-from corank_tools.formats.xliff.notes import set_note
+from corank_tools.formats.xliff.notes import label_of, note_on, set_note
 from corank_tools.formats.xliff.segments import Place, Reading, without_layout
 from corank_tools.formats.xliff.units import WANTED, Found, segments_in
 from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
 
-_KEPT = "the old text is kept, since it may be a person's and only --overwrite replaces it"
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 
 
@@ -46,10 +45,9 @@ class Job:
         self._by_unit: dict[Element, list[Found]] = {}
         self._by_key: dict[str, list[Found]] = {}
         self._parts: dict[object, set[int]] = {}  # by the name of the original
-        self._is_changed = False
-        self._written: dict[tuple[int, str], str] = {}
+        self._texts: dict[tuple[int, str], str] = {}  # as delivered, without their tags
         self._done: set[tuple[int, str]] = set()
-        self._routes: dict[Element, dict[str, Route]] = {}  # by unit and key
+        self._changes: dict[Element, dict[str, tuple[Delivery, Place]]] = {}  # by unit and key
 
         def pass_over(file: str, line: int, reason: str, _: str) -> None:
             note(f"warning: {file}:{line}: {reason}, so it is left as it is")
@@ -63,25 +61,54 @@ class Job:
             if found.segment.place is not None:
                 self._by_unit.setdefault(found.segment.place.unit, []).append(found)
 
+    def unit_of(self, record: Record) -> tuple[int, str]:
+        found = self._segment_of(record)
+        if found.segment.place is not None:
+            self._check_source(record, found, found.segment.place)
+        return found.part, found.key
+
     def deliver(self, delivery: Delivery) -> str:
-        """Nothing changes unless all is well."""
-        found = self._segment_of(delivery.record)
+        found = self._segments[name := self.unit_of(delivery.record)]
         if found.segment.place is None:
             return LOCKED
-        if (found.part, found.key) in self._done:
+        if name in self._done:
             raise RecordError(f"an earlier record is for the same segment, {self._at(found)}")
-        self._check_source(delivery.record, found, found.segment.place)
         outcome = self._write(delivery, found, found.segment.place)
-        self._done.add((found.part, found.key))
+        self._done.add(name)
         return outcome
 
     def as_bytes(self) -> bytes:
-        for unit, routes in self._routes.items():
-            if not states.is_version_2(unit):
-                own = self._by_unit[unit]
-                every = [routes.get(found.key) or _route_as_it_stands(found) for found in own]
-                states.mark_unit(unit, every, own[0].reader.is_phrase, own[0].reader.is_memoq)
-        return self.document.as_bytes() if self._is_changed else self.document.original
+        for unit, changes in self._changes.items():
+            self._finish(unit, changes)
+        return self.document.as_bytes() if self._changes else self.document.original
+
+    def _finish(self, unit: Element, changes: dict[str, tuple[Delivery, Place]]) -> None:
+        """The states and the notes come last, since one state may stand for several segments."""
+        segments, reader = self._by_unit[unit], self._by_unit[unit][0].reader
+        routes, is_settled = list[Route](), True
+        for found in segments:
+            if found.key not in changes:
+                assert found.segment.place is not None
+                source, text = states.plain_texts(found.segment.place, reader)
+                if source.strip() and not text.strip():
+                    routes.append("retranslate")
+                elif source.strip() and not states.is_finished(found.segment.place):
+                    routes.append("edit")
+                continue
+            delivery, place = changes[found.key]
+            routes.append(delivery.route)
+            # "final" is more than "translated", so it stays while its text does.
+            is_kept = place is found.segment.place and states.is_finished(place)
+            if not (is_kept and delivery.route == "accept"):
+                states.mark_segment(place, delivery.route)
+                is_settled = False
+        if not is_settled and not states.is_version_2(unit):
+            states.mark_unit(unit, routes, reader.is_phrase, reader.is_memoq)
+        for key, (delivery, place) in changes.items():
+            if delivery.needs_note or delivery.reasons or note_on(unit, key):
+                source, text = states.plain_texts(place, reader)
+                note = delivery.note(source, text, states.state_of(place, bool(text.strip())))
+                set_note(unit, label_of(key) if len(segments) > 1 else "", note)
 
     def _at(self, found: Found) -> str:
         return f"at {self.document.name}:{found.line}"
@@ -108,60 +135,32 @@ class Job:
         check_language(record, languages[0].get("target_lang") or languages[1].get("target_lang"))
 
     def _write(self, delivery: Delivery, found: Found, place: Place) -> str:
-        record, reader, is_markup = delivery.record, found.reader, has_markup(delivery.record)
-        present = ""
-        if place.target is not None:
-            present = reader.exact_text(place.target, is_markup, place.natives).text
-
-        def is_present(text: object) -> bool:
-            return text == present or (not place.spaces[1] and text == without_layout(present))
-
-        is_same = is_present(delivery.text)
-        if is_same and not delivery.is_news and delivery.route != "accept":
-            return UNCHANGED
-        is_finished = bool(present.strip()) and states.is_finished(place)
-        if is_same and not delivery.is_news and (is_finished or states.may_be_a_persons(place)):
-            return UNCHANGED
-        if is_finished and not self._overwrite:
-            return FINISHED
-        if not (is_same or self._overwrite) and _has_translation(found, place):
-            is_the_mt = is_present(record.get("mt")) or is_present(record.get("unrepaired"))
-            is_its_edit = is_the_mt and is_persons_edit(record, delivery.text)
-            # A routed record has the text that the job had, so another is an editor's since then.
-            is_newer = not is_the_mt and record.keys() >= {"file", "predicted_score", "state"}
-            if (states.may_be_a_persons(place) and not is_its_edit) or (
-                is_newer and not states.is_by_machine(place)
-            ):
-                if not is_the_mt:
-                    return FINISHED
-                delivery, is_same = delivery.doubted(_KEPT), True
-        text, is_new = delivery.text, not is_same or place.target is None
-        content = []
+        record, reader = delivery.record, found.reader
+        planned = plan(delivery, _target(record, found, place), self._overwrite)
+        if isinstance(planned, str):
+            return planned
+        delivery, is_new = planned[0], planned[1] or place.target is None
+        text, content = delivery.text, []
         if text and is_new:
-            content = targets.content_for(text, is_markup, delivery.codes, place, reader)
+            content = targets.content_for(text, has_markup(record), delivery.codes, place, reader)
         unmet = self._unmet(found, place, tag_remover(record)(text)) if text else []
-        for doubt in (*unmet, *untranslated_flows(content, place)):
-            delivery = delivery if doubt in delivery.note else delivery.doubted(doubt)
-        route, note = delivery.route, delivery.note
+        for reason in (*unmet, *untranslated_flows(content, place)):
+            delivery = delivery.for_review(reason)
         if is_new:
             if text and states.is_version_2(place.unit):
                 self._state_language(record)
-            targets.write(content, place, reader)
+            place = place._replace(target=targets.write(content, place, reader))
             states.forget_match(place)
-        if not (is_finished and is_same and route == "accept"):  # "final" is more than "translated"
-            states.mark_segment(place, route)
-            self._routes.setdefault(place.unit, {})[found.key] = route
-        label = f"segment {found.key.rpartition(':')[2]}: " * (len(self._by_unit[place.unit]) > 1)
-        set_note(place.unit, label, note)
-        self._is_changed = True
-        return route
+        self._changes.setdefault(place.unit, {})[found.key] = delivery, place
+        return delivery.route
 
     def _unmet(self, found: Found, place: Place, text: str) -> list[str]:
         fields, rest = found.segment.fields, ""
         for other in self._by_unit[place.unit] if "max_length" in fields else ():
-            if other is not found:
-                rest += self._written.get((other.part, other.key)) or _words_in_target(other)
-        self._written[found.part, found.key] = text
+            if other is not found and (own := other.segment.place) is not None:
+                delivered = self._texts.get((other.part, other.key))
+                rest += delivered or states.plain_texts(own, other.reader)[1]
+        self._texts[found.part, found.key] = text
         return doubts_of(fields, text, rest)
 
     def _state_language(self, record: Record) -> None:
@@ -171,28 +170,28 @@ class Job:
             self.document.root.set("trgLang", code)
 
 
-def _has_translation(found: Found, place: Place) -> bool:
-    """Many tools fill a new target with a copy of its source."""
-    if place.target is None:
-        return False
-    source, target = (
-        squeezed(found.reader.exact_text(each, False, {}).text)
-        for each in (place.source, place.target)
+def _target(record: Record, found: Found, place: Place) -> Target:
+    reader, present = found.reader, ""
+    if place.target is not None:
+        present = reader.exact_text(place.target, has_markup(record), place.natives).text
+
+    def equals(text: object) -> bool:
+        return text == present or (not place.spaces[1] and text == without_layout(present))
+
+    source, text = map(squeezed, states.plain_texts(place, reader))
+    history = states.history_in(place, reader, note_on(place.unit, found.key))
+    review = history.review if history else states.review_by_state(place)
+    if review == APPROVED and not present.strip():
+        review = UNREVIEWED
+    # Where our note is gone, the record still shows the state that the unit had.
+    was_open = "file" in record and record.get("state") != states.VERSION_1["retranslate"]
+    if not history and was_open and text and states.asks_for_translation(place):
+        review = REJECTED if equals(record.get("mt")) else review
+    is_a_persons = review == APPROVED or bool(history and history.is_a_persons)
+    return Target(
+        review,
+        equals,
+        is_empty=text in ("", source),  # many tools fill a new target with its source
+        may_be_a_persons=is_a_persons or states.may_be_a_persons(place),
+        is_by_machine=states.is_by_machine(place),
     )
-    return target not in ("", source)
-
-
-def _words_in_target(found: Found) -> str:
-    target = found.segment.place and found.segment.place.target
-    return "" if target is None else found.reader.exact_text(target, False, {}).text
-
-
-def _route_as_it_stands(found: Found) -> Route:
-    """Of a segment that no record changed, in a unit where another was changed."""
-    place = found.segment.place
-    assert place is not None
-    if not found.reader.exact_text(place.source, False, {}).text.strip():
-        return "accept"
-    if place.target is None or not found.reader.exact_text(place.target, False, {}).text.strip():
-        return "retranslate"
-    return "accept" if states.is_finished(place) else "edit"

@@ -11,6 +11,7 @@ from corank_tools.formats.delivery import AUTHOR, Delivery
 from corank_tools.formats.xliff.states import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
 from corank_tools.formats.xml.escaping import escaped, language_code, quoted
+from corank_tools.formats.xml.inline import without_codes
 from corank_tools.text.markup import has_markup
 
 _START = (
@@ -31,23 +32,31 @@ class NewFile:
         self._file = ""  # the start of the <file> that is open
         self._ids: set[str] = set()
 
+    def unit_of(self, record: Record) -> object:
+        return object()  # each record gets a new one
+
     def deliver(self, delivery: Delivery) -> str:
-        record, text, route, note, codes, _ = delivery
+        record, text, route = delivery[:3]
         file = self._start_of_file(record)
         ids = self._ids if file == self._file else set()
         name = name_of(record.get("id")) or str(len(ids) + 1)
         while name in ids:
             name += f"~{len(ids) + 1}"
-        source, wanted = _content(record, text_field(record, "source"), "source", None)
-        target, given = _content(record, text, "target", codes)
+        source, plain_source, wanted = _content(
+            record, text_field(record, "source"), "source", None
+        )
+        target, plain_target, given = _content(record, text, "target", delivery.codes)
         if text and wanted - given:
             raise RecordError("the tags do not match the source's: the target lacks some")
+        note = ""
+        if delivery.needs_note or delivery.reasons:
+            words = escaped(delivery.note(plain_source, plain_target, route), "faults")
+            note = f'        <note from="{AUTHOR}">{words}</note>\n'
         unit = (
             f'      <trans-unit id={quoted(name, "id")} xml:space="preserve">\n'
             f"        <source>{source}</source>\n"
             f'        <target state="{VERSION_1[route]}">{target}</target>\n'
-            + f'        <note from="{AUTHOR}">{escaped(note, "faults")}</note>\n' * bool(note)
-            + "      </trans-unit>\n"
+            f"{note}      </trans-unit>\n"
         )
         opening = "" if file == self._file else (_FILE_END if self._file else _START) + file
         self._write((opening + unit).encode())
@@ -73,8 +82,8 @@ def _file(name: str, languages: str) -> str:
     return f'  <file original={original} {languages} datatype="plaintext">\n    <body>\n'
 
 
-def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, Counter[object]]:
-    """As XML, with the original format's codes where they are known; and its tags."""
+def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, str, Counter[object]]:
+    """As XML, with the original format's codes where they are known; as plain text; its tags."""
     pieces = parsed(text, has_markup(record), side)
     refuse_controls(pieces, side)
     known: dict[object, Any] = {}
@@ -93,4 +102,4 @@ def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, Cou
             parts.append(f"<{tag} {name}>{native}</{tag}>")
         else:
             parts.append({"open": f"<g {name}>", "close": "</g>"}.get(piece.kind, f"<x {name}/>"))
-    return "".join(parts), tags
+    return "".join(parts), without_codes(pieces), tags

@@ -6,17 +6,32 @@ from corank_tools.formats.xliff.tree import add_after, add_at
 from corank_tools.formats.xml.elements import Element, namespace_of
 
 
+def _ours(unit: Element) -> list[Element]:
+    notes = unit.iter(namespace_of(unit) + "note")
+    return [note for note in notes if AUTHOR in (note.get("from"), note.get("category"))]
+
+
+def label_of(key: str) -> str:
+    """It starts a segment's note, where the unit has several segments."""
+    return f"segment {key.rpartition(':')[2].partition('~')[0]}: "
+
+
+def note_on(unit: Element, key: str) -> str:
+    """Our note on the segment with this key, or an empty string."""
+    for note in _ours(unit):
+        if (text := (note.text or "").lstrip().removeprefix(label_of(key))).startswith("route: "):
+            return text
+    return ""
+
+
 def set_note(unit: Element, label: str, text: str) -> None:
-    """It replaces an earlier run's. `label` names the segment, where the unit has several."""
-    prefix, author = namespace_of(unit), "category" if is_version_2(unit) else "from"
-    for note in unit.iter(prefix + "note"):
-        if note.get(author) == AUTHOR and (note.text or "").startswith(label):
-            note.text = label + (text or "route: none")
-            return
-    if text:
-        note = _added_in_version_2(unit, prefix) if is_version_2(unit) else _added(unit, prefix)
-        note.set(author, AUTHOR)
-        note.text = label + text
+    """It replaces an earlier run's."""
+    note = next((x for x in _ours(unit) if (x.text or "").lstrip().startswith(label)), None)
+    if note is None:
+        prefix, is_new = namespace_of(unit), is_version_2(unit)
+        note = _added_in_version_2(unit, prefix) if is_new else _added(unit, prefix)
+        note.set("category" if is_new else "from", AUTHOR)
+    note.text = label + text
 
 
 def _added(unit: Element, prefix: str) -> Element:

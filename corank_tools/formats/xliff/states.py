@@ -1,11 +1,16 @@
 """The states of XLIFF 1.2 and 2.x, and the states that each tool has in their place."""
 
-from typing import get_args
-
-from corank_tools.core.states import FINISHED_STATES, is_unfinished
-from corank_tools.formats.delivery import AUTHOR, Route
+from corank_tools.core.states import (
+    APPROVED,
+    FINISHED_STATES,
+    REJECTED,
+    UNREVIEWED,
+    Review,
+    is_unfinished,
+)
+from corank_tools.formats.delivery import AUTHOR, ROUTES, History, Route, history_of
 from corank_tools.formats.xliff import memoq, phrase, trados
-from corank_tools.formats.xliff.segments import Place
+from corank_tools.formats.xliff.segments import Place, UnitReader
 from corank_tools.formats.xml.elements import Element, namespace_of
 
 VERSION_1 = {
@@ -18,6 +23,7 @@ _MEMOQ = {"accept": "ManuallyConfirmed", "edit": "MachineTranslated", "retransla
 _NEEDS_REVIEW = f"{AUTHOR}:needs-review"  # XLIFF 2 has no such state, but lets a tool refine one
 
 _BY_MACHINE = ("mt-suggestion", "leveraged-mt")
+_STATE_ATTRIBUTES = ("state", "subState", "state-qualifier", "conf", memoq.STATUS)
 
 
 def is_version_2(unit: Element) -> bool:
@@ -37,11 +43,56 @@ def is_finished(place: Place) -> bool:
         return True
     if unit.get(phrase.CONFIRMED) not in (None, "0", "false"):
         return True
-    if (target := whole_target(unit)) is None or (
-        state := target.get("state")
-    ) not in FINISHED_STATES:
-        return False
-    return state != "translated" or target.get("state-qualifier") not in _BY_MACHINE
+    return (target := whole_target(unit)) is not None and target.get("state") in FINISHED_STATES
+
+
+def _is_rejected(place: Place) -> bool:
+    """Any of the attributes that hold a state may say so."""
+    elements = [x for x in (place.unit, place.holder, whole_target(place.unit)) if x is not None]
+    return any(REJECTED in x.get(name, "").lower() for x in elements for name in _STATE_ATTRIBUTES)
+
+
+def asks_for_translation(place: Place) -> bool:
+    elements = (x for x in (place.holder, whole_target(place.unit)) if x is not None)
+    return any(each.get("state") == VERSION_1["retranslate"] for each in elements)
+
+
+def state_of(place: Place, has_text: bool) -> Route:
+    """The segment's state, as the route that would have written it."""
+    if not has_text or asks_for_translation(place):
+        return "retranslate"
+    return "accept" if is_finished(place) else "edit"
+
+
+def plain_texts(place: Place, reader: UnitReader) -> tuple[str, str]:
+    """The source and the target, without their tags."""
+    source, target = (
+        "" if each is None else reader.exact_text(each, False, {}).text
+        for each in (place.source, place.target)
+    )
+    return source, target
+
+
+def history_in(place: Place, reader: UnitReader, note: str) -> History | None:
+    """`note` is ours on the segment, if it has one."""
+    if not note:
+        return None
+    source, text = plain_texts(place, reader)
+    state = state_of(place, bool(text.strip()))
+    found = history_of(note, source, text, state, is_by_machine(place) or text == source)
+    return found._replace(review=REJECTED) if found and _is_rejected(place) else found
+
+
+def review_by_state(place: Place) -> Review:
+    """Of a target that we have not marked."""
+    if _is_rejected(place):
+        return REJECTED
+    if not is_finished(place):
+        return UNREVIEWED
+    target = None if place.holder is not None else whole_target(place.unit)
+    is_suggested = target is not None and target.get("state-qualifier") in _BY_MACHINE
+    is_raw = is_suggested and _state(place) == "translated" and not place.unit.get("approved")
+    return UNREVIEWED if is_raw else APPROVED
 
 
 def _state(place: Place) -> str | None:
@@ -107,7 +158,7 @@ def mark_segment(place: Place, route: Route) -> None:
 
 def mark_unit(unit: Element, routes: list[Route], is_phrase: bool, is_memoq: bool) -> None:
     """In XLIFF 1.2, a unit has one state: that of its least finished segment."""
-    route = max(routes, key=get_args(Route).index)
+    route = max(routes, key=ROUTES.index)
     if is_phrase:  # it gives the step of the workflow at which the unit was confirmed
         level = unit.getroottree().getroot().get(phrase.LEVEL, "1")
         unit.set(phrase.CONFIRMED, level if route == "accept" else "0")

@@ -134,10 +134,10 @@ def _check_nesting(content: list[Piece]) -> None:
                 raise RecordError(f"the target ends the tag {code.id!r} out of order")
 
 
-def write(content: list[Piece], place: Place, reader: UnitReader) -> None:
-    """No content empties the target."""
+def write(content: list[Piece], place: Place, reader: UnitReader) -> Element | None:
+    """No content empties the target. It returns the target, if there is one."""
     if place.target is None and not content and is_version_2(place.unit):
-        return
+        return None
     content = with_marks(content, place)
     has_words = place.target is not None and reader.exact_text(place.target, False, {}).text.strip()
     before, after = _margins(place.target if has_words else place.source)
@@ -154,6 +154,7 @@ def write(content: list[Piece], place: Place, reader: UnitReader) -> None:
         target.set(XML_SPACE, "preserve")
     _fill(target, content, reader)
     target.extend(starts)
+    return target
 
 
 def _margins(element: Element | None) -> tuple[str, str]:

@@ -4,15 +4,15 @@ import math
 from functools import cached_property
 from itertools import count, islice
 
-from corank_tools.checks.causes import causes
-from corank_tools.checks.faults import check_texts
+from corank_tools.checks.faults import check_texts, own_faults
+from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.terms.fields import mark_lapses
-from corank_tools.checks.verdict import Verdicts
+from corank_tools.checks.verdict import Reason, verdict, verdicts
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import trace_lineage
-from corank_tools.core.records import Record, field, is_usable, name_of, selection_of, text_field
-from corank_tools.core.states import FINISHED_STATES
+from corank_tools.core.records import Record, field, name_of, selection_of, text_field
+from corank_tools.core.states import ACCEPTED, APPROVED, has_post_edit, review_of
 from corank_tools.core.translations import checked_translations, winner_in
 from corank_tools.export.fields import winning_text
 from corank_tools.export.rows import ranking
@@ -36,7 +36,6 @@ class Draft:
         translations = checked_translations(record)
         translations.check_signals()
         self._record, self._is_pair = record, translations.is_pair
-        self._verdicts = Verdicts(record)
         self.holder = record if self._is_pair else self._winner()
         text = self.holder.get(translations.key)
         has_draft = is_readable(text) and (self._is_pair or not self.faults)
@@ -50,8 +49,18 @@ class Draft:
 
     @cached_property
     def faults(self) -> list[str]:
-        verdicts = self._verdicts
-        return verdicts.on_mt().faults if self._is_pair else verdicts.faults_in(self.holder)
+        return verdict(self._record, "mt").faults if self._is_pair else self._faults_in(self.holder)
+
+    @cached_property
+    def _faults_by_candidate(self) -> dict[int, list[str]]:
+        candidates = self._record["candidates"]
+        return {id(x): own.faults for x, own in zip(candidates, verdicts(self._record, candidates))}
+
+    def _faults_in(self, candidate: Record) -> list[str]:
+        return self._faults_by_candidate.get(id(candidate), ["empty"])
+
+    def _ranked(self) -> list[Record]:
+        return [self._record["candidates"][each["index"]] for each in ranking(self._record)]
 
     def _winner(self) -> Record:
         if selection_of(self._record)["text"] is None:
@@ -66,37 +75,37 @@ class Draft:
 
     def _or_a_sound_rival(self, winner: Record) -> Record:
         """A selector without checks may have chosen junk."""
-        if not self._verdicts.faults_in(winner):
+        if not self._faults_in(winner):
             return winner
-        rivals = (self._record["candidates"][each["index"]] for each in ranking(self._record))
-        return next(filter(self._is_sound, rivals), winner)
+        return next(filter(self._is_sound, self._ranked()), winner)
 
     def _is_sound(self, candidate: Record) -> bool:
-        return "machine_edit" not in candidate and not self._verdicts.faults_in(candidate)
+        return "machine_edit" not in candidate and not self._faults_in(candidate)
 
     @property
     def is_final(self) -> bool:
         """Whether a person has edited or finished it, or an audit has passed it."""
-        record = self._record
-        if (
-            self._is_pair
-            and "machine_edit" not in record
-            and record.get("post_edit") is not None
-            and is_usable(text_field(record, "post_edit"))
-        ):
-            return True
-        is_passed = record.get("route") == "accept" and not self.faults
-        # A catalogue calls every text translated that is not fuzzy, raw MT too.
-        is_catalogues_mt = (
-            self._is_pair and "line" in record and record.get("state") == "translated"
-        )
-        return is_passed or (
-            not is_catalogues_mt and str(self.holder.get("state")) in FINISHED_STATES
-        )
+        record, review = self._record, review_of(self.holder)
+        if self._is_pair and record.get("post_edit") is not None:
+            text_field(record, "post_edit")
+            if has_post_edit(record) and "machine_edit" not in record:
+                return True
+        if review == ACCEPTED or record.get("route") == "accept":
+            return not self.faults
+        # A crowd's requester approves an assignment to pay for it, which finishes no text.
+        return review == APPROVED and self.holder.get("state") != APPROVED
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the user gave it a fault of their own, such as "pii". It is then never sent."""
+        return bool(own_faults(self._record) or own_faults(self.holder))
 
     @cached_property
-    def breaches(self) -> list[str]:
-        return self._verdicts.breaches(self.text, {}) if self.text else []
+    def violations(self) -> list[Reason]:
+        return self._violations_in(self.text) if self.text else []
+
+    def _violations_in(self, text: str) -> list[Reason]:
+        return verdict(self._record, {"text": text}, faults=[]).violations
 
     def question(self, refused: Record | None = None) -> Question:
         context = {key: self._record[key] for key in _CONTEXT if self._record.get(key)}
@@ -109,7 +118,7 @@ class Draft:
             return []
         texts = (
             each["text"]
-            for each in ranking(self._record)
+            for each in self._ranked()
             if self._is_sound(each) and is_readable(each["text"])
         )
         return list(islice((text for text in texts if text != self.holder["text"]), MAX_OTHERS))
@@ -126,7 +135,7 @@ class Draft:
         faults = self._faults_beside(text, [self.text] if self.text and not self._is_pair else [])
         if faults and self._others:  # they may show that it is the source that is odd
             faults = self._faults_beside(text, [self.text or "", *self._others])
-        found = dict(zip(faults, causes(self._record, text, faults)))
+        found = dict(zip(faults, describe_all(self._record, text, faults)))
         source = self._record["source"]
         if {*NOT_XML.findall(text)} - {*source}:
             found["control characters"] = "it has a control character"
@@ -134,9 +143,9 @@ class Draft:
             found["line breaks"] = "its line breaks are not the source's"
         # With no draft, one that breaks a term is still better than junk.
         if self.text and (
-            new := [x for x in self._verdicts.breaches(text, {}) if x not in self.breaches]
+            new := [x for x in self._violations_in(text) if x not in self.violations]
         ):
-            found["terms or length"] = "; ".join(new)
+            found["terms or length"] = "; ".join(describe_all(self._record, text, new))
         return found
 
     def _faults_beside(self, text: str, rivals: list[str]) -> list[str]:
@@ -175,6 +184,9 @@ class Draft:
         def unused(name: str) -> str:
             return next(x for n in count(1) if (x := name + str(n) * (n > 1)) not in ids)
 
+        if edit.text == self.text:  # a text that the model left alone keeps its author
+            self._select(draft)
+            return
         new = {"id": unused("edit"), "text": edit.text, "editor": note["llm"]}
         if self.text is not None:
             if name_of(draft.get("id")) is None:
@@ -185,7 +197,15 @@ class Draft:
         scores = [each["score"] for each in candidates if each.get("score") is not None]
         new |= {"machine_edit": note, "score": math.floor(max(scores, default=0)) + 1}
         candidates.append(new)
-        record.pop("graph", None)  # it has a row for each candidate
+        self._select(new)
+
+    def _select(self, winner: Record) -> None:
+        record, selected = self._record, self._record["selected"]
+        index = next(i for i, each in enumerate(record["candidates"]) if each is winner)
+        if "machine_edit" in winner or "machine_edit" in selected:
+            record.pop("graph", None)  # it has a row for each candidate
+        elif index == selected["index"]:
+            return
         mark_lapses(record)
-        kept = {key: x for key, x in record["selected"].items() if key in ("by", "confidence")}
-        record["selected"] = new | {"index": len(candidates) - 1} | kept
+        kept = {key: x for key, x in selected.items() if key in ("by", "confidence")}
+        record["selected"] = winner | {"index": index} | kept

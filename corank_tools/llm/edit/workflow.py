@@ -29,6 +29,7 @@ _FLAWED, _UNKNOWN, _NOT_FOR_EDITING = len(_WITNESSES), len(_WITNESSES) + 1, len(
 @dataclass
 class _Counts(Tally):
     final: int = 0
+    withheld: int = 0
     afresh: int = 0
     unchanged: int = 0
     dropped: Counter[str] = field(default_factory=Counter)  # by the first flaw
@@ -56,12 +57,13 @@ class Editor(Task):
             corpus.tally(Progress).no_source += not has_source
             is_final = draft.is_final
             corpus.tally(_Counts).final += has_source and is_final
-            if is_final or not has_source:
+            corpus.tally(_Counts).withheld += has_source and not is_final and draft.is_withheld
+            if is_final or draft.is_withheld or not has_source:
                 return _NOT_FOR_EDITING, 0
-            breaches = draft.breaches  # this also checks the record's terms and length limit
+            violations = draft.violations  # this also checks the record's terms and length limit
             if self.worst is None:
                 return _UNKNOWN, 0
-            if draft.faults or breaches:
+            if draft.faults or violations:
                 return _FLAWED, -bool(draft.faults)
             for kind, path in enumerate(_WITNESSES):
                 if (x := records.field(record | draft.holder, path, None)) is not None:
@@ -136,6 +138,7 @@ class Editor(Task):
             )
         for number, what in (
             (counts.final, "left alone, being post-edited or finished already"),
+            (counts.withheld, "not sent, having a fault of your own"),
             (counts.afresh, "translated afresh, having no usable draft"),
             (counts.unchanged, "drafts that the model found right as they were"),
         ):

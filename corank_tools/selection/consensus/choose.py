@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from corank_tools.checks.faults import TERMS, Faults, ignored_faults, write_faults
+from corank_tools.checks.faults import TERMS, Faults, ignored_faults, mark_checked, write_faults
 from corank_tools.checks.rules.additions import without_addition
 from corank_tools.checks.terms.fields import count_lapses
 from corank_tools.checks.terms.lemmas import has_known_forms
@@ -204,10 +204,9 @@ def _written(segment: ScoredSegment, by: str, explain: bool) -> Record:
         reasons = [explained.get(index, {"faults": beneath_all}) for index in pool.indices]
     selected = select(record, pool.indices, scores, by, reasons)["selected"]
     selected["confidence"] = 0.0
-    if faults is None:
-        record["unchecked"] = True  # so an export runs the checks
-    elif record.get("unchecked") is True:
-        del record["unchecked"]
+    usable = sum(is_usable(each["text"]) for each in record["candidates"])
+    if faults is not None and len(pool.indices) == usable:  # otherwise an export runs the checks
+        mark_checked(record)
     if _has_sound_text(segment):
         place = contenders.indices.index(selected["index"])
         selected["confidence"] = round(float(confidence[place]), 4)
