@@ -68,13 +68,13 @@ def test_reasoning_never_reaches_a_corpus():
 
 
 def test_reasoning_in_a_batch_is_taken_off_even_with_no_opening_tag():
-    mended = records(
+    repaired = records(
         "mt-import json --format openai-batch think-results.jsonl --requests think-requests.jsonl "
         "--prompt 'Translate into German: {source}' | mt-check --repair",
         cwd=CASES,
     )
-    assert texts(mended[0])[1:] == ["Der Laden öffnet um neun.", "Der Laden macht um neun auf."]
-    assert texts(mended[1])[:2] == ["Meine Schwester hat zwei Katzen."] * 2
+    assert texts(repaired[0])[1:] == ["Der Laden öffnet um neun.", "Der Laden macht um neun auf."]
+    assert texts(repaired[1])[:2] == ["Meine Schwester hat zwei Katzen."] * 2
 
 
 def test_worker_report_and_consensus_agree_on_a_copy_less_its_last_word():

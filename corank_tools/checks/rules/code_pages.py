@@ -5,7 +5,7 @@ that another code page turns them into words of the language.
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -65,8 +65,10 @@ def _misreadings(language: Language) -> list[_Misreading]:
 
 
 @cache
-def _hints(language: Language) -> frozenset[str]:
-    return frozenset().union(*(each.hints for each in _misreadings(language)))
+def _hint(language: Language) -> re.Pattern[str]:
+    """Finds a hint of any misreading. A text without one costs nothing more."""
+    hints = "".join({hint for each in _misreadings(language) for hint in each.hints})
+    return re.compile(f"[{hints}]" if hints else "\\A(?!)")
 
 
 def _fits_alphabet(word: str, misreading: _Misreading) -> bool:
@@ -114,14 +116,13 @@ def _without_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", normalize("NFD", text))
 
 
-@lru_cache(4)  # the repair and the check both ask, of each side
 def rereadings(text: str, other: str, language: Language | None) -> frozenset[str]:
     """What the text was meant to be, by each code page that fits. Empty for a sound text.
 
     A reading that leaves any word in doubt is given as the text itself. `other` is the pair's other
     side, whose words are names.
     """
-    if text.isascii() or language is None or _hints(language).isdisjoint(text):
+    if text.isascii() or language is None or not _hint(language).search(text):
         return frozenset()
     names = set(_WORD.findall(other))
     words = [word for word in _WORD.findall(text) if not word.isascii() and word not in names]
@@ -132,8 +133,8 @@ def rereadings(text: str, other: str, language: Language | None) -> frozenset[st
         if not hinted or not letters <= misreading.shown:
             continue
         # What this reading leaves as it is may show that another is the right one.
-        untouched = {x for word in words for x in word if ord(x) not in misreading.table}
-        is_whole = untouched.isdisjoint(_hints(language)) and all(
+        untouched = "".join(x for word in words for x in word if ord(x) not in misreading.table)
+        is_whole = not _hint(language).search(untouched) and all(
             _fits_alphabet(word, misreading) for word in words
         )
         if _is_confirmed(hinted, misreading, language):
@@ -149,7 +150,7 @@ def _reread(text: str, names: set[str], misreading: _Misreading) -> str:
 
 
 def is_cyrillic_in_georgian(text: str) -> bool:
-    if text.isascii() or not _GEORGIAN.search(text):
+    if not _GEORGIAN.search(text):
         return False
     words = re.findall("[а-я]{4,}", text.translate(_GEORGIAN_AS_CYRILLIC))
     lists = filter(None, (word_list(code, "small") for code in ("ru", "bg")))

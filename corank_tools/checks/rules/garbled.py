@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from corank_tools.checks.rules.code_pages import is_cyrillic_in_georgian, rereadings
 from corank_tools.checks.rules.context import CheckContext
@@ -14,6 +15,7 @@ _LOST = "\ufffd"
 _LOST_IN_A_WORD = re.compile(rf"[^\W\d]{_LOST}|{_LOST}[^\W\d]")
 
 
+@lru_cache(4)  # the repair and the check both ask, of each side
 def is_garbled(text: str, other: str = "", language: Language | None = None) -> bool:
     """`other` is the pair's other side. Both may be about a sign, and then both have it."""
     if text.isascii():
@@ -29,7 +31,7 @@ def is_garbled(text: str, other: str = "", language: Language | None = None) -> 
 
 def ungarbled(text: str, other: str, language: Language | None) -> str:
     """The right text or, where any of it is in doubt, the same one."""
-    if text.isascii():
+    if not is_garbled(text, other, language):
         return text
     repairs = set(rereadings(text, other, language))
     if (decoded := without_mojibake(text, other, language)) != text:

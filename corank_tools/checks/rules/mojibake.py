@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache
 
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import Language, language_of
@@ -37,14 +36,9 @@ _MIXED_SCRIPTS = re.compile("[À-ÿ][\u02b0-\u02ff\u0370-\u1dff]|[\u02b0-\u02ff\
 _SURE_ZIPF_GAP = 1.5
 
 
-@lru_cache(2)  # the repair and the check both ask, of each side
-def may_be_mojibake(text: str) -> bool:
-    return not text.isascii() and ("Ã" in text or "â€" in text or bool(_SUSPECT.search(text)))
-
-
 def is_mojibake(text: str, other: str, language: Language | None) -> bool:
     """`other` is the pair's other side. Both may be about a garbled letter, and both have it."""
-    if not may_be_mojibake(text):
+    if not ("Ã" in text or "â€" in text or _SUSPECT.search(text)):
         return False
     for specimen in _specimens(text, other):
         text = text.replace(specimen, " ")
