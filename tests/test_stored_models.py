@@ -76,3 +76,21 @@ def test_relatedness_of_version_1():
     right, wrong = records(f"mt-check --model {ROOT}/tests/models_v1/mt-check.json.xz", given)
     assert right == given[0] | {"relatedness": 7.635}
     assert wrong["faults"] == ["unrelated"]
+
+
+def test_pair_scores_of_version_2():
+    given = [
+        {
+            "source": "alrax qxcvn dfpad tbqam qxhjl pyznc wkwcb gduct",
+            "mt": "казиг жгкдг биаед гкждз аиеаз зизге бзеба иаеаи",
+        },
+        {
+            "source": "tvqbh pmgbi sdzbi hjiju ypoak pqatv krifs vjgiv",
+            "mt": "вдзек зкбиа жгавв биеге дкдае аждвд аиеаб кказе",
+        },
+    ]
+    checked = records(f"mt-check --model {ROOT}/tests/models_v2/mt-check.json.xz", given)
+    assert [(pair["pair_score"], pair.get("faults")) for pair in checked] == [
+        (0.0153, ["unrelated"]),
+        (0.9819, None),
+    ]

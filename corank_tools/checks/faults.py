@@ -38,9 +38,9 @@ CHECKS: dict[str, Callable[[CheckContext], Iterator[int]]] = {
     "too-long": runaway.too_long,
     "empty": runaway.empty,
 }
-# It takes a whole corpus to find, so only mt-check --relatedness gives it or takes it away.
-UNRELATED = "unrelated"
-NAMES = (*CHECKS, UNRELATED)
+# It takes a whole corpus to find these, so only mt-check --relatedness gives or removes them.
+UNRELATED, SHIFTED, NUMBERED = "unrelated", "shifted", "numbered"
+NAMES = (*CHECKS, UNRELATED, SHIFTED, NUMBERED)
 TERMS = "terms"  # no fault, but it can be waived as faults can
 _WEBLATE_NAMES = {
     **dict.fromkeys(("xml-tags", "md-link", "url", "end-space", "end-newline"), "placeholders"),

@@ -8,8 +8,18 @@ from typing import NamedTuple
 from corank_tools.core.records import Record
 from corank_tools.core.stream.tally import Tally
 
-_EXAMPLES = 3
+_EXAMPLES, _SHOWN_STRETCHES = 3, 10
+_STRETCHES = {
+    "shifts": "stretches of shifted lines",
+    "unaligned": "stretches where nothing lines up",
+}
 _SAVED_CHARACTERS, _SHOWN_CHARACTERS = 500, 60
+
+
+class Checked(NamedTuple):
+    record: Record
+    faults: dict[int, list[str]]  # by the index of each usable text that has any
+    repaired: int  # texts
 
 
 class _Example(NamedTuple):
@@ -73,6 +83,23 @@ def lines_of(report: Record) -> Iterator[str]:
         yield f"repaired {report['repaired']:,} of {texts:,} texts"
     yield f"texts with a fault: {report['faulty']:,} of {texts:,} ({report['faulty'] / texts:.1%})"
     yield from example_lines(report["faults"], report["examples"])
+    if "shifts" in report:
+        yield from _corpus_lines(report)
+
+
+def _corpus_lines(report: Record) -> Iterator[str]:
+    for key, title in _STRETCHES.items():
+        if stretches := report[key]:
+            yield f"{title}: {len(stretches):,}"
+        for each in stretches[:_SHOWN_STRETCHES]:
+            offset = f", offset {each['offset']:+}" if "offset" in each else ""
+            yield f"  records {each['first']}-{each['last']}{offset}"
+    if 2 * sum(x["last"] - x["first"] + 1 for x in report["unaligned"]) > report["records"]:
+        yield "warning: most sources and targets do not line up; are both files in the same order?"
+    for languages, share in report["estimated_misaligned"].items():
+        yield f"estimated misaligned, {languages}: {share:.1%}"
+    for languages, sides in report["tokenized"].items():
+        yield f"warning: {languages} looks tokenized, with spaces before marks: {', '.join(sides)}"
 
 
 def example_lines(counts: dict[str, int], examples: dict[str, list[Record]]) -> Iterator[str]:

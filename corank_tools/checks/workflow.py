@@ -19,7 +19,7 @@ from corank_tools.checks.faults import (
 )
 from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
-from corank_tools.checks.summary import Summary
+from corank_tools.checks.summary import Checked, Summary
 from corank_tools.checks.terms.fields import Lapses, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.summary import TermCounts
@@ -34,10 +34,12 @@ from corank_tools.core.translations import (
     Translations,
     checked_translations,
     is_monolingual,
+    translations_of,
     winner_in,
 )
 
 if TYPE_CHECKING:  # loaded only for --relatedness
+    from corank_tools.checks.relatedness.corpus import Marks
     from corank_tools.checks.relatedness.scoring import Example, Relatedness, RelatednessModel
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", *derived_from("text"))
@@ -79,14 +81,14 @@ class Cleaning:
         at_most_one(model=self.model, save_model=self.save_model)
         check_ignored(self.ignore)
         learns = self.model is None and (self.relatedness or self.save_model is not None)
+        across_rows = {}
         if model := self._learn() if learns else self.model:
-            self._use(model)
-        if self.strict and not learns:  # a record's number may be all that there is to name it by
+            across_rows = self._check_corpus(model, is_spooled=learns)
+        elif self.strict:  # a record's number may be all that there is to name it by
             self.corpus.gather(lambda record: bool(checked_translations(record)), bool, spool=True)
-        if learns or self.strict:
-            self.corpus.replay(self._listed)
+            self.corpus.replay(lambda position, record: self._count(position, self._check(record)))
         else:
-            self.corpus.transform(self._check)
+            self.corpus.transform(lambda record: self._count(0, self._check(record)))
         if unscored := self.corpus.tally(_Counts).unscored:
             self.corpus.note(
                 f"warning: relatedness was not judged in {unscored:,} of the records; "
@@ -98,7 +100,8 @@ class Cleaning:
         )
         if self.glossary is not None:
             self.glossary.warn_if_unused(self.corpus)
-        return self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
+        report = self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
+        return report | across_rows
 
     def problems(self) -> list[str]:
         """What --strict found, a line each. What it did not check proves nothing, so fails too."""
@@ -114,8 +117,15 @@ class Cleaning:
             found.append("there was no translation to check; import a job with --unedited")
         return found
 
-    def _listed(self, position: int, record: Record) -> Record:
-        self._check(record)
+    def _count(self, position: int, checked: Checked) -> Record:
+        record, summary = checked.record, self.corpus.tally(Summary)
+        translations = translations_of(record).usable()
+        summary.records += 1
+        summary.repaired += checked.repaired
+        for place, text in enumerate([""] if is_monolingual(record) else translations.texts):
+            summary.count(record, text, checked.faults.get(place, []))
+        if _may_have_terms(record, translations):
+            self.corpus.tally(TermCounts).count(record, translations.holders)
         if self.strict:
             texts, counts = shipped_texts(record), self.corpus.tally(_Counts)
             counts.gated += sum(not found.has("fuzzy") for _, found in texts)
@@ -123,8 +133,9 @@ class Cleaning:
         return record
 
     def _learn(self) -> "RelatednessModel":
+        from corank_tools.checks.relatedness.corpus import sample_of
         from corank_tools.checks.relatedness.pair_score import shipped_weights
-        from corank_tools.checks.relatedness.scoring import Sample, example_in
+        from corank_tools.checks.relatedness.scoring import example_in
 
         def example_of(record: Record) -> "Example | None":
             translations = checked_translations(record).usable()
@@ -133,57 +144,59 @@ class Cleaning:
                 repair_record(record, translations := checked_translations(record).usable())
             return example_in(record, translations.texts)
 
-        sample = Sample(self.seed)
-        self.corpus.gather(example_of, sample.add, spool=True)
-        model = sample.model(shipped_weights())
+        model = sample_of(self.corpus, example_of, self.seed).model(shipped_weights())
         if self.save_model is not None:
             if not model.aligners:
                 raise InputError(f"there is no model to save: relatedness needs {_NEEDS}")
             self.corpus.save(self.save_model, model.encoded())
         return model
 
-    def _use(self, model: "RelatednessModel") -> None:
+    def _check_corpus(self, model: "RelatednessModel", is_spooled: bool) -> Record:
+        from corank_tools.checks.relatedness.corpus import CorpusCheck
         from corank_tools.checks.relatedness.scoring import Relatedness
 
         self._scorer = Relatedness(model)
+        return CorpusCheck(self.corpus, model, self.repair, self._check, self._count).run(
+            is_spooled
+        )
 
-    def _check(self, record: Record) -> Record:
+    def _check(self, record: Record, marks: "Marks | None" = None) -> Checked:
         translations, winner = checked_translations(record).usable(), winner_in(record)
-        summary = self.corpus.tally(Summary)
+        repaired = 0
         ignore(record, self.ignore)
         if self.repair:
-            summary.repaired += repair_record(record, translations)
+            repaired = repair_record(record, translations)
             if winner is not None and "selected" not in record:
                 self.corpus.tally(_Counts).unselected += 1
                 winner = None
-        if self._scorer is not None:
-            self._relate(self._scorer, record, translations)
-        texts = translations.texts
+        if self._scorer is not None and marks is not None:
+            self._relate(self._scorer, record, translations, marks)
         faults = _faults_in(record, translations)
-        for place, (holder, text) in enumerate(zip(translations.holders, texts)):
+        for place, holder in enumerate(translations.holders):
             write_faults(holder, faults.get(place, ()))
-            summary.count(record, text, faults.get(place, []))
         if is_monolingual(record):
-            write_faults(record, own := check_source(record))
-            summary.count(record, "", own)
+            faults = {0: check_source(record)}
+            write_faults(record, faults[0])
         mark_checked(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
-        if not _TERM_FIELDS.isdisjoint(record) or not translations.is_pair:
+        if _may_have_terms(record, translations):
             mark_lapses(record)
-            self.corpus.tally(TermCounts).count(record, translations.holders)
         if winner is not None:
             _update_selected(record["selected"], winner)
         is_accepted = translations.is_pair and record.get("route") == "accept"
         if is_accepted and verdict(record, "mt").status != "finished":
             record["route"] = "edit"  # the router did not know of what was found here
-        summary.records += 1
-        return record
+        if self.strict and marks is not None:
+            shipped_texts(record)  # an error can name its line only now, before the record is held
+        return Checked(record, faults, repaired)
 
-    def _relate(self, scorer: "Relatedness", record: Record, translations: Translations) -> None:
-        """`check_texts` then keeps the fault that this gives."""
+    def _relate(
+        self, scorer: "Relatedness", record: Record, translations: Translations, marks: "Marks"
+    ) -> None:
+        """`check_texts` then keeps the faults that this gives."""
         has_source = record.get("source") is not None
-        if not (has_source and scorer.knows(record)):
+        if not marks.is_second_look and not (has_source and scorer.knows(record)):
             self.corpus.tally(_Counts).unscored += 1
         for holder, text in zip(translations.holders, translations.texts) if has_source else ():
             *scores, is_unrelated = scorer.scores(record, holder, text)
@@ -192,6 +205,11 @@ class Cleaning:
                 if score is not None:
                     holder[name] = score
             write_faults(holder, [UNRELATED] if is_unrelated else (), [UNRELATED])
+        marks.write(record)
+
+
+def _may_have_terms(record: Record, translations: Translations) -> bool:
+    return not _TERM_FIELDS.isdisjoint(record) or not translations.is_pair
 
 
 def _faults_in(record: Record, translations: Translations) -> Faults:

@@ -32,6 +32,9 @@ _TRAINING_ROWS = 4_000  # for the classifier; the lexicons learn from all
 # The classifier's classes are equal in size, but most pairs of a corpus are aligned.
 _PRIOR_LOG_ODDS = 1.5
 _ROUNDS, _SURE_LOG_ODDS = 3, 1.0
+_TRUST = 0.7  # in the log odds beside the lengths' evidence, which they count again
+# With no lexicon, the weights of what is spelt alike on both sides.
+_SPELLING = {"shared_letters": 4.0, "shared_stems": 2.0, "unshared_numbers": -1.5}
 
 
 def source_key(source: Tokens) -> int:
@@ -58,9 +61,38 @@ class Aligner(Stored):
 
     def read(self, source: Tokens, text: Tokens) -> Reading:
         sides = Side(source), Side(text)
-        features = self.lexicons[source_key(source) % len(self.lexicons)].features_of(*sides)
+        features = self.lexicon_for(source).features_of(*sides)
         log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
         return Reading(log_odds, features, max(sides[0].words, sides[1].words) >= GATED_WORDS)
+
+    def lexicon_for(self, source: Tokens) -> Lexicon:
+        return self.lexicons[source_key(source) % len(self.lexicons)]
+
+
+def evidence_of(log_odds: Floats) -> Floats:
+    """Relatedness as a log likelihood ratio. NaN is no evidence."""
+    return np.nan_to_num(_TRUST * (log_odds - _PRIOR_LOG_ODDS))
+
+
+def evidence_by_offset(
+    aligner: Aligner | None, pairs: Sequence[TokenPair], candidates: dict[int, list[int]]
+) -> Floats:
+    """For the target of each row in `candidates`, against the sources of the rows listed for it."""
+    sides = [(Side(source), Side(text)) for source, text in pairs]
+    lexicons = [
+        aligner.lexicon_for(source) if aligner else Lexicon({}, {}, 0) for source, _ in pairs
+    ]
+    features = np.array(
+        [
+            [lexicons[other].features_of(sides[other][0], sides[row][1]) for other in others]
+            for row, others in candidates.items()
+        ]
+    )
+    if aligner is not None:
+        return evidence_of(features @ [*aligner.weights.values()] + aligner.intercept)
+    scores: Floats = features @ [_SPELLING.get(name, 0) for name in RELATEDNESS_NAMES]
+    scores -= np.log(np.exp(scores).mean(axis=1, keepdims=True))
+    return scores
 
 
 def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:

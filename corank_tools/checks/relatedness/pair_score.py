@@ -35,7 +35,6 @@ FEATURE_NAMES = (
     *("relatedness", "least_met", "most_met", "least_unmet", "most_unmet", "odd_length"),
 )
 _UNREAD = [math.nan] * 6
-_DOUBT = 50  # pairs of a crawl that are presumed to be in any corpus
 Node = tuple[int, float, int, int, int]
 
 
@@ -82,33 +81,23 @@ class PairWeights(Stored):
     intercept: float
     judge: tuple[float, float, float]  # for the log odds, the judge's score, and a constant
     cut: float  # a score below this is a fault
-    crawl_mean: float  # the mean score in the cleanest crawl that the trees were fitted on
 
     def __post_init__(self) -> None:
         if tuple(self.features) != FEATURE_NAMES:
             raise ValueError("its pair scores were fitted on other features")
         Forest(self.trees, len(self.features))
 
-    def cleanness(self, scores: list[float]) -> float:
-        """The log odds to add in a corpus with these scores.
-
-        Where nearly every pair is sound, an odd one is more likely free than misaligned.
-        """
-        mean = (sum(scores) + _DOUBT * self.crawl_mean) / (len(scores) + _DOUBT)
-        odds = [share / (1 - share) for share in (mean, self.crawl_mean)]
-        return round(max(0, math.log(odds[0] / odds[1])), 4)
-
-    def scorer(self) -> Callable[[list[float], float, float | None], float]:
-        """It takes a pair's features, its corpus's cleanness, and any score of the judge's."""
+    def scorer(self) -> Callable[[list[float], float | None], float]:
+        """It gives the log odds from a pair's features, and any score of the judge's."""
         total = Forest(self.trees, len(self.features)).total
 
-        def score(features: list[float], cleanness: float, judged: float | None) -> float:
-            log_odds = total(features) + self.intercept
-            if judged is not None:
-                log_odds = self.judge[0] * log_odds + self.judge[1] * judged + self.judge[2]
-            return chance(log_odds + cleanness)
+        def log_odds(features: list[float], judged: float | None) -> float:
+            trees = total(features) + self.intercept
+            if judged is None:
+                return trees
+            return self.judge[0] * trees + self.judge[1] * judged + self.judge[2]
 
-        return score
+        return log_odds
 
 
 def shipped_weights() -> PairWeights:

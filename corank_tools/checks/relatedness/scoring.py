@@ -1,13 +1,20 @@
 """mt-check --relatedness: a sample of the records to learn from, and each text's score."""
 
+import math
 import sys
 from collections import defaultdict
-from typing import ClassVar, NamedTuple
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
 
 from corank_tools.checks.relatedness.aligner import Aligner, Reading, learn_aligner, source_key
+from corank_tools.checks.relatedness.calibration import LEAST_PAIRS, LOW, Calibration, calibrate
 from corank_tools.checks.relatedness.lexicon import TokenPair
 from corank_tools.checks.relatedness.pair_score import PairWeights, chance, features_of
 from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.signals import judge_score, signals_of
@@ -17,17 +24,27 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 30_000, 10_000_000
-_BENEFIT_OF_DOUBT = 1.5  # log odds, since a free translation too shares few words with its source
-_SCORED_PAIRS = 2_000  # of each pair of languages, to tell how clean the corpus is
+_SCORED_PAIRS, _CONTROLS = 4_000, 2_000  # of each pair of languages, to calibrate on
+_UNCALIBRATED = Calibration()
 
 
 class RelatednessModel(SavedModel):
     COMMAND: ClassVar[str] = "mt-check"
-    VERSION: ClassVar[int] = 2
+    VERSION: ClassVar[int] = 3
 
     aligners: dict[str, Aligner]  # by the stated languages, as in "fr-en" or "und-en"
     pair_weights: PairWeights | None = None  # version 1 has none, and gives no pair_score
-    cleanness: dict[str, float] = {}  # by languages: log odds to add, in a clean corpus
+    calibrations: dict[str, Calibration] = {}  # by languages
+
+    @classmethod
+    def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
+        if type(weights := fields.get("pair_weights")) is dict:
+            weights.pop("crawl_mean", None)
+        if type(offsets := fields.get("cleanness")) is dict:
+            fields["calibrations"] = {
+                key: {"offset": offsets[key]} for key in fields.pop("cleanness")
+            }
+        return fields
 
 
 class Scores(NamedTuple):
@@ -50,6 +67,9 @@ class Example(NamedTuple):
         bare = comparer(record)
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
+
+    def normalized(self) -> "Example":
+        return Example(self.languages, *(canonical(within_limit(text)) for text in self[1:]))
 
     def tokens(self) -> tuple[list[str], list[str]]:
         return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
@@ -95,14 +115,38 @@ class Sample:
         return {key: each for key, each in aligners.items() if each is not None}
 
     def model(self, weights: PairWeights) -> RelatednessModel:
-        aligners, score = self.aligners(), weights.scorer()
-        scores: dict[str, list[float]] = defaultdict(list)
+        aligners, groups = self.aligners(), defaultdict(list)
         for _, example in self._examples.items():
-            if len(scores[example.languages]) < _SCORED_PAIRS:
-                features = example.features(example.read(aligners))
-                scores[example.languages].append(score(features, 0, None))
-        cleanness = {key: weights.cleanness(scores[key]) for key in sorted(scores)}
-        return RelatednessModel(aligners, weights, cleanness)
+            groups[example.languages].append(example)
+        calibrations = {
+            key: _calibration(groups[key][:_SCORED_PAIRS], aligners, weights)
+            for key in sorted(groups)
+        }
+        return RelatednessModel(aligners, weights, calibrations)
+
+
+def _calibration(
+    examples: list[Example], aligners: dict[str, Aligner], weights: PairWeights
+) -> Calibration:
+    """The examples are in random order, so the next one's target makes a control."""
+    trees = weights.scorer()
+
+    def measure(example: Example) -> tuple[float, float]:
+        reading = example.read(aligners)
+        related = reading.log_odds if reading and reading.is_long_enough else math.nan
+        return trees(example.features(reading), None), related
+
+    controls = [
+        measure(one._replace(text=other.text))
+        for one, other in pairwise(examples[:_CONTROLS])
+        if one.source != other.source and one.text != other.text
+    ]
+    found = calibrate(np.array([*map(measure, examples)]), np.array(controls), weights.cut)
+    if len(controls) < LEAST_PAIRS:
+        return found
+    scores = np.sort([chance(found.log_odds(*each)) for each in controls])
+    low = float(scores[int(LOW * len(scores))])
+    return replace(found, control=(low, round(float(np.mean(scores <= low)), 4)))
 
 
 class Relatedness:
@@ -110,7 +154,7 @@ class Relatedness:
         self._aligners, weights = model.aligners, model.pair_weights
         self._score = None if weights is None else weights.scorer()
         self._cut = 0.0 if weights is None else weights.cut
-        self._cleanness = model.cleanness
+        self._calibrations = model.calibrations
 
     def knows(self, record: Record) -> bool:
         return languages_of(record) in self._aligners
@@ -125,10 +169,9 @@ class Relatedness:
         if self._score is None or holder is not record:
             return Scores(related, None, related is not None and related <= 0)
         judged = judge_score(signals_of(record)) if "signals" in record else None
-        score = self._score(
-            example.features(reading), self._cleanness.get(example.languages, 0), judged
-        )
-        if related is not None and judged is None:
-            # The trees know near misses. A plain swap may look right in all but its words.
-            score = min(score, chance(related + _BENEFIT_OF_DOUBT))
+        log_odds = self._score(example.features(reading), judged)
+        calibration = self._calibrations.get(example.languages, _UNCALIBRATED)
+        # The judge has read the words too, and better.
+        words = math.nan if related is None or judged is not None else related
+        score = chance(calibration.log_odds(log_odds, words))
         return Scores(related, score, score < self._cut)

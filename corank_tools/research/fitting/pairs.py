@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from corank_tools.checks.relatedness.pair_score import FEATURE_NAMES, Node, PairWeights
+from corank_tools.checks.relatedness.pair_score import FEATURE_NAMES, Node, PairWeights, chance
 from corank_tools.checks.relatedness.scoring import Example, Sample
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import InputError
@@ -111,7 +111,7 @@ def _trees(corpora: list[Measured]) -> PairWeights:
     # scikit-learn has no public way to read its trees.
     trees = [[_node(node) for node in tree.nodes] for (tree,) in fit._predictors]
     intercept = round(float(fit._baseline_prediction[0, 0]), 4)
-    found = PairWeights(CREDIT, list(FEATURE_NAMES), trees, intercept, (1, 0, 0), CUT, 0.5)
+    found = PairWeights(CREDIT, list(FEATURE_NAMES), trees, intercept, (1, 0, 0), CUT)
     if np.abs(scores_of(found, parts[1]) - fit.predict_proba(parts[1])[:, 1]).mean() > 0.001:
         raise InputError("this release of scikit-learn lays out its trees in another way")
     return found
@@ -127,7 +127,7 @@ def _node(node: np.void) -> Node:
 
 def scores_of(weights: PairWeights, features: Floats) -> Floats:
     score = weights.scorer()
-    return np.array([score(row, 0, None) for row in features.tolist()])
+    return np.array([chance(score(row, None)) for row in features.tolist()])
 
 
 def fit_pairs(corpora: list[Measured]) -> PairWeights:
@@ -142,9 +142,4 @@ def fit_pairs(corpora: list[Measured]) -> PairWeights:
         labels += corpus.labels[known].tolist()
     line = LogisticRegression(max_iter=1000).fit(rows, labels)
     own, judge = line.coef_[0].round(4).tolist()
-    means = [scores_of(weights, corpus.features).mean() for corpus in corpora if corpus.is_crawl]
-    return replace(
-        weights,
-        judge=(own, judge, round(float(line.intercept_[0]), 4)),
-        crawl_mean=round(float(max(means)), 4),
-    )
+    return replace(weights, judge=(own, judge, round(float(line.intercept_[0]), 4)))

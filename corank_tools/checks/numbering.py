@@ -1,0 +1,45 @@
+"""Line numbers that were left on one side of a corpus, as in "4101- The market opens early"."""
+
+import re
+from collections.abc import Sequence
+
+_NUMBER = re.compile(r"""\s*["“«]?(\d{1,9})(?:\s*[-–.):]\s+|[-–)](?=[^\W\d])|\s+)(?=\S)""")
+_LIST_MARK = re.compile(r"\W*\w{1,4}\s?[.)、）．:-]\s|\W*\w{1,3}[、）．]")
+_DIGITS = re.compile(r"\d+")
+_REACH, _LEAST_IN_SERIES = 4, 3  # rows
+_LEAST_CHARACTERS = 12  # after the number: "2. Kapitel" may be all of "Chapter two"
+
+
+def numbered_rows(texts: Sequence[str], others: Sequence[str]) -> set[int]:
+    """Those whose number the other side lacks, and is one of a series that follows the rows."""
+    numbers = {
+        row: int(found[1])
+        for row, found in enumerate(map(_NUMBER.match, texts))
+        if found and not _has_number(others[row], int(found[1]))
+    }
+
+    def series(row: int) -> list[int]:
+        near = range(row - _REACH, row + _REACH + 1)
+        return [i for i in near if i in numbers and numbers[i] - numbers[row] == i - row]
+
+    # A number that counts something, as in "3 hours ago", goes on in mid-sentence.
+    sentences = {row for row in numbers if _is_a_sentence(texts[row], others[row])}
+    found = (series(row) for row in sentences)
+    return {row for rows in found if len(sentences & {*rows}) >= _LEAST_IN_SERIES for row in rows}
+
+
+def _has_number(text: str, number: int) -> bool:
+    return any(len(digits) < 10 and int(digits) == number for digits in _DIGITS.findall(text))
+
+
+def _is_a_sentence(text: str, other: str) -> bool:
+    rest = without_number(text)
+    is_marked = text[: -len(rest)].rstrip(" ")[-1:].isdigit() is False
+    is_long = len(rest) >= _LEAST_CHARACTERS and (is_marked or len(rest) >= 4 * _LEAST_CHARACTERS)
+    return is_long and not rest[0].islower() and not _LIST_MARK.match(other)
+
+
+def without_number(text: str) -> str:
+    """An opening quotation mark before the number stays."""
+    found = _NUMBER.match(text)
+    return text if found is None else text[: found.start(1)].strip() + text[found.end() :]
