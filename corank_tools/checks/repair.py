@@ -16,7 +16,7 @@ from corank_tools.checks.rules.wrappers import (
 )
 from corank_tools.core.derived import forget
 from corank_tools.core.records import Record, is_segment
-from corank_tools.core.translations import Translations, translations_of
+from corank_tools.core.translations import Translations, is_monolingual, translations_of
 from corank_tools.text.languages import base_of, language_of
 from corank_tools.text.markup import has_markup
 
@@ -26,12 +26,12 @@ _MOST_LAYERS = 30
 def repair_record(record: Record, translations: Translations) -> int:
     """Repair its texts in place, and say how many changed. The first original is the one kept."""
     changed: set[int] = set()
-    source = (translations.is_pair and record.get("source")) or ""
+    source = record.get("source") if translations.is_pair or is_monolingual(record) else None
     if source and (fixed := _repair_source(source, record)) != source:
         record.setdefault("unrepaired_source", source)
         record["source"] = fixed
         forget(record, "source")
-        changed.add(0)
+        write_faults(record, [])
     for index, (item, text) in enumerate(zip(translations.holders, translations.texts)):
         if (fixed := repair_text(text, record)) != text:
             item.setdefault("unrepaired", text)
@@ -42,12 +42,13 @@ def repair_record(record: Record, translations: Translations) -> int:
         write_faults(translations.holders[index], [])
     if changed and not translations.is_pair:
         _forget_rivalry(record)
-    return len(changed)
+    return len(changed) or int(source is not None and source != record["source"])
 
 
-def _repair_source(source: str, pair: Record) -> str:
-    plain = unescaped_source(pair, source, pair["mt"])
-    return ungarbled(plain, pair["mt"], language_of(pair.get("source_lang")))
+def _repair_source(source: str, record: Record) -> str:
+    text = record.get("mt") or ""
+    plain = unescaped_source(record, source, text)
+    return ungarbled(plain, text, language_of(record.get("source_lang")))
 
 
 def unwrap_candidates(record: Record) -> None:

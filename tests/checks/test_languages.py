@@ -130,7 +130,18 @@ def test_escapes_in_a_source_are_treated_as_in_a_target():
 )
 def test_markup_and_program_strings_keep_their_escapes(source, text, fields):
     record = pair(source, text, "de", **fields)
-    assert ct.check([record], repair=True) == [record]
+    (done,) = ct.check([record], repair=True)
+    assert (done["source"], done["mt"], done.get("faults")) == (source, text, None)
+
+
+def test_a_source_with_no_translation_is_repaired_but_keeps_its_wrapper():
+    texts = "Sutra æemo prièati.", "Rekao je &quot;ne&quot;.", "Translation: dobar dan"
+    given = [{"source": text, "source_lang": "sr", "candidates": []} for text in texts]
+    assert [(done["source"], done.get("faults")) for done in ct.check(given, repair=True)] == [
+        ("Sutra ćemo pričati.", None),
+        ('Rekao je "ne".', None),
+        (texts[2], None),
+    ]
 
 
 def test_a_preamble_in_the_target_language_comes_off():

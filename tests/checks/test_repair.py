@@ -115,9 +115,9 @@ def test_mojibake_is_undone(text, page):
 def test_a_pair_s_source_may_be_the_garbled_one():
     pair = {"source": "Un cafÃ©, merci.", "mt": "A coffee, thanks."}
     assert ct.check([pair])[0]["faults"] == ["garbled"]
-    assert ct.check([pair], repair=True) == [
-        pair | {"source": "Un café, merci.", "unrepaired_source": pair["source"]}
-    ]
+    (done,) = ct.check([pair], repair=True)
+    del done["check_digest"]
+    assert done == pair | {"source": "Un café, merci.", "unrepaired_source": pair["source"]}
 
 
 def test_a_message_keeps_its_final_newline():
@@ -127,6 +127,7 @@ def test_a_message_keeps_its_final_newline():
 def test_repairs_are_counted_and_undo_an_earlier_selection(tmp_path):
     given = [segment(f"German: {GOOD}", source=SOURCE, target_lang="de")]
     (done,), messages = warned("consensus --plain | mt-check --repair --report r", given, tmp_path)
+    del done["check_digest"]
     assert done == given[0] | {"candidates": [{"text": GOOD, "unrepaired": f"German: {GOOD}"}]}
     assert "need consensus again: 1" in messages
     assert "repaired 1 of 1 texts" in messages
