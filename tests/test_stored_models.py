@@ -74,7 +74,8 @@ def test_relatedness_of_version_1():
     texts = "декдб кидии жкедг дгдкж кзааг жгежв жкижз гидек", "казиг жгкдг биаед гкждз аиеаз зизге"
     given = [{"source": source, "mt": text} for text in texts]
     right, wrong = records(f"mt-check --model {ROOT}/tests/models_v1/mt-check.json.xz", given)
-    assert right == given[0] | {"relatedness": 7.635}
+    assert right["relatedness"] == 7.635
+    assert not {"pair_score", "faults"} & {*right}
     assert wrong["faults"] == ["unrelated"]
 
 

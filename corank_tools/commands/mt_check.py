@@ -25,7 +25,7 @@ def mt_check(
         bool, flag("--strict", "List every fault and breach, and end with status 1 if any.")
     ] = False,
     relatedness: Annotated[
-        bool, flag("--relatedness", "Score each pair, and find the misaligned ones.")
+        bool, flag("--relatedness", "Score each pair; find misaligned and shifted lines.")
     ] = False,
     model: Annotated[
         str | None, input_file("--model", "Apply a saved model of relatedness; do not learn.")

@@ -14,6 +14,7 @@ import fluency
 import growth
 import importers
 import judged
+import languages
 import llm
 import marks
 import models
@@ -34,6 +35,7 @@ PARTS = {
     "terms": (terms, "terms"),
     "cleaning": (cleaning, "potet-fr-en.jsonl"),
     "crawl": (crawl, "crawl"),
+    "languages": (languages, "languages"),
     "copies": (copies, "crawl"),
     "strings": (strings, "."),
     "rounds": (rounds, "crowdspeech-dev-clean-answers.tsv"),
