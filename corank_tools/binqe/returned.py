@@ -1,7 +1,6 @@
 """What came back from an audit, and the rows of the job that it belongs to."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
 from typing import Literal, NamedTuple, get_args
 
 from corank_tools.binqe.edit_history import edit_of
@@ -25,7 +24,7 @@ from corank_tools.text.languages import base_of
 from corank_tools.text.markup import has_markup, tag_remover
 
 _COPIED = ("post_edit", "editor", "state", "review", "seconds", "target_codes")
-_COMPARED = ("id", "file", "doc", "line", "source", "mt", "target_lang", "markup")
+_COMPARED = ("id", "file", "line", "source", "mt", "target_lang", "markup")
 
 # Where a row came back twice, the first of these counts. "unchanged" is a post-edit that equals the
 # mt, in a table or in JSONL. Those have no state, so some other row must show an editor.
@@ -54,10 +53,14 @@ def copy_key(pair: Record) -> int:
     return digest_of(repr((*texts, base_of(pair.get("target_lang")))))
 
 
+def _file(pair: Record) -> str:
+    return str(pair.get("file") or "")
+
+
 def _short_id(pair: Record) -> str | None:
     """An imported id starts with its file's name, which changes on the way to the editor."""
     name = name_of(pair.get("id"))
-    return name and name.removeprefix(f"{pair.get('file')}:")
+    return name and name.removeprefix(f"{_file(pair)}:")
 
 
 def _read(pair: Record) -> Record:
@@ -95,6 +98,7 @@ class Returned:
     def __init__(self, edited: Corpus) -> None:
         self._by_id: dict[str | None, list[Record]] = defaultdict(list)
         self._by_source: dict[str | None, list[Record]] = defaultdict(list)
+        self._originals: dict[str, list[str]] = {}  # the job's files, by the returned file
         self.rows = 0
         edited.gather(_read, self._add)
 
@@ -105,38 +109,45 @@ class Returned:
         if edit.get("source") is not None:
             self._by_source[_words(edit, edit["source"])].append(edit)
 
-    def _edits_of(self, pair: Record, files: Collection[object]) -> list[Record]:
-        """By the row's id or, where either side has none, by its source."""
-        sources, texts = (
-            _versions(pair, "source", "unrepaired_source"),
-            _versions(pair, "mt", "unrepaired"),
-        )
+    def _edits_of(self, pair: Record) -> list[Record]:
+        """By the row's id or, where either side has none, by its source and its mt."""
+        sources = _versions(pair, "source", "unrepaired_source")
 
         def fits(edit: Record) -> bool:
             languages = {base_of(each.get("target_lang")) for each in (edit, pair)} - {None}
             is_same = edit.get("source") is None or _words(edit, edit["source"]) in sources
-            return is_same and len(languages) < 2
-
-        def may_be_own(edit: Record) -> bool:
-            """Another of the job's files may have the same id and source."""
-            if edit.get("file") != pair.get("file") and str(edit.get("file")) in files:
-                return False
-            if "doc" in edit and edit["doc"] == pair.get("doc"):
-                return True
-            return edit.get("mt") is None or _words(edit, edit["mt"]) in texts
+            is_own = _file(pair) in self._originals.get(_file(edit), [_file(pair)])
+            return is_same and is_own and len(languages) < 2
 
         name, short = name_of(pair.get("id")), _short_id(pair)
-        named = [x for key in dict.fromkeys((name, short)) for x in self._by_id.get(key, ())]
-        if exact := [edit for edit in named if name_of(edit["id"]) == name and fits(edit)]:
-            return exact
-        if renamed := [edit for edit in named if fits(edit) and may_be_own(edit)]:
-            return renamed
-        alike = (edit for source in sources for edit in self._by_source.get(source, ()))
-        return [x for x in alike if None in (name, _short_id(x)) and fits(x) and may_be_own(x)]
+        named = [x for key in {name, short} for x in self._by_id.get(key, ()) if fits(x)]
+        if named:
+            return [edit for edit in named if name_of(edit["id"]) == name] or named
+        texts = {None, *_versions(pair, "mt", "unrepaired")}
+        return [
+            edit
+            for source in sources
+            for edit in self._by_source.get(source, ())
+            if None in (name, _short_id(edit))
+            and _words(edit, edit.get("mt")) in texts
+            and fits(edit)
+        ]
 
-    def reply_to(self, pair: Record, files: Collection[object] = ()) -> Reply:
-        """`files` are the names of the job's own files."""
-        actions = [(_action(edit, pair), edit) for edit in self._edits_of(pair, files)]
+    def match_files(self, job: Corpus) -> None:
+        """Find the file that each returned one was made from, whatever it is now called.
+
+        A job's files may share ids and sources, so it is the one in which most of its rows fit.
+        """
+        fitting: dict[str, Counter[str]] = defaultdict(Counter)
+        for file, edits in job.revisit(lambda _, pair: (_file(pair), self._edits_of(pair))):
+            for returned in set(map(_file, edits)) - {""}:
+                fitting[returned][file] += 1
+        for returned, counts in fitting.items():
+            best = [file for file, count in counts.items() if count == max(counts.values())]
+            self._originals[returned] = [returned] if returned in best else best
+
+    def reply_to(self, pair: Record) -> Reply:
+        actions = [(_action(edit, pair), edit) for edit in self._edits_of(pair)]
         if not actions:
             return Reply()
         action = min((action for action, _ in actions), key=get_args(Action).index)

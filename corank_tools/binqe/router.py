@@ -42,7 +42,6 @@ class JobRow(NamedTuple):
     review: Review  # of its target, as it came in
     has_post_edit: bool
     copy_key: int
-    file: str
     pool: Pool | None = None  # this and the rest are from the first run
     rank: int = 0
     is_drawn: bool = False
@@ -76,8 +75,9 @@ class Router:
         found = verdict(as_accepted, "mt", faults=predicted.faults or [])
         is_eligible = found.status == "finished" and not (is_foreign or predicted.is_refused)
         review = review_of(pair | {"route": None})  # an earlier run's route is replaced
-        about = has_post_edit(pair), copy_key(pair), str(pair.get("file") or "")
-        return JobRow(predicted, is_foreign, is_eligible, review, *about)
+        return JobRow(
+            predicted, is_foreign, is_eligible, review, has_post_edit(pair), copy_key(pair)
+        )
 
     def add(self, row: JobRow) -> None:
         self.rows.append(row)
@@ -228,8 +228,8 @@ class Audited(Router):
             raise InputError(
                 f"--audited: the audit was not drawn from just these rows; {_DRAW_AGAIN}"
             )
-        files = {row.file for row in self.rows}
-        self._replies = list(corpus.revisit(lambda _, pair: self.returned.reply_to(pair, files)))
+        self.returned.match_files(corpus)
+        self._replies = list(corpus.revisit(lambda _, pair: self.returned.reply_to(pair)))
         replied = list(zip(self.rows, self._replies))
         self._rejected |= {row.copy_key for row, reply in replied if reply.action == "rejected"}
         self._corrected = {row.copy_key for row, reply in replied if reply.action == "changed"}
