@@ -7,10 +7,12 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.binqe import audit
+from corank_tools.binqe.prediction import found_faults
 from corank_tools.binqe.returned import Returned, attach
+from corank_tools.binqe.rows import TrainingRows
 from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
-from support import failure, jsonl, output, read, real_corpus, records, warned
+from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, warned
 
 ROUTE = "--risk 20% --accept-hter 0.3"
 JOB = [pair | {"id": i} for i, pair in enumerate(edited_pairs(900, 1))]
@@ -134,7 +136,7 @@ def test_the_bound_holds_where_every_cut_is_just_too_risky():
 
 
 @pytest.mark.corpora
-@pytest.mark.parametrize(("pair", "least"), [("ro-en", 0), ("et-en", 0.2)])
+@pytest.mark.parametrize(("pair", "least"), [("ro-en", 0), ("et-en", 0.25)])
 def test_on_mlqe_with_other_editors(tmp_path, pair, least):
     train, test, dev = (
         read(real_corpus(f"qe/mlqe-{pair}.{x}.jsonl")) for x in ("train", "test", "dev")
@@ -156,3 +158,63 @@ def test_an_editors_work_replaces_a_models():
     edited = pair | {"post_edit": "c", "editor": "big", "machine_edit": {"llm": "big"}}
     attach(edited, Returned(InMemory([pair | {"post_edit": "d"}])).reply_to(edited))
     assert edited == pair | {"post_edit": "d"}
+
+
+def test_finished_rows_are_no_evidence_for_the_raw_ones(folder):
+    """Three rows in five are final, and 35% of the others are bad."""
+    job = [pair | {"state": "final" if pair["id"] % 5 < 3 else "new"} for pair in BLIND]
+    first = ct.predict(job, model=folder / "m", audit=150)
+    assert {pair["state"] for pair in first if "audit_pool" in pair} == {"new"}
+    edits = [
+        pair | {"post_edit": "all new" if i % 20 < 7 else pair["mt"], "state": "translated"}
+        for i, pair in enumerate(p for p in first if p.get("audit") or p["state"] == "final")
+    ]
+    with pytest.warns(UserWarning, match="nothing is accepted"):
+        assert not sent("accept", ct.predict(first, model=folder / "m", audited=edits))
+
+
+def test_a_table_in_which_nothing_changed_needs_a_persons_word(folder):
+    first = read(folder / "first")
+    edits = [pair | {"post_edit": pair["mt"]} for pair in drawn(first)]
+    with pytest.raises(ct.InputError, match="every post-edit equals its mt"):
+        ct.predict(first, model=folder / "m", audited=edits)
+    approved = [pair | {"review": "approved"} for pair in edits]
+    assert sent("accept", ct.predict(first, model=folder / "m", audited=approved))
+
+
+@pytest.mark.parametrize("columns", ["id,source,mt", "source,mt", "source"])
+def test_audit_rows_come_back_through_a_spreadsheet(folder, tmp_path, columns):
+    job = [pair | {"id": f"job.xlf:1:{pair['id']}", "file": "job.xlf"} for pair in BLIND]
+    first = ct.predict(job, model=folder / "m", audit=150)
+    rows = [pair | {"post_edit": JOB[i]["post_edit"]} for i, pair in enumerate(first)]
+    script = f"mt-export xlsx --fields {columns},post_edit > t.xlsx; mt-import table t.xlsx"
+    back = records(script, [row for row in rows if row.get("audit")], tmp_path)
+    second = ct.predict(first, model=folder / "m", audited=back)
+    assert {pair["audit_result"]["unread"] for pair in sent("accept", second)} == {0}
+
+
+def test_a_training_pair_keeps_the_flags_that_its_checks_read():
+    pair = {"source": "Open the Foo settings now.", "label": 1, "target_lang": "de"}
+    for more, faults in (
+        ({"mt": pair["source"], "flags": ["ignore-same"]}, []),
+        ({"mt": "Öffne jetzt die Einstellungen.", "protected": ["Foo"]}, ["placeholders"]),
+    ):
+        assert found_faults(TrainingRows(None).measure(pair | more).pair) == faults
+
+
+def test_two_files_are_routed_together_and_accepted_rows_are_no_post_edits(tmp_path):
+    script = f"""cp {CASE_FILES}/review/{{part-?.xlf,train.jsonl}} .
+        mt-import xliff --unedited part-?.xlf | binqe-predict --train train.jsonl --risk 30% \\
+            --accept-hter 0.3 --audit 30 --save-model m > first
+        for x in a b; do
+            mt-export xliff --into part-$x.xlf first |
+                sed '/audit: edit/s/needs-review-translation/translated/' > edited-$x.xlf
+        done
+        mt-import xliff --mt part-a.xlf --mt part-b.xlf edited-?.xlf > edited
+        binqe-predict --model m --audited edited first > routed
+        for x in a b; do mt-export xliff --into edited-$x.xlf routed > final-$x.xlf; done
+        mt-import xliff --mt part-a.xlf --mt part-b.xlf final-?.xlf"""
+    assert len(records(script, cwd=tmp_path)) == 30
+    accepted = len(sent("accept", read(tmp_path / "routed")))
+    finals = "".join(path.read_text() for path in tmp_path.glob("final-?.xlf"))
+    assert finals.count('state="translated"') == 30 + accepted > 60

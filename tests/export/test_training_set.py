@@ -3,6 +3,7 @@
 import pytest
 
 import corank_tools as ct
+from corank_tools.export.budget import Budget
 from support import CASE_FILES, failure, jsonl, read, records, segment
 
 
@@ -136,3 +137,47 @@ def test_a_breach_of_the_terms_is_neither_the_best_copy_nor_the_chosen_text():
 @pytest.mark.parametrize(("name", "kept"), [("letter-variants", 3), ("not-copies", 6)])
 def test_variants_of_a_letter_are_copies_but_a_question_or_another_unit_is_not(name, kept):
     assert len(records(f"mt-dedup {name}.jsonl", cwd=CASE_FILES / "corpus")) == kept
+
+
+def test_no_confidence_outweighs_a_fault():
+    (kept,) = ct.dedup(read(CASE_FILES / "review/confidence-scale.jsonl"), side="source")
+    assert kept["id"] == "good"
+
+
+def test_a_repair_hides_no_overlap_with_a_test_set():
+    garbled = read(CASE_FILES / "review/garbled-test-set.jsonl")
+    (repaired,) = ct.check(garbled, repair=True)
+    clean = {key: repaired[key] for key in ("source", "mt")}
+    assert ct.dedup([repaired, clean], against=garbled) == []
+    assert ct.dedup(garbled, against=[repaired]) == []
+
+
+@pytest.mark.parametrize("reference", ["Zwei?", ["Zwei."]])
+def test_a_test_sets_reference_counts(reference):
+    assert ct.dedup([pair("two", "zwei")], against=[{"reference": reference}]) == []
+
+
+@pytest.mark.parametrize("content", ["", '{"source": " "}', "not JSON"])
+def test_a_test_set_with_no_text_is_an_error(tmp_path, content):
+    (tmp_path / "test.jsonl").write_text(content)
+    said = failure("mt-dedup --against test.jsonl --rejects r", [pair("a")], tmp_path)
+    assert "--against: test.jsonl has no text" in said
+
+
+def test_a_budget_is_divided_among_the_languages():
+    script = "mt-export jsonl --fields target_lang,target --words 10 corpus/budget-languages.jsonl"
+    assert [row["target_lang"] for row in records(script, cwd=CASE_FILES)] == ["ja", "hi"]
+
+
+def test_each_range_of_lengths_keeps_its_share_and_takes_its_best():
+    def kept(**flags):
+        budget = Budget(**flags)
+        for record in given:
+            budget.add(budget.entry(record))
+        return [number for number, is_kept in enumerate(budget.kept(print)) if is_kept]
+
+    # Every long pair has a better score than every short one.
+    given = [pair("word " * (3 if n < 20 else 20), pair_score=n / 100) for n in range(60)]
+    best = [*range(15, 20), *range(50, 60)]
+    assert kept(best=0.25) == kept(words=(20 * 3 + 40 * 20) // 4) == best
+    assert sorted(best + kept(worst=0.75)) == list(range(60))

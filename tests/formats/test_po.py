@@ -142,8 +142,8 @@ def test_only_the_lines_that_must_change_do(back, charset, end):
     job = saved("Не", "#: a.c:1\n#, fuzzy\n")
     assert back(job, records("mt-import po", job)) == job
     written = back(job, [{"source": "No", "mt": "Нет", "route": "accept"}])
-    note = re.search(rb"# corank-tools: route: accept; review: accepted #\w+", written)[0].decode()
-    assert written == saved("Нет", f"{note}\n#: a.c:1\n")
+    mark = re.search(rb"# corank-tools: review: accepted #\w+", written)[0].decode()
+    assert written == saved("Нет", f"# corank-tools: route: accept\n{mark}\n#: a.c:1\n")
 
 
 def test_routes_and_finished_translations(back):
@@ -152,7 +152,7 @@ def test_routes_and_finished_translations(back):
     rows = [{"source": source, "mt": "Я", "route": route} for source, route in zip("abcd", routes)]
     written = back(job, rows)
     assert checked(written) == [("Я", False), ("Я", True), ("", False), ("Г", False)]
-    assert (written.count(b"# corank-tools: route: edit; "), back(written, rows)) == (1, written)
+    assert (written.count(b"# corank-tools: route: edit\n"), back(written, rows)) == (1, written)
     assert checked(back(job, rows, "--overwrite"))[3] == ("Я", False)
 
 

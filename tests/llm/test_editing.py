@@ -8,7 +8,7 @@ import pytest
 
 import corank_tools as ct
 from llm_server import asked, completion, edit, replaying_edits
-from support import failure, jsonl, output, read, real_corpus, records, segment, warned
+from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, segment, warned
 
 LANGUAGES = {"source_lang": "en", "target_lang": "de"}
 SOURCE, DRAFT = "The bank closes early on Fridays.", "Das Ufer schließt freitags früh."
@@ -217,3 +217,34 @@ def test_an_edit_of_an_unreviewed_draft_reaches_a_corpus_and_stays_a_models(edit
     done = records(editor, [PAIR | {"state": "needs-review-translation"}])
     assert records("mt-export jsonl", done)[0]["target"] == RIGHT
     assert records("mt-import json", done)[0]["machine_edit"] == done[0]["machine_edit"]
+
+
+def test_a_private_row_is_not_sent_and_no_edit_lifts_a_rejection(editor, server):
+    server.answer = lambda _: edit("Die Katze ist rot.")
+    script = f"{editor} review/excluded-pairs.jsonl | mt-export tsv"
+    assert output(script, cwd=CASE_FILES) == b""
+    assert [asked(request)["source"] for request in server.requests] == ["The cat is red."]
+
+
+def test_a_memory_marks_a_models_edit_and_keeps_other_texts_authors(editor, server):
+    def answer(request):
+        draft = asked(request)["draft"] or "Der Zug fährt mittags ab."
+        return edit(draft.replace("Das Ufer", "Die Bank"))
+
+    server.answer = answer
+    script = f"""{{ consensus machine-edit-segments.jsonl; cat machine-edit-pairs.jsonl; }} |
+        {editor} | mt-export tmx | mt-import tmx --pairs"""
+    back = records(script, cwd=CASE_FILES / "review")
+    assert [(x["id"], x.get("translator"), x["review"], "machine_edit" in x) for x in back] == [
+        ("s1", "big", "unreviewed", True),
+        ("s2", "A", "unreviewed", False),
+        ("s3", "big", "unreviewed", True),
+        ("p1", "big", "unreviewed", True),
+        ("p2", None, "unreviewed", False),
+        ("p3", "E1", "approved", False),
+    ]
+    script = f"""consensus machine-edit-segments.jsonl | {editor} |
+        mt-export preferences --fields by=chosen.translator"""
+    examples, said = warned(script, cwd=CASE_FILES / "review")
+    assert [example["by"] for example in examples] == [None, "A"]
+    assert "targets that a language model edited: 1" in said

@@ -262,8 +262,9 @@ class Job:
             note = note_on(message, form)
             if form in changes and (note or changes[form].delivery.needs_note):
                 note = changes[form].delivery.note(message.msgid, text, state_of(text, is_fuzzy))
-            if note:
-                notes.append(label_of(message, form) + note)
+            # Editors wrap long comments, so the mark has a line of its own.
+            words, _, mark = note.rpartition("; ")
+            notes += [label_of(message, form) + line for line in (words, mark) if line]
         rewrite(message, texts, is_fuzzy, [*notes, _MIXED] if is_mixed else notes)
 
     def _header_fields(self) -> dict[str, str]:

@@ -25,9 +25,9 @@ def new_lines(message: Message) -> list[str]:
 
 
 def note_on(message: Message, form: int) -> str:
-    """Our note on this form of the message, or an empty string."""
+    """Our note on this form of the message, its lines joined, or an empty string."""
     start = _NOTE + label_of(message, form)
-    return next((line[len(start) :] for line in message.lines if line.startswith(start)), "")
+    return "; ".join(x[len(start) :].strip() for x in message.lines if x.startswith(start))
 
 
 def label_of(message: Message, form: int) -> str:

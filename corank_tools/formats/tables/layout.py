@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
-from corank_tools.core.answers import APPROVED
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
-from corank_tools.core.states import REJECTED
+from corank_tools.core.states import APPROVED, REJECTED
 from corank_tools.formats.packed import is_bracketed, is_packed, only_text
 from corank_tools.formats.tables.columns import (
     USUAL_NAMES,
