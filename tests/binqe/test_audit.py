@@ -160,6 +160,7 @@ def test_an_editors_work_replaces_a_models():
     assert edited == pair | {"post_edit": "d"}
 
 
+@pytest.mark.filterwarnings("ignore:the job is too small")
 def test_finished_rows_are_no_evidence_for_the_raw_ones(folder):
     """Three rows in five are final, and 35% of the others are bad."""
     job = [pair | {"state": "final" if pair["id"] % 5 < 3 else "new"} for pair in BLIND]

@@ -128,7 +128,8 @@ FORMATS = {
     ),
     "xliff-no-states": Xliff(UNIT, "", ("target", "state"), (None, "translated", *REJECTIONS)),
     "xliff-2": Xliff(
-        '<unit id="{id}"><segment><source>{source}</source><target>{target}</target></segment></unit>',
+        '<unit id="{id}"><segment><source>{source}</source>'
+        "<target>{target}</target></segment></unit>",
         "",
         ("segment", "state"),
         ("initial", "reviewed"),

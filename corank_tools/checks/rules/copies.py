@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.checks.rules.placeholders import without_placeholders
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import Language
@@ -16,6 +17,7 @@ from corank_tools.text.word_lists import word_list
 # Addresses, handles, paths and identifiers are the same in every language.
 _CODE = re.compile(r"(?<!\S)(?:[@#/-]\S+|\S*?(?:://|\w[@_=\\]\w|[a-z]\.[a-z]{2}|\w\(\))\S*)")
 _SHELL_SYNTAX = re.compile(r"(?:^|[\s\[])(?:--?[A-Za-z]|&&|\||\.{0,2}/\w|\$\w)")
+_LATER_WORD = re.compile(r"(?<=\W)[^\W\d]{2,}")
 _COPY_SHARE = 0.9
 _PROSE_WORDS = 3
 _HEADLINE_WORDS = 6  # few names are as long
@@ -51,9 +53,20 @@ def copies_source(context: CheckContext) -> Iterator[int]:
         wanted = set(translatable_words(context.source))
         # Among many options and file names, one translated word may be all that there was to do.
         for place in copies:
+            if _has_new_capitals(context.texts[place], context.source) and is_program_string(
+                context
+            ):
+                continue
             own = set(translatable_words(context.texts[place]))
             if len(own - wanted) <= (1 - _COPY_SHARE) * len(wanted):
                 yield place
+
+
+def _has_new_capitals(text: str, source: str) -> bool:
+    """Where the words are alike, "Version" for "version" may be all that there was to translate."""
+    lower = {word for word in _LATER_WORD.findall(source) if word.islower()}
+    raised = lower & {word.lower() for word in _LATER_WORD.findall(text) if word.istitle()}
+    return bool(raised) and raised < lower
 
 
 def has_grammar(words: list[str], language: str | None) -> bool:

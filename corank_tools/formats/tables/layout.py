@@ -30,7 +30,7 @@ _OWNED_FIELDS = OWNED_FIELDS.union(USUAL_NAMES)
 
 
 def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> Columns:
-    """The columns of a table of translations. It holds pairs if the result has ``mt``."""
+    """The columns of a table of translations. It holds pairs if they include mt or post_edit."""
     columns = resolve(header, given, USUAL_NAMES)
 
     def ask(what: str) -> NoReturn:
@@ -42,8 +42,10 @@ def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> C
         if len({header[i].strip().lower() for i in answers - taken}) > 1:
             ask("several columns could be the answers, so name one with --text or --mt")
         if "post_edit" in columns and "mt" not in columns:
-            ask("name the column that was edited with --mt, or the answers with --text")
-    if "mt" in columns and not given.get("text"):
+            reviews = {i for role in _REVIEW_ROLES for i in matching(header, role)}
+            if "text" in columns or "source" not in columns or {*unused(header, columns)} - reviews:
+                ask("name the column that was edited with --mt, or the answers with --text")
+    if ("mt" in columns or "post_edit" in columns) and not given.get("text"):
         worker = columns.get("translator", [])
         is_editor = (
             worker and "translator" not in given and worker != matching(header, "translator")
@@ -99,8 +101,8 @@ class Layout:
         json_as_text: bool = False,
     ) -> None:
         self.columns = columns
-        self.is_pairs = "mt" in columns
-        self.slots = len(columns["mt" if self.is_pairs else "text"])
+        self.is_pairs = "text" not in columns or "mt" in columns
+        self.slots = len(columns.get("mt") or columns["post_edit" if self.is_pairs else "text"])
         self.is_survey = False
         self._header = [name.strip() for name in header]
         self._missing = frozenset(missing)
