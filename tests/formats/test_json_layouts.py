@@ -284,3 +284,11 @@ def test_a_list_that_matches_only_by_chance_is_not_split():
     assert "tags is kept on the segment" in notes[0]
     with pytest.raises(InputError, match="rows:1001: tags: 3 values for 2 texts"):
         candidates_in(rows[:1] * 1000 + rows[1:], "o", keep=["tags"])
+
+
+def test_an_exported_corpus_is_refused_with_the_command_that_reads_it():
+    rows = records("mt-export jsonl", [{"source": "Good morning.", "mt": "Guten Morgen."}])
+    command = failure("mt-check", rows).rpartition("pipe through ")[2]
+    assert command == "mt-import json --mt target"
+    (pair,) = records(f"{command} | mt-check", rows)
+    assert (pair["source"], pair["mt"]) == ("Good morning.", "Guten Morgen.")
