@@ -24,6 +24,7 @@ from support import CASE_FILES, ENV, ROOT, jsonl, output, read, records
 # What people do between the steps of a recipe.
 BETWEEN = {
     "ROUTING THE NEXT JOB": """sed 's/confirmed="0/confirmed="1/g' routed.mxliff > edited.mxliff""",
+    "ROUTING A CATALOGUE": "sed '/audit: edit/,/^#, fuzzy/{/^#, fuzzy/d}' routed.po > edited.po",
     "A CROWD JOB IN ROUNDS": "crowd $((++round))",
 }
 # Workers who answer a batch as Mechanical Turk reports it: the pilot's three, and then another.
@@ -137,6 +138,8 @@ def are_disjoint_sets(folder, _):
 
 
 def write_catalogues(folder):
+    shutil.copy(CASE_FILES / "review/job.po", folder / "mt.po")
+    shutil.copy(CASE_FILES / "review/train.jsonl", folder / "labelled.jsonl")
     header = 'msgid ""\nmsgstr "Language: de\\nContent-Type: text/plain; charset=UTF-8\\n"\n\n'
     versions = {"messages.pot": "", "a.po": "Datei retten", "b.po": "Datei speichern"}
     for name, text in (versions | {"c.po": "Datei speichern"}).items():
@@ -265,6 +268,10 @@ CHECKS = {
     "ROUTING THE NEXT JOB": lambda folder, _: (
         (folder / "routed.mxliff").read_text().count("route: ") == 36
         and "audit: " in (folder / "final.mxliff").read_text()
+    ),
+    "ROUTING A CATALOGUE": lambda folder, _: (
+        len(read(folder / "edited.jsonl")) == 30
+        and (folder / "final.po").read_text().count("review: accepted") > 30
     ),
     "THE BEST OF THREE CATALOGUES": lambda folder, _: (
         (folder / "de.po").read_text() == (folder / "b.po").read_text()
