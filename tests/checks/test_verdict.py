@@ -121,6 +121,18 @@ def test_the_review_status_survives_a_round_trip(trip, tmp_path):
     assert [verdict(pair).review for pair in back] == [TABLE[name][1] for name in names]
 
 
+def test_a_rejected_or_unread_row_is_no_edit_to_measure():
+    edited = PAIR | {"post_edit": EDIT, "editor": "Ann"}
+    given = [
+        edited,
+        PAIR | {"review": "rejected"},
+        edited | {"post_edit": MT, "review": "accepted"},
+    ]
+    labelled = records("ter-score | binqe-features | binqe-label --model builtin", given)
+    assert ["label" in pair for pair in labelled] == [True, False, False]
+    assert [row["count"] for row in records("worker-report", given)] == [1]
+
+
 def test_a_digest_shows_what_was_checked():
     (checked,) = ct.check([PAIR])
     assert is_checked(checked | {"note": "mine"})

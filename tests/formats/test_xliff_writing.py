@@ -70,6 +70,18 @@ def test_routes_become_targets_states_and_notes(back):
     assert len(found(back(written, *routed(*"abc"), flags="--overwrite"), "//note")) == 4
 
 
+def test_a_rejection_stands_and_covers_its_copies_even_without_our_notes(back):
+    units = (unit("s", "T", name=name) for name in "abc")
+    job = version_1(
+        "".join(units).replace("<target>", '<target state="%s">')
+        % ("x-rejected", "needs-translation", "new")
+    )
+    rows = [(name, "s", "T", {"route": "accept", "state": "new"}) for name in "abc"]
+    for flags in ("", "--overwrite"):
+        states = found(back(job, *rows, flags=flags), "//target/@state")
+        assert states == ["x-rejected", "needs-translation", "needs-review-translation"]
+
+
 def test_each_tool_has_its_own_states(back):
     def units(attributes):
         return "".join(unit("s", "old", name=name, attributes=attributes) for name in "abc")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
-from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
+from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
     LOCKED,
@@ -28,6 +28,7 @@ from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
 
+_REJECTED_COPY = "a person rejected a copy of it"
 _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 
 
@@ -46,6 +47,7 @@ class Job:
         self._by_key: dict[str, list[Found]] = {}
         self._parts: dict[object, set[int]] = {}  # by the name of the original
         self._texts: dict[tuple[int, str], str] = {}  # as delivered, without their tags
+        self._rejected: set[tuple[str, ...]] = set()  # sources with their targets
         self._done: set[tuple[int, str]] = set()
         self._changes: dict[Element, dict[str, tuple[Delivery, Place]]] = {}  # by unit and key
 
@@ -60,6 +62,9 @@ class Job:
             self._parts.setdefault(found.reader.languages.get("doc"), set()).add(found.part)
             if found.segment.place is not None:
                 self._by_unit.setdefault(found.segment.place.unit, []).append(found)
+                if states.is_rejected(found.segment.place):
+                    texts = states.plain_texts(found.segment.place, found.reader)
+                    self._rejected.add(tuple(map(squeezed, texts)))
 
     def unit_of(self, record: Record) -> tuple[int, str]:
         found = self._segment_of(record)
@@ -146,6 +151,9 @@ class Job:
         unmet = self._unmet(found, place, tag_remover(record)(text)) if text else []
         for reason in (*unmet, *untranslated_flows(content, place)):
             delivery = delivery.for_review(reason)
+        plain = squeezed(states.plain_texts(place, reader)[0]), squeezed(tag_remover(record)(text))
+        if delivery.review == ACCEPTED and plain in self._rejected:
+            delivery = delivery.for_review(_REJECTED_COPY)._replace(review=REJECTED)
         if is_new:
             if text and states.is_version_2(place.unit):
                 self._state_language(record)

@@ -46,7 +46,7 @@ def is_finished(place: Place) -> bool:
     return (target := whole_target(unit)) is not None and target.get("state") in FINISHED_STATES
 
 
-def _is_rejected(place: Place) -> bool:
+def is_rejected(place: Place) -> bool:
     """Any of the attributes that hold a state may say so."""
     elements = [x for x in (place.unit, place.holder, whole_target(place.unit)) if x is not None]
     return any(REJECTED in x.get(name, "").lower() for x in elements for name in _STATE_ATTRIBUTES)
@@ -80,12 +80,12 @@ def history_in(place: Place, reader: UnitReader, note: str) -> History | None:
     source, text = plain_texts(place, reader)
     state = state_of(place, bool(text.strip()))
     found = history_of(note, source, text, state, is_by_machine(place) or text == source)
-    return found._replace(review=REJECTED) if found and _is_rejected(place) else found
+    return found._replace(review=REJECTED) if found and is_rejected(place) else found
 
 
 def review_by_state(place: Place) -> Review:
     """Of a target that we have not marked."""
-    if _is_rejected(place):
+    if is_rejected(place):
         return REJECTED
     if not is_finished(place):
         return UNREVIEWED

@@ -16,7 +16,7 @@ from corank_tools.core.records import (
     pair_texts,
     references_of,
 )
-from corank_tools.core.states import is_rejected
+from corank_tools.core.states import is_rejected, was_not_edited
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.workers.rating import Work, human_pool, work_in
@@ -103,7 +103,7 @@ def machine_edits_in(record: Record) -> int:
 
 def answers_in(record: Record) -> tuple[list[Answer], Work]:
     """The named workers' answers in a segment or pair, and what it adds to their ratings."""
-    if "machine_edit" in record:
+    if "machine_edit" in record or (was_not_edited(record) and not is_from_scratch(record)):
         return [], Work(None, [])
     record = record if is_segment(record) else _as_segment(record)
     pool, references = human_pool(record), list(map(comparer(record), references_of(record)))
