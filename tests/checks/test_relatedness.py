@@ -64,6 +64,14 @@ def test_no_pair_vouches_for_itself_or_its_copies():
     assert [pair.get("faults") for pair in checked[-30:]] == [["unrelated"]] * 30
 
 
+def test_words_are_learnt_in_an_alphabet_that_has_no_spaces():
+    thai = str.maketrans("абвгдежзик", "กขคงจชดตนม", " ")
+    pairs = with_swaps([pair | {"mt": pair["mt"].translate(thai)} for pair in invented_pairs(600)])
+    caught, lost = shares_unrelated(ct.check(pairs, relatedness=True))
+    assert caught > 0.85
+    assert lost < 0.03
+
+
 def test_an_unrelated_candidate_then_loses(learnt):
     folder, pairs, _ = learnt
     given = [segment(pairs[2]["mt"], pairs[2]["mt"], pairs[1]["mt"], source=pairs[1]["source"])]

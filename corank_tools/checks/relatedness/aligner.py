@@ -5,6 +5,7 @@ together. The sources fall into folds, and each fold is judged by a lexicon that
 others. So no pair vouches for itself, nor does a copy of it, nor a saved model that has seen it.
 """
 
+import sys
 import zlib
 from collections.abc import Sequence
 from operator import mul
@@ -35,6 +36,16 @@ _ROUNDS, _SURE_LOG_ODDS = 3, 1.0
 _TRUST = 0.7  # in the log odds beside the lengths' evidence, which they count again
 # With no lexicon, the weights of what is spelt alike on both sides.
 _SPELLING = {"shared_letters": 4.0, "shared_stems": 2.0, "unshared_numbers": -1.5}
+# Thai, Lao, Tibetan, Myanmar and Khmer. They have no spaces, so each letter comes as a token.
+_UNSPACED_LETTERS = frozenset(map(chr, (*range(0x0E00, 0x10A0), *range(0x1780, 0x1800))))
+
+
+def _with_trigrams(tokens: Tokens) -> Tokens:
+    """One letter says next to nothing of a text's meaning, but three do."""
+    return [
+        sys.intern("".join(tokens[index : index + 3])) if token in _UNSPACED_LETTERS else token
+        for index, token in enumerate(tokens)
+    ]
 
 
 def source_key(source: Tokens) -> int:
@@ -54,16 +65,20 @@ class Aligner(Stored):
     lexicons: Annotated[list[Lexicon], msgspec.Meta(min_length=1)]  # one for each fold
     weights: dict[str, float]  # of the lexicons' features
     intercept: float
+    has_trigrams: bool = False
 
     def __post_init__(self) -> None:
         if tuple(self.weights) != RELATEDNESS_NAMES:
             raise ValueError("it was trained on other features")
 
     def read(self, source: Tokens, text: Tokens) -> Reading:
-        sides = Side(source), Side(text)
+        sides = self.side(source), self.side(text)
         features = self.lexicon_for(source).features_of(*sides)
         log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
         return Reading(log_odds, features, max(sides[0].words, sides[1].words) >= GATED_WORDS)
+
+    def side(self, tokens: Tokens) -> Side:
+        return Side(_with_trigrams(tokens) if self.has_trigrams else tokens)
 
     def lexicon_for(self, source: Tokens) -> Lexicon:
         return self.lexicons[source_key(source) % len(self.lexicons)]
@@ -78,7 +93,8 @@ def evidence_by_offset(
     aligner: Aligner | None, pairs: Sequence[TokenPair], candidates: dict[int, list[int]]
 ) -> Floats:
     """For the target of each row in `candidates`, against the sources of the rows listed for it."""
-    sides = [(Side(source), Side(text)) for source, text in pairs]
+    side = Side if aligner is None else aligner.side
+    sides = [(side(source), side(text)) for source, text in pairs]
     lexicons = [
         aligner.lexicon_for(source) if aligner else Lexicon({}, {}, 0) for source, _ in pairs
     ]
@@ -100,6 +116,8 @@ def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
     folds = [source_key(source) % _FOLDS for source, _ in pairs]
     if len(pairs) < LEAST_SOURCES or len(set(folds)) < _FOLDS:
         return None
+    if has_trigrams := any(not _UNSPACED_LETTERS.isdisjoint(x) for pair in pairs for x in pair):
+        pairs = [(_with_trigrams(source), _with_trigrams(text)) for source, text in pairs]
     trials = []
     for fold in range(_FOLDS):
         own = [pair for pair, its in zip(pairs, folds) if its == fold]
@@ -109,7 +127,8 @@ def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
             trials.append(Trial(fold, *own[place], own[(place + distance) % len(own)][1]))
     lexicons, given, shuffled = hold_out(pairs, folds, trials)
     weights, intercept = _regression(given, shuffled)
-    return Aligner(lexicons, dict(zip(RELATEDNESS_NAMES, weights.round(6).tolist())), intercept)
+    by_name = dict(zip(RELATEDNESS_NAMES, weights.round(6).tolist()))
+    return Aligner(lexicons, by_name, intercept, has_trigrams)
 
 
 def _regression(given: Floats, shuffled: Floats) -> tuple[Floats, float]:

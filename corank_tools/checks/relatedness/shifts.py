@@ -102,6 +102,7 @@ def find_shifts(
     fits = _robust(by_length[:, _IN_PLACE] + related)
     for rows in _suspects(fits):
         evidence = _robust(by_length[rows] + words(rows))
+        evidence[np.isinf(by_length[rows])] = _UNALIGNED_EVIDENCE  # its source is past an end
         states[rows], leads[rows] = _decode(evidence, rows.stop == len(sources))
         own = np.where(states[rows] == _UNALIGNED, _IN_PLACE, states[rows])
         fits[rows] = evidence[np.arange(len(rows)), own]
