@@ -14,7 +14,7 @@ AUDIT_ROWS = 400
 _STEPS = 20  # the cuts that are tested, at even steps down the pool
 # The best few rows are too few to prove anything, so runs of tests start lower down.
 _LEVELS = ERROR_LEVEL * np.bincount([4, 9, 9, 14], minlength=_STEPS) / 4
-_LEAST_POOL = 0.5  # of the rows; the job may be better than the training rows
+_MIN_POOL = 0.5  # of the rows; the job may be better than the training rows
 _REACH = 1.25  # the pool goes down to where the training rows have this many times the risk
 _TRIALS, _NEIGHBOURS = 25, 50
 
@@ -26,18 +26,18 @@ def pool_size(rows: int, drawn: int, is_bad: Bools, risk: float) -> int:
     """
     sizes = np.arange(1, len(is_bad) + 1)
     reach = sizes[np.cumsum(is_bad) <= _REACH * risk * sizes].max(initial=0) / max(len(is_bad), 1)
-    return min(rows, max(2 * drawn, round(max(reach, _LEAST_POOL) * rows)))
+    return min(rows, max(2 * drawn, round(max(reach, _MIN_POOL) * rows)))
 
 
 def draw(pool: int, size: int, seed: int) -> Ints:
-    """Ranks, in order."""
+    """A random sample of the pool's ranks, in order."""
     return np.array(sorted(random.Random(seed).sample(range(pool), min(size, pool))), int)
 
 
 def proven_cut(ranks: Ints, is_bad: Bools, pool: int, risk: float) -> int:
-    """The rank above which, but for a chance of `ERROR_LEVEL`, the unread rows keep to the risk.
+    """The rank above which the unread rows keep to the risk, at the level `ERROR_LEVEL`.
 
-    The test is exact: how likely so few bad rows are in the draw, if one too many were left.
+    The test is hypergeometric. Its null hypothesis is that one bad row too many is left unread.
     """
     from scipy.stats import hypergeom
 
@@ -51,7 +51,7 @@ def proven_cut(ranks: Ints, is_bad: Bools, pool: int, risk: float) -> int:
 
 
 def expected_freed(scores: Floats, ranks: Ints, usual: Floats, is_bad: Bools, risk: float) -> int:
-    """If each drawn row fares as a training row of about its score did.
+    """The number of rows that the audit should accept, simulated from similar training rows.
 
     `scores` are the pool's, and `usual` the training rows', both the best first.
     """

@@ -10,7 +10,7 @@ from corank_tools.core.stream.models import SavedModel
 
 ClassifierName = Literal["svm", "logistic"]
 
-_LEAST_USEFUL_ACCURACY = 0.55
+_MIN_USEFUL_ACCURACY = 0.55
 
 
 class Classifier(SavedModel, omit_defaults=True):
@@ -29,8 +29,10 @@ class Classifier(SavedModel, omit_defaults=True):
     training_rows: int
     gamma: float | None = None
     support: list[list[float]] = []
-    reach: dict[str, tuple[float, float]] = {}  # for some features, the range that it knows
-    beyond: "Classifier | None" = None  # for a row outside that, over some of the same features
+    reach: dict[
+        str, tuple[float, float]
+    ] = {}  # for some features, the range that it was trained on
+    beyond: "Classifier | None" = None  # the fallback for a row outside those ranges
 
     def __post_init__(self) -> None:
         width = len(self.features)
@@ -60,21 +62,21 @@ class Classifier(SavedModel, omit_defaults=True):
         if self.beyond is None:
             return score
         bounds = [(self.features.index(name), *bound) for name, bound in self.reach.items()]
-        score_beyond, places = (
+        score_beyond, indices = (
             self.beyond.scorer(),
             [*map(self.features.index, self.beyond.features)],
         )
 
         def score_anywhere(features: Sequence[float]) -> float:
-            if all(low <= features[place] <= high for place, low, high in bounds):
+            if all(low <= features[index] <= high for index, low, high in bounds):
                 return score(features)
-            return score_beyond([features[place] for place in places])
+            return score_beyond([features[index] for index in indices])
 
         return score_anywhere
 
     def is_near_chance(self) -> bool:
-        """Whether its accuracy is of no use, or is within two standard errors of a coin's."""
-        return self.cv_accuracy < max(_LEAST_USEFUL_ACCURACY, 0.5 + self.training_rows**-0.5)
+        """Whether its accuracy is too low to use, or within two standard errors of chance."""
+        return self.cv_accuracy < max(_MIN_USEFUL_ACCURACY, 0.5 + self.training_rows**-0.5)
 
 
 def sign(score: float) -> int:

@@ -31,7 +31,7 @@ _SOURCE_STEM = 6  # letters
 _TARGET_PRIOR, _SOURCE_PRIOR = 4, 10
 
 
-class Edit(NamedTuple):
+class PostEdit(NamedTuple):
     """What an editor did to one MT output, in lowercased words and punctuation marks."""
 
     source: list[str]
@@ -40,7 +40,7 @@ class Edit(NamedTuple):
     hter: float  # at most 1. An ending that was changed counts, as it does not on stems.
 
 
-def edit_of(pair: Record) -> Edit | None:
+def edit_of(pair: Record) -> PostEdit | None:
     """None for a pair that nobody has edited yet, or that had no MT to edit."""
     texts = [pair.get("source") or "", pair.get("mt"), pair.get("post_edit")]
     if not all(type(text) is str for text in texts) or not all(map(is_usable, texts[1:])):
@@ -50,7 +50,7 @@ def edit_of(pair: Record) -> Edit | None:
     plain = comparer(pair)
     source, mt, post_edit = (lowercase_tokens(plain(within_limit(str(text)))) for text in texts)
     ter = align_words(mt, post_edit)
-    return Edit(source.split(), mt.split(), ter.matched(), round(min(ter.score, 1.0), 6))
+    return PostEdit(source.split(), mt.split(), ter.matched(), round(min(ter.score, 1.0), 6))
 
 
 def _bigrams(tokens: Tokens) -> list[str]:
@@ -86,7 +86,7 @@ class Rates(Stored):
         return share(sum(key not in self.known for key in keys), len(keys))
 
 
-def _bigram_cases(edit: Edit) -> Iterable[tuple[str, float]]:
+def _bigram_cases(edit: PostEdit) -> Iterable[tuple[str, float]]:
     """Each bigram, with the share of its two words that were changed."""
     kept = [True, *edit.is_kept[:_MAX_TOKENS], True]
     return zip(_bigrams(edit.mt[:_MAX_TOKENS]), (1 - (a + b) / 2 for a, b in pairwise(kept)))
@@ -98,7 +98,7 @@ class EditHistory(Stored):
     sources: Rates
 
     @classmethod
-    def of(cls, edits: Sequence[Edit]) -> "EditHistory":
+    def of(cls, edits: Sequence[PostEdit]) -> "EditHistory":
         words = ((w, not kept) for e in edits for w, kept in zip(e.mt[:_MAX_TOKENS], e.is_kept))
         bigrams = (case for edit in edits for case in _bigram_cases(edit))
         sources = (

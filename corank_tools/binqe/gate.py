@@ -1,4 +1,4 @@
-"""Refuse an output that is no translation of its source, and seldom any that is."""
+"""A filter for MT output that is unrelated to its source, with few false refusals."""
 
 import numpy as np
 
@@ -15,15 +15,14 @@ from corank_tools.checks.relatedness.lexicon import (
 from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.stream.models import Stored
 
-_MISMATCHES_PASSED = 0.002  # the gate is set to pass this share of them,
-
+_MISMATCHES_PASSED = 0.002  # the filter is set to pass this share of mismatched pairs,
 _REAL_REFUSED = 0.05  # unless it could then refuse more than this share of real output
 
 
 class Gate(Stored):
     lexicon: Lexicon
     classifier: Classifier  # over the lexicon's features: positive for a translation
-    least_adequacy: float | None = None  # with this much, an encoder vouches for a text
+    least_adequacy: float | None = None  # a text with this much adequacy is never refused
     is_proven: bool = True  # false where too few sources were seen to bound what it refuses
 
     def __post_init__(self) -> None:
@@ -32,42 +31,42 @@ class Gate(Stored):
 
     def applies_to(self, source: Tokens, mt: Tokens, adequacy: float | None = None) -> bool:
         least = self.least_adequacy
-        is_vouched_for = least is not None and adequacy is not None and adequacy >= least
-        return self.is_proven and not is_vouched_for and is_long_enough(source, mt)
+        is_adequate = least is not None and adequacy is not None and adequacy >= least
+        return self.is_proven and not is_adequate and is_long_enough(source, mt)
 
 
 def trials_of(rows: list[TrainingRow], folds: Ints) -> list[Trial]:
-    """Half of the strangers are the nearest in length, so that the gate cannot go by that alone."""
+    """Half of the negative samples are the nearest in length, so length alone cannot decide."""
     trials = {}
     for fold in set(folds.tolist()):
-        places = np.flatnonzero(folds == fold).tolist()
-        one_each = {rows[i].group: rows[i].texts[1] for i in places}
+        indices = np.flatnonzero(folds == fold).tolist()
+        one_each = {rows[i].group: rows[i].texts[1] for i in indices}
         orders = [list(one_each), sorted(one_each, key=lambda group: len(one_each[group]))]
-        strangers = [dict(zip(order, order[1:] + order[:1])) for order in orders]
-        for place in places:
-            stranger = one_each[strangers[place % 2][rows[place].group]]
-            trials[place] = Trial(fold, *map(str.split, (*rows[place].texts[:2], stranger)))
-    return [trials[place] for place in range(len(rows))]
+        negatives = [dict(zip(order, order[1:] + order[:1])) for order in orders]
+        for index in indices:
+            negative = one_each[negatives[index % 2][rows[index].group]]
+            trials[index] = Trial(fold, *map(str.split, (*rows[index].texts[:2], negative)))
+    return [trials[index] for index in range(len(rows))]
 
 
 def train_gate(
     rows: list[TrainingRow], lexicon: Lexicon, real: Floats, mismatched: Floats
 ) -> tuple[Gate, list[bool]]:
-    """Also whether it would refuse each row, had it never seen it.
+    """Train the filter, and say out-of-fold whether it would refuse each row.
 
     It learns from one row of each source, since repeats would pass for further evidence.
     """
     from corank_tools.binqe.training import assign_folds, best_parameters, train_with
 
-    places = list({row.group: place for place, row in enumerate(rows)}.values())
-    X, y = np.vstack([real[places], mismatched[places]]), np.repeat([1, -1], len(places))
-    folds = np.tile(assign_folds(places), 2)
+    indices = list({row.group: index for index, row in enumerate(rows)}.values())
+    X, y = np.vstack([real[indices], mismatched[indices]]), np.repeat([1, -1], len(indices))
+    folds = np.tile(assign_folds(indices), 2)
     best = best_parameters("logistic", X, y, folds)
     classifier, held_out = train_with(best, RELATEDNESS_NAMES, X, y, folds)
     of_real, of_mismatched = np.split(held_out, 2)
 
     texts = [(row.texts[0].split(), row.texts[1].split()) for row in rows]
-    safe = quantile_bound(of_real[[is_long_enough(*texts[i]) for i in places]], _REAL_REFUSED)
+    safe = quantile_bound(of_real[[is_long_enough(*texts[i]) for i in indices]], _REAL_REFUSED)
     strict = float(np.quantile(of_mismatched, 1 - _MISMATCHES_PASSED))
     cut = strict if safe is None else min(strict, safe)
     classifier.intercept -= cut
@@ -77,7 +76,7 @@ def train_gate(
         gate.least_adequacy = round(float(np.quantile(adequacy, _REAL_REFUSED)), 4)
 
     scores = np.array(list(map(classifier.scorer(), real.tolist())))
-    scores[places] = of_real - cut
+    scores[indices] = of_real - cut
     return gate, [
         bool(score <= 0) and gate.applies_to(*pair, row.numbers.get("adequacy"))
         for score, pair, row in zip(scores, texts, rows)

@@ -92,7 +92,7 @@ def train_labeller(examples: list[Example], name: ClassifierName, jobs: int = 1)
 
 
 def _reach(name: str, seen: Floats, classifier: Classifier) -> tuple[float, float]:
-    """An RBF kernel knows only where the examples are thick. A line holds for a good way more."""
+    """A feature's trusted range. A linear model extrapolates further than an RBF kernel."""
     low, high = np.quantile(seen, [0.005, 0.995]).tolist()
     if classifier.gamma is None:
         high = min(float(seen.max()), 2 * high)

@@ -7,10 +7,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory
 from corank_tools.binqe.gate import Gate
-from corank_tools.binqe.languages import Languages
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome, Routing
-from corank_tools.binqe.rows import named_numbers, tokenized
+from corank_tools.binqe.rows import Languages, named_numbers, tokenized
 from corank_tools.checks.faults import check_texts
 from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
 from corank_tools.checks.rules.runaway import within_limit
@@ -71,7 +70,7 @@ class Predictor(SavedModel):
     junk_score: float = -1.0  # the most that a refused text gets
     target: Target | None = None
     history: EditHistory | None = None
-    with_judge: Classifier | None = None  # mends the score of a row that the judge has read
+    with_judge: Classifier | None = None  # corrects the score of a row that the judge has read
     outcomes: list[Outcome] = []  # from these, thresholds can be set for any risk
     routing: Routing | None = None
     known_faults: list[str] | None = None  # the only kinds that count; by default all do
@@ -81,7 +80,7 @@ class Predictor(SavedModel):
     def upgraded(cls, version: int, fields: dict[str, Any]) -> dict[str, Any]:
         if version < 3:
             return fields | {"known_faults": _FAULTS_OF_VERSION_2}
-        # It names no languages, but its words show the target's.
+        # Version 3 stored no languages, so the target's is identified from its words.
         words = field(fields, "history.words.known", ())
         return fields | {"languages": [(None, identify(" ".join(words)))]}
 
@@ -145,7 +144,7 @@ class Predictor(SavedModel):
     ) -> Predicted:
         score = plain_score if judged_score is None else judged_score
         is_unrelated = relatedness is not None and relatedness <= 0
-        is_faulty = any(map(self._heeds, faults or ()))
+        is_faulty = any(map(self._counts_fault, faults or ()))
         if is_faulty:
             score = min(score, self.junk_score)
         elif relatedness is not None and is_unrelated:
@@ -155,15 +154,15 @@ class Predictor(SavedModel):
             sign(score), own_score, faults, relatedness, is_refused, plain_score, judged_score
         )
 
-    def _heeds(self, fault: str) -> bool:
+    def _counts_fault(self, fault: str) -> bool:
         return self.known_faults is None or fault in self.known_faults
 
     def _faults(self, record: Record) -> list[str] | None:
-        """One that the model does not heed stays on a record that came with it."""
+        """An older model ignores newer kinds of fault, but keeps those that are marked."""
         if not self.checks or (found := found_faults(record)) is None:
             return None
         marked = record["faults"] if type(record.get("faults")) is list else []
-        return [fault for fault in found if self._heeds(fault) or fault in marked]
+        return [fault for fault in found if self._counts_fault(fault) or fault in marked]
 
     def _tokens(self, record: Record) -> tuple[list[str], list[str]]:
         source, mt = text_field(record, "source"), text_field(record, "mt")

@@ -6,9 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.binqe.edit_history import HISTORY_NAMES, Edit, EditHistory, edit_of
+from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory, PostEdit, edit_of
 from corank_tools.binqe.gate import train_gate, trials_of
-from corank_tools.binqe.languages import languages_of
 from corank_tools.binqe.prediction import (
     JUDGED_NAMES,
     SIGNAL,
@@ -18,7 +17,7 @@ from corank_tools.binqe.prediction import (
 )
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome
-from corank_tools.binqe.rows import TrainingRow, common_signals, signal_columns
+from corank_tools.binqe.rows import TrainingRow, common_signals, languages_of, signal_columns
 from corank_tools.checks.relatedness.lexicon import (
     RELATEDNESS_NAMES,
     Lexicon,
@@ -98,12 +97,12 @@ def _with_judge(
     """
     from corank_tools.binqe.training import assign_folds, train_with
 
-    read = [place for place, row in enumerate(rows) if row.judge is not None]
+    read = [index for index, row in enumerate(rows) if row.judge is not None]
     good, poor = ({rows[i].group for i in read if (y[i] > 0) == side} for side in (True, False))
     if len(good | poor) < MIN_JUDGED or min(len(good), len(poor)) < MIN_PER_CLASS:
         return None, {}
-    X = np.array([[scores[place], rows[place].judge] for place in read])
-    folds = assign_folds([rows[place].group for place in read])
+    X = np.array([[scores[index], rows[index].judge] for index in read])
+    folds = assign_folds([rows[index].group for index in read])
     # Two weights need little shrinking, and more would put its scores on another scale.
     parameters: dict[str, str | float] = {"alpha": 1} if y.dtype == float else {"C": 1}
     classifier, held_out = train_with(parameters, JUDGED_NAMES, X, y[read], folds)
@@ -112,22 +111,22 @@ def _with_judge(
 
 def _outcomes(
     rows: list[TrainingRow],
-    edits: list[Edit | None],
+    edits: list[PostEdit | None],
     scores: Floats,
     judged_scores: dict[int, float],
     is_unrelated: list[bool],
 ) -> list[Outcome]:
     """One for each row that was edited."""
     outcomes, sources = [], dict[int, int]()
-    for place, (row, edit) in enumerate(zip(rows, edits)):
+    for index, (row, edit) in enumerate(zip(rows, edits)):
         if edit is not None:
             label = row.pair.get("label")
             outcome = Outcome(
-                score=round(float(scores[place]), 6),
-                judged_score=judged_scores.get(place),
+                score=round(float(scores[index]), 6),
+                judged_score=judged_scores.get(index),
                 hter=edit.hter,
                 is_useless=label == -1 if label in (1, -1) else edit.hter > _USELESS_HTER,
-                is_junk=bool(is_unrelated[place] or found_faults(row.pair)),
+                is_junk=bool(is_unrelated[index] or found_faults(row.pair)),
                 source=sources.setdefault(row.group, len(sources)),
                 is_by_machine="machine_edit" in row.pair,
             )
@@ -141,10 +140,10 @@ def seems_reversed(predictor: Predictor, rows: list[TrainingRow]) -> bool:
         return False
     score, features = predictor.gate.classifier.scorer(), predictor.gate.lexicon.features
     related = np.array([score(features(*map(str.split, row.texts[:2]))) for row in rows])
-    merit = (
+    rank_score = (
         np.array([row.label for row in rows]) - predictor.target.mean
     ) / predictor.target.spread
-    correlation = predictor.target.direction * ratio(np.mean(merit * related), related.std())
+    correlation = predictor.target.direction * ratio(np.mean(rank_score * related), related.std())
     return bool(correlation < -2 / len(rows) ** 0.5)
 
 
@@ -182,20 +181,20 @@ def _held_out_quest(
     vectors = np.empty((len(rows), len(QUEST_NAMES)))
     for held in set(pair_folds):
         tables = QuestTables.of([pair for pair, fold in zip(pairs, pair_folds) if fold != held])
-        for place in np.flatnonzero(folds == held):
-            vectors[place] = tables.features(*map(str.split, rows[place].texts[:2]))
+        for index in np.flatnonzero(folds == held):
+            vectors[index] = tables.features(*map(str.split, rows[index].texts[:2]))
     return vectors
 
 
-def _history(edited: Iterable[tuple[TrainingRow, Edit | None]]) -> EditHistory:
+def _history(edited: Iterable[tuple[TrainingRow, PostEdit | None]]) -> EditHistory:
     one_each = {row.group: edit for row, edit in edited if edit is not None}
     return EditHistory.of(list(one_each.values()))
 
 
-def _held_out_history(rows: list[TrainingRow], edits: list[Edit | None], folds: Ints) -> Floats:
+def _held_out_history(rows: list[TrainingRow], edits: list[PostEdit | None], folds: Ints) -> Floats:
     vectors = np.empty((len(rows), len(HISTORY_NAMES)))
     for held in set(folds.tolist()):
         history = _history(both for both, fold in zip(zip(rows, edits), folds) if fold != held)
-        for place in np.flatnonzero(folds == held):
-            vectors[place] = history.features(*map(str.split, rows[place].texts[:2]))
+        for index in np.flatnonzero(folds == held):
+            vectors[index] = history.features(*map(str.split, rows[index].texts[:2]))
     return vectors

@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 ERROR_LEVEL = 0.1  # the chance that a guarantee is false: one less the confidence
 _STEPS = 256  # thresholds that are tried
 _STARTS = 6
-_LEAST_START = 30  # rows; fewer seldom prove anything
+_MIN_START = 30  # rows; fewer seldom prove anything
 
 
 class Cut(NamedTuple):
@@ -22,7 +22,7 @@ class Cut(NamedTuple):
 
 
 def binomial_cdf(events: ArrayLike, trials: ArrayLike, chance: float) -> Floats:
-    """Neither count need be whole."""
+    """The counts may be fractional."""
     from scipy.special import betainc
 
     others = np.subtract(trials, events)
@@ -30,23 +30,23 @@ def binomial_cdf(events: ArrayLike, trials: ArrayLike, chance: float) -> Floats:
 
 
 def last_to_pass(p_values: Floats, levels: Floats) -> int | None:
-    """By the fallback procedure (Wiens 2003).
+    """The index of the last test to pass the fallback procedure (Wiens 2003).
 
     A test that passes hands its level to the next, and one that fails loses it. So the chance of
     any false pass is at most the sum of the levels, however many tests there are.
     """
     last, held = None, 0.0
-    for place, (p_value, level) in enumerate(zip(p_values, levels)):
+    for index, (p_value, level) in enumerate(zip(p_values, levels)):
         held += level
         if held and p_value <= held:
-            last = place
+            last = index
         else:
             held = 0.0
     return last
 
 
 def _independent_rows(sources: Ints) -> Floats:
-    """What each first so many rows are worth, if those of one source all fare alike (Kish)."""
+    """Kish's effective sample size of each prefix, taking rows of one source as a cluster."""
     seen, squares = Counter[int](), []
     for source in sources.tolist():
         squares.append(2 * seen[source] + 1)
@@ -61,7 +61,7 @@ def safe_cut(
     level: float = ERROR_LEVEL,
     sources: Ints | None = None,
 ) -> Cut | None:
-    """The lowest score from which up, but for a chance of `level`, at most `risk` of rows are bad.
+    """The lowest threshold above which at most `risk` of rows are bad, at the error `level`.
 
     Every row counts in that share, but rows with one of the `sources` prove less than others.
     """
@@ -76,7 +76,7 @@ def safe_cut(
     # A run from the very top would fail at once for want of rows. So runs start at all the rows,
     # at half of them, at a quarter and so on.
     halves = len(scores) >> np.arange(_STARTS)
-    starts = with_ties(halves[halves >= min(_LEAST_START, len(scores))])
+    starts = with_ties(halves[halves >= min(_MIN_START, len(scores))])
     steps = with_ties(np.ceil(np.linspace(1, len(scores), _STEPS)).astype(int))
     sizes = np.union1d(starts, steps)
     trials = sizes if sources is None else _independent_rows(sources[order])[sizes - 1]

@@ -1,4 +1,4 @@
-"""Give each pair of a job its route: before its audit, after it, or on the user's word."""
+"""Give each pair of a job its route: before its audit, after it, or without one."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ import numpy as np
 from msgspec.structs import asdict
 
 from corank_tools.binqe import audit, routing_report
-from corank_tools.binqe.languages import is_among
 from corank_tools.binqe.prediction import Predicted, Predictor
 from corank_tools.binqe.returned import Returned, attach, copy_key, hold_back
 from corank_tools.binqe.routing import Routing
-from corank_tools.binqe.routing_report import JobLog
+from corank_tools.binqe.routing_report import ScoreShift
+from corank_tools.binqe.rows import is_among
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, number_field
@@ -26,7 +26,7 @@ from corank_tools.formats.delivery import Route
 _DRAW_AGAIN = "give the records that the first run wrote, all of them and unchanged"
 
 
-class Pool(msgspec.Struct, frozen=True):
+class AuditPool(msgspec.Struct, frozen=True):
     """A record's `audit_pool`, less its rank. It is fixed before any editor sees a row."""
 
     rows: int
@@ -42,12 +42,12 @@ class JobRow(NamedTuple):
     review: Review  # of its target, as it came in
     has_post_edit: bool
     copy_key: int
-    pool: Pool | None = None  # this and the rest are from the first run
+    pool: AuditPool | None = None  # this and the rest are from the first run
     rank: int = 0
     is_drawn: bool = False
 
     @property
-    def merit(self) -> float:
+    def rank_score(self) -> float:
         judged = self.predicted.judged_score
         return self.predicted.plain_score if judged is None else judged
 
@@ -64,7 +64,7 @@ class Router:
     def __post_init__(self) -> None:
         self.rows: list[JobRow] = []
         by_judge = self.routing.accepts_by_judge and not self.routing.plain.accepted_share
-        self.log = JobLog(self.predictor.outcomes, by_judge)
+        self.log = ScoreShift(self.predictor.outcomes, by_judge)
 
     def row_of(self, pair: Record, predicted: Predicted) -> JobRow:
         """This may run in another process."""
@@ -117,7 +117,7 @@ class Router:
         return False
 
     def unproven_route(self, row: JobRow) -> Route:
-        """As the training rows have it."""
+        """The route by the training rows' thresholds alone."""
         found = row.predicted
         if row.is_foreign:
             return "retranslate" if found.faults else "edit"
@@ -131,8 +131,8 @@ class Router:
         return stated | {"score_distance": round(distance, 4), "shifted": is_shifted}
 
 
-class Vouched(Router):
-    """--no-audit: the job and its editors are like the training rows'."""
+class Unaudited(Router):
+    """--no-audit: the user says that the job and its editors are like those of training."""
 
     IS_AUDITED = False
 
@@ -170,7 +170,7 @@ class Drawing(Router):
         # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
         if not all(row.review == APPROVED for row in rows):
             open_rows = [i for i in open_rows if rows[i].review != APPROVED]
-        open_rows.sort(key=lambda i: -rows[i].merit)
+        open_rows.sort(key=lambda i: -rows[i].rank_score)
         outcomes = sorted(
             (o for o in self.predictor.outcomes if not o.is_junk), key=lambda o: -o.score
         )
@@ -179,9 +179,9 @@ class Drawing(Router):
         pool = open_rows[: audit.pool_size(len(open_rows), self.size, is_bad, risk)]
         ranks = audit.draw(len(pool), self.size, self.seed)
         self._ranks, self._drawn = dict(zip(pool, count())), set(ranks.tolist())
-        scores = np.array([rows[i].merit for i in pool])
+        scores = np.array([rows[i].rank_score for i in pool])
         self._expected = audit.expected_freed(scores, ranks, usual, is_bad, risk)
-        self._pool = Pool(len(pool), len(ranks), risk, self.routing.accept_hter)
+        self._pool = AuditPool(len(pool), len(ranks), risk, self.routing.accept_hter)
         yield from routing_report.prospects(len(ranks), self._expected)
 
     def write(self, position: int, pair: Record) -> None:
@@ -210,7 +210,7 @@ class Audited(Router):
             return row
         try:
             pool, rank = (
-                msgspec.convert(pair["audit_pool"], Pool),
+                msgspec.convert(pair["audit_pool"], AuditPool),
                 int(number_field(pair, "audit_pool.rank")),
             )
         except msgspec.ValidationError as error:

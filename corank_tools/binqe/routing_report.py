@@ -17,8 +17,8 @@ from corank_tools.formats.delivery import Route
 
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _BANDS = 20
-# The Kolmogorov-Smirnov distance between two sets of scores is plain if it is this large,
-_PLAIN_DISTANCE = 0.15
+# The Kolmogorov-Smirnov distance between two sets of scores is clear if it is this large,
+_CLEAR_DISTANCE = 0.15
 _KS_CRITICAL = 1.63  # and has p < 0.01
 
 
@@ -49,7 +49,7 @@ def offers(outcomes: Sequence[Outcome], routing: Routing, checks: bool) -> Itera
         f"HTER {routing.accept_hter:g}. Of rows like them:"
     )
     for risk in sorted({*_SHOWN_RISKS, routing.risk}):
-        mark = "  <- chosen" * (risk == routing.risk)
+        mark = "  <- chosen" if risk == routing.risk else ""
         yield f"  a risk of {_percent(risk):>3} accepts {_accepted(at(risk))}{mark}"
     if not _accepts_any(routing):
         # A higher risk never accepts less, so the lowest that accepts any is found by halving.
@@ -83,11 +83,11 @@ class RouteCounts(Tally):
         }
 
 
-class JobLog:
+class ScoreShift:
     """Compares a job's scores with the training rows'."""
 
     def __init__(self, outcomes: Sequence[Outcome], by_judge: bool) -> None:
-        """`by_judge` is for where only the judge's rows can be accepted, so no others matter."""
+        """With `by_judge`, only rows that the judge read can be accepted, so only they count."""
         self._by_judge = by_judge
         found = (o.judged_score if by_judge else o.score for o in outcomes)
         scores = sorted(score for score in found if score is not None)
@@ -109,14 +109,14 @@ class JobLog:
             self._scores.add(score)
 
     def distance(self) -> tuple[float, bool]:
-        """Between the two, and whether that is plain to see."""
+        """The distance between the two sets of scores, and whether it is clear."""
         rows, usual_rows = self._new.total(), self._usual.total()
         if not rows:
             return 0.0, False
         gaps = (self._new[band] / rows - self._usual[band] / usual_rows for band in range(_BANDS))
         distance = max(map(abs, accumulate(gaps)))
         by_chance = _KS_CRITICAL * math.sqrt(1 / len(self._scores) + 1 / self._sources)
-        return distance, distance > max(_PLAIN_DISTANCE, by_chance)
+        return distance, distance > max(_CLEAR_DISTANCE, by_chance)
 
 
 def prospects(drawn: int, expected: int) -> Iterator[str]:

@@ -1,7 +1,7 @@
-"""What the predictor reads of a pair."""
+"""What the predictor reads of a pair: its texts, its signals and its languages."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +21,16 @@ from corank_tools.core.records import (
     text_field,
 )
 from corank_tools.core.signals import JUDGE, judge_score, signals_of
+from corank_tools.text.identification import are_one_standard, identify
+from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SIGNAL_SHARE = 0.9  # of the rows must have a signal for it to be used
+Languages = tuple[str | None, str | None]  # the source's and the target's; None is unknown
+
+_SIDES = (("source_lang", "source"), ("target_lang", "mt"))
+_MIN_SHARE = 0.05  # of the training rows; a rarer language was not learnt
 
 
 class TrainingRow(NamedTuple):
@@ -80,7 +86,7 @@ class TrainingRows:
         texts = map(comparer(record), (source, mt, known[0] if known else mt))
         signals = signals_of(record)
         target = (self._target or "").removeprefix("signals.")
-        signals.pop(target, None)  # or it would predict itself
+        signals.pop(target, None)  # the target must not be a feature
         judge = judge_score(signals)
         signals.pop(JUDGE, None)
         tokens = tuple(" ".join(tokenized(text)) for text in texts)
@@ -96,7 +102,7 @@ class TrainingRows:
 
 
 def common_signals(rows: list[TrainingRow]) -> list[str]:
-    """Among the rows that could have any: a blank text gets none."""
+    """The signals that most rows have. Blank texts get none, so they do not count."""
     readable = [row for row in rows if all(row.texts[:2])]
     counts = Counter(name for row in readable for name in row.numbers)
     return sorted(name for name, count in counts.items() if count >= _SIGNAL_SHARE * len(readable))
@@ -105,3 +111,29 @@ def common_signals(rows: list[TrainingRow]) -> list[str]:
 def signal_columns(rows: list[TrainingRow], names: list[str]) -> Floats:
     values = np.array([[row.numbers.get(name, np.nan) for name in names] for row in rows])
     return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
+
+
+def _text(pair: Record, key: str) -> str:
+    return pair[key] if type(pair.get(key)) is str else ""
+
+
+def languages_of(pairs: Iterable[Record]) -> list[Languages]:
+    """The language pairs of the training rows, as stated or else as identified."""
+    groups: dict[tuple[str | None, ...], list[Record]] = defaultdict(list)
+    for pair in pairs:
+        groups[tuple(base_of(pair.get(key)) for key, _ in _SIDES)].append(pair)
+    least, found = _MIN_SHARE * sum(map(len, groups.values())), []
+    for stated, own in groups.items():
+        texts = (" ".join(_text(pair, key) for pair in own[:100]) for _, key in _SIDES)
+        source, target = (code or identify(text) for code, text in zip(stated, texts))
+        if len(own) >= least:
+            found.append((source, target))
+    return found
+
+
+def is_among(pair: Record, learnt: Sequence[Languages]) -> bool:
+    """Whether the model learnt the pair's languages. An unknown language is taken to match."""
+    own = [base_of(pair.get(stated)) or identify(_text(pair, key)) for stated, key in _SIDES]
+    return not learnt or any(
+        all(None in both or are_one_standard(*both) for both in zip(own, each)) for each in learnt
+    )

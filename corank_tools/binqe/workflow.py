@@ -17,7 +17,7 @@ from corank_tools.binqe.predictor_training import (
     train_predictor,
 )
 from corank_tools.binqe.returned import Returned
-from corank_tools.binqe.router import Audited, Drawing, Router, Vouched
+from corank_tools.binqe.router import Audited, Drawing, Router, Unaudited
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.routing_report import RouteCounts
 from corank_tools.binqe.rows import TrainingRow, TrainingRows
@@ -206,7 +206,7 @@ class Prediction:
         if (routing := predictor.routing) is None:
             return None
         if self.no_audit:
-            return Vouched(predictor, routing)
+            return Unaudited(predictor, routing)
         if self.audited is None:
             return Drawing(predictor, routing, self.audit or AUDIT_ROWS, self.seed)
         flags = {"risk": self.risk, "accept_hter": self.accept_hter}
@@ -224,9 +224,10 @@ class Prediction:
         if risk is None:
             return None
         if not predictor.outcomes:
+            advice = "" if self.model is None else "; this model kept none, so train it again"
             raise InputError(
                 "--risk needs training rows with mt and post_edit, to learn how much was edited"
-                + "; this model kept none, so train it again" * (self.model is not None)
+                + advice
             )
         return Routing.of(predictor.outcomes, risk, accept_hter or 0.0, predictor.checks)
 
@@ -245,7 +246,7 @@ def _write_prediction(pair: Record, found: Predicted) -> None:
 
 
 def _route_pairs(corpus: Corpus, router: Router, predict: Callable[[Record], Predicted]) -> Record:
-    """What a row may be depends on the whole job, so this takes two passes."""
+    """A row's route depends on the whole job, so this takes two passes."""
     corpus.gather(lambda pair: router.row_of(pair, predict(pair)), router.add, spool=True)
     if not corpus.passed:
         return Router.report(router) | RouteCounts().report()

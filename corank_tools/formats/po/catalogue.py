@@ -10,7 +10,7 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.po.parsing import Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
-from corank_tools.formats.po.spelling import new_lines, note_on, rewrite
+from corank_tools.formats.po.serialization import new_lines, note_on, rewrite
 from corank_tools.text.languages import base_of, language_of
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}  # as in sr@latin
@@ -82,7 +82,8 @@ class Catalogue:
             self._header.lines = new_lines(self._header)
             self._entries.insert(0, self._header)
         text = self._header.texts[0]
-        text += "\n" * (text[-1:] not in ("", "\n"))
+        if text and not text.endswith("\n"):
+            text += "\n"
         for name, value in fields.items():
             found = re.search(_field_line(name), text)
             start, end = found.span() if found else (len(text), len(text))
@@ -110,7 +111,7 @@ def _code_in(stated: str) -> str | None:
 
 
 def locale_name(code: str) -> str:
-    """The other way round."""
+    """The inverse of `_code_in`."""
     base, *rest = code.split("-")
-    modifier = "@latin" * (base in ("sr", "be") and "Latn" in rest)
+    modifier = "@latin" if base in ("sr", "be") and "Latn" in rest else ""
     return "_".join([base, *(part for part in rest if part != "Latn")]) + modifier

@@ -1,5 +1,6 @@
 """Records from catalogues: one for each message, or for each form of a message with plurals."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, Revi
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
-from corank_tools.formats.po.keys import refuse_keys
 from corank_tools.formats.po.parsing import Message
 from corank_tools.formats.po.plurals import (
     ENGLISH,
@@ -22,7 +22,7 @@ from corank_tools.formats.po.plurals import (
     matching_forms,
     rule_of_language,
 )
-from corank_tools.formats.po.spelling import history_in
+from corank_tools.formats.po.serialization import history_in
 from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
@@ -35,6 +35,8 @@ _FINISHED_BEFORE = "left out translations that were finished before the editing"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
 _ID_DIGITS = 16
+_KEY = re.compile(r"\w[\w-]*(?:[.:]\w[\w-]*)+|\w+_\w+|[a-z]+(?:[A-Z][a-z]+)+")
+_LEAST_SHARE = {True: 0.6, False: 0.3}  # by whether any msgid has a space
 
 
 class _Form(NamedTuple):
@@ -225,3 +227,15 @@ def _plural(name: str, message: Message, wording: tuple[str, str], rule: Rule, f
 
 def _conflict(first: Record, other: Record) -> str | None:
     return "msgid_plural" if first.get("plural") != other.get("plural") else None
+
+
+def refuse_keys(catalogue: Catalogue) -> None:
+    """Refuse msgids such as cart.empty. A file name looks like one, but so does its translation."""
+    translated = [each for each in catalogue.messages.values() if each.texts[0]]
+    keyed = [x for x in translated if _KEY.fullmatch(x.msgid) and not _KEY.fullmatch(x.texts[0])]
+    has_phrases = any(" " in each.msgid for each in translated)
+    if len(keyed) > 1 and len(keyed) >= _LEAST_SHARE[has_phrases] * len(translated):
+        raise InputError(
+            f"{catalogue.name}:{keyed[0].line}: the msgids are keys, such as {keyed[0].msgid!r}, "
+            "and no sources; name the catalogue of the source language with --source"
+        )

@@ -28,7 +28,7 @@ from corank_tools.formats.po.plurals import (
     parsed_rule,
     rule_of_language,
 )
-from corank_tools.formats.po.spelling import history_in, label_of, note_on, rewrite, state_of
+from corank_tools.formats.po.serialization import history_in, label_of, note_on, rewrite, state_of
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.languages import language_of
@@ -109,7 +109,7 @@ class Job:
         self._check_text(delivery.text, "target")
         rule, forms = self._rule, [0]
         if about.plural and message.msgid_plural is None:
-            forms = [0] * (own_form == 0)
+            forms = [0] if own_form == 0 else []
         elif about.plural:
             given = _rule_of(about.plural)
             rule = rule or fitted(given, language)
@@ -201,7 +201,7 @@ class Job:
             return planned
         delivery, is_new = planned
         text = delivery.text if is_new else self._present(message)[forms[0]]
-        if text and (reason := self._doubt(message, forms, text, about)):
+        if text and (reason := self._msgfmt_warning(message, forms, text, about)):
             self._counts[_REFUSED] += reason != _COARSE
             delivery = delivery.for_review(reason)
         if reason := overrun(text, limit_in(message.flags)):
@@ -234,7 +234,9 @@ class Job:
             may_be_a_persons=is_translated or bool(history and history.is_a_persons),
         )
 
-    def _doubt(self, message: Message, forms: list[int], text: str, about: _About) -> str | None:
+    def _msgfmt_warning(
+        self, message: Message, forms: list[int], text: str, about: _About
+    ) -> str | None:
         if about.msgid:  # a key has no fields to compare, and the checks have had the source
             return None
         if message.msgid_plural is None or (rule := self._rule) is None:

@@ -20,7 +20,7 @@ _STATEMENT = re.compile(
 _RARE_ESCAPES = re.compile(r"\\\\|((?:\\a|\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)")
 # polib would end a line at these. It gets surrogates in their place, which no decoded text has.
 _BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_HIDDEN = {ord(character): 0xD800 + place for place, character in enumerate(_BREAKS)}
+_HIDDEN = {ord(character): 0xD800 + index for index, character in enumerate(_BREAKS)}
 _SHOWN = {stand_in: code for code, stand_in in _HIDDEN.items()}
 _STAND_IN, _BREAK = re.compile("[\ud800-\udfff]"), re.compile(f"[{_BREAKS}]")
 

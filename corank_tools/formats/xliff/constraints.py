@@ -77,7 +77,7 @@ def protected_in(source: Element) -> Record:
     return {"protected": spans} if spans else {}
 
 
-def doubts_of(fields: Record, text: str, rest_of_unit: str) -> list[str]:
+def violations_of(fields: Record, text: str, rest_of_unit: str) -> list[str]:
     """Why a text, without its tags, does not meet these `fields`. A limit is the whole unit's."""
     too_long = overrun(text + rest_of_unit, max_length_of(fields))
     return [*lost_spans(fields, text), *filter(None, [too_long])]

@@ -24,8 +24,8 @@ from corank_tools.formats.versions import Keyed, joined, translators_of, unless_
 from corank_tools.formats.xliff import states
 from corank_tools.formats.xliff.notes import note_on
 from corank_tools.formats.xliff.packaging import unwrapped
-from corank_tools.formats.xliff.segments import NO_TEXT, Reading, Segment
-from corank_tools.formats.xliff.units import WANTED, Found, segments_in
+from corank_tools.formats.xliff.segments import NO_TEXT, ReadOptions, UnitSegment
+from corank_tools.formats.xliff.units import WANTED, FileSegment, segments_in
 from corank_tools.formats.xml.elements import elements
 from corank_tools.formats.xml.inline import STRIPPED, Tags, Text
 from corank_tools.text.languages import best_matches
@@ -79,15 +79,15 @@ class XliffImport:
                     # The router must hear of it, or it could accept the text or a copy of it.
                     text = segment.target if self._has_words(segment.target) else segment.proposal
                     pair = self._filled(pair, segment._replace(target=text or NO_TEXT), "mt")
-                elif (lack := self._lack(segment, review, is_marked, was)) is None or (
-                    lack == _NO_PROPOSAL and self.without_mt
+                elif (omission := self._omission(segment, review, is_marked, was)) is None or (
+                    omission == _NO_PROPOSAL and self.without_mt
                 ):
-                    counts[_NO_PROPOSAL] += lack is not None
-                    if lack is None and not self.unedited and segment.proposal is not None:
+                    counts[_NO_PROPOSAL] += omission is not None
+                    if omission is None and not self.unedited and segment.proposal is not None:
                         pair |= {"source": "", "mt": segment.proposal.text}
                     pair = self._filled(pair, segment, "mt" if self.unedited else "post_edit")
                 else:
-                    counts[lack] += 1
+                    counts[omission] += 1
                     continue
                 counts["written"] += 1
                 counts["stripped"] += bool(segment.source.lost_tags or segment.target.lost_tags)
@@ -141,12 +141,14 @@ class XliffImport:
             yield name, (source.name, line, record)
         self._report(source.name, counts, False)
 
-    def _with_proposal_as_target(self, segment: Segment) -> Segment:
+    def _with_proposal_as_target(self, segment: UnitSegment) -> UnitSegment:
         if segment.proposal is None or self._has_words(segment.target):
             return segment
         return segment._replace(target=segment.proposal)
 
-    def _lack(self, segment: Segment, review: Review, is_marked: bool, was: Record) -> str | None:
+    def _omission(
+        self, segment: UnitSegment, review: Review, is_marked: bool, was: Record
+    ) -> str | None:
         """Why the segment makes no pair. `was` has its fields from before the editing."""
         if not segment.is_translatable:
             return _LOCKED
@@ -170,7 +172,7 @@ class XliffImport:
     def _has_words(self, text: Text) -> bool:
         return is_usable(without_tags(text.text) if self.tags == "keep" else text.text)
 
-    def _filled(self, pair: Record, segment: Segment, target_field: str) -> Record:
+    def _filled(self, pair: Record, segment: UnitSegment, target_field: str) -> Record:
         source, target = segment.source, segment.target
         pair |= {"source": source.text, target_field: target.text} | segment.fields
         if source.lost_tags > target.lost_tags:  # nothing else would show it any more
@@ -203,37 +205,37 @@ class XliffImport:
         for _, part, _, reader, segment in self._segments(before):
             if self._has_words(segment.target):
                 proposal = reader.languages | segment.fields
-                is_finished = segment.place is not None and states.is_finished(segment.place)
+                is_finished = segment.location is not None and states.is_finished(segment.location)
                 proposal |= {"text": segment.target.text, "part": part, "is_finished": is_finished}
                 store.add(_join_key(segment), proposal)
 
-    def _segments(self, source: Source) -> Iterator[Found]:
+    def _segments(self, source: Source) -> Iterator[FileSegment]:
         units = elements(unwrapped(source), "xliff", WANTED, ["file", "bin-unit"])
-        reading = Reading(self.tags == "keep", self.keep_space)
-        return segments_in(source.name, units, reading, self.reject)
+        options = ReadOptions(self.tags == "keep", self.keep_space)
+        return segments_in(source.name, units, options, self.reject)
 
 
-def _review(found: Found, segment: Segment) -> tuple[Review, bool]:
+def _review(found: FileSegment, segment: UnitSegment) -> tuple[Review, bool]:
     """The target's review status, and whether a mark of ours shows it."""
-    if (place := segment.place) is None:
+    if (location := segment.location) is None:
         return UNREVIEWED, False
-    note = note_on(place.unit, found.key)
-    if (history := states.history_in(place, found.reader, note)) is None:
-        return states.review_by_state(place), False
+    note = note_on(location.unit, found.key)
+    if (history := states.history_in(location, found.reader, note)) is None:
+        return states.review_by_state(location), False
     # With no digest in the note, only the proposal can show that a person changed the text.
     if "review: " not in note and segment.proposal and segment.proposal.text != segment.target.text:
-        return states.review_by_state(place), False
+        return states.review_by_state(location), False
     return history.review, True
 
 
-def _join_key(segment: Segment) -> str:
+def _join_key(segment: UnitSegment) -> str:
     """With the source in it, the wrong job's file joins nothing."""
     return f"{segment.key} {squeezed(segment.source.text)}"
 
 
 def _with_earlier(
-    segment: Segment, part: int, shared: Record, earlier: Store
-) -> tuple[Segment, Record]:
+    segment: UnitSegment, part: int, shared: Record, earlier: Store
+) -> tuple[UnitSegment, Record]:
     """With its earlier text as the proposal, and its earlier fields.
 
     Ids may repeat from one <file> to the next, so the likeliest in this language is taken.

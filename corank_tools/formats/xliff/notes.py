@@ -1,8 +1,8 @@
 """The note that tells a translator what was found in a segment."""
 
 from corank_tools.formats.delivery import AUTHOR
+from corank_tools.formats.xliff.document import add_after, add_at
 from corank_tools.formats.xliff.states import is_version_2
-from corank_tools.formats.xliff.tree import add_after, add_at
 from corank_tools.formats.xml.elements import Element, namespace_of
 
 

@@ -1,4 +1,4 @@
-"""The two wrappings that an XML parser cannot take off: memoQ's zip, and XML 1.1."""
+"""What the XML parser cannot read by itself: memoQ's zip, and XML 1.1."""
 
 import codecs
 import re
@@ -13,7 +13,7 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES
 
-# libxml2 knows only XML 1.0, which has no control characters. While a text is in its hands, each
+# libxml2 knows only XML 1.0, which has no control characters. While it parses, each
 # is replaced by one of the 32 code points that Unicode sets aside for a program's own use.
 _CONTROLS = [code for code in range(1, 32) if chr(code) not in "\t\n\r"]
 TO_STAND_INS = {code: 0xFDD0 + code for code in _CONTROLS}
@@ -127,7 +127,7 @@ class _Resumed(RawIOBase):
 
 
 def unwrapped(source: Source) -> Source:
-    """A plain file is still read bit by bit."""
+    """Unzip or convert the source if need be. A plain file still streams."""
 
     @contextmanager
     def opened() -> Iterator[BinaryIO]:

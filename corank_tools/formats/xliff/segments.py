@@ -1,4 +1,4 @@
-"""What both versions of XLIFF come to: segments, each within the scope of its file and groups."""
+"""The segments that both versions of XLIFF are read into, and the reader of their texts."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ NO_TEXT = Text("")
 _LINE_BREAK = re.compile(r"(?<=\S) *(\n+)(?=\S)")
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How texts are to be read."""
 
     keeps_tags: bool = False
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """What an element takes from those around it."""
+    """The attributes that an element inherits."""
 
     translate: bool = True
     preserve: bool = False
@@ -40,25 +40,27 @@ class Scope(NamedTuple):
         )
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a segment is in its document."""
 
     unit: Element
     source: Element  # a <source>, or the <mrk> of one segment
     target: Element | None
-    holder: Element | None  # what has its own state: a <segment>, or Trados's definition of one
+    state_element: (
+        Element | None
+    )  # what has its own state: a <segment>, or Trados's definition of one
     spaces: tuple[bool, bool]  # whether the source's white space counts, and the target's
     natives: Mapping[str | None, str] = {}
 
 
-class Segment(NamedTuple):
+class UnitSegment(NamedTuple):
     key: str  # the unit's id and, where it is segmented, the segment's
     source: Text = NO_TEXT
     target: Text = NO_TEXT
     proposal: Text | None = None
     fields: Record = {}
     is_translatable: bool = True
-    place: Place | None = None
+    location: Location | None = None
 
 
 class UnitReader:
@@ -68,29 +70,29 @@ class UnitReader:
         self.prefix, self.is_phrase, self.languages = prefix, is_phrase, languages
         self.source_tag, self.target_tag = prefix + "source", prefix + "target"
         self.natives: Mapping[str | None, str] = {}  # of the whole file
-        self.reading = Reading(keeps_tags)
+        self.options = ReadOptions(keeps_tags)
         self.is_memoq = self.is_xml_1_1 = False
 
     @classmethod
-    def of_file(cls, file: Element, root: Element, reading: Reading) -> "UnitReader":
+    def of_file(cls, file: Element, root: Element, options: ReadOptions) -> "UnitReader":
         stated = {
             "doc": file.get("original"),
             "source_lang": file.get("source-language") or root.get("srcLang"),
             "target_lang": file.get("target-language") or root.get("trgLang"),
         }
         shared, namespaces = {key: x for key, x in stated.items() if x}, file.nsmap.values()
-        reader = cls(namespace_of(root), reading.keeps_tags, phrase.NAMESPACE in namespaces, shared)
-        reader.reading, reader.is_memoq = reading, memoq.NAMESPACE in namespaces
+        reader = cls(namespace_of(root), options.keeps_tags, phrase.NAMESPACE in namespaces, shared)
+        reader.options, reader.is_memoq = options, memoq.NAMESPACE in namespaces
         reader.is_xml_1_1 = root.getroottree().docinfo.xml_version == "1.1"
         return reader
 
     def text(
         self, element: Element | None, preserve: bool, natives: Mapping[str | None, str] = {}
     ) -> Text:
-        if element is None or self.reading.is_lazy:
+        if element is None or self.options.is_lazy:
             return NO_TEXT
-        read = self.exact_text(element, self.reading.keeps_tags, natives)
-        if preserve or self.reading.keeps_space:
+        read = self.exact_text(element, self.options.keeps_tags, natives)
+        if preserve or self.options.keeps_space:
             return read
         return Text(without_layout(read.text), read.codes, read.lost_tags)
 
@@ -128,7 +130,7 @@ def without_layout(text: str) -> str:
     if "\n" not in text:
         return collapsed(text)
     parts = _LINE_BREAK.split(text)
-    return "".join(part if place % 2 else collapsed(part) for place, part in enumerate(parts))
+    return "".join(part if index % 2 else collapsed(part) for index, part in enumerate(parts))
 
 
 def preserves(element: Element | None, inherited: bool) -> bool:

@@ -10,7 +10,7 @@ from corank_tools.core.states import (
 )
 from corank_tools.formats.delivery import AUTHOR, ROUTES, History, Route, history_of
 from corank_tools.formats.xliff import memoq, phrase, trados
-from corank_tools.formats.xliff.segments import Place, UnitReader
+from corank_tools.formats.xliff.segments import Location, UnitReader
 from corank_tools.formats.xml.elements import Element, namespace_of
 
 VERSION_1 = {
@@ -34,11 +34,11 @@ def whole_target(unit: Element) -> Element | None:
     return next(unit.iterchildren(namespace_of(unit) + "target"), None)
 
 
-def is_finished(place: Place) -> bool:
+def is_finished(location: Location) -> bool:
     """Whether the file says that the segment's target needs no more work."""
-    unit, holder = place.unit, place.holder
-    if holder is not None:
-        return (holder.get("state") or holder.get("conf")) in FINISHED_STATES
+    unit, state_element = location.unit, location.state_element
+    if state_element is not None:
+        return (state_element.get("state") or state_element.get("conf")) in FINISHED_STATES
     if unit.get("approved") == "yes" or unit.get(memoq.STATUS) in FINISHED_STATES:
         return True
     if unit.get(phrase.CONFIRMED) not in (None, "0", "false"):
@@ -46,81 +46,87 @@ def is_finished(place: Place) -> bool:
     return (target := whole_target(unit)) is not None and target.get("state") in FINISHED_STATES
 
 
-def is_rejected(place: Place) -> bool:
+def is_rejected(location: Location) -> bool:
     """Any of the attributes that hold a state may say so."""
-    elements = [x for x in (place.unit, place.holder, whole_target(place.unit)) if x is not None]
+    elements = [
+        x
+        for x in (location.unit, location.state_element, whole_target(location.unit))
+        if x is not None
+    ]
     return any(REJECTED in x.get(name, "").lower() for x in elements for name in _STATE_ATTRIBUTES)
 
 
-def asks_for_translation(place: Place) -> bool:
-    elements = (x for x in (place.holder, whole_target(place.unit)) if x is not None)
+def asks_for_translation(location: Location) -> bool:
+    elements = (x for x in (location.state_element, whole_target(location.unit)) if x is not None)
     return any(each.get("state") == VERSION_1["retranslate"] for each in elements)
 
 
-def state_of(place: Place, has_text: bool) -> Route:
+def state_of(location: Location, has_text: bool) -> Route:
     """The segment's state, as the route that would have written it."""
-    if not has_text or asks_for_translation(place):
+    if not has_text or asks_for_translation(location):
         return "retranslate"
-    return "accept" if is_finished(place) else "edit"
+    return "accept" if is_finished(location) else "edit"
 
 
-def plain_texts(place: Place, reader: UnitReader) -> tuple[str, str]:
+def plain_texts(location: Location, reader: UnitReader) -> tuple[str, str]:
     """The source and the target, without their tags."""
     source, target = (
         "" if each is None else reader.exact_text(each, False, {}).text
-        for each in (place.source, place.target)
+        for each in (location.source, location.target)
     )
     return source, target
 
 
-def history_in(place: Place, reader: UnitReader, note: str) -> History | None:
+def history_in(location: Location, reader: UnitReader, note: str) -> History | None:
     """`note` is ours on the segment, if it has one."""
     if not note:
         return None
-    source, text = plain_texts(place, reader)
-    state = state_of(place, bool(text.strip()))
-    found = history_of(note, source, text, state, is_by_machine(place) or text == source)
-    return found._replace(review=REJECTED) if found and is_rejected(place) else found
+    source, text = plain_texts(location, reader)
+    state = state_of(location, bool(text.strip()))
+    found = history_of(note, source, text, state, is_by_machine(location) or text == source)
+    return found._replace(review=REJECTED) if found and is_rejected(location) else found
 
 
-def review_by_state(place: Place) -> Review:
+def review_by_state(location: Location) -> Review:
     """Of a target that we have not marked."""
-    if is_rejected(place):
+    if is_rejected(location):
         return REJECTED
-    if not is_finished(place):
+    if not is_finished(location):
         return UNREVIEWED
-    target = None if place.holder is not None else whole_target(place.unit)
+    target = None if location.state_element is not None else whole_target(location.unit)
     is_suggested = target is not None and target.get("state-qualifier") in _BY_MACHINE
-    is_raw = is_suggested and _state(place) == "translated" and not place.unit.get("approved")
+    is_raw = is_suggested and _state(location) == "translated" and not location.unit.get("approved")
     return UNREVIEWED if is_raw else APPROVED
 
 
-def _state(place: Place) -> str | None:
+def _state(location: Location) -> str | None:
     """In the words of the tool that made the file."""
-    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
-    if holder is not None:
-        return holder.get("state") or holder.get("conf")
+    unit, state_element, target = location.unit, location.state_element, whole_target(location.unit)
+    if state_element is not None:
+        return state_element.get("state") or state_element.get("conf")
     own = unit.get(memoq.STATUS) or (unit.get(phrase.CONFIRMED) and "unconfirmed")
     return own or (None if target is None else target.get("state"))
 
 
-def is_by_machine(place: Place) -> bool:
+def is_by_machine(location: Location) -> bool:
     """Whether the file says that an engine or a memory filled the target."""
-    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
-    if holder is not None and not is_version_2(unit):
-        return holder.get("origin") not in (None, "interactive")
+    unit, state_element, target = location.unit, location.state_element, whole_target(location.unit)
+    if state_element is not None and not is_version_2(unit):
+        return state_element.get("origin") not in (None, "interactive")
     qualifier = "" if target is None else target.get("state-qualifier", "")
     is_filled = qualifier.endswith(("-match", "-suggestion")) or qualifier.startswith("leveraged")
     return is_filled or unit.get(memoq.STATUS) in memoq.UNTOUCHED
 
 
-def may_be_a_persons(place: Place) -> bool:
+def may_be_a_persons(location: Location) -> bool:
     """Of a target that is not finished. A state is optional, so to have none proves nothing."""
-    if is_by_machine(place):
+    if is_by_machine(location):
         return False
-    state = _state(place)
-    is_typed = place.holder is not None and place.holder.get("origin") == "interactive"
-    is_timed = any((x.text or "0") != "0" for x in place.unit.iter(phrase.EDITING_TIME))
+    state = _state(location)
+    is_typed = (
+        location.state_element is not None and location.state_element.get("origin") == "interactive"
+    )
+    is_timed = any((x.text or "0") != "0" for x in location.unit.iter(phrase.EDITING_TIME))
     return is_typed or is_timed or state == "PartiallyEdited" or not is_unfinished({"state": state})
 
 
@@ -131,11 +137,11 @@ def _put(element: Element, name: str, value: str | None) -> None:
         del element.attrib[name]
 
 
-def forget_match(place: Place) -> None:
+def forget_match(location: Location) -> None:
     """A new text is not the match from a memory that the old one was."""
-    unit, holder, target = place.unit, place.holder, whole_target(place.unit)
-    if holder is not None and not is_version_2(unit):
-        trados.forget_match(holder)
+    unit, state_element, target = location.unit, location.state_element, whole_target(location.unit)
+    if state_element is not None and not is_version_2(unit):
+        trados.forget_match(state_element)
     for name, nothing in (phrase.NO_MATCH | memoq.NO_MATCH).items():
         if name in unit.attrib:
             unit.set(name, nothing)
@@ -145,15 +151,15 @@ def forget_match(place: Place) -> None:
             _put(target, "state-qualifier", None)
 
 
-def mark_segment(place: Place, route: Route) -> None:
+def mark_segment(location: Location, route: Route) -> None:
     """Where each segment has a state of its own."""
-    if place.holder is None:
+    if location.state_element is None:
         return
-    if is_version_2(place.unit):
-        place.holder.set("state", "translated" if route == "accept" else "initial")
-        _put(place.holder, "subState", _NEEDS_REVIEW if route == "edit" else None)
+    if is_version_2(location.unit):
+        location.state_element.set("state", "translated" if route == "accept" else "initial")
+        _put(location.state_element, "subState", _NEEDS_REVIEW if route == "edit" else None)
     else:
-        _put(place.holder, "conf", _TRADOS[route])
+        _put(location.state_element, "conf", _TRADOS[route])
 
 
 def mark_unit(unit: Element, routes: list[Route], is_phrase: bool, is_memoq: bool) -> None:

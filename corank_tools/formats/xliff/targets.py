@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from copy import deepcopy
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from lxml import etree
 
+from corank_tools.core.constraints import SHORT_NAME, pattern_for
 from corank_tools.core.errors import RecordError
 from corank_tools.formats.xliff import phrase
-from corank_tools.formats.xliff.marks import check_order, with_flows, with_marks
+from corank_tools.formats.xliff.constraints import protected_marks, words_in
+from corank_tools.formats.xliff.document import add_after, add_like, add_text, empty
 from corank_tools.formats.xliff.packaging import FROM_STAND_INS, STAND_IN, TO_STAND_INS
-from corank_tools.formats.xliff.segments import Place, UnitReader
+from corank_tools.formats.xliff.segments import Location, UnitReader
 from corank_tools.formats.xliff.states import is_version_2, whole_target
-from corank_tools.formats.xliff.tree import add_after, add_like, add_text, empty
 from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name, namespace_of
 from corank_tools.formats.xml.inline import (
     Code,
@@ -28,7 +30,7 @@ from corank_tools.formats.xml.inline import (
 _NOT_XML = re.compile("[\0\ufdd0-\ufdef\ufffe\uffff]")
 _CONTROL = re.compile("[\1-\x08\x0b\x0c\x0e-\x1f]")
 _SPACE = " \t\r\n"
-_SPELT = {"open": '<g id="{}">', "alone": '<x id="{}"/>'}
+_TAG_FORMS = {"open": '<g id="{}">', "alone": '<x id="{}"/>'}
 
 _Name = tuple[str, str | None]  # a tag as records have it: its kind and its id
 
@@ -67,28 +69,31 @@ def _names(pieces: list[Piece]) -> list[_Name]:
     return [(piece.kind, piece.id) for piece in pieces if isinstance(piece, Code)]
 
 
-def _tags_of(element: Element | None, place: Place, reader: UnitReader) -> _Tags:
+def _tags_of(element: Element | None, location: Location, reader: UnitReader) -> _Tags:
     if element is None or not reader.may_have_tags(element):
         return _Tags()
-    codes = [piece for piece in reader.pieces(element, place.natives) if isinstance(piece, Code)]
+    codes = [piece for piece in reader.pieces(element, location.natives) if isinstance(piece, Code)]
     imported = as_markup([*codes])
     names = _names(parsed(imported.text, True))
     return _Tags(dict(zip(names, codes)), Counter(names), imported.codes)
 
 
 def content_for(
-    text: str, is_markup: bool, codes: Any, place: Place, reader: UnitReader
+    text: str, is_markup: bool, codes: Any, location: Location, reader: UnitReader
 ) -> list[Piece]:
     """The text, with each tag as the file has it. Nothing in the file changes yet.
 
     It must have the source's tags, and may have more only if the present target has them.
     """
     pieces = parsed(text, is_markup)
-    if not reader.is_xml_1_1 and not is_version_2(place.unit):
+    if not reader.is_xml_1_1 and not is_version_2(location.unit):
         refuse_controls(pieces)
     if reader.is_phrase and ("{" in text or "}" in text):  # Phrase would take them for tags
-        pieces = nested(phrase.with_codes(pieces, place.source))
-    source, target = _tags_of(place.source, place, reader), _tags_of(place.target, place, reader)
+        pieces = nested(phrase.with_codes(pieces, location.source))
+    source, target = (
+        _tags_of(location.source, location, reader),
+        _tags_of(location.target, location, reader),
+    )
     if len(pieces) > 1 or source.counts:
         _check_tags(Counter(_names(pieces)), source, target, is_markup)
 
@@ -110,13 +115,13 @@ def _check_tags(given: Counter[_Name], source: _Tags, target: _Tags, is_markup: 
     if missing and not is_markup:
         raise RecordError("the source has inline tags; import the job with --tags keep")
     if missing or extra:
-        causes = [f"lacks {_spelt(missing)}"] * bool(missing)
-        causes += [f"adds {_spelt(extra)}"] * bool(extra)
+        sides = ("lacks", missing), ("adds", extra)
+        causes = [f"{verb} {_serialized(tags)}" for verb, tags in sides if tags]
         raise RecordError(f"the tags do not match the source's: the target {' and '.join(causes)}")
 
 
-def _spelt(tags: Counter[_Name]) -> str:
-    return " ".join(_SPELT[kind].format(name) for kind, name in tags if kind in _SPELT)
+def _serialized(tags: Counter[_Name]) -> str:
+    return " ".join(_TAG_FORMS[kind].format(name) for kind, name in tags if kind in _TAG_FORMS)
 
 
 def _encloses(code: Code) -> bool:
@@ -134,23 +139,25 @@ def _check_nesting(content: list[Piece]) -> None:
                 raise RecordError(f"the target ends the tag {code.id!r} out of order")
 
 
-def write(content: list[Piece], place: Place, reader: UnitReader) -> Element | None:
+def write(content: list[Piece], location: Location, reader: UnitReader) -> Element | None:
     """No content empties the target. It returns the target, if there is one."""
-    if place.target is None and not content and is_version_2(place.unit):
+    if location.target is None and not content and is_version_2(location.unit):
         return None
-    content = with_marks(content, place)
-    has_words = place.target is not None and reader.exact_text(place.target, False, {}).text.strip()
-    before, after = _margins(place.target if has_words else place.source)
-    target = _target_for(place, bool(has_words))
+    content = with_marks(content, location)
+    has_words = (
+        location.target is not None and reader.exact_text(location.target, False, {}).text.strip()
+    )
+    before, after = _margins(location.target if has_words else location.source)
+    target = _target_for(location, bool(has_words))
     starts, ends = _markers_of_neighbours(target)
     empty(target)
     target.extend(ends)
     text = "".join(
-        piece if isinstance(piece, str) else "x" * (piece.id is not None) for piece in content
+        piece if isinstance(piece, str) else "" if piece.id is None else "x" for piece in content
     )
-    if not place.spaces[1] and text == text.strip(_SPACE) != "":
-        content = [before, *content, after]  # these may be all that parts two sentences
-    if not place.spaces[1] and text != collapsed(text) and local_name(target) == "target":
+    if not location.spaces[1] and text == text.strip(_SPACE) != "":
+        content = [before, *content, after]  # this white space may separate two sentences
+    if not location.spaces[1] and text != collapsed(text) and local_name(target) == "target":
         target.set(XML_SPACE, "preserve")
     _fill(target, content, reader)
     target.extend(starts)
@@ -207,25 +214,25 @@ def _segment_marks(element: Element) -> list[Element]:
     return [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
 
 
-def _target_for(place: Place, has_words: bool) -> Element:
+def _target_for(location: Location, has_words: bool) -> Element:
     """The element that holds the segment's translation, which is made if there is none."""
-    prefix, target = namespace_of(place.unit), place.target
-    is_marked = local_name(place.source) == "mrk"
+    prefix, target = namespace_of(location.unit), location.target
+    is_marked = local_name(location.source) == "mrk"
     if target is not None and (has_words or not is_marked or local_name(target) == "mrk"):
         marks = _segment_marks(target) if len(target) == 1 else []
         is_all_in_mark = marks[:1] == [*target] != [] and not (
             f"{target.text or ''}{marks[0].tail or ''}".strip()
         )
         return marks[0] if is_all_in_mark else target
-    if is_version_2(place.unit):
-        target = add_after(place.source, prefix + "target")
-        if (space := place.source.get(XML_SPACE)) is not None:
+    if is_version_2(location.unit):
+        target = add_after(location.source, prefix + "target")
+        if (space := location.source.get(XML_SPACE)) is not None:
             target.set(XML_SPACE, space)
         return target
-    *_, source = place.unit.iterchildren(prefix + "source", prefix + "seg-source")
-    if (target := whole_target(place.unit)) is None:
+    *_, source = location.unit.iterchildren(prefix + "source", prefix + "seg-source")
+    if (target := whole_target(location.unit)) is None:
         target = add_after(source, prefix + "target")
-    return _mark_in(target, source, place.source) if is_marked else target
+    return _mark_in(target, source, location.source) if is_marked else target
 
 
 def _mark_in(target: Element, segmented: Element, wanted: Element) -> Element:
@@ -254,3 +261,66 @@ def _mark_in(target: Element, segmented: Element, wanted: Element) -> Element:
 
 def _space_beside(mark: Element | None) -> str | None:
     return None if mark is None or (mark.tail or "").strip() else mark.tail
+
+
+def _wrapped(content: list[Piece], mark: Element) -> list[Piece] | None:
+    """Put the <mrk> around the first unmarked occurrence of its words."""
+    words = words_in(mark)
+    for is_whole, (at, piece) in product((True, False), enumerate(content)) if words else ():
+        before = content[at - 1] if at else None
+        is_marked = isinstance(before, Code) and before.id is None and piece == words
+        found = isinstance(piece, str) and pattern_for(words, is_whole).search(piece)
+        if found and not is_marked and (is_whole or len(words) > SHORT_NAME):
+            start, end = found.string[: found.start()], found.string[found.end() :]
+            return [*content[:at], start, *_enclosed([words], mark), end, *content[at + 1 :]]
+    return None
+
+
+def _enclosed(content: list[Piece], mark: Element) -> list[Piece]:
+    return [Code("open", None, "", mark, mark), *content, Code("close", None, "", mark, mark)]
+
+
+def with_marks(content: list[Piece], location: Location) -> list[Piece]:
+    """The source's protected spans, and the comments that are anchored in the old target."""
+    for mark in protected_marks(location.source):
+        content = _wrapped(content, mark) or content
+    for mark in () if location.target is None else location.target.iterdescendants("{*}mrk"):
+        if "comment" in (mark.get("mtype") or mark.get("type") or ""):
+            content = _wrapped(content, mark) or _enclosed(content, mark)
+    return content
+
+
+def check_order(content: list[Piece], source: list[Code]) -> None:
+    """In XLIFF 2, a code with canReorder="no" must follow the one that it follows in the source."""
+    given = [piece for piece in content if isinstance(piece, Code) and piece.kind != "close"]
+    before = {later.id: earlier.id for earlier, later in pairwise(given)}
+    for earlier, later in pairwise(code for code in source if code.kind != "close"):
+        is_fixed = isinstance(later.origin, Element) and later.origin.get("canReorder") == "no"
+        if is_fixed and before.get(later.id) != earlier.id:
+            raise RecordError(f"the target moves the tag {later.id!r}, which has canReorder='no'")
+
+
+def _flows(code: Piece) -> list[Element]:
+    origin = code.origin if isinstance(code, Code) and code.pair is not code.origin else None
+    return list(origin.iterchildren("{*}sub")) if isinstance(origin, Element) else []
+
+
+def with_flows(code: Code, native: object) -> Code:
+    """Fill the code's <sub> elements with their translations from the record."""
+    flows, origin = _flows(code), code.origin
+    if not flows or type(native) is not str or not isinstance(origin, Element):
+        return code
+    around = [origin.text or "", *(flow.tail or "" for flow in flows)]
+    found = re.fullmatch("(.*)".join(map(re.escape, around)), native, re.S)
+    if found is None or any(map(len, flows)) or not native.replace("\n", "").isprintable():
+        return code
+    copy = deepcopy(origin)
+    for flow, text in zip(copy.iterchildren("{*}sub"), found.groups()):
+        flow.text = text
+    return code._replace(origin=copy)
+
+
+def untranslated_flows(content: list[Piece], location: Location) -> list[str]:
+    theirs = {words_in(flow) for flow in location.source.iter("{*}sub")} - {""}
+    left = (words_in(flow) for piece in content for flow in _flows(piece)) if theirs else ()
+    return [f"the text within a tag is not translated: {text}" for text in left if text in theirs]

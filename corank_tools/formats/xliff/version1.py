@@ -7,10 +7,10 @@ from corank_tools.core.records import Record
 from corank_tools.core.states import FUZZY, REJECTED
 from corank_tools.formats.xliff import constraints, memoq, phrase, trados
 from corank_tools.formats.xliff.segments import (
-    Place,
+    Location,
     Scope,
-    Segment,
     UnitReader,
+    UnitSegment,
     percent,
     preserves,
 )
@@ -24,10 +24,10 @@ _BY_MEMORY = re.compile(r"(?i)(?<![a-z])tm(?![a-z])|memory")
 _FROM_MEMORY = frozenset({"exact-match", "fuzzy-match", "id-match", "leveraged-tm", "tm", "nt"})
 
 
-def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment]:
+def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[UnitSegment]:
     name, preserve = unit.get("id", ""), scope.preserve
     if not scope.translate or _is_locked(unit, reader):
-        return [Segment(name, is_translatable=False)]
+        return [UnitSegment(name, is_translatable=False)]
     if unit.get("restype") == "x-gettext-domain-header":
         return []
     children: dict[str, Element] = {}
@@ -50,7 +50,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
         fields |= phrase.fields_of(unit, children.get(phrase.STATISTICS))
     if reader.is_memoq:
         fields |= memoq.fields_of(unit, children.get(memoq.COMMITS))
-    if reader.reading.is_lazy:
+    if reader.options.is_lazy:
         offers = []
     elif (inserted := children.get(memoq.INSERTED_MATCH)) is not None:
         offers = [inserted]
@@ -74,7 +74,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
         definition = definitions.get((mid or "").replace("_x0020_", " ")) if definitions else None
         if definition is not None:
             if trados.is_locked(definition):
-                segments.append(Segment(key, is_translatable=False))
+                segments.append(UnitSegment(key, is_translatable=False))
                 continue
             own = fields | trados.fields_of(definition)
         proposal = None
@@ -82,9 +82,11 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
             proposal, own = best[0], own | best[1]
         texts = reader.text(element, spaces[0]), reader.text(targets.get(mid), spaces[1])
         assert element is not None
-        place = Place(unit, element, targets.get(mid), definition, spaces)
+        location = Location(unit, element, targets.get(mid), definition, spaces)
         segments.append(
-            Segment(key, *texts, proposal, own | constraints.protected_in(element), True, place)
+            UnitSegment(
+                key, *texts, proposal, own | constraints.protected_in(element), True, location
+            )
         )
     return segments
 
@@ -126,7 +128,7 @@ def _marked(element: Element | None, reader: UnitReader) -> dict[str | None, Ele
         return {}
     marks = [mark for mark in element.iter(reader.prefix + "mrk") if mark.get("mtype") == "seg"]
     found: dict[str | None, Element | None] = {
-        mark.get("mid", str(place)): mark for place, mark in enumerate(marks)
+        mark.get("mid", str(index)): mark for index, mark in enumerate(marks)
     }
     if len(found) < len(marks):
         raise RecordError("two segments of the unit have one mid")

@@ -6,10 +6,10 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
 from corank_tools.formats.xliff import constraints
 from corank_tools.formats.xliff.segments import (
-    Place,
+    Location,
     Scope,
-    Segment,
     UnitReader,
+    UnitSegment,
     percent,
     preserves,
 )
@@ -19,7 +19,7 @@ from corank_tools.formats.xml.inline import Text, pieces_of, without_codes
 _MATCHES = "{urn:oasis:names:tc:xliff:matches:2.0}matches"
 
 
-def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment]:
+def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[UnitSegment]:
     name, prefix = unit.get("id", ""), reader.prefix
     parts: list[tuple[Element | None, Element, Element | None]] = []  # None for an <ignorable>
     natives: dict[str | None, str] = {}
@@ -42,10 +42,10 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
             notes = list(child.iterchildren(prefix + "note"))
         elif tag == prefix + "originalData":
             natives = _natives(child)
-        elif tag == _MATCHES and not reader.reading.is_lazy:
+        elif tag == _MATCHES and not reader.options.is_lazy:
             matches = [match for match in child if match.get("reference") != "yes"]
 
-    segments: list[Segment] = []
+    segments: list[UnitSegment] = []
     spans: dict[str | None, bool] = {None: scope.translate}
     for segment, source, target in parts:
         is_translatable = _is_translatable(source, spans)
@@ -53,7 +53,7 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
             continue
         key = f"{name}:{segment.get('id') or f'#{len(segments) + 1}'}"
         if not is_translatable:
-            segments.append(Segment(key, is_translatable=False))
+            segments.append(UnitSegment(key, is_translatable=False))
             continue
         fields, proposal = reader.own_languages(source, target), None
         fields |= constraints.fields_of(unit, notes) | constraints.protected_in(source)
@@ -67,8 +67,8 @@ def segments_of(unit: Element, scope: Scope, reader: UnitReader) -> list[Segment
         keeps_space = preserves(source, scope.preserve)
         spaces = keeps_space, preserves(target, keeps_space)
         read = reader.text(source, spaces[0], natives), reader.text(target, spaces[1], natives)
-        place = Place(unit, source, target, segment, spaces, natives)
-        segments.append(Segment(key, *read, proposal, fields, True, place))
+        location = Location(unit, source, target, segment, spaces, natives)
+        segments.append(UnitSegment(key, *read, proposal, fields, True, location))
     return segments
 
 

@@ -36,20 +36,16 @@ class Draft:
         translations = checked_translations(record)
         translations.check_signals()
         self._record, self._is_pair = record, translations.is_pair
-        self.holder = record if self._is_pair else self._winner()
-        text = self.holder.get(translations.key)
+        self.item = record if self._is_pair else self._winner()
+        text = self.item.get(translations.key)
         has_draft = is_readable(text) and (self._is_pair or not self.faults)
         self.text: str | None = text if has_draft else None
-        if (
-            self.text
-            and not self._is_pair
-            and self.holder.get("text") == record["selected"]["text"]
-        ):
+        if self.text and not self._is_pair and self.item.get("text") == record["selected"]["text"]:
             self.text = winning_text(record)
 
     @cached_property
     def faults(self) -> list[str]:
-        return verdict(self._record, "mt").faults if self._is_pair else self._faults_in(self.holder)
+        return verdict(self._record, "mt").faults if self._is_pair else self._faults_in(self.item)
 
     @cached_property
     def _faults_by_candidate(self) -> dict[int, list[str]]:
@@ -68,24 +64,24 @@ class Draft:
         if (winner := winner_in(self._record)) is None:
             raise RecordError("selected: it no longer fits the candidates; select again")
         if "machine_edit" not in winner:
-            return self._or_a_sound_rival(winner)
+            return self._or_best_valid(winner)
         candidates = self._record["candidates"]
         original = trace_lineage(candidates).originals[self._record["selected"]["index"]]
         return {} if original is None else candidates[original]
 
-    def _or_a_sound_rival(self, winner: Record) -> Record:
+    def _or_best_valid(self, winner: Record) -> Record:
         """A selector without checks may have chosen junk."""
         if not self._faults_in(winner):
             return winner
-        return next(filter(self._is_sound, self._ranked()), winner)
+        return next(filter(self._is_valid, self._ranked()), winner)
 
-    def _is_sound(self, candidate: Record) -> bool:
+    def _is_valid(self, candidate: Record) -> bool:
         return "machine_edit" not in candidate and not self._faults_in(candidate)
 
     @property
     def is_final(self) -> bool:
         """Whether a person has edited or finished it, or an audit has passed it."""
-        record, review = self._record, review_of(self.holder)
+        record, review = self._record, review_of(self.item)
         if self._is_pair and record.get("post_edit") is not None:
             text_field(record, "post_edit")
             if has_post_edit(record) and "machine_edit" not in record:
@@ -93,12 +89,12 @@ class Draft:
         if review == ACCEPTED or record.get("route") == "accept":
             return not self.faults
         # A crowd's requester approves an assignment to pay for it, which finishes no text.
-        return review == APPROVED and self.holder.get("state") != APPROVED
+        return review == APPROVED and self.item.get("state") != APPROVED
 
     @property
     def is_withheld(self) -> bool:
         """Whether the user gave it a fault of their own, such as "pii". It is then never sent."""
-        return bool(own_faults(self._record) or own_faults(self.holder))
+        return bool(own_faults(self._record) or own_faults(self.item))
 
     @cached_property
     def violations(self) -> list[Reason]:
@@ -119,17 +115,17 @@ class Draft:
         texts = (
             each["text"]
             for each in self._ranked()
-            if self._is_sound(each) and is_readable(each["text"])
+            if self._is_valid(each) and is_readable(each["text"])
         )
-        return list(islice((text for text in texts if text != self.holder["text"]), MAX_OTHERS))
+        return list(islice((text for text in texts if text != self.item["text"]), MAX_OTHERS))
 
     def spaced(self, text: str) -> str:
         """Models lose the spaces at either end, which a program's message may need."""
         model = self.text or self._record["source"]
         return model.replace(model.strip(), text.strip(), 1) if text.strip() else ""
 
-    def flaws(self, text: str | None) -> dict[str, str]:
-        """What keeps an edit from being used: each kind of flaw, with the reason."""
+    def objections(self, text: str | None) -> dict[str, str]:
+        """What keeps an edit from being used: each kind of objection, with its reason."""
         if text is None:
             return {"cut off": "it was cut off at the limit on its length"}
         faults = self._faults_beside(text, [self.text] if self.text and not self._is_pair else [])
@@ -148,13 +144,13 @@ class Draft:
             found["terms or length"] = "; ".join(describe_all(self._record, text, new))
         return found
 
-    def _faults_beside(self, text: str, rivals: list[str]) -> list[str]:
-        return check_texts(self._record, [text, *rivals], with_outliers=False).faults.get(0, [])
+    def _faults_beside(self, text: str, others: list[str]) -> list[str]:
+        return check_texts(self._record, [text, *others], with_outliers=False).faults.get(0, [])
 
     def write(self, edit: Edit, llm: str) -> None:
-        is_afresh = self.text is None
-        note: Record = {"llm": llm, "errors": [AFRESH] * is_afresh + edit.errors}
-        note |= {"afresh": True} if is_afresh else {}
+        note: Record = {"llm": llm, "errors": edit.errors}
+        if self.text is None:
+            note |= {"errors": [AFRESH, *edit.errors], "afresh": True}
         if self._is_pair:
             self._write_pair(edit, note)
         else:
@@ -172,7 +168,7 @@ class Draft:
         record |= {"post_edit": edit.text, "editor": note["llm"], "machine_edit": note}
 
     def _write_candidate(self, edit: Edit, note: Record) -> None:
-        record, draft = self._record, self.holder
+        record, draft = self._record, self.item
         edited = {name_of(each.get("edit_of")) for each in record["candidates"]} - {None}
         candidates = record["candidates"] = [
             each
@@ -182,7 +178,7 @@ class Draft:
         ids = [name_of(each.get("id")) for each in candidates]
 
         def unused(name: str) -> str:
-            return next(x for n in count(1) if (x := name + str(n) * (n > 1)) not in ids)
+            return next(x for n in count(1) if (x := f"{name}{n}" if n > 1 else name) not in ids)
 
         if edit.text == self.text:  # a text that the model left alone keeps its author
             self._select(draft)

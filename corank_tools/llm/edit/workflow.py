@@ -21,9 +21,19 @@ from corank_tools.llm.prompt import Prompt, Question, is_readable
 from corank_tools.llm.task import Progress, Task
 
 _TRIES = 2
-# How good a draft is thought to be, by the best witness that has seen it.
-_WITNESSES = ("signals.judge", "predicted_score", "selected.confidence", "pair_score", "confidence")
-_FLAWED, _UNKNOWN, _NOT_FOR_EDITING = len(_WITNESSES), len(_WITNESSES) + 1, len(_WITNESSES) + 2
+# The fields that rank the drafts, the most reliable first.
+_SCORE_FIELDS = (
+    "signals.judge",
+    "predicted_score",
+    "selected.confidence",
+    "pair_score",
+    "confidence",
+)
+_FAULTY, _UNKNOWN, _NOT_FOR_EDITING = (
+    len(_SCORE_FIELDS),
+    len(_SCORE_FIELDS) + 1,
+    len(_SCORE_FIELDS) + 2,
+)
 
 
 @dataclass
@@ -32,7 +42,7 @@ class _Counts(Tally):
     withheld: int = 0
     afresh: int = 0
     unchanged: int = 0
-    dropped: Counter[str] = field(default_factory=Counter)  # by the first flaw
+    dropped: Counter[str] = field(default_factory=Counter)  # by the first objection
 
 
 @dataclass
@@ -64,9 +74,9 @@ class Editor(Task):
             if self.worst is None:
                 return _UNKNOWN, 0
             if draft.faults or violations:
-                return _FLAWED, -bool(draft.faults)
-            for kind, path in enumerate(_WITNESSES):
-                if (x := records.field(record | draft.holder, path, None)) is not None:
+                return _FAULTY, -bool(draft.faults)
+            for kind, path in enumerate(_SCORE_FIELDS):
+                if (x := records.field(record | draft.item, path, None)) is not None:
                     return kind, as_number(x, path)
             return _UNKNOWN, 0
 
@@ -85,18 +95,18 @@ class Editor(Task):
         return Draft(record)
 
     def _attempts(self, position: int, draft: Draft) -> tuple[list[Question], dict[str, str]]:
-        """The questions so far, and the flaws of the last one's answer."""
+        """The questions so far, and the objections to the last answer."""
         questions, refused = [], None
         for _ in range(_TRIES):
             questions.append(draft.question(refused))
             keys = self._prompt.keys(questions[-1])
             if (edit := self._edit(draft, keys)) is None:
                 return questions, {}
-            if not (flaws := draft.flaws(edit.text)):
+            if not (objections := draft.objections(edit.text)):
                 self._passed[position] = keys[0]
                 break
-            refused = {"text": edit.text, "reason": "; ".join(flaws.values())}
-        return questions, flaws
+            refused = {"text": edit.text, "reason": "; ".join(objections.values())}
+        return questions, objections
 
     def _edit(self, draft: Draft, keys: list[str]) -> Edit | None:
         if (answer := self._cache.get(keys)) is None:
@@ -115,10 +125,10 @@ class Editor(Task):
             self._add_terms(record)
             return record
         draft, counts = self._draft(record), corpus.tally(_Counts)
-        flaws = {} if position in self._passed else self._attempts(position, draft)[1]
+        objections = {} if position in self._passed else self._attempts(position, draft)[1]
         edit = self._edit(draft, [self._passed[position]]) if position in self._passed else None
-        if flaws:
-            counts.dropped[next(iter(flaws))] += 1
+        if objections:
+            counts.dropped[next(iter(objections))] += 1
         elif edit is None:
             corpus.tally(Progress).unanswered += 1
         else:
@@ -151,20 +161,20 @@ def _one_line(sentence: str) -> str:
 
 
 def _worst(kinds: Ints, values: Floats, share: float | None) -> bytes:
-    """For each record, whether it is edited. All but the judge's scores mean little but by rank."""
+    """For each record, whether it is edited. Scores other than the judge's count by rank."""
     is_open = kinds != _NOT_FOR_EDITING
     if share is None:
         return bytes(is_open.tobytes())
-    if (kinds == _UNKNOWN).any() and not (kinds < _FLAWED).any():
+    if (kinds == _UNKNOWN).any() and not (kinds < _FAULTY).any():
         raise InputError(
             "--worst needs a score; pipe through consensus, binqe-predict or mt-judge first"
         )
-    standing = np.select([kinds == _FLAWED, is_open], [values - 1, 0.5], np.inf)
-    for kind in range(_FLAWED):
+    priority = np.select([kinds == _FAULTY, is_open], [values - 1, 0.5], np.inf)
+    for kind in range(_FAULTY):
         own = values[kinds == kind]
         ranks = sum(np.sort(own).searchsorted(own, side) for side in ("left", "right")) / 2
-        standing[kinds == kind] = ranks / max(len(own), 1) if kind else own / 100
+        priority[kinds == kind] = ranks / max(len(own), 1) if kind else own / 100
     size = size_of_share(share, int(is_open.sum()))
     chosen = np.zeros(len(kinds), bool)
-    chosen[np.argsort(standing, kind="stable")[:size]] = True
+    chosen[np.argsort(priority, kind="stable")[:size]] = True
     return chosen.tobytes()

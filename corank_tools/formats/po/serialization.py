@@ -14,13 +14,13 @@ _WIDTH = 79  # gettext's
 
 def _closed(comment: str) -> str:
     """gettext joins a line that ends in a backslash to the next, which may be the fuzzy flag."""
-    return comment + " " * comment.endswith("\\")
+    return f"{comment} " if comment.endswith("\\") else comment
 
 
 def new_lines(message: Message) -> list[str]:
-    """Of a message that was in no file."""
+    """The lines of a new message."""
     comments = [f"#. {_closed(line)}\n" for line in message.comment.splitlines()]
-    flags = [f"#, {_closed(', '.join(message.flags))}\n"] * bool(message.flags)
+    flags = [f"#, {_closed(', '.join(message.flags))}\n"] if message.flags else []
     return [*comments, *flags, *_statements(message, message.texts), "\n"]
 
 
@@ -54,25 +54,28 @@ def rewrite(message: Message, texts: list[str], is_fuzzy: bool, notes: list[str]
     if is_fuzzy or notes:
         comments = [re.sub(r"\\(?=\r?\n)", r"\\ ", line) for line in comments]
     if is_fuzzy != (FUZZY in message.flags):
-        flags = [FUZZY] * is_fuzzy + [flag for flag in message.flags if flag != FUZZY]
+        flags = [FUZZY, *message.flags] if is_fuzzy else [x for x in message.flags if x != FUZZY]
         comments = [line for line in comments if not line.lstrip().startswith("#,")]
-        _insert(comments, [f"#, {_closed(', '.join(flags))}{end}"] * bool(flags), ("#|",))
+        if flags:
+            _insert(comments, [f"#, {_closed(', '.join(flags))}{end}"], ("#|",))
         message.flags = flags
     noted = [f"{_NOTE}{_closed(' '.join(note.split()))}{end}" for note in notes or ()]
     _insert(comments, noted, ("#.", "#:", "#,", "#|"))
     rest = lines[first:]
     if texts != message.texts:
         start, stop = _translation_in(rest)
-        spelt = _statements(message, texts)
-        rest[start:stop] = [line[:-1] + end for line in spelt[_translation_in(spelt)[0] :]]
+        serialized = _statements(message, texts)
+        rest[start:stop] = [
+            line[:-1] + end for line in serialized[_translation_in(serialized)[0] :]
+        ]
     message.lines, message.texts = comments + rest, texts
 
 
 def _insert(comments: list[str], added: list[str], before: tuple[str, ...]) -> None:
     """gettext keeps the kinds of comment in one order."""
     later = (i for i, line in enumerate(comments) if line.lstrip().startswith(before))
-    place = next(later, len(comments))
-    comments[place:place] = added
+    index = next(later, len(comments))
+    comments[index:index] = added
 
 
 def _translation_in(lines: list[str]) -> tuple[int, int]:
