@@ -20,7 +20,7 @@ def test_every_flag_is_on_its_page(name):
         get_command(import_module(f"corank_tools.commands.{name.replace('-', '_')}").app)
     )
     page = (ROOT / f"man/{name}.1.rst").read_text()
-    options = page[page.index("\nOPTIONS\n") : page.index("\nEXAMPLES\n")]
+    options = page[page.index("\nOPTIONS\n") : page.index("\nSEE ALSO\n")]
     shared = (ROOT / "man/corank-tools.7.rst").read_text()
     options += shared[shared.index("\nCOMMON OPTIONS\n") : shared.index("\nERRORS\n")]
     assert "--jobs" in flags
