@@ -5,7 +5,7 @@ from corank_tools.commands.file_flags import output_file
 from corank_tools.commands.flags import flag, option
 from corank_tools.commands.selecting import Name
 from corank_tools.core.stream.engine import Stream
-from corank_tools.selection.coranking import CoRanker, Coupling, Link, Ranking, corank_corpus
+from corank_tools.selection.coranking import Coupling, Link, corank_corpus
 
 app = new_app()
 
@@ -31,14 +31,4 @@ def corank(
     name: Name = "corank",
 ) -> None:
     """Select by co-ranking candidates and workers (Yan et al. 2014)."""
-
-    def rank(ranker: CoRanker) -> Ranking:
-        ranking = ranker.rank(lambda_, mu, link, coupling, max_iterations)
-        if not ranking.converged:
-            stream.note(
-                f"warning: the walk did not converge in {max_iterations} iterations; "
-                "raise --max-iterations, or lower --mu or --lambda"
-            )
-        return ranking
-
-    corank_corpus(stream, rank, keep_graph, name, pairs)
+    corank_corpus(stream, lambda_, mu, link, coupling, max_iterations, keep_graph, name, pairs)

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import typer
 
 from corank_tools.commands.flags import option, usage_error
-from corank_tools.core.errors import blame
 from corank_tools.core.stream.sinks import is_channel
 from corank_tools.core.stream.sources import STANDARD_INPUT
+from corank_tools.core.stream.text_files import files_in
 
 
 class FileRole(NamedTuple):
@@ -93,17 +93,6 @@ def by_name(flag: str, values: Iterable[str] | None, needs_name: bool = True) ->
             usage_error(f"duplicate {flag[2:]} name {name!r}; give each its own, as NAME=FILE")
         paths[name] = path
     return paths
-
-
-def files_in(folder: str) -> list[str]:
-    """In order of name, less what is hidden and any folders."""
-    if not os.path.isdir(folder):
-        usage_error(f"{folder!r} is not a folder")
-    with blame(folder):
-        paths = [
-            os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name[0] != "."
-        ]
-    return [path for path in paths if not os.path.isdir(path)]
 
 
 def file_roles(parameters: Iterable[Parameter]) -> dict[str, FileRole]:

@@ -1,28 +1,18 @@
 import os
-from dataclasses import dataclass
 from typing import Annotated
 
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import output_file, output_folder
 from corank_tools.commands.flags import flag
 from corank_tools.core.errors import blame
-from corank_tools.core.records import Record
 from corank_tools.core.stream.engine import Stream
-from corank_tools.core.stream.tally import Tally
 from corank_tools.core.tables import worker_table
-from corank_tools.selection.workers.answers import Answer, answers_in, machine_edits_in
 from corank_tools.selection.workers.edits import EditLog
-from corank_tools.selection.workers.rating import Work
-from corank_tools.selection.workers.report import WorkerReport
+from corank_tools.selection.workers.report import WorkerReport, report_workers
 
 app = new_app()
 
 _FIGURES = ("figure1.png", "figure2.png")
-
-
-@dataclass
-class _Counts(Tally):
-    machine_edits: int = 0
 
 
 @command(app, "worker-report --table --html workers.html crowd.jsonl")
@@ -37,25 +27,7 @@ def worker_report(
     """Report on each translator and editor, and flag work that deserves a look."""
     stream.writes_jsonl = not table
     report, edits = WorkerReport(), EditLog()
-
-    def absorb(measured: tuple[list[Answer], Work]) -> None:
-        report.add(*measured)
-        if html or figures:
-            edits.add(measured[0])
-
-    def measure(record: Record) -> tuple[list[Answer], Work]:
-        measured = answers_in(record)
-        stream.tally(_Counts).machine_edits += machine_edits_in(record)
-        return measured
-
-    stream.gather(measure, absorb)
-    if count := stream.tally(_Counts).machine_edits:
-        stream.note(f"edits by a language model, which are credited to nobody: {count:,}")
-    rows = report.rows()
-    if stream.passed and not rows:
-        stream.note("warning: no candidate names its translator or editor")
-    elif rows and rows[0]["role"] == "translator" and rows[0]["quality"] is None:
-        stream.note("warning: no segment has two translators' answers, so none was compared")
+    rows = report_workers(stream, report, edits if html or figures else None)
     if html is not None:
         from corank_tools.pages.worker_page import worker_page
 

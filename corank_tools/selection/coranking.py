@@ -153,17 +153,27 @@ class CoRanker:
 
 def corank_corpus(
     corpus: Corpus,
-    rank: Callable[[CoRanker], Ranking] = CoRanker.rank,
-    keep_graph: bool = False,
-    name: str = "corank",
-    pairs: str | None = None,
-) -> None:
-    """Write each segment with its selection, and the ranking of pairs to the file `pairs`."""
+    lambda_: float,
+    mu: float,
+    link: Link,
+    coupling: Coupling,
+    max_iterations: int,
+    keep_graph: bool,
+    name: str,
+    pairs: str | None,
+) -> list[Record]:
+    """Write each segment with its selection. Return the ranking of pairs, also saved in `pairs`."""
     ranker = CoRanker()
     corpus.gather(segment_walk, ranker.add, spool=True)
-    ranking = rank(ranker)
+    ranking = ranker.rank(lambda_, mu, link, coupling, max_iterations)
+    if not ranking.converged:
+        corpus.note(
+            f"warning: the walk did not converge in {max_iterations} iterations; "
+            "raise --max-iterations, or lower --mu or --lambda"
+        )
+    pair_rows = ranker.pair_rows(ranking)
     if pairs is not None:
-        corpus.save(pairs, map(encode_line, ranker.pair_rows(ranking)))
+        corpus.save(pairs, map(encode_line, pair_rows))
 
     def choose(position: int, record: Record) -> Record:
         check_shared_fields(record)
@@ -171,3 +181,4 @@ def corank_corpus(
         return select(record, graph["nodes"], ranker.segment_scores(ranking, position), name)
 
     corpus.replay(choose)
+    return pair_rows

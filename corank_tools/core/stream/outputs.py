@@ -80,9 +80,6 @@ class Outputs:
         else:
             publish(path, [packed(path, chunks)], must_be_new=True)
 
-    def would_replace(self, sink: Sink) -> bool:
-        return any(own is sink and self._existed.get(path) for path, own in self._sinks.items())
-
     def commit(self, note: Callable[[str], None]) -> None:
         """Empty input may mean a failed earlier stage, so it replaces nothing."""
         for sink in self._sinks.values():

@@ -1,5 +1,6 @@
 """The one way in which users' text files are opened."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -7,7 +8,7 @@ from io import BufferedReader, RawIOBase, TextIOWrapper
 from json import detect_encoding
 from typing import BinaryIO, NamedTuple, cast
 
-from corank_tools.core.errors import InputError
+from corank_tools.core.errors import InputError, UsageError, blame
 from corank_tools.core.stream.sources import display_name, open_source
 
 
@@ -51,3 +52,14 @@ class Source(NamedTuple):
         if "\0" in text:
             raise InputError(f"{self.name}:1: {advice}")
         return text
+
+
+def files_in(folder: str) -> list[str]:
+    """In order of name, less what is hidden and any folders."""
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder!r} is not a folder")
+    with blame(folder):
+        paths = [
+            os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name[0] != "."
+        ]
+    return [path for path in paths if not os.path.isdir(path)]

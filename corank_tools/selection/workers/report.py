@@ -11,7 +11,10 @@ from operator import itemgetter
 import numpy as np
 
 from corank_tools.core.records import Record
-from corank_tools.selection.workers.answers import Answer
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.tally import Tally
+from corank_tools.selection.workers.answers import Answer, answers_in, machine_edits_in
+from corank_tools.selection.workers.edits import EditLog
 from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work
 from corank_tools.selection.workers.sharing import INFORMATIVE_BYTES
 
@@ -269,3 +272,32 @@ def _rank(row: Record) -> tuple[bool, bool, float]:
         row["quality"] is None,
         -(row["quality"] or row.get("effectiveness") or 0),
     )
+
+
+@dataclass
+class _Counts(Tally):
+    machine_edits: int = 0
+
+
+def report_workers(corpus: Corpus, report: WorkerReport, edits: EditLog | None) -> list[Record]:
+    """Add the corpus to `report` and `edits`, and return a row for each worker."""
+
+    def absorb(measured: tuple[list[Answer], Work]) -> None:
+        report.add(*measured)
+        if edits is not None:
+            edits.add(measured[0])
+
+    def measure(record: Record) -> tuple[list[Answer], Work]:
+        measured = answers_in(record)
+        corpus.tally(_Counts).machine_edits += machine_edits_in(record)
+        return measured
+
+    corpus.gather(measure, absorb)
+    if count := corpus.tally(_Counts).machine_edits:
+        corpus.note(f"edits by a language model, which are credited to nobody: {count:,}")
+    rows = report.rows()
+    if corpus.passed and not rows:
+        corpus.note("warning: no candidate names its translator or editor")
+    elif rows and rows[0]["role"] == "translator" and rows[0]["quality"] is None:
+        corpus.note("warning: no segment has two translators' answers, so none was compared")
+    return rows

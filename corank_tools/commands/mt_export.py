@@ -1,0 +1,251 @@
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from corank_tools.checks.verdict import REVIEW_BELOW
+from corank_tools.commands.common import command, new_app
+from corank_tools.commands.file_flags import input_file, output_file
+from corank_tools.commands.flags import flag, option
+from corank_tools.core.shares import share_in
+from corank_tools.core.stream.engine import Stream
+from corank_tools.export import writers
+from corank_tools.export.budget import Budget
+from corank_tools.export.fields import TARGET, Filter
+from corank_tools.export.preferences import Rejected
+from corank_tools.export.rows import Rows
+
+app = new_app(
+    "Write selected segments or pairs as a corpus.",
+    "consensus crowd.jsonl | mt-export tsv > corpus.tsv",
+)
+
+Fields = Annotated[
+    list[str] | None,
+    option("--fields", "FIELD,...", "What to write. 'target' is the translation."),
+]
+Label = Annotated[Literal["+1", "1", "-1"] | None, option("--label", None, "Keep only this label.")]
+SourceLang = Annotated[str | None, option("--source-lang", "CODE", "Default: the record's.")]
+TargetLang = Annotated[str | None, option("--target-lang", "CODE", "Default: the record's.")]
+LabelField = Annotated[str, option("--label-field", "FIELD", "Where --label looks.")]
+MinConfidence = Annotated[
+    float | None, option("--min-confidence", "X", "Keep only rows this confident.", min=0, max=1)
+]
+Into = Annotated[str | None, input_file("--into", "Write a copy of this file, with the targets.")]
+Overwrite = Annotated[bool, flag("--overwrite", "Replace finished translations too.")]
+Target = Annotated[str, option("--target", "FIELD", "The translation to write.")]
+ReviewBelow = Annotated[
+    float,
+    option("--review-below", "X", "A winner with less confidence needs review.", min=0, max=1),
+]
+Prompt = Annotated[str, option("--prompt", "TEMPLATE", "Each {FIELD} in it is filled in.")]
+
+
+def record_flags(
+    label: Label = None,
+    label_field: LabelField = "label",
+    min_confidence: MinConfidence = None,
+    best: Annotated[
+        str | None, option("--best", "SHARE", "Keep the best, by pair_score or confidence, as 50%.")
+    ] = None,
+    worst: Annotated[str | None, option("--worst", "SHARE", "Keep the worst.")] = None,
+    drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
+) -> Rows:
+    wanted = Filter(int(label) if label else None, label_field, min_confidence)
+    return Rows(wanted, Budget(share_in("--best", best), share_in("--worst", worst)), drop_faults)
+
+
+def corpus_flags(
+    rows: Rows,
+    keep_faults: Annotated[
+        bool, flag("--keep-faults", "Write junk and unfinished texts too.")
+    ] = False,
+    words: Annotated[
+        int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
+    ] = None,
+) -> Rows:
+    return replace(rows, keep_faults=keep_faults, budget=replace(rows.budget, words=words))
+
+
+def candidate_flags(
+    rows: Rows,
+    candidates: Annotated[bool, flag("--candidates", "A row for each candidate.")] = False,
+    top: Annotated[
+        int | None, option("--top", "K", "A row for each of the K best distinct ones.", min=1)
+    ] = None,
+) -> Rows:
+    return replace(rows, candidates=candidates, top=top)
+
+
+RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags, candidate_flags)
+
+
+def _run(writer: Callable[..., None], stream: Stream, rows: Rows, **flags: Any) -> None:
+    writer(stream, rows, stream.output, **flags)
+
+
+@command(
+    app,
+    "mt-export xliff --into job.xlf routed.jsonl > routed.xlf",
+    grouped=RECORD_FLAGS,
+    writes_jsonl=False,
+)
+def xliff(
+    stream: Stream,
+    rows: Rows,
+    into: Into = None,
+    overwrite: Overwrite = False,
+    target: Target = TARGET,
+    review_below: ReviewBelow = REVIEW_BELOW,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+) -> None:
+    """Targets, states and notes, in a copy of your own job or in a new XLIFF file."""
+    _run(writers.xliff, **locals())
+
+
+@command(
+    app,
+    "mt-export po --into messages.pot selected.jsonl > de.po",
+    grouped=RECORD_FLAGS,
+    writes_jsonl=False,
+)
+def po(
+    stream: Stream,
+    rows: Rows,
+    into: Into = None,
+    overwrite: Overwrite = False,
+    target: Target = TARGET,
+    review_below: ReviewBelow = REVIEW_BELOW,
+    target_lang: TargetLang = None,
+) -> None:
+    """Translations for gettext, in a copy of your own .po or .pot file, or in a new one."""
+    _run(writers.po, **locals())
+
+
+@command(
+    app,
+    "mt-export tmx --source-lang ur --target-lang en selected.jsonl > memory.tmx",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def tmx(
+    stream: Stream,
+    rows: Rows,
+    fields: Fields = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    tags: Annotated[
+        Literal["keep", "strip"], option("--tags", None, "The tags of records with markup.")
+    ] = "keep",
+) -> None:
+    """A TMX 1.4 translation memory."""
+    _run(writers.tmx, **locals())
+
+
+@command(
+    app,
+    "mt-export text --min-confidence 0.4 --source-out corpus.ur selected.jsonl > corpus.en",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def text(
+    stream: Stream,
+    rows: Rows,
+    fields: Fields = None,
+    source_out: Annotated[
+        str | None, output_file("--source-out", "Write the same rows' sources here.")
+    ] = None,
+) -> None:
+    """One line for each record."""
+    sources = None if source_out is None else stream.files.growing(source_out)
+    writers.text(stream, rows, stream.output, fields, sources)
+
+
+@command(
+    app,
+    "mt-export tsv --fields id,source,target --header selected.jsonl > corpus.tsv",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def tsv(
+    stream: Stream,
+    rows: Rows,
+    fields: Fields = None,
+    header: Annotated[bool, flag("--header", "Start with the fields' names.")] = False,
+    spreadsheet: Annotated[
+        bool, flag("--spreadsheet", "Put ' before a cell that a spreadsheet would interpret.")
+    ] = False,
+) -> None:
+    """Tab-separated fields, never quoted."""
+    _run(writers.tsv, **locals())
+
+
+@command(
+    app, "mt-export jsonl --top 2 --fields id,en=source,de=target selected.jsonl", grouped=ROW_FLAGS
+)
+def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
+    """An object of the fields for each row."""
+    _run(writers.jsonl, **locals())
+
+
+@command(
+    app,
+    "mt-export parquet --best 80% selected.jsonl > train.parquet",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
+    """A Parquet table of the fields."""
+    _run(writers.parquet, **locals())
+
+
+@command(
+    app,
+    "mt-import po --unedited de.po | mt-check | mt-export xlsx > review.xlsx",
+    grouped=ROW_FLAGS,
+    writes_jsonl=False,
+)
+def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
+    """A workbook of each fault and breach for a reviewer, or of the fields that you name."""
+    _run(writers.xlsx, **locals())
+
+
+@command(
+    app,
+    "mt-export chat --prompt 'Translate into {target_language}: {source}' checked.jsonl",
+    grouped=ROW_FLAGS,
+)
+def chat(
+    stream: Stream,
+    rows: Rows,
+    prompt: Prompt = "{source}",
+    fields: Annotated[list[str] | None, option("--fields", "FIELD,...", "More to write.")] = None,
+) -> None:
+    """JSONL of messages, as TRL's SFT trainer reads it."""
+    _run(writers.chat, **locals())
+
+
+@command(
+    app,
+    "mt-export preferences --conversational --prompt 'Into German: {source}' selected.jsonl",
+    grouped=RECORD_FLAGS,
+)
+def preferences(
+    stream: Stream,
+    rows: Rows,
+    prompt: Prompt = "{source}",
+    conversational: Annotated[bool, flag("--conversational", "Write chat messages.")] = False,
+    min_margin: Annotated[
+        float | None,
+        option("--min-margin", "X", "The least gap in scores. Default for a judge's: 20.", min=0),
+    ] = None,
+    judged_only: Annotated[bool, flag("--judged-only", "Only segments that a judge read.")] = False,
+    rejected: Annotated[Rejected, option("--rejected", None, "Which loser to take.")] = "plausible",
+    allow_faults: Annotated[bool, flag("--allow-faults", "The rejected one may be junk.")] = False,
+    fields: Annotated[
+        list[str] | None,
+        option("--fields", "FIELD,...", "More to write, such as margin or rejected.translator."),
+    ] = None,
+) -> None:
+    """JSONL of prompt, chosen and rejected, as TRL reads it."""
+    _run(writers.preferences, **locals())

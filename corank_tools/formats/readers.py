@@ -1,0 +1,314 @@
+"""One function for each format of mt-import(1). Its arguments are that format's flags."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from json import dumps
+from typing import TYPE_CHECKING, Literal
+
+from corank_tools.core.errors import RecordError, UsageError, at_most_one
+from corank_tools.core.records import OWNED_FIELDS, Record
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sources import STANDARD_INPUT
+from corank_tools.core.stream.text_files import Source, files_in
+from corank_tools.formats.json.batch_results import BatchImport
+from corank_tools.formats.json.fields import FieldNames
+from corank_tools.formats.json.importer import JsonImport
+from corank_tools.formats.lines import Located, Reject
+from corank_tools.formats.plain_text import nbest as nbest_format
+from corank_tools.formats.plain_text.parallel import read_parallel_text
+from corank_tools.formats.plain_text.subwords import Subwords, with_whole_words
+from corank_tools.formats.tables.delimited import Quoting
+from corank_tools.formats.tables.edits import EditsTable
+from corank_tools.formats.tables.importer import TableImport
+from corank_tools.formats.tables.opening import TableOptions
+from corank_tools.formats.tables.reader import Names, TableReader
+from corank_tools.formats.tables.references import ReferencesTable
+from corank_tools.formats.validation import validate, validate_lengths
+from corank_tools.formats.versions import credited, joined, translators_of
+
+if TYPE_CHECKING:  # these load only for their formats
+    from corank_tools.formats.po.importer import PoImport
+    from corank_tools.formats.xliff.importer import XliffImport
+
+Lines = Iterator[bytes]  # of JSONL
+Repeated = list[str] | None
+Tags = Literal["strip", "keep"]
+TABLE_ROLES = (
+    *("id", "source", "text", "translator", "editor", "edit_of", "candidate_id", "reference"),
+    *("mt", "post_edit", "keep", "keep_number", "references_id", "references_text"),
+    *("edits_id", "edits_source", "edits_of", "edits_text", "edits_editor"),
+)
+
+
+@dataclass
+class Inputs:
+    """What every format takes: the files, the languages to set, and where messages go."""
+
+    paths: Sequence[str]
+    source_lang: str | None
+    target_lang: str | None
+    reject: Reject
+    note: Callable[[str], None]
+    progress: Callable[[str, int], None] = lambda file, line: None
+    _has_read_stdin: bool = False
+
+    def open(self, path: str, encoding: str = "utf-8") -> Source:
+        try:
+            "a".encode(encoding, "surrogateescape")
+        except (LookupError, UnicodeError):
+            raise UsageError(f"--encoding: unknown encoding {encoding!r}") from None
+        if path == STANDARD_INPUT:
+            if self._has_read_stdin:
+                raise UsageError("only one file can be standard input")
+            self._has_read_stdin = True
+        return Source.of(path, encoding)
+
+    def open_all(self, paths: Iterable[str] | None, encoding: str = "utf-8") -> list[Source]:
+        return [self.open(path, encoding) for path in paths or ()]
+
+    def lines(
+        self, imports: Iterable[Located], check: Callable[[Record], None] = validate
+    ) -> Lines:
+        languages = {"source_lang": self.source_lang, "target_lang": self.target_lang}
+        given = {key: code for key, code in languages.items() if code}
+        for file, line, record in imports:
+            self.progress(file, line)
+            try:
+                check(record)
+                yield encode_line(record | given if given else record)
+            except RecordError as error:
+                self.reject(file, line, str(error), dumps(record, ensure_ascii=False, default=str))
+
+
+def table(
+    inputs: Inputs,
+    missing: Repeated,
+    edits: Repeated,
+    references: Repeated,
+    columns_as_workers: bool,
+    quoting: Quoting,
+    delimiter: str | None,
+    sheet: str | None,
+    columns: str | None,
+    encoding: str,
+    json_as_text: bool,
+    **roles: Repeated,
+) -> Lines:
+    """`roles` are the flags that name columns, as in `TABLE_ROLES`."""
+    delimiter = "\t" if delimiter in ("tab", r"\t") else delimiter
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise UsageError("--delimiter takes one character, or 'tab'")
+    names = {role: patterns for role in TABLE_ROLES if (patterns := roles.get(role))}
+    if "text" in names and ("mt" in names or "post_edit" in names):
+        raise UsageError("give --text for segments, or --mt and --post-edit for pairs")
+
+    def take(prefix: str) -> Names:
+        own = [role for role in names if role.startswith(prefix)]
+        return {role.removeprefix(prefix): names.pop(role) for role in own}
+
+    edit_names, reference_names = take("edits_"), take("references_")
+    if (edit_names and not edits) or (reference_names and not references):
+        raise UsageError("an --edits-... or --references-... column needs its table")
+    reader = TableReader(missing or (), inputs.reject, inputs.note, json_as_text)
+    options = TableOptions(quoting, delimiter, sheet, columns.split(",") if columns else None)
+    importer = TableImport(reader, options, names, columns_as_workers)
+    to_join = TableOptions(quoting, delimiter)
+    importer.edits = [
+        EditsTable(reader, file, to_join, edit_names, names)
+        for file in inputs.open_all(edits, encoding)
+    ]
+    importer.references = [
+        ReferencesTable(reader, file, to_join, reference_names, names)
+        for file in inputs.open_all(references, encoding)
+    ]
+    return inputs.lines(importer.read(inputs.open_all(inputs.paths, encoding)))
+
+
+def text(
+    inputs: Inputs,
+    source: str | None,
+    candidate: dict[str, str] | None,
+    candidates: Repeated,
+    reference: Repeated,
+    mt: str | None,
+    post_edit: str | None,
+    field: dict[str, str] | None,
+    encoding: str,
+    subwords: Subwords | None,
+) -> Lines:
+    files, added = candidate or {}, field or {}
+    others = [path for path in (source, *(reference or ()), *added.values()) if path]
+    for folder in candidates or ():
+        files = _with_systems(files, folder, others, inputs.note)
+    if (files and mt) or (post_edit and not mt) or not (files or mt or source):
+        raise UsageError("give --candidate for segments, or --mt and --post-edit for pairs")
+    if taken := added.keys() & (OWNED_FIELDS - {"id", "source_lang", "target_lang", "editor"}):
+        raise UsageError(f"--field cannot set {min(taken)!r}, which has a meaning of its own")
+    workers = {name: inputs.open(path, encoding) for name, path in files.items()}
+    paths = {"source": source, "mt": mt, "post_edit": post_edit, **added}
+    fields = {key: inputs.open(path, encoding) for key, path in paths.items() if path}
+    references = inputs.open_all(reference, encoding)
+    imports = read_parallel_text(fields, references, workers, inputs.reject)
+    return inputs.lines(with_whole_words(imports, subwords, inputs.note))
+
+
+def _with_systems(
+    files: dict[str, str], folder: str, others: list[str], note: Callable[[str], None]
+) -> dict[str, str]:
+    """The source and the references may lie among the systems, and must not compete."""
+    taken = set(map(os.path.realpath, others))
+    paths = [path for path in files_in(folder) if os.path.realpath(path) not in taken]
+    if not paths:
+        raise UsageError(f"--candidates: {folder!r} has no system's file")
+    systems = {os.path.basename(path): path for path in paths}
+    if twice := systems.keys() & files.keys():
+        raise UsageError(f"duplicate candidate name {min(twice)!r}")
+    note(f"{folder}: took {len(systems)} files as systems: {', '.join(systems)}")
+    return files | systems
+
+
+def nbest(
+    inputs: Inputs,
+    per_source: int | None,
+    source: str | None,
+    reference: Repeated,
+    encoding: str,
+    subwords: Subwords | None,
+    lower_is_better: bool,
+    style: nbest_format.Style = "auto",
+) -> Lines:
+    at_most_one(per_source=per_source, format=style != "auto")
+    lists = inputs.open_all(inputs.paths, encoding)
+    if per_source is None:
+        segments = nbest_format.read_nbest(lists, style, inputs.reject)
+    else:
+        segments = nbest_format.read_blocks(lists, per_source, inputs.reject)
+    segments = nbest_format.with_best_highest(segments, lower_is_better, inputs.note)
+    aligned = (
+        inputs.open(source, encoding) if source else None,
+        inputs.open_all(reference, encoding),
+    )
+    imports = nbest_format.with_aligned_files(segments, *aligned, inputs.reject, inputs.note)
+    return inputs.lines(with_whole_words(imports, subwords, inputs.note))
+
+
+def json(
+    inputs: Inputs,
+    id: str | None,
+    source: str | None,
+    candidates: Repeated,
+    translator: str | None,
+    reference: Repeated,
+    mt: str | None,
+    post_edit: str | None,
+    keep: Repeated,
+    merge: bool,
+    as_candidates: bool,
+    requests: Repeated,
+    prompt: str | None,
+    json_as_text: bool,
+    style: Literal["rows", "openai-batch"] = "rows",
+) -> Lines:
+    names = FieldNames(
+        id, source, candidates or (), translator, reference or (), mt, post_edit, keep or ()
+    )
+    at_most_one(as_candidates=as_candidates, translator=translator)
+    at_most_one(as_candidates=as_candidates, merge=merge)
+    sources = inputs.open_all(inputs.paths)
+    if style == "rows":
+        if requests or prompt:
+            raise UsageError("--requests and --prompt go with --format openai-batch")
+        rows = JsonImport(names, merge, inputs.reject, inputs.note, json_as_text)
+        imports, versions = rows.read(sources), [rows.version(one) for one in sources]
+    else:
+        if id or candidates or translator or mt or post_edit:
+            raise UsageError(
+                "a batch has its own ids and texts; only --source, --reference and --keep apply"
+            )
+        if not requests and (names.paths() or prompt or merge):
+            raise UsageError("these flags read the requests, so give --requests FILE")
+        batch = BatchImport(names, prompt, merge, inputs.reject, inputs.note)
+        asked = inputs.open_all(requests)
+        imports, versions = batch.read(sources, asked), [batch.version(x, asked) for x in sources]
+    if as_candidates:
+        imports = joined(
+            map(credited, versions, translators_of(sources)), inputs.reject, inputs.note
+        )
+    return inputs.lines(imports)
+
+
+def xliff(
+    inputs: Inputs,
+    mt: Repeated,
+    unedited: bool,
+    proposals: bool,
+    without_mt: bool,
+    as_candidates: bool,
+    tags: Tags,
+    keep_space: bool,
+) -> Lines:
+    from corank_tools.formats.xliff.importer import XliffImport
+
+    if proposals and not (unedited or as_candidates):
+        raise UsageError("--proposals goes with --unedited or --as-candidates")
+    importer = XliffImport(
+        tags, unedited, without_mt, inputs.reject, inputs.note, keep_space, proposals
+    )
+    return _jobs(inputs, importer, mt, unedited, as_candidates)
+
+
+def po(
+    inputs: Inputs, mt: Repeated, unedited: bool, as_candidates: bool, source: str | None
+) -> Lines:
+    from corank_tools.formats.po.catalogue import Catalogue
+    from corank_tools.formats.po.importer import PoImport
+
+    wording = None if source is None else Catalogue.read(inputs.open(source))
+    importer = PoImport(unedited, inputs.target_lang, inputs.reject, inputs.note, wording)
+    return _jobs(inputs, importer, mt, unedited, as_candidates)
+
+
+def _jobs(
+    inputs: Inputs,
+    importer: "XliffImport | PoImport",
+    mt: Repeated,
+    unedited: bool,
+    as_candidates: bool,
+) -> Lines:
+    """`mt` has the files as they were before editing."""
+    at_most_one(mt=mt, unedited=unedited)
+    at_most_one(mt=mt, as_candidates=as_candidates)
+    sources = inputs.open_all(inputs.paths)
+    if mt and len(mt) not in (1, len(sources)):
+        raise UsageError("give --mt once, or once for each file and in their order")
+    befores = [inputs.open(mt[i % len(mt)]) if mt else None for i in range(len(sources))]
+    files = zip(sources, _id_prefixes(sources), befores)
+    pairs = (pair for each in files for pair in importer.read(*each))
+    records = importer.as_candidates(sources) if as_candidates else pairs
+    return inputs.lines(records, validate_lengths)
+
+
+def _id_prefixes(sources: list[Source]) -> list[str]:
+    names = [os.path.basename(source.name) for source in sources]
+    if len(set(names)) < len(names):
+        names = [source.name for source in sources]
+    if len(set(names)) < len(names):
+        raise UsageError("a file is named twice, so its ids would not be unique")
+    return [name.encode(errors="backslashreplace").decode() for name in names]
+
+
+def tmx(inputs: Inputs, pairs: bool, tags: Tags) -> Lines:
+    """Here the languages choose the texts, which keep the file's own codes."""
+    from corank_tools.formats.tmx.importer import TmxImport
+
+    importer = TmxImport(tags, inputs.source_lang, inputs.target_lang, inputs.reject, inputs.note)
+    records = importer.read(inputs.open_all(inputs.paths), pairs)
+    return replace(inputs, source_lang=None, target_lang=None).lines(records, validate_lengths)
+
+
+def wmt(inputs: Inputs, all: bool, encoding: str) -> Lines:
+    from corank_tools.formats.xml.wmt import WmtImport
+
+    importer = WmtImport(inputs.target_lang, all, inputs.reject, inputs.note)
+    return inputs.lines(importer.read(inputs.open_all(inputs.paths, encoding)), validate_lengths)
