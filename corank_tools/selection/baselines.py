@@ -13,7 +13,7 @@ Scorer = Callable[[Record, Pool], list[float]]
 
 
 def first_scores(pool: Pool) -> list[float]:
-    return [-float(place) for place in range(len(pool.texts))]
+    return [-float(index) for index in range(len(pool.texts))]
 
 
 def length_scores(pool: Pool) -> list[float]:
@@ -21,7 +21,7 @@ def length_scores(pool: Pool) -> list[float]:
 
 
 def random_scores(pool: Pool, seed: int, record_id: object = None) -> list[float]:
-    """Drawn from the segment's content, so that its place in the stream does not matter."""
+    """Seeded by the segment's content, so that its position in the stream does not matter."""
     generator = random.Random("\0".join([str(seed), str(record_id), *pool.texts]))
     return [generator.random() for _ in pool.texts]
 
@@ -45,7 +45,7 @@ class WorkerMeans:
 
     def add(self, scored: list[tuple[Authors, float]]) -> None:
         for authors, score in scored:
-            # Every score also counts toward the average worker, who stands in for the nameless.
+            # Every score also counts toward the average worker, who stands in for anonymous ones.
             for key in {authors, ANONYMOUS}:
                 self._totals[key] += score
                 self._counts[key] += 1

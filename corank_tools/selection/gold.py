@@ -1,6 +1,6 @@
 """Measures of candidates against gold: the oracle's, and the paper's section 3.
 
-*Gold* is what people gave as the truth, references or judgements. No signal sees it.
+*Gold* data is references or people's judgements. No signal sees it.
 """
 
 from corank_tools.core.errors import RecordError

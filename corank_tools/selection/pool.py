@@ -38,16 +38,16 @@ class Pool(NamedTuple):
         candidates = record["candidates"]
         return self._replace(texts=[candidates[index]["text"] for index in self.indices])
 
-    def only(self, places: Sequence[int]) -> "Pool":
-        """As if the others had never been given."""
-        new_place: dict[int | None, int] = {old: new for new, old in enumerate(places)}
-        originals = [new_place.get(original) for original in self.originals]
+    def only(self, kept: Sequence[int]) -> "Pool":
+        """The pool of the candidates at these indices in it."""
+        new_index: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+        originals = [new_index.get(original) for original in self.originals]
         columns: tuple[list[Any], ...] = self._replace(originals=originals)
-        return Pool(*([column[place] for place in places] for column in columns))
+        return Pool(*([column[i] for i in kept] for column in columns))
 
 
 def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()) -> Pool:
-    """Check a segment and gather its usable candidates, less any that are to be hidden."""
+    """Validate a segment, and return its usable candidates less those to be hidden."""
     candidates = candidates_of(record)
     translators, editors, is_edit, originals, families = trace_lineage(candidates)
     texts = [candidate["text"] for candidate in candidates]
@@ -59,7 +59,7 @@ def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = f
     everyone = list(range(len(candidates)))
     pool = Pool(everyone, texts, translators, editors, is_edit, originals, families)
     pool = pool if len(kept) == len(candidates) else pool.only(kept)
-    if has_markup(record):  # a text of nothing but tags is compared by those
+    if has_markup(record):  # a text that has only tags keeps them
         pool.texts[:] = [bare if is_usable(bare := without_tags(t)) else t for t in pool.texts]
     pool.texts[:] = map(canonical, pool.texts)
     return pool
@@ -71,12 +71,12 @@ Viewer = Callable[[Record], Pool]
 def competing(
     record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()
 ) -> Pool:
-    """A selector's pool. A rejected text is never in it, and a draft only among other drafts."""
+    """A selector's pool. It has no rejected texts, and has drafts only if nothing is finished."""
     pool = pool_of(record, unedited, excluded)
     candidates = [record["candidates"][index] for index in pool.indices]
     if not any(map(is_unfinished, candidates)):
         return pool
-    finished = [place for place, each in enumerate(candidates) if not is_unfinished(each)]
+    finished = [i for i, each in enumerate(candidates) if not is_unfinished(each)]
     return pool.only(finished or [i for i, each in enumerate(candidates) if not is_rejected(each)])
 
 
@@ -86,7 +86,7 @@ def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
 
 
 def read_worker_names(path: str) -> list[str]:
-    """One name a line. Spaces around it may be a slip or part of the name, so both are listed."""
+    """One name a line. Each is listed with and without the spaces around it."""
     names = Source.of(path).read().split("\n")
     return [*names, *map(str.strip, names)]
 
@@ -97,7 +97,7 @@ def rounded(score: float) -> float:
 
 
 def winner(scores: Sequence[float]) -> int:
-    """The best of some rounded scores. A tie goes to the earlier."""
+    """The index of the best rounded score. A tie goes to the earlier."""
     return scores.index(max(scores))
 
 
@@ -108,7 +108,7 @@ def select(
     by: str,
     reasons: Sequence[Record] | None = None,
 ) -> Record:
-    """Give the indexed candidates their scores and the record its ``selected``, in place."""
+    """Give the indexed candidates their scores and the record its ``selected``, in i."""
     candidates = record["candidates"]
     for candidate in candidates:
         if candidate.pop("score", None) is not None and type(candidate.get("because")) is dict:

@@ -1,17 +1,11 @@
-"""Among texts that differ only in their marks, find those that a rival has set better."""
+"""Among texts that differ only in punctuation, find those that follow the language's rules."""
 
 import re
 from collections import defaultdict
 from itertools import accumulate
 from typing import NamedTuple
 
-from corank_tools.text.punctuation import (
-    ARABIC,
-    FULL_WIDTH,
-    PAIRS,
-    Conventions,
-    conventions_of,
-)
+from corank_tools.text.punctuation import ARABIC, FULL_WIDTH, PAIRS, Conventions, conventions_of
 from corank_tools.text.wording import wording
 
 _QUOTES = "".join(sorted(set("".join(PAIRS))))
@@ -33,19 +27,19 @@ _OPTIONAL_SPACE = re.compile(" (?:(?=[?!:;(\u3041-\u9fff])|(?<=[,.?!:;)\u3041-\u
 _CODE = re.compile(r"""[=`{\[]\s?"|\w\("|"\s?[}\]`]|\\"|"\)?;\s*$|(?:^|\s)--?[a-z][\w-]* "|`""")
 
 
-class _Setting(NamedTuple):
-    quotes: frozenset[int]  # where they stand, by the letters before them
-    flaws: int
+class _Punctuation(NamedTuple):
+    quotes: frozenset[int]  # each mark's offset, in letters
+    errors: int
 
 
-def better_set(texts: list[str], source: str, language: str | None) -> dict[int, list[int]]:
-    """By the place of each text with foreign or broken marks, its rivals that have fewest."""
+def better_punctuated(texts: list[str], source: str, language: str | None) -> dict[int, list[int]]:
+    """For each text with foreign or broken marks, the indices of its best punctuated variants."""
     if not _ANY_MARK.search("".join(texts)):
         return {}
-    twins = defaultdict(list)
+    by_skeleton = defaultdict(list)
     for text in dict.fromkeys(texts):
-        twins[_skeleton(text)].append(text)
-    groups = [group for group in twins.values() if len(group) > 1]
+        by_skeleton[_skeleton(text)].append(text)
+    groups = [group for group in by_skeleton.values() if len(group) > 1]
     if not groups or _CODE.search(source):
         return {}
     conventions = conventions_of(language)
@@ -53,28 +47,28 @@ def better_set(texts: list[str], source: str, language: str | None) -> dict[int,
     must_close = len(_QUOTE.findall(source)) % 2 == 0
     better = {}
     for group in groups:
-        settings = {text: _setting(text, conventions, must_close) for text in group}
-        rivals = [(place, settings[text]) for place, text in enumerate(texts) if text in settings]
-        for place, own in rivals:
-            # To leave the marks out is not to mend them.
-            found = [i for i, it in rivals if it.flaws < own.flaws and it.quotes >= own.quotes]
+        marks = {text: _punctuation(text, conventions, must_close) for text in group}
+        others = [(index, marks[text]) for index, text in enumerate(texts) if text in marks]
+        for index, own in others:
+            # A text that drops the quotation marks is no improvement.
+            found = [i for i, it in others if it.errors < own.errors and it.quotes >= own.quotes]
             if found:
-                better[place] = found
-    return {place: [i for i in found if i not in better] for place, found in better.items()}
+                better[index] = found
+    return {index: [i for i in found if i not in better] for index, found in better.items()}
 
 
-def typeset(text: str, rivals: list[str], source: str, language: str | None) -> str | None:
-    """The text with a rival's marks for its straight ones, if that rival quotes the same words."""
+def typeset(text: str, others: list[str], source: str, language: str | None) -> str | None:
+    """Replace straight quotation marks with those of another text that quotes the same words."""
     conventions = conventions_of(language)
     if '""' in conventions.quotes or _CODE.search(source) or _CODE.search(text):
         return None
     parts = _QUOTE.split(text)  # outside, mark, inside, mark, outside...
     if {*parts[1::2]} != {'"'} or len(parts) % 4 != 1:
         return None
-    for rival in rivals:
-        theirs = _QUOTE.split(rival)
+    for other in others:
+        theirs = _QUOTE.split(other)
         is_same = [*map(wording, theirs[2::4])] == [*map(wording, parts[2::4])]
-        if is_same and len(theirs) == len(parts) and not _quote_flaws(rival, conventions, True):
+        if is_same and len(theirs) == len(parts) and not _quote_errors(other, conventions, True):
             for at in range(2, len(parts), 4):
                 inside = theirs[at]  # French has spaces within its marks
                 spaced = inside.replace(inside.strip(), parts[at].strip(), 1)
@@ -89,36 +83,38 @@ def _skeleton(text: str) -> str:
     return _OPTIONAL_SPACE.sub("", " ".join(bare.split()))
 
 
-def _setting(text: str, conventions: Conventions, must_close: bool) -> _Setting:
+def _punctuation(text: str, conventions: Conventions, must_close: bool) -> _Punctuation:
     between = _QUOTE.split(text)[:-1:2]
     quotes = frozenset(accumulate(sum(map(str.isalnum, part)) for part in between))
-    flaws = _quote_flaws(text, conventions, must_close)
+    errors = _quote_errors(text, conventions, must_close)
     if conventions.foreign is not None:
-        flaws += len(conventions.foreign.findall(text))
+        errors += len(conventions.foreign.findall(text))
     if conventions.opens_questions:
-        flaws += ("?" in text and "¿" not in text) + ("!" in text and "¡" not in text)
-    return _Setting(quotes, flaws)
+        errors += ("?" in text and "¿" not in text) + ("!" in text and "¡" not in text)
+    return _Punctuation(quotes, errors)
 
 
-def _quote_flaws(text: str, conventions: Conventions, must_close: bool) -> int:
-    """A foreign pair is one flaw, and so is each mark that has no partner."""
-    flaws, unclosed, strays = 0, list[re.Match[str]](), []
+def _quote_errors(text: str, conventions: Conventions, must_close: bool) -> int:
+    """A foreign pair of marks is one error, and so is each unpaired mark."""
+    errors, unclosed, strays = 0, list[re.Match[str]](), []
     for mark in _QUOTE.finditer(text):
         if unclosed and (pair := unclosed[-1][0] + mark[0]) in PAIRS:
             inside = text[unclosed.pop().end() : mark.start()]
             if not unclosed:  # styles for a quotation within another vary too much
-                flaws += pair not in conventions.quotes or _is_ill_spaced(pair, inside, conventions)
+                errors += pair not in conventions.quotes or _is_badly_spaced(
+                    pair, inside, conventions
+                )
         elif mark[0] in _OPENERS:
             unclosed.append(mark)
         else:
             strays.append(mark)
     strays = [mark for mark in strays + unclosed if not _INCHES.match(text, mark.start())]
     if must_close or len(strays) > 1:
-        return flaws + len(strays)
-    return flaws + sum(mark[0] not in "".join(conventions.quotes) for mark in strays)
+        return errors + len(strays)
+    return errors + sum(mark[0] not in "".join(conventions.quotes) for mark in strays)
 
 
-def _is_ill_spaced(pair: str, inside: str, conventions: Conventions) -> bool:
+def _is_badly_spaced(pair: str, inside: str, conventions: Conventions) -> bool:
     spaces = {inside[:1].isspace(), inside[-1:].isspace()}
     if conventions.is_spaced is None:
         return False

@@ -14,8 +14,7 @@ from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, corpora_in
 from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS, added_weights
 from corank_tools.research.fitting.sample import measured
 from corank_tools.research.paper.pipes import pipe
-from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.consensus.weights import fitted_weights, summed
+from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights, summed
 from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL
 
 # Each task's models, and the files on which it is meant to help.

@@ -4,7 +4,7 @@ import pytest
 from corank_tools.research.fitting.objective import best_weights
 from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS
 from corank_tools.research.fitting.sample import MeasuredCorpus
-from corank_tools.selection.consensus.weights import fitted_weights
+from corank_tools.selection.consensus.model import fitted_weights
 
 
 def sample(merit_of, is_fitted=True):

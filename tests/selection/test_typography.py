@@ -2,7 +2,7 @@
 
 import pytest
 
-from corank_tools.selection.typography import better_set
+from corank_tools.selection.typography import better_punctuated
 from support import choices, records, segment
 
 SOURCE = 'She said: "Come in."'
@@ -37,7 +37,7 @@ SOURCE = 'She said: "Come in."'
     ],
 )
 def test_own_marks_are_better(language, own, other):
-    assert better_set([other, own, other], SOURCE, language) == {0: [1], 2: [1]}
+    assert better_punctuated([other, own, other], SOURCE, language) == {0: [1], 2: [1]}
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_own_marks_are_better(language, own, other):
     ],
 )
 def test_weak_evidence_demotes_nothing(language, source, first, second):
-    assert better_set([first, second], source, language) == {}
+    assert better_punctuated([first, second], source, language) == {}
 
 
 def test_own_marks_beat_a_majority_and_the_judge_but_other_words_do_not():

@@ -8,11 +8,11 @@ import pytest
 from wordfreq import zipf_frequency
 
 from corank_tools.core.stream.in_memory import InMemory
-from corank_tools.selection.consensus.inputs import signal_context
 from corank_tools.selection.consensus.model import ConsensusModel
+from corank_tools.selection.consensus.score import signal_context
 from corank_tools.selection.consensus.workflow import Consensus
 from corank_tools.selection.pool import pool_of
-from corank_tools.selection.signals.measures import agreement, form, spelling
+from corank_tools.selection.signals import measures
 from corank_tools.text.word_lists import word_list
 from support import segment
 
@@ -25,13 +25,17 @@ def contest(*texts, **fields):
 @pytest.mark.parametrize(
     ("signal", "texts", "expected"),
     [
-        (form.uncapitalised, ["to Paris", "at Paris", "in paris", "Paris is"], [0, 0, 2 / 3, 0]),
-        (form.repetition, ["a b a b c", "a b c", "!"], [1 / 5, 0, 0]),
-        (form.word_length, ["ab, abcd 12345", "हिन्दी", "?"], [log(3), log(6), 0]),
-        (form.untranslated, ["the Xqzv , 7", "the cat"], [1 / 2, 0]),
-        (spelling.misspelt, ["the catt_ qqzzx xqzv", "the cat is here , 99x"], [1 / 4, 0]),
-        (spelling.odd_words, ["a qqzzx is vvkq", "a qqzzx is here", "it is xqzv"], [log(2), 0, 0]),
-        (agreement.coverage, ["ab", "AB", "a"], [1, 1, 1 / 4]),
+        (
+            measures.uncapitalised,
+            ["to Paris", "at Paris", "in paris", "Paris is"],
+            [0, 0, 2 / 3, 0],
+        ),
+        (measures.repetition, ["a b a b c", "a b c", "!"], [1 / 5, 0, 0]),
+        (measures.word_length, ["ab, abcd 12345", "हिन्दी", "?"], [log(3), log(6), 0]),
+        (measures.untranslated, ["the Xqzv , 7", "the cat"], [1 / 2, 0]),
+        (measures.misspelt, ["the catt_ qqzzx xqzv", "the cat is here , 99x"], [1 / 4, 0]),
+        (measures.odd_words, ["a qqzzx is vvkq", "a qqzzx is here", "it is xqzv"], [log(2), 0, 0]),
+        (measures.coverage, ["ab", "AB", "a"], [1, 1, 1 / 4]),
     ],
 )
 def test_signals_by_hand(signal, texts, expected):
@@ -57,7 +61,7 @@ def test_collocation_is_the_mean_mutual_information_of_neighbours():
 
     pairs = [("<s>", "the"), ("the", "united"), ("united", "states"), ("of", "they")]
     expected = sum(information(*pair) for pair in pairs) / 6
-    assert spelling.collocation(contest("The United States, of they")) == pytest.approx([expected])
+    assert measures.collocation(contest("The United States, of they")) == pytest.approx([expected])
 
 
 def test_a_translators_record_owes_nothing_to_an_editor():

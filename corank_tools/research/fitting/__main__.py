@@ -25,9 +25,9 @@ from corank_tools.research.fitting.recipes import (
     text_weights,
 )
 from corank_tools.research.fitting.sample import MeasuredCorpus, measured
-from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.consensus.weights import (
+from corank_tools.selection.consensus.model import (
     WEIGHTS_FILE,
+    ConsensusModel,
     FittedWeights,
     Weights,
     fitted_weights,

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.research.fitting.sample import MeasuredCorpus
-from corank_tools.selection.consensus.weights import Weights
+from corank_tools.selection.consensus.model import Weights
 from corank_tools.selection.signals.catalogue import SignalName
 
 PENALTY = 0.0005  # on the square of each standardised weight

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from corank_tools.research.fitting.objective import Signs, best_weights
 from corank_tools.research.fitting.sample import MeasuredCorpus
-from corank_tools.selection.consensus.weights import Weights
+from corank_tools.selection.consensus.model import Weights
 from corank_tools.selection.signals.catalogue import REPUTATION, SIGNALS, written_by
 from corank_tools.selection.signals.kinds import AGREEMENT
 

@@ -6,12 +6,9 @@ import numpy as np
 
 from corank_tools.core.arrays import Flags, Floats, Ints
 from corank_tools.research.fitting.corpora import FittingCorpus
-from corank_tools.selection.consensus.check import check, contenders
-from corank_tools.selection.consensus.inputs import signal_context
-from corank_tools.selection.consensus.learn import CorpusStatistics, learn
-from corank_tools.selection.consensus.measure import measure
-from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.consensus.weights import Weights
+from corank_tools.selection.consensus.learn import CorpusStatistics, learn, measure
+from corank_tools.selection.consensus.model import ConsensusModel, Weights
+from corank_tools.selection.consensus.score import check, contenders, signal_context
 from corank_tools.selection.signals.catalogue import SignalName, signal_table
 
 

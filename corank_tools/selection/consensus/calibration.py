@@ -1,5 +1,6 @@
 """Correct a consensus model from the segments that have references or judgements."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -8,11 +9,8 @@ import numpy as np
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, judgements_of, references_of
-from corank_tools.selection.consensus.check import check, contenders
-from corank_tools.selection.consensus.inputs import signal_context
 from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.consensus.ranker import likeliest_ridge, ridge_weights
-from corank_tools.selection.consensus.score import weighted
+from corank_tools.selection.consensus.score import check, contenders, signal_context, weighted
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import SIGNALS, SignalName, signal_table
 from corank_tools.selection.workers.reliability import DIGITS, MAX_QUALITY, WorkerQualities
@@ -21,13 +19,16 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.bleu import sentence_bleu
 
 MAX_GOLD_SEGMENTS = 5_000
-PRIOR_SEGMENTS = 250  # the default weights count as much as this many gold segments,
-_WEAKER_PRIORS = (40, 5)  # or these, where the gold plainly contradicts them
+PRIOR_SEGMENTS = 250  # the default weights count as much as this many gold segments
+_WEAKER_PRIORS = (40, 5)  # used only where the gold data clearly contradicts those weights
 _HALF_TRUST_SEGMENTS = 5  # a worker who was judged this often gets half of their correction
 _CAUTION = 1  # standard errors by which workers must differ before any is corrected
 _LEAST_SCORE_SPREAD = 0.02
-_LEAST_CORRELATION = 0.3  # of scores with merit; a lower one would blow the merit up
+_LEAST_CORRELATION = 0.3  # of scores with merit; a floor, since it is a divisor
 _OUTLIER = 3  # standard deviations
+
+_LEAST_SPREAD = 1e-3  # a column that varies less would get a wild weight
+_LOG_ODDS_AGAINST = 2  # the penalty for each step toward a weaker ridge
 
 
 class GoldSegment(NamedTuple):
@@ -45,43 +46,29 @@ def _signal_names(model: ConsensusModel) -> list[SignalName]:
     return list(SIGNALS | model.weights)
 
 
-def _gold(
-    model: ConsensusModel, record: Record, pool: Pool, merit: dict[int, float], length: float
-) -> GoldSegment | None:
-    """`merit` is by place in the pool. A candidate that has none still votes."""
-    if len(merit) < 2:
-        return None
-    table = signal_table(signal_context(model, record, pool), _signal_names(model))
-    totals, places = weighted(model, pool, table).totals(), list(merit)
-    columns = (table.values[places], totals[places], np.array([*merit.values()]))
-    signals, scores, centred = (values - values.mean(axis=0) for values in columns)
-    known = pool.only(places)
-    return GoldSegment(signals, scores, centred, length, known.translators, known.editors)
-
-
-def gold_of(
-    model: ConsensusModel, record: Record, pool: Pool, references: list[str]
-) -> GoldSegment | None:
-    if not references or len(pool.texts) < 2:
-        return None
-    merit = sentence_bleu(pool.texts, list(map(comparer(record), references))) / 100
-    length = sum(map(len, pool.texts)) / len(pool.texts)  # as in corpus BLEU, it counts for more
-    return _gold(model, record, pool, dict(enumerate(merit.tolist())), length)
-
-
 def gold_in(
     model: ConsensusModel, record: Record, pool: Pool, judged: str | None
 ) -> GoldSegment | None:
-    """By the field `judged` or, with none, by the references. Junk teaches nothing."""
+    """Merit is the field `judged` or else BLEU. Faulty candidates are left out."""
     judgements = {} if judged is None else judgements_of(record, judged)
     references = references_of(record) if judged is None else []
     if not judgements and not references:
         return None
     pool = contenders(pool, check(model, record, pool).faults)
+    rows = [row for row, index in enumerate(pool.indices) if references or index in judgements]
+    if len(rows) < 2:
+        return None
     if references:
-        return gold_of(model, record, pool, references)
-    merit = {place: judgements[i] for place, i in enumerate(pool.indices) if i in judgements}
-    return _gold(model, record, pool, merit, 1)
+        merit = sentence_bleu(pool.texts, list(map(comparer(record), references))) / 100
+        length = sum(map(len, pool.texts)) / len(pool.texts)  # its weight, as in corpus BLEU
+    else:
+        merit, length = np.array([judgements[pool.indices[row]] for row in rows]), 1
+    # The signals come from the whole pool, since an unjudged candidate still votes.
+    table = signal_table(signal_context(model, record, pool), _signal_names(model))
+    columns = (table.values[rows], weighted(model, pool, table).totals()[rows], merit)
+    signals, scores, centred = (values - values.mean(axis=0) for values in columns)
+    known = pool.only(rows)
+    return GoldSegment(signals, scores, centred, length, known.translators, known.editors)
 
 
 def calibrate(model: ConsensusModel, gold: list[GoldSegment]) -> ConsensusModel:
@@ -97,9 +84,9 @@ def calibrate(model: ConsensusModel, gold: list[GoldSegment]) -> ConsensusModel:
     weight *= len(gold) / weight.sum()
     error, by_translator = _errors(gold, weight), [segment.translators for segment in gold]
 
-    # The workers come first, or their own ways would be taken for what makes any text good.
+    # Worker effects are removed first, so that the weights do not learn one worker's style.
     _, unexplained = _corrections(by_translator, error)
-    ridge = likeliest_ridge(X, unexplained, weight, (PRIOR_SEGMENTS, *_WEAKER_PRIORS))
+    ridge = _likeliest_ridge(X, unexplained, weight, (PRIOR_SEGMENTS, *_WEAKER_PRIORS))
     change = ridge_weights(X, unexplained, weight, ridge)
     translators, error = _corrections(by_translator, error - X @ change)
     editors, _ = _corrections([segment.editors for segment in gold], error)
@@ -113,7 +100,7 @@ def calibrate(model: ConsensusModel, gold: list[GoldSegment]) -> ConsensusModel:
 
 
 def _errors(gold: list[GoldSegment], weight: Floats) -> Floats:
-    """What each score lacks of the merit, once that is on the scores' scale."""
+    """Merit less score, with the merit rescaled to the scores' scale."""
 
     def spread(values: Floats) -> float:
         return float(np.sqrt(weight @ values**2 / len(gold)))
@@ -123,8 +110,8 @@ def _errors(gold: list[GoldSegment], weight: Floats) -> Floats:
     if not usual:
         return np.zeros_like(scores)
     # Error counts have a long tail. One disastrous segment must not outvote the rest.
-    evened = [g.merit / np.sqrt((np.mean(g.merit**2) + usual**2) / 2) for g in gold]
-    merit = np.concatenate(evened).clip(-_OUTLIER, _OUTLIER)
+    scaled = [g.merit / np.sqrt((np.mean(g.merit**2) + usual**2) / 2) for g in gold]
+    merit = np.concatenate(scaled).clip(-_OUTLIER, _OUTLIER)
     merit /= spread(merit)
     correlation = float(ratio(weight @ (scores * merit), spread(scores) * len(gold)))
     scale = max(spread(scores), _LEAST_SCORE_SPREAD) / max(correlation, _LEAST_CORRELATION)
@@ -145,3 +132,38 @@ def _corrections(names: list[list[str | None]], error: Floats) -> tuple[dict[str
     means = means.clip(-MAX_QUALITY, MAX_QUALITY).round(DIGITS)
     learnt = {name: float(means[i]) for name, i in numbers.items() if name is not None and means[i]}
     return learnt, error - means[worker]
+
+
+def _standardised(columns: Floats, row_weights: Floats) -> tuple[Floats, Floats]:
+    unit = np.sqrt(row_weights @ columns**2 / row_weights.sum())
+    unit[unit < _LEAST_SPREAD] = 0
+    return ratio(columns, unit), unit
+
+
+def ridge_weights(columns: Floats, target: Floats, row_weights: Floats, ridge: float) -> Floats:
+    """The weights that best predict `target`, each pulled toward 0.
+
+    Only differences within a segment rank its candidates, so rows must be centred within theirs.
+    Columns are standardised, so `ridge` is in the unit of `row_weights` whatever their own.
+    """
+    Z, unit = _standardised(columns, row_weights)
+    weighted = Z.T * row_weights
+    return ratio(np.linalg.solve(weighted @ Z + ridge * np.eye(len(unit)), weighted @ target), unit)
+
+
+def _likeliest_ridge(
+    columns: Floats, target: Floats, row_weights: Floats, ridges: Sequence[float]
+) -> float:
+    """The ridge with the highest marginal likelihood, with a prior that favours the first."""
+    Z, _ = _standardised(columns, row_weights)
+    variances, axes = np.linalg.eigh((Z.T * row_weights) @ Z)
+    pulls, total = (row_weights * target) @ Z @ axes, row_weights @ target**2
+    if not total:
+        return ridges[0]
+    evidence = [
+        -row_weights.sum() / 2 * np.log(total - (pulls**2 / (variances + ridge)).sum())
+        - np.log1p(variances / ridge).sum() / 2
+        - _LOG_ODDS_AGAINST * step
+        for step, ridge in enumerate(ridges)
+    ]
+    return ridges[int(np.argmax(evidence))]

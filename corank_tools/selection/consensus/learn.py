@@ -1,21 +1,110 @@
-"""Stage 3: a model, from the statistics of all the segments."""
+"""Measure each segment, and learn a model from the totals. Neither step sees references."""
 
+import dataclasses
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from corank_tools.checks.faults import Findings
 from corank_tools.checks.rules.stock import StockAnswers
-from corank_tools.selection.consensus.estimates import estimate_weights
-from corank_tools.selection.consensus.fluency_trust import FluencyTrust
-from corank_tools.selection.consensus.measure import SegmentStatistics
-from corank_tools.selection.consensus.model import ConsensusModel
-from corank_tools.selection.signals.catalogue import FLUENCY, NEURAL, is_estimate, reputations_among
-from corank_tools.selection.signals.estimates import LearntEstimate, learn_estimate
-from corank_tools.selection.signals.statistics import LeadLog, signal_statistics
-from corank_tools.selection.workers.reliability import QualityLearner
+from corank_tools.core.arrays import Floats, ratio
+from corank_tools.core.records import Record
+from corank_tools.core.signals import JUDGE
+from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights
+from corank_tools.selection.consensus.score import contenders, signal_context
+from corank_tools.selection.pool import Pool
+from corank_tools.selection.signals.catalogue import (
+    ESTIMATE,
+    FLUENCY,
+    NEURAL,
+    REPUTATION,
+    SIGNALS,
+    is_estimate,
+    reputations_among,
+    signal_table,
+)
+from corank_tools.selection.signals.context import SignalContext
+from corank_tools.selection.signals.measures import centred
+from corank_tools.selection.signals.statistics import (
+    LeadLog,
+    Leads,
+    LearntEstimate,
+    learn_estimate,
+    signal_statistics,
+)
+from corank_tools.selection.workers.reliability import Evidence, QualityLearner, evidence_in
 from corank_tools.text.similarity import TfIdf
+
+_FULL_CORRELATION = 0.3  # with the other signals, at which fluency gets its whole weight
+_PRIOR_SEGMENTS = 20  # in favour of fluency, since the user asked for it
+
+JUDGE_FIELD = "signals.judge"
+# The other signals together have a spread of about 0.1. They break the judge's near-ties, and still
+# catch the best author's mistakes in the segments that the judge did not read.
+JUDGE_WEIGHT = 1.0
+# A reputation is the mean of many scores, already shrunk, so it has less noise than one score.
+REPUTATION_WEIGHT = 2.0
+_MOST_SURE = 0.99
+
+
+class SegmentStatistics(NamedTuple):
+    findings: Findings
+    subject: str  # identifies a segment that has an outlier, to find stock answers
+    word_counts: tuple[int, dict[str, int]] | None  # for tf-idf
+    evidence: Evidence | None = None
+    leads: Sequence[Leads] = ()
+    fluency_products: Floats | None = None
+
+
+def measure(
+    model: ConsensusModel, record: Record, pool: Pool, findings: Findings, of_authors: bool = True
+) -> SegmentStatistics:
+    valid = contenders(pool, findings.faults)
+    context = signal_context(model, record, valid)  # first, since it validates the record
+    subject = (record.get("source") or "\n".join(pool.texts)) if findings.outliers else ""
+    word_counts = model.tfidf.count(valid.texts) if model.tfidf is not None else None
+    passed = len(pool.texts) - len(findings.faults)
+    if not of_authors or passed < 2:
+        return SegmentStatistics(findings, subject, word_counts)
+    leads = list(_supplied_leads(context))
+    if any(valid.translators):
+        leads.append(_text_leads(context, reputations_among(model.weights)))
+    products = _fluency_products(context) if model.tfidf is None else None
+    return SegmentStatistics(findings, subject, word_counts, evidence_in(valid), leads, products)
+
+
+def _supplied_leads(context: SignalContext) -> Iterator[Leads]:
+    """A null estimate is left out. Any other null counts as the segment's mean."""
+    authors = context.pool.translators
+    for name, values in context.supplied.items():
+        known = [i for i, x in enumerate(values) if x is not None or not is_estimate(name)]
+        if name != "prior" and len(known) > 1:
+            leads = centred(context, name)[known]
+            yield Leads([authors[i] for i in known], {name: leads.tobytes()})
+
+
+def _text_leads(context: SignalContext, names: list[str]) -> Leads:
+    """Of the unedited texts, so that a translator gets no credit for an editor's work."""
+    unedited = [i for i, is_edit in enumerate(context.pool.is_edit) if not is_edit]
+    if 1 < len(unedited) < len(context):
+        context = dataclasses.replace(context, pool=context.pool.only(unedited), supplied={})
+    table = signal_table(context, [n for n in names if n in SIGNALS and n not in NEURAL]).centred()
+    return Leads(context.pool.translators, {n: x.tobytes() for n, x in table.columns().items()})
+
+
+def _fluency_products(context: SignalContext) -> Floats | None:
+    """The 2 by 2 Gram matrix of fluency and the score without it, both centred."""
+    if "fluency" not in context.supplied:
+        return None
+    weights = fitted_weights().text
+    score = signal_table(context, weights).values @ np.array([*weights.values()])
+    both = np.array([centred(context, "fluency"), score - score.mean()])
+    products: Floats = both @ both.T
+    return products
 
 
 class CorpusStatistics:
@@ -23,11 +112,11 @@ class CorpusStatistics:
 
     def __init__(self) -> None:
         self.segments = 0
-        # By position, for the segments that have any. It spares checking them a second time.
+        # By position, so that the second pass need not run the checks again.
         self.findings: dict[int, Findings] = {}
         self.stock_answers, self.tfidf = StockAnswers(), TfIdf()
         self.qualities, self.leads = QualityLearner(), LeadLog()
-        self.fluency_trust = FluencyTrust()
+        self._fluency_products, self._fluency_segments = np.zeros((2, 2)), 0
         self._estimates: dict[str, LeadLog] = defaultdict(LeadLog)
 
     def add(self, segment: SegmentStatistics, position: int | None = None) -> None:
@@ -42,18 +131,46 @@ class CorpusStatistics:
             self.leads.add(authors, {name: x for name, x in leads.items() if not is_estimate(name)})
             for name in filter(is_estimate, leads):
                 self._estimates[name].add(authors, {name: leads[name]})
-        self.fluency_trust.add(segment.fluency_products)
+        if segment.fluency_products is not None:
+            self._fluency_products += segment.fluency_products
+            self._fluency_segments += 1
+
+    def fluency_trust(self) -> float:
+        """The share of its weight that fluency gets, by its correlation with the other signals.
+
+        That is high among people. Among strong MT systems it is not, and fluency rewards the bland.
+        """
+        products, segments = self._fluency_products, self._fluency_segments
+        correlation = float(ratio(products[0, 1], np.sqrt(products.diagonal().prod())))
+        earned = segments * correlation / _FULL_CORRELATION + _PRIOR_SEGMENTS
+        return round(min(max(earned / (segments + _PRIOR_SEGMENTS), 0), 1), 4)
 
     @cached_property
     def estimates(self) -> dict[str, LearntEstimate]:
-        """To be asked for once every segment has been added."""
+        """Cached, so read it only after the last segment has been added."""
         return {name: learn_estimate(log) for name, log in sorted(self._estimates.items())}
+
+    def is_sample(self, estimate: str) -> bool:
+        return 2 * self.estimates[estimate].segments < self.segments
+
+    def summaries(self) -> Iterator[str]:
+        """What to tell the user about the judge, and about any estimate of a sample."""
+        for name, learnt in self.estimates.items():
+            path = JUDGE_FIELD if name == JUDGE else name.removeprefix(ESTIMATE)
+            count = f"{learnt.segments:,} of {self.segments:,} segments"
+            read = f"{path} compares candidates in {count}"
+            if learnt.best is None and self.is_sample(name):
+                yield f"{read}; with no translators named there, it teaches nothing about the rest"
+            elif learnt.best and (name == JUDGE or self.is_sample(name)):
+                best, second, chance = learnt.best
+                sure = f"{min(chance, _MOST_SURE):.0%} sure"
+                yield f"{read}; by it the best author is {best} ({sure}), and the next is {second}"
 
 
 def learn(
     model: ConsensusModel, corpus: CorpusStatistics, of_authors: bool = True
 ) -> ConsensusModel:
-    """A copy of `model`, which holds the user's choices, with all that the corpus showed."""
+    """A copy of `model`, which holds the user's options, with the learnt fields filled in."""
     model = replace(
         model,
         stock_answers=dict.fromkeys(corpus.stock_answers.found(), True),
@@ -63,10 +180,14 @@ def learn(
         return model
     statistics = signal_statistics(corpus.leads, {*reputations_among(model.weights), *NEURAL})
     for name in statistics.keys() & FLUENCY:
-        statistics[name].trust = corpus.fluency_trust.estimate()
+        statistics[name].trust = corpus.fluency_trust()
+    # An estimate that covers most segments keeps its fitted weights.
+    names = [name for name in corpus.estimates if name == JUDGE or corpus.is_sample(name)]
+    weights = dict.fromkeys(names, JUDGE_WEIGHT)
+    weights |= {REPUTATION + name: REPUTATION_WEIGHT for name in names}
     return replace(
         model,
         workers=corpus.qualities.estimate().qualities,
         habits=statistics | {name: each.statistics for name, each in corpus.estimates.items()},
-        weights=model.weights | estimate_weights(corpus.estimates, corpus.segments),
+        weights=model.weights | weights,
     )

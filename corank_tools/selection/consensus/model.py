@@ -1,24 +1,71 @@
-"""What consensus learns from a corpus, as it is saved."""
+"""The weights that ship with the package, and the model that consensus learns and saves."""
 
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import msgspec
 
-from corank_tools.core.stream.models import SavedModel
-from corank_tools.selection.consensus.weights import Weights, fitted_weights
-from corank_tools.selection.signals.catalogue import ESTIMATE, SignalName, check_names
+from corank_tools.core.stream.models import SavedModel, load_model
+from corank_tools.selection.signals.catalogue import (
+    ESTIMATE,
+    REPUTATION,
+    SignalName,
+    check_names,
+    tasks_among,
+)
 from corank_tools.selection.signals.statistics import SignalStatistics
 from corank_tools.selection.workers.reliability import Quality, WorkerQualities
 from corank_tools.text.similarity import SimilarityName, TfIdf
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+Weights = dict[SignalName, float]
+
 PLAIN_WEIGHTS: Weights = {"agreement": 1, "prior": 1}
-DEFAULT_WEIGHTS: Weights = fitted_weights().text | {"prior": 1, "translator_among_few": 2}
-# What a model of format version 1 means where it is silent.
+# The defaults of a model in format version 1.
 _VERSION_1 = {
     "weights": {"agreement": 1, "translator": 0.75, "editor": 0.25, "revision": 1, "prior": 1},
     "checks": False,
     "caseless_confidence": False,
 }
+
+
+def summed(first: Weights, second: Weights) -> Weights:
+    return first | {name: round(first.get(name, 0) + x, 4) for name, x in second.items()}
+
+
+class FittedWeights(SavedModel):
+    """``make weights`` fits them. None is set by hand."""
+
+    COMMAND: ClassVar[str] = "weights"
+
+    credit: str
+    text: Weights  # for the signals that need only the texts
+    estimate: float  # for a quality estimate
+    estimate_record: float  # for the translator's reputation on that estimate
+    neural: dict[str, Weights] = {}  # added to `text`; by task, as in "fluency+adequacy"
+
+    def with_estimates(self, weights: Weights, fields: list[str]) -> Weights:
+        """Several estimates share the weight that one would have."""
+        added = {}
+        for field in fields:
+            added[ESTIMATE + field] = self.estimate / len(fields)
+            added[REPUTATION + ESTIMATE + field] = self.estimate_record / len(fields)
+        return weights | added
+
+    def with_neural(self, weights: Weights, signals: Iterable[SignalName]) -> Weights:
+        return summed(weights, self.neural.get("+".join(tasks_among(signals)), {}))
+
+
+@cache
+def fitted_weights() -> FittedWeights:
+    return load_model(str(WEIGHTS_FILE), FittedWeights.COMMAND, FittedWeights)
+
+
+def default_weights() -> Weights:
+    return fitted_weights().text | {"prior": 1, "translator_among_few": 2}
 
 
 class ConsensusModel(SavedModel):
@@ -29,15 +76,15 @@ class ConsensusModel(SavedModel):
 
     similarity: SimilarityName = "ngram"
     workers: WorkerQualities | None = None
-    weights: dict[SignalName, Quality] = msgspec.field(default_factory=DEFAULT_WEIGHTS.copy)
-    corrections: WorkerQualities | None = None  # what gold showed that agreement did not
+    weights: dict[SignalName, Quality] = msgspec.field(default_factory=default_weights)
+    corrections: WorkerQualities | None = None  # from calibration
     prior: str | None = None
     tfidf: TfIdf | None = None
     checks: bool = True
     caseless_confidence: bool = True
     estimates: dict[str, Literal[1, -1]] = {}  # by field: -1 where lower is better
     habits: dict[SignalName, SignalStatistics] = {}  # the saved format fixes this field's name
-    stock_answers: dict[str, bool] = {}  # digests, as a set that keeps its order
+    stock_answers: dict[str, bool] = {}  # an ordered set of digests
 
     def __post_init__(self) -> None:
         if (self.similarity == "tfidf") != (self.tfidf is not None):
@@ -49,7 +96,7 @@ class ConsensusModel(SavedModel):
 
     @property
     def unwraps(self) -> bool:
-        """Unless the user turned the checks off. Version 1 merely predates them."""
+        """Whether to strip chatter from answers. Version 1 has no checks, but does this too."""
         return self.checks or not self.caseless_confidence
 
     @classmethod

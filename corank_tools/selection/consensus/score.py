@@ -1,18 +1,83 @@
-"""Stage 4: each contender's score, which is a weighted sum of its signals."""
+"""Check a segment's candidates, and score the valid ones by a weighted sum of their signals."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.faults import Faults
+from corank_tools.checks.faults import Faults, Findings, check_texts
+from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.arrays import Floats
-from corank_tools.core.records import Record
-from corank_tools.selection.consensus.check import contenders
-from corank_tools.selection.consensus.inputs import signal_context
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, as_number, field
+from corank_tools.core.signals import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.signals.catalogue import SignalTable, signal_table
-from corank_tools.selection.signals.measures.agreement import confidence
+from corank_tools.selection.signals.catalogue import ESTIMATE, NEURAL, SignalTable, signal_table
+from corank_tools.selection.signals.context import SignalContext
+from corank_tools.selection.signals.measures import confidence
+from corank_tools.text.markup import comparer
+from corank_tools.text.similarity import SIMILARITIES
+
+
+def check(model: ConsensusModel, record: Record, pool: Pool) -> Findings:
+    if not model.checks:
+        return Findings()
+    return check_texts(record, pool.as_written(record).texts).given(model.stock_answers)
+
+
+def contenders(pool: Pool, faults: Faults) -> Pool:
+    """The candidates without faults or, if there are none, those that are not too long."""
+    if not faults:
+        return pool
+    indices = range(len(pool.texts))
+    kept = [i for i in indices if i not in faults]
+    kept = kept or [i for i in indices if "too-long" not in faults[i]]
+    return pool.only(kept) if kept else pool._replace(texts=list(map(within_limit, pool.texts)))
+
+
+def signal_context(model: ConsensusModel, record: Record, pool: Pool) -> SignalContext:
+    """Nothing else in the record can reach a score."""
+    return SignalContext(
+        pool,
+        source=comparer(record)(within_limit(record.get("source") or "")),
+        target_lang=record.get("target_lang"),
+        compare=model.tfidf or SIMILARITIES[model.similarity],
+        workers=model.workers,
+        supplied=_supplied(model, record, pool),
+        statistics=model.habits,
+    )
+
+
+def _supplied(model: ConsensusModel, record: Record, pool: Pool) -> dict[str, list[float | None]]:
+    """The numbers that earlier programs put on the candidates, by the name of their signal."""
+    supplied: dict[str, list[float | None]] = {}
+    names = (*NEURAL, JUDGE) if model.weights.get(JUDGE) else NEURAL
+    for i, index in enumerate(pool.indices):
+        signals = record["candidates"][index].get("signals")
+        for name in names if type(signals) is dict else ():
+            if (value := signals.get(name)) is not None:
+                column = supplied.setdefault(name, [None] * len(pool.indices))
+                column[i] = as_number(value, f"candidates[{index}].signals.{name}")
+    if model.prior is not None:
+        supplied["prior"] = _numbers(record, pool, model.prior)
+    for path, sign in model.estimates.items():
+        numbers = _numbers(record, pool, path, may_lack=True)
+        if any(x is not None for x in numbers):
+            supplied[ESTIMATE + path] = [None if x is None else sign * x for x in numbers]
+    return supplied
+
+
+def _numbers(record: Record, pool: Pool, path: str, may_lack: bool = False) -> list[float | None]:
+    """A numeric field of each candidate. It may be null and, with `may_lack`, absent."""
+    numbers = []
+    for index in pool.indices:
+        try:
+            candidate = record["candidates"][index]
+            value = field(candidate, path, None) if may_lack else field(candidate, path)
+            numbers.append(None if value is None else as_number(value, path))
+        except RecordError as error:
+            raise RecordError(f"candidates[{index}].{error}") from None
+    return numbers
 
 
 class ScoredSegment(NamedTuple):
@@ -25,14 +90,14 @@ class ScoredSegment(NamedTuple):
 
 
 def score(model: ConsensusModel, record: Record, pool: Pool, faults: Faults) -> ScoredSegment:
-    rivals, checked = contenders(pool, faults), faults if model.checks else None
-    if not rivals.texts:
+    valid, checked = contenders(pool, faults), faults if model.checks else None
+    if not valid.texts:
         nothing = SignalTable([], np.zeros((0, 0)))
-        return ScoredSegment(record, pool, checked, rivals, nothing, np.zeros(0))
-    context = signal_context(model, record, rivals)
-    parts = weighted(model, rivals, signal_table(context, model.weights))
+        return ScoredSegment(record, pool, checked, valid, nothing, np.zeros(0))
+    context = signal_context(model, record, valid)
+    parts = weighted(model, valid, signal_table(context, model.weights))
     support = confidence(context, model.caseless_confidence)
-    return ScoredSegment(record, pool, checked, rivals, parts, support)
+    return ScoredSegment(record, pool, checked, valid, parts, support)
 
 
 def weighted(model: ConsensusModel, pool: Pool, signals: SignalTable) -> SignalTable:

@@ -1,39 +1,37 @@
-"""consensus from end to end: settle the options, learn from the corpus, and select."""
+"""consensus from end to end: validate the options, learn from the corpus, and select."""
 
+import dataclasses
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
 from corank_tools.checks.repair import unwrap_candidates
 from corank_tools.checks.terms.fields import mark_lapses, terms_of
 from corank_tools.checks.terms.glossary import Glossary
-from corank_tools.core.errors import InputError, UsageError, at_most_one
-from corank_tools.core.records import Record, as_segment, candidates_of
+from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
+from corank_tools.core.records import Record, as_segment, candidates_of, field, name_of
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.signals import JUDGE
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
 from corank_tools.selection.consensus import calibration
 from corank_tools.selection.consensus.calibration import GoldSegment
-from corank_tools.selection.consensus.check import check
 from corank_tools.selection.consensus.choose import choose, message_of
-from corank_tools.selection.consensus.estimates import (
+from corank_tools.selection.consensus.learn import (
     JUDGE_FIELD,
     JUDGE_WEIGHT,
-    absent_estimates,
-    summaries,
-    tally_estimates,
+    CorpusStatistics,
+    SegmentStatistics,
+    learn,
+    measure,
 )
-from corank_tools.selection.consensus.learn import CorpusStatistics, learn
-from corank_tools.selection.consensus.measure import SegmentStatistics, measure
-from corank_tools.selection.consensus.model import PLAIN_WEIGHTS, ConsensusModel
-from corank_tools.selection.consensus.score import ScoredSegment, score
-from corank_tools.selection.consensus.weights import fitted_weights
-from corank_tools.selection.documents.runs import Runs, gather_in_order
+from corank_tools.selection.consensus.model import PLAIN_WEIGHTS, ConsensusModel, fitted_weights
+from corank_tools.selection.consensus.score import ScoredSegment, check, score
 from corank_tools.selection.pool import Pool, Viewer, competing
 from corank_tools.selection.rounds.joining import Rounds, id_digest, note_segment, refusing_rounds
 from corank_tools.selection.signals.catalogue import tasks_among
@@ -41,16 +39,95 @@ from corank_tools.selection.workers.reliability import MAX_QUALITY
 from corank_tools.text import word_lists
 from corank_tools.text.similarity import SimilarityName, TfIdf
 
+MAX_GROUP = 5_000  # segments. A longer document is chosen in parts, which bounds the memory.
+_ABSENT = object()
+
+_DocumentKey = tuple[str, str | None]  # a name and a language, since each version is a document
+
 
 @dataclass
-class _Counts(Tally):
-    unread: int = 0
+class _SegmentCounts(Tally):
+    without_signals: int = 0
     plural_forms: int = 0
+    with_estimate: Counter[str] = dataclasses.field(default_factory=Counter)
+
+
+def _survey(corpus: Corpus, record: Record) -> int:
+    """Validate and count a record in the first pass. Returns the digest of its id."""
+    candidates_of(as_segment(record))
+    corpus.tally(_SegmentCounts).plural_forms += "plural" in record
+    return id_digest(record)
+
+
+def _count_estimates(corpus: Corpus, model: ConsensusModel, record: Record) -> None:
+    for path in model.estimates:
+        found = (field(candidate, path, _ABSENT) for candidate in record["candidates"])
+        corpus.tally(_SegmentCounts).with_estimate[path] += any(x is not _ABSENT for x in found)
+
+
+def _absent_estimates(corpus: Corpus, model: ConsensusModel) -> list[str]:
+    """The fields that no record had, which are probably typos."""
+    counts = corpus.tally(_SegmentCounts).with_estimate
+    return [path for path in model.estimates if corpus.passed and not counts[path]]
+
+
+def _document_of(record: Record) -> _DocumentKey:
+    doc = record.get("doc")
+    if doc is not None and type(doc) not in (str, int):
+        raise RecordError("doc: expected a string or an integer")
+    if (name := name_of(doc)) is None:
+        raise RecordError("doc: missing; --by-document needs the name of each segment's document")
+    return name, record.get("target_lang")
+
+
+class _DocumentOrder:
+    """Refuses a document that comes back after another."""
+
+    def __init__(self) -> None:
+        self._run = 0  # counts the changes of name
+        self._name: str | None = None
+        self._runs: dict[_DocumentKey, int] = {}
+
+    def check(self, document: _DocumentKey) -> str:
+        """Returns the document's name."""
+        name = document[0]
+        run = self._run + (name != self._name)
+        if self._runs.setdefault(document, run) != run:
+            raise RecordError(
+                f"doc: {name!r} comes back after another document; --by-document needs "
+                "each one's segments together, as jq -sc 'sort_by(.doc)[]' puts them"
+            )
+        self._run, self._name = run, name
+        return name
+
+
+class _Groups:
+    """Collects consecutive segments of one document, or else of one message's plural forms."""
+
+    def __init__(self, by_document: bool, write: Callable[[list[ScoredSegment]], None]) -> None:
+        self._order, self._write = _DocumentOrder() if by_document else None, write
+        self._key: object = None
+        self._segments: list[ScoredSegment] = []
+
+    def add(self, segment: ScoredSegment) -> None:
+        order = self._order
+        key = order.check(_document_of(segment.record)) if order else message_of(segment)
+        if key != self._key or len(self._segments) == MAX_GROUP:
+            self.flush()
+        self._key = key
+        self._segments.append(segment)
+
+    def flush(self) -> None:
+        group, self._segments = self._segments, []
+        try:
+            self._write(group)
+        except RecordError as error:  # or the next group's first line would be blamed
+            raise InputError(f"doc {self._key!r}: {error}" if self._order else str(error)) from None
 
 
 @dataclass
 class Consensus:
-    """The fields are consensus(1)'s flags, and are checked at once."""
+    """The fields are consensus(1)'s flags, and are validated at once."""
 
     similarity: SimilarityName | None = None
     plain: bool = False
@@ -103,7 +180,11 @@ class Consensus:
             model, findings = self._learn(corpus, model)
             if save_model is not None:
                 corpus.save(save_model, model.encoded())
-            self._replay(corpus, model, findings)
+
+            def scored(position: int, record: Record) -> ScoredSegment:
+                return self._score(corpus, model, record, findings.get(position, Findings()))
+
+            self._select(corpus, model, scored)
         if self.glossary is not None:
             self.glossary.warn_if_unused(corpus)
 
@@ -118,92 +199,73 @@ class Consensus:
             unwrap_candidates(segment)
         return self.view(segment)
 
-    def _mark_terms(self, corpus: Corpus, record: Record) -> None:
+    def _score(
+        self, corpus: Corpus, model: ConsensusModel, record: Record, found: Findings | None = None
+    ) -> ScoredSegment:
+        """`found` has the checks' results, if the pass that learnt the model ran them."""
+        pool = self._pool(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, corpus)
         mark_lapses(record)
+        found = check(model, record, pool) if found is None else found.given(model.stock_answers)
+        return score(model, record, pool, found.faults)
 
-    def _choose(self, model: ConsensusModel, group: list[ScoredSegment]) -> list[Record]:
-        return choose(group, self.name, self.explain, model.checks, self.by_document)
-
-    def _documents(self, corpus: Corpus, model: ConsensusModel) -> Runs[ScoredSegment]:
-        return Runs(lambda group: corpus.write(self._choose(model, group)))
-
-    def _replay(self, corpus: Corpus, model: ConsensusModel, findings: dict[int, Findings]) -> None:
-        """With a model that was just learnt from this corpus."""
-
-        def scored(position: int, record: Record) -> ScoredSegment:
-            pool = self._pool(record)
-            self._mark_terms(corpus, record)
-            found = findings.get(position, Findings()).given(model.stock_answers)
-            return score(model, record, pool, found.faults)
-
-        self._write_spooled(corpus, model, scored)
-
-    def _write_spooled(
-        self, corpus: Corpus, model: ConsensusModel, scored: Callable[[int, Record], ScoredSegment]
+    def _select(
+        self,
+        corpus: Corpus,
+        model: ConsensusModel,
+        scored: Callable[[int, Record], ScoredSegment],
+        streams: bool = False,
     ) -> None:
-        def joined(position: int, record: Record) -> list[ScoredSegment]:
-            segment = self._rounds.at(position, record)
-            return [] if segment is None else [scored(position, segment)]
+        """Score, group, choose and write the spooled records or, with `streams`, the input."""
 
-        if self.by_document:
-            with self._documents(corpus, model) as documents:
-                for segment in chain.from_iterable(corpus.revisit(joined)):
-                    documents.add(segment.record, segment)
-        elif corpus.tally(_Counts).plural_forms:  # a batch may end within a message
-            for _, forms in groupby(chain.from_iterable(corpus.revisit(joined)), message_of):
-                corpus.write(self._choose(model, list(forms)))
+        def segments(position: int, record: Record) -> list[ScoredSegment]:
+            joined = self._rounds.at(position, record)
+            return [] if joined is None else [scored(position, joined)]
+
+        def chosen(group: list[ScoredSegment]) -> list[Record]:
+            return choose(group, self.name, self.explain, model.checks, self.by_document)
+
+        # Where each segment is a group of its own, the worker processes choose and serialize too.
+        if not (self.by_document or corpus.tally(_SegmentCounts).plural_forms):
+            if streams:
+                return corpus.transform(lambda record: chosen(segments(0, record)))
+            return corpus.replay(lambda position, record: chosen(segments(position, record)))
+        groups = _Groups(self.by_document, lambda group: corpus.write(chosen(group)))
+        if streams:
+            corpus.gather(partial(scored, 0), groups.add)
         else:
-            corpus.replay(lambda *numbered: self._choose(model, joined(*numbered)))
-
-    def _write_streamed(
-        self, corpus: Corpus, model: ConsensusModel, scored: Callable[[Record], ScoredSegment]
-    ) -> None:
-        def noted(record: Record) -> ScoredSegment:
-            segment = scored(record)
-            note_segment(corpus, record)
-            return segment
-
-        with refusing_rounds(corpus):
-            if self.by_document:
-                with self._documents(corpus, model) as documents:
-                    corpus.gather(noted, lambda segment: documents.add(segment.record, segment))
-            else:
-                corpus.transform(lambda record: self._choose(model, [noted(record)]))
-
-    def _id_of(self, corpus: Corpus, record: Record) -> int:
-        """In the first pass over the records."""
-        candidates_of(as_segment(record))
-        corpus.tally(_Counts).plural_forms += "plural" in record
-        return id_digest(record)
+            for segment in chain.from_iterable(corpus.revisit(segments)):
+                groups.add(segment)
+        return groups.flush()
 
     def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
-        """With a model that is already learnt, which may expect signals that the records lack."""
+        """Select with a model that is already learnt. The records may lack its signals."""
         expected = tasks_among(model.weights)
 
-        def scored(record: Record) -> ScoredSegment:
-            pool = self._pool(record)
-            self._mark_terms(corpus, record)
-            segment = score(model, record, pool, check(model, record, pool).faults)
-            tally_estimates(corpus, model.estimates, record)
-            if expected and len(pool.indices) > 1:
-                signals = record["candidates"][pool.indices[0]].get("signals")
+        def scored(_: int, record: Record) -> ScoredSegment:
+            segment = self._score(corpus, model, record)
+            _count_estimates(corpus, model, record)
+            if expected and len(indices := segment.pool.indices) > 1:
+                signals = record["candidates"][indices[0]].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
-                corpus.tally(_Counts).unread += not {*expected} <= {*found}
+                corpus.tally(_SegmentCounts).without_signals += not {*expected} <= {*found}
+            if self.streams:
+                note_segment(corpus, record)
             return segment
 
         if self.streams:
-            self._write_streamed(corpus, model, scored)
+            with refusing_rounds(corpus):
+                self._select(corpus, model, scored, streams=True)
         else:
-            corpus.gather(partial(self._id_of, corpus), self._rounds.add, spool=True)
+            corpus.gather(partial(_survey, corpus), self._rounds.add, spool=True)
             self._rounds.join(corpus)
-            self._write_spooled(corpus, model, lambda _, record: scored(record))
-        for path in absent_estimates(corpus, model.estimates):
+            self._select(corpus, model, scored)
+        for path in _absent_estimates(corpus, model):
             corpus.note(f"warning: no candidate has {path}, so only its authors' reputation counts")
         flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
-            corpus.tally(_Counts).unread,
+            corpus.tally(_SegmentCounts).without_signals,
             f"the model expects signals that these records lack; pipe through mt-signals {flags}",
         )
 
@@ -222,7 +284,7 @@ class Consensus:
             model.estimates = self._estimates()
             model.weights = fitted_weights().with_estimates(model.weights, list(model.estimates))
         if not self.plain:
-            # A field that the user gave another role keeps to that role.
+            # The judge's field gets no weight of its own if the user gave it another role.
             is_taken = JUDGE_FIELD in (*model.estimates, self.prior or model.prior, self.judged)
             model.weights.setdefault(JUDGE, 0 if is_taken else JUDGE_WEIGHT)
         model.checks = model.checks and not (self.plain or self.no_checks)
@@ -238,37 +300,38 @@ class Consensus:
 
         def statistics_of(record: Record) -> SegmentStatistics:
             pool = self._pool(record)
-            terms_of(record)  # so that a bad record never counts
+            terms_of(record)  # validates them, so that a bad record never counts
             measured = measure(start, record, pool, check(start, record, pool), not self.plain)
-            tally_estimates(corpus, start.estimates, record)
+            _count_estimates(corpus, start, record)
             return measured
 
-        if not self.plain:
-            word_lists.prepare()
-        statistics = CorpusStatistics()
+        def first_pass(record: Record) -> tuple[_DocumentKey | None, SegmentStatistics, int]:
+            document = _document_of(record) if self.by_document else None
+            return document, statistics_of(record), _survey(corpus, record)
 
-        def add(found: tuple[SegmentStatistics, int]) -> None:
-            statistics.add(found[0])
-            self._rounds.add(found[1])
+        def add(found: tuple[_DocumentKey | None, SegmentStatistics, int]) -> None:
+            document, measured, digest = found
+            if document is not None:
+                order.check(document)  # so that nothing is written before the error
+            statistics.add(measured)
+            self._rounds.add(digest)
 
         def of_joined(position: int, record: Record) -> tuple[SegmentStatistics, int] | None:
             segment = self._rounds.at(position, record)
             return None if segment is None else (statistics_of(segment), position)
 
-        gather = (
-            partial(gather_in_order, corpus)
-            if self.by_document
-            else partial(corpus.gather, spool=True)
-        )
-        gather(lambda record: (statistics_of(record), self._id_of(corpus, record)), add)
+        if not self.plain:
+            word_lists.prepare()
+        statistics, order = CorpusStatistics(), _DocumentOrder()
+        corpus.gather(first_pass, add, spool=True)
         if self._rounds.join(corpus):
             statistics = CorpusStatistics()
             for found in filter(None, corpus.revisit(of_joined)):
                 statistics.add(*found)
-        for path in absent_estimates(corpus, start.estimates):
+        for path in _absent_estimates(corpus, start):
             raise InputError(f"{path}: missing from every candidate, so it is no quality estimate")
         model = learn(start, statistics, not self.plain)
-        for summary in summaries(statistics.estimates, statistics.segments):
+        for summary in statistics.summaries():
             corpus.report(summary)
         model.weights = fitted_weights().with_neural(model.weights, model.habits)
         if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):

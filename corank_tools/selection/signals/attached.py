@@ -1,4 +1,4 @@
-"""Scores that another program wrote: one a line, or as COMET or MetricX has them."""
+"""Read another program's scores: one a line, or in COMET's or MetricX's format."""
 
 import json
 import math
@@ -80,19 +80,19 @@ def _from_comet_json(name: str, lines: Lines) -> Iterator[float]:
 
 
 def _decoded(name: str, first_line: int, text: str) -> Any:
-    """By Python's own rules, since these programs write NaN."""
+    """With the standard library's parser, since these programs write NaN."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         refuse(name, first_line + getattr(error, "lineno", 1) - 1, "invalid JSON", "")
 
 
-def _score_in(row: Any, place: str) -> float:
+def _score_in(row: Any, where: str) -> float:
     keys = [key for key in _FIELDS if key in row] if type(row) is dict else []
     if len(keys) != 1:
-        raise InputError(f"{place}: expected just one of the fields {', '.join(_FIELDS)}")
+        raise InputError(f"{where}: expected just one of the fields {', '.join(_FIELDS)}")
     value = row[keys[0]]
     try:
         return math.nan if value is None or value != value else as_number(value, keys[0])
     except RecordError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{where}: {error}") from None

@@ -12,7 +12,7 @@ import numpy as np
 
 from corank_tools.core.arrays import Floats
 from corank_tools.core.signals import JUDGE
-from corank_tools.selection.signals import kinds
+from corank_tools.selection.signals import kinds, measures
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.selection.signals.kinds import (
     AGREEMENT,
@@ -23,7 +23,6 @@ from corank_tools.selection.signals.kinds import (
     WORDING,
     Kind,
 )
-from corank_tools.selection.signals.measures import agreement, form, spelling, supplied
 
 SignalName = str
 Measure = Callable[[SignalContext], Floats]
@@ -37,7 +36,7 @@ class Signal(NamedTuple):
     kind: Kind
     # Whether more is better or worse. With 0, `make weights` leaves it to calibration.
     direction: Direction = 0
-    # Such a signal counts for as much as the candidates disagree: where all agree, that decides.
+    # Whether it is scaled by the segment's disagreement, so that it cannot overrule a consensus.
     breaks_ties: bool = False
     has_reputation: bool = False  # whether a translator with a high mean on it is a better one
     task: str | None = None  # the flag of mt-signals that writes it
@@ -51,38 +50,38 @@ def _neural(
     name: str, task: str, direction: Direction = 0, has_reputation: bool = False
 ) -> dict[SignalName, Signal]:
     kind = kinds.FLUENCY if task == "fluency" else kinds.MEANING
-    measure = partial(supplied.standardised, name=name)
+    measure = partial(measures.standardised, name=name)
     return {name: Signal(measure, kind, direction, has_reputation=has_reputation, task=task)}
 
 
 SIGNALS: dict[SignalName, Signal] = {
-    "agreement": Signal(agreement.agreement, AGREEMENT, 1),
-    "translator": Signal(agreement.translator, TRANSLATOR, 1),
-    "translator_among_few": Signal(agreement.translator_among_few, kinds.AMONG_FEW),
-    "editor": Signal(agreement.editor, EDITING, 1),
-    "revision": Signal(agreement.revision, EDITING, 1),
-    "prior": Signal(supplied.prior, kinds.ESTIMATE),
-    JUDGE: Signal(supplied.judge, kinds.JUDGE),
-    "bigrams": Signal(agreement.bigrams, AGREEMENT, 1),
-    "trigrams": Signal(agreement.trigrams, AGREEMENT, 1),
-    "length": Signal(form.length, LENGTH),
-    "coverage": Signal(agreement.coverage, AGREEMENT, 1, has_reputation=True),
-    "shorter": Signal(form.shorter, LENGTH, -1, breaks_ties=True),
-    "longer": Signal(form.longer, LENGTH, -1),
-    "word_length": Signal(form.word_length, WORDING, has_reputation=True),
-    "lower_case_start": Signal(form.lower_case_start, FORM, -1, breaks_ties=True),
-    "capitals": Signal(form.capitals, FORM, -1, breaks_ties=True),
-    "uncapitalised": Signal(form.uncapitalised, FORM, -1, breaks_ties=True),
-    "final_stop": Signal(form.final_stop, FORM, 1, breaks_ties=True),
-    "wrong_ending": Signal(form.wrong_ending, FORM, -1, breaks_ties=True),
-    "spacing": Signal(form.spacing, FORM, -1, breaks_ties=True),
-    "commas": Signal(form.commas, FORM, 1, breaks_ties=True),
-    "missing_numbers": Signal(form.missing_numbers, FORM, -1),
-    "repetition": Signal(form.repetition, WORDING, -1, breaks_ties=True),
-    "untranslated": Signal(form.untranslated, WORDING, -1),
-    "misspelt": Signal(spelling.misspelt, WORDING, -1, breaks_ties=True),
-    "odd_words": Signal(spelling.odd_words, WORDING, -1, breaks_ties=True),
-    "collocation": Signal(spelling.collocation, WORDING, 1, breaks_ties=True),
+    "agreement": Signal(measures.agreement, AGREEMENT, 1),
+    "translator": Signal(measures.translator, TRANSLATOR, 1),
+    "translator_among_few": Signal(measures.translator_among_few, kinds.AMONG_FEW),
+    "editor": Signal(measures.editor, EDITING, 1),
+    "revision": Signal(measures.revision, EDITING, 1),
+    "prior": Signal(measures.prior, kinds.ESTIMATE),
+    JUDGE: Signal(measures.judge, kinds.JUDGE),
+    "bigrams": Signal(measures.bigrams, AGREEMENT, 1),
+    "trigrams": Signal(measures.trigrams, AGREEMENT, 1),
+    "length": Signal(measures.length, LENGTH),
+    "coverage": Signal(measures.coverage, AGREEMENT, 1, has_reputation=True),
+    "shorter": Signal(measures.shorter, LENGTH, -1, breaks_ties=True),
+    "longer": Signal(measures.longer, LENGTH, -1),
+    "word_length": Signal(measures.word_length, WORDING, has_reputation=True),
+    "lower_case_start": Signal(measures.lower_case_start, FORM, -1, breaks_ties=True),
+    "capitals": Signal(measures.capitals, FORM, -1, breaks_ties=True),
+    "uncapitalised": Signal(measures.uncapitalised, FORM, -1, breaks_ties=True),
+    "final_stop": Signal(measures.final_stop, FORM, 1, breaks_ties=True),
+    "wrong_ending": Signal(measures.wrong_ending, FORM, -1, breaks_ties=True),
+    "spacing": Signal(measures.spacing, FORM, -1, breaks_ties=True),
+    "commas": Signal(measures.commas, FORM, 1, breaks_ties=True),
+    "missing_numbers": Signal(measures.missing_numbers, FORM, -1),
+    "repetition": Signal(measures.repetition, WORDING, -1, breaks_ties=True),
+    "untranslated": Signal(measures.untranslated, WORDING, -1),
+    "misspelt": Signal(measures.misspelt, WORDING, -1, breaks_ties=True),
+    "odd_words": Signal(measures.odd_words, WORDING, -1, breaks_ties=True),
+    "collocation": Signal(measures.collocation, WORDING, 1, breaks_ties=True),
     **_neural("fluency", "fluency", 1),
     **_neural("fluency_total", "fluency", 1),
     **_neural("fluency_min", "fluency", 1),
@@ -126,7 +125,7 @@ def is_estimate(name: SignalName) -> bool:
 
 
 def kind_of(name: str) -> Kind:
-    """Of any part of a score."""
+    """Of a signal, or of any other part of a score."""
     if name.startswith(REPUTATION):
         return TRANSLATOR
     if name.startswith(ESTIMATE):
@@ -166,9 +165,9 @@ class SignalTable(NamedTuple):
 
 def signal(context: SignalContext, name: SignalName) -> Floats:
     if name.startswith(REPUTATION):
-        return supplied.reputation(context, name.removeprefix(REPUTATION))
+        return measures.reputation(context, name.removeprefix(REPUTATION))
     if name.startswith(ESTIMATE):
-        return supplied.standardised(context, name)
+        return measures.standardised(context, name)
     return SIGNALS[name](context)
 
 

@@ -1,7 +1,8 @@
-"""The kinds that signals fall into, and the words that compare one candidate with another.
+"""The kinds of signal, and the phrases in which the review page compares two candidates.
 
-A kind's words speak of the score, and so hold whatever its signals' weights are. Only `AMOUNTS`
-makes claims about the text.
+A kind's phrases describe the score, so they are true under any weights. Only `AMOUNTS` describes
+the text.
+
 """
 
 from typing import NamedTuple
@@ -76,8 +77,8 @@ _PHRASES = Amount(
     "more of its phrasing is confirmed by others", "less of its phrasing is confirmed by others"
 )
 
-# The signals that are never negative. The larger part of a score then means more of the thing,
-# even where calibration has turned its weight round.
+# The signals that are never negative. A part of a score that is further from 0 then means more of
+# the signal, even where calibration has changed the sign of its weight.
 AMOUNTS = {
     "agreement": Amount("it agrees more with the others", "it agrees less with the others"),
     "coverage": Amount("it has more of what the others say", "it has less of what the others say"),

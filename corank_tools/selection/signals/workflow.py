@@ -27,39 +27,39 @@ from corank_tools.text.markup import comparer
 
 FLUENCY_MODEL = "distilbert/distilgpt2"
 ADEQUACY_MODEL = "sentence-transformers/LaBSE"
-_DIGITS = 4  # int8 weights vouch for fewer
+_DIGITS = 4  # int8 weights are accurate to fewer
 
 
 @dataclass
-class _Counts(Tally):
+class _WarningCounts(Tally):
     no_source: int = 0
     not_english: int = 0
-    runaways: int = 0
+    too_long: int = 0
 
 
-class _Texts(NamedTuple):
+class _ModelInput(NamedTuple):
     """What the models read of one record."""
 
     source: str
-    owners: list[Record]  # the candidates, or the pair
+    items: list[Record]  # the candidates, or the pair
     texts: list[str]
     voices: list[int]
-    runaways: int  # texts that were left out, being past the limit
+    too_long: int  # the number of texts that were left out
 
 
-def _texts_of(record: Record) -> _Texts:
+def _input_of(record: Record) -> _ModelInput:
     if is_segment(record):
         pool = pool_of(record)
-        owners = [record["candidates"][index] for index in pool.indices]
+        items = [record["candidates"][index] for index in pool.indices]
         texts, voices = pool.texts, voices_of(pool)
     else:
         check_shared_fields(record)
-        owners, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
+        items, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
     kept = [i for i, text in enumerate(texts) if is_usable(text) and within_limit(text) is text]
     source = comparer(record)(record.get("source") or "")
-    return _Texts(
+    return _ModelInput(
         source if within_limit(source) is source else "",
-        [owners[i] for i in kept],
+        [items[i] for i in kept],
         [texts[i] for i in kept],
         [voices[i] for i in kept],
         sum(within_limit(text) is not text for text in (source, *texts)),
@@ -67,7 +67,7 @@ def _texts_of(record: Record) -> _Texts:
 
 
 def _write(item: Record, names: Iterable[str], values: Mapping[str, float]) -> None:
-    """In place of any of these names from an earlier run. Other signals stay."""
+    """Replace these signals, and keep the item's others."""
     signals = item.get("signals") or {}
     for name in names:
         if name not in values:
@@ -87,14 +87,14 @@ class Signals:
     attach: Mapping[str, str] = field(default_factory=dict)  # files, by the signal's name
 
     def __post_init__(self) -> None:
-        self._own_names = [
+        self._model_signals = [
             *(written_by("fluency") if self.fluency_model else ()),
             *(written_by("adequacy") if self.adequacy_model else ()),
         ]
-        if not self._own_names and not self.attach:
+        if not self._model_signals and not self.attach:
             raise UsageError("give --fluency, --adequacy or --attach NAME=FILE")
         for name in self.attach:
-            if "." in name or name in self._own_names:
+            if "." in name or name in self._model_signals:
                 raise UsageError(f"--attach: {name!r} has a dot, or names a model's own signal")
 
     def run(self, stream: Stream) -> None:
@@ -106,7 +106,7 @@ class Signals:
         fluency = opened("fluency", self.fluency_model)
         adequacy = opened("adequacy", self.adequacy_model)
         threads = stream.jobs
-        if self._own_names:
+        if self._model_signals:
             stream.jobs = 1  # a process that holds a model must not fork
         starts = array("q", [0])  # of each record's lines in the attached files
         stream.gather(
@@ -119,30 +119,30 @@ class Signals:
 
         def add(position: int, record: Record) -> Record:
             check_shared_fields(record)
-            if self._own_names:
-                self._add_own(record, fluency, adequacy)
+            if self._model_signals:
+                self._run_models(record, fluency, adequacy)
             for line, item in enumerate(translations_of(record).holders, starts[position]):
                 known = {name: x[line] for name, x in attached.items() if not math.isnan(x[line])}
                 _write(item, attached, known)
             return record
 
-        if self._own_names:
+        if self._model_signals:
             stream.replay_slowly(add, threads)
         else:
             stream.replay(add)
 
     def _survey(self, stream: Stream, record: Record) -> int:
-        """Refuse now what would fail hours later. Returns the number of texts."""
-        read, translations = _texts_of(record), translations_of(record)
+        """Validate a record now, not hours into the run. Returns its number of texts."""
+        read, translations = _input_of(record), translations_of(record)
         translations.check_signals()
         if self.adequacy_model:
             characters = len(read.source) + sum(map(len, set(read.texts)))
             check_work("embeddings", characters, MAX_EMBEDDED_CHARACTERS)
-            stream.tally(_Counts).no_source += not is_usable(read.source)
+            stream.tally(_WarningCounts).no_source += not is_usable(read.source)
         if self.fluency_model == FLUENCY_MODEL:
             language = base_of(record.get("target_lang")) or identify(" ".join(read.texts))
-            stream.tally(_Counts).not_english += language not in (None, "en")
-        stream.tally(_Counts).runaways += read.runaways if self._own_names else 0
+            stream.tally(_WarningCounts).not_english += language not in (None, "en")
+        stream.tally(_WarningCounts).too_long += read.too_long if self._model_signals else 0
         return len(translations.holders)
 
     def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:
@@ -155,7 +155,7 @@ class Signals:
                 )
 
     def _warn(self, stream: Stream) -> None:
-        counts = stream.tally(_Counts)
+        counts = stream.tally(_WarningCounts)
         stream.warn_if_common(
             counts.not_english,
             f"{FLUENCY_MODEL} knows only English, and these texts are in another language; "
@@ -164,20 +164,20 @@ class Signals:
         stream.warn_if_common(
             counts.no_source, "without a source there is no adequacy, only agreement"
         )
-        stream.warn_if_any(counts.runaways, f"texts over {MAX_TOKENS:,} tokens are not read")
+        stream.warn_if_any(counts.too_long, f"texts over {MAX_TOKENS:,} tokens are not read")
 
-    def _add_own(self, record: Record, fluency: Runtime | None, adequacy: Runtime | None) -> None:
-        read = _texts_of(record)
+    def _run_models(
+        self, record: Record, fluency: Runtime | None, adequacy: Runtime | None
+    ) -> None:
+        read = _input_of(record)
         found = []
         if fluency is not None:
             found.append(fluency_signals(fluency, read.texts))
         if adequacy is not None:
             found.append(adequacy_signals(adequacy, read.source, read.texts, read.voices))
         values = {
-            id(owner): {
-                k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()
-            }
-            for owner, *parts in zip(read.owners, *found)
+            id(item): {k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()}
+            for item, *parts in zip(read.items, *found)
         }
         for item in translations_of(record).holders:
-            _write(item, self._own_names, values.get(id(item), {}))
+            _write(item, self._model_signals, values.get(id(item), {}))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from corank_tools.selection.consensus.ranker import ridge_weights
+from corank_tools.selection.consensus.calibration import ridge_weights
 from corank_tools.selection.pool import pool_of
 from corank_tools.selection.workers.reliability import QualityLearner, evidence_in
 from corank_tools.selection.workers.shrinkage import shrunk_means

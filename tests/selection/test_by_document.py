@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import corank_tools
-from corank_tools.selection.documents import runs
-from corank_tools.selection.documents.authorship import CHANGE_COST, Options, steady_authors
+from corank_tools.selection.consensus import workflow
+from corank_tools.selection.consensus.documents import CHANGE_COST, Alternatives, consistent_choices
 from support import CASE_FILES, choices, failure, output, read, records, segment, warned, winners
 
 STORY = read(CASE_FILES / "one-document.jsonl")
@@ -48,8 +48,8 @@ def letter(middle, **fields):
     """A is best, but for the middle segment, where A wrote `middle`."""
     usual = "Das ist der gute Satz."
     edge = [(usual, "A"), ("Das ist der schöne Satz.", "B"), usual]
-    rivals = [("Hier steht nun auch schon der zweite Satz.", who) for who in "BC"]
-    pools = [edge, edge, [(middle, "A"), *rivals], edge, edge]
+    others = [("Hier steht nun auch schon der zweite Satz.", who) for who in "BC"]
+    pools = [edge, edge, [(middle, "A"), *others], edge, edge]
     fields |= {"source": "Here is the sentence.", "target_lang": "de", "doc": "d"}
     return [segment(*pool, **fields) for pool in pools]
 
@@ -85,8 +85,10 @@ def test_the_run_is_the_best_of_all_runs_at_any_scale():
 
         best = max(map(list, itertools.product(range(3), repeat=5)), key=total)
         for scale in (1, 50):
-            options = [Options("", [*"abc"], [*"ABC"], scale * row, np.ones(3)) for row in scores]
-            assert steady_authors(options, scale, None, None) == best
+            options = [
+                Alternatives("", [*"abc"], [*"ABC"], scale * row, np.ones(3)) for row in scores
+            ]
+            assert consistent_choices(options, scale, None, None) == best
 
 
 def many_documents():
@@ -104,7 +106,7 @@ def test_any_jobs_and_shards_give_the_same_bytes(tmp_path):
 
 
 def test_a_long_document_is_chosen_in_parts(monkeypatch):
-    monkeypatch.setattr(runs, "MAX_RUN", 3)
+    monkeypatch.setattr(workflow, "MAX_GROUP", 3)
     done = corank_tools.select_all(STORY, by_document=True)
     assert [record["source"] for record in done] == [record["source"] for record in STORY]
     assert "Wächter" in winners(done)[1]

@@ -1,1 +1,0 @@
-"""Choose a document's segments together, so that it keeps to one author."""

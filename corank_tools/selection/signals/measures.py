@@ -1,0 +1,278 @@
+"""The function behind each signal that `catalogue` declares.
+
+Each returns a number for each candidate. It is the same for all where the signal does not apply, as
+in a script without case or a language without a word list.
+"""
+
+import re
+from collections.abc import Callable
+from math import log
+from statistics import median
+
+import numpy as np
+
+from corank_tools.core.arrays import Floats, ratio
+from corank_tools.selection.signals._vocabulary import rare_and_own, uncapitalised_uses
+from corank_tools.selection.signals.context import SignalContext
+from corank_tools.text.metrics._overlap import shared_ngrams
+from corank_tools.text.metrics._shapes import has_faulty_spacing
+from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.similarity import word_f_scores
+from corank_tools.text.word_lists import english_pairs
+
+_CHARACTER_ORDER = 4
+_FEW = {2: 1.0, 3: 0.3}  # by the number of voices
+
+_SMOOTHING = 5  # characters, so that a letter more or less in a short text is no great difference
+_MOST_COUNTED = 3
+_OPENERS, _CLOSERS = " \"'“‘«„([¿¡", " \n\"'”’“»)]」』"
+_STOPS = {
+    **dict.fromkeys(".。।۔։።။|", "."),
+    **dict.fromkeys("?？؟", "?"),
+    **dict.fromkeys("!！", "!"),
+    **dict.fromkeys(":：", ":"),
+}
+_COMMA = re.compile(r"[,，、،](?<!\d.(?=\d))")  # in any script, but not within a number
+_DIGITS = re.compile(r"\d{1,18}")
+
+_RARE_ZIPF = 2.5
+_LEAST_ZIPF = 0.5  # below any word that is listed
+
+_LEAST_PRIOR_SPREAD = 0.02  # so that a prior still decides where the candidates agree equally
+_USUAL_JUDGE_SPREAD, _LEAST_JUDGE_SPREAD = 10, 5  # points; a point or two is always a near-tie
+
+
+def agreement(context: SignalContext) -> Floats:
+    """The weighted mean similarity to the other candidates."""
+    return context.agreement
+
+
+def coverage(context: SignalContext) -> Floats:
+    """The recall of the other candidates' character n-grams, ignoring case."""
+    numbers: dict[str, int] = {}
+    indices = [numbers.setdefault(text.lower(), len(numbers)) for text in context.pool.texts]
+    shared = shared_ngrams(comparable(list(numbers), characters=True), _CHARACTER_ORDER)
+    totals = shared.diagonal(axis1=1, axis2=2)  # [order, j]
+    # [i, j]: the share of j's n-grams that i has, as a mean over the orders that j has any of.
+    recall = (shared * ratio(1, totals * np.count_nonzero(totals, axis=0))[:, None]).sum(axis=0)
+    return context.votes.mean(recall[indices][:, indices])
+
+
+def confidence(context: SignalContext, caseless: bool = False) -> Floats:
+    """Agreement, discounted where there are few voters. It is reported, and never scored."""
+    similarity = context.similarity
+    if caseless:
+        similarity = np.maximum(similarity, word_f_scores(context.words.texts))
+    return context.votes.confidence(similarity)
+
+
+def translator(context: SignalContext) -> Floats:
+    return context.qualities[0]
+
+
+def translator_among_few(context: SignalContext) -> Floats:
+    """The translator's quality again, where there are too few voices for agreement to decide."""
+    voices = len(set(context.voices.tolist()))
+    return context.qualities[0] * _FEW.get(voices, 0.0)
+
+
+def editor(context: SignalContext) -> Floats:
+    return context.qualities[1]
+
+
+def revision(context: SignalContext) -> Floats:
+    """Offsets the bias of a family (a translation and its edits) toward its lightest edit.
+
+    An edit gains by changing its original, though not by replacing it, in proportion to the share
+    of its votes that come from its family.
+    """
+    if context.workers is None or not any(context.pool.is_edit):
+        return np.zeros(len(context))
+    originals = [i if of is None else of for i, of in enumerate(context.pool.originals)]
+    kept: Floats = context.similarity[range(len(context)), originals]
+    return kept * (1 - kept) * context.votes.family_shares()
+
+
+def bigrams(context: SignalContext) -> Floats:
+    """The share of a candidate's bigrams that another voice has too."""
+    shares: Floats = context.corroborated[1]
+    return shares
+
+
+def trigrams(context: SignalContext) -> Floats:
+    shares: Floats = context.corroborated[2]
+    return shares
+
+
+def _each(context: SignalContext, measure: Callable[[str], float]) -> Floats:
+    return np.fromiter(map(measure, context.pool.texts), float, len(context))
+
+
+def length(context: SignalContext) -> Floats:
+    """The log of the number of tokens, against the segment's mean."""
+    logs: Floats = np.log1p(context.tokens.lengths())
+    return logs - float(logs.mean())
+
+
+def _beyond_median(context: SignalContext, direction: int) -> Floats:
+    texts = context.pool.texts
+    usual = median(map(len, set(texts)))
+    logs: Floats = np.log((_each(context, len) + _SMOOTHING) / (usual + _SMOOTHING))
+    return np.minimum(np.maximum(direction * logs, 0), 1)
+
+
+def shorter(context: SignalContext) -> Floats:
+    """How far it is below the median length of the distinct texts, as a log of at most 1."""
+    return _beyond_median(context, -1)
+
+
+def longer(context: SignalContext) -> Floats:
+    return _beyond_median(context, 1)
+
+
+def word_length(context: SignalContext) -> Floats:
+    """The log of the mean word length, which over a corpus shows a translator's vocabulary."""
+    logs: Floats = np.log(np.maximum(context.words.mean_length(), 1))
+    return logs
+
+
+def _lower_starts(texts: list[str]) -> list[bool]:
+    return [text.lstrip(_OPENERS)[:1].islower() for text in texts]
+
+
+def lower_case_start(context: SignalContext) -> Floats:
+    if _lower_starts([context.source])[0]:
+        return np.zeros(len(context))
+    return np.array(_lower_starts(context.pool.texts), float)
+
+
+def capitals(context: SignalContext) -> Floats:
+    """Whether it is all in capitals while its source is not. An acronym in Chinese is not."""
+    source, texts = context.source, context.pool.texts
+    if not any(map(str.isupper, texts)) or (source.isascii() and source.isupper()):
+        return np.zeros(len(context))
+    return _each(context, lambda t: t.isupper() and sum(map(str.isupper, t)) > max(3, len(t) / 2))
+
+
+def uncapitalised(context: SignalContext) -> Floats:
+    """Words in lower case that others capitalise in mid-sentence, as they would a name."""
+    return np.minimum(uncapitalised_uses(context.tokens), _MOST_COUNTED)
+
+
+def _stops(texts: list[str]) -> list[str | None]:
+    return [_STOPS.get(text.rstrip(_CLOSERS)[-1:]) for text in texts]
+
+
+def final_stop(context: SignalContext) -> Floats:
+    """Whether it ends as a sentence does."""
+    return np.array([stop is not None for stop in _stops(context.pool.texts)], float)
+
+
+def wrong_ending(context: SignalContext) -> Floats:
+    """Whether its last mark is unlike the source's."""
+    if not context.source:
+        return np.zeros(len(context))
+    wanted, *stops = _stops([context.source, *context.pool.texts])
+    return np.array([stop != wanted for stop in stops], float)
+
+
+def spacing(context: SignalContext) -> Floats:
+    return _each(context, has_faulty_spacing)
+
+
+def commas(context: SignalContext) -> Floats:
+    """The log of the number of commas. Careful writers use more."""
+    return np.array([log(1 + len(_COMMA.findall(text))) for text in context.pool.texts])
+
+
+def missing_numbers(context: SignalContext) -> Floats:
+    """The share of the source's numbers that it lacks, whatever the script of their digits."""
+    wanted = set(map(int, _DIGITS.findall(context.source)))
+    if not wanted:
+        return np.zeros(len(context))
+    missing = _each(context, lambda text: len(wanted.difference(map(int, _DIGITS.findall(text)))))
+    return missing / len(wanted)
+
+
+def repetition(context: SignalContext) -> Floats:
+    """The number of repeated bigrams per word."""
+    return context.words.repetition()
+
+
+def untranslated(context: SignalContext) -> Floats:
+    """The share of its words that are the source's."""
+    return context.words.share(context.in_source)
+
+
+def misspelt(context: SignalContext) -> Floats:
+    """The share of its words that neither the list nor the source has."""
+    if context.zipfs is None:
+        return np.zeros(len(context))
+    return context.words.share(rare_and_own(context.zipfs, context.in_source, _LEAST_ZIPF))
+
+
+def odd_words(context: SignalContext) -> Floats:
+    """The log of the number of rare words that no other voice uses."""
+    if context.zipfs is None:
+        return np.zeros(len(context))
+    rare = rare_and_own(context.zipfs, context.in_source, _RARE_ZIPF)
+    return np.log1p(context.words.lone_uses(rare, context.voices))
+
+
+def collocation(context: SignalContext) -> Floats:
+    """For English: how much more often than by chance its neighbouring words go together.
+
+    That is their mean pointwise mutual information, a small part of what a language model knows.
+    """
+    if context.zipfs is None or context.language != "en":
+        return np.zeros(len(context))
+    return context.words.mutual_information(context.zipfs, english_pairs())
+
+
+def centred(context: SignalContext, name: str) -> Floats:
+    """The supplied numbers, less their mean in the segment. A null is average."""
+    values = context.supplied.get(name, ())
+    known = [value for value in values if value is not None]
+    if len(set(known)) < 2:
+        return np.zeros(len(context))
+    mean = sum(known) / len(known)
+    leads = np.array([0.0 if value is None else value - mean for value in values])
+    # A total grows with the length of the segment, and must not count for more in a long one.
+    return (
+        leads / float(np.mean(context.tokens.lengths()) + 1) if name == "fluency_total" else leads
+    )
+
+
+def prior(context: SignalContext) -> Floats:
+    """The priors, rescaled to the spread of this segment's agreement."""
+    if "prior" not in context.supplied:
+        return np.zeros(len(context))
+    priors = centred(context, "prior")
+    if not priors.any():
+        return priors
+    return ratio(priors, priors.std()) * max(float(context.agreement.std()), _LEAST_PRIOR_SPREAD)
+
+
+def standardised(context: SignalContext, name: str) -> Floats:
+    """Supplied numbers in units of their spread over the corpus, so that a near-tie stays one."""
+    values = centred(context, name)
+    statistics = context.statistics.get(name)
+    if statistics is None:
+        return ratio(values, values.std())
+    return statistics.trust * ratio(values, statistics.spread)
+
+
+def judge(context: SignalContext) -> Floats:
+    """As `standardised`, but the scale is known: it runs from 0 to 100."""
+    statistics = context.statistics.get("judge")
+    spread = _USUAL_JUDGE_SPREAD if statistics is None else statistics.spread
+    return centred(context, "judge") / max(spread, _LEAST_JUDGE_SPREAD)
+
+
+def reputation(context: SignalContext, name: str) -> Floats:
+    """Each candidate's translator's mean on another signal. An unknown translator is average."""
+    statistics = context.statistics.get(name)
+    if statistics is None:
+        return np.zeros(len(context))
+    mean, trust = statistics.translators.get, statistics.trust
+    return np.array([trust * mean(name or "", 0.0) for name in context.pool.translators])

@@ -1,1 +1,0 @@
-"""The function behind each signal. `signals.catalogue` names and describes them."""
