@@ -20,9 +20,8 @@ from corank_tools.checks.faults import (
 from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Checked, Summary
-from corank_tools.checks.terms.fields import Lapses, mark_lapses
+from corank_tools.checks.terms.fields import Lapses, TermCounts, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
-from corank_tools.checks.terms.summary import TermCounts
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import InputError, at_most_one

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from corank_tools.checks.summary import lines_of
-from corank_tools.checks.terms.summary import terms_lines
+from corank_tools.checks.terms.fields import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
 from corank_tools.commands.common import command, new_app

@@ -21,16 +21,16 @@ from corank_tools.text.metrics.ter import Ter, ter_counts
 from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenized
 
 _FROM_SCRATCH = "rows with no MT have a TER of 1, which does not belong in a mean HTER"
-_LOPSIDED = "only one side looks tokenized, which inflates TER; try --normalized"
+_HALF_TOKENIZED = "only one side looks tokenized, which inflates TER; try --normalized"
 _UNSEGMENTED = "some text has no spaces between its words; segment it, or try "
 
 
 @dataclass
-class _Counts(Tally):
+class _TerCounts(Tally):
     from_scratch: int = 0
     rejected: int = 0
-    forms: int = 0
-    lopsided: int = 0
+    mixed_forms: int = 0
+    half_tokenized: int = 0
     unsegmented: int = 0
 
 
@@ -50,25 +50,28 @@ class EditRates:
     def run(self) -> None:
         """Write each record with its edit rates."""
         self.corpus.transform(self._score)
-        advice = "--asian-support or " * (not self.ter.options.asian_support) + "--split-unspaced"
-        counts = self.corpus.tally(_Counts)
-        self.corpus.warn_if_common(counts.lopsided, _LOPSIDED)
+        advice = "--split-unspaced"
+        if not self.ter.options.asian_support:
+            advice = f"--asian-support or {advice}"
+        counts = self.corpus.tally(_TerCounts)
+        self.corpus.warn_if_common(counts.half_tokenized, _HALF_TOKENIZED)
         self.corpus.warn_if_common(counts.unsegmented, _UNSEGMENTED + advice)
-        self.corpus.warn_if_common(counts.forms, MIXED_FORMS)
+        self.corpus.warn_if_common(counts.mixed_forms, MIXED_FORMS)
         self.corpus.warn_if_any(counts.from_scratch, _FROM_SCRATCH)
         self.corpus.warn_if_any(counts.rejected, "rejected rows, which have no post-edit to score")
 
     def _score(self, record: Record) -> Record:
+        counts = self.corpus.tally(_TerCounts)
         if "candidates" in record and self.hyp is None and self.ref is None:
-            return self._score_segment(record)
+            return self._score_segment(record, counts)
         check_shared_fields(record)
         ter, ref_field = self.ter, self.ref or "post_edit"
         if ref_field == "post_edit" and ref_field not in record and is_rejected(record):
-            self.corpus.tally(_Counts).rejected += 1
+            counts.rejected += 1
             return record
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
         if ref_field == "post_edit" and self.hyp in (None, "mt") and is_from_scratch(record):
-            self.corpus.tally(_Counts).from_scratch += 1
+            counts.from_scratch += 1
         bare, mean_length = tag_remover(record, self.strip_tags), None
         hypothesis = bare(hypothesis)
         if type(reference) is str:
@@ -76,8 +79,7 @@ class EditRates:
         else:
             references = list(map(bare, usable_texts(reference, ref_field)))
             reference, mean_length = ter.closest(hypothesis, references)
-        if has_odd_forms(hypothesis) != has_odd_forms(reference):
-            self.corpus.tally(_Counts).forms += 1
+        counts.mixed_forms += has_odd_forms(hypothesis) != has_odd_forms(reference)
         hyp_words = ter.tokenize_hypothesis(hypothesis)
         ref_words = ter.tokenize_reference(reference)
         record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
@@ -85,13 +87,11 @@ class EditRates:
             record["ter"]["alignment"] = ter.compare(hypothesis, reference).edit_script()
         if self.tags:
             record["tags"] = ter.wmt_tags(hypothesis, reference)
-        if only_one_is_tokenized(hyp_words, ref_words):
-            self.corpus.tally(_Counts).lopsided += 1
-        if looks_unsegmented(hyp_words):
-            self.corpus.tally(_Counts).unsegmented += 1
+        counts.half_tokenized += only_one_is_tokenized(hyp_words, ref_words)
+        counts.unsegmented += looks_unsegmented(hyp_words)
         return record
 
-    def _score_segment(self, record: Record) -> Record:
+    def _score_segment(self, record: Record, counts: _TerCounts) -> Record:
         from corank_tools.selection.gold import add_ter_measures
 
         if self.alignment or self.tags:
@@ -99,7 +99,6 @@ class EditRates:
         add_ter_measures(record, self.ter, self.cap, self.strip_tags)
         texts = (self.ter.tokenize_hypothesis(c["text"] or "") for c in record["candidates"])
         written = [c["text"] or "" for c in record["candidates"]] + references_of(record)
-        self.corpus.tally(_Counts).forms += len(set(map(has_odd_forms, written))) > 1
-        if any(map(looks_unsegmented, texts)):
-            self.corpus.tally(_Counts).unsegmented += 1
+        counts.mixed_forms += len(set(map(has_odd_forms, written))) > 1
+        counts.unsegmented += any(map(looks_unsegmented, texts))
         return record

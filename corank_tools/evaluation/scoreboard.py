@@ -1,23 +1,21 @@
-"""Sum each system's counts into scores, and test their differences."""
+"""Sum each system's counts into scores, and test their differences by the paired bootstrap."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from statistics import fmean, median
 
 import numpy as np
 
-from corank_tools.core.arrays import Floats
+from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record
-from corank_tools.evaluation import judged
-from corank_tools.evaluation.bootstrap import half_widths, p_values, resampled_sums
-from corank_tools.evaluation.effort import Effort, speed_columns
-from corank_tools.evaluation.judged import Standing
-from corank_tools.evaluation.protocol import PROFESSIONALS, Observation, Protocol
+from corank_tools.evaluation.protocol import PROFESSIONALS, Effort, Judgement, Observation, Protocol
 from corank_tools.text.metrics.corpus import signature
+
+_HOUR = 3600  # seconds
 
 
 def _added(total: Floats, rows: Floats) -> Floats:
@@ -39,7 +37,7 @@ class _System:
     seen_ids: set[str] = field(default_factory=set)
     observations: list[Observation] = field(default_factory=list)
     settings: dict[tuple[str, ...], None] = field(default_factory=dict)
-    standings: list[Standing | None] = field(default_factory=list)
+    judgements: list[Judgement | None] = field(default_factory=list)
     numbers: dict[str, "array[float]"] = field(
         default_factory=lambda: defaultdict(lambda: array("d"))
     )
@@ -78,7 +76,7 @@ class Scoreboard:
             if seen.settings:
                 system.settings[seen.settings] = None
             if self._protocol.judged is not None:
-                system.standings.append(seen.standing)
+                system.judgements.append(seen.judgement)
             for path, number in seen.numbers:
                 system.numbers[path].append(number)
             if seen.effort is not None:
@@ -112,11 +110,11 @@ class Scoreboard:
             if baseline is not None and baseline_draws is not None:
                 draws = self._resample(system, resamples, seed)
                 gap = np.abs(scores - self._scores(baseline.total, baseline.total))
-                tested = p_values(np.abs(draws - baseline_draws), gap).tolist()
+                tested = _p_values(np.abs(draws - baseline_draws), gap).tolist()
                 row |= self._by_metric(
                     "p_value", [None if system is baseline else p for p in tested]
                 )
-                row |= self._by_metric("ci", half_widths(draws).tolist())
+                row |= self._by_metric("ci", _half_widths(draws).tolist())
             if self._protocol.judged is not None:
                 row |= _judged_columns(system, baseline, resamples, seed)
             if has_terms:
@@ -135,7 +133,15 @@ class Scoreboard:
         for path in self._protocol.medians:
             numbers = system.numbers[path]
             columns[f"median_{path}"] = median(numbers) if numbers else None
-        return columns | (speed_columns(system.efforts) if self._protocol.words_per_hour else {})
+        if self._protocol.words_per_hour:
+            efforts, overall, typical = system.efforts, None, None
+            if efforts:
+                words, seconds = map(sum, zip(*efforts))
+                overall = _HOUR * words / seconds
+                typical = _HOUR * median(each.words / each.seconds for each in efforts)
+            columns["timed"] = len(efforts)
+            columns |= {"words_per_hour": overall, "median_words_per_hour": typical}
+        return columns
 
     def _by_metric(self, key: str, values: Sequence[object]) -> Record:
         keys = [key, *(f"{metric.name}_{key}" for metric in self._protocol.metrics[1:])]
@@ -148,7 +154,9 @@ class Scoreboard:
             start += f"|leave-one-out:{len(_folds(system.total, system.total))}"
         metrics = self._protocol.metrics
         used = zip(*system.settings or [[metric.settings for metric in metrics]])
-        return [signature(m, start, _merged(settings)) for m, settings in zip(metrics, used)]
+        return [
+            signature(m, start, _merged_settings(settings)) for m, settings in zip(metrics, used)
+        ]
 
     def _scores(self, counts: Floats, whole: Floats) -> Floats:
         """Each metric's mean over the folds."""
@@ -161,7 +169,7 @@ class Scoreboard:
         stacked = np.zeros((system.segments, *system.total.shape))
         for rows, seen in zip(stacked, system.observations):
             rows[: len(seen.counts)] = seen.counts
-        sums = resampled_sums(stacked, resamples, seed)
+        sums = _resampled_sums(stacked, resamples, seed)
         return np.array([self._scores(counts, system.total) for counts in sums])
 
     def _check_pairing(self, name: str) -> None:
@@ -169,43 +177,45 @@ class Scoreboard:
             raise InputError(f"--baseline: no system {name!r}; found {', '.join(self._systems)}")
         expected = self._systems[name].observations
         for other, system in self._systems.items():
-            problem = f"cannot pair {other!r} with {name!r}"
+            cause = f"cannot pair {other!r} with {name!r}"
             if system.segments != len(expected):
-                raise InputError(f"{problem}: {system.segments} segments against {len(expected)}")
-            for place, (ours, theirs) in enumerate(zip(system.observations, expected), 1):
+                raise InputError(f"{cause}: {system.segments} segments against {len(expected)}")
+            for number, (ours, theirs) in enumerate(zip(system.observations, expected), 1):
                 if ours.id != theirs.id:
                     raise InputError(
-                        f"{problem}: segment {place} has id {ours.id!r}, not {theirs.id!r}"
+                        f"{cause}: segment {number} has id {ours.id!r}, not {theirs.id!r}"
                     )
 
 
 def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:
-    def gain_and_draws(standings: Sequence[Standing | None]) -> tuple[Floats, Floats]:
-        table = judged.stacked(list(standings))
-        sums = np.array(list(resampled_sums(table, resamples, seed)))
-        return judged.gains(table.sum(axis=0)), judged.gains(sums)
+    def gain_and_draws(judgements: Sequence[Judgement | None]) -> tuple[Floats, Floats]:
+        """A gain is 0 for a random choice and 100 for the best. Unjudged segments add nothing."""
+        table = np.array([each or (0, 0, 0) for each in judgements], float)
+        sums = np.array([table.sum(axis=0), *_resampled_sums(table, resamples, seed)])
+        gains = 100 * ratio(sums[:, 1], sums[:, 2])
+        return gains[0], gains[1:]
 
-    known = [standing for standing in system.standings if standing is not None]
-    has_choice = any(standing.possible for standing in known)
-    gain, draws = gain_and_draws(system.standings)
+    known = [judgement for judgement in system.judgements if judgement is not None]
+    has_choice = any(judgement.possible for judgement in known)
+    gain, draws = gain_and_draws(system.judgements)
     columns: Record = {
         "unjudged": system.segments - len(known),
-        "judged": fmean(standing.judgement for standing in known) if known else None,
+        "judged": fmean(judgement.score for judgement in known) if known else None,
         "gain": float(gain) if has_choice else None,
-        "gain_ci": float(half_widths(draws)) if has_choice else None,
+        "gain_ci": float(_half_widths(draws)) if has_choice else None,
     }
     if baseline is not None:
         # Only where both winners were judged can the two be compared.
-        both = [pair for pair in zip(system.standings, baseline.standings) if None not in pair]
+        both = [pair for pair in zip(system.judgements, baseline.judgements) if None not in pair]
         columns["gain_p_value"] = None
         if both and system is not baseline:
             (ours, our_draws), (theirs, their_draws) = map(gain_and_draws, zip(*both))
-            tested = p_values(np.abs(our_draws - their_draws), np.abs(ours - theirs))
+            tested = _p_values(np.abs(our_draws - their_draws), np.abs(ours - theirs))
             columns["gain_p_value"] = float(tested)
     return columns
 
 
-def _merged(settings: Sequence[str]) -> str:
+def _merged_settings(settings: Sequence[str]) -> str:
     """One signature for records in several languages, as in ``tok:13a+zh``."""
     parts = []
     for used in zip(*(one.split("|") for one in settings)):
@@ -215,8 +225,29 @@ def _merged(settings: Sequence[str]) -> str:
 
 
 def _folds(counts: Floats, whole: Floats) -> Floats:
-    """The counts of each fold. A reference slot that is blank in the whole corpus makes none."""
+    """The counts of each fold. A reference slot that is blank in the whole corpus is no fold."""
     if len(counts) == 1:
         return counts
     folds: Floats = (counts[0] + counts[1:])[whole[1:, -1] > 0]
     return folds
+
+
+def _resampled_sums(by_segment: Floats, resamples: int, seed: int) -> Iterator[Floats]:
+    generator, size = np.random.default_rng(seed), len(by_segment)
+    for _ in range(resamples):
+        times = np.bincount(generator.integers(size, size=size), minlength=size)
+        yield np.tensordot(times, by_segment, 1)
+
+
+def _p_values(gaps: Floats, observed: Floats) -> Floats:
+    """As in sacrebleu, except that a tie counts, so that identical systems get 1."""
+    as_large = (gaps - gaps.mean(axis=0) >= observed).sum(axis=0)
+    shares: Floats = (as_large + 1) / (len(gaps) + 1)
+    return shares
+
+
+def _half_widths(draws: Floats) -> Floats:
+    """Half the width of the central 95% of the resampled scores."""
+    ordered, tail = np.sort(draws, axis=0), len(draws) // 40
+    widths: Floats = (ordered[-1 - tail] - ordered[tail]) / 2
+    return widths

@@ -17,15 +17,15 @@ from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 _Group = tuple[str | float | None, ...]
 
-_COUNTS = ("from_scratch", "terms")
+_COUNT_COLUMNS = ("from_scratch", "terms")
 _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as one token"
 
 
 @dataclass
-class _Counts(Tally):
+class _ScoringCounts(Tally):
     from_scratch: int = 0
     unreferenced: int = 0
-    doubts: Counter[str] = dataclasses.field(default_factory=Counter)
+    warnings: Counter[str] = dataclasses.field(default_factory=Counter)
 
 
 def metrics_named(
@@ -35,7 +35,7 @@ def metrics_named(
     chrf_lowercase: bool,
     ter: TerOptions,
 ) -> list[Metric]:
-    """In a fixed order, whatever that of `names`."""
+    """Always in the order bleu, chrf, ter."""
     try:
         bleu = BleuByLanguage(lowercase) if tokenize is None else Bleu(tokenize, lowercase)
         known = [bleu, Chrf(chrf_lowercase), CorpusTer(ter)]
@@ -68,12 +68,14 @@ def evaluate(
             protocol.glossary.add_terms(record, corpus)
         observations = protocol.observe(record, outputs)
         if observations and observations[0].is_from_scratch:
-            corpus.tally(_Counts).from_scratch += 1
+            corpus.tally(_ScoringCounts).from_scratch += 1
         elif observations and not observations[0].references:
-            corpus.tally(_Counts).unreferenced += 1
+            corpus.tally(_ScoringCounts).unreferenced += 1
         else:
             texts = [text for _, text in outputs] + references_of(record)
-            corpus.tally(_Counts).doubts.update(_doubts(protocol, record.get("target_lang"), texts))
+            corpus.tally(_ScoringCounts).warnings.update(
+                _warnings(protocol, record.get("target_lang"), texts)
+            )
         return tuple(_value_of(record, path) for path in paths), observations
 
     corpus.gather(observe, lambda seen: boards[seen[0]].add(seen[1]))
@@ -86,7 +88,7 @@ def evaluate(
     )
     if rows:
         _check_fields_were_found(rows, protocol, dict(zip(paths, zip(*boards))))
-    counts = corpus.tally(_Counts)
+    counts = corpus.tally(_ScoringCounts)
     corpus.warn_if_any(
         counts.from_scratch,
         "rows that were translated from scratch, rejected or not read are not scored",
@@ -96,8 +98,8 @@ def evaluate(
     if 0 < (lacking := counts.unreferenced) < corpus.passed:
         measure = "terms_used" if protocol.judged is None else "--judged"
         corpus.note(f"warning: only {measure} counts the {lacking} records that have no references")
-    for doubt, count in counts.doubts.items():
-        corpus.warn_if_common(count, doubt)
+    for warning, count in counts.warnings.items():
+        corpus.warn_if_common(count, warning)
     if corpus.passed and not rows:
         corpus.note("warning: no candidate names its translator, so there is nothing to score")
     return rows
@@ -119,12 +121,12 @@ def _named(group: _Group, paths: list[str]) -> Record:
 def _with_all_columns(rows: list[Record]) -> list[Record]:
     """One group may have no terms, or nothing to score, where another has."""
     fullest_first = sorted(rows, key=len, reverse=True)
-    blank = {key: 0 if key in _COUNTS else None for row in fullest_first for key in row}
+    blank = {key: 0 if key in _COUNT_COLUMNS else None for row in fullest_first for key in row}
     return [blank | row for row in rows]
 
 
-def _doubts(protocol: Protocol, language: str | None, texts: list[str]) -> Iterator[str]:
-    """Warnings, each of which is given if it holds of many records."""
+def _warnings(protocol: Protocol, language: str | None, texts: list[str]) -> Iterator[str]:
+    """For one record. Each is printed only if it applies to many."""
     metrics = [metric.for_language(language) for metric in protocol.metrics]
     yield from (metric.caveat for metric in metrics if metric.caveat)
     advice = next(filter(None, (metric.unsegmented_advice for metric in metrics)), None)

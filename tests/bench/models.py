@@ -10,9 +10,8 @@ from signals import TRAINING_ROWS
 from timing import MAKE_INPUT, run, show
 
 from corank_tools.research.fitting import neural
-from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, corpora_in
-from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS, added_weights
-from corank_tools.research.fitting.sample import measured
+from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, corpora_in, measured
+from corank_tools.research.fitting.weights import NEURAL_SIGNS, TEXT_SIGNS, added_weights
 from corank_tools.research.paper.pipes import pipe
 from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights, summed
 from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL

@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from corank_tools import sample
-from corank_tools.selection.signals.neural.fluency import fluency_signals
+from corank_tools.selection.signals.neural.measures import fluency_signals
 from corank_tools.selection.signals.neural.runtime import in_pytorch
 from corank_tools.selection.signals.workflow import FLUENCY_MODEL
 from support import failure, output, read, records, segment, texts, warned, winners

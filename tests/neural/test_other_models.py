@@ -13,8 +13,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from corank_tools.core.errors import InputError
-from corank_tools.selection.signals.neural.adequacy import adequacy_signals
-from corank_tools.selection.signals.neural.fluency import fluency_signals
+from corank_tools.selection.signals.neural.measures import adequacy_signals, fluency_signals
 from corank_tools.selection.signals.neural.runtime import in_pytorch, open_runtime
 from support import failure, records, segment
 

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from corank_tools.research.fitting.objective import best_weights
-from corank_tools.research.fitting.recipes import NEURAL_SIGNS, TEXT_SIGNS
-from corank_tools.research.fitting.sample import MeasuredCorpus
+from corank_tools.research.fitting.corpora import MeasuredCorpus
+from corank_tools.research.fitting.weights import NEURAL_SIGNS, TEXT_SIGNS, best_weights
 from corank_tools.selection.consensus.model import fitted_weights
 
 

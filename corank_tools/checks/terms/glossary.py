@@ -1,14 +1,14 @@
-"""Give each record the terms of a glossary that its source has."""
+"""A glossary in any format, and how it gives each record the terms that its source has."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from corank_tools.checks.rules.literals import ACCELERATOR, splits_a_word
-from corank_tools.checks.terms.entries import AS_IT_IS, SOURCE, TARGET, Entry
 from corank_tools.checks.terms.fields import Terms, terms_of
-from corank_tools.checks.terms.lookup import TermIndex
+from corank_tools.checks.terms.matching import TermIndex
 from corank_tools.checks.terms.words import folded
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
@@ -19,6 +19,17 @@ from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
 from corank_tools.text.markup import comparer, without_tags
+
+# In place of a language, for the columns of a table that names none.
+SOURCE, TARGET = "source", "target"
+ANY_LANGUAGE = "as it is"  # for a name that is the same in every language
+
+# TBX's values, such as deprecatedTerm-admn-sts, and those of the tools that export it.
+_REJECTED = re.compile(
+    r"(?i)\s*(?:deprecated|superseded|forbidden|prohibited|obsolete|rejected|banned|blacklisted"
+    r"|not[ _-]?recommended|do[ _-]?not[ _-]?use|non[ _-]?term)(?:[ _-]?term)?(?:-?admn-?sts)?\s*"
+)
+_YES = frozenset({"yes", "y", "true", "1", "x"})
 
 Codes = tuple[str, ...]
 
@@ -33,8 +44,25 @@ _CODE = re.compile(
 )
 
 
+class Term(NamedTuple):
+    language: str
+    text: str
+    is_forbidden: bool = False
+
+
+Entry = list[Term]  # one concept, in any number of languages
+
+
+def is_rejection(status: str) -> bool:
+    return bool(_REJECTED.fullmatch(status))
+
+
+def is_yes(value: str) -> bool:
+    return value.strip().lower() in _YES
+
+
 @dataclass
-class _Counts(Tally):
+class _GlossaryCounts(Tally):
     unused: int = 0
 
 
@@ -44,7 +72,7 @@ class _LanguagePair:
     def __init__(self, entries: list[Entry], sources: Codes, targets: Codes) -> None:
         self.allowed: dict[str, list[str]] = defaultdict(list)
         self.forbidden: dict[str, list[str]] = defaultdict(list)
-        self.banned: list[str] = []  # from entries in no other language, so whatever the source
+        self.banned: list[str] = []  # from entries with no source term, so always forbidden
         for entry in entries:
             terms = [canonical(term.text) for term in entry if term.language in sources]
             for language, text, is_forbidden in entry:
@@ -53,22 +81,22 @@ class _LanguagePair:
                         (self.forbidden if is_forbidden else self.allowed)[term].append(text)
                     if is_forbidden and all(other.language in targets for other in entry):
                         self.banned.append(canonical(text))
-        self._join_spellings()
+        self._merge_case_variants()
         self._source_index = cache(self._index_of_sources)
         self._banned_index = cache(lambda language: TermIndex(self.banned, language))
 
-    def _join_spellings(self) -> None:
-        """A row that only forbids is about the term that another row translates, case aside.
+    def _merge_case_variants(self) -> None:
+        """Attach a row that only forbids to the row that translates its term, ignoring case.
 
-        Left apart, whichever of them suited the source's capitals would hide the other.
+        Otherwise whichever of them matched the source's capitals would hide the other.
         """
         lone = [term for term in self.forbidden if term not in self.allowed]
         translated = {folded(term): term for term in self.allowed} if lone else {}
         for term in lone:
-            twin = translated.get(folded(term))
-            # A name that stays, or a word that one allows and one forbids, shows two meanings.
-            if twin and {twin, *self.forbidden[term]}.isdisjoint(self.allowed[twin]):
-                self.forbidden[twin] += self.forbidden.pop(term)
+            variant = translated.get(folded(term))
+            # An untranslated name, or a word both allowed and forbidden, shows two meanings.
+            if variant and {variant, *self.forbidden[term]}.isdisjoint(self.allowed[variant]):
+                self.forbidden[variant] += self.forbidden.pop(term)
 
     def _index_of_sources(self, language: str | None) -> TermIndex:
         untranslated = {term for term, allowed in self.allowed.items() if term in allowed}
@@ -102,21 +130,22 @@ class Glossary:
         self._sides = cache(self._sides_for)
 
     def add_terms(self, record: Record, corpus: Corpus | None = None) -> None:
-        """Add to a checked record's `terms` and `forbidden_terms`. Its own terms prevail, and
-        those of an earlier glossary go.
+        """Add to a valid record's terms. Its own take priority, and an earlier glossary's go.
 
         `corpus` counts for `warn_if_unused`, so give it in only one pass.
         """
         sources, targets = self._sides(record.get("source_lang"), record.get("target_lang"))
         if not (sources and targets) or record.get("source") is None:
             if corpus is not None:
-                corpus.tally(_Counts).unused += 1
+                corpus.tally(_GlossaryCounts).unused += 1
             return
         earlier = terms_of(record)
-        _take_back_terms(record)
+        _remove_glossary_terms(record)
         pair, own = self._pair(sources, targets), terms_of(record)
         source = _prose(record)
-        language = base_of(record.get("source_lang")) or base_of(sources[0]) or _guessed(source)
+        language = (
+            base_of(record.get("source_lang")) or base_of(sources[0]) or _guessed_language(source)
+        )
         required, forbidden = pair.terms_in(source, language)
         if pair.banned:
             texts = list(map(comparer(record), translations_of(record).present().texts))
@@ -139,10 +168,10 @@ class Glossary:
                 forget(item, "terms")
 
     def unused_in(self, corpus: Corpus) -> str | None:
-        """What to say, after `add_terms` has seen the corpus."""
-        if not (count := corpus.tally(_Counts).unused):
+        """The warning, if any, once `add_terms` has seen the corpus."""
+        if not (count := corpus.tally(_GlossaryCounts).unused):
             return None
-        named = [code for code in self._languages if code not in (SOURCE, TARGET, AS_IT_IS)]
+        named = [code for code in self._languages if code not in (SOURCE, TARGET, ANY_LANGUAGE)]
         languages = f", or its languages are not among {', '.join(named)}" if named else ""
         return (
             f"{self._name} was not used for {count:,} of the records, "
@@ -155,10 +184,10 @@ class Glossary:
 
     def _sides_for(self, source_lang: str | None, target_lang: str | None) -> tuple[Codes, Codes]:
         """The glossary's languages that serve as a record's source, and as its target."""
-        sources, targets = self._serving(source_lang, SOURCE), self._serving(target_lang, TARGET)
+        sources, targets = self._matching(source_lang, SOURCE), self._matching(target_lang, TARGET)
         if not source_lang:
             sources = sources or [code for code in self._languages if code not in targets][:1]
-        if not target_lang and set(targets) <= {AS_IT_IS}:
+        if not target_lang and set(targets) <= {ANY_LANGUAGE}:
             named = [code for code in self._languages if code not in (*sources, *targets)]
             if len(set(map(base_of, named))) > 1:
                 raise RecordError(
@@ -167,14 +196,16 @@ class Glossary:
             targets = named + targets
         return tuple(sources), tuple(code for code in targets if code not in sources)
 
-    def _serving(self, language: str | None, side: str) -> list[str]:
+    def _matching(self, language: str | None, side: str) -> list[str]:
         unnamed = [
-            code for code in self._languages if code == side or (code, side) == (AS_IT_IS, TARGET)
+            code
+            for code in self._languages
+            if code == side or (code, side) == (ANY_LANGUAGE, TARGET)
         ]
         return (best_matches(language, self._languages) if language else []) + unnamed
 
 
-def _take_back_terms(record: Record) -> None:
+def _remove_glossary_terms(record: Record) -> None:
     if type(listed := record.pop(_FROM_GLOSSARY, None)) is not list:
         return
     terms = {term: x for term, x in (record.get("terms") or {}).items() if term not in listed}
@@ -190,6 +221,6 @@ def _prose(record: Record) -> str:
     return _CODE.sub(" … ", source) if _MAY_HAVE_CODE.search(source) else source
 
 
-def _guessed(source: str) -> str | None:
-    """English endings are few, so they find little that is not there in another language."""
+def _guessed_language(source: str) -> str | None:
+    """English for mostly ASCII text. Its few endings cause few false matches in other languages."""
     return "en" if 10 * len(source.encode("ascii", "ignore")) >= 9 * len(source) else None

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from io import BytesIO
 
-from corank_tools.checks.terms.entries import Entry
-from corank_tools.checks.terms.glossary import Glossary
+from corank_tools.checks.terms.glossary import Entry, Glossary
 from corank_tools.checks.terms.table import table_entries
 from corank_tools.core.errors import InputError
 from corank_tools.core.normalization import squeezed

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from corank_tools.checks.terms.entries import AS_IT_IS, Entry, Term, is_rejection, is_yes
+from corank_tools.checks.terms.glossary import ANY_LANGUAGE, Entry, Term, is_rejection, is_yes
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.xml.elements import XML_LANG, Element, elements, line_of, local_name
@@ -29,8 +29,8 @@ def tbx_entries(source: Source, root: str) -> Iterator[Entry]:
         terms.sort(key=lambda term: base_of(term.language) != main)
         sources = [term for term in terms if term.language == terms[0].language]
         if "read-only" in flags or any(map(_needs_no_translation, entry.iter("{*}descrip"))):
-            terms = [*sources, *(Term(AS_IT_IS, term.text) for term in sources)]
-        elif "forbidden" in flags:  # in Weblate, it is the translation that is
+            terms = [*sources, *(Term(ANY_LANGUAGE, term.text) for term in sources)]
+        elif "forbidden" in flags:  # in Weblate, this forbids the translation
             terms = [
                 *sources,
                 *(term._replace(is_forbidden=True) for term in terms[len(sources) :]),

@@ -1,4 +1,4 @@
-"""A text as the words in which terms are looked for."""
+"""Split and normalize a text into the words that terms are matched against."""
 
 import re
 from functools import lru_cache
@@ -36,7 +36,7 @@ def written_words(text: str) -> list[str]:
 
 
 def folded(text: str) -> str:
-    """Without case, and without the differences of spelling that writers do not keep to."""
+    """Without case, and without optional marks and interchangeable letters."""
     if text.isascii():
         return text.lower()
     return _OPTIONAL.sub("", text.casefold()).translate(_SAME_LETTERS)

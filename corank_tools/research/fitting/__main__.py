@@ -15,16 +15,23 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.core.tables import format_table
 from corank_tools.research.fitting import neural, pairs
-from corank_tools.research.fitting.corpora import CREDIT, CROWD, SYSTEMS, FittingCorpus, corpora_in
-from corank_tools.research.fitting.objective import Signs
-from corank_tools.research.fitting.recipes import (
+from corank_tools.research.fitting.corpora import (
+    CREDIT,
+    CROWD,
+    SYSTEMS,
+    FittingCorpus,
+    MeasuredCorpus,
+    corpora_in,
+    measured,
+)
+from corank_tools.research.fitting.weights import (
     ESTIMATE_SIGNS,
     NEURAL_SIGNS,
     TEXT_SIGNS,
+    Signs,
     added_weights,
     text_weights,
 )
-from corank_tools.research.fitting.sample import MeasuredCorpus, measured
 from corank_tools.selection.consensus.model import (
     WEIGHTS_FILE,
     ConsensusModel,
@@ -80,12 +87,15 @@ def _fit_more(
     samples: list[MeasuredCorpus],
     signs: Signs,
     text: Weights,
-    blind: dict[str, Weights],
+    held_out: dict[str, Weights],
 ) -> Weights:
-    """`blind` has, for each judged corpus, the text weights that were fitted without it."""
+    """`held_out` has, for each judged corpus, the text weights that were fitted without it."""
     rows = []
-    for sample in (sample for sample in samples if sample.name in blind):
-        others, base = [other for other in samples if other.name != sample.name], blind[sample.name]
+    for sample in (sample for sample in samples if sample.name in held_out):
+        others, base = (
+            [other for other in samples if other.name != sample.name],
+            held_out[sample.name],
+        )
         weights = summed(base, added_weights(others, base, signs))
         rows.append((sample, [sample.gain(base), sample.gain(weights)]))
     _print(title, ["without", "with"], rows)
@@ -96,16 +106,18 @@ def fit(corpora: list[FittingCorpus], models: dict[str, str] | None) -> FittedWe
     samples = [_sample(corpus) for corpus in corpora]
     judged = [sample for sample in samples if sample.group in (CROWD, SYSTEMS)]
     text = text_weights(samples)
-    blind = {s.name: text_weights([other for other in samples if other is not s]) for s in judged}
-    gains = [(sample, [sample.gain(blind[sample.name]), sample.gain(text)]) for sample in judged]
+    held_out = {
+        s.name: text_weights([other for other in samples if other is not s]) for s in judged
+    }
+    gains = [(sample, [sample.gain(held_out[sample.name]), sample.gain(text)]) for sample in judged]
     _print("The texts alone", ["gain", "when fitted"], gains)
 
     estimated = [sample for corpus in corpora for sample in _estimate_samples(corpus)]
-    estimate = _fit_more("--qe", estimated, ESTIMATE_SIGNS, text, blind)
+    estimate = _fit_more("--qe", estimated, ESTIMATE_SIGNS, text, held_out)
     added = fitted_weights().neural.copy()
     for tasks, signs in NEURAL_SIGNS.items() if models else ():
         read = _neural_samples(corpora, tasks, models or {})
-        added[tasks] = _fit_more(tasks, read, signs, text, blind)
+        added[tasks] = _fit_more(tasks, read, signs, text, held_out)
     return FittedWeights(CREDIT, text, estimate["estimate"], estimate["estimate_record"], added)
 
 

@@ -1,19 +1,24 @@
-"""The corpora that the weights are fitted on, and what counts as merit in each."""
+"""The corpora that the weights are fitted on, with each candidate's signals and merit."""
 
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.core.arrays import Floats
+from corank_tools.core.arrays import Flags, Floats, Ints
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, references_of
 from corank_tools.research.paper.consensus_tables import tuning_half
 from corank_tools.research.paper.pipes import pipe, read_corpus
+from corank_tools.selection.consensus.learn import CorpusStatistics, learn, measure
+from corank_tools.selection.consensus.model import ConsensusModel, Weights
+from corank_tools.selection.consensus.score import check, contenders, signal_context
 from corank_tools.selection.pool import Pool, Viewer, pool_of, pool_viewer
+from corank_tools.selection.signals.catalogue import SignalName, signal_table
 from corank_tools.text.metrics._ter import align_in_order
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.bleu import sentence_bleu
@@ -43,9 +48,8 @@ def _judgements(record: Record, pool: Pool) -> Floats:
 
 def _weighted_bleu(record: Record, pool: Pool) -> Floats:
     """As in corpus BLEU, a long segment counts for more."""
-    return sentence_bleu(pool.texts, references_of(record)) * float(
-        np.mean([*map(len, pool.texts)])
-    )
+    length = float(np.mean([*map(len, pool.texts)]))
+    return sentence_bleu(pool.texts, references_of(record)) * length
 
 
 def _chrf(record: Record, pool: Pool) -> Floats:
@@ -92,4 +96,63 @@ def corpora_in(data: Path) -> Iterator[FittingCorpus]:
     yield FittingCorpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)
     yield FittingCorpus(
         "t5-samples", OTHER, read_corpus(data / "t5-samples-en-fr.jsonl"), _chrf, 0.1
+    )
+
+
+@dataclass
+class MeasuredCorpus:
+    """A row for each candidate that passes the checks, centred within its segment."""
+
+    name: str
+    group: str
+    weight: float
+    columns: dict[SignalName, Floats]
+    merit: Floats  # over a random choice, as a share of the most that can be gained
+    segment: Ints
+    is_fitted: Flags  # for each segment
+
+    @property
+    def starts(self) -> Ints:
+        return np.flatnonzero(np.diff(self.segment, prepend=-1))
+
+    def scores(self, weights: Weights) -> Floats:
+        parts = (weight * self.columns[name] for name, weight in weights.items())
+        return sum(parts, np.zeros(len(self.merit)))
+
+    def winners(self, weights: Weights) -> Ints:
+        """Their rows. A tie goes to the earlier."""
+        return np.lexsort((-self.scores(weights).round(9), self.segment))[self.starts]
+
+    def gain(self, weights: Weights) -> float:
+        return 100 * float(self.merit[self.winners(weights)].sum())
+
+
+def measured(corpus: FittingCorpus, model: ConsensusModel) -> MeasuredCorpus:
+    """`model` names the signals, by its weights."""
+    statistics, checked = CorpusStatistics(), []
+    for record in corpus.records:
+        pool = corpus.view(record)
+        findings = check(model, record, pool)
+        statistics.add(measure(model, record, pool, findings))
+        checked.append((record, pool, findings))
+    model = learn(model, statistics)
+    signals, merits, is_fitted, possible = [], [], [], 0.0
+    for record, pool, findings in checked:
+        if len(pool.texts) < 2:
+            continue
+        valid = contenders(pool, findings.given(model.stock_answers).faults)
+        merit = corpus.merit(record, pool)
+        possible += merit.max() - merit.mean()
+        merits.append(merit[np.isin(pool.indices, valid.indices)] - merit.mean())
+        table = signal_table(signal_context(model, record, valid), model.weights)
+        signals.append(table.centred().values)
+        is_fitted.append(corpus.is_fitted(record))
+    return MeasuredCorpus(
+        corpus.name,
+        corpus.group,
+        corpus.weight,
+        dict(zip(model.weights, np.concatenate(signals).T)),
+        np.concatenate(merits) / possible,
+        np.repeat(np.arange(len(merits)), [len(merit) for merit in merits]),
+        np.array(is_fitted),
     )

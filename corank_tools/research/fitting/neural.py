@@ -22,8 +22,8 @@ def is_english(corpus: FittingCorpus) -> bool:
 
 
 def sampled(corpus: FittingCorpus) -> FittingCorpus:
-    everyone = range(len(corpus.records))
-    drawn = random.Random(0).sample(everyone, min(len(everyone), SAMPLE_SEGMENTS[corpus.group]))
+    indices = range(len(corpus.records))
+    drawn = random.Random(0).sample(indices, min(len(indices), SAMPLE_SEGMENTS[corpus.group]))
     return corpus._replace(records=[corpus.records[i] for i in sorted(drawn)])
 
 
@@ -42,6 +42,6 @@ def with_signals(corpus: FittingCorpus, models: dict[str, str]) -> FittingCorpus
     first, *others = (scored(corpus.records, task, model) for task, model in models.items())
     for other in others:
         for ours, theirs in zip(first, other):
-            for candidate, twin in zip(ours["candidates"], theirs["candidates"]):
-                candidate["signals"] = candidate.get("signals", {}) | twin.get("signals", {})
+            for candidate, same in zip(ours["candidates"], theirs["candidates"]):
+                candidate["signals"] = candidate.get("signals", {}) | same.get("signals", {})
     return corpus._replace(records=first)

@@ -75,9 +75,9 @@ def references(data: Path) -> Iterator[Measured]:
         examples = list(by_source.values())[:_REFERENCES]
         labels = np.ones(len(examples))
         swapped = random.Random(0).sample(range(len(examples)), int(_SWAPPED_SHARE * len(examples)))
-        texts = [examples[place].text for place in swapped]
-        for place, text in zip(swapped, [*texts[1:], *texts[:1]]):
-            examples[place], labels[place] = examples[place]._replace(text=text), 0
+        texts = [examples[i].text for i in swapped]
+        for i, text in zip(swapped, [*texts[1:], *texts[:1]]):
+            examples[i], labels[i] = examples[i]._replace(text=text), 0
         if examples:
             yield Measured(path.stem, _features(examples), labels, labels * math.nan, False)
 
@@ -88,8 +88,8 @@ def _trees(corpora: list[Measured]) -> PairWeights:
     weights = np.concatenate(
         [np.full(len(each.labels), 1 if each.is_crawl else _REFERENCE_WEIGHT) for each in corpora]
     )
-    lots, known = np.random.default_rng(0), np.flatnonzero(np.isfinite(labels))
-    copies = [lots.choice(known, len(known) // 5, replace=False) for _ in _MAY_BE_MISSING]
+    generator, known = np.random.default_rng(0), np.flatnonzero(np.isfinite(labels))
+    copies = [generator.choice(known, len(known) // 5, replace=False) for _ in _MAY_BE_MISSING]
     parts = [features[rows] for rows in (known, *copies)]
     for part, columns in zip(parts[1:], _MAY_BE_MISSING):
         part[:, columns] = math.nan

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from corank_tools.core.errors import InputError
-from corank_tools.research.paper.fetch import MANIFEST, build_corpora
+from corank_tools.research.paper.corpora import MANIFEST, build_corpora
 from corank_tools.research.paper.tables import PAPERS, write_tables
 
 app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False)

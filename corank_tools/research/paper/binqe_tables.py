@@ -11,8 +11,7 @@ import msgspec
 from sklearn.metrics import roc_auc_score
 
 from corank_tools.core.records import Record
-from corank_tools.research.paper.pipes import Files, pipe, section
-from corank_tools.research.paper.threads import once, side_by_side
+from corank_tools.research.paper.pipes import Files, once, parallel_map, pipe, section
 
 _PAPER = {"WMT": (2754, 2022, 732), "AMT": (10881, 8847, 2034)}
 _HTER = "features.post_edit.hter"
@@ -111,7 +110,7 @@ def extrinsic(
                 cells.append(float(roc_auc_score(truth, [r["predicted_score"] for r in judged])))
         return cells
 
-    rows = side_by_side(row, ["BinQE", *cuts])
+    rows = parallel_map(row, ["BinQE", *cuts])
     header = ["trained on", "share +1", *(f"AUC, {name} features" for name in feature_sets)]
     note = f"Each predictor is judged on {len(test)} unseen rows by how well it finds {what}."
     return section(f"Predicting {what}", header, rows, note, 3)

@@ -10,13 +10,13 @@ from corank_tools.core.records import Record
 from corank_tools.research.paper.pipes import (
     Files,
     bleu_of_each,
+    parallel_map,
     pipe,
     section,
     select_blind,
     select_once,
     winners,
 )
-from corank_tools.research.paper.threads import side_by_side
 
 _SELECTORS = {
     "corank": "build-graph | corank",
@@ -90,7 +90,7 @@ def _calibration_gains(selector: str, corpus: list[Record]) -> list[float]:
             [None if i in gold else x for i, x in enumerate(run)] for run in (usual, calibrated)
         ]
 
-    draws = side_by_side(before_and_after, range(_DRAWS))
+    draws = parallel_map(before_and_after, range(_DRAWS))
     scores = bleu_of_each(corpus, [run for draw in draws for run in draw])
     return [after - before for before, after in zip(scores[::2], scores[1::2])]
 
@@ -113,7 +113,7 @@ def sampling(corpus: list[Record]) -> Files:
             pipe(f"consensus --save-model {model}", sample)
             return winners(select_blind(f"consensus --model {model}", corpus))
 
-    runs = side_by_side(learnt_from_a_tenth, range(_DRAWS))
+    runs = parallel_map(learnt_from_a_tenth, range(_DRAWS))
     usual, *sampled = bleu_of_each(corpus, [winners(select_once("consensus", corpus)), *runs])
     rows = [("all segments", usual), (f"a tenth, mean of {_DRAWS} draws", fmean(sampled))]
     return {

@@ -9,12 +9,12 @@ from corank_tools.pages.figures import coupling_figure
 from corank_tools.research.paper.pipes import (
     Files,
     bleu_of_each,
+    parallel_map,
     pipe,
     section,
     select_once,
     winners,
 )
-from corank_tools.research.paper.threads import side_by_side
 
 _TABLE_2 = (
     ("Oracle, segment, unedited", 44.93, "oracle --unedited"),
@@ -43,7 +43,7 @@ def _table_2_scores(corpus: list[Record]) -> list[float]:
         select = pipe if selector.startswith("oracle") else select_once
         return winners(select(selector, corpus))
 
-    return bleu_of_each(corpus, side_by_side(run, [how for _, _, how in _TABLE_2]))
+    return bleu_of_each(corpus, parallel_map(run, [how for _, _, how in _TABLE_2]))
 
 
 def _first_three_families(record: Record) -> Record:
@@ -96,7 +96,7 @@ def settings(corpus: list[Record]) -> Files:
         *((pool, f"--coupling {name}") for name in readings for pool in graphs),
         *(("", f"--lambda {value}") for value in lambdas),
     ]
-    chosen = side_by_side(lambda run: winners(pipe(f"corank -q {run[1]}", graphs[run[0]])), runs)
+    chosen = parallel_map(lambda run: winners(pipe(f"corank -q {run[1]}", graphs[run[0]])), runs)
     scores = dict(zip(runs, bleu_of_each(corpus, chosen)))
 
     table_3 = [(name, paper, scores["", flags], flags) for name, paper, flags in _TABLE_3]

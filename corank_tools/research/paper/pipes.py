@@ -1,19 +1,49 @@
-"""Run the public commands, as a user would."""
+"""Run the public commands as a user would, several at a time."""
 
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
+from hashlib import sha256
 from pathlib import Path
+from threading import Lock
+from typing import ParamSpec, TypeVar
 
 import msgspec
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record
 from corank_tools.core.tables import format_table
-from corank_tools.research.paper.threads import once
+
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 Files = dict[str, bytes]  # what a set of tables adds to the output folder
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """As `map`, with a thread for each core."""
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return list(threads.map(function, items))
+
+
+def once(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """As `functools.cache`, but it takes records, and a second caller waits for the first."""
+    locks: dict[bytes, Lock] = {}
+    results: dict[bytes, Result] = {}
+
+    @wraps(function)
+    def shared(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        key = sha256(msgspec.json.encode([args, kwargs])).digest()
+        with locks.setdefault(key, Lock()):
+            if key not in results:
+                results[key] = function(*args, **kwargs)
+        return results[key]
+
+    return shared
 
 
 def _environment() -> dict[str, str]:
@@ -63,9 +93,9 @@ def winners(selected: Sequence[Record]) -> list[str]:
 def bleu_of_each(corpus: Sequence[Record], runs: Sequence[Sequence[str | None]]) -> list[float]:
     """Each run has a text for each segment, or None where it is not to be scored.
 
-    The runs are scored as rival translators, so that the references are counted only once.
+    The runs are scored as translators of one corpus, so that the references are counted only once.
     """
-    rivals = [
+    segments = [
         {
             "references": record["references"],
             "target_lang": record.get("target_lang"),
@@ -77,7 +107,7 @@ def bleu_of_each(corpus: Sequence[Record], runs: Sequence[Sequence[str | None]])
         }
         for record, *texts in zip(corpus, *runs, strict=True)
     ]
-    rows = pipe("bleu-eval --leave-one-out --per-worker", rivals)
+    rows = pipe("bleu-eval --leave-one-out --per-worker", segments)
     scores = {row["system"]: float(row["bleu"]) for row in rows}
     return [scores[str(run)] for run in range(len(runs))]
 

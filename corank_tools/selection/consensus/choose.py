@@ -14,7 +14,7 @@ import numpy as np
 from corank_tools.checks.faults import TERMS, Faults, ignored_faults, mark_checked, write_faults
 from corank_tools.checks.rules.additions import without_addition
 from corank_tools.checks.terms.fields import count_lapses
-from corank_tools.checks.terms.lemmas import has_known_forms
+from corank_tools.checks.terms.inflection import has_known_forms
 from corank_tools.core.arrays import Floats
 from corank_tools.core.records import Record, field, is_usable
 from corank_tools.selection.consensus.documents import (

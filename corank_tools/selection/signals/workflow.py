@@ -16,9 +16,8 @@ from corank_tools.core.translations import translations_of
 from corank_tools.selection.pool import pool_of
 from corank_tools.selection.signals.attached import read_scores
 from corank_tools.selection.signals.catalogue import written_by
-from corank_tools.selection.signals.neural.adequacy import adequacy_signals
-from corank_tools.selection.signals.neural.card import Task
-from corank_tools.selection.signals.neural.fluency import fluency_signals
+from corank_tools.selection.signals.neural.inputs import Task
+from corank_tools.selection.signals.neural.measures import adequacy_signals, fluency_signals
 from corank_tools.selection.signals.neural.runtime import Device, Runtime, open_runtime
 from corank_tools.selection.workers.reliability import voices_of
 from corank_tools.text.identification import identify

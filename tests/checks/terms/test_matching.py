@@ -2,8 +2,7 @@
 
 import pytest
 
-from corank_tools.checks.terms.lookup import TermIndex
-from corank_tools.checks.terms.usage import TermSearch
+from corank_tools.checks.terms.matching import TermIndex, TermSearch
 
 
 def rows(table):

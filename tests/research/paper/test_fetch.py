@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from corank_tools.core.errors import InputError
-from corank_tools.research.paper.fetch import MANIFEST, build_corpora
+from corank_tools.research.paper.corpora import MANIFEST, build_corpora
 from support import output, read, real_corpus, real_files
 
 

@@ -4,9 +4,8 @@ import pytest
 
 from corank_tools.core.errors import InputError
 from corank_tools.research.paper import consensus_tables, coranking_tables, pipes
-from corank_tools.research.paper.folder import publish
-from corank_tools.research.paper.tables import write_tables
-from corank_tools.research.paper.threads import once
+from corank_tools.research.paper.pipes import once
+from corank_tools.research.paper.tables import publish, write_tables
 from support import failure, forking_env, jsonl, records
 
 

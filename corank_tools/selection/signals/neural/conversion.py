@@ -13,8 +13,13 @@ import msgspec
 import torch
 
 from corank_tools.selection.signals.neural import networks
-from corank_tools.selection.signals.neural.card import CARD_FILE, NETWORK_FILE, TOKENIZER_FILE, Task
-from corank_tools.selection.signals.neural.feeding import Array
+from corank_tools.selection.signals.neural.inputs import (
+    CARD_FILE,
+    NETWORK_FILE,
+    TOKENIZER_FILE,
+    Array,
+    Task,
+)
 from corank_tools.selection.signals.neural.quantization import quantize
 
 # Model-written. They show the activations' range.
@@ -30,14 +35,14 @@ def convert(task: Task, folder: Path, out: Path) -> None:
     lines = [line for line in lines if task == "adequacy" or line.isascii()]
     sequences = [piece for line in lines for piece in card.pieces_of(line, tokenizer)]
 
-    def remembering(inputs: dict[str, Array]) -> list[Array]:
+    def recording(inputs: dict[str, Array]) -> list[Array]:
         examples.append(inputs)
         return network(inputs)
 
     quantize(
         reader.model,
         task == "fluency",
-        lambda: networks.outputs_of(task, remembering, card, sequences),
+        lambda: networks.outputs_of(task, recording, card, sequences),
     )
     example = {name: torch.from_numpy(array) for name, array in examples[0].items()}
     any_size = torch.export.Dim.AUTO
@@ -54,5 +59,5 @@ if __name__ == "__main__":
     logging.disable(logging.CRITICAL)
     try:
         convert(cast(Task, sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]))
-    except Exception as error:  # whatever the libraries make of a stranger's model
+    except Exception as error:  # the libraries raise many types for an unsupported model
         sys.exit(str(error).strip().partition("\n")[0] or type(error).__name__)

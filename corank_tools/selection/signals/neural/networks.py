@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,14 +12,16 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from corank_tools.core.errors import InputError
-from corank_tools.selection.signals.neural.card import Card, Task
-from corank_tools.selection.signals.neural.feeding import (
+from corank_tools.selection.signals.neural.inputs import (
+    PACK_TOKENS,
     Array,
+    Card,
     Network,
+    Task,
+    Tokens,
     encodings,
     log_probabilities,
 )
-from corank_tools.selection.signals.neural.packing import PACK_TOKENS, Sequence
 from corank_tools.selection.signals.neural.sentence_model import apply_settings
 
 _LONGEST_WINDOW = 512  # a language model's output for this many tokens takes 100 MB
@@ -62,11 +64,6 @@ class Encoder(Reader):
         return tokens, self.head(members @ tokens)
 
 
-class Loaded(NamedTuple):
-    reader: Reader
-    tokenizer: Tokenizer
-
-
 def in_torch(reader: Reader, device: str = "cpu") -> Network:
     reader.to(device)
 
@@ -78,7 +75,7 @@ def in_torch(reader: Reader, device: str = "cpu") -> Network:
     return run
 
 
-def outputs_of(task: Task, network: Network, card: Card, sequences: list[Sequence]) -> list[Array]:
+def outputs_of(task: Task, network: Network, card: Card, sequences: list[Tokens]) -> list[Array]:
     if task == "fluency":
         scores = log_probabilities(network, card, sequences)
         return [scores[sequence] for sequence in sequences]
@@ -86,7 +83,7 @@ def outputs_of(task: Task, network: Network, card: Card, sequences: list[Sequenc
     return [encoded[sequence].tokens for sequence in sequences]
 
 
-def load(task: Task, folder: Path) -> Loaded:
+def load(task: Task, folder: Path) -> tuple[Reader, Tokenizer]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
@@ -100,15 +97,15 @@ def load(task: Task, folder: Path) -> Loaded:
         output_loading_info=True,
         **safely,
     )
-    if lacking := sorted(name for name in report["missing_keys"] if "pooler" not in name):
-        raise InputError(f"it is the wrong kind of model for {task}: it has no {lacking[0]}")
+    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise InputError(f"it is the wrong kind of model for {task}: it has no {missing[0]}")
     if model.config.is_encoder_decoder:
         raise InputError(f"an encoder-decoder is the wrong kind of model for {task}")
-    theirs = transformers.AutoTokenizer.from_pretrained(folder, **safely)
-    tokenizer = _tokenizer(theirs, model)
-    window = min(_positions(model), theirs.model_max_length, _LONGEST_WINDOW)
+    wrapper = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+    tokenizer = _tokenizer(wrapper, model)
+    window = min(_positions(model), wrapper.model_max_length, _LONGEST_WINDOW)
     if task == "fluency":
-        start = theirs.eos_token_id if theirs.bos_token_id is None else theirs.bos_token_id
+        start = wrapper.eos_token_id if wrapper.bos_token_id is None else wrapper.bos_token_id
         if start is None:
             raise InputError("it is not a causal language model: no token starts a text")
         reader: Reader = LanguageModel(model, Card(window, [start], []))
@@ -116,15 +113,15 @@ def load(task: Task, folder: Path) -> Loaded:
         card = _encoders_card(tokenizer, window)
         reader = Encoder(model, card, apply_settings(folder, card, tokenizer))
     _probe(task, reader.eval(), tokenizer)
-    return Loaded(reader, tokenizer)
+    return reader, tokenizer
 
 
-def _tokenizer(theirs: Any, model: Any) -> Tokenizer:
+def _tokenizer(wrapper: Any, model: Any) -> Tokenizer:
     """Where its files are missing, transformers makes one that knows only its special tokens."""
-    tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
+    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    words = set(tokenizer.get_vocab(with_added_tokens=False).values()) - {*theirs.all_special_ids}
+    words = set(tokenizer.get_vocab(with_added_tokens=False).values()) - {*wrapper.all_special_ids}
     if len(words) < _FEWEST_WORDS:
         raise InputError("its tokenizer has no vocabulary; add the model's tokenizer files")
     if max(words) >= model.get_input_embeddings().num_embeddings:
@@ -133,7 +130,7 @@ def _tokenizer(theirs: Any, model: Any) -> Tokenizer:
 
 
 def _positions(model: Any) -> int:
-    """The most tokens that it can number. RoBERTa's family starts just past the padding token."""
+    """Its maximum length. RoBERTa's family numbers positions from just past the padding token."""
     positions = getattr(model.config, "max_position_embeddings", None) or -1
     if positions < 0:  # it has no limit
         return _LONGEST_WINDOW
@@ -149,11 +146,11 @@ def _encoders_card(tokenizer: Tokenizer, window: int) -> Card:
     return Card(window, marked.ids[:start], marked.ids[end:])
 
 
-def _trial_sequences(card: Card, tokenizer: Tokenizer) -> list[Sequence]:
+def _trial_sequences(card: Card, tokenizer: Tokenizer) -> list[Tokens]:
     """One that fills the window, and enough short ones that start alike to fill a pack."""
     words = sorted(tokenizer.get_vocab(with_added_tokens=False).values())
-    marks = tokenizer.get_added_tokens_decoder()
-    draw = partial(Random(0).choices, [word for word in words if word not in marks])
+    special = tokenizer.get_added_tokens_decoder()
+    draw = partial(Random(0).choices, [word for word in words if word not in special])
     start = draw(k=card.prompt_length + _SHARED_TOKENS)
     length = max(min(_SHORT_TOKENS, card.room - _SHARED_TOKENS), 1)
     short = [start + draw(k=length) for _ in range(PACK_TOKENS // length + 1)]
@@ -161,7 +158,7 @@ def _trial_sequences(card: Card, tokenizer: Tokenizer) -> list[Sequence]:
 
 
 def _probe(task: Task, reader: Reader, tokenizer: Tokenizer) -> None:
-    """Find by trial whether packed texts come out as they do alone, and mark the card so."""
+    """Test whether packing leaves the outputs unchanged, and record that on the card."""
     card, network = reader.card, in_torch(reader)
     sequences = _trial_sequences(card, tokenizer)
     alone = outputs_of(task, network, card, sequences)

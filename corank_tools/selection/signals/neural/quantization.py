@@ -1,8 +1,9 @@
-"""A network's matrix products in 8-bit integers, for ONNX Runtime.
+"""Quantize a network's matrix products to 8-bit integers, for ONNX Runtime.
 
-The usual recipe has one scale for a whole input, and a transformer's few huge activations then
-drown the rest: distilgpt2 errs by 0.3 nats a token. Here each channel is centred and evened out,
-and each token has its own scale, which also keeps a text's numbers free of its neighbours'.
+With one scale for a whole input, a transformer's few huge activations drown the rest: distilgpt2
+errs by 0.3 nats a token. Here each channel is centred and rescaled, and each token has its own
+scale, which also makes a text's outputs independent of the other texts in its pack.
+
 """
 
 from collections import defaultdict
@@ -35,7 +36,7 @@ class ByteLinear(nn.Module):
         self.centre, self.evening = nn.Buffer(centre), nn.Buffer(evening)
         self.offset = nn.Buffer(bias + weight @ centre)
         self.one, self.zero = nn.Buffer(torch.tensor(1.0)), nn.Buffer(torch.tensor(_ZERO).byte())
-        # A causal model's first token is always the same, and has the hugest activations.
+        # A causal model's first token is always the same, and has the largest activations.
         self.opening = None if opening is None else nn.Buffer((bias + weight @ opening)[None])
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, normalizers
 from torch import Tensor, nn
 
 from corank_tools.core.errors import InputError
-from corank_tools.selection.signals.neural.card import Card, Pooling
+from corank_tools.selection.signals.neural.inputs import Card, Pooling
 
 Settings = dict[str, Any]
 

@@ -1,12 +1,36 @@
-"""How near a text's meaning is to its source's, and to its rivals'. All are cosines."""
+"""Fluency, as log probabilities in nats, and adequacy, as cosines of embeddings."""
 
 import numpy as np
 
-from corank_tools.selection.signals.neural.feeding import Array, Encoding, encodings
+from corank_tools.selection.signals.neural.inputs import (
+    Array,
+    Encoding,
+    encodings,
+    log_probabilities,
+)
 from corank_tools.selection.signals.neural.runtime import Runtime
+
+_SURPRISING = -8.0
 
 _LOW_SHARE = 5  # "low" is the mean of the worst fifth
 _ROWS_AT_ONCE = 256  # bounds the memory that long texts take
+
+
+def fluency_signals(runtime: Runtime, texts: list[str]) -> list[dict[str, float]]:
+    pieces = [runtime.pieces(text.strip()) for text in texts]
+    scored = log_probabilities(runtime.network, runtime.card, (p for own in pieces for p in own))
+    signals = []
+    for own in pieces:
+        tokens = np.concatenate([scored[piece] for piece in own] or [np.zeros(1)], dtype=float)
+        signals.append(
+            {
+                "fluency": tokens.mean(),
+                "fluency_total": tokens.sum(),
+                "fluency_min": tokens.min(),
+                "fluency_tail": np.minimum(tokens - _SURPRISING, 0).mean(),
+            }
+        )
+    return signals
 
 
 def _unit(vectors: Array) -> Array:
@@ -39,7 +63,7 @@ def _against_source(text: Encoding, source: Encoding) -> dict[str, float]:
     return signals
 
 
-def _likeness(encoded: list[Encoding]) -> dict[str, Array]:
+def _similarities(encoded: list[Encoding]) -> dict[str, Array]:
     """[i, j], by sentence and by token."""
     sentences = np.array([text.sentence for text in encoded])
     tokens = np.concatenate([text.tokens for text in encoded])
@@ -65,14 +89,14 @@ def adequacy_signals(
         _against_source(encoded[text], encoded[source]) if {text, source} <= encoded.keys() else {}
         for text in texts
     ]
-    places = [place for place, text in enumerate(texts) if text in encoded]
-    voice = np.array([voices[place] for place in places], int)
+    known = [i for i, text in enumerate(texts) if text in encoded]
+    voice = np.array([voices[i] for i in known], int)
     if len(set(voice)) > 1:
-        distinct = {text: i for i, text in enumerate(dict.fromkeys(texts[p] for p in places))}
-        row = [distinct[texts[place]] for place in places]
+        distinct = {text: i for i, text in enumerate(dict.fromkeys(texts[j] for j in known))}
+        row = [distinct[texts[i]] for i in known]
         votes = (voice[:, None] != voice) / np.bincount(voice)[voice]
-        for name, likeness in _likeness([encoded[text] for text in distinct]).items():
-            means = (likeness[np.ix_(row, row)] * votes).sum(axis=1) / votes.sum(axis=1)
-            for place, mean in zip(places, means):
-                signals[place][name] = mean
+        for name, similarity in _similarities([encoded[text] for text in distinct]).items():
+            means = (similarity[np.ix_(row, row)] * votes).sum(axis=1) / votes.sum(axis=1)
+            for i, mean in zip(known, means):
+                signals[i][name] = mean
     return signals
