@@ -19,7 +19,7 @@ def mt_review(
 ) -> None:
     """Write one self-contained page, to see why each translation won or to judge them yourself."""
     if judge is None:
-        page = browsing_page(stream, seed)
+        page = browsing_page(stream, stream.paths, seed)
     else:
         page = judging_page(stream, judge, stream.paths, seed)
     if stream.passed:

@@ -1,11 +1,15 @@
 """What the review page shows of one record."""
 
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
+
+from corank_tools.binqe.edit_history import edit_of
 from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.rules.runaway import is_past_limit
-from corank_tools.checks.terms.fields import FLAW_FIELDS, terms_of
-from corank_tools.checks.verdict import verdict
+from corank_tools.checks.terms.fields import FLAW_FIELDS, Lapses, terms_of
+from corank_tools.checks.verdict import Code, Reason, Verdict, verdict
+from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
@@ -22,6 +26,7 @@ from corank_tools.core.records import (
     strings_in,
     text_field,
 )
+from corank_tools.export.fields import confidence_of
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover
@@ -29,6 +34,29 @@ from corank_tools.text.metrics.ter import Ter
 from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 MAX_CHARACTERS = 5_000
+OVER_LIMIT = "over the audit's limit"
+
+Struct = TypeVar("Struct", bound=msgspec.Struct)
+
+
+class AuditResult(msgspec.Struct, frozen=True):
+    risk: float
+    accept_hter: float
+    drawn: int
+    unread: int
+    needed_editing: int
+
+
+class LineShift(msgspec.Struct):
+    offset: int
+    status: str
+
+
+def struct_field(record: Record, key: str, struct: type[Struct]) -> Struct | None:
+    try:
+        return None if record.get(key) is None else msgspec.convert(record[key], struct)
+    except msgspec.ValidationError as error:
+        raise RecordError(f"{key}: {error}") from None
 
 
 def shortened(text: str | None) -> str | None:
@@ -47,7 +75,7 @@ def heading_of(record: Record) -> Record:
 def card_of(record: Record) -> Record:
     check_shared_fields(record)
     body = _segment(record) if is_segment(record) else _pair(record)
-    body |= _verdict(record)
+    body["cut_score"] = _cut_score(record)
     body["terms"] = [*terms_of(record).required.items()] or None
     return (
         _known({"id": _name(record.get("id")), "doc": _name(record.get("doc"))})
@@ -80,13 +108,23 @@ def _findings(item: Record, owner: str = "") -> Record:
     }
 
 
-def _verdict(record: Record) -> Record:
-    """On the text that an export would write. A segment has none until it is selected."""
-    if is_segment(record) and "selected" not in record:
-        return {}
-    found = verdict(record)
-    why = describe_all(record, found.text, [*found.faults, *found.warnings])
-    return {"status": found.status, "why": list(map(shortened, why)) or None}
+def _verdict(record: Record, found: Verdict) -> Record:
+    reasons: list[str | Reason] = [*found.faults, *found.warnings]
+    status: str = found.status
+    # Every pair of a crawl is unreviewed, so only a routed job shows that as a warning.
+    if found.has("unreviewed") and "route" not in record:
+        reasons.remove(Reason("unreviewed"))
+        status = status if reasons else found.review
+    why = [shortened(words) for words in describe_all(record, found.text, reasons)]
+    return {"status": status, "is_exported": found.is_exported, "why": why or None}
+
+
+def _cut_score(record: Record) -> float | None:
+    """What ``mt-export tsv --min-confidence`` compares, or None if it would reject the record."""
+    try:
+        return None if record.get("source") is None else confidence_of(record)
+    except RecordError:
+        return None
 
 
 def _machine_edit(item: Record) -> Record | None:
@@ -97,7 +135,7 @@ def _machine_edit(item: Record) -> Record | None:
 
 
 def _inherited(edit: Record, original: Record) -> list[str]:
-    """An editor is not to blame for what the translation already had."""
+    """The faults and broken terms that the original already had."""
     return [
         name for key in FLAW_FIELDS for name in edit.get(key, ()) if name in original.get(key, ())
     ]
@@ -120,7 +158,8 @@ def _segment(record: Record) -> Record:
         if type(parts) is dict and "faults" not in parts and is_usable(text):
             because = {k: as_number(x, f"{owner}because.{k}") for k, x in parts.items()}
             is_edit, judge = lineage.is_edit[index], shown[index].get("judge")
-            contenders[index] = Contender(because, canonical(text), is_edit, judge)
+            broken = [term for key in Lapses._fields for term in shown[index].get(key, ())]
+            contenders[index] = Contender(because, canonical(text), is_edit, judge, broken)
     for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
         if is_edit:
             each["inherited"] = [] if original is None else _inherited(each, shown[original])
@@ -136,13 +175,14 @@ def _segment(record: Record) -> Record:
         "judge": next((each.get("judge") for each in shown if "won" in each), None),
         "decided_by": rules or None,
         "candidates": shown,
+        **(_verdict(record, verdict(record)) if "selected" in record else {}),
     }
 
 
-def _add_reasons(shown: list[Record], by_index: dict[int, Contender], index: object) -> list[str]:
-    """Returns the rules that decided the segment."""
+def _add_reasons(shown: list[Record], by_index: dict[int, Contender], won_at: object) -> list[str]:
+    """Add a reason to each candidate that competed, and return the rules that decided."""
     competing, contenders = [shown[index] for index in by_index], [*by_index.values()]
-    winner = next((place for place, own in enumerate(by_index) if own == index), None)
+    winner = next((rank for rank, index in enumerate(by_index) if index == won_at), None)
     if winner is None:
         return []
     for each, (parts, sentence) in zip(competing, explain(contenders, winner)):
@@ -169,6 +209,10 @@ def _pair(record: Record) -> Record:
     mt = "" if from_scratch else text_field(record, "mt")
     post_edit = None if record.get("post_edit") is None else text_field(record, "post_edit")
     labels = [key for key in ("label", "predicted") if record.get(key) is not None]
+    target = verdict(record)
+    original = edited = _failures(target)
+    if post_edit is not None:
+        original = {} if from_scratch else _failures(verdict(record, "mt"))
     return {
         "mt": shortened(mt),
         "post_edit": shortened(post_edit),
@@ -176,11 +220,50 @@ def _pair(record: Record) -> Record:
         "hter": None if post_edit is None or from_scratch else _hter(record, mt, post_edit),
         **{key: label_of(record, key) for key in labels},
         **{key: _number(record, key) for key in ("confidence", "predicted_score", "pair_score")},
-        "audit": record.get("audit") is True or None,
-        "inherited": [name for key in FLAW_FIELDS for name in strings_in(record.get(key))] or None,
         **{key: _name(record.get(key)) for key in ("translator", "editor", "route")},
         **_findings(record),
+        **{key: [*dict.fromkeys([*original.get(key, ()), *edited[key]])] or None for key in edited},
+        "inherited": [name for names in original.values() for name in names] or None,
+        "shift": _shift(record),
+        **_audit(record),
+        **_verdict(record, target),
     }
+
+
+def _failures(found: Verdict) -> dict[str, list[str]]:
+    """A text's faults and broken terms, under the names of a record's fields."""
+
+    def details(code: Code) -> list[str]:
+        return [warning.detail for warning in found.warnings if warning.code == code]
+
+    return {
+        "faults": [*found.faults, *details("possible-fault")],
+        "missing_terms": details("missing-term"),
+        "forbidden_used": details("forbidden-term"),
+    }
+
+
+def _shift(record: Record) -> str | None:
+    if (shift := struct_field(record, "line_shift", LineShift)) is None:
+        return None
+    if shift.status == "repaired":
+        return "paired again"
+    return f"shifted by {shift.offset:+}" if shift.offset else "beside shifted lines"
+
+
+def _audit(record: Record) -> Record:
+    """An audit row's outcome, with the HTER that the audit used."""
+    if record.get("audit") is not True:
+        return {}
+    if (result := struct_field(record, "audit_result", AuditResult)) is None:
+        return {"audit": "drawn for the audit"}
+    hter = _number(record, "audit_hter")
+    if hter is None and "machine_edit" not in record and (edit := edit_of(record)):
+        hter = edit.hter  # 0.2.0 did not store it
+    if hter is None:
+        return {"audit": "unread in the audit", "hter": None}
+    outcome = OVER_LIMIT if hter > result.accept_hter else "within the audit's limit"
+    return {"audit": outcome, "hter": hter, "is_audits_hter": True}
 
 
 def _hter(record: Record, mt: str, post_edit: str) -> float | None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import itemgetter
 
 import msgspec
 
-from corank_tools.checks.relatedness.pair_score import shipped_weights
 from corank_tools.core.records import Record
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.tally import Tally
-from corank_tools.pages.cards import card_of
+from corank_tools.pages.cards import OVER_LIMIT, card_of
 from corank_tools.pages.judging import task_of
+from corank_tools.pages.overview import Measured, Overview
 from corank_tools.pages.render import quoted_inputs, render, storage_key
-from corank_tools.pages.routes import RouteTotals
 
 MAX_RECORDS = 20_000
 MAX_BYTES = 30_000_000
@@ -25,31 +26,36 @@ class _Counts(Tally):
     unselected: int = 0
 
 
-def browsing_page(corpus: Corpus, seed: int = 0) -> str:
-    sample = Reservoir[tuple[int, bytes]](MAX_RECORDS, seed, MAX_BYTES)
+def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> str:
+    """`inputs` are for the command that applies a cut."""
+    overview = Overview()
+    # Audit rows are sampled first, so that the cards agree with the audit's counts.
+    audited, others = (Reservoir[bytes](MAX_RECORDS, seed, MAX_BYTES) for _ in range(2))
 
-    def measure(record: Record) -> bytes:
-        card = card_of(record)
-        corpus.tally(RouteTotals).count(record)
-        return msgspec.json.encode(card)
+    def add(measured: Measured) -> None:
+        overview.add(measured)
+        number = overview.total
+        card = msgspec.json.encode({"id": f"#{number}", "number": number} | measured.card)
+        (audited if "audit" in measured.card else others).add(card, len(card))
 
-    corpus.gather(measure, lambda card: sample.add((sample.seen + 1, card), len(card)))
-    cards = [
-        {"id": f"#{place}", "place": place} | msgspec.json.decode(card, type=Record)
-        for place, card in sorted(sample.items())
-    ]
-    if len(cards) < sample.seen:
-        corpus.note(f"the page holds a sample of {len(cards):,} of the {sample.seen:,} records")
-    data: Record = {"key": storage_key(cards), "cards": cards}
-    if any("pair_score" in card for card in cards):
-        data["cut"] = shipped_weights().cut
+    corpus.gather(lambda record: Measured.of(record, card_of(record)), add)
+    sample = [*audited.items(), *others.items()][:MAX_RECORDS]
+    sizes = accumulate(map(len, sample))
+    cards = [msgspec.json.decode(card) for card, size in zip(sample, sizes) if size <= MAX_BYTES]
+    cards.sort(key=itemgetter("number"))
+    if len(cards) < overview.total:
+        corpus.note(f"the page holds a sample of {len(cards):,} of the {overview.total:,} records")
+    data: Record = {"key": storage_key(cards), "cards": cards, "total": overview.total}
+    if overview.has_pair_scores:
+        data["cut"], data["inputs"] = overview.cut, quoted_inputs(inputs)
+        data["needs_rejects"] = bool(overview.unscored or corpus.rejected)
     return render(
         "browse.html",
         data=data,
-        total=sample.seen,
         limits=_LIMITS,
         advice=_advice(cards),
-        routes=corpus.tally(RouteTotals),
+        overview=overview,
+        over_limit=OVER_LIMIT,
     )
 
 

@@ -38,6 +38,8 @@ def firefox(downloads):
     options.set_preference("browser.download.folderList", 2)
     options.set_preference("browser.download.dir", str(downloads))
     options.set_preference("browser.download.alwaysOpenPanel", False)
+    # As users have it. WebDriver turns it off, and then all files share one storage.
+    options.set_preference("security.fileuri.strict_origin_policy", True)
     options.set_preference("general.smoothScroll", False)
     options.set_preference("network.dns.disabled", True)
     options.set_preference("network.proxy.type", 0)

@@ -1,7 +1,7 @@
 import pytest
 from selenium.webdriver import Keys
 
-from support import output, records, segment
+from support import records, segment
 
 IDS = "article h2"
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- {{7*7}} &amp; '\""
@@ -208,7 +208,13 @@ def test_a_terms_card_shows_the_text_that_it_displaced(opened):
     given = segment(*texts, terms={"account": "Konto"})
     page = opened("consensus --no-checks --explain | mt-review > page.html", [given])
     assert "by its terms" in page.texts(".winner .chip")
-    assert page.texts(".candidate:has(.doubt) .text") == ["Der Zugang ist gesperrt."]
+    reason = page.texts(".winner .reason")[0]
+    assert reason.startswith(
+        "against the text that it displaced, it keeps better to the terms (account)"
+    )
+    bars = page.texts(".winner .part")
+    assert all(any(bar in clause for bar in bars) for clause in reason.split("; "))
+    assert page.texts(".candidate:has(.warning) .text") == ["Der Zugang ist gesperrt."]
 
 
 def test_a_document_is_in_reading_order_and_tab_reaches_every_card(opened):
@@ -250,34 +256,36 @@ def test_each_card_has_its_verdict_and_a_models_edit_its_errors(opened):
     assert marked(page, ".candidate .text") == ["-Das Ufer-+Die Bank+ ist zu."]
 
 
-def test_a_cut_can_be_chosen_by_eye(opened):
-    corpus = [{"source": f"s{i}", "mt": f"t{i}", "pair_score": i / 100} for i in range(100)]
-    page = opened("mt-review > page.html", corpus)
-    assert len(page.texts("#histogram .down")) == 5
-    page.find("#cut").send_keys(*[Keys.RIGHT] * 15)
-    page.reload()
-    assert page.texts("#kept") == ["A cut at 0.40 drops 40 of 100 pairs (40%)."]
-    assert (page.texts("#below .text")[:2], page.texts("#above .text")[:2]) == (
-        ["s39", "t39"],
-        ["s40", "t40"],
+@pytest.mark.parametrize("kind", ["pair", "segment"])
+def test_on_a_phone_an_editors_own_fault_is_found_and_in_view(opened, kind):
+    source, right = (
+        "The train leaves at 8 and arrives at 11.",
+        "Der Zug fährt um 8 und kommt um 11 an.",
     )
-    assert output(page.texts("#cut-command")[0], corpus).count(b"\n") == 60
+    wrong = right.replace("11", "12")
 
+    def record(name, mt, edit):
+        shared = {"id": name, "doc": name, "source": source, "target_lang": "de"}
+        if kind == "pair":
+            fields = {"translator": "MT", "editor": "Ed", "label": 1, "route": "edit"}
+            return shared | fields | {"mt": mt, "post_edit": edit, "pair_score": 0.9}
+        others = [(right.replace("an.", f"dort {'gut ' * n}an."), f"T{n}") for n in range(6)]
+        draft = {"id": "t", "text": mt, "translator": "MT"}
+        return segment(*others, draft, {"text": edit, "editor": "Ed", "edit_of": "t"}, **shared)
 
-def test_a_routed_job_shows_its_rows_its_words_and_its_audit(opened):
-    result = {"risk": 0.2, "accept_hter": 0.3, "drawn": 40, "unread": 1, "needed_editing": 2}
     corpus = [
-        {"source": "a b c", "mt": "x y z", "route": "accept", "audit_result": result},
-        {"source": "a", "mt": "x", "route": "edit", "audit": True, "audit_result": result},
+        record("fixed", wrong, right),
+        record("missed", wrong, wrong.replace("fährt", "geht")),
+        record("spoilt", right, wrong),
     ]
-    page = opened("mt-review > page.html", corpus)
-    assert page.texts("#routes td") == [
-        "1 (50%)",
-        "3 (75%)",
-        "1 (50%)",
-        "1 (25%)",
-        "0 (0%)",
-        "0 (0%)",
-    ]
-    assert "of 40 rows, 2 needed more editing" in page.find("#routes p").text
-    assert "at most 20% for the accepted rows" in page.find("#routes p").text
+    command = "mt-check" if kind == "pair" else "consensus --explain"
+    page = opened(f"{command} | mt-review > page.html", corpus)
+    page.on_a_phone()
+    page.choose("#fault", "numbers")
+    page.choose("#worker", "MT")
+    assert sorted(page.texts(IDS)) == ["fixed", "missed"]
+    page.choose("#worker", "Ed")
+    assert page.texts(IDS) == ["spoilt"]
+    assert "numbers, by its editor" in page.texts(".chip")
+    assert "12" in page.texts(".candidate .text")[0]
+    assert page.is_in_view(".candidate .text")

@@ -112,12 +112,14 @@ def test_the_commands_run_on_the_latest_download_and_the_real_winners(opened, cr
         page.click(BEST, winner)
         page.click("#save")
         page.downloaded()
-        commands = page.texts("#commands code")
+        commands, said = page.texts("#commands code"), page.texts("#saved-count")
         _, table = page.paste_commands()
         page.click("#next")
     assert all("judged-2.jsonl" in command for command in commands)
-    assert len(read(page.downloads / "judged-2.jsonl")) == 2
-    assert "100.00" in table
+    assert (said, len(read(page.downloads / "judged-2.jsonl"))) == (["Saved 2 segments."], 2)
+    header, _, row = ([cell.strip() for cell in line.split("|")] for line in table.splitlines()[:3])
+    scores = dict(zip(header, row))
+    assert [scores[key] for key in ("segments", "unjudged", "judged")] == ["2", "0", "1.00"]
     assert len(read(page.downloads / "taught-2.jsonl")) == len(crowd)
 
 

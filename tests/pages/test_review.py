@@ -51,3 +51,11 @@ def test_a_sample_keeps_to_its_capacity():
 def test_a_pair_translated_from_scratch_has_no_hter():
     card = card_of({"source": "Hola", "post_edit": "Hello"})
     assert (card["from_scratch"], "hter" in card) == (True, False)
+
+
+def test_an_audit_row_of_0_2_0_gets_the_audits_hter_from_its_texts():
+    result = {"risk": 0.2, "accept_hter": 0.3, "drawn": 1, "unread": 0, "needed_editing": 0}
+    pair = {"mt": "yes sir", "post_edit": "Yes, sir, now.", "audit_result": result}
+    assert [card_of(pair | {"audit": drawn})["hter"] for drawn in (False, True)] == pytest.approx(
+        [1, 4 / 6], abs=1e-4
+    )

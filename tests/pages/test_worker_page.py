@@ -37,6 +37,9 @@ def test_ticks_stay_with_their_workers_through_sorting_back_and_a_reload(opened)
     page.click("tbody input", 1)
     page.click("#download")
     page.paste_commands()
+    assert page.texts("#saved-count") == [
+        f"Saved {len(page.downloaded().read_text().split())} names."
+    ]
     scored = [c for r in read(page.downloads / "reselected.jsonl") for c in r["candidates"]]
     assert {c["translator"] for c in scored if "score" in c} == {"T1", "T2"}
 

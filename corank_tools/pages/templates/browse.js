@@ -1,7 +1,7 @@
 // Ordering, paging and moving about. Only the cards in view are ever built.
 const PAGE_CARDS = 20;
-const PAGE_ROWS = 60; // candidates; building more at each keystroke would be felt
-const MAX_RETURN_CARDS = 500; // building more on the way back would be felt too
+const PAGE_ROWS = 60; // candidates; more would make typing lag
+const MAX_RETURN_CARDS = 500; // more would make Back slow
 const NEAR_TOP = 16; // pixels; a card that starts there is the one being read
 const { cards } = data;
 const ORDERS = [
@@ -12,7 +12,7 @@ const ORDERS = [
   ["Least edited", "hter", 1],
   ["Lowest prediction", "predicted_score", 1],
   ["Lowest judge's score", "judge", 1],
-  ["As in the file", "place", 1],
+  ["As in the file", "number", 1],
 ].filter(([, key]) => cards.some((card) => card[key] !== undefined));
 
 let query;
@@ -34,8 +34,8 @@ function drawCards() {
   query = currentQuery();
   const [, key, direction] = ORDERS.find(([name]) => name === view.order) ?? [];
   const lacks = (card) => card[key] === undefined;
-  matches = cards.filter(query.admits);
-  matches.sort((a, b) => lacks(a) - lacks(b) || direction * (a[key] - b[key]) || a.place - b.place);
+  matches = cards.filter(query.accepts);
+  matches.sort((a, b) => lacks(a) - lacks(b) || direction * (a[key] - b[key]) || a.number - b.number);
   const noun = cards.every((card) => card.candidates) ? "segment" : "record";
   byId("count").textContent = `${matches.length.toLocaleString("en")} of ${counted(cards.length, noun)}.`;
   byId("cards").replaceChildren();
@@ -58,6 +58,11 @@ function showMore() {
 function goToCard(card) {
   card?.focus({ preventScroll: true });
   card?.scrollIntoView();
+}
+
+// On a phone the filters fill the screen, and a choice would seem to do nothing.
+function showFirstMatch() {
+  (byId("cards").querySelector(".candidate .text") ?? byId("count")).scrollIntoView({ block: "nearest" });
 }
 
 // From the card that has the focus or, if that was scrolled away, from the first in view.
@@ -87,9 +92,17 @@ byId("confidence").parentNode.hidden = !cards.some((card) => card.confidence !==
 byId("cards").addEventListener("focusin", ({ target }) => target.closest("article").nextElementSibling || showMore());
 byId("more").onclick = () => showMore()?.focus();
 connectFilters(drawCards, () => goToCard(shownCards()[0]));
+byId("filters").addEventListener("change", ({ target }) => target.matches("select") && showFirstMatch());
+for (const button of document.querySelectorAll("[data-note]")) {
+  button.onclick = () => {
+    changeView({ ...NO_FILTERS, orderedDoc: "", note: button.dataset.note, order: button.dataset.order });
+    drawCards();
+    goToCard(shownCards()[0]);
+  };
+}
 onKeys((key, event) => searchKey(event) || { j: () => step(1), k: () => step(-1) }[key]);
-restoreView({ ...NO_FILTERS, order: ORDERS[0]?.[0] ?? "", orderedDoc: "", cut: data.cut });
-if (data.cut !== undefined) connectCut();
+restoreView({ ...NO_FILTERS, order: ORDERS[0]?.[0] ?? "", orderedDoc: "", cut: data.cut && initialCut() });
+if (data.cut) connectCut(drawCards);
 drawCards();
 returnToCard();
 addEventListener("pagehide", () => changeView({ reading: Math.max(0, shownCards().findIndex(isInView)) }));

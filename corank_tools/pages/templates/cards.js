@@ -1,14 +1,16 @@
 // One record, as a card. `query` is what the filters ask for; see facets.js.
 const FIRST_CANDIDATES = 20;
-const STATUS_COLOURS = { finished: "good", "needs review": "doubt", junk: "bad" };
+const STATUS_COLOURS = { finished: "good", unreviewed: "plain", "needs review": "warning", junk: "bad" };
 const ROUTE_COLOURS = { accept: "good", retranslate: "bad" };
+const OVER_LIMIT = "over the audit's limit";
 
+const exportOf = (card) => card.status && (isExported(card) ? "exported" : "left out");
 const fixed = (number, digits = 2) => number.toFixed(digits).replace("-", "\u2212");
 const fact = (name, value, kind) =>
   value !== undefined && make("span", {}, `${name} `, make("bdi", { class: kind }, value));
 const figure = (name, number, digits) =>
   number !== undefined && make("span", {}, `${name} ${fixed(number, digits)}`);
-const verdict = (prefix, label) =>
+const labelChip = (prefix, label) =>
   label && chip(prefix + (label > 0 ? "useful (1)" : "useless (\u22121)"), label > 0 ? "good" : "bad");
 
 // Each part is a lead over the segment's mean, so a bar goes right for better and left for worse.
@@ -23,15 +25,16 @@ function bars(parts, longest) {
   return make("div", { class: "parts note" }, drawn);
 }
 
-// What a candidate and a pair both have.
+// The facts that candidates and pairs share.
 function factsOf(item, query) {
   const author = (role, name) => fact(role, name, name === query.worker ? "hit" : null);
-  const whose = (name) => item.editor && (item.inherited?.includes(name) ? ", before editing" : ", by its editor");
-  const flaws = (names, words) => (names ?? []).map((name) => chip([words, make("bdi", {}, name), whose(name)], "bad"));
+  const isEdit = item.editor || item.post_edit !== undefined;
+  const whose = (name) => isEdit && (item.inherited?.includes(name) ? ", before editing" : ", by its editor");
+  const chips = (names, words) => (names ?? []).map((name) => chip([words, make("bdi", {}, name), whose(name)], "bad"));
   return [
-    ...flaws(item.faults, ""),
-    ...flaws(item.missing_terms, "lacks the term "),
-    ...flaws(item.forbidden_used, "has the forbidden "),
+    ...chips(item.faults, ""),
+    ...chips(item.missing_terms, "lacks the term "),
+    ...chips(item.forbidden_used, "has the forbidden "),
     author("by", item.translator),
     author(item.machine_edit ? "edited by the model" : "edited by", item.editor),
     figure("judge", item.judge, 0),
@@ -41,8 +44,9 @@ function factsOf(item, query) {
 function repairOf(item, text, card, query) {
   if (item.unrepaired === undefined) return null;
   const open = query.pattern?.test(folded(item.unrepaired)) ? "" : null;
-  const repair = textBlock(item.unrepaired, card.target_lang, editOf(item.unrepaired, text ?? ""));
-  return make("details", { class: "repair note", open }, make("summary", {}, "repaired"), repair);
+  // A re-paired row came with another sentence, so a word diff would be noise.
+  const repair = textBlock(item.unrepaired, card.target_lang, item.shift ? null : editOf(item.unrepaired, text ?? ""));
+  return make("details", { class: "repair note", open }, make("summary", {}, item.shift ? "the text that it came with" : "repaired"), repair);
 }
 
 // What the model said was wrong with the draft, beside the changes that it made.
@@ -68,7 +72,7 @@ function candidateRow(candidate, card, query, longest) {
       { class: "facts note" },
       candidate.won && chip("winner", "good"),
       candidate.won && (card.decided_by ?? []).map((rule) => chip(`by its ${rule}`, "good")),
-      candidate.displaced && chip(`displaced by the ${card.decided_by.join(" and ")}`, "doubt"),
+      candidate.displaced && chip(`displaced by the ${card.decided_by.join(" and ")}`, "warning"),
       candidate.runner_up && chip("runner-up", "plain"),
       factsOf(candidate, query),
       figure("score", candidate.score, 3),
@@ -84,14 +88,14 @@ function segmentBody(card, query) {
   if (!candidates.length) return [make("i", {}, "No candidates.")];
   const longest = Math.max(...candidates.flatMap(({ parts }) => Object.values(parts ?? {}).map(Math.abs)));
   const rows = (some) => some.map((each) => candidateRow(each, card, query, longest));
-  // What was asked for is shown, however far down it ranks.
-  const sought = candidates.slice(FIRST_CANDIDATES).filter((each) => query.singlesOut(each, card));
-  const shown = [...candidates.slice(0, FIRST_CANDIDATES), ...sought.slice(0, FIRST_CANDIDATES)];
+  // The candidates that match the filters come first, however low they rank.
+  const ordered = [...new Set([...candidates.filter((each) => query.singlesOut(each, card)), ...candidates])];
+  const shown = ordered.slice(0, FIRST_CANDIDATES);
   const list = make("ol", { class: "candidates" }, rows(shown));
   if (shown.length === candidates.length) return [list];
   const more = make("button", { type: "button" }, `Show ${candidates.length - shown.length} more`);
   more.onclick = () => {
-    list.replaceChildren(...rows(candidates));
+    list.replaceChildren(...rows(ordered));
     highlight(list, query.pattern);
     more.remove();
     list.children[FIRST_CANDIDATES].tabIndex = -1;
@@ -117,20 +121,23 @@ function cardOf(card, query) {
     "div",
     { class: "facts note" },
     make("h2", {}, make("bdi", {}, card.id)),
+    card.status && chip(exportOf(card), `export ${isExported(card) ? "good" : "bad"}`),
     card.status && chip(card.status, `status ${STATUS_COLOURS[card.status]}`),
     figure("confidence", card.confidence),
     figure("pair score", card.pair_score),
-    figure("HTER", card.hter),
+    card.is_audits_hter ? figure("audit's HTER", card.hter, 3) : figure("HTER", card.hter),
     card.from_scratch && chip("from scratch", "plain"),
-    verdict("", card.label),
-    verdict("predicted ", card.predicted),
+    labelChip("", card.label),
+    labelChip("predicted ", card.predicted),
     figure("predicted score", card.predicted_score),
     card.route && chip(`route: ${card.route}`, ROUTE_COLOURS[card.route] ?? "plain"),
-    card.audit && chip("drawn for the audit", "plain"),
+    card.audit && chip(card.audit, card.audit === OVER_LIMIT ? "bad" : "plain"),
+    card.shift && chip(card.shift, "warning"),
     card.candidates ? null : factsOf(card, query),
     fact("in", card.doc),
   );
-  const why = card.why && make("div", { class: "note why" }, card.why.map((reason) => make("bdi", {}, reason)));
+  const reasons = [...(card.why ?? []), ...(card.is_exported && isBelowCut(card) ? [card.cut_score === undefined ? "has no score for the cut" : "scores below the cut"] : [])];
+  const why = reasons.length > 0 && make("div", { class: "note why" }, reasons.map((reason) => make("bdi", {}, reason)));
   const source = card.source && textBlock(card.source, card.source_lang, null, "source");
   const body = card.candidates ? segmentBody(card, query) : pairBody(card, query);
   const terms = card.terms && termList(card.terms);

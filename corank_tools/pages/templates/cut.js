@@ -1,40 +1,58 @@
-// The spread of pair scores, with the pairs on either side of a cut that the user moves.
-const BINS = 20;
+// The histogram of scores, and the pairs on either side of a cut that the user moves.
+// `data.cut` counts all the records by hundredths of the score, even if the page has a sample.
+const STEPS_A_BAR = 5;
 const PAIRS_A_SIDE = 4;
 
-function connectCut() {
-  const scored = data.cards.filter((card) => card.pair_score !== undefined).sort((a, b) => a.pair_score - b.pair_score);
-  const counts = Array(BINS).fill(0);
-  for (const card of scored) counts[Math.max(0, Math.min(BINS - 1, Math.floor(card.pair_score * BINS)))]++;
+const sum = (counts) => counts.reduce((total, count) => total + count, 0);
+const isBelowCut = (card) => Boolean(data.cut) && !(card.cut_score >= view.cut); // or it has no score
+const isExported = (card) => card.is_exported && !isBelowCut(card);
 
-  const column = (count, bin) => {
-    const title = `${fixed(bin / BINS)} to ${fixed((bin + 1) / BINS)}: ${counted(count, "pair")}`;
-    const filled = make("span", { class: (bin + 0.5) / BINS < view.cut ? "down" : "up" });
-    filled.style.height = count ? `max(2px, ${(100 * count) / Math.max(...counts)}%)` : 0;
-    return make("span", { title }, filled);
-  };
-  const pair = (card) =>
-    make(
-      "li",
-      { class: "sample" },
-      make("div", { class: "note" }, fixed(card.pair_score, 3)),
-      textBlock(card.source ?? "", card.source_lang),
-      textBlock(card.mt, card.target_lang),
-    );
+// The highest cut that drops nothing more than a plain export does.
+const initialCut = () => Math.max(0, data.cut.exported.findIndex((count) => count)) / 100;
+
+function histogram(kept) {
+  const bars = Array.from({ length: 100 / STEPS_A_BAR }, (_, index) => {
+    const [start, end] = [index * STEPS_A_BAR, (index + 1) * STEPS_A_BAR];
+    const within = (counts) => sum(counts.slice(start, end < 100 ? end : undefined));
+    return { start, end, total: within(data.cut.total), kept: within(kept) };
+  });
+  const tallest = Math.max(...bars.map(({ total }) => total));
+  const part = (kind, count) => count > 0 && make("span", { class: kind, style: `height: max(2px, ${(100 * count) / tallest}%)` });
+  return bars.map(({ start, end, total, kept }) => {
+    const title = `${fixed(start / 100)} to ${fixed(end / 100)}: ${counted(total, "pair")}, ${kept.toLocaleString("en")} kept`;
+    return make("span", { title }, part("down", total - kept), part("up", kept));
+  });
+}
+
+const samplePair = (card) =>
+  make(
+    "li",
+    { class: "sample" },
+    make("div", { class: "facts note" }, fixed(card.cut_score, 4), card.status === "junk" && chip("junk", "bad")),
+    textBlock(card.source ?? "", card.source_lang, null, "note"),
+    textBlock(card.post_edit ?? card.mt, card.target_lang),
+  );
+
+function connectCut(onChange) {
+  const scored = data.cards.filter((card) => card.cut_score !== undefined && !card.candidates);
+  scored.sort((a, b) => a.cut_score - b.cut_score);
   const draw = () => {
-    const below = scored.filter((card) => card.pair_score < view.cut).length;
-    const share = Math.round((100 * below) / scored.length);
+    const keptByStep = data.cut.exported.map((count, step) => (step / 100 >= view.cut ? count : 0));
+    const [kept, exported, total] = [sum(keptByStep), sum(data.cut.exported), data.total];
     byId("cut").value = view.cut;
-    byId("histogram").replaceChildren(...counts.map(column));
-    byId("kept").textContent = `A cut at ${fixed(view.cut)} drops ${below.toLocaleString("en")} of ${counted(scored.length, "pair")} (${share}%).`;
-    byId("below").replaceChildren(...scored.slice(Math.max(0, below - PAIRS_A_SIDE), below).reverse().map(pair));
-    byId("above").replaceChildren(...scored.slice(below, below + PAIRS_A_SIDE).map(pair));
-    const lowered = view.cut < data.cut ? "mt-check --ignore unrelated | " : "";
-    byId("cut-command").textContent = `${lowered}mt-export tsv --min-confidence ${fixed(view.cut)}`;
+    byId("histogram").replaceChildren(...histogram(keptByStep));
+    byId("kept").textContent =
+      `A cut at ${fixed(view.cut)} keeps ${kept.toLocaleString("en")} of ${counted(total, "pair")} (${Math.round((100 * kept) / total)}%). ` +
+      `It drops ${(exported - kept).toLocaleString("en")}, and ${(total - exported).toLocaleString("en")} are left out at any cut.`;
+    byId("below").replaceChildren(...scored.filter(isBelowCut).slice(-PAIRS_A_SIDE).reverse().map(samplePair));
+    byId("above").replaceChildren(...scored.filter(isExported).slice(0, PAIRS_A_SIDE).map(samplePair));
+    const rejects = data.needs_rejects ? " --rejects unscored.jsonl" : "";
+    byId("cut-command").textContent = `mt-export tsv --min-confidence ${fixed(view.cut)}${rejects} -o kept.tsv ${data.inputs}`.trim();
   };
   byId("cut").oninput = ({ target }) => {
     changeView({ cut: Number(target.value) });
     draw();
+    onChange();
   };
   addEventListener("pageshow", draw);
   draw();

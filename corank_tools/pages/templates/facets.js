@@ -3,9 +3,9 @@ const ANY_FAULT = "any fault";
 const itemsOf = (card) => card.candidates ?? [card];
 const breaksTerms = (item) => item.missing_terms || item.forbidden_used;
 
-// For each menu, the values that a candidate or pair answers to. One must answer to all the menus.
+// Each menu's values for a candidate or pair. A card is shown if one item matches all the menus.
 const FACETS = {
-  status: (_, card) => [card.status],
+  status: (_, card) => [card.status, exportOf(card)],
   worker: (item) => [item.translator, item.editor],
   fault: (item) => (item.faults ? [ANY_FAULT, ...item.faults] : []),
   note: (item, card) => [
@@ -14,6 +14,8 @@ const FACETS = {
     item.unrepaired && "repaired",
     item.machine_edit && "edited by a model",
     item.audit && "drawn for the audit",
+    item.audit,
+    item.shift && "in shifted lines",
     item.judge !== undefined && "read by the judge",
     ...(item.won ? (card.decided_by ?? []).map((rule) => `won by their ${rule}`) : []),
   ],
@@ -26,14 +28,15 @@ const FACETS = {
 };
 
 // A segment with no candidates still has a document.
-const answering = (card) => (itemsOf(card).length ? itemsOf(card) : [{}]);
+const itemsOrBlank = (card) => (itemsOf(card).length ? itemsOf(card) : [{}]);
 
 function valuesOf(facet) {
-  const values = data.cards.flatMap((card) => answering(card).flatMap((item) => FACETS[facet](item, card)));
+  const values = data.cards.flatMap((card) => itemsOrBlank(card).flatMap((item) => FACETS[facet](item, card)));
+  if (facet === "status" && data.cut) values.push("exported", "left out"); // the cut may move
   return [...new Set(values)].filter((value) => value).sort(naturalOrder);
 }
 
-// With only the flaws that are this worker's doing. An edit's other flaws were in its original.
+// The item with only this worker's faults. An editor is not charged with those of the original.
 function chargedTo(worker, item) {
   if (!worker || !(item.inherited || item.editor)) return item;
   const isTheirs = (name) => worker === (item.inherited?.includes(name) ? item.translator : item.editor);
@@ -46,7 +49,7 @@ function wordsIn(item) {
   return item.words;
 }
 
-// What the view asks for. `singlesOut` tells the candidates that made a card match.
+// The current filters. `singlesOut` says whether a candidate is why its card matched.
 function currentQuery() {
   const pattern = patternOf(view.search);
   const menus = Object.keys(FACETS).filter((facet) => view[facet]);
@@ -58,9 +61,9 @@ function currentQuery() {
   return {
     pattern,
     worker: view.worker,
-    admits: (card) =>
+    accepts: (card) =>
       (!view.confidence || card.confidence <= Number(view.confidence)) &&
-      answering(card).some((item) => fitsMenus(item, card)) &&
+      itemsOrBlank(card).some((item) => fitsMenus(item, card)) &&
       (!pattern || isFound(card)),
     singlesOut: (item, card) =>
       (menus.some((facet) => facet !== "doc" && facet !== "status") && fitsMenus(item, card)) || pattern?.test(wordsIn(item)),
