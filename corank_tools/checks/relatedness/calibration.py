@@ -18,7 +18,7 @@ _COST_OF_LOSS = 0.35  # of a good pair, where keeping a misaligned one costs 1
 _MOST_LOST = 0.048  # of all pairs, or a third as many as are misaligned if that is more
 _BANDWIDTH = 0.15  # of the smoothing, in standard deviations of the controls
 # In the crawls, the trees' ninth decile is at least this, and this share or more is under the cut.
-_CRAWL_DECILE, _CRAWL_NEAR_MISSES = 2.7, 0.1
+_CRAWL_DECILE, _CRAWL_NEAR_MISSES = 2.7, 0.08
 _CLEANNESS_WEIGHT = 1.2
 LEAST_PAIRS = 50  # to estimate a share from
 _PRIOR_PAIRS = 50  # of a crawl, so that a small corpus changes little
@@ -47,10 +47,10 @@ def calibrate(pairs: Floats, controls: Floats, cut: float) -> Calibration:
     sums = pairs.sum(axis=1), controls.reshape(-1, 2).sum(axis=1)
     ours, theirs = (each[~np.isnan(each)] for each in sums)
     if min(len(ours), len(theirs)) < LEAST_PAIRS:
-        return Calibration(_offset(pairs[:, 0], cut))
+        return Calibration(_offset(pairs, cut))
     threshold = _threshold(ours, theirs)
     is_mismatched = sums[0] < threshold
-    return Calibration(_offset(pairs[~is_mismatched, 0], cut), 1.0, round(cut - threshold, 4))
+    return Calibration(_offset(pairs[~is_mismatched], cut), 1.0, round(cut - threshold, 4))
 
 
 def _threshold(scores: Floats, controls: Floats) -> float:
@@ -67,16 +67,19 @@ def _threshold(scores: Floats, controls: Floats) -> float:
     return float(grid[np.argmax(np.where(lost <= max(_MOST_LOST, share / 3), gain, -np.inf))])
 
 
-def _offset(trees: Floats, cut: float) -> float:
+def _offset(pairs: Floats, cut: float) -> float:
     """Undo the trees' bias against a language, and doubt a near miss where there are few.
 
     Where even the best pairs score low, the cause is the language and not the pairs.
     """
-    if not len(trees):
+    if not len(pairs):
         return 0.0
+    trees, related = pairs.T
     total = len(trees) + _PRIOR_PAIRS
     bias = max(0.0, _CRAWL_DECILE - float(np.quantile(trees, 0.9))) * len(trees) / total
-    near_misses = (np.sum(trees + bias < cut) + _PRIOR_PAIRS * _CRAWL_NEAR_MISSES) / total
+    # The words of a near miss agree. If they do not, the lexicon may just be weak.
+    is_near_miss = (trees + bias < cut) & ~(related < 0)
+    near_misses = (is_near_miss.sum() + _PRIOR_PAIRS * _CRAWL_NEAR_MISSES) / total
     cleanness = max(0.0, _logit(_CRAWL_NEAR_MISSES) - _logit(near_misses))
     return round(bias + _CLEANNESS_WEIGHT * cleanness, 4)
 
