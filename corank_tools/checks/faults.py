@@ -1,46 +1,39 @@
 """Run every check on a segment's candidates, or on a pair's translation."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
 
 from corank_tools import __version__
-from corank_tools.checks.rules import (
-    chatter,
-    copies,
-    garbled,
-    language,
-    numbers,
-    omission,
-    placeholders,
-    runaway,
-    stock,
-)
-from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks import rules
+from corank_tools.checks.rules import garbled, runaway, stock
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.errors import UsageError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_segment, is_usable, strings_in
 from corank_tools.core.translations import translations_of
 from corank_tools.text.metrics.overlap import comparable
 
-# Each gives the places of the texts that have its fault.
-CHECKS: dict[str, Callable[[CheckContext], Iterator[int]]] = {
-    "copies-source": copies.copies_source,
-    "wrong-language": language.wrong_language,
-    "chatter": chatter.chatter,
-    "loops": runaway.loops,
-    "placeholders": placeholders.placeholders,
-    "numbers": numbers.numbers,
-    "garbled": garbled.garbled,
-    "too-short": omission.too_short,
-    "too-long": runaway.too_long,
-    "empty": runaway.empty,
-}
+
+def _declared_checks() -> dict[str, Check]:
+    names = (module.name for module in iter_modules(rules.__path__, f"{rules.__name__}."))
+    found = (x for name in names for x in vars(import_module(name)).values() if type(x) is Check)
+    return {check.name: check for check in sorted(found, key=lambda x: (x.order, x.name))}
+
+
+CHECKS = _declared_checks()
 # It takes a whole corpus to find these, so only mt-check --relatedness gives or removes them.
 UNRELATED, SHIFTED, NUMBERED = "unrelated", "shifted", "numbered"
-NAMES = (*CHECKS, UNRELATED, SHIFTED, NUMBERED)
+DESCRIPTIONS = {name: check.description for name, check in CHECKS.items()} | {
+    UNRELATED: "translates some other sentence",
+    SHIFTED: "translates the source of a nearby line",
+    NUMBERED: "starts with a line number that the other side lacks",
+}
+NAMES = tuple(DESCRIPTIONS)
 TERMS = "terms"  # no fault, but it can be waived as faults can
 _WEBLATE_NAMES = {
     **dict.fromkeys(("xml-tags", "md-link", "url", "end-space", "end-newline"), "placeholders"),
@@ -53,12 +46,10 @@ CHECKED_FIELDS = (
     *("source", "source_lang", "target_lang", "markup", "ignored_faults", "faults"),
     *("flags", "protected", "plural", "msgid", "resname", "file", "doc", "line"),
 )
-# The faults that one side shows by itself. A refusal or a short text may be what a writer meant.
-_MONOLINGUAL = frozenset({"wrong-language", "loops", "garbled", "too-long", "empty"})
 _encode = msgspec.json.Encoder(enc_hook=repr, order="deterministic").encode
 
-Faults = dict[int, list[str]]  # by the place of each text that has any
-Outliers = dict[int, str]  # the digests of the texts that are unlike all their rivals, by place
+Faults = dict[int, list[str]]  # by the index of each text that has any
+Outliers = dict[int, str]  # the digests of the texts that are unlike all the others, by index
 
 
 class Findings(NamedTuple):
@@ -67,14 +58,14 @@ class Findings(NamedTuple):
 
     def given(self, stock_answers: Collection[str]) -> "Findings":
         """An outlier that was the answer to many sources is chatter, whatever its wording."""
-        stock = [place for place, digest in self.outliers.items() if digest in stock_answers]
+        stock = [index for index, digest in self.outliers.items() if digest in stock_answers]
         # That it is a stock answer says more than that it is short.
         told = {i: ["chatter"] for i in stock if self.faults.get(i) in (None, ["too-short"])}
         return Findings(self.faults | told, self.outliers)
 
 
 def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True) -> Findings:
-    """Each distinct text is checked once, so that a repeated one does not vouch for itself.
+    """Each distinct text is checked once, so that a repeated one does not confirm itself.
 
     `texts` are as the record has them. A fault that these checks cannot find stays on its text.
     """
@@ -88,8 +79,9 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
     if distinct:
         context = context_of(record, distinct)
         for name, check in CHECKS.items():
-            for place in check(context):
-                faults.setdefault(distinct[place], []).append(name)
+            if (trigger := check.trigger) is None or trigger(context):
+                for index in check.rule(context):
+                    faults.setdefault(distinct[index], []).append(name)
         for text, kept in zip(distinct, context.tagged_texts):
             if kept is not text:
                 faults.setdefault(text, []).append("too-long")
@@ -104,8 +96,8 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
         text: [*dict.fromkeys(x for x in own if x not in ignored)] for text, own in faults.items()
     }
     return Findings(
-        {place: faults[text] for place, text in enumerate(texts) if faults.get(text)},
-        {place: outliers[text] for place, text in enumerate(texts) if text in outliers},
+        {index: faults[text] for index, text in enumerate(texts) if faults.get(text)},
+        {index: outliers[text] for index, text in enumerate(texts) if text in outliers},
     )
 
 
@@ -114,7 +106,7 @@ def check_source(record: Record) -> list[str]:
     text, ignored = record["source"] or "", sorted(ignored_faults(record))
     pair = {"mt": text, "target_lang": record.get("source_lang"), "ignored_faults": ignored}
     found = check_texts(pair, [text], with_outliers=False).faults.get(0, [])
-    return [fault for fault in found if fault in _MONOLINGUAL]
+    return [fault for fault in found if CHECKS[fault].is_monolingual]
 
 
 def mark_checked(record: Record) -> None:
@@ -160,12 +152,12 @@ def own_faults(item: Record) -> list[str]:
 
 def _marked_by_others(record: Record) -> dict[str, list[str]]:
     """By text, the faults that mt-check --relatedness or the user gave it."""
-    holders, key = translations_of(record)
+    items, key = translations_of(record)
     marked: dict[str, list[str]] = {}
-    for holder in holders:
-        if "faults" in holder and type(holder.get(key)) is str:
-            own = marked.setdefault(_as_checked(holder[key]), [])
-            own += [name for name in faults_of(holder) if name not in CHECKS and name not in own]
+    for item in items:
+        if "faults" in item and type(item.get(key)) is str:
+            own = marked.setdefault(_as_checked(item[key]), [])
+            own += [name for name in faults_of(item) if name not in CHECKS and name not in own]
     return marked
 
 

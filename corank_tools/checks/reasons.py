@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from corank_tools.checks.faults import context_of
-from corank_tools.checks.rules.placeholders import broken_placeholders
+from corank_tools.checks.faults import CHECKS, DESCRIPTIONS, context_of
 from corank_tools.checks.terms.fields import terms_of
 from corank_tools.checks.verdict import Code, Reason, Verdict, verdict, verdicts
 from corank_tools.core.constraints import max_length_of, overrun
@@ -13,21 +12,6 @@ from corank_tools.core.records import Record, check_shared_fields, is_segment, i
 from corank_tools.core.translations import checked_translations
 from corank_tools.text.markup import tag_remover
 
-_FAULTS = {
-    "copies-source": "repeats the source",
-    "wrong-language": "is not in the stated language",
-    "chatter": "is a refusal, or has words round the translation",
-    "loops": "repeats itself",
-    "placeholders": "has lost or changed a placeholder, a tag or an address",
-    "numbers": "changes a number of the source",
-    "garbled": "has garbled characters or a program's leftovers",
-    "too-short": "is far too short",
-    "too-long": "is far too long",
-    "empty": "is empty",
-    "unrelated": "translates some other sentence",
-    "shifted": "translates the source of a nearby line",
-    "numbered": "starts with a line number that the other side lacks",
-}
 _WARNINGS: dict[Code, str] = {
     "missing-term": "lacks the term for {}",
     "forbidden-term": "uses the forbidden term {}",
@@ -47,10 +31,9 @@ _XLIFF_ID = re.compile(r"[0-9]{1,9}:")
 def describe(record: Record, text: str, reason: str | Reason) -> str:
     """A warning or a fault in words. The name of a user's own fault is its description."""
     if not isinstance(reason, Reason):
-        if reason == "placeholders" and is_usable(text):
-            found = [cause for _, cause in broken_placeholders(context_of(record, [text]))]
-            return "; ".join(found) or _FAULTS[reason]
-        return _FAULTS.get(reason, reason)
+        causes = CHECKS[reason].causes if reason in CHECKS and is_usable(text) else None
+        found = [cause for _, cause in causes(context_of(record, [text]))] if causes else []
+        return "; ".join(found) or DESCRIPTIONS.get(reason, reason)
     if reason.code == "max-length":
         return overrun(tag_remover(record)(text), max_length_of(record)) or ""
     words = _WARNINGS[reason.code].format(reason.detail)

@@ -1,16 +1,17 @@
 """Repair a text whose translation is there, under a wrapper or in the wrong encoding."""
 
 from corank_tools.checks.faults import ignored_faults, write_faults
-from corank_tools.checks.rules.garbled import ungarbled
-from corank_tools.checks.rules.leftovers import (
-    may_have_leftovers,
+from corank_tools.checks.rules.garbled import (
+    LEFTOVER,
     unescaped_source,
+    ungarbled,
     without_leftovers,
 )
 from corank_tools.checks.rules.wrappers import (
-    Task,
+    QUOTED,
+    WRAPPER,
+    Original,
     has_chatter,
-    may_have_chatter,
     opens_with_quote,
     unwrapped,
 )
@@ -19,6 +20,7 @@ from corank_tools.core.records import Record, is_segment
 from corank_tools.core.translations import Translations, is_monolingual, translations_of
 from corank_tools.text.languages import base_of, language_of
 from corank_tools.text.markup import has_markup
+from corank_tools.text.signs import scan
 
 _MOST_LAYERS = 30
 
@@ -41,7 +43,7 @@ def repair_record(record: Record, translations: Translations) -> int:
     for index in changed:
         write_faults(translations.holders[index], [])
     if changed and not translations.is_pair:
-        _forget_rivalry(record)
+        _forget_comparisons(record)
     return len(changed) or int(source is not None and source != record["source"])
 
 
@@ -58,39 +60,39 @@ def unwrap_candidates(record: Record) -> None:
     """
     for candidate in record["candidates"]:
         text = candidate["text"]
-        if not (text and may_have_chatter(text) and has_chatter(text, _task_of(record))):
+        if not (text and scan(text).signs & WRAPPER and has_chatter(text, _original_of(record))):
             continue
         if "chatter" not in ignored_faults(record) and (inner := repair_text(text, record)) != text:
             signals = {"signals": candidate["signals"]} if "signals" in candidate else {}
             forget(candidate, "text")
             candidate.update(signals, text=inner, unrepaired=candidate.get("unrepaired", text))
-            _forget_rivalry(record)
+            _forget_comparisons(record)
 
 
-def _forget_rivalry(segment: Record) -> None:
+def _forget_comparisons(segment: Record) -> None:
     for item in (segment, *segment["candidates"]):
         forget(item, "rival")
 
 
-def _task_of(record: Record) -> Task:
-    rivals = translations_of(record).usable().texts if is_segment(record) else ()
+def _original_of(record: Record) -> Original:
+    others = translations_of(record).usable().texts if is_segment(record) else ()
     languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
-    return Task(record.get("source") or "", *languages, not all(map(opens_with_quote, rivals)))
+    return Original(record.get("source") or "", *languages, not all(map(opens_with_quote, others)))
 
 
 def repair_text(text: str, record: Record) -> str:
     """A text with nothing to repair is returned as it is, and so is any that this has returned."""
     source, language = record.get("source") or "", language_of(record.get("target_lang"))
-    has_sign = opens_with_quote(text) or may_have_chatter(text) or may_have_leftovers(text)
+    has_sign = scan(text).signs & (QUOTED | WRAPPER | LEFTOVER)
     if not has_sign and ungarbled(text, source, language) == text:
         return text
-    task = _task_of(record)
+    original = _original_of(record)
     fixed, was_wrapped = text, False
     for _ in range(_MOST_LAYERS):
         decoded = ungarbled(fixed, source, language)
         if source and not has_markup(record):  # there, an escape is the format's own
             decoded = without_leftovers(decoded, source)
-        inner = unwrapped(decoded, task, was_wrapped)
+        inner = unwrapped(decoded, original, was_wrapped)
         if inner is None and decoded == fixed:
             return fixed
         fixed = decoded if inner is None else _spaced_as(source, inner)

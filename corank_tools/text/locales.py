@@ -64,7 +64,6 @@ def _speller(language: str | None) -> "RbnfEngine | None":
     return RbnfEngine.for_language(str(language)) if is_known else None
 
 
-@lru_cache(4096)
 def words_for(number: int, language: str | None) -> frozenset[str]:
     """Its cardinals and ordinals in lower case, and the month that has this number."""
     from unicode_rbnf import FormatPurpose

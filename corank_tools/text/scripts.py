@@ -68,10 +68,10 @@ def letters_of(target: Language | None) -> frozenset[str]:
 
 
 @cache
-def _letters_in(scripts: frozenset[str]) -> Callable[[str], list[str]]:
+def _runs_in(scripts: frozenset[str]) -> Callable[[str], list[str]]:
     parts = [part for script in scripts for part in _PARTS.get(script, script).split()]
     try:
-        pattern = regex.compile("|".join(rf"\p{{Script_Extensions={part}}}" for part in parts))
+        pattern = regex.compile("[" + "".join(rf"\p{{scx={part}}}" for part in parts) + "]+")
     except regex.error:  # ISO 15924 has scripts that Unicode lacks
         return list
     find: Callable[[str], list[str]] = pattern.findall
@@ -82,7 +82,7 @@ def is_off_script(letters: str, target: Language) -> bool:
     scripts = scripts_of(target)
     if not scripts or ("Latn" in scripts and letters.isascii()):
         return False
-    return len(_letters_in(scripts)(letters)) < _LEAST_SHARE * len(letters)
+    return sum(map(len, _runs_in(scripts)(letters))) < _LEAST_SHARE * len(letters)
 
 
 def is_other_han(text: str, target: Language) -> bool:

@@ -1,1 +1,1 @@
-"""One file for each kind of fault. `checks.faults` lists them, and mt-check(1) states each."""
+"""The rules. `checks.faults` runs every `Check` that a file here declares."""

@@ -1,6 +1,6 @@
-"""A text that is a rival's with some words put in, for which the source has no room.
+"""A text that is another candidate with some words put in, for which the source has no room.
 
-Length is weak evidence, since the rival may have left those words out. So this is no fault.
+Length is weak evidence, since the other may have left those words out. So this is no fault.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,13 +23,13 @@ _LEAST_SOURCE_LETTERS = 20
 _EXCESS, _EXCESS_WITH_SENTENCE = 1.1, 1.0
 
 
-def _insertion(words: list[str], rival: list[str]) -> list[str]:
+def _insertion(words: list[str], other: list[str]) -> list[str]:
     """The one run of words by which it is longer, if that is the only difference."""
-    size = len(words) - len(rival)
+    size = len(words) - len(other)
     if size < _LEAST_WORDS:
         return []
-    start = next((i for i, word in enumerate(rival) if word != words[i]), len(rival))
-    return words[start : start + size] if words[start + size :] == rival[start:] else []
+    start = next((i for i, word in enumerate(other) if word != words[i]), len(other))
+    return words[start : start + size] if words[start + size :] == other[start:] else []
 
 
 def _wordiness(text: str, language: str | None) -> float:
@@ -37,21 +37,21 @@ def _wordiness(text: str, language: str | None) -> float:
 
 
 def without_addition(
-    place: int, texts: Sequence[str], source: str, source_lang: str | None, target_lang: str | None
+    index: int, texts: Sequence[str], source: str, source_lang: str | None, target_lang: str | None
 ) -> Iterator[int]:
-    """The places of the texts that are this one, less words that seem to be invented."""
+    """The indices of the texts that are this one, less words that seem to be invented."""
     words = [lowercase_words(text).split() for text in texts]
-    own, source_words = words[place], lowercase_words(source).split()
+    own, source_words = words[index], lowercase_words(source).split()
     if (wanted := letters_in(source_words)) < _LEAST_SOURCE_LETTERS:
         return
-    for rival, theirs in enumerate(words):
+    for other, theirs in enumerate(words):
         if not theirs or not (added := {*_insertion(own, theirs)}.difference(theirs)):
             continue
         with_them = sum(2 * len(added.intersection(each)) >= len(added) for each in words)
         if with_them > 1 or 2 * len(added.intersection(source_words)) >= len(added):
-            continue  # a third text or the source vouches for them
-        ratio = _wordiness(texts[rival], target_lang) / _wordiness(source, source_lang)
-        sentences = [len(sentences_in(text)) for text in (texts[place], texts[rival], source)]
+            continue  # a third text or the source confirms them
+        ratio = _wordiness(texts[other], target_lang) / _wordiness(source, source_lang)
+        sentences = [len(sentences_in(text)) for text in (texts[index], texts[other], source)]
         excess = _EXCESS_WITH_SENTENCE if sentences[0] > max(sentences[1:]) else _EXCESS
         if geometric_mean(map(letters_in, (own, theirs))) > excess * ratio * wanted:
-            yield rival
+            yield other

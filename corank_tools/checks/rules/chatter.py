@@ -1,50 +1,149 @@
-"""Talk about the task, in place of a translation or around one."""
+"""Talk about the task: a refusal in place of a translation, or words around one."""
 
+import re
 from collections.abc import Iterator
 
-from corank_tools.checks.rules.context import ALIKE, CheckContext, size_of
-from corank_tools.checks.rules.refusals import refusals
-from corank_tools.checks.rules.wrappers import BREAK, Task, has_chatter
+from corank_tools.checks.rules import phrases
+from corank_tools.checks.rules.context import ALIKE, Check, CheckContext
+from corank_tools.checks.rules.wrappers import BREAK, WRAPPER, Original, has_chatter
+from corank_tools.text._scan import size_of
+from corank_tools.text.identification import identify
+from corank_tools.text.signs import sign
 from corank_tools.text.tokenizers import lowercase_words
 
+_OPENING_CHARACTERS = 160
+_DECLINING = re.compile("|".join(f"(?P<{code}>{x})" for code, x in phrases.DECLINING.items()))
+# Every refusal has one of these among its first words, and few other texts do.
+_FIRST_WORDS = 12
+_TELLING_WORDS = {
+    *("i", "ai", "idea", "text", "sentence", "ich", "ki", "ik", "je", "ia", "modelo", "puedo"),
+    *("podré", "posso", "sono", "consigo", "могу", "我", "作", "申", "せ", "め"),
+    *("없습니다", "없어요"),
+}
+_TELLING_WORD = sign(*(f"[^a-z]{x}[^a-z]" if x.isascii() else x for x in _TELLING_WORDS))
 _ASIDE_WORDS = 4
 _ASIDE_EXCESS = 1.3
 _WHOLE_SHARE = 0.8
 
 
+def _speaks_of_translating(text: str, source: str) -> bool:
+    """Unlike the source."""
+    is_about_it = phrases.ABOUT_TRANSLATING.search(text)
+    return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(source)
+
+
+def _could_account_for_one(text: str) -> bool:
+    return bool(phrases.REGRET.search(text) or phrases.NEGATION.search(text))
+
+
+def _is_suspect(opening: str) -> bool:
+    patterns = _DECLINING, phrases.AS_A_MODEL, phrases.ASKING_FOR_THE_TEXT
+    return any(pattern.search(opening) for pattern in patterns)
+
+
+def _refusals(context: CheckContext) -> Iterator[int]:
+    """People apologise too, so the source, the language or the others must rule that out."""
+    suspects = {
+        index: opening
+        for index, words in enumerate(context.words)
+        if not _TELLING_WORDS.isdisjoint(words[:_FIRST_WORDS])
+        and _is_suspect(opening := context.texts[index][:_OPENING_CHARACTERS].lower())
+    }
+    if not suspects:
+        return
+    others = context.panel(suspects)
+    are_others_plain = not any(_could_account_for_one(context.texts[i].lower()) for i in others)
+    is_outvoted = are_others_plain and context.any_agree(others)
+    for index, opening in suspects.items():
+        if _is_unfounded(context, index, opening, is_outvoted) and not any(
+            context.likeness_of(index, other) >= ALIKE for other in others
+        ):
+            yield index
+
+
+def _is_unfounded(context: CheckContext, index: int, opening: str, is_outvoted: bool) -> bool:
+    source, declining = context.source.lower(), _DECLINING.search(opening)
+    fits = context.fits_source(index)
+    if not source:
+        is_about_the_task = _speaks_of_translating(opening, "") or _declines_request(opening)
+        return is_outvoted and (is_about_the_task or bool(phrases.AS_A_MODEL.search(opening)))
+    if declining and _is_in_english_unasked(context, index, declining):
+        return declining[0] not in source  # or it is a copy
+    if phrases.AS_A_MODEL.search(opening) and not phrases.NAMES_A_MODEL.search(source):
+        return bool(declining) or not fits or context.source_language in phrases.REGRET_IS_KNOWN_IN
+    regrets, denies = phrases.REGRET.search(source), phrases.NEGATION.search(source)
+    if _speaks_of_translating(opening, source):
+        return not (fits and denies) or bool(phrases.REGRET.search(opening) and not regrets)
+    if not _declines_request(opening):
+        return is_outvoted and not (fits or regrets or denies)
+    if fits and _declines_request(source):
+        return False
+    if not fits or is_outvoted:
+        return not (regrets and fits)
+    # Finding no regret in the source means much only in a language whose words for it are listed.
+    if context.source_language not in phrases.REGRET_IS_KNOWN_IN:
+        return bool(phrases.STOCK_REFUSAL.match(opening)) and not (regrets or denies)
+    return not regrets and (not denies or bool(phrases.REGRET.search(opening)))
+
+
+def _declines_request(opening: str) -> bool:
+    """In one breath, and at the start: "I'm sorry, but I can't help with that"."""
+    declining = _DECLINING.search(opening)
+    if declining is None or declining.start() > 40:
+        return False
+    return bool(phrases.THE_REQUEST.search(opening[: declining.end() + 30]))
+
+
+def _is_in_english_unasked(context: CheckContext, index: int, declining: re.Match[str]) -> bool:
+    """Only English is safe to tell by a phrase, and then only in a text that opens in English."""
+    if declining.lastgroup != "en" or context.target is None or context.target.base == "en":
+        return False
+    before = declining.string[: declining.start()]
+    opens_with_it = not before or bool(phrases.REGRET.search(before))
+    return opens_with_it and identify(context.texts[index]) in (None, "en")
+
+
 def chatter(context: CheckContext) -> Iterator[int]:
-    yield from refusals(context)
-    task = Task(context.tagged_source, *context.stated_languages)
-    yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, task))
-    if len(context.texts) > 1 and context.source:
+    if context.signs & _TELLING_WORD:
+        yield from _refusals(context)
+    original = Original(context.tagged_source, *context.stated_languages)
+    yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, original))
+    if len(context.texts) > 1 and context.source and context.signs & WRAPPER:
         yield from _asides(context)
 
 
 def _asides(context: CheckContext) -> Iterator[int]:
-    """Unlike the source, it has a part set off at either end, and the rivals do without it."""
-    if not any(map("".join(context.texts).__contains__, ":\n：")):
-        return
+    """Unlike the source, it has a part set off at either end, and the others do without it."""
     source_parts = len(BREAK.findall(context.source)) + 1
     ends: dict[int, tuple[str, str]] = {}
-    for place, text in enumerate(context.texts):
+    for index, text in enumerate(context.texts):
         parts = [part for part in BREAK.split(text) if part.strip()]
         if len(parts) > source_parts:
-            ends[place] = parts[0], parts[-1]
+            ends[index] = parts[0], parts[-1]
     if ends and (plain := context.panel(ends)):
-        for place, own in ends.items():
-            if any(_is_aside(context, place, part, plain) for part in own):
-                yield place
+        for index, own in ends.items():
+            if any(_is_aside(context, index, part, plain) for part in own):
+                yield index
 
 
-def _is_aside(context: CheckContext, place: int, part: str, plain: list[int]) -> bool:
-    """With no telling phrase, the rest must be whole without it, by the source and the rivals."""
+def _is_aside(context: CheckContext, index: int, part: str, plain: list[int]) -> bool:
+    """With no telling phrase, the rest must be whole without it, by the source and the others."""
     words = set(lowercase_words(part).split())
-    size, usual = context.sizes[place], context.usual_size(plain)
+    size, usual = context.sizes[index], context.usual_size(plain)
     rest = size - size_of(part)
     if len(words) < _ASIDE_WORDS or rest < max(_WHOLE_SHARE * usual, context.source_size / 2):
         return False
     if size <= _ASIDE_EXCESS * max(usual, context.source_size):
         return False
-    if any(2 * len(words.intersection(context.words[rival])) > len(words) for rival in plain):
+    if any(2 * len(words.intersection(context.words[other])) > len(words) for other in plain):
         return False
-    return any(context.likeness_of(place, rival) >= ALIKE for rival in plain)
+    return any(context.likeness_of(index, other) >= ALIKE for other in plain)
+
+
+CHATTER = Check(
+    "chatter",
+    "is a refusal, or has words round the translation",
+    30,
+    chatter,
+    lambda x: x.signs & (_TELLING_WORD | WRAPPER),
+)

@@ -11,9 +11,10 @@ from unicodedata import normalize
 
 import regex
 
-from corank_tools.text.identification import are_one_standard, best_guesses, identify
+from corank_tools.text.identification import are_one_standard, best_guess, identify
 from corank_tools.text.languages import Language
 from corank_tools.text.scripts import alphabets_of, letters_of
+from corank_tools.text.signs import sign
 from corank_tools.text.word_lists import word_list
 
 _WINDOWS = tuple(f"cp{number}" for number in range(1250, 1258))
@@ -27,7 +28,7 @@ _LEAST_UNLISTED_LETTERS = 2
 _NAME_STEM = 4  # letters that an inflected name shares with the other side
 _WORD = regex.compile(r"[\w\p{No}\p{So}\p{Sc}\p{Sk}\x80-\x9f¡¿§¶±×÷]+")
 _ASCII_LETTER = re.compile("[A-Za-z]")
-_GEORGIAN = re.compile("[ა-ჰ]")
+GEORGIAN = sign("[ა-ჰ]")
 # Old Georgian fonts put their letters in the place of Cyrillic's, in order.
 _GEORGIAN_AS_CYRILLIC = {ord("ა") + i: ord("а") + i for i in range(32)}
 _LEAST_GEORGIAN_WORDS, _CYRILLIC_ZIPF = 3, 3.0
@@ -88,7 +89,7 @@ def _is_confirmed(words: list[str], misreading: _Misreading, language: Language)
         return (
             len(fitting) == len(words)
             and len(hints) >= _LEAST_UNLISTED_LETTERS
-            and are_one_standard(best_guesses(" ".join(meant))[0][0], language.base)
+            and are_one_standard(best_guess(" ".join(meant)), language.base)
         )
     before, after = known.zipfs([word.lower() for word in fitting]), known.zipfs(meant)
     confirmed = sum(
@@ -117,7 +118,7 @@ def _without_accents(text: str) -> str:
 
 
 def rereadings(text: str, other: str, language: Language | None) -> frozenset[str]:
-    """What the text was meant to be, by each code page that fits. Empty for a sound text.
+    """What the text was meant to be, by each code page that fits. Empty for a correct text.
 
     A reading that leaves any word in doubt is given as the text itself. `other` is the pair's other
     side, whose words are names.
@@ -150,9 +151,9 @@ def _reread(text: str, names: set[str], misreading: _Misreading) -> str:
 
 
 def is_cyrillic_in_georgian(text: str) -> bool:
-    if not _GEORGIAN.search(text):
+    if (meant := text.translate(_GEORGIAN_AS_CYRILLIC)) == text:
         return False
-    words = re.findall("[а-я]{4,}", text.translate(_GEORGIAN_AS_CYRILLIC))
+    words = re.findall("[а-я]{4,}", meant)
     lists = filter(None, (word_list(code, "small") for code in ("ru", "bg")))
     known = max(sum(zipf >= _CYRILLIC_ZIPF for zipf in each.zipfs(words)) for each in lists)
     return known >= max(_LEAST_GEORGIAN_WORDS, len(words) / 2)

@@ -1,56 +1,71 @@
-"""What the checks see: a source and its distinct translations."""
+"""How a check is declared, and what it sees: a source and its distinct translations."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from itertools import combinations, islice
 from statistics import median_low
+from typing import NamedTuple
 
 from corank_tools.checks.rules.messages import one_wording
 from corank_tools.core.records import Record, field, is_segment
 from corank_tools.formats.po.plurals import MANY_NUMBERS
+from corank_tools.text._scan import size_of
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import has_markup, without_tags
-from corank_tools.text.metrics._texts import Texts
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.signs import scan, sign
 from corank_tools.text.tokenizers import lowercase_words
 
 UNLIKE, ALIKE = 0.2, 0.4  # in `likeness`
 _PANEL = 24
-_NOT_WIDE = bytes(set(range(256)) - set(range(0xE3, 0xEE)))
-
-
-def size_of(text: str) -> int:
-    """A length that compares across scripts: a Han character says as much as three letters."""
-    if text.isascii():
-        return len(text)
-    # In UTF-8 these take three bytes from the leads 0xE3 to 0xED, as do kana and Hangul.
-    return len(text) + 2 * len(text.encode(errors="replace").translate(None, _NOT_WIDE))
+_WORDINGS = sign("[{|]")
 
 
 class CheckContext:
-    """`tagged_texts` are whole. `texts` are what a reader sees: one wording, without markup."""
+    """`tagged_texts` are whole. `texts` are what a reader sees: one wording, without markup.
+
+    `signs` are those of any text, in either form.
+    """
 
     def __init__(self, record: Record, source: str, texts: list[str]) -> None:
         self.record, self.tagged_texts, self.tagged_source = record, texts, source
         self.is_pair = not is_segment(record)  # whose source is checked too
+        self.target = language_of(record.get("target_lang"))
+        self.source_lang = language_of(record.get("source_lang"))
+        self.signs, self.source_signs = 0, scan(source).signs
+        self._read(source.strip(), texts)
         if has_markup(record):
-            source, texts = without_tags(source), list(map(without_tags, texts))
-        source = source.strip()
-        if "{" in source or any("|" in text for text in (source, *texts)):
-            texts, source = (
-                [one_wording(text, source) for text in texts],
-                one_wording(source, source),
-            )
-        self.texts, self.source = texts, source
-        self.sizes, self.source_size = list(map(size_of, texts)), size_of(source)
-        self.spaced = list(map(lowercase_words, texts))  # words, with the punctuation gone
-        self.words = list(map(str.split, self.spaced))
-        self.source_words = lowercase_words(source).split()
-        target = self.target = language_of(record.get("target_lang"))
-        stated = self.source_lang = language_of(record.get("source_lang"))
-        self.stated_languages = stated.base if stated else None, target.base if target else None
+            self._read(without_tags(source).strip(), list(map(without_tags, texts)))
+        if (self.signs | self.source_signs) & _WORDINGS:
+            source = self.source
+            self._read(one_wording(source, source), [one_wording(x, source) for x in self.texts])
         self._trigrams: dict[int, set[str]] = {}
+
+    def _read(self, source: str, texts: list[str]) -> None:
+        self.source, self.texts = source, texts
+        self.source_scan, self.scans = scan(source), list(map(scan, texts))
+        self.source_size, self.sizes = size_of(source), list(map(size_of, texts))
+        self.source_signs |= self.source_scan.signs
+        for each in self.scans:
+            self.signs |= each.signs
+
+    @cached_property
+    def spaced(self) -> list[str]:
+        """The texts' words, with the punctuation gone."""
+        return list(map(lowercase_words, self.texts))
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return list(map(str.split, self.spaced))
+
+    @cached_property
+    def source_words(self) -> list[str]:
+        return lowercase_words(self.source).split()
+
+    @property
+    def stated_languages(self) -> tuple[str | None, str | None]:
+        source, target = self.source_lang, self.target
+        return source.base if source else None, target.base if target else None
 
     def reversed(self) -> "CheckContext":
         """Of a pair: as if the translation were the source."""
@@ -84,23 +99,31 @@ class CheckContext:
         ours, theirs = self._trigrams_of(first), self._trigrams_of(second)
         return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
-    def any_agree(self, places: list[int]) -> bool:
-        return any(self.likeness_of(*pair) >= ALIKE for pair in combinations(places, 2))
+    def any_agree(self, indices: list[int]) -> bool:
+        return any(self.likeness_of(*pair) >= ALIKE for pair in combinations(indices, 2))
 
-    def _trigrams_of(self, place: int) -> set[str]:
-        if place not in self._trigrams:
-            letters = "".join(self.words[place])
-            self._trigrams[place] = {letters[i : i + 3] for i in range(len(letters) - 2)}
-        return self._trigrams[place]
+    def _trigrams_of(self, index: int) -> set[str]:
+        if index not in self._trigrams:
+            letters = "".join(self.words[index])
+            self._trigrams[index] = {letters[i : i + 3] for i in range(len(letters) - 2)}
+        return self._trigrams[index]
 
-    @cached_property
-    def tokens(self) -> Texts:
-        return comparable(self.spaced)
+    def usual_size(self, indices: list[int]) -> int:
+        return median_low(self.sizes[index] for index in indices)
 
-    def usual_size(self, places: list[int]) -> int:
-        return median_low(self.sizes[place] for place in places)
-
-    def fits_source(self, place: int) -> bool:
+    def fits_source(self, index: int) -> bool:
         """Whether it is within twice the source's size, either way, or there is no source."""
-        size, wanted = self.sizes[place] + 10, self.source_size + 10
+        size, wanted = self.sizes[index] + 10, self.source_size + 10
         return not self.source or (size <= 2 * wanted and wanted <= 2 * size)
+
+
+class Check(NamedTuple):
+    name: str  # of the fault
+    description: str  # for users; it follows "the text"
+    order: int  # among a text's faults
+    rule: Callable[[CheckContext], Iterable[int]]  # gives the index of each text with the fault
+    # Only for speed: it must be true wherever the rule would find anything.
+    trigger: Callable[[CheckContext], object] | None = None
+    may_be_meant: bool = False  # by a person, so in a post-edit it is only a warning
+    is_monolingual: bool = False  # a source with no translation can show it
+    causes: Callable[[CheckContext], Iterable[tuple[int, str]]] | None = None  # in more detail

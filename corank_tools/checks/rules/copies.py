@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.checks.rules.placeholders import without_placeholders
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import Language
 from corank_tools.text.scripts import is_off_script
+from corank_tools.text.signs import scan, sign
 from corank_tools.text.tokenizers import lowercase_words
 from corank_tools.text.word_lists import word_list
 
 # Addresses, handles, paths and identifiers are the same in every language.
 _CODE = re.compile(r"(?<!\S)(?:[@#/-]\S+|\S*?(?:://|\w[@_=\\]\w|[a-z]\.[a-z]{2}|\w\(\))\S*)")
+_CODE_SIGN = sign(r"\s[@#/-]\S", "://", r"\w[@_=\\]\w", r"[a-z]\.[a-z][a-z]", r"\(\)")
 _SHELL_SYNTAX = re.compile(r"(?:^|[\s\[])(?:--?[A-Za-z]|&&|\||\.{0,2}/\w|\$\w)")
 _LATER_WORD = re.compile(r"(?<=\W)[^\W\d]{2,}")
 _COPY_SHARE = 0.9
@@ -27,8 +29,9 @@ _AT_HOME_ZIPF_GAP = 0.3
 
 
 def translatable_words(text: str) -> list[str]:
-    bare = _CODE.sub(" ", without_placeholders(text))
-    return [word for word in lowercase_words(bare).split() if not any(map(str.isdigit, word))]
+    signs = scan(bare := without_placeholders(text)).signs
+    words = lowercase_words(_CODE.sub(" ", bare) if signs & _CODE_SIGN else bare).split()
+    return [word for word in words if word.isalpha() or not any(map(str.isdigit, word))]
 
 
 def ordinary_words(text: str, words: list[str]) -> list[str]:
@@ -36,9 +39,18 @@ def ordinary_words(text: str, words: list[str]) -> list[str]:
     return [word for word in words if word in text]
 
 
-def _is_copy(words: list[str], source: list[str]) -> bool:
+def _slack(source_words: int) -> int:
     """A word may be lost or added at either end, even of a short source, but none translated."""
-    slack = max(len(source) > _PROSE_WORDS, int((1 - _COPY_SHARE) * len(source) + 1e-9))
+    return int((1 - _COPY_SHARE) * source_words + 1e-9) or source_words > _PROSE_WORDS
+
+
+def _has_few_new_words(context: CheckContext) -> bool:
+    source = context.source_scan
+    return min(map(source.new_words_in, context.scans)) <= _slack(source.words)
+
+
+def _is_copy(words: list[str], source: list[str]) -> bool:
+    slack = _slack(len(source))
     if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
         return False
     kept = (Counter(words) & Counter(source)).total()
@@ -52,14 +64,14 @@ def copies_source(context: CheckContext) -> Iterator[int]:
     if copies and _needs_translating(context, copies):
         wanted = set(translatable_words(context.source))
         # Among many options and file names, one translated word may be all that there was to do.
-        for place in copies:
-            if _has_new_capitals(context.texts[place], context.source) and is_program_string(
+        for index in copies:
+            if _has_new_capitals(context.texts[index], context.source) and is_program_string(
                 context
             ):
                 continue
-            own = set(translatable_words(context.texts[place]))
+            own = set(translatable_words(context.texts[index]))
             if len(own - wanted) <= (1 - _COPY_SHARE) * len(wanted):
-                yield place
+                yield index
 
 
 def _has_new_capitals(text: str, source: str) -> bool:
@@ -113,15 +125,18 @@ def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
             return len(words) > 1 or not words[0].isascii()
     elif target and _is_at_home(words, context.source_language, target):
         return False
-    rivals = [set(context.words[place]) for place in context.panel(copies)]
-    dropped = [word for word in words if 2 * sum(word in own for own in rivals) <= len(rivals)]
+    others = [set(context.words[index]) for index in context.panel(copies)]
+    dropped = [word for word in words if 2 * sum(word in own for own in others) <= len(others)]
     ordinary = ordinary_words(context.source, dropped)
     if 2 * len(dropped) < len(words):
         return False  # the others keep it too
-    if len(words) == 1:  # a loan word, unless the rivals are in another script
-        return bool(rivals) and not words[0].isascii() and all("".join(r).isascii() for r in rivals)
-    is_long_enough = bool(rivals) or min(len(context.source.split()), len(words)) >= _PROSE_WORDS
+    if len(words) == 1:  # a loan word, unless the others are in another script
+        return bool(others) and not words[0].isascii() and all("".join(r).isascii() for r in others)
+    is_long_enough = bool(others) or min(len(context.source.split()), len(words)) >= _PROSE_WORDS
     if 2 * len(ordinary) >= len(words) and is_long_enough:
         return True
     # A headline has capitals as a product's name has, but it has grammar too.
     return len(dropped) >= _HEADLINE_WORDS and has_grammar(words, context.source_language)
+
+
+COPIES_SOURCE = Check("copies-source", "repeats the source", 10, copies_source, _has_few_new_words)

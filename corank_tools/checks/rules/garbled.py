@@ -1,18 +1,87 @@
 """Text that a program has damaged: by a wrong encoding, or by what it left in."""
 
+import html
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
-from corank_tools.checks.rules.code_pages import is_cyrillic_in_georgian, rereadings
-from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.leftovers import has_leftovers, is_zawgyi, unescaped_source
-from corank_tools.checks.rules.mojibake import is_mojibake, without_mojibake
+from corank_tools.checks.rules.code_pages import GEORGIAN, is_cyrillic_in_georgian, rereadings
+from corank_tools.checks.rules.context import Check, CheckContext
+from corank_tools.checks.rules.fields import is_program_string
+from corank_tools.checks.rules.mojibake import MOJIBAKE, is_mojibake, without_mojibake
+from corank_tools.core.records import Record
+from corank_tools.formats.plain_text.subwords import MARKS, joined
 from corank_tools.text.languages import Language
+from corank_tools.text.markup import has_markup
 from corank_tools.text.scripts import letters_of
+from corank_tools.text.signs import scan, sign
 
+# Spaces and hyphens that do not show are escaped on purpose.
+_ENTITY = re.compile(r"&(?!nbsp;|shy;|thinsp;|#160;|#8239;|lrm;|rlm;|zwn?j;)(?:amp;)*#?\w+;")
+_HAS_MARKUP = re.compile(r"&#?\w+;|</?[A-Za-z]")
+_ABOUT_ESCAPES = re.compile(r"ampersand|entit[yié]|escap(?:e|ed|ing)\b|\b(?:x?html|xml)\b", re.I)
+_LANGUAGE_TAG = re.compile(
+    r"^(?:__[a-z]{2,3}(?:_\w{2,4})?__|>>[a-z]{2,3}(?:_\w{2,4})?<<|[a-z]{3}_[A-Z][a-z]{3}) +"
+)
+_MARKS = ("<unk>", "<UNK>", "[UNK]", "\u2047", "\u2581")
+LEFTOVER = sign("[&_<@\u2581\uffed\u2047]", "UNK")
+_BURMESE = "[\u1000-\u109f]"
+_BURMESE_SIGN = sign(_BURMESE)
+_SURELY_ZAWGYI = 0.99
+_BEYOND_ASCII = sign("[^\0-\x7f]")
 _LOST = "\ufffd"
 _LOST_IN_A_WORD = re.compile(rf"[^\W\d]{_LOST}|{_LOST}[^\W\d]")
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda x: html.unescape(re.sub(r"(?:amp;)+(?=#?\w+;)", "", x[0])), text)
+
+
+def unescaped_source(record: Record, source: str, text: str) -> str:
+    """A pair's source without escapes, unless it is markup, a program's string or about them."""
+    if "&" not in source or has_markup(record) or (plain := _unescaped(source)) == source:
+        return source
+    both = f"{plain} {_unescaped(text)}"
+    if "<" in both or _HAS_MARKUP.search(both) or _ABOUT_ESCAPES.search(both):
+        return source
+    return source if is_program_string(CheckContext(record, source, [text])) else plain
+
+
+def without_leftovers(text: str, source: str) -> str:
+    """Nothing that the source has too is one."""
+    if not _HAS_MARKUP.search(source):
+        text = _unescaped(text)
+    if (
+        (tag := _LANGUAGE_TAG.match(text))
+        and tag[0].strip() not in source
+        and not _LANGUAGE_TAG.match(source)
+    ):
+        text = text[tag.end() :]
+    for kind, mark in MARKS.items():
+        # Joining these pieces takes out every space, so a stray mark is left as a fault.
+        is_stray = kind == "sentencepiece" and not text.lstrip().startswith("\u2581")
+        if (found := mark.search(text)) and found[0].strip() not in source and not is_stray:
+            text = joined(text, kind)
+    return text
+
+
+def _has_leftovers(text: str, source: str) -> bool:
+    is_marked = any(mark in text and mark not in source for mark in _MARKS)
+    return is_marked or without_leftovers(text, source) != text
+
+
+@cache
+def _zawgyi_probability() -> Callable[[str], float]:
+    from myanmartools import ZawgyiDetector
+
+    return ZawgyiDetector().get_zawgyi_probability  # type: ignore[no-any-return]
+
+
+def _is_zawgyi(text: str, language: str | None) -> bool:
+    """Shan, Mon and Karen use the code points that Zawgyi took, so they would pass for it."""
+    if language not in (None, "my") or not re.search(_BURMESE, text):
+        return False
+    return _zawgyi_probability()(text) >= _SURELY_ZAWGYI
 
 
 @lru_cache(4)  # the repair and the check both ask, of each side
@@ -20,12 +89,13 @@ def is_garbled(text: str, other: str = "", language: Language | None = None) -> 
     """`other` is the pair's other side. Both may be about a sign, and then both have it."""
     if text.isascii():
         return False
-    return (
+    signs = scan(text).signs
+    return bool(
         (_LOST in text and (_LOST not in other or bool(_LOST_IN_A_WORD.search(text))))
-        or is_mojibake(text, other, language)
-        or bool(rereadings(text, other, language))
-        or is_zawgyi(text, language.base if language else None)
-        or is_cyrillic_in_georgian(text)
+        or (signs & MOJIBAKE and is_mojibake(text, other, language))
+        or rereadings(text, other, language)
+        or (signs & _BURMESE_SIGN and _is_zawgyi(text, language.base if language else None))
+        or (signs & GEORGIAN and is_cyrillic_in_georgian(text))
     )
 
 
@@ -55,6 +125,17 @@ def garbled(context: CheckContext) -> Iterator[int]:
         if (
             is_source_garbled
             or is_garbled(text, source, context.target)
-            or has_leftovers(context.texts[index], context.source)
+            or (context.signs & LEFTOVER and _has_leftovers(context.texts[index], context.source))
         ):
             yield index
+
+
+GARBLED = Check(
+    "garbled",
+    "has garbled characters or a program's leftovers",
+    70,
+    garbled,
+    lambda x: (x.signs | x.source_signs) & (_BEYOND_ASCII | LEFTOVER),
+    may_be_meant=True,
+    is_monolingual=True,
+)

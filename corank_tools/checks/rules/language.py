@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from corank_tools.checks.rules.context import CheckContext, size_of
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.copies import has_grammar, ordinary_words, translatable_words
 from corank_tools.checks.rules.lengths import letters_in
+from corank_tools.text._scan import size_of
 from corank_tools.text.identification import (
     are_one_standard,
+    best_guess,
     best_guesses,
     could_be,
     identifiable,
@@ -34,7 +36,7 @@ _SURE_CHARACTERS, _SURE_AMONG_KIN = 35, 60
 # CLD2 scores a text in a language that it knows at about 1,000, and a mere guess far lower.
 _TYPICAL_SCORE = 550
 _MOST_UNTRANSLATED = 2 / 3
-_VOUCHERS = 3
+_MOST_CONFIRMED = 3
 # The languages that most often stand in for a small one, each with those that are spelt like it.
 _LINGUA_FRANCAS = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf", "rcf"), "ru": ()}
 
@@ -42,37 +44,52 @@ _LINGUA_FRANCAS = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf
 def wrong_language(context: CheckContext) -> Iterator[int]:
     """A pair is as useless where it is the source that is in another language."""
     yield from _foreign_texts(context)
-    source_lang = context.stated_languages[0]
-    if context.is_pair and source_lang and best_guesses(context.source)[0][0] != source_lang:
+    if _is_source_in_doubt(context):
         yield from _foreign_texts(context.reversed())
 
 
+def _is_source_in_doubt(context: CheckContext) -> bool:
+    if not context.is_pair or context.source_lang is None:
+        return False
+    return best_guess(context.source) != context.source_lang.base
+
+
+def _is_in_doubt(context: CheckContext) -> bool:
+    """CLD2's word is enough for a lone text, unless a script was asked for."""
+    target, text = context.target, context.texts[0]
+    if len(context.texts) > 1 or _is_source_in_doubt(context):
+        return True
+    return bool(target and (asks_for_script(target) or best_guess(text) != target.base))
+
+
 def _foreign_texts(context: CheckContext) -> Iterator[int]:
-    """Their own words, those that are not the source's, are plainly not in the target language."""
+    """Their own words, those that are not the source's, are clearly not in the target language."""
     found = _languages(context)
-    target = context.target or _rivals_language(context, found)
+    target = context.target or _majority_language(context, found)
     if target is None:
         return
     checks_script = asks_for_script(target)
-    for place, text in enumerate(context.texts):
+    for index, text in enumerate(context.texts):
         if checks_script and is_other_han(text, target):
-            yield place
-        elif found[place] != target.base or (checks_script and is_off_script(text, target)):
-            theirs = set(context.source_words)
-            own = [word for word in translatable_words(text) if word not in theirs]
-            if 2 * len(own) > len(context.words[place]):
-                if _is_foreign(context, place, own, target):
-                    yield place
-            elif own and _is_mostly_untranslated(context, place, target):
-                yield place
+            yield index
+        elif found[index] != target.base or (checks_script and is_off_script(text, target)):
+            words, theirs = translatable_words(text), set(context.source_words)
+            own = [word for word in words if word not in theirs]
+            if 2 * len(own) > context.scans[index].words:
+                if _is_foreign(context, index, own, target):
+                    yield index
+            elif own and _is_mostly_untranslated(context, index, words, target):
+                yield index
 
 
-def _is_mostly_untranslated(context: CheckContext, place: int, target: Language) -> bool:
+def _is_mostly_untranslated(
+    context: CheckContext, index: int, words: list[str], target: Language
+) -> bool:
     """Most of it is the source's own prose, in a script that the target language does not use."""
-    text, source = context.texts[place], set(translatable_words(context.source))
-    words = translatable_words(text)
-    kept = [word for word in ordinary_words(text, words) if word in source]
-    kept = [word for word in kept if len(word) > 1 and is_off_script(word, target)]
+    kept = [word for word in ordinary_words(context.texts[index], words) if len(word) > 1]
+    if kept := [word for word in kept if is_off_script(word, target)]:
+        source = set(translatable_words(context.source))
+        kept = [word for word in kept if word in source]
     return (
         len(kept) > _SURE_WORDS
         and letters_in(kept) > _MOST_UNTRANSLATED * letters_in(words)
@@ -86,20 +103,20 @@ def _languages(context: CheckContext) -> list[str | None]:
     if context.target is None:
         return list(map(identify, context.texts))
     if len(context.texts) == 1:
-        return [best_guesses(context.texts[0])[0][0]]
+        return [best_guess(context.texts[0])]
     found: list[str | None] = []
-    vouchers: list[set[str]] = []
+    confirmed: list[set[str]] = []
     for text, words in zip(context.texts, context.words):
-        if any(2 * len(known.intersection(words)) > len(words) for known in vouchers):
+        if any(2 * len(known.intersection(words)) > len(words) for known in confirmed):
             found.append(context.target.base)
             continue
-        if (language := identify(text)) == context.target.base and len(vouchers) < _VOUCHERS:
-            vouchers.append(set(words))
+        if (language := identify(text)) == context.target.base and len(confirmed) < _MOST_CONFIRMED:
+            confirmed.append(set(words))
         found.append(language)
     return found
 
 
-def _rivals_language(context: CheckContext, found: list[str | None]) -> Language | None:
+def _majority_language(context: CheckContext, found: list[str | None]) -> Language | None:
     """With no ``target_lang``: the language of two or more texts, and of more than any other."""
     if len(set(found)) < 2:
         return None
@@ -110,10 +127,14 @@ def _rivals_language(context: CheckContext, found: list[str | None]) -> Language
     return language_of(best) if most > max(1, next_most) else None
 
 
-def _is_foreign(context: CheckContext, place: int, words: list[str], target: Language) -> bool:
+def _is_foreign(context: CheckContext, index: int, words: list[str], target: Language) -> bool:
     text = " ".join(words)
-    other, ordinary = identify(text), ordinary_words(context.texts[place], words)
-    if is_off_script("".join(words), target):
+    ordinary = ordinary_words(context.texts[index], words)
+    is_in_other_script = is_off_script("".join(words), target)
+    if len(ordinary) < _SURE_WORDS and not is_in_other_script:
+        return False
+    other = identify(text)
+    if is_in_other_script:
         # Only Latin letters spell names and terms everywhere.
         if len(text) < _SCRIPT_LETTERS or (len(ordinary) <= 1 and text.isascii()):
             return False
@@ -121,16 +142,16 @@ def _is_foreign(context: CheckContext, place: int, words: list[str], target: Lan
             return asks_for_script(target)
         if not has_settled_script(target) and other not in ("en", context.source_language or "en"):
             return False  # Tatar, for one, has more scripts than any table lists
-        rivals = [context.spaced[rival] for rival in context.panel([place])]
-        if other is None and not rivals:
+        others = [context.spaced[i] for i in context.panel([index])]
+        if other is None and not others:
             return asks_for_script(target) or not text.isascii()
-        return other is not None or not all(is_off_script(rival, target) for rival in rivals)
+        return other is not None or not all(is_off_script(i, target) for i in others)
     if other is None and len(ordinary) >= _SENTENCE_WORDS:
-        guess, ours = best_guesses(text)[0][0], word_list(target.base)
+        guess, ours = best_guess(text), word_list(target.base)
         if ours is not None and not are_one_standard(guess, target.base):
             return fmean(ours.zipfs(ordinary)) < _ABROAD_ZIPF
         other = guess if word_list(guess, "small") else None
-    if other is None or are_one_standard(other, target.base) or len(ordinary) < _SURE_WORDS:
+    if other is None or are_one_standard(other, target.base):
         return False
     # CLD2 needs a second witness.
     ours, theirs = word_list(target.base, "small"), word_list(other, "small")
@@ -163,3 +184,13 @@ def _is_foreign_to_unlisted(text: str, ordinary: list[str], target: Language, ot
     if could_be(text, target.base):  # outside the Latin script, it follows the hint too readily
         return target.script != "Latn" and strange <= 2 * _FEW_STRANGE
     return strange <= (_MOST_STRANGE if is_typical else _FEW_STRANGE)
+
+
+WRONG_LANGUAGE = Check(
+    "wrong-language",
+    "is not in the stated language",
+    20,
+    wrong_language,
+    _is_in_doubt,
+    is_monolingual=True,
+)

@@ -1,8 +1,11 @@
-"""How much a text says, in a measure that compares across scripts."""
+"""How much a text says, in a measure that compares across scripts, and whether it stops short."""
 
 import re
+from collections.abc import Iterator
 
 import regex
+
+from corank_tools.checks.rules.context import Check, CheckContext
 
 # What one character is worth in Latin letters, where that is not one. They are rough.
 _WORTH = [
@@ -13,10 +16,8 @@ _WORTH = [
         ("\uac00-\ud7af", 2.2),  # Hangul
         ("\u1200-\u139f", 1.7),  # Ethiopic
         ("\u0590-\u06ff", 1.25),  # Hebrew and Arabic, which leave out vowels
-        (
-            "\u0b80-\u0bff\u0d00-\u0d7f\u1000-\u109f\u1780-\u17ff",
-            0.8,
-        ),  # Tamil, Malayalam, Burmese, Khmer
+        # Tamil, Malayalam, Burmese and Khmer
+        ("\u0b80-\u0bff\u0d00-\u0d7f\u1000-\u109f\u1780-\u17ff", 0.8),
     )
 ]
 _FIRST_UNLIKE_LATIN = "\u0590"
@@ -28,6 +29,12 @@ _FINAL_STOP = regex.compile(
 _SENTENCE_BREAK = re.compile(
     r"(?:\w{4}\.|\b[a-z]{2,3}\.|[!?।۔؟])[\"'”’»)]*\s+(?![a-z\s])|[。！？](?=\w)"
 )
+# A terse translation may have half its source's letters, so the more clearly a text is unfinished,
+# the more it may have and still be too short. Each bound is a share, less some letters.
+_IF_CUT_OFF, _IF_SENTENCES_ARE_LOST, _OTHERWISE = (0.55, 4), (0.45, 8), (0.36, 6)
+_SURELY_ENOUGH = 0.75  # of the source's size, which is quicker to measure
+_TIMES_SHORTER_THAN_OTHER = 1.5
+_NO_FINAL_STOP = ("Thai", "Laoo", "Tibt")
 
 
 def letters_in(words: list[str]) -> float:
@@ -44,3 +51,29 @@ def ends_a_sentence(text: str) -> bool:
 def sentences_in(text: str) -> list[str]:
     starts = [0, *(found.end() for found in _SENTENCE_BREAK.finditer(text.rstrip()))]
     return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)])]
+
+
+def _least_letters(context: CheckContext, text: str, wanted: float) -> float:
+    has_stops = not (context.target and context.target.script in _NO_FINAL_STOP)
+    if has_stops and ends_a_sentence(context.source) and not ends_a_sentence(text):
+        share, slack = _IF_CUT_OFF
+    elif has_stops and len(sentences_in(text)) < len(sentences_in(context.source)):
+        share, slack = _IF_SENTENCES_ARE_LOST
+    else:
+        share, slack = _OTHERWISE
+    return share * wanted - slack
+
+
+def too_short(context: CheckContext) -> Iterator[int]:
+    if min(context.sizes) > _SURELY_ENOUGH * context.source_size:
+        return
+    wanted, letters = letters_in(context.source_words), list(map(letters_in, context.words))
+    longest = max(size for size in [0, *letters] if size <= 2 * wanted)
+    for index, size in enumerate(letters):
+        # Where all the others are as short, it is the source that is wordy.
+        is_shorter = len(letters) == 1 or longest > _TIMES_SHORTER_THAN_OTHER * size
+        if is_shorter and 0 < size < _least_letters(context, context.texts[index], wanted):
+            yield index
+
+
+TOO_SHORT = Check("too-short", "is far too short", 80, too_short, may_be_meant=True)

@@ -6,9 +6,10 @@ Each rule returns what the text has lost, or None. All must pass their look-alik
 import re
 from collections import Counter
 
+from corank_tools.text.signs import sign
 from corank_tools.text.word_lists import word_list
 
-MAY_HAVE_ANY = re.compile(r"[&_$]|--|\(\)|\]\(|:[a-z]")
+LITERAL = sign(r"\$\d", "--", r"\(\)", r"\]\(", ":[a-z]")
 _LONGEST_LABEL = 70
 _AS_ASCII = str.maketrans("…’‘“”–—", ".''\"\"--")
 # Not "R&D", an entity or a part of an address.

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import Language, language_of
+from corank_tools.text.signs import sign
 from corank_tools.text.tokenizers import lowercase_words
 from corank_tools.text.word_lists import WordList, word_list
 
@@ -18,6 +19,7 @@ _TRAILING = "\x80-\xbf" + "".join(
 _SUSPECT = re.compile(
     rf"[Â-ôĂĹĐŃРСв√‚├](?:(?<=[Â-ôĂĹĐŃРСв])[{_TRAILING}]+|(?<=[ÂÃ]) |(?<=[√├])\S|(?<=‚)Ä)"
 )
+MOJIBAKE = sign(f"[Â-ôĂĹĐŃРСв][{_TRAILING}]", "Ã", "Â ", "[√├]", "‚Ä")
 # No word has these, though ftfy would want more evidence: a capital, or "â", and then a symbol.
 _CERTAIN = re.compile("[ÂÃ][\x80-\xaa\xac-\xba\xbc-\xbf]|[a-z][ÂÃĂÄÅ][^\0-\x7f]|â[€\x80]|Å[’“]\\w")
 # A word in capitals that ends a quotation, as in «ROMÃ», only looks like two bytes.
@@ -38,8 +40,6 @@ _SURE_ZIPF_GAP = 1.5
 
 def is_mojibake(text: str, other: str, language: Language | None) -> bool:
     """`other` is the pair's other side. Both may be about a garbled letter, and both have it."""
-    if not ("Ã" in text or "â€" in text or _SUSPECT.search(text)):
-        return False
     for specimen in _specimens(text, other):
         text = text.replace(specimen, " ")
     text = _QUOTED_CAPITALS.sub("", text)

@@ -5,17 +5,26 @@ new. It takes both, and nothing in either text that would explain them.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+from unicodedata import decimal
 
-from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.numerals import Numeral, numerals_in
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.placeholders import ADDRESS, without_placeholders
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import country_of
 from corank_tools.text.locales import names_a_month, words_for
 from corank_tools.text.tokenizers import lowercase_words
 
+_NUMERAL = re.compile(
+    r"\d+(?:[.,:'’٫٬，．：]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d)|(?<=\d)[万萬億亿兆만억조]\d+)*"
+)
+_UNIT = re.compile(r"[\s-]?°?\s?([%'′\u3400-\u9fff]|[^\W\d_]+)")
+_MOST_DIGITS, _CONTEXT = 40, 24
+_GROUPED = re.compile(r"\d{1,3}(?:\D\d{2,3})*\D\d{3}")
+_MYRIADS = re.compile("[万萬億亿兆만억조]")
 _DIGITS, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 # Translators convert these. The amount is then rounded, or at the day's rate.
 _IMPERIAL = re.compile(  # a group for each unit, and the last for all others
@@ -40,30 +49,57 @@ _HOURS = re.compile(
 )
 _ERAS = (543, 1911, 1925, 1988, 2018)  # Thai; Taiwan's and Japan's
 _LUNAR_ERAS = range(578, 624)  # the Islamic and Persian calendars, in our own times
-_CURRENCIES = [
-    re.compile(signs, re.I)
-    for signs in (
-        r"\$|dollar|dólar|usd|доллар|ドル|美元",
-        "€|eur|евро|ユーロ|欧元",
-        "£|gbp",
-        "¥|円|yen",
-    )
-]
+_CURRENCIES = {
+    **dict.fromkeys(("$", "dollar", "dólar", "usd", "доллар", "ドル", "美元"), "USD"),
+    **dict.fromkeys(("€", "eur", "евро", "ユーロ", "欧元"), "EUR"),
+    **dict.fromkeys(("£", "gbp"), "GBP"),
+    **dict.fromkeys(("¥", "円", "yen"), "JPY"),
+}
 _LONGEST_RUN = 3
 _MOST_NUMERALS = 200
+
+
+class Numeral(NamedTuple):
+    """A number, read so that each language's way of writing it gives the same."""
+
+    parts: tuple[str, ...]  # its runs of digits, in ASCII
+    written: str
+    digits: frozenset[str]  # without separators or powers of ten: 1.5 million has those of 150万
+    values: frozenset[float]  # 1,500 has two, since a comma may be a decimal point
+    amount: float  # the likelier of them
+    unit: str = ""  # the word after it, if any
+    after: str = ""  # the next few characters
+
+
+@lru_cache(4096)
+def _read(written: str) -> Numeral:
+    if not written.isascii():
+        written = re.sub(r"\d", lambda digit: str(decimal(digit[0])), written)
+    *before, last = parts = tuple(re.findall(r"\d+", written))
+    whole = {"".join(parts)}
+    if _MYRIADS.search(written):  # 3万500 is 30500
+        whole.add("".join(part.zfill(4) for part in parts))
+    values = {float(f"{''.join(before)}.{last}" if before else last)}
+    if _GROUPED.fullmatch(written):
+        values.add(float("".join(parts)))
+    digits = frozenset(each.strip("0") or "0" for each in whole)
+    return Numeral(parts, written, digits, frozenset(values), max(values))
 
 
 def _numerals(text: str) -> list[Numeral]:
     bare = without_placeholders(text)
     bare = ADDRESS.sub(" ", bare) if "/" in bare or "@" in bare else bare
-    return list(numerals_in(bare))[:_MOST_NUMERALS]
+    numerals = []
+    for found in islice(_NUMERAL.finditer(bare), _MOST_NUMERALS):
+        unit, after = _UNIT.match(bare, end := found.end()), bare[end : end + _CONTEXT].lower()
+        number = _read(found[0][:_MOST_DIGITS])[:5]
+        numerals.append(Numeral(*number, unit[1].lower() if unit else "", after))
+    return numerals
 
 
-def _is_same_hour_or_year(one: int, other: int, is_time: bool) -> bool:
-    """3 pm and 15:00; the 60s and the 1960s; the 1800s and the 19th century; other calendars."""
-    low, high = sorted((one, other))
-    if high <= 24:
-        return is_time and (high - low == 12 or (low, high) == (0, 24))
+def _is_same_year(one: int, other: int) -> bool:
+    """The 60s and the 1960s; the 1800s and the 19th century; other calendars."""
+    low, high = (one, other) if one < other else (other, one)
     if not 1000 <= high <= 2700:
         return False
     is_century = high % 100 == 0 and low == high // 100 + 1
@@ -78,10 +114,10 @@ def _is_time(numeral: Numeral) -> bool:
 def _is_rounded(one: float, other: float) -> bool:
     """5.25 and 5.3, or 23.5 and 24."""
     return abs(one - other) <= 0.5001 and any(
-        exact != rough and abs(exact - rough) <= 0.5001 * 10**-places
+        exact != rough and abs(exact - rough) <= 0.5001 * 10**-decimals
         for exact, rough in ((one, other), (other, one))
-        for places in range(3)
-        if round(rough, places) == rough and round(exact, places) != exact
+        for decimals in range(3)
+        if round(rough, decimals) == rough and round(exact, decimals) != exact
     )
 
 
@@ -91,49 +127,58 @@ def _is_among(numeral: Numeral, others: list[Numeral]) -> bool:
         is_same_unit = numeral.unit == other.unit != "" and len(numeral.parts + other.parts) <= 4
         if numeral.values & other.values or (numeral.digits & other.digits and not is_same_unit):
             return True
-    if any(_is_rounded(numeral.amount, other.amount) for other in others):
-        return True
+        if _is_rounded(numeral.amount, other.amount):
+            return True
     # A date, a time or a list may be cut up differently.
-    return all(
-        not own
-        or any(
-            own == part or _is_same_hour_or_year(own, part, _is_time(numeral) or _is_time(other))
-            for other in others
-            for part in map(int, other.parts)
-        )
-        for own in map(int, numeral.parts)
-    )
+    return all(not own or _has_part(own, numeral, others) for own in map(int, numeral.parts))
 
 
-def _runs(numerals: list[Numeral]) -> Iterator[tuple[str, list[Numeral]]]:
+def _has_part(own: int, numeral: Numeral, others: list[Numeral]) -> bool:
+    for other in others:
+        for part in map(int, other.parts):
+            if own == part or _is_same_year(own, part):
+                return True
+            is_same_hour = abs(own - part) in (12, 24) and max(own, part) <= 24
+            if is_same_hour and (_is_time(numeral) or _is_time(other)):  # 3 pm and 15:00
+                return True
+    return False
+
+
+def _runs(numerals: list[Numeral]) -> Iterator[tuple[str, int, int]]:
     """Each few in a row, with their digits but for zeros: "1 crore 38 lakh" is 13.8 million."""
-    for start in range(len(numerals)):
-        for end in range(start + 1, min(start + _LONGEST_RUN, len(numerals)) + 1):
-            run = numerals[start:end]
-            yield "".join(part for each in run for part in each.parts).replace("0", ""), run
+    digits = ["".join(each.parts).replace("0", "") for each in numerals]
+    for size in range(1, _LONGEST_RUN + 1):
+        for start in range(len(numerals) - size + 1):
+            yield "".join(digits[start : start + size]), start, size
 
 
 def _unmatched(ours: list[Numeral], theirs: list[Numeral]) -> list[Numeral]:
     written = {numeral.written for numeral in theirs}
     left = [each for each in ours if each.written not in written and not _is_among(each, theirs)]
-    if not left:
+    if not left or len(ours) == len(theirs) == 1:
         return left
-    lengths: dict[str, set[int]] = defaultdict(set)
-    for digits, run in _runs(theirs):
-        lengths[digits].add(len(run))
-    cut_otherwise = (run for digits, run in _runs(ours) if lengths[digits] - {len(run)})
-    matched = {numeral for run in cut_otherwise for numeral in run}
-    return [numeral for numeral in left if numeral not in matched]
+    sizes: dict[str, set[int]] = {}
+    for digits, _, size in _runs(theirs):
+        sizes.setdefault(digits, set()).add(size)
+    for digits, start, size in _runs(ours):
+        if digits in sizes and sizes[digits] != {size}:  # the same digits, cut otherwise
+            left = [numeral for numeral in left if numeral not in ours[start : start + size]]
+    return left
+
+
+@lru_cache(4096)
+def _spellings(number: int, language: str | None) -> list[str]:
+    """In any inflection, which is why a long word may lack its last letter."""
+    names = (" ".join(lowercase_words(name).split()) for name in words_for(number, language))
+    return [f" {name[:-1]}" if len(name) > 4 else f" {name} " for name in names]
 
 
 def _is_spelt_in(numeral: Numeral, text: str, language: str | None) -> bool:
-    """In any inflection, which is why a long word may lack its last letters."""
     words = f" {' '.join(lowercase_words(text).split())} "
     language = language or identify(text)
 
     def is_spelt(number: int) -> bool:
-        names = (" ".join(lowercase_words(name).split()) for name in words_for(number, language))
-        return any(f" {name[:-1] if len(name) > 4 else name + ' '}" in words for name in names)
+        return any(map(words.__contains__, _spellings(number, language)))
 
     wholes = (int(value) for value in numeral.values if value.is_integer())
     return any(map(is_spelt, wholes)) or all(is_spelt(int(part)) for part in numeral.parts)
@@ -141,33 +186,34 @@ def _is_spelt_in(numeral: Numeral, text: str, language: str | None) -> bool:
 
 def _imperial_unit(numeral: Numeral) -> int | None:
     """The number of its group. A short name may be an ordinary word, unless it comes first."""
-    later = _WORD.findall(_DIGITS.split(numeral.after)[0])[:_WORDS_TO_UNIT]
-    words = [numeral.unit, *(word for word in later if len(word) > 3)]
-    return next((found.lastindex for found in map(_IMPERIAL.fullmatch, words) if found), None)
+    found = _IMPERIAL.fullmatch(numeral.unit)
+    for word in _WORD.findall(_DIGITS.split(numeral.after, 1)[0])[:_WORDS_TO_UNIT]:
+        if not found and len(word) > 3:
+            found = _IMPERIAL.fullmatch(word)
+    return found.lastindex if found else None
 
 
-def _is_converted(ours: list[Numeral], theirs: list[Numeral]) -> bool:
+def _is_converted(ours: set[int | None], theirs: set[int | None]) -> bool:
     """Miles that are still miles were not. One unit may govern several numbers, as in a range."""
-    kept = {None, *map(_imperial_unit, theirs)} - {_IMPERIAL.groups}
-    return any(_imperial_unit(numeral) not in kept for numeral in ours)
+    return bool(ours - {None} - (theirs - {_IMPERIAL.groups}))
 
 
-def _hour_gaps(context: CheckContext, text: str) -> set[int]:
-    """By how much another way of telling the time may change the hour."""
-    gaps = {1, 11} if _PART_OF_HOUR.search(f"{context.source} {text}") else set()
-    if not _COUNTS_FROM_DAWN.isdisjoint(map(country_of, context.stated_languages)):
-        gaps.add(6)
-    return gaps
-
-
-def _is_same_time(one: Numeral, other: Numeral, gaps: set[int]) -> bool:
+def _is_same_time(one: Numeral, other: Numeral, context: CheckContext, text: str) -> bool:
+    """By another way of telling the time."""
     hours = int(one.parts[0]), int(other.parts[0])
-    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 in gaps
+    gap = (hours[0] - hours[1]) % 12
+    if max(hours) > 24:
+        return False
+    if gap == 6:
+        return not _COUNTS_FROM_DAWN.isdisjoint(map(country_of, context.stated_languages))
+    return gap in (1, 11) and bool(_PART_OF_HOUR.search(f"{context.source} {text}"))
 
 
 def _may_change_calendar(context: CheckContext, text: str) -> bool:
     """Only one side names a Gregorian month, and the other's script has other calendars."""
     sides = (context.source, context.source_lang), (text, context.target)
+    if all(x is None or x.script in _GREGORIAN_SCRIPTS for _, x in sides):
+        return False
     unnamed = [x for own, x in sides if not names_a_month(own, x.base if x else identify(own))]
     return (
         len(unnamed) == 1 and unnamed[0] is not None and unnamed[0].script not in _GREGORIAN_SCRIPTS
@@ -178,17 +224,22 @@ def _may_be_date(numeral: Numeral) -> bool:
     return all(part <= _LAST_DAY or part in _YEARS for part in map(int, numeral.parts))
 
 
+def _currencies(text: str) -> set[str]:
+    lowercase = text.lower()
+    return {currency for name, currency in _CURRENCIES.items() if name in lowercase}
+
+
 def _has_changed(
-    context: CheckContext, place: int, missing: list[Numeral], new: list[Numeral]
+    context: CheckContext, index: int, missing: list[Numeral], new: list[Numeral]
 ) -> bool:
-    text, target = context.texts[place], context.target and context.target.base
-    kept = [(bool(each.search(context.source)), bool(each.search(text))) for each in _CURRENCIES]
-    if (True, False) in kept and (False, True) in kept:
+    text, target = context.texts[index], context.target and context.target.base
+    ours, theirs = _currencies(context.source), _currencies(text)
+    if ours - theirs and theirs - ours:
         return False  # one currency has become another
-    if _is_converted(missing, new) or _is_converted(new, missing):
+    units = {*map(_imperial_unit, missing)}, {*map(_imperial_unit, new)}
+    if _is_converted(*units) or _is_converted(*units[::-1]):
         return False
-    gaps = _hour_gaps(context, text)
-    missing = [n for n in missing if not any(_is_same_time(n, other, gaps) for other in new)]
+    missing = [n for n in missing if not any(_is_same_time(n, x, context, text) for x in new)]
     if _may_change_calendar(context, text):
         missing = [n for n in missing if not _may_be_date(n)]
     return (
@@ -198,26 +249,38 @@ def _has_changed(
     )
 
 
+def _has_other_digits(context: CheckContext) -> bool:
+    wanted = context.source_scan.numbers
+    return wanted != 0 and any(each.numbers not in (0, wanted) for each in context.scans)
+
+
 def numbers(context: CheckContext) -> Iterator[int]:
-    if not (runs := sorted(_DIGITS.findall(context.source))):
-        return
-    found = [sorted(_DIGITS.findall(text)) for text in context.texts]
-    differing = [i for i, own in enumerate(found) if own != runs]
-    if not any(found[place] for place in differing):
-        return
+    runs = sorted(_DIGITS.findall(context.source))
+    found = list(map(sorted, map(_DIGITS.findall, context.texts)))
     if len(found) == 1 and ({*runs} < {*found[0]} or {*found[0]} < {*runs}):
         return  # only lost or only new
+    differing = [i for i, own in enumerate(found) if own != runs]
     wanted, suspects = _numerals(context.source), {}
-    has_exact_rival = len(differing) < len(context.texts)
-    for place in differing:
-        own = _numerals(context.texts[place])
+    has_exact_other = len(differing) < len(context.texts)
+    for index in differing:
+        own = _numerals(context.texts[index])
         missing, new = _unmatched(wanted, own), _unmatched(own, wanted)
-        has_exact_rival |= not missing and not new
+        has_exact_other |= not missing and not new
         if missing and new:
-            suspects[place] = missing, new
-    for place, (missing, new) in suspects.items():
-        # Where all the rivals differ from the source too, it is the source that is misread.
-        if (has_exact_rival or len(context.texts) == 1) and _has_changed(
-            context, place, missing, new
+            suspects[index] = missing, new
+    for index, (missing, new) in suspects.items():
+        # Where all the others differ from the source too, it is the source that is misread.
+        if (has_exact_other or len(context.texts) == 1) and _has_changed(
+            context, index, missing, new
         ):
-            yield place
+            yield index
+
+
+NUMBERS = Check(
+    "numbers",
+    "changes a number of the source",
+    60,
+    numbers,
+    _has_other_digits,
+    may_be_meant=True,
+)

@@ -3,22 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from corank_tools.checks.rules import literals
-from corank_tools.checks.rules.context import ALIKE, CheckContext
+from corank_tools.checks.rules.context import ALIKE, Check, CheckContext
 from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string
 from corank_tools.checks.rules.fluent import is_fluent
 from corank_tools.checks.rules.icu import is_icu
-from corank_tools.checks.rules.literals import lost_literal
 from corank_tools.checks.rules.messages import has_plural_forms
-from corank_tools.checks.rules.tags import TAG, keeps_tags, tags_in
 from corank_tools.core.constraints import lost_spans
 from corank_tools.text import printf
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.markup import tag_remover
+from corank_tools.text.signs import scan, sign
 
-_MAY_HAVE_ANY = re.compile("[%{<$]")
-_MAY_HAVE_ADDRESS = re.compile(r"://|www\.|@")
+TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*|\d{1,2})((?:\s[^<>]*)?/?)>", re.ASCII)
+# A title or an alt is for people, and is translated.
+_FIXED_ATTRIBUTE = re.compile(r"""(?<![\w-])(?:id|href|src)\s*=\s*["']?([^\s"'>]+?)/?(?![^\s"'])""")
+# A transcript's <laugh/> is a word for people, and is translated too.
+_REMARK = re.compile(r"<[^\W\d]{5,} ?/>")
+# Translators link to the same page in their own language.
+_LANGUAGE_FOLDER = re.compile(r"(?<=[a-z])/[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)")
+_VOID = ("br", "hr", "img", "input", "wbr")
+_FIELD_START = re.compile("[%{<$]")
+_FIELD, _ACCELERATOR = sign(_FIELD_START.pattern), sign("[&_]")
+_ADDRESS_SIGN, _LINE_BREAK = sign("://", r"www\.", "@"), sign("\n")
+_ANY_SIGN = _FIELD | _ACCELERATOR | _ADDRESS_SIGN | _LINE_BREAK | literals.LITERAL | sign(" $")
+_FIELDS_READ = ("flags", "protected", "line")
+ADDRESS = re.compile(r"://|www\.|@")
 _MAY_NEED_ANY = re.compile(r"[%{<$@&_\n]|--|\(\)|\]\(|:[a-z/]|www| $")
 ADDRESS = re.compile(
     r"(?:\b(?:https?|ftp)://|\bwww\.)[\w./?#=&%+~:@-]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
@@ -26,29 +38,68 @@ ADDRESS = re.compile(
 )
 
 
+class Tag(NamedTuple):
+    name: str
+    closes: bool
+    is_paired: bool
+    attributes: tuple[str, ...]
+
+
+def tags_in(text: str) -> Iterator[Tag]:
+    """Not a key such as <Enter>, which is never closed and may well be translated."""
+    found = [(bool(slash), name.lower(), rest) for slash, name, rest in TAG.findall(text)]
+    closed = {name for closes, name, _ in found if closes}
+    for closes, name, rest in found:
+        is_lone = name in _VOID or rest.endswith("/")
+        if name in closed or is_lone or "=" in rest:
+            # One that is a format field may be numbered, and is checked as a field.
+            attributes = tuple(
+                sorted(
+                    _LANGUAGE_FOLDER.sub("", x)
+                    for x in _FIXED_ATTRIBUTE.findall(rest)
+                    if "%" not in x[:2]
+                )
+            )
+            yield Tag(name, closes, name in closed and not is_lone, attributes)
+
+
+def _is_well_nested(tags: list[Tag]) -> bool:
+    opened: list[str] = []
+    for tag in tags:
+        if tag.is_paired and not tag.closes:
+            opened.append(tag.name)
+        elif tag.is_paired and (not opened or opened.pop() != tag.name):
+            return False
+    return not opened
+
+
+def keeps_tags(source: str, text: str) -> bool:
+    if "<" not in source or not (wanted := list(tags_in(source))):
+        return True
+    if len(_REMARK.findall(source)) == len(_REMARK.findall(text)) > 0:
+        wanted, text = list(tags_in(_REMARK.sub("", source))), _REMARK.sub("", text)
+    found = list(tags_in(text))
+    is_nested_as_well = _is_well_nested(found) or not _is_well_nested(wanted)
+    return Counter(found) == Counter(wanted) and is_nested_as_well
+
+
 def without_placeholders(text: str) -> str:
-    for pattern in (TAG, BRACED, printf.POSSIBLE) if _MAY_HAVE_ANY.search(text) else ():
+    for pattern in (TAG, BRACED, printf.POSSIBLE) if scan(text).signs & _FIELD else ():
         text = pattern.sub(" ", text)
     return text
 
 
-def placeholders(context: CheckContext) -> Iterator[int]:
-    return (index for index, _ in broken_placeholders(context))
-
-
 def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
     """The index of each text that has this fault, with the cause in plain words."""
-    source, record = context.tagged_source, context.record
-    if not (_MAY_NEED_ANY.search(source) or "flags" in record or "protected" in record):
-        return
+    signs = context.source_signs
     for index, text in enumerate(context.tagged_texts):
         if cause := _broken_placeholder(context, text):
             yield index, cause
-    if "&" in source or "_" in source:
+    if signs & _ACCELERATOR:
         yield from _lost_accelerators(context)
-    for address in ADDRESS.findall(context.source) if _MAY_HAVE_ADDRESS.search(source) else ():
+    for address in ADDRESS.findall(context.source) if signs & _ADDRESS_SIGN else ():
         yield from ((index, f"lacks {address}") for index in _changed_address(context, address))
-    if source[-1:].isspace():
+    if context.tagged_source[-1:].isspace():
         yield from _lost_final_whitespace(context)
 
 
@@ -59,7 +110,7 @@ def _broken_placeholder(context: CheckContext, text: str) -> str | None:
         return lost[0]
     if "line" in record and (cause := complaint(source, text, ())):  # msgfmt would refuse it
         return cause
-    if _MAY_HAVE_ANY.search(source) or "flags" in record:
+    if _FIELD_START.search(source) or "flags" in record:
         if is_icu(source) or has_plural_forms(source) or is_fluent(source):
             # Each wording repeats the tags, and a language may have more wordings.
             has_tags = set(tags_in(text)) == set(tags_in(source))
@@ -69,8 +120,8 @@ def _broken_placeholder(context: CheckContext, text: str) -> str | None:
             return _lost_tags(source, text)
         if is_program_string(context) and (cause := broken_fields(context, text)):
             return cause
-    bare = tag_remover(record)
-    return lost_literal(bare(source), bare(text)) if literals.MAY_HAVE_ANY.search(source) else None
+    bare, has_literal = tag_remover(record), context.source_signs & literals.LITERAL
+    return literals.lost_literal(bare(source), bare(text)) if has_literal else None
 
 
 def _lost_accelerators(context: CheckContext) -> Iterator[tuple[int, str]]:
@@ -135,3 +186,14 @@ def _confirmed_by_others(context: CheckContext, suspects: set[int]) -> Iterator[
     for index in suspects:
         if any(context.likeness_of(index, other) >= ALIKE for other in others):
             yield index
+
+
+PLACEHOLDERS = Check(
+    "placeholders",
+    "has lost or changed a placeholder, a tag or an address",
+    50,
+    lambda x: (index for index, _ in broken_placeholders(x)),
+    lambda x: x.source_signs & _ANY_SIGN or not x.record.keys().isdisjoint(_FIELDS_READ),
+    may_be_meant=True,
+    causes=broken_placeholders,
+)

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
-from corank_tools.checks.rules.context import CheckContext
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.limits import MAX_TOKENS
 from corank_tools.text.metrics._shapes import longest_loops
 from corank_tools.text.metrics._texts import Texts
+from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.tokenizers import lowercase_tokens, tokenize_any_script
 
 _MAX_CHARACTERS = 20 * MAX_TOKENS
 _KEPT_CHARACTERS = 2_000
 _SLACK = 60  # characters; short texts vary far more than long ones
-_TIMES_SOURCE, _TIMES_RIVALS, _TIMES_ALONE = 3, 2, 4
+_TIMES_SOURCE, _TIMES_OTHERS, _TIMES_ALONE = 3, 2, 4
 _LOOP_TIMES, _LONG_UNIT = 3, 8
 _LOOP_WORDS = 5
 _LOOP_SHARE = 0.2
 _ECHO_MARGIN = 1.5  # a phrase that the source repeats may be longer in translation
 _DRAWN_OUT = re.compile(r"([^\W\d_])\1{3}")
+_words, _repeats = attrgetter("words"), attrgetter("repeats")
 
 
 def is_past_limit(text: str) -> bool:
@@ -37,46 +40,39 @@ def within_limit(text: str) -> str:
 
 
 def empty(context: CheckContext) -> Iterator[int]:
-    """It has no letter or digit, though the source does or, with no source, a rival."""
-    if (
-        context.is_pair
-        and not context.tagged_source.strip()
-        and context.record.get("source") is not None
-    ):
-        yield from (place for place, words in enumerate(context.words) if words)  # of nothing
-    if all(context.words) or not (context.source_words if context.source else any(context.words)):
+    """It has no letter or digit, though the source does or, with no source, another text."""
+    has_source = context.record.get("source") is not None
+    if context.is_pair and has_source and not context.tagged_source.strip():
+        yield from (index for index, words in enumerate(context.words) if words)  # of nothing
+    if not (context.source_words if context.source else any(context.words)):
         return
-    for place, text in enumerate(context.texts):
+    for index, text in enumerate(context.texts):
         # One word may be a sign in another language: "(C)" is "©", and "and" is "&".
         is_sign = len(context.source_words) == 1 and text.strip(" \n.?…-")
-        if not (context.words[place] or is_sign):
-            yield place
+        if not (context.words[index] or is_sign):
+            yield index
 
 
 def too_long(context: CheckContext) -> Iterator[int]:
-    """It is far longer than the source and than the rivals that are not."""
+    """It is far longer than the source and than the others that are not."""
     sizes, everyone = context.sizes, list(range(len(context.sizes)))
     bound = _TIMES_SOURCE * context.source_size + _SLACK
-    if max(sizes) <= bound:
-        return
     within = [
-        size for place, size in enumerate(sizes) if size <= bound and context.fits_source(place)
+        size for index, size in enumerate(sizes) if size <= bound and context.fits_source(index)
     ]
     if context.source and within:
-        bound = max(bound, _TIMES_RIVALS * max(within))
+        bound = max(bound, _TIMES_OTHERS * max(within))
     elif context.source and len(sizes) == 1:
         bound = _TIMES_ALONE * context.source_size + _SLACK
-    else:  # the source is no guide, so the longer half of the rivals is
+    else:  # the source is no guide, so the longer half of the others is
         usual = context.usual_size(everyone) if len(sizes) != 2 else max(sizes)
         bound = _TIMES_ALONE * max(usual, context.source_size) + _SLACK
-    yield from (place for place in everyone if sizes[place] > bound)
+    yield from (index for index in everyone if sizes[index] > bound)
 
 
 def loops(context: CheckContext) -> Iterator[int]:
     """Much of it is one run of words again and again, and the source is nothing of the kind."""
-    if all(len(words) - len({*words}) < _LOOP_WORDS for words in context.words):
-        return
-    texts = context.tokens
+    texts = comparable(context.spaced)
     surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
     if max(surplus) < _LOOP_WORDS:
         return
@@ -85,8 +81,35 @@ def loops(context: CheckContext) -> Iterator[int]:
     source_loops = longest_loops(Texts([" ".join(source)]), 2, _LONG_UNIT)[0] > 1
     # In a script that is cut into characters, a drawn-out "nooooo" looks like a loop.
     source_loops = source_loops or bool(_DRAWN_OUT.search(context.source.lower()))
-    for place, length in enumerate(texts.lengths()):
-        if surplus[place] >= max(_LOOP_WORDS, _LOOP_SHARE * length):
-            echoes_source = source_loops or _ECHO_MARGIN * source_share > surplus[place] / length
-            if not (echoes_source and context.fits_source(place)):
-                yield place
+    for index, length in enumerate(texts.lengths()):
+        if surplus[index] >= max(_LOOP_WORDS, _LOOP_SHARE * length):
+            echoes_source = source_loops or _ECHO_MARGIN * source_share > surplus[index] / length
+            if not (echoes_source and context.fits_source(index)):
+                yield index
+
+
+LOOPS = Check(
+    "loops",
+    "repeats itself",
+    40,
+    loops,
+    lambda x: max(map(_repeats, x.scans)) >= _LOOP_WORDS,
+    is_monolingual=True,
+)
+TOO_LONG = Check(
+    "too-long",
+    "is far too long",
+    90,
+    too_long,
+    lambda x: max(x.sizes) > _TIMES_SOURCE * x.source_size + _SLACK,
+    may_be_meant=True,
+    is_monolingual=True,
+)
+EMPTY = Check(
+    "empty",
+    "is empty",
+    100,
+    empty,
+    lambda x: not (x.source and all(map(_words, x.scans))),
+    is_monolingual=True,
+)

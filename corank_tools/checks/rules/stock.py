@@ -1,4 +1,4 @@
-"""Refusals and spam in any wording: one text, unlike its rivals, given for several sources."""
+"""Refusals and spam in any wording: an outlier that is the answer to several sources."""
 
 import zlib
 from collections import defaultdict
@@ -19,36 +19,36 @@ def _digest(words: list[str]) -> str:
     return blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
 
 
-def _is_unlike_all(context: CheckContext, place: int, rivals: list[int]) -> bool:
-    words = set(context.words[place])
+def _is_unlike_all(context: CheckContext, index: int, others: list[int]) -> bool:
+    words = set(context.words[index])
     # Sharing words rules nearly all out, and is far quicker to see.
     if len(words) >= _TELLING_WORDS and any(
-        2 * len(words.intersection(context.words[rival])) > len(words) for rival in rivals
+        2 * len(words.intersection(context.words[other])) > len(words) for other in others
     ):
         return False
-    return all(context.likeness_of(place, rival) < UNLIKE for rival in rivals)
+    return all(context.likeness_of(index, other) < UNLIKE for other in others)
 
 
-def _is_the_odd_one(context: CheckContext, place: int, rivals: list[int]) -> bool:
-    """Being unlike junk is no fault, so the source's size or the rivals' accord must tell."""
+def _is_the_odd_one(context: CheckContext, index: int, others: list[int]) -> bool:
+    """Being unlike junk is no fault, so the source's size or the others' accord must tell."""
     if not context.source:
-        return context.any_agree(rivals) or len(rivals) > 1
-    if _TIMES_SHORTER * context.sizes[place] < context.source_size:
+        return context.any_agree(others) or len(others) > 1
+    if _TIMES_SHORTER * context.sizes[index] < context.source_size:
         return True
-    if not context.fits_source(place):
+    if not context.fits_source(index):
         return True
-    return context.source_size >= _FORMULA_SIZE and context.any_agree(rivals)
+    return context.source_size >= _FORMULA_SIZE and context.any_agree(others)
 
 
 def outliers(context: CheckContext) -> dict[int, str]:
-    """The digest of each text that is unlike all its rivals, for `StockAnswers`."""
+    """The digest of each text that is unlike all the other candidates, for `StockAnswers`."""
     found, panel = {}, context.panel(())
-    for place, words in enumerate(context.words):
-        rivals = [rival for rival in panel if rival != place]
-        if not rivals or len(set(words)) < _STOCK_WORDS:
+    for index, words in enumerate(context.words):
+        others = [other for other in panel if other != index]
+        if not others or len(set(words)) < _STOCK_WORDS:
             continue
-        if _is_unlike_all(context, place, rivals) and _is_the_odd_one(context, place, rivals):
-            found[place] = _digest(words)
+        if _is_unlike_all(context, index, others) and _is_the_odd_one(context, index, others):
+            found[index] = _digest(words)
     return found
 
 

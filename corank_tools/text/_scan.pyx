@@ -1,0 +1,182 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+"""One pass over a text, which counts its words and finds many short patterns at once.
+
+The patterns run side by side as bits of 64-bit lanes, by the shift-and algorithm of Baeza-Yates
+and Gonnet (1992). What a character matches is asked of `re` once, when it is first seen.
+"""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
+
+import re
+from array import array
+
+from corank_tools.text._tokenize import space_words
+
+cdef extern from *:
+    int __builtin_ctzll(uint64_t) noexcept
+
+cdef enum:
+    LANES = 32
+    SIGNS = 64
+    EDGE = 0x110000  # stands before and after each text
+    MOST_SLOTS = 1 << 15  # room for the words of any text that is within the limit on tokens
+
+cdef enum:  # a role, which is the number of words that two such characters make
+    SEPARATOR, LETTER, WHOLE_WORD
+
+cdef struct Character:
+    const uint64_t* row  # the positions in the patterns that it matches; NULL until it is seen
+    uint32_t folded
+    unsigned char role, is_digit
+
+_ATOM = re.compile(r"\[(?:\\.|[^\]])+\]|\\.|.", re.S)
+
+
+cpdef Py_ssize_t size_of(str text) except -1:
+    """A length that compares across scripts: a Han character says as much as three letters."""
+    cdef Py_UCS4 letter
+    cdef Py_ssize_t size = 0
+    for letter in text:
+        size += 3 if 0x3000 <= <uint32_t>letter < 0xD800 else 1  # also kana and Hangul
+    return size
+
+
+@cython.final
+cdef class Scan:
+    """The words are those of `lowercase_words`, kept as hashes."""
+
+    cdef readonly uint64_t signs
+    cdef readonly uint64_t numbers  # a hash of its runs of digits, in any order; 0 if it has none
+    cdef readonly Py_ssize_t words, repeats
+    cdef uint32_t* table  # 0 is a free slot
+    cdef uint32_t slots
+
+    def __dealloc__(self):
+        free(self.table)
+
+    cdef inline uint32_t* slot_of(self, uint32_t word) noexcept:
+        cdef uint32_t slot = (word >> 16) & (self.slots - 1)
+        while self.table[slot] and self.table[slot] != word:
+            slot = (slot + 1) & (self.slots - 1)
+        return self.table + slot
+
+    cdef inline void add(self, uint32_t word) noexcept:
+        cdef uint32_t* slot = self.slot_of(word | 1)
+        self.words += 1
+        if slot[0]:
+            self.repeats += 1
+        elif 2 * self.words < MOST_SLOTS:
+            slot[0] = word | 1
+
+    def new_words_in(self, Scan other not None):
+        """How many distinct words it has that this text lacks."""
+        cdef Py_ssize_t count = 0
+        cdef uint32_t slot
+        for slot in range(other.slots):
+            if other.table[slot]:
+                count += not self.slot_of(other.table[slot])[0]
+        return count
+
+
+@cython.final
+cdef class Scanner:
+    """Bit i of a scan's `signs` is set if the text has any of the patterns in `signs[i]`."""
+
+    cdef Character* characters
+    cdef dict rows, literals, classes
+    cdef uint64_t[LANES] firsts, lasts
+    cdef unsigned char[64 * LANES] sign_at
+    cdef int lanes
+
+    def __dealloc__(self):
+        free(self.characters)
+
+    def __cinit__(self, signs):
+        cdef int position = 0, last
+        self.rows, self.literals, self.classes = {}, {}, {}
+        for sign, patterns in enumerate(signs):
+            for atoms in map(_ATOM.findall, patterns):
+                if position % 64 + len(atoms) > 64:  # no bit is carried between lanes
+                    position += 64 - position % 64
+                last = position + len(atoms) - 1
+                if sign >= SIGNS or not 0 < len(atoms) <= 64 or last >= 64 * LANES:
+                    raise ValueError("the patterns do not fit in a scanner")
+                self.firsts[position // 64] |= <uint64_t>1 << position % 64
+                self.lasts[last // 64] |= <uint64_t>1 << last % 64
+                self.sign_at[last], self.lanes = sign, last // 64 + 1
+                for atom in atoms:
+                    is_literal = len(atom) == 1 and atom not in "^$."
+                    found = self.literals if is_literal else self.classes
+                    found[atom] = found.get(atom, 0) | 1 << <object>position
+                    position += 1
+        edges = self.classes.pop("^", 0) | self.classes.pop("$", 0)
+        self.classes = {re.compile(atom, re.S).match: bits for atom, bits in self.classes.items()}
+        self.characters = <Character*>calloc(EDGE + 1, sizeof(Character))
+        if not self.characters:
+            raise MemoryError
+        self.characters[EDGE].row = self.row_of(edges | self.in_classes(" "))
+
+    cdef in_classes(self, str letter):
+        return sum([bits for matches, bits in self.classes.items() if matches(letter)])
+
+    cdef const uint64_t* row_of(self, bits) except NULL:
+        lanes = [bits >> 64 * lane & 0xFFFFFFFFFFFFFFFF for lane in range(self.lanes)]
+        cdef bytes row = self.rows.setdefault(bits, array("Q", lanes).tobytes())
+        return <const uint64_t*><const char*>row
+
+    cdef int learn(self, uint32_t code) except -1:
+        letter, bits = chr(code), 0
+        for form in {letter, letter.lower()[0]}:
+            bits |= self.literals.get(form, 0) | self.in_classes(form)
+        cdef int role = len(space_words(2 * letter.lower(), False).split())
+        # Lower case spells İ with a combining dot, which must not make it another word.
+        folded = 0 if letter == "\u0307" else ord(letter.lower().casefold()[0])
+        self.characters[code] = Character(self.row_of(bits), folded, role, letter.isdecimal())
+        return 0
+
+    def scan(self, str text not None):
+        cdef Scan scan = Scan.__new__(Scan)
+        cdef Py_ssize_t length = len(text), i
+        cdef uint64_t[LANES] matching, matched
+        cdef uint64_t ended, number = 0
+        cdef uint32_t code, word = 0
+        cdef bint is_in_word = False
+        cdef Character* character
+        cdef int lane, lanes = self.lanes
+        scan.slots = 16
+        while scan.slots <= min(length, MOST_SLOTS - 1):
+            scan.slots *= 2
+        scan.table = <uint32_t*>calloc(scan.slots, sizeof(uint32_t))
+        if not scan.table:
+            raise MemoryError
+        for lane in range(lanes):
+            matching[lane] = matched[lane] = 0
+        for i in range(-1, length + 1):
+            code = <uint32_t>text[i] if 0 <= i < length else EDGE
+            character = self.characters + code
+            if not character.row:
+                self.learn(code)
+            for lane in range(lanes):
+                matching[lane] = (matching[lane] << 1 | self.firsts[lane]) & character.row[lane]
+                matched[lane] |= matching[lane]
+            if is_in_word and character.role != LETTER:
+                scan.add(word)
+                word = 0
+            is_in_word = character.role == LETTER
+            if is_in_word and character.folded:
+                word = (word + character.folded) * <uint32_t>0x9E3779B1
+            elif character.role == WHOLE_WORD:
+                scan.add(character.folded * <uint32_t>0x9E3779B1)
+            if character.is_digit:
+                number = (number ^ number >> 32 ^ code) * <uint64_t>0x9E3779B97F4A7C15
+            else:
+                scan.numbers += number ^ number >> 32
+                number = 0
+        for lane in range(lanes):
+            ended = matched[lane] & self.lasts[lane]
+            while ended:
+                scan.signs |= <uint64_t>1 << self.sign_at[64 * lane + __builtin_ctzll(ended)]
+                ended &= ended - 1
+        return scan

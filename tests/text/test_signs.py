@@ -1,0 +1,55 @@
+"""The compiled pass, against `re` and the tokenizer."""
+
+import random
+import re
+
+import pytest
+
+from corank_tools.text._scan import Scanner, size_of
+from corank_tools.text.tokenizers import lowercase_words
+
+LETTERS = "aAbi İiσΣς1٢2:/.\n_我ไ\u0307\u200c😀é\ud800"
+
+
+def texts():
+    rng = random.Random(0)
+    return ["".join(rng.choices(LETTERS, k=rng.randrange(30))) for _ in range(2000)]
+
+
+def test_signs_are_found_where_a_regular_expression_finds_them():
+    patterns = ["1:", r":[/.]\d", "我😀", "^A", r"\.$", "\n_", *(f"A{'.' * n}:" for n in range(20))]
+    scanner = Scanner([[pattern] for pattern in patterns])
+    for text in texts():
+        found = (re.search(x.replace("$", r"\Z"), text, re.S) for x in patterns)
+        assert scanner.scan(text).signs == sum(1 << i for i, x in enumerate(found) if x)
+
+
+def test_lower_case_matches_capitals_and_a_class_matches_an_end():
+    scan = Scanner([["usd", "€"], ["UNK"], [r"\si\s"]]).scan
+    assert [scan(x).signs for x in ("USD", "5 €", "unk", "UNK", "I", "it")] == [1, 1, 0, 2, 4, 0]
+
+
+def test_words_and_numbers_are_the_tokenizers():
+    scan = Scanner([["a"]]).scan
+    for one, other in zip(texts(), texts()[1:]):
+        words, others = lowercase_words(one).split(), lowercase_words(other).split()
+        assert scan(one).words == len(words)
+        # It may take two words for one, which can only make a trigger fire more often.
+        assert scan(one).repeats >= len(words) - len({*words})
+        assert scan(other).new_words_in(scan(one)) <= len({*words} - {*others})
+        is_same = sorted(re.findall(r"\d+", one)) == sorted(re.findall(r"\d+", other))
+        assert (scan(one).numbers == scan(other).numbers) == is_same
+    assert (scan("a B, b c A").repeats, scan("a b").new_words_in(scan("B c d c"))) == (2, 2)
+
+
+def test_a_text_of_very_many_words():
+    assert Scanner([["a"]]).scan(" ".join(map(str, range(100_000)))).words == 100_000
+
+
+def test_too_many_signs_are_refused():
+    with pytest.raises(ValueError, match="do not fit"):
+        Scanner([["a"]] * 65)
+
+
+def test_a_han_character_is_worth_three_letters():
+    assert [size_of(x) for x in ("", "abé", "我a", "한")] == [0, 3, 4, 3]
