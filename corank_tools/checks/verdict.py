@@ -1,8 +1,10 @@
 """Whether a text is finished, needs review or is junk, and why. Nothing else decides that."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
+
+import msgspec
 
 from corank_tools.checks.faults import (
     TERMS,
@@ -77,7 +79,10 @@ class Reason(NamedTuple):
     detail: str = ""
 
 
-class Verdict(NamedTuple):
+_UNREVIEWED = Reason("unreviewed")
+
+
+class Verdict(msgspec.Struct, frozen=True):
     """A fault makes a text junk, and a warning asks for review."""
 
     text: str
@@ -90,7 +95,10 @@ class Verdict(NamedTuple):
         return "junk" if self.faults else "needs review" if self.warnings else "finished"
 
     def has(self, code: Code) -> bool:
-        return any(each.code == code for each in self.warnings)
+        for each in self.warnings:  # noqa: SIM110 - a third of the time that `any` takes
+            if each.code == code:
+                return True
+        return False
 
     @property
     def violations(self) -> list[Reason]:
@@ -109,8 +117,8 @@ class Verdict(NamedTuple):
         """What keeps the text out of a corpus: its faults, or else `UNFINISHED`."""
         if self.faults:
             return tuple(self.faults)
-        for code, _ in self.warnings:
-            if code in ("rejected", "fuzzy") or (code == "draft" and not with_drafts):
+        for each in self.warnings:
+            if each.code in ("rejected", "fuzzy") or (each.code == "draft" and not with_drafts):
                 return (UNFINISHED,)
         return ()
 
@@ -130,13 +138,12 @@ def verdict(
     The target is a segment's winner, or a pair's post-edit, or else its mt. The checks are run
     unless the record's digest shows that they were, or the caller has them as `faults`.
     """
-    if isinstance(text, dict):
-        known = None if faults is None else {text["text"]: faults}
-        return _on_candidate(record, text, lambda: known or _unmarked_faults(record))
     if text is None:
-        if is_segment(record) or "selected" in record:
+        if "candidates" in record or "selected" in record:
             return _on_winner(record, review_below)
         text = "mt" if record.get("post_edit") is None else "post_edit"
+    elif isinstance(text, dict):
+        return _on_candidate(record, text, partial(_known_faults, record, text, faults))
     if text == "mt":
         return _on_mt(record, faults)
     return _on_post_edit(record) if text == "post_edit" else _on_field(record, text)
@@ -146,6 +153,10 @@ def verdicts(record: Record, candidates: Iterable[Record]) -> Iterator[Verdict]:
     """`verdict` on several candidates, for which the checks run at most once."""
     unmarked = cache(lambda: _unmarked_faults(record))
     return (_on_candidate(record, each, unmarked) for each in candidates)
+
+
+def _known_faults(record: Record, item: Record, faults: list[str] | None) -> dict[str, list[str]]:
+    return _unmarked_faults(record) if faults is None else {item["text"]: faults}
 
 
 def _unmarked_faults(record: Record) -> dict[str, list[str]]:
@@ -197,11 +208,14 @@ def _is_alone_among_drafts(record: Record) -> bool:
 def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
     text, review = record.get("mt") or "", review_of_mt(record)
     if faults is None:
-        faults = faults_of(record) or ([] if is_checked(record) else _faults_alone(record, text))
-    origin = _origin if record.get("post_edit") is None else _file_state
-    warnings = [*_violations(record, text, record), *origin(record, review)]
+        faults = faults_of(record) if "faults" in record else []
+        if not faults and not is_checked(record):
+            faults = _faults_alone(record, text)
+    is_edit = "machine_edit" in record and record.get("post_edit") is None
+    warnings = _violations(record, text, record)
+    warnings += _origin(record, review) if is_edit else _file_state(record, review)
     if review == UNREVIEWED:
-        warnings.append(Reason("unreviewed"))
+        warnings.append(_UNREVIEWED)
     return Verdict(text, review, faults, warnings)
 
 
@@ -214,7 +228,7 @@ def _on_post_edit(record: Record) -> Verdict:
     faults = marked or _faults_alone(record, text)
     warnings = [*_violations(record, text, item), *_origin(record, review)]
     if review == UNREVIEWED and not is_by_model:
-        warnings.append(Reason("unreviewed"))
+        warnings.append(_UNREVIEWED)
     if faults and not marked and not is_by_model and _may_be_meant(record, text, faults):
         faults, warnings = [], [*(Reason("possible-fault", x) for x in faults), *warnings]
     return Verdict(text, review, faults, warnings)
@@ -238,13 +252,13 @@ def _on_field(record: Record, path: str) -> Verdict:
     if path == "source" and is_monolingual(record):
         faults = faults_of(record) or ([] if is_checked(record) else check_source(record))
         return Verdict(text, UNREVIEWED, faults, [])
-    warnings = [*_violations(record, text, {}), Reason("unreviewed")]
+    warnings = [*_violations(record, text, {}), _UNREVIEWED]
     return Verdict(text, UNREVIEWED, _faults_alone(record, text), warnings)
 
 
 def _violations(record: Record, text: str, item: Record) -> list[Reason]:
     """They are looked for again, unless the record has no terms and only `item` has the marks."""
-    if _CONSTRAINTS.isdisjoint(record) and _CONSTRAINTS.isdisjoint(item):
+    if _CONSTRAINTS.isdisjoint(record) and (item is record or _CONSTRAINTS.isdisjoint(item)):
         return []
     found = []
     if TERMS not in ignored_faults(record):
@@ -276,7 +290,7 @@ def _file_state(item: Record, review: Review) -> list[Reason]:
     """An accepted draft needs no review. A fuzzy match is not MT, so that takes an audit."""
     if review == REJECTED:
         return [Reason("rejected")]
-    if not has_draft_state(item):
+    if "state" not in item or not has_draft_state(item):
         return []
     if item["state"] == FUZZY:
         return [] if review == ACCEPTED and "audit_result" in item else [Reason("fuzzy")]

@@ -10,13 +10,13 @@ from corank_tools.export.dedup import Dedup, Side, dedup_lines
 app = new_app()
 
 
-@command(app, "mt-dedup --against test.jsonl checked.jsonl | mt-export tsv > train.tsv")
+@command(app, "mt-dedup --against test.de checked.jsonl | mt-export tsv > train.tsv")
 def mt_dedup(
     stream: Stream,
     side: Annotated[Side, option("--side", None, "What must be the same in a copy.")] = "both",
     against: Annotated[
         list[str] | None,
-        input_file("--against", "Drop what shares either side with this; may be repeated."),
+        input_file("--against", "Drop any text of this JSONL, TSV or text file; may be repeated."),
     ] = None,
     exact: Annotated[bool, flag("--exact", "Case, spacing and punctuation count too.")] = False,
     report: Annotated[
@@ -24,7 +24,7 @@ def mt_dedup(
     ] = None,
 ) -> None:
     """Keep the best copy of each pair or selected segment, and drop what a test set has."""
-    found = Dedup(stream, side, [stream.beside(path) for path in against or ()], exact).run()
+    found = Dedup(stream, side, against or (), exact).run()
     write_report(report, found, stream)
     for line in dedup_lines(found):
         stream.note(line)

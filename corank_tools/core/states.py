@@ -60,6 +60,8 @@ def has_post_edit(item: Record) -> bool:
 
 def review_of(item: Record) -> Review:
     """The status of a candidate, or of a pair's post-edit or else its mt."""
+    if not ("review" in item or "state" in item or "post_edit" in item or "route" in item):
+        return UNREVIEWED
     recorded = _recorded(item)
     if is_rejected(item):
         return REJECTED

@@ -3,20 +3,25 @@
 The records wait on disk. Only a few numbers for each are held in memory.
 """
 
+import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Literal, get_args
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corank_tools.checks.faults import faults_of
 from corank_tools.checks.repair import repair_text
 from corank_tools.checks.summary import Summary, example_lines
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, RecordError, UsageError
-from corank_tools.core.normalization import canonical, digest_of
+from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
     Record,
     candidates_of,
@@ -28,23 +33,86 @@ from corank_tools.core.records import (
 )
 from corank_tools.core.states import APPROVED
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.jsonl import decode_line
+from corank_tools.core.stream.sources import Batch, display_name, unless_failed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.core.translations import is_monolingual
 from corank_tools.export.fields import quality_of, target_of
+from corank_tools.formats.lines import read_lines, without_end
+from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.text.languages import base_of, variety_of
-from corank_tools.text.markup import tag_remover
+from corank_tools.text.markup import has_markup, without_tags
 from corank_tools.text.wording import wording
 
+Bytes = NDArray[np.uint8]
 Side = Literal["both", "source", "target"]
-KEPT, EXACT, NEAR, AGAINST = range(4)
-_REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", AGAINST: "overlap"}
-JUNK = "junk"  # went as one of those, but no export would have written it anyway
+# What becomes of a record. JUNK was dropped as one of the others, and also has a fault.
+KEPT, EXACT, NEAR, OVERLAP, JUNK = range(5)
+_REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", OVERLAP: "overlap", JUNK: "junk"}
+_EXAMPLES = 3  # of each reason
+
+_SAMPLED_LINES = 100  # of a test set, to tell its format
+_JSON_OBJECT = re.compile(r"""\s*\{\s*(["'])[^"']*\1\s*:""")
+_OTHER_SUFFIX = re.compile(r"(?i)\.(csv|jsonl?|pot?|srt|vtt)(\.\w{2,3})?\Z")
+# A line of CSV (no space follows the separator, outside Chinese), of PO, or of aligners' input.
+_OTHER_LINE = re.compile(
+    r'[^\d\s][,;][^\s\u2e80-\uffff]|[^\d\s\u2e80-\uffff][,;]\S|^(msgid|msgstr|#[:,.] |".*\\n"$)'
+    r"| \|\|\| "
+)
 
 
 def _sides(record: Record) -> tuple[str, str]:
-    check_shared_fields(record)
-    if is_segment(record):
-        candidates_of(record)
-    return record.get("source") or "", "" if is_monolingual(record) else target_of(record)
+    """The source and the target, which is empty in a monolingual record."""
+    if not is_segment(record):
+        check_shared_fields(record)
+    elif not candidates_of(record) and is_monolingual(record):
+        return record["source"] or "", ""
+    return record.get("source") or "", target_of(record)
+
+
+@lru_cache(1024)
+def _languages(source: str | None, target: str | None) -> tuple[str | None, str | None, str]:
+    """The base language of each side, and what copies must share."""
+    return base_of(source), base_of(target), repr((variety_of(source), variety_of(target)))
+
+
+def _read_test_set(path: str, add: Callable[[Record], None]) -> None:
+    """It is JSONL, or text with one or more tab-separated texts a line.
+
+    A bad line is never skipped, since its sentence would then leak into the training set.
+    """
+    name, lines = display_name(path), read_lines(Source.of(path))
+    start = list(islice(lines, _SAMPLED_LINES))
+    sample = [line for line in start if line.strip()]
+    is_jsonl = bool(sample and _JSON_OBJECT.match(sample[0]))
+    if sample and not is_jsonl:
+        _refuse_unless_text(name, sample)
+    for number, line in enumerate(chain(start, lines), 1):
+        try:
+            data = line.encode()
+            if is_jsonl:
+                if (
+                    record := decode_line(unless_failed(Batch(name, number, data)).data)
+                ) is not None:
+                    add(record)
+            elif _JSON_OBJECT.match(line):
+                raise RecordError("this is JSON, but the file starts as plain text")
+            else:
+                for text in {without_end(line), *without_end(line).split("\t")}:
+                    add({"source": text})
+        except (RecordError, UnicodeEncodeError) as error:
+            cause = error if type(error) is RecordError else "not UTF-8; convert it with iconv"
+            raise InputError(f"{name}:{number}: {cause}") from None
+
+
+def _refuse_unless_text(name: str, lines: list[str]) -> None:
+    """Another format would be read as sentences that match nothing."""
+    refuse_other_format(name, "".join(lines)[:START_BYTES].encode(errors="replace"))
+    odd = sum("\t" not in line and bool(_OTHER_LINE.search(line)) for line in lines)
+    if 2 * odd > len(lines) or _OTHER_SUFFIX.search(name):
+        raise InputError(
+            f"{name}: this does not look like JSONL, TSV or plain text; read it with mt-import"
+        )
 
 
 def _texts_of_test(record: Record) -> list[str]:
@@ -65,20 +133,17 @@ def _texts_of_test(record: Record) -> list[str]:
     return [*{*texts, *(repair_text(text, {}) for text in texts)}]
 
 
-def _rank(record: Record) -> tuple[int, float]:
-    """Each merit outweighs all that come after it, and the quality only breaks their ties."""
-    found = verdict(record, "source" if is_monolingual(record) else None)
-    merits = (not found.faults, found.is_exported, not found.violations, found.review == APPROVED)
-    return sum(merit << i for i, merit in enumerate(reversed(merits))), quality_of(record, 0)
-
-
 @dataclass
 class Dedup:
-    """The fields after `corpus` are the command's flags."""
+    """The fields after `corpus` are the command's flags. A test set is records, or a file's path.
+
+    Texts are compared by Python's own 64-bit hash, which forked workers share. It is taken of their
+    UTF-8, since as strings "ok" and one Chinese character can have the same bytes.
+    """
 
     corpus: Corpus
     side: Side = "both"
-    against: Sequence[Corpus] = ()
+    against: Sequence[Corpus | str] = ()
     exact: bool = False
     _held_out: set[int] = field(default_factory=set, init=False)
 
@@ -88,109 +153,145 @@ class Dedup:
             raise UsageError(f"--side is one of {', '.join(get_args(Side))}")
         for test_set in self.against:
             self._hold_out(test_set)
-        fates = self._fates()
-
-        def kept(position: int, record: Record) -> list[Record]:
-            if fates[position] == KEPT:
-                return [record]
-            reason = (
-                JUNK if faults_of(record.get("selected") or record) else _REASONS[fates[position]]
-            )
-            self.corpus.tally(Summary).count(record, _sides(record)[1], [reason])
-            return []
-
-        self.corpus.replay(kept)
-        gone = self.corpus.tally(Summary).report()
+        outcomes = self._outcomes()
+        dropped = self._summary(outcomes).report()
+        is_kept = outcomes == KEPT
+        self.corpus.write_some(is_kept.tobytes())
         return {
-            "records": len(fates),
-            "kept": len(fates) - gone["texts"],
-            "dropped": gone["faults"],
-            "examples": gone["examples"],
+            "records": len(outcomes),
+            "kept": int(is_kept.sum()),
+            "dropped": dropped["faults"],
+            "examples": dropped["examples"],
         }
 
-    def _form(self, text: str, record: Record, language: str | None) -> str:
-        return (
-            canonical(text) if self.exact else wording(tag_remover(record)(text), base_of(language))
-        )
+    def _normalizer(self, record: Record) -> Callable[[str, str | None], str]:
+        """What gives a text, in a language, the form in which it is compared."""
+        if self.exact:
+            return lambda text, _: canonical(text)
+        if has_markup(record):
+            return lambda text, language: wording(without_tags(text), language)
+        return wording
 
-    def _hold_out(self, test_set: Corpus) -> None:
-        digests: set[int] = set()
-        test_set.gather(self._digests_of_test, digests.update)
-        if not digests:
-            raise InputError(f"--against: {test_set.name} has no text, so it would exclude nothing")
-        self._held_out |= digests
+    def _hold_out(self, test_set: Corpus | str) -> None:
+        hashes: set[int] = set()
+        if isinstance(test_set, str):
+            name = display_name(test_set)
+            _read_test_set(test_set, lambda record: hashes.update(self._hashes_of_test(record)))
+        else:
+            name = test_set.name
+            test_set.gather(self._hashes_of_test, hashes.update)
+        if not hashes:
+            raise InputError(f"--against: {name} has no text, so it would exclude nothing")
+        self._held_out |= hashes
 
-    def _digests_of_test(self, record: Record) -> list[int]:
-        """Either file may lack its languages, so the case is taken off in the Turkish way too."""
-        texts = _texts_of_test(record)
-        forms = (self._form(text, record, code) for text in texts for code in (None, "tr"))
-        return list(map(self._loose_digest, forms))
+    def _hashes_of_test(self, record: Record) -> list[int]:
+        """Either file may lack its languages, so the case is folded the Turkish way too."""
+        texts, form = _texts_of_test(record), self._normalizer(record)
+        return [self._loose_hash(form(text, code)) for text in texts for code in (None, "tr")]
 
-    def _loose_digest(self, form: str) -> int:
+    def _loose_hash(self, form: str) -> int:
         """A test sentence leaks even without its question mark, or with ss for its ß."""
-        return digest_of(form if self.exact else form.rstrip("?").replace("ß", "ss") or form)
+        return hash((form if self.exact else form.rstrip("?").replace("ß", "ss") or form).encode())
 
-    def _keys(self, record: Record) -> tuple[int, int, bool]:
-        """What its copies share, what its exact copies share, and whether a test set has it."""
-        texts = _sides(record)
+    def _compared(self, record: Record, source: str, target: str) -> tuple[bytes, ...]:
+        """The sides that --side names. A monolingual record has only its source to go by."""
+        if self.side == "source" or (not target and is_monolingual(record)):
+            return (source.encode(),)
+        return (target.encode(),) if self.side == "target" else (source.encode(), target.encode())
+
+    def _key(self, record: Record) -> tuple[int, bool, bool]:
+        """The hash that its copies share, whether a test set has it, and whether it has a fault."""
+        source, target = _sides(record)
         if self.side == "source":
             text_field(record, "source")
-        forms = (
-            self._form(texts[0], record, record.get("source_lang")),
-            self._form(texts[1], record, record.get("target_lang")),
-        )
-        side = "source" if is_monolingual(record) else self.side
-        part = {"both": slice(2), "source": slice(1), "target": slice(1, 2)}[side]
-        languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
-        is_held_out = bool(self._held_out) and self._is_held_out(record, forms)
+        one, other, varieties = _languages(record.get("source_lang"), record.get("target_lang"))
+        form = self._normalizer(record)
+        source, target = form(source, one), form(target, other)
+        item = record.get("selected") or record
         return (
-            digest_of(repr((languages, forms[part]))),
-            crc32(repr(texts[part]).encode()),
-            is_held_out,
+            hash((varieties, self._compared(record, source, target))),
+            bool(self._held_out) and self._is_held_out(record, item, [source, target]),
+            "faults" in item and bool(faults_of(item)),
         )
 
-    def _is_held_out(self, record: Record, forms: Sequence[str]) -> bool:
+    def _is_held_out(self, record: Record, item: Record, forms: list[str]) -> bool:
         """A text counts as it was before a repair too."""
-        originals = (
-            record.get("unrepaired_source"),
-            (record.get("selected") or record).get("unrepaired"),
+        for text in (record.get("unrepaired_source"), item.get("unrepaired")):
+            if type(text) is str:
+                forms.append(self._normalizer(record)(text, None))
+        return not self._held_out.isdisjoint(map(self._loose_hash, forms))
+
+    def _rank(self, position: int, record: Record) -> tuple[int, int, float, int]:
+        """Its position, its demerits, its quality, and a checksum that its exact copies share."""
+        texts = self._compared(record, *_sides(record))
+        found = verdict(record, "source" if is_monolingual(record) else None)
+        # Each outweighs all that come after it.
+        demerits = (
+            8 * bool(found.faults)
+            + 4 * bool(found.exclusions())
+            + 2 * bool(found.violations)
+            + (found.review != APPROVED)
         )
-        unrepaired = (self._form(text, record, None) for text in originals if type(text) is str)
-        return not self._held_out.isdisjoint(map(self._loose_digest, (*forms, *unrepaired)))
+        return position, demerits, quality_of(record, 0), crc32(b"\xff".join(texts))
 
-    def _fates(self) -> bytes:
-        keys, spellings, marks = array("Q"), array("I"), bytearray()
+    def _outcomes(self) -> Bytes:
+        keys, overlaps, faulty = array("q"), bytearray(), bytearray()
 
-        def add(found: tuple[int, int, bool]) -> None:
+        def add(found: tuple[int, bool, bool]) -> None:
             keys.append(found[0])
-            spellings.append(found[1])
-            marks.append(AGAINST if found[2] else KEPT)
+            overlaps.append(found[1])
+            faulty.append(found[2])
 
-        self.corpus.gather(self._keys, add, spool=True)
-        fates, key = np.frombuffer(marks, np.uint8), np.asarray(keys)
-        ordered = np.sort(key[fates == KEPT])
-        shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-        del ordered
-        if not len(shared):
-            return bytes(marks)
-        has_copy = (shared.take(shared.searchsorted(key), mode="clip") == key) & (fates == KEPT)
-        # Only these are ranked, since that may run the checks.
-        positions, merits, losses = array("I"), array("b"), array("f")
-        ranked = self.corpus.revisit(lambda i, record: (i, *_rank(record)) if has_copy[i] else None)
-        for position, merit, quality in filter(None, ranked):
+        self.corpus.gather(self._key, add, spool=True)
+        outcomes = np.frombuffer(overlaps, np.uint8) * np.uint8(OVERLAP)
+        groups = _groups_of_copies(np.asarray(keys), outcomes == KEPT)
+        del keys[:]
+        self._drop_copies(groups, outcomes)
+        outcomes[np.frombuffer(faulty, bool) & (outcomes != KEPT)] = JUNK
+        return outcomes
+
+    def _drop_copies(self, groups: NDArray[np.uint32], outcomes: Bytes) -> None:
+        """Only records that have a copy are read again and ranked, which may run the checks."""
+        positions, demerits, losses, checksums = array("I"), array("b"), array("f"), array("I")
+        ranked = self.corpus.revisit_some(self._rank, (groups > 0).tobytes())
+        for position, demerit, quality, checksum in ranked:
             positions.append(position)
-            merits.append(-merit)
+            demerits.append(demerit)
             losses.append(-quality)
-        # The sort is stable, so ties go to the earlier.
-        copies = np.asarray(positions)[
-            np.lexsort([*map(np.asarray, (losses, merits)), key[positions]])
-        ]
-        key = key[copies]
-        is_best = np.r_[True, key[1:] != key[:-1]]
-        spelling = np.asarray(spellings)[copies]
-        is_exact = spelling == spelling[is_best][is_best.cumsum() - 1]
-        fates[copies] = np.where(is_exact, np.uint8(EXACT), np.uint8(NEAR)) * ~is_best
-        return bytes(marks)
+            checksums.append(checksum)
+        if not positions:
+            return
+        groups = groups[positions]
+        order = np.lexsort([losses, demerits, groups])  # it is stable, so ties go to the earlier
+        groups, checksum = groups[order], np.asarray(checksums)[order]
+        is_best = np.r_[True, groups[1:] != groups[:-1]]
+        is_exact = checksum == checksum[is_best][is_best.cumsum(dtype=np.int32) - 1]
+        reasons = np.where(is_exact, np.uint8(EXACT), np.uint8(NEAR))
+        outcomes[np.asarray(positions)[order]] = np.where(is_best, np.uint8(KEPT), reasons)
+
+    def _summary(self, outcomes: Bytes) -> Summary:
+        """Only the examples are read again."""
+        summary, counts, is_shown = Summary(), Counter[str](), np.zeros(len(outcomes), bool)
+        for outcome, reason in _REASONS.items():
+            positions = np.flatnonzero(outcomes == outcome)
+            counts[reason], is_shown[positions[:_EXAMPLES]] = len(positions), True
+        for i, record in self.corpus.revisit_some(lambda *both: both, is_shown.tobytes()):
+            summary.count(record, _sides(record)[1], [_REASONS[outcomes[i]]])
+        summary.faults = +counts
+        return summary
+
+
+def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> NDArray[np.uint32]:
+    """For each record, a number that just its copies share, or 0 if it has none."""
+    ordered = keys[competes]
+    ordered.sort()
+    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    del ordered
+    if not len(shared):
+        return np.zeros(len(keys), np.uint32)
+    groups = shared.searchsorted(keys).astype(np.uint32)
+    has_copy = (shared.take(groups, mode="clip") == keys) & competes
+    return np.where(has_copy, groups + 1, 0)
 
 
 def dedup_lines(report: Record) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """Which records are exported, and their fields as values or as lines of plain text."""
 
-import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -19,6 +19,7 @@ from corank_tools.core.records import (
     text_field,
 )
 from corank_tools.core.states import was_not_edited
+from corank_tools.text._wording import tab_separated
 from corank_tools.text.locales import english_name
 from corank_tools.text.wording import wording
 
@@ -28,23 +29,24 @@ _PAIR_TEXTS = {"mt", "post_edit"}
 _SOMETIMES = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
 _LANGUAGE_NAMES = {"source_language": "source_lang", "target_language": "target_lang"}
 _ABSENT: Any = object()
-# Tabs, and all that some program takes for the end of a line.
-_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
-class Filter(NamedTuple):
+@dataclass(frozen=True)
+class Filter:
     label: int | None = None
     label_field: str = "label"
     min_confidence: float | None = None
 
     def keeps(self, record: Record) -> bool:
-        check_shared_fields(record)
         if is_segment(record):
             candidates_of(record)
-        if self.label is not None and self.label_field == "label" and was_not_edited(record):
-            return False  # it has no label
-        if self.label is not None and label_of(record, self.label_field) != self.label:
-            return False
+        else:
+            check_shared_fields(record)
+        if self.label is not None:
+            if self.label_field == "label" and was_not_edited(record):
+                return False  # it has no label
+            if label_of(record, self.label_field) != self.label:
+                return False
         return self.min_confidence is None or confidence_of(record) >= self.min_confidence
 
 
@@ -68,8 +70,10 @@ def quality_of(record: Record, default: float | None = None) -> float:
 
 
 def target_of(record: Record) -> str:
-    if is_segment(record) or "selected" in record:
+    if "candidates" in record or "selected" in record:
         return winning_text(record) or ""
+    if record.get("post_edit") is None and type(text := record.get("mt")) is str:
+        return text
     return text_field(record, "mt" if is_unedited(record) else "post_edit")
 
 
@@ -83,21 +87,20 @@ def winning_text(record: Record) -> str | None:
 
 def is_unedited(record: Record) -> bool:
     """Whether this is a pair with no post-edit."""
-    return record.get("post_edit") is None and "mt" in record and not is_segment(record)
+    return record.get("post_edit") is None and "mt" in record and "candidates" not in record
 
 
 def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
     """In a `candidate`'s row, that is the target, and its fields stand beside the record's."""
+    if path == "source":
+        return text_field(record, path)
     if path == TARGET:
         if candidate is not None:
             return candidate["text"]
-        if is_segment(record) or "selected" in record:
+        if "candidates" in record or "selected" in record:
             return winning_text(record)
-        return (
-            record[TARGET]
-            if TARGET in record and not record.keys() & _PAIR_TEXTS
-            else target_of(record)
-        )
+        is_own = TARGET in record and _PAIR_TEXTS.isdisjoint(record)
+        return record[TARGET] if is_own else target_of(record)
     if path == f".{TARGET}":
         return field(record, TARGET)
     if path in _LANGUAGE_NAMES and path not in record:
@@ -105,8 +108,6 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
         if (name := english_name(code)) is None:
             raise RecordError(f"{path}: no language is known by the code {code!r}")
         return name
-    if path == "source":
-        return text_field(record, path)
     if path.startswith("selected.") and selection_of(record)["text"] is None:
         return field(record, path, None)
     if candidate is None or field(record, path, _ABSENT) is not _ABSENT:
@@ -123,11 +124,8 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
 
 def cell_of(record: Record, path: str, candidate: Record | None = None) -> str:
     """A field as text. Where nothing was selected, all of the selection's fields are empty."""
-    return _spell(value_of(record, path, candidate))
-
-
-def _spell(value: Any) -> str:
-    if value is None or type(value) is str:
+    value = value_of(record, path, candidate)
+    if type(value) is str or value is None:
         return value or ""
     if type(value) is list and all(type(item) is str for item in value):
         return " ".join(value)
@@ -136,7 +134,6 @@ def _spell(value: Any) -> str:
 
 def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
     """Tab-separated and never quoted, so one record is one line."""
-    cells = [_BREAKS.sub(" ", cell) for cell in cells]
     if spreadsheet:
         cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
-    return "\t".join(cells).encode(errors="surrogateescape") + b"\n"
+    return tab_separated(cells).encode("utf-8", "surrogateescape")

@@ -1,7 +1,7 @@
 """Which records an export writes, and which of their texts."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TypeVar, get_args
 
@@ -94,7 +94,7 @@ class Rows:
     def each_record(
         self,
         corpus: Corpus,
-        convert: Callable[[Record], Iterable[Output]],
+        convert: Callable[[Record], list[Output]],
         write: Callable[[Output], object],
         count_rows: Callable[[Record], int] = lambda _: 1,
     ) -> None:
@@ -104,7 +104,7 @@ class Rows:
         """
 
         def converted(record: Record) -> list[Output]:
-            return list(convert(record)) if self.wanted.keeps(record) else []
+            return convert(record) if self.wanted.keeps(record) else []
 
         def write_all(outputs: list[Output]) -> None:
             for output in outputs:
@@ -119,7 +119,7 @@ class Rows:
             return
         corpus.gather(entry_of, self.budget.add, spool=True)
         kept = self.budget.kept(corpus.note)
-        for outputs in corpus.revisit(lambda i, record: converted(record) if kept[i] else []):
+        for outputs in corpus.revisit_some(lambda _, record: converted(record), kept):
             write_all(outputs)
 
     def export(
@@ -141,8 +141,11 @@ class Rows:
         lacks_translation = "source" in paths and not has_target
 
         def rows_of(record: Record) -> list[_Row]:
-            is_source = lacks_translation and is_monolingual(record) and not self.candidates
-            return self._rows_of(record, "source" if is_source else path)
+            if self.candidates or self.top is not None:
+                return self._candidate_rows(record, path)
+            if lacks_translation and is_monolingual(record):
+                return [(None, verdict(record, "source"))]
+            return [(None, verdict(record, text_at(record, path)) if path else None)]
 
         def count_rows(record: Record) -> int:
             found = [each.exclusions(with_drafts) if each else () for _, each in rows_of(record)]
@@ -152,17 +155,18 @@ class Rows:
                 corpus.tally(_Counts).excluded.update(found)
             return found.count(())
 
-        def convert(record: Record) -> Iterable[Output]:
-            counts = corpus.tally(_Counts)
+        def convert(record: Record) -> list[Output]:
+            counts, outputs = corpus.tally(_Counts), []
             for candidate, found in rows_of(record):
                 shown = _with_review(record, candidate, found) if has_review else record
                 output = serialize(shown, candidate)  # a missing field is an error in any row
                 if found and (exclusions := found.exclusions(with_drafts)):
                     counts.excluded[exclusions] += 1
                     if not self.keep_faults:
-                        yield from () if blank is None else (blank,)
+                        if blank is not None:
+                            outputs.append(blank)
                         continue
-                yield output
+                outputs.append(output)
                 if found and found.has("machine-edit"):
                     counts.machine_edits += 1
                 if candidate is None and has_target and "mt" in record:
@@ -170,6 +174,7 @@ class Rows:
                         counts.raw += 1
                     else:
                         counts.post_edits += 1
+            return outputs
 
         self.each_record(corpus, convert, write, count_rows)
         counts = corpus.tally(_Counts)
@@ -186,7 +191,7 @@ class Rows:
             return "mt" if "mt" in paths else path or TARGET
         return None if self.candidates and self.lists_all_candidates else path
 
-    def _rows_of(self, record: Record, path: str | None) -> list[_Row]:
+    def _candidate_rows(self, record: Record, path: str | None) -> list[_Row]:
         if self.top is not None:
             ranked = ranking(record)
             found = zip(ranked, verdicts(record, ranked))
@@ -195,8 +200,6 @@ class Rows:
                 (candidate | {"rank": rank}, own if path else None)
                 for rank, (candidate, own) in enumerate(best, 1)
             ]
-        if not self.candidates:
-            return [(None, verdict(record, text_at(record, path)) if path else None)]
         if not is_segment(record):
             candidate = {"text": text_field(record, "mt"), "faults": faults_of(record) or None}
             return [(candidate, verdict(record, "mt") if path else None)]

@@ -89,10 +89,10 @@ def tsv(
     def serialize(record: Record, candidate: Record | None) -> bytes:
         return plain_line([cell_of(record, path, candidate) for path in paths], spreadsheet)
 
-    def write(line: bytes) -> None:
+    def write_with_header(line: bytes) -> None:
         output.write(opening.pop() + line if opening else line)
 
-    rows.export(corpus, serialize, write, paths)
+    rows.export(corpus, serialize, write_with_header if header else output.write, paths)
     if opening and corpus.passed:
         output.write(opening.pop())
 

@@ -2,24 +2,28 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
 
 from corank_tools.core.normalization import canonical
+from corank_tools.text._wording import (
+    Translator,
+    has_question_mark,
+    may_have_unit,
+    split_at_numbers,
+)
 from corank_tools.text.scripts import LETTER_VARIANTS
 
 _MEANINGFUL = "%‰#&@′″"  # Unicode files these under punctuation
 _APOSTROPHES = "´`ʼ"  # and these elsewhere
 # These are no mere variants of their digits: 10² is not 102.
 _OTHER_NUMBERS = ("<super>", "<sub>", "<fraction>")
-# What parts two numbers, and a sign or a point before one.
-_AT_NUMBERS = re.compile(r"(?<=\d)([\W_]+)(?=\d)|(?<![.0-9A-Za-z\xc0-\u052f])([-−–.])(?=[$€£¥]?\d)")
 _FEET_OR_INCHES = re.compile(r"""\A([^'"]*\d)(['"])(?=[^'"]*\Z)(?![a-z])""")
-# Greek asks with a semicolon.
-_QUESTION_MARK = re.compile("[?？؟՞፧\u037e;](?:(?<!;)|(?<=[\u0370-\u03ff].))")
 # Only its case tells milli from mega, and pico from peta.
 _SMALL_PREFIX = re.compile(r"(\d\s?[mp])(?=[A-ZΩ][a-z]?\b)")
 # Case folding would make "Massen" of "Maßen".
 _SPECIAL_LETTERS = {"ß": "ß", "ẞ": "ß"}
-_DOTTED_I = str.maketrans("Iİ", "ıi")
+# Hangul's jamo and Kirat Rai's vowels: the only letters that NFC joins to the one before.
+_JOINING_LETTERS = re.compile("[\u1160-\u11ff\U00016d67\U00016d68]")
 
 
 def _counts(letter: str) -> bool:
@@ -27,28 +31,42 @@ def _counts(letter: str) -> bool:
     return letter in _MEANINGFUL or not (kind[0] in "PZ" or kind == "Cf" or letter.isspace())
 
 
-class _Kept(dict[int, str]):
-    """For `str.translate`: what stands for each character. It is filled as they are met."""
-
-    def __missing__(self, code: int) -> str:
-        letter = "" if chr(code) in _APOSTROPHES else chr(code)
-        if letter and letter not in _MEANINGFUL:
-            if not unicodedata.decomposition(letter).startswith(_OTHER_NUMBERS):
-                letter = unicodedata.normalize("NFKC", letter)
-            folded = _SPECIAL_LETTERS.get(letter) or letter.casefold()
-            letter = "".join(LETTER_VARIANTS.get(x, x) for x in folded if _counts(x))
-        self[code] = letter
+@cache
+def _folded(letter: str) -> str:
+    if letter in _APOSTROPHES:
+        return ""
+    if letter in _MEANINGFUL:
         return letter
+    if not unicodedata.decomposition(letter).startswith(_OTHER_NUMBERS):
+        letter = unicodedata.normalize("NFKC", letter)
+    folded = _SPECIAL_LETTERS.get(letter) or letter.casefold()
+    return "".join(LETTER_VARIANTS.get(x, x) for x in folded if _counts(x))
 
 
-_KEPT = _Kept()
+def _folded_if_stable(letter: str) -> str | None:
+    """None if `canonical` might change it, as it does a mark that joins the letter before it."""
+    for each in letter + _folded(letter):
+        is_mark = unicodedata.category(each) in ("Mn", "Mc", "Cf")
+        if is_mark or canonical(each) != each or _JOINING_LETTERS.match(each):
+            return None
+    return _folded(letter)
+
+
+_fold_stable_text = Translator(_folded_if_stable).translate
 
 
 def letters_and_digits(text: str, language: str | None = None) -> str:
     """With symbols such as € too."""
     if language in ("tr", "az"):
-        text = text.translate(_DOTTED_I)
-    return canonical(canonical(text).translate(_KEPT))
+        text = text.replace("I", "ı").replace("İ", "i")
+    if (folded := _fold_stable_text(text)) is not None:
+        return folded
+    return canonical("".join(map(_folded, canonical(text))))
+
+
+@lru_cache(1024)
+def _separator(marks: str) -> str:
+    return "".join(re.sub("[–—−]", "-", unicodedata.normalize("NFKC", marks)).split()) or " "
 
 
 def wording(text: str, language: str | None = None) -> str:
@@ -56,14 +74,14 @@ def wording(text: str, language: str | None = None) -> str:
 
     A text of nothing but marks is its own wording.
     """
-    text = _SMALL_PREFIX.sub(r"\1′", text)
-    if "'" in text or '"' in text:
+    if may_have_unit(text):
+        text = _SMALL_PREFIX.sub(r"\1′", text)
         text = _FEET_OR_INCHES.sub(lambda found: found[1] + "′″"[found[2] == '"'], text)
-    words, *rest = _AT_NUMBERS.split(text)
-    parts = [letters_and_digits(words, language)]
-    for between, before, words in zip(rest[::3], rest[1::3], rest[2::3]):
-        marks = re.sub("[–—−]", "-", unicodedata.normalize("NFKC", between or before))
-        parts += ["".join(marks.split()) or " ", letters_and_digits(words, language)]
-    if not any(parts):
+    parts = split_at_numbers(text)
+    words = letters_and_digits(parts[0], language)
+    if len(parts) > 1:
+        for marks, part in zip(parts[1::2], parts[2::2]):
+            words += _separator(marks) + letters_and_digits(part, language)
+    if not words:
         return "".join(text.split())
-    return "".join(parts) + ("?" if _QUESTION_MARK.search(text) else "")
+    return words + "?" if has_question_mark(text) else words

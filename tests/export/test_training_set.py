@@ -1,10 +1,12 @@
 """From checked pairs to a training set: mt-dedup, a budget in words, and chat rows."""
 
+import gzip
+
 import pytest
 
 import corank_tools as ct
 from corank_tools.export.budget import Budget
-from support import CASE_FILES, failure, jsonl, read, records, segment
+from support import CASE_FILES, failure, jsonl, output, read, records, segment
 
 
 def pair(source, mt="x", **fields):
@@ -157,13 +159,6 @@ def test_a_test_sets_reference_counts(reference):
     assert ct.dedup([pair("two", "zwei")], against=[{"reference": reference}]) == []
 
 
-@pytest.mark.parametrize("content", ["", '{"source": " "}', "not JSON"])
-def test_a_test_set_with_no_text_is_an_error(tmp_path, content):
-    (tmp_path / "test.jsonl").write_text(content)
-    said = failure("mt-dedup --against test.jsonl --rejects r", [pair("a")], tmp_path)
-    assert "--against: test.jsonl has no text" in said
-
-
 def test_a_budget_is_divided_among_the_languages():
     script = "mt-export jsonl --fields target_lang,target --words 10 corpus/budget-languages.jsonl"
     assert [row["target_lang"] for row in records(script, cwd=CASE_FILES)] == ["ja", "hi"]
@@ -181,3 +176,63 @@ def test_each_range_of_lengths_keeps_its_share_and_takes_its_best():
     best = [*range(15, 20), *range(50, 60)]
     assert kept(best=0.25) == kept(words=(20 * 3 + 40 * 20) // 4) == best
     assert sorted(best + kept(worst=0.75)) == list(range(60))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("test.en", b"\n{name} is here\ngood morning\n"),
+        ("test", "Guten Morgen!\r\n".encode("utf-16")),
+        ("test.tsv", b"7\tMorning!\tGuten Morgen!\n"),
+        ("test.tsv.gz", gzip.compress(b"Good morning\tMoin\n")),
+        ("test.txt", b'\xef\xbb\xbf\n{"source": "Good morning."}\n'),
+    ],
+)
+def test_a_test_set_is_jsonl_a_table_or_text(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    given = [pair("Good morning.", "Guten Morgen."), pair("Thank you.", "Danke.")]
+    assert records(f"mt-dedup --against {name}", given, tmp_path) == given[1:]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("test", b"", "test has no text"),
+        ("test", b'{"source": " "}', "test has no text"),
+        ("test", b'{"source": "a"}\n{"source": "b', "test:2: invalid JSON"),
+        ("test", b'Title\n{"source": "a"}\n', "test:2: this is JSON"),
+        ("test", b'{"source": "a"}\n{"corank-tools/failed":"mt-import"}\n', "is incomplete"),
+        ("test", b'[\n {\n  "source": "a"\n }\n]', "test:1: this is JSON"),
+        ("test", b'<?xml version="1.0"?>\n<tmx>', "test:1: this is TMX"),
+        ("test", b"ok\nsch\xf6n\n", "test:2: not UTF-8"),
+        ("test", b"en,de\nGood morning.,Guten Morgen.\n", "read it with mt-import"),
+        ("test", b"Good morning. ||| Guten Morgen.\n", "read it with mt-import"),
+        ("test", b'msgid "Yes"\nmsgstr "Ja"\n', "read it with mt-import"),
+        ("test.csv", b"Yes, Ja\n", "read it with mt-import"),
+    ],
+)
+def test_a_test_set_is_never_misread_or_read_in_part(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    assert cause in failure(f"mt-dedup --against {name} --rejects r", [pair("a")], tmp_path)
+
+
+def test_kept_lines_are_copied_around_blank_and_bad_ones(tmp_path):
+    lines = [
+        b'\xef\xbb\xbf{"source": "a", "mt": "b", "n": 1.10}\r',
+        b"",
+        b"not JSON",
+        b'{"source": "c", "mt": "d", "pair_score": "high"}',
+        b'{"source": "A", "mt": "b"}',
+        b'{"source": "c", "mt": "d"}',
+    ]
+    (tmp_path / "in").write_bytes(b"\n".join(lines))
+    assert (
+        output("mt-dedup --rejects r in", cwd=tmp_path) == lines[0][3:-1] + b"\n" + lines[5] + b"\n"
+    )
+    assert [each["line"] for each in read(tmp_path / "r")] == [3, 4]
+
+
+def test_a_bad_test_set_stops_the_commands_before_it(tmp_path):
+    endless = """yes '{"source": "a", "mt": "b"}'"""
+    script = f"{endless} | timeout 60 mt-check --relatedness | mt-dedup --against absent"
+    assert output(f"{script} > /dev/null || echo ${{PIPESTATUS[1]}}", cwd=tmp_path) == b"141\n"

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar, cast
+from itertools import chain
+from typing import Any, TypeVar
 
 from corank_tools.core.records import Record
 from corank_tools.core.stream.sinks import write_atomically
@@ -28,14 +29,15 @@ class Corpus(ABC):
     def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
         self.jobs = jobs
         self.note = note
-        self._tallies: dict[type[Tally], Tally] = {}
+        self._tallies: dict[type[Tally], Any] = {}
         self.passed = 0  # records that the functions have taken without fault
 
     def tally(self, kind: type[Counts]) -> Counts:
         """The counts of this kind. Ask anew for each record, since a batch has its own."""
         if kind not in self._tallies:
             self._tallies[kind] = kind()
-        return cast(Counts, self._tallies[kind])
+        counts: Counts = self._tallies[kind]
+        return counts
 
     @property
     def rejected(self) -> int:
@@ -70,6 +72,14 @@ class Corpus(ABC):
     @abstractmethod
     def write(self, records: Iterable[Record]) -> None:
         """Write records that were made in this process."""
+
+    def revisit_some(self, measure: Callable[[int, Record], Value], mask: bytes) -> Iterator[Value]:
+        """`revisit` for the records whose byte in `mask` is not zero."""
+        return chain.from_iterable(self.revisit(lambda i, x: [measure(i, x)] if mask[i] else []))
+
+    def write_some(self, mask: bytes) -> None:
+        """Write those spooled records unchanged."""
+        self.replay(lambda position, record: [record] if mask[position] else [])
 
     def save(self, path: str, chunks: Iterable[bytes]) -> None:
         """Write a side file, such as a model."""

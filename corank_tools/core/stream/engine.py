@@ -1,15 +1,17 @@
 """The stream that every command reads and writes through."""
 
 import os
+import select
 import signal
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import partial
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain, islice, starmap
+from typing import Any, NamedTuple
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
@@ -20,12 +22,11 @@ from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.sources import Batch, read_batches
+from corank_tools.core.stream.spool import Spool, records_in
 from corank_tools.core.stream.tally import Tally
 
-if TYPE_CHECKING:
-    from corank_tools.core.stream.spool import Spool
-
 _Step = Callable[[int, Record], Any]
+_Task = tuple[Sequence[int], Batch]  # a batch, after the positions of its records
 
 _MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
@@ -103,8 +104,6 @@ class Stream(Corpus):
         paths: Sequence[str] | None = None,
     ) -> None:
         if spool:
-            from corank_tools.core.stream.spool import Spool
-
             self._spool = Spool()
         accepted = 0
         work = partial(self._work, lambda _, record: measure(record), False)
@@ -119,9 +118,10 @@ class Stream(Corpus):
                     if self._rejects is None:
                         break
             self.output.flush()
+            _stop_if_unread(self.output)
             batch = self._set_aside(batch, sorted(faults))
             if spool and self._spool is not None:
-                self._spool.add(first_record, batch)
+                self._spool.add(range(first_record, accepted), batch)
 
     def replay(self, function: Replayer) -> None:
         self._emit(function, self._spooled())
@@ -133,17 +133,42 @@ class Stream(Corpus):
         assert self._spool is not None, "gather(spool=True) comes first"
         started, done = time.monotonic(), 0
 
-        def work(task: tuple[int, Batch]) -> _Outcome:
+        def work(task: _Task) -> _Outcome:
             return copy(self)._work(function, True, task)
 
-        for (_, line), outcome in ordered_threads(work, self._spool.lines(), threads):
+        lines = (
+            ([position], Batch(batch.file, batch.first_line + index, line))
+            for positions, batch in self._spool
+            for position, index, line in records_in(positions, batch)
+        )
+        for (_, line), outcome in ordered_threads(work, lines, threads):
             self._write_out(line, outcome)
             done += len(line.data) + 1
             self._messages.time_left(done, self._spool.size, time.monotonic() - started)
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
+        return self._revisit(measure, self._spooled())
+
+    def revisit_some(self, measure: Callable[[int, Record], Value], mask: bytes) -> Iterator[Value]:
+        def masked(positions: Sequence[int], batch: Batch) -> _Task:
+            # The other lines are left blank, so that an error still names the right one.
+            lines = [b""] * (batch.data.count(b"\n") + 1)
+            for position, index, line in records_in(positions, batch):
+                if mask[position]:
+                    lines[index] = line
+            return [i for i in positions if mask[i]], batch._replace(data=b"\n".join(lines))
+
+        tasks = (task for task in self._spooled() if any(map(mask.__getitem__, task[0])))
+        return self._revisit(measure, starmap(masked, tasks))
+
+    def write_some(self, mask: bytes) -> None:
+        for task in self._spooled():
+            lines = [x for i, _, x in records_in(*task) if mask[i] and i not in self._withdrawn]
+            self.output.write(b"\n".join([*lines, b""]))
+
+    def _revisit(self, measure: _Step, tasks: Iterator[_Task]) -> Iterator[Any]:
         withdrawn: list[int] = []
-        for batch, outcome in self._map(partial(self._work, measure, False), self._spooled()):
+        for batch, outcome in self._map(partial(self._work, measure, False), tasks):
             self._set_aside(batch, outcome.faults)
             withdrawn += outcome.failed_positions
             yield from outcome.values
@@ -178,7 +203,7 @@ class Stream(Corpus):
         if self.writes_jsonl and self.output.descriptor == 1:
             write_failure_line(self.output, command)
 
-    def _spooled(self) -> Iterator[tuple[int, Batch]]:
+    def _spooled(self) -> Iterator[_Task]:
         """The size is known by now, so this pass can show how far it has come."""
         assert self._spool is not None, "gather(spool=True) comes first"
         started, done, self._is_replaying = time.monotonic(), 0, True
@@ -187,7 +212,7 @@ class Stream(Corpus):
             done += len(task[1].data) + 1
             self._messages.time_left(done, self._spool.size, time.monotonic() - started)
 
-    def _emit(self, function: _Step, batches: Iterator[tuple[int, Batch]]) -> None:
+    def _emit(self, function: _Step, batches: Iterator[_Task]) -> None:
         for batch, outcome in self._map(partial(self._work, function, True), batches):
             self._write_out(batch, outcome)
 
@@ -196,17 +221,16 @@ class Stream(Corpus):
         self.output.flush()
         self._set_aside(batch, outcome.faults)
 
-    def _work(self, function: _Step, encode: bool, task: tuple[int, Batch]) -> _Outcome:
+    def _work(self, function: _Step, encode: bool, task: _Task) -> _Outcome:
         so_far, self._tallies = self._tallies, {}
-        position, batch = task[0] - 1, task[1]
+        positions, batch, position = iter(task[0]), task[1], -1
         values, value_lines, failed = [], [], []
         faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
         for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
             try:
-                if (record := decode_line(line)) is None:
+                if not line or (record := decode_line(line)) is None:
                     continue
-                position += 1
-                if position in self._withdrawn:
+                if (position := next(positions)) in self._withdrawn:
                     continue
                 value = function(position, record)
                 values.append(_encoded(value) if encode else value)
@@ -221,7 +245,7 @@ class Stream(Corpus):
         return _Outcome(written, value_lines, faults, failed, tallies, len(values))
 
     def _map(
-        self, work: Callable[[tuple[int, Batch]], _Outcome], tasks: Iterator[tuple[int, Batch]]
+        self, work: Callable[[_Task], _Outcome], tasks: Iterator[_Task]
     ) -> Iterator[tuple[Batch, _Outcome]]:
         # The first batch is done here, so that a small input never pays for starting workers.
         for task in tasks if self.jobs == 1 else islice(tasks, 1):
@@ -264,12 +288,20 @@ def write_failure_line(stdout: Sink, command: str) -> None:
             stdout.flush()
 
 
+def _stop_if_unread(output: Sink) -> None:
+    """If the next command in the pipe has failed, do not work for hours before finding out."""
+    watch = select.poll()
+    watch.register(output.descriptor, 0)
+    if any(event & select.POLLERR for _, event in watch.poll(0)):
+        signal.raise_signal(signal.SIGPIPE)
+
+
 def _encoded(made: Record | list[Record]) -> bytes:
     return b"".join(map(encode_line, made)) if isinstance(made, list) else encode_line(made)
 
 
-def _unnumbered(paths: Sequence[str]) -> Iterator[tuple[int, Batch]]:
-    return ((0, batch) for batch in read_batches(paths))
+def _unnumbered(paths: Sequence[str]) -> Iterator[_Task]:
+    return ((range(sys.maxsize), batch) for batch in read_batches(paths))
 
 
 def _available_cores() -> int:

@@ -97,7 +97,7 @@ def _line_ends(data: bytes) -> int:
     return len(data) - len(data.replace(b"\n", b""))  # by memchr: several times quicker than count
 
 
-def _unless_failed(batch: Batch) -> Batch:
+def unless_failed(batch: Batch) -> Batch:
     """A failure line is not a bad record, so --rejects does not skip it."""
     if _FAILURE in batch.data:
         for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
@@ -125,9 +125,9 @@ def cut_into_batches(name: str, source: BinaryIO, start: bytes = b"") -> Iterato
             line += 1
         whole, found, rest = chunk.rpartition(b"\n")
         if found:
-            yield _unless_failed(Batch(name, line, b"".join((pending, whole))))
+            yield unless_failed(Batch(name, line, b"".join((pending, whole))))
             line += _line_ends(whole) + 1
             pending.clear()
         pending += rest
     if pending:
-        yield _unless_failed(Batch(name, line, bytes(pending)))
+        yield unless_failed(Batch(name, line, bytes(pending)))
