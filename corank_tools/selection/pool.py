@@ -108,7 +108,7 @@ def select(
     by: str,
     reasons: Sequence[Record] | None = None,
 ) -> Record:
-    """Give the indexed candidates their scores and the record its ``selected``, in i."""
+    """Give the indexed candidates their scores and the record its ``selected``, in place."""
     candidates = record["candidates"]
     for candidate in candidates:
         if candidate.pop("score", None) is not None and type(candidate.get("because")) is dict:

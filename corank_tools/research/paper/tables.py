@@ -32,18 +32,16 @@ class PaperTable(NamedTuple):
 _URDU, _WMT12 = "urdu-en.jsonl", "wmt12-en-es.jsonl"
 _TABLES = (
     PaperTable("corank", "the corpus, Figures 1 and 2", _URDU, corank.statistics, 10),
-    PaperTable("corank", "PaperTable 2", _URDU, corank.selection, 40),
-    PaperTable("corank", "PaperTable 3 and Figure 5", _URDU, corank.settings, 30),
+    PaperTable("corank", "Table 2", _URDU, corank.selection, 40),
+    PaperTable("corank", "Table 3 and Figure 5", _URDU, corank.settings, 30),
     PaperTable("consensus", "beside corank", _URDU, consensus.comparison, 30),
     PaperTable("consensus", "by confidence", _URDU, consensus.confidence, 10),
     PaperTable("consensus", "calibrated", _URDU, consensus.calibration, 50),
     PaperTable("consensus", "learnt from a sample", _URDU, consensus.sampling, 30),
     PaperTable("consensus", "quality against cost", _URDU, buying.quality_against_cost, 200),
-    PaperTable("binqe", "PaperTable 1, WMT", _WMT12, partial(binqe.table_1, "WMT"), 10),
+    PaperTable("binqe", "Table 1, WMT", _WMT12, partial(binqe.table_1, "WMT"), 10),
     PaperTable("binqe", "effort", _WMT12, binqe.effort, 90),
-    PaperTable(
-        "binqe", "PaperTable 1, AMT", "potet-fr-en.jsonl", partial(binqe.table_1, "AMT"), 20
-    ),
+    PaperTable("binqe", "Table 1, AMT", "potet-fr-en.jsonl", partial(binqe.table_1, "AMT"), 20),
     PaperTable("binqe", "editing time", "iwslt2019-en-es.jsonl", binqe.editing_time, 100),
 )
 PAPERS = tuple(dict.fromkeys(table.paper for table in _TABLES))
