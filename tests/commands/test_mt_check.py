@@ -50,5 +50,6 @@ def test_an_earlier_selector_s_winner_gets_its_faults():
 
 def test_a_record_with_no_translation_is_refused():
     assert failure("mt-check", [{"source": "a", "target": "b"}]).endswith(
-        ":1: expected a pair, with mt, or a segment, with candidates"
+        ":1: expected a pair, with mt, or a segment, with candidates; "
+        "pipe through mt-import json --mt target"
     )
