@@ -219,6 +219,7 @@ def test_terms_and_other_languages_are_never_accepted():
 
 def test_a_fuzzy_or_rejected_text_is_not_accepted_on_trust(folder):
     states = "needs-review-translation", "fuzzy", "RejectedTranslation"
-    job = [JOB[0] | {"signals": {"kiwi": 100}, "state": state} for state in states] + JOB
-    routed = records("binqe-predict --no-audit --model m", job, folder)
-    assert [pair["route"] for pair in routed[:3]] == ["accept", "edit", "edit"]
+    job = [pair | {"signals": {"kiwi": 100}, "state": state} for pair, state in zip(JOB, states)]
+    job.append(job[2] | {"state": states[0]})  # a copy shares the rejection
+    routed = records("binqe-predict --no-audit --model m", job + JOB[3:], folder)
+    assert [pair["route"] for pair in routed[:4]] == ["accept", "edit", "edit", "edit"]
