@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
 from corank_tools import sample
-from support import current_markers, read, real_corpus
+from support import CASE_FILES, current_markers, read, real_corpus
 
 MARKERS = {
     "corpora": "reads real corpora or published files; make test-corpora runs it",
@@ -24,6 +26,14 @@ def pytest_itemcollected(item):
 def pytest_runtest_setup(item):
     current_markers.clear()
     current_markers.update(marker.name for marker in item.iter_markers())
+
+
+@pytest.fixture
+def here(tmp_path):
+    """A folder to work in, with a copy of the small jobs, glossaries and corpora."""
+    for kind in ("defaults", "cleaning", "localisation"):
+        shutil.copytree(CASE_FILES / kind, tmp_path, dirs_exist_ok=True)
+    return tmp_path
 
 
 @pytest.fixture

@@ -89,6 +89,10 @@ def output(script, stdin=b"", cwd=None, **env):
     return done.stdout
 
 
+def text_of(script, cwd, stdin=b""):
+    return output(script, stdin, cwd).decode()
+
+
 def records(script, stdin=b"", cwd=None):
     return parse(output(script, stdin, cwd))
 

@@ -1,5 +1,7 @@
 """Small XLIFF documents for the tests."""
 
+from support import records
+
 PHRASE = 'xmlns:m="http://www.memsource.com/mxlf/2.0"'
 TRADOS = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"'
 
@@ -32,3 +34,9 @@ def unit(source, target, proposal=None, name="u", attributes="", more=""):
 
 def marks(**texts):
     return " ".join(f'<mrk mtype="seg" mid="{mid}">{text}</mrk>' for mid, text in texts.items())
+
+
+def states(script, cwd, kind="xliff", stdin=b""):
+    """The text and state of each target in the job that a script writes."""
+    again = records(f"{script} | mt-import {kind} --unedited", stdin, cwd)
+    return [(pair["mt"], pair.get("state")) for pair in again]

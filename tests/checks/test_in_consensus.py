@@ -1,7 +1,7 @@
 import pytest
 
 import corank_tools as ct
-from support import CASE_FILES, ROOT, read, records, segment, winners
+from support import CASE_FILES, ROOT, choices, read, records, segment, winners
 
 SOURCE = "The shop opens at nine and closes late in the evening."
 GOOD = [
@@ -124,3 +124,61 @@ def test_a_runaway_stops_no_command(tmp_path):
     chain = "mt-import table t.csv | consensus --explain"
     assert winners(records(chain, cwd=tmp_path)) == ["a b"]
     assert len(records(f"{chain} | worker-report", cwd=tmp_path)) == 3
+
+
+def faults_by_candidate(record):
+    return [candidate.get("faults") for candidate in record["candidates"]]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "false-refusal",
+        "false-stock",
+        "false-placeholders",
+        "false-copy",
+        "plural-forms",
+        "false-serbian-latin",
+        "requested-script",
+        "broken-strings",
+    ],
+)
+def test_the_first_candidate_has_no_fault_and_wins(name):
+    selected = ct.select_all(read(CASE_FILES / f"checks/{name}.jsonl"))
+    assert [faults_by_candidate(record)[0] for record in selected] == [None] * len(selected)
+    assert choices(selected) == [0] * len(selected)
+
+
+@pytest.mark.parametrize("name", ["broken-strings", "requested-script"])
+def test_it_wins_from_the_last_place_too(name):
+    cases = [
+        r
+        for r in read(CASE_FILES / f"checks/{name}.jsonl")
+        if r["id"] not in ("pos", "pct", "pct2")
+    ]
+    for record in cases:
+        record["candidates"].reverse()
+    assert choices(ct.select_all(cases)) == [len(r["candidates"]) - 1 for r in cases]
+
+
+def test_one_word_may_answer_three_spellings():
+    cases = [
+        segment("保存", "保存", junk, source=source, target_lang="zh")
+        for source, junk in (("Save", "节省"), ("SAVE", "拯救"), ("&Save...", "救援"))
+    ]
+    assert [faults_by_candidate(record)[0] for record in ct.select_all(cases)] == [None] * 3
+
+
+def test_worker_report_and_consensus_agree_on_a_copy_less_its_last_word():
+    pairs = [
+        ("The shop opens at nine.", "Der Laden öffnet um neun."),
+        ("My sister has two black cats.", "Meine Schwester hat zwei schwarze Katzen."),
+        ("We are going to the station now.", "Wir gehen jetzt zum Bahnhof."),
+    ] * 4
+    given = [
+        segment((de, "A"), (de, "B"), (en.rsplit(" ", 1)[0], "C"), source=en, target_lang="de")
+        for en, de in pairs
+    ]
+    assert {tuple(faults_by_candidate(r)[2]) for r in ct.select_all(given)} == {("copies-source",)}
+    flagged = {row["worker"]: str(row["flags"]) for row in records("worker-report", given)}
+    assert [name for name, flags in flagged.items() if "copies-source" in flags] == ["C"]

@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools import sample
-from support import read, real_corpus, records, segment, warned
+from support import CASE_FILES, read, real_corpus, records, segment, texts, warned
 
 SOURCE = "The shop opens at nine and closes late in the evening."
 GOOD = "Der Laden öffnet um neun und schließt spät am Abend."
@@ -146,3 +146,44 @@ def test_real_post_edits_need_no_repair_but_of_their_escapes():
         html.unescape(pair["post_edit"]) for pair in changed
     ]
     assert len(changed) == 5
+
+
+@pytest.mark.parametrize("name", ["lossy-mojibake", "deliberate-quotes", "garbled-both-sides"])
+def test_a_repair_gives_the_right_text_or_leaves_the_fault(here, name):
+    given = read(here / f"{name}.jsonl")
+    for pair, done in zip(given, records("mt-check --repair", given), strict=True):
+        is_lost = pair["id"] == "missed-lost-letters"
+        assert (done["mt"], "faults" in done) == (pair.get("right", pair["mt"]), is_lost)
+
+
+@pytest.mark.parametrize("text", ["Xyzzq HungrÃ qq zzkrÃw.", "Er sagte â€žnieâ€ und ging."])
+def test_a_lost_byte_is_not_guessed(text):
+    (done,) = records("mt-check --repair", [{"source": "He said never and left.", "mt": text}])
+    assert (done["mt"], "garbled" in done["faults"]) == (text, True)
+
+
+def faults(record):
+    return [candidate.get("faults") for candidate in record["candidates"]]
+
+
+def test_a_repair_takes_wrappers_off():
+    cases = read(CASE_FILES / "checks/missed-wrappers.jsonl")
+    for before, after in zip(cases, ct.check(cases, repair=True)):
+        assert faults(after) == [None] * 3
+        assert [c.get("unrepaired") for c in after["candidates"]] == [
+            *before["candidates"][:2],
+            None,
+        ]
+        for text in texts(after)[:2]:
+            assert text.startswith(("The committee", "委員会", "Der Ausschuss"))
+            assert text.endswith(("cost.", "costs.", "採択した。", "hatten."))
+
+
+def test_reasoning_in_a_batch_is_taken_off_even_with_no_opening_tag():
+    repaired = records(
+        "mt-import json --format openai-batch think-results.jsonl --requests think-requests.jsonl "
+        "--prompt 'Translate into German: {source}' | mt-check --repair",
+        cwd=CASE_FILES / "checks",
+    )
+    assert texts(repaired[0])[1:] == ["Der Laden öffnet um neun.", "Der Laden macht um neun auf."]
+    assert texts(repaired[1])[:2] == ["Meine Schwester hat zwei Katzen."] * 2

@@ -2,7 +2,9 @@
 
 import pytest
 
+import corank_tools as ct
 from corank_tools.checks.faults import check_texts
+from support import CASE_FILES, read
 
 
 def faults(languages, source, *texts):
@@ -241,3 +243,21 @@ def test_a_plural_form_for_few_numbers_may_spell_its_own_out(source, text, numbe
 def test_a_field_may_be_spelt_another_way():
     assert faults("en>de", "Run $SHELL now.", "Jetzt ${SHELL} ausführen.") == []
     assert faults("en>de", "%s is in <a id='%s'>", "In <a id='%2$s'> steht %1$s") == []
+
+
+LOOK_ALIKES = (
+    "garbled-both-sides bad-source less-common-language changed-numbers converted-numbers "
+    "entities decoder-marks zawgyi fluent"
+)
+
+
+@pytest.mark.parametrize("name", LOOK_ALIKES.split())
+def test_junk_is_faulted_and_its_look_alikes_are_not(name):
+    given = read(CASE_FILES / f"cleaning/{name}.jsonl")
+    is_junk = {record["id"]: record["id"].startswith(("missed", "bad")) for record in given}
+    assert {record["id"]: "faults" in record for record in ct.check(given)} == is_junk
+    for before, after in zip(given, ct.check(given, repair=True)):
+        if not is_junk[before["id"]]:
+            assert after["mt"] == before["mt"]
+        elif "faults" not in after:
+            assert after["mt"] == before.get("right", before["mt"])

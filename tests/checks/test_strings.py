@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.checks.faults import check_texts
-from support import CASE_FILES, parse, read, real_corpus, records, winners
+from support import CASE_FILES, parse, read, real_corpus, records, shell, winners
 
 CASES = CASE_FILES / "strings"
 
@@ -96,3 +96,14 @@ def test_a_glossarys_comment_is_not_a_translation():
     pairs = [{"source": "A basket", "mt": mt} for mt in ("Un panier", "Une boutique")]
     checked = ct.check(pairs, glossary=CASES / "glossary-comments-header.txt")
     assert [pair.get("missing_terms") for pair in checked] == [None, ["basket"]]
+
+
+def test_a_broken_string_loses_and_its_look_alikes_have_no_fault():
+    for record in ct.select_all(read(CASE_FILES / "localisation/broken-syntax.jsonl")):
+        if not record["id"].startswith("ok"):
+            assert record["candidates"][0]["faults"] == ["placeholders"], record["id"]
+            assert record["selected"]["text"] == record["candidates"][-1]["text"], record["id"]
+    assert (
+        shell("mt-check --strict sound-syntax.jsonl", cwd=CASE_FILES / "localisation").returncode
+        == 0
+    )

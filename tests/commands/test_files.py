@@ -281,3 +281,13 @@ def test_a_workbook_that_is_cut_short_leaves_no_temporary_file(tmp_path):
     script = f"exec 3> >(exec {command}); cat >&3; kill $!; wait $! || echo $?"
     assert output(script, pairs, TMPDIR=str(tmp_path)) == b"143\n"
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "later", ["mt-export tsv", "mt-check --rejects r", "mt-import json", "jq -c . | ter-score"]
+)
+def test_a_failed_stage_leaves_the_old_file(here, later):
+    (here / "old").write_text("old")
+    said = failure(f"mt-check bad-second-line.jsonl | {later} -o old", cwd=here)
+    assert "<stdin>:2: the command that wrote this failed" in said
+    assert (here / "old").read_text() == "old"

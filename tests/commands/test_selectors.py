@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import choices, failure, records, segment, warned, without_references
+from support import choices, failure, records, segment, text_of, warned, without_references
 
 VOTERS = [
     "build-graph {} | corank",
@@ -117,3 +117,9 @@ def test_a_list_of_workers_that_matches_nobody_is_reported(command, tmp_path):
         (tmp_path / "names").write_text(names)
         said = warned(f"{command} --exclude-workers names", given, tmp_path)[1]
         assert ("matches no translator" in said) == is_reported
+
+
+def test_rejected_work_does_not_compete(here):
+    for selector in ("consensus", "build-graph | corank", "pick-baseline longest"):
+        script = f"mt-import table turk-batch-with-rejected-work.csv | {selector} | mt-export text"
+        assert text_of(script, here) == "The cat sleeps on the sofa.\n"

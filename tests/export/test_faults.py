@@ -2,7 +2,18 @@
 
 import pytest
 
-from support import CASE_FILES, output, segment, shell
+from support import (
+    CASE_FILES,
+    failure,
+    output,
+    read,
+    records,
+    segment,
+    shell,
+    text_of,
+    warned,
+)
+from xliff_files import states
 
 GOOD = "Der Zug fährt um Mitternacht vom Hauptbahnhof ab."
 PAIRS = [
@@ -76,3 +87,61 @@ def test_candidates_are_dropped_one_by_one():
     assert output("mt-export text --candidates --drop-faults", [pool]) == b"a\n"
     assert output("mt-export text --drop-faults", [pool]) == b""
     assert "(empty: 1)" in exported("consensus | mt-export text --drop-faults", [segment(None)])[1]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "mt-export tsv wrapped-pair.jsonl",
+        "mt-export tsv --drop-faults wrapped-pair.jsonl",
+        "head -2 faulty-winner.jsonl | consensus | mt-export jsonl",
+        "head -2 faulty-winner.jsonl | consensus --plain | mt-export jsonl",
+        "head -2 faulty-winner.jsonl | build-graph | corank | mt-export jsonl",
+        "mt-import po catalogue-with-fuzzy-guess.po | mt-export tsv",
+        "mt-import po --as-candidates fuzzy-draft-?.po | consensus | mt-export tsv",
+    ],
+)
+def test_junk_and_guesses_enter_no_corpus(here, script):
+    done = shell(script, cwd=here)
+    assert (done.returncode, done.stdout, "left out" in done.stderr) == (0, b"", True)
+    assert text_of(f"{script.replace(' --drop-faults', '')} --keep-faults", here)
+
+
+def test_a_persons_post_edit_is_junk_only_where_it_cannot_be_meant():
+    pair = {
+        "source": "Take the 3 boxes to the cellar, please.",
+        "source_lang": "en",
+        "target_lang": "de",
+    }
+    edits = [
+        pair | {"post_edit": text}
+        for text in (pair["source"], "Bring bitte die 4 Kisten in den Keller.")
+    ]
+    assert output("mt-export text", edits).decode() == f"\n{edits[1]['post_edit']}\n"
+    assert [state for _, state in states("mt-export po", None, "po", edits[1:])] == ["fuzzy"]
+
+
+@pytest.mark.parametrize(
+    "script", ["consensus --glossary terms.csv", "consensus | mt-check --glossary terms.csv"]
+)
+def test_a_glossary_breach_is_never_finished(here, script):
+    written = text_of(f"cat term-winners.jsonl | {script} | mt-export po | tee out", here)
+    assert [state for _, state in states("cat out", here, "po")] == ["fuzzy", "fuzzy", "translated"]
+    assert "the term for voucher: Gutschein" in written and "forbidden term Coupon" in written
+
+
+def test_reasoning_never_reaches_a_corpus():
+    (row,) = records("consensus all-think.jsonl | mt-export jsonl", cwd=CASE_FILES / "checks")
+    assert row["target"] == "Eine Katze."
+    _, messages = warned(
+        "consensus --no-checks all-think.jsonl | mt-export jsonl", cwd=CASE_FILES / "checks"
+    )
+    assert "chatter" in messages
+
+
+def test_a_check_that_is_turned_off_stays_off_down_the_pipe():
+    script = "mt-check --ignore numbers changed-numbers.jsonl | mt-export jsonl"
+    assert len(records(script, cwd=CASE_FILES / "cleaning")) == len(
+        read(CASE_FILES / "cleaning/changed-numbers.jsonl")
+    )
+    assert "names of faults" in failure("consensus --ignore nothing", status=2)

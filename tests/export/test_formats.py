@@ -77,3 +77,12 @@ def test_formulas_can_be_kept_from_a_spreadsheet():
     pair = [{"source": "=1+1", "post_edit": "a"}]
     assert output("mt-export tsv", pair) == b"=1+1\ta\n"
     assert output("mt-export tsv --spreadsheet --header", pair) == b"source\ttarget\n'=1+1\ta\n"
+
+
+def test_any_fields_reach_a_workbook_as_they_are(tmp_path):
+    texts = ["=1+1", "007", "#N/A", "a\x01b\rc", "_x0041_", " x "]
+    given = [{"id": 10**20, "source": "s", "mt": text} for text in texts]
+    output("mt-export xlsx --fields id,source,mt -o out.xlsx", given, tmp_path)
+    back = records("mt-import table out.xlsx", cwd=tmp_path)
+    assert [(pair["id"], pair["mt"]) for pair in back] == [(str(10**20), text) for text in texts]
+    assert "32,767" in failure("mt-export xlsx --fields mt", [{"mt": "a" * 40_000}])

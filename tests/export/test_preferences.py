@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import failure, records, warned
+from support import CASE_FILES, failure, records, warned
 
 
 def judged(*rows, **fields):
@@ -67,3 +67,14 @@ def test_a_prompt_that_trl_would_glue_to_its_answer_is_announced():
 def test_a_score_that_is_no_number_is_refused():
     said = failure("mt-export preferences", [judged(("a", "90"), ("b", 0))])
     assert "candidates[0].signals.judge: expected a number" in said
+
+
+def test_no_preference_is_for_marks_or_over_word_salad():
+    pairs = records(
+        "consensus weak-preferences.jsonl | mt-export preferences", cwd=CASE_FILES / "cleaning"
+    )
+    assert [pair["rejected"] for pair in pairs] == [
+        "Der Gärtner gießt jeden Morgen die Rosen.",
+        "Das Ufer schließt freitags früh.",
+        "Der Aufzug hält auf dieser Etage.",
+    ]

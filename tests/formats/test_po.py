@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from translate.storage import po as toolkit
 
-from support import failure, output, records, shell, warned
+from support import failure, output, records, shell, text_of, warned
 
 TEMPLATE = r"""# A shop.
 #, fuzzy
@@ -213,3 +213,42 @@ def test_a_record_that_does_not_fit_changes_nothing(back, tmp_path, row, cause):
 )
 def test_a_bad_catalogue_is_refused(data, message):
     assert message in failure("mt-import po", data)
+
+
+def test_all_plural_forms_come_from_one_translator_or_are_fuzzy(here):
+    script = "mt-import po --as-candidates plural-mix-?.po | consensus {}"
+    forms = records(script.format("--save-model m"), cwd=here)[:2]
+    assert forms[0]["selected"]["translator"] == forms[1]["selected"]["translator"]
+    forms[0]["selected"] |= forms[0]["candidates"][0] | {"index": 0}
+    forms[1]["selected"] |= forms[1]["candidates"][2] | {"index": 2}
+    mixed = text_of("mt-export po --review-below 0 --into plural-mix-job.pot", here, forms)
+    assert "different translators" in mixed
+    assert "#, fuzzy, c-format" in mixed
+
+
+def test_turkish_keeps_its_singular(here):
+    shutil.copy(here / "two-plurals-tr.po", here / "copy.po")
+    chain = "mt-import po --as-candidates two-plurals-tr.po copy.po | consensus | mt-export po"
+    forms = 'msgstr[0] "Bu dosya silinsin mi?"\nmsgstr[1] "Bu dosyalar silinsin mi?"'
+    assert forms in text_of(chain, here)
+
+
+def test_a_changed_plural_is_fuzzy_and_a_template_takes_the_records_language(here):
+    script = "mt-import po {0}.po | mt-export po --into {0}.pot"
+    again = records(f"{script.format('changed-plural')} | mt-import po --unedited", cwd=here)
+    assert [pair["state"] for pair in again] == ["fuzzy", "fuzzy", "translated"]
+    german = text_of(script.format("english-header"), here)
+    assert ("Language: de" in german, 'msgstr "Abmelden"' in german) == (True, True)
+
+
+def test_keys_are_not_taken_for_sources(here):
+    assert "the msgids are keys" in failure("mt-import po --unedited keyed-de.po", cwd=here)
+    script = "mt-import po --unedited --source keyed-en.po keyed-de.po | mt-check"
+    checked = records(script, cwd=here)
+    assert [pair.get("faults") for pair in checked] == [None, ["placeholders"], None]
+    back = text_of("mt-export po --overwrite --into keyed-de.po", here, checked)
+    assert 'msgid "cart.greeting"\nmsgstr "Willkommen zurück!"' in back
+    assert "no text for this key" in failure(
+        "mt-import po --source not-keyed.po keyed-de.po", cwd=here
+    )
+    assert len(records("mt-import po not-keyed.po", cwd=here)) == 3

@@ -284,3 +284,13 @@ def test_trados_defines_its_codes_in_the_header():
     )
     (pair,) = records("mt-import xliff --unedited --tags keep", job)
     assert pair["target_codes"] == {"5": ["[b]", "[/b]"]}
+
+
+def test_odd_files(here):
+    assert len(records("mt-import xliff --unedited po-header.xlf", cwd=here)) == 1
+    for kind, name in (("tmx", "tmx"), ("xliff", "xlf")):
+        said = failure(f"mt-import {kind} --rejects r control-character.{name}", cwd=here)
+        assert "--rejects cannot skip" in said
+    assert records("mt-import table utf-16.tsv", cwd=here) == records(
+        "mt-import table utf-8.tsv", cwd=here
+    )

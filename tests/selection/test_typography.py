@@ -3,7 +3,7 @@
 import pytest
 
 from corank_tools.selection.typography import better_punctuated
-from support import choices, records, segment
+from support import CASE_FILES, choices, records, segment
 
 SOURCE = 'She said: "Come in."'
 
@@ -77,3 +77,13 @@ def test_own_marks_beat_a_majority_and_the_judge_but_other_words_do_not():
     assert choices(done) == [4, 1, 0]
     assert done[0]["candidates"][0]["because"]["typography"] < 0
     assert choices(records("consensus --plain", given[:1])) == [0]
+
+
+def test_the_winner_borrows_its_languages_marks():
+    rows = records("consensus straight-quotes.jsonl | mt-export jsonl", cwd=CASE_FILES / "cleaning")
+    assert [row["target"] for row in rows] == [
+        "„Die Suppe ist kalt“, sagte der Gast.",
+        "Klicken Sie auf „Senden“, um die Bestellung abzuschließen.",
+        'Auf dem Schild am Tor steht "Zutritt verboten".',
+        'Führen Sie am Ende print("done") aus.',
+    ]

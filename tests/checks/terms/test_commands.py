@@ -3,8 +3,9 @@
 import pytest
 
 import corank_tools
+import corank_tools as ct
 from llm_server import asked
-from support import choices, failure, read, records, segment, warned
+from support import CASE_FILES, choices, failure, output, read, records, segment, warned, winners
 
 SOURCE = "Please open your account before the end of the month."
 WITHOUT = "Bitte eröffnen Sie Ihren Zugang vor dem Ende des Monats."
@@ -129,3 +130,45 @@ def test_mt_judge_passes_terms_on(folder):
     records("mt-judge --llm m --cache c --glossary g.csv --requests-out r", pairs()[:1], folder)
     sent = asked(read(folder / "r")[0]["body"])
     assert (sent["terms"], sent["forbidden_terms"]) == (TERMS, ["Account"])
+
+
+def test_only_the_candidate_without_the_term_lacks_it():
+    for record in ct.select_all(read(CASE_FILES / "localisation/inflected-terms.jsonl")):
+        lacking = ["missing_terms" in candidate for candidate in record["candidates"]]
+        assert lacking == [False, False, True], record["id"]
+
+
+def test_a_term_overrules_the_vote_only_where_its_forms_are_known():
+    assert choices(ct.select_all(read(CASE_FILES / "localisation/overruled-vote.jsonl"))) == [0, 3]
+    texts = ["Файл жойылды."] * 3 + ["Файл өшіру."]
+    given = segment(
+        *texts, source="The file was deleted.", target_lang="kk", terms={"delete": "өшіру"}
+    )
+    assert winners(done := ct.select_all([given])) == ["Файл жойылды."]
+    assert b"#, fuzzy" in output("mt-export po", done)
+
+
+def test_statuses_and_comments_mean_what_their_tools_mean():
+    def lapses(glossary, name):
+        checked = ct.check(
+            read(CASE_FILES / "localisation" / name),
+            glossary=CASE_FILES / "localisation" / glossary,
+        )
+        found = {r["id"]: r.get("forbidden_used") or r.get("missing_terms") for r in checked}
+        return {name: own for name, own in found.items() if own}
+
+    assert lapses("statuses.tbx", "statuses.jsonl") == {
+        "weblate": ["Coupon"],
+        "deprecated": ["Einkaufswagen"],
+        "ok-hyphens": ["Faktura"],
+        "keep": ["Night Owl"],
+        "read-only": ["Blue Harbour"],
+    }
+    assert lapses("omegat-glossary.txt", "omegat.jsonl") == {"comment": ["basket"]}
+
+
+def test_a_term_in_code_is_not_asked_for(tmp_path):
+    (tmp_path / "terms.tsv").write_text("file\tDatei\n")
+    sources = ["Use --file", "Use :file", "Open file.txt", "Run `file`", "Fi&le"]
+    checked = ct.check([{"source": x, "mt": x} for x in sources], glossary=tmp_path / "terms.tsv")
+    assert ["terms" in pair for pair in checked] == [False] * 4 + [True]
