@@ -1,4 +1,4 @@
-"""The manual names every flag."""
+"""The manual names every flag, and the README's examples print what it shows."""
 
 import re
 from importlib import import_module
@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 from typer.main import get_command
 
-from support import COMMANDS, ROOT
+from support import COMMANDS, ROOT, text_of
 
 
 def flags_of(command):
@@ -25,3 +25,12 @@ def test_every_flag_is_on_its_page(name):
     options += shared[shared.index("\nCOMMON OPTIONS\n") : shared.index("\nERRORS\n")]
     assert "--jobs" in flags
     assert flags - set(re.findall(r"--[a-z][a-z-]*", options)) == set()
+
+
+def test_the_readmes_examples_print_what_it_shows():
+    readme = (ROOT / "README.md").read_text()
+    examples = re.findall(r"```console\n\$ (.*?[^|])\n(.*?)```", readme, re.S)
+    assert len(examples) == 4
+    for script, shown in examples:
+        # head may close the pipe early, which pipefail would count as a failure.
+        assert text_of(f"set +o pipefail; {script}", ROOT / "corank_tools/sample") == shown

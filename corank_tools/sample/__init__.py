@@ -1,4 +1,4 @@
-"""Two tiny corpora for trying the commands.
+"""Tiny corpora for trying the commands.
 
 All of their text is model-written, references and mistakes included, and the workers are
 invented. They show the record formats; scores on them say nothing about the methods.
