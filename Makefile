@@ -22,12 +22,10 @@ override SOURCE := $(value SOURCE)
 override TARGET := $(value TARGET)
 override AGAINST := $(value AGAINST)
 override PROMPT := $(value PROMPT)
-# The default has its own name, or a make run inside this one would take it for the user's.
-override CHAT_PROMPT := $(or $(PROMPT),$(if $(LANGS),Translate into {target_language}: ){source})
 ifneq ($(origin DATA),file)
 override DATA := $(value DATA)
 endif
-export LLM IN OUT SOURCE TARGET LANGS AGAINST WORDS PROMPT CHAT_PROMPT DATA MANIFEST PAPER
+export LLM IN OUT SOURCE TARGET LANGS AGAINST WORDS PROMPT DATA MANIFEST PAPER
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 comma := ,
@@ -40,6 +38,11 @@ SELECTOR_corank = $(call read_input,build-graph) | corank $(FLAGS)
 INSTALLED := $(if $(findstring --fluency,$(SIGNALS))$(findstring --adequacy,$(SIGNALS)),.venv/.neural,setup)
 read_signals = $(if $(SIGNALS),mt-signals $(SIGNALS) -- "$$IN" | $(1),$(1) -- "$$IN")
 read_input = $(if $(LLM),$(call read_signals,mt-judge --llm "$$LLM" $(JUDGE)) | $(1),$(call read_signals,$(1)))
+languages = $${LANGS:+--source-lang "$${LANGS%:*}" --target-lang "$${LANGS\#*:}"}
+read_text = mt-import text $(languages) --source "$$SOURCE" --mt "$$TARGET" |
+read_table = mt-import table $(languages) --quoting none --columns source,mt -- "$$IN" |
+read_pairs = $(if $(IN),$(if $(filter %.tsv,$(IN) $(basename $(IN))),$(read_table)),$(read_text))
+pairs_file = $(if $(read_pairs),,-- "$$IN")
 
 # A recipe writes in $$draft, and publishes only once every step has passed.
 draft_in = mkdir -p -- $(1); draft=$$(mktemp -d -- $(1)/.draft.XXXXXX); trap 'rm -rf -- "$$draft"' EXIT
@@ -134,31 +137,16 @@ relabel: $(INSTALLED) ## IN=edits.jsonl OUT=dir [SIGNALS=--adequacy] [FLAGS='--m
 	  | binqe-label $(FLAGS) --report "$$draft/report.json" > "$$draft/labelled.jsonl"; \
 	cat "$$draft/report.json"; $(call publish_in,"$$OUT")
 
-# The test set is read first, so that a mistake in it wastes no hours. A pipe can be read only once.
-clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [LANGS=en:de] [AGAINST=FILE] [WORDS=N] [FLAGS=...]: make a training set
+# The test set is tried first, so that a mistake in it wastes no hours. A pipe can be read only once.
+clean-corpus: setup ## IN=pairs.jsonl|.tsv or SOURCE=a.en TARGET=a.de, OUT=dir [LANGS=en:de] [AGAINST=FILE] [WORDS=N] [PROMPT=...] [FLAGS=...]: make a training set
 	@[ -n "$$SOURCE" ] || $(need_input); $(call draft_in,"$$OUT"); \
-	languages=($${LANGS:+--source-lang "$${LANGS%:*}" --target-lang "$${LANGS#*:}"}); \
-	table() { mt-import table "$${languages[@]}" --quoting none --columns source,mt -- "$$1"; }; \
-	check() { mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" "$$@"; }; \
-	test_set="$$draft/.test"; \
-	case "$$AGAINST" in \
-	  '') ;; \
-	  *.tsv | *.tsv.*) table "$$AGAINST";; \
-	  *.txt | *."$${LANGS%:*}" | *."$${LANGS#*:}") mt-import text --mt "$$AGAINST";; \
-	  *) test_set=$$AGAINST; [ -p "$$AGAINST" ] || mt-dedup --quiet --against "$$AGAINST" < /dev/null;; \
-	esac > "$$draft/.test"; \
-	case "$$IN" in \
-	  '') mt-import text "$${languages[@]}" --source "$$SOURCE" --mt "$$TARGET" | check;; \
-	  *.tsv | *.tsv.*) table "$$IN" | check;; \
-	  *) check -- "$$IN";; \
-	esac > "$$draft/checked.jsonl"; \
-	mt-dedup --quiet --against "$$test_set" --report "$$draft/duplicates.json" \
-	  "$$draft/checked.jsonl" > "$$draft/.unique"; \
-	mt-export tsv --quiet --fields source,mt $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
-	  > "$$draft/clean.tsv"; \
-	mt-export chat --quiet --prompt "$$CHAT_PROMPT" $${WORDS:+--words "$$WORDS"} "$$draft/.unique" \
-	  > "$$draft/chat.jsonl"; \
-	$(call publish_in,"$$OUT"); .venv/bin/python -m corank_tools.pages.removals "$$OUT"
+	[ -z "$$AGAINST" ] || [ -p "$$AGAINST" ] || mt-dedup --against "$$AGAINST" < /dev/null; \
+	$(read_pairs) mt-check --repair --relatedness $(FLAGS) --report "$$draft/report.json" $(pairs_file) \
+	  | tee "$$draft/checked.jsonl" \
+	  | mt-dedup $${AGAINST:+--against "$$AGAINST"} --report "$$draft/duplicates.json" \
+	  | mt-export $(if $(PROMPT),chat --prompt "$$PROMPT",tsv) $${WORDS:+--words "$$WORDS"} \
+	    > "$$draft/$(if $(PROMPT),chat.jsonl,clean.tsv)"; \
+	$(call publish_in,"$$OUT")
 
 data: setup ## [MANIFEST=FILE]: fetch and convert the papers' corpora into build/data
 	.venv/bin/python -m corank_tools.research.paper data --manifest "$$MANIFEST" build/data

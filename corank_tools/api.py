@@ -17,14 +17,14 @@ from corank_tools.core.errors import InputError as InputError
 from corank_tools.core.errors import RecordError as RecordError
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.shares import share_in
+from corank_tools.core.sampling import share_in
 from corank_tools.core.stream import models
 from corank_tools.core.stream.in_memory import InMemory, check_unicode
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import read_records
+from corank_tools.dedup.workflow import Dedup
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
-from corank_tools.export.dedup import Dedup
 from corank_tools.export.fields import winning_text
 from corank_tools.llm.edit.workflow import Editor
 from corank_tools.llm.judge.workflow import Judge

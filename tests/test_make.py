@@ -1,10 +1,7 @@
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
-
-import pytest
 
 from corank_tools import sample
 from llm_server import serving
@@ -79,34 +76,22 @@ def test_clean_corpus_from_text_files_or_a_table(tmp_path):
     ]
     for name, lines in zip(("a $x", "b"), zip(*pairs)):
         (tmp_path / name).write_text("\n".join(lines) + "\n")
-    output("paste 'a $x' b > both.tsv; cat > test", [{"source": pairs[3][0]}], tmp_path)
-    flags = f"LANGS=en:de AGAINST={tmp_path}/test WORDS=99 OUT={tmp_path}/out"
-    for given in (f"'SOURCE={tmp_path}/a $x' TARGET={tmp_path}/b", f"IN={tmp_path}/both.tsv"):
-        table = output(f"{MAKE} clean-corpus {given} {flags}").decode()
-        for row in ("copies-source +. +1 . .*My sister", "near-duplicate +. +1", "overlap +. +1"):
-            assert re.search(row, table)
-        (row,) = read(tmp_path / "out/chat.jsonl")
-        assert row["messages"][0]["content"].startswith("Translate into German: The shop")
+    output(f"paste 'a $x' b | gzip > 'a b.tsv.gz'; echo {pairs[3][0]} > test", cwd=tmp_path)
+    make = f"{MAKE} clean-corpus LANGS=en:de AGAINST={tmp_path}/test WORDS=99 OUT={tmp_path}/out"
+    shown = output(f"{make} 'SOURCE={tmp_path}/a $x' TARGET={tmp_path}/b 2>&1").decode()
+    assert all(f"{why}: 1\n" in shown for why in ("copies-source", "near-duplicate", "overlap"))
+    assert (tmp_path / "out/clean.tsv").read_text().startswith("The shop opens at nine")
+    assert len(read(tmp_path / "out/checked.jsonl")) == 4
+    assert read(tmp_path / "out/duplicates.json")[0]["kept"] == 2
+
+    output(f"{make} 'IN={tmp_path}/a b.tsv.gz' 'PROMPT=Into {{target_language}}: {{source}}'")
+    (row,) = read(tmp_path / "out/chat.jsonl")
+    assert row["messages"][0]["content"].startswith("Into German: The shop")
 
 
 def clean_against(folder, test_set):
     (folder / "in.tsv").write_text("Good morning.\tGuten Morgen.\nThank you.\tDanke.\n")
     return f"{MAKE} clean-corpus LANGS=en:de IN={folder}/in.tsv OUT={folder}/out AGAINST={test_set}"
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("test.en", "\ngood morning\n"),
-        ("test.de", "Guten Morgen!\r\n"),
-        ("test.txt", "Good morning.\n"),
-        ("test.tsv", "Morning!\tGuten Morgen!\n"),
-    ],
-)
-def test_clean_corpus_takes_a_test_set_as_text_or_a_table(tmp_path, name, text):
-    (tmp_path / name).write_text(text)
-    output(clean_against(tmp_path, tmp_path / name))
-    assert (tmp_path / "out/clean.tsv").read_text() == "Thank you.\tDanke.\n"
 
 
 def test_clean_corpus_takes_a_test_set_from_a_pipe(tmp_path):
@@ -115,6 +100,6 @@ def test_clean_corpus_takes_a_test_set_from_a_pipe(tmp_path):
 
 
 def test_clean_corpus_refuses_a_bad_test_set_before_it_checks_the_corpus(tmp_path):
-    (tmp_path / "test.fr").write_text("Bonjour.\n")
+    (tmp_path / "test.fr").write_bytes(b"Bonjour.\nTr\xe8s bien.\n")
     message = failure(clean_against(tmp_path, tmp_path / "test.fr"), status=2)
-    assert "test.fr:1: invalid JSON" in message and "mt-check" not in message
+    assert "test.fr:2: not UTF-8" in message and "mt-check" not in message

@@ -16,8 +16,7 @@ from corank_tools.core.records import (
     references_of,
 )
 from corank_tools.core.states import was_not_edited
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.rouge import overlap, share

@@ -8,8 +8,7 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record, name_of, references_of, selection_of
 from corank_tools.core.states import is_unfinished
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.selection.pool import Pool, pool_of
 
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text

@@ -22,8 +22,8 @@ from corank_tools.core.records import (
     is_usable,
     text_field,
 )
-from corank_tools.core.signals import JUDGE, judge_score, signals_of
 from corank_tools.core.stream.models import SavedModel, Stored
+from corank_tools.core.translations import JUDGE, judge_score, signals_of
 from corank_tools.selection.signals.catalogue import tasks_among
 from corank_tools.text.identification import identify
 from corank_tools.text.markup import comparer

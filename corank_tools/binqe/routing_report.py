@@ -12,7 +12,7 @@ from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.returned import Action
 from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.core.records import Record
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Tally
 from corank_tools.formats.delivery import Route
 
 _SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)

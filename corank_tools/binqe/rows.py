@@ -20,7 +20,7 @@ from corank_tools.core.records import (
     references_of,
     text_field,
 )
-from corank_tools.core.signals import JUDGE, judge_score, signals_of
+from corank_tools.core.translations import JUDGE, judge_score, signals_of
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer

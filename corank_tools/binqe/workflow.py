@@ -26,11 +26,10 @@ from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, label_of
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.signals import JUDGE
 from corank_tools.core.states import was_not_edited
-from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.models import load_model
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.translations import JUDGE
 
 _FEW_ROWS = 20
 _JUDGE_NEEDS = f"run mt-judge on at least {MIN_JUDGED} training sentences, good and poor"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corank_tools.core.records import Record
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Tally
 
 _EXAMPLES, _SHOWN_STRETCHES = 3, 10
 _STRETCHES = {

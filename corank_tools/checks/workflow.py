@@ -26,9 +26,8 @@ from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import InputError, at_most_one
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.models import load_model
-from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import (
     Translations,
     checked_translations,

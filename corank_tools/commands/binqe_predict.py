@@ -8,7 +8,7 @@ from corank_tools.commands.file_flags import input_file
 from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
 from corank_tools.core.errors import at_most_one
-from corank_tools.core.shares import share_in
+from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.stream.sources import STANDARD_INPUT

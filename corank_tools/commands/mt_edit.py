@@ -3,7 +3,7 @@ from typing import Annotated
 from corank_tools.commands.asking import Asking, asking_flags
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
-from corank_tools.core.shares import share_in
+from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.llm.edit.workflow import Editor
 

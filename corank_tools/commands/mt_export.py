@@ -6,7 +6,7 @@ from corank_tools.checks.verdict import REVIEW_BELOW
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.file_flags import input_file, output_file
 from corank_tools.commands.flags import flag, option
-from corank_tools.core.shares import share_in
+from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.export import writers
 from corank_tools.export.budget import Budget

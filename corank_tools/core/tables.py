@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from corank_tools.core.printable import printable
 from corank_tools.core.records import Record
+from corank_tools.core.stream.messages import printable
 
 
 def format_table(header: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 2) -> str:

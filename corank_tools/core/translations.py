@@ -1,16 +1,19 @@
-"""The translations in a record of either kind: a segment's candidates, or a pair's ``mt``."""
+"""A record's translations (a segment's candidates, or a pair's ``mt``), and their signals."""
 
 from typing import NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
     Record,
+    as_number,
     candidates_of,
     check_shared_fields,
     is_segment,
     is_usable,
     text_field,
 )
+
+JUDGE = "judge"  # the signal that mt-judge adds
 
 
 class Translations(NamedTuple):
@@ -78,3 +81,16 @@ def winner_in(record: Record) -> Record | None:
         return None
     same_place: list[Record] = candidates[selected["index"] : selected["index"] + 1]
     return next((c for c in same_place if c["text"] == selected.get("text")), None)
+
+
+def signals_of(record: Record) -> dict[str, float]:
+    signals = record.get("signals")
+    named = signals.items() if type(signals) is dict else ()
+    return {name: as_number(x, f"signals.{name}") for name, x in named if x is not None}
+
+
+def judge_score(signals: dict[str, float]) -> float | None:
+    score = signals.get(JUDGE)
+    if score is not None and not 0 <= score <= 100:
+        raise RecordError(f"signals.{JUDGE}: expected a score from 0 to 100, not {score:g}")
+    return score

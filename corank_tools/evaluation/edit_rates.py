@@ -14,8 +14,7 @@ from corank_tools.core.records import (
     usable_texts,
 )
 from corank_tools.core.states import is_rejected
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter, ter_counts
 from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenized

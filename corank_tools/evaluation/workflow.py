@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.normalization import MIXED_FORMS, has_odd_forms
 from corank_tools.core.records import Record, field, references_of
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
 from corank_tools.text.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric

@@ -1,1 +1,1 @@
-"""From checked records to what is handed on: mt-dedup, and the rows of mt-export."""
+"""mt-export: which rows and texts are written, and in what format."""

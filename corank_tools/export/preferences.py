@@ -8,9 +8,8 @@ import numpy as np
 
 from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.records import Record, judgements_of
-from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.jsonl import encode_line
-from corank_tools.core.stream.tally import Tally
 from corank_tools.export.fields import JUDGE, value_of
 from corank_tools.export.prompts import check_template, filled, message
 from corank_tools.export.rows import Rows, note_machine_edits, ranking

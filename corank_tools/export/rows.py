@@ -17,8 +17,7 @@ from corank_tools.core.records import (
     text_field,
 )
 from corank_tools.core.states import ACCEPTED, Review, has_draft_state, review_of, review_of_mt
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
 from corank_tools.export.budget import Budget, Entry
 from corank_tools.export.fields import TARGET, Filter, is_unedited, value_of

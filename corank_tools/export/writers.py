@@ -10,10 +10,9 @@ from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.terms.fields import FLAW_FIELDS
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record, field, is_usable, name_of
-from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sinks import Sink
-from corank_tools.core.stream.tally import Tally
 from corank_tools.core.stream.text_files import Source
 from corank_tools.export.deliveries import Deliveries
 from corank_tools.export.fields import TARGET, cell_of, plain_line, value_of

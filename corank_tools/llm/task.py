@@ -16,8 +16,7 @@ from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record
 from corank_tools.core.store import Store, open_store
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.llm.batch import batch_request, read_results
 from corank_tools.llm.cache import open_cache

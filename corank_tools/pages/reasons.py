@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from corank_tools.core.signals import JUDGE
+from corank_tools.core.translations import JUDGE
 from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.catalogue import REPUTATION, kind_of
 from corank_tools.selection.signals.kinds import Kind

@@ -9,8 +9,7 @@ import msgspec
 
 from corank_tools.core.records import Record
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.pages.cards import OVER_LIMIT, card_of
 from corank_tools.pages.judging import task_of
 from corank_tools.pages.overview import Measured, Overview

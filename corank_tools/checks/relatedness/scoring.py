@@ -17,8 +17,8 @@ from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.signals import judge_score, signals_of
 from corank_tools.core.stream.models import SavedModel
+from corank_tools.core.translations import judge_score, signals_of
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import lowercase_tokens

@@ -10,7 +10,7 @@ from corank_tools.checks.terms.matching import TermIndex, TermSearch
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer

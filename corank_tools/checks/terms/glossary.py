@@ -14,8 +14,7 @@ from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
 from corank_tools.text.markup import comparer, without_tags

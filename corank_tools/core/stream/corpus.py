@@ -1,20 +1,33 @@
 """What a workflow needs of its records, whether they come down a pipe or from a Python list."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeVar
 
 from corank_tools.core.records import Record
 from corank_tools.core.stream.sinks import write_atomically
-from corank_tools.core.stream.tally import Tally
 
 Value = TypeVar("Value")
-Counts = TypeVar("Counts", bound=Tally)
+Counts = TypeVar("Counts", bound="Tally")
 Transformer = Callable[[Record], Record | list[Record]]
 Replayer = Callable[[int, Record], Record | list[Record]]
 
 _COMMON_SHARE = 0.1
+
+
+@dataclass
+class Tally:
+    """Counts that are summed over processes. A subclass declares them, as integers or Counters."""
+
+    def add(self, other: "Tally") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, Counter):
+                getattr(self, name).update(value)
+            else:
+                setattr(self, name, getattr(self, name) + value)
 
 
 class Corpus(ABC):

@@ -16,14 +16,13 @@ from typing import Any, NamedTuple
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Replayer, Transformer, Value
+from corank_tools.core.stream.corpus import Corpus, Replayer, Tally, Transformer, Value
 from corank_tools.core.stream.jsonl import FAILED, decode_line, encode_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.sources import Batch, read_batches
 from corank_tools.core.stream.spool import Spool, records_in
-from corank_tools.core.stream.tally import Tally
 
 _Step = Callable[[int, Record], Any]
 _Task = tuple[Sequence[int], Batch]  # a batch, after the positions of its records
@@ -128,7 +127,7 @@ class Stream(Corpus):
 
     def replay_slowly(self, function: Callable[[int, Record], Record], threads: int) -> None:
         """`replay` for slow work that frees the GIL: a record at a time, and with the time left."""
-        from corank_tools.core.stream.threads import ordered_threads
+        from corank_tools.core.stream.parallel import ordered_threads
 
         assert self._spool is not None, "gather(spool=True) comes first"
         started, done = time.monotonic(), 0

@@ -1,14 +1,20 @@
 """Standard error: notes, errors and progress."""
 
 import os
+import re
 import sys
 import time
-
-from corank_tools.core.printable import printable
 
 _PROGRESS_SECONDS = 0.5
 _LOG_SECONDS = 60
 _BAR = 20  # characters
+# Controls, line and paragraph separators, and the marks that reverse the direction of a line.
+_UNPRINTABLE = "[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    """Users' text, made safe for one line of a terminal."""
+    return re.sub(_UNPRINTABLE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 class Messages:

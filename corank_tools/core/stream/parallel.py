@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import cycle
@@ -124,3 +125,22 @@ def ordered_map(
     finally:
         for worker in workers:
             worker.stop()
+
+
+def ordered_threads(
+    function: Callable[[Task], Result], tasks: Iterator[Task], threads: int
+) -> Iterator[tuple[Task, Result]]:
+    """`ordered_map` over threads, for a model that is loaded once and must not be forked."""
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to load, and seldom needed
+
+    pool = ThreadPoolExecutor(threads)
+    waiting: deque[tuple[Task, Future[Result]]] = deque()
+    try:
+        for task in tasks:
+            waiting.append((task, pool.submit(function, task)))
+            while waiting and (len(waiting) > _TASKS_AHEAD * threads or waiting[0][1].done()):
+                first, future = waiting.popleft()
+                yield first, future.result()
+        yield from ((task, future.result()) for task, future in waiting)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -10,9 +10,8 @@ from corank_tools.core import records
 from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, as_number
-from corank_tools.core.shares import size_of_share
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.sampling import size_of_share
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import checked_translations
 from corank_tools.formats.xml.escaping import NOT_XML
 from corank_tools.llm.edit.drafts import Draft

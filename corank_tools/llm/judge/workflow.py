@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.llm.judge import questions
 from corank_tools.llm.judge.prompt import JudgePrompt
 from corank_tools.llm.judge.sample import Prospect, Sampler, prospect_of

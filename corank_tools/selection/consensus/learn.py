@@ -13,7 +13,7 @@ from corank_tools.checks.faults import Findings
 from corank_tools.checks.rules.stock import StockAnswers
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.records import Record
-from corank_tools.core.signals import JUDGE
+from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights
 from corank_tools.selection.consensus.score import contenders, signal_context
 from corank_tools.selection.pool import Pool

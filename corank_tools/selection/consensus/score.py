@@ -9,7 +9,7 @@ from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, as_number, field
-from corank_tools.core.signals import JUDGE
+from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import ESTIMATE, NEURAL, SignalTable, signal_table

@@ -16,9 +16,8 @@ from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record, as_segment, candidates_of, field, name_of
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.signals import JUDGE
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus import calibration
 from corank_tools.selection.consensus.calibration import GoldSegment
 from corank_tools.selection.consensus.choose import choose, message_of

@@ -18,8 +18,7 @@ from corank_tools.core.normalization import digest_of, squeezed
 from corank_tools.core.records import Record, as_segment, candidates_of, name_of, references_of
 from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.text.languages import variety_of
 
 _LANGUAGES = ("source_lang", "target_lang")

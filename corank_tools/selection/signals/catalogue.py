@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from corank_tools.core.arrays import Floats
-from corank_tools.core.signals import JUDGE
+from corank_tools.core.translations import JUDGE
 from corank_tools.selection.signals import kinds, measures
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.selection.signals.kinds import (

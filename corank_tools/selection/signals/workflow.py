@@ -10,8 +10,8 @@ from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.limits import MAX_EMBEDDED_CHARACTERS, MAX_TOKENS, check_work
 from corank_tools.core.records import Record, check_shared_fields, is_segment, is_usable, text_field
+from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.stream.engine import Stream
-from corank_tools.core.stream.tally import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.pool import pool_of
 from corank_tools.selection.signals.attached import read_scores

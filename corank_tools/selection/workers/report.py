@@ -11,8 +11,7 @@ from operator import itemgetter
 import numpy as np
 
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.tally import Tally
+from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.selection.workers.answers import Answer, answers_in, machine_edits_in
 from corank_tools.selection.workers.edits import EditLog
 from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work

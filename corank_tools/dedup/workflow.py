@@ -262,10 +262,10 @@ class Dedup:
         if not positions:
             return
         groups = groups[positions]
-        order = np.lexsort([losses, demerits, groups])  # it is stable, so ties go to the earlier
-        groups, checksum = groups[order], np.asarray(checksums)[order]
+        order = np.lexsort((np.asarray(losses), np.asarray(demerits), groups))  # ties: the earlier
+        groups, sums = groups[order], np.asarray(checksums)[order]
         is_best = np.r_[True, groups[1:] != groups[:-1]]
-        is_exact = checksum == checksum[is_best][is_best.cumsum(dtype=np.int32) - 1]
+        is_exact = sums == sums[is_best][is_best.cumsum(dtype=np.int32) - 1]
         reasons = np.where(is_exact, np.uint8(EXACT), np.uint8(NEAR))
         outcomes[np.asarray(positions)[order]] = np.where(is_best, np.uint8(KEPT), reasons)
 

@@ -1,0 +1,1 @@
+"""mt-dedup: duplicates within a corpus, and its overlap with a test set."""
