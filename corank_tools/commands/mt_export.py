@@ -1,6 +1,5 @@
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from corank_tools.checks.verdict import REVIEW_BELOW
 from corank_tools.commands.common import command, new_app
@@ -9,9 +8,9 @@ from corank_tools.commands.flags import flag, option
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.export import writers
-from corank_tools.export.budget import Budget
-from corank_tools.export.fields import TARGET, Filter
-from corank_tools.export.preferences import Rejected
+from corank_tools.export.deliveries import Deliveries
+from corank_tools.export.fields import TARGET
+from corank_tools.export.preferences import Preferences, Rejected, preference_rows
 from corank_tools.export.rows import Rows
 
 app = new_app(
@@ -50,8 +49,9 @@ def record_flags(
     worst: Annotated[str | None, option("--worst", "SHARE", "Keep the worst.")] = None,
     drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
 ) -> Rows:
-    wanted = Filter(int(label) if label else None, label_field, min_confidence)
-    return Rows(wanted, Budget(share_in("--best", best), share_in("--worst", worst)), drop_faults)
+    shares = share_in("--best", best), share_in("--worst", worst)
+    wanted = int(label) if label else None
+    return Rows(wanted, label_field, min_confidence, *shares, drop_faults=drop_faults)
 
 
 def corpus_flags(
@@ -63,7 +63,7 @@ def corpus_flags(
         int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
     ] = None,
 ) -> Rows:
-    return replace(rows, keep_faults=keep_faults, budget=replace(rows.budget, words=words))
+    return replace(rows, keep_faults=keep_faults, words=words)
 
 
 def candidate_flags(
@@ -77,10 +77,6 @@ def candidate_flags(
 
 
 RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags, candidate_flags)
-
-
-def _run(writer: Callable[..., None], stream: Stream, rows: Rows, **flags: Any) -> None:
-    writer(stream, rows, stream.output, **flags)
 
 
 @command(
@@ -100,7 +96,8 @@ def xliff(
     target_lang: TargetLang = None,
 ) -> None:
     """Targets, states and notes, in a copy of your own job or in a new XLIFF file."""
-    _run(writers.xliff, **locals())
+    deliveries = Deliveries(target, review_below, into, overwrite)
+    writers.xliff(stream, rows, stream.output, deliveries, source_lang, target_lang)
 
 
 @command(
@@ -119,7 +116,8 @@ def po(
     target_lang: TargetLang = None,
 ) -> None:
     """Translations for gettext, in a copy of your own .po or .pot file, or in a new one."""
-    _run(writers.po, **locals())
+    deliveries = Deliveries(target, review_below, into, overwrite)
+    writers.po(stream, rows, stream.output, deliveries, target_lang)
 
 
 @command(
@@ -139,7 +137,7 @@ def tmx(
     ] = "keep",
 ) -> None:
     """A TMX 1.4 translation memory."""
-    _run(writers.tmx, **locals())
+    writers.tmx(stream, rows, stream.output, fields, source_lang, target_lang, tags)
 
 
 @command(
@@ -177,7 +175,7 @@ def tsv(
     ] = False,
 ) -> None:
     """Tab-separated fields, never quoted."""
-    _run(writers.tsv, **locals())
+    writers.tsv(stream, rows, stream.output, fields, header, spreadsheet)
 
 
 @command(
@@ -185,7 +183,7 @@ def tsv(
 )
 def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """An object of the fields for each row."""
-    _run(writers.jsonl, **locals())
+    stream.write(writers.jsonl(stream, rows, fields))
 
 
 @command(
@@ -196,7 +194,7 @@ def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
 )
 def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
-    _run(writers.parquet, **locals())
+    writers.parquet(stream, rows, stream.output, fields)
 
 
 @command(
@@ -206,8 +204,8 @@ def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     writes_jsonl=False,
 )
 def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
-    """A workbook of each fault and breach for a reviewer, or of the fields that you name."""
-    _run(writers.xlsx, **locals())
+    """A workbook of each fault and warning for a reviewer, or of the fields that you name."""
+    writers.xlsx(stream, rows, stream.output, fields)
 
 
 @command(
@@ -222,7 +220,7 @@ def chat(
     fields: Annotated[list[str] | None, option("--fields", "FIELD,...", "More to write.")] = None,
 ) -> None:
     """JSONL of messages, as TRL's SFT trainer reads it."""
-    _run(writers.chat, **locals())
+    stream.write(writers.chat(stream, rows, prompt, fields))
 
 
 @command(
@@ -248,4 +246,5 @@ def preferences(
     ] = None,
 ) -> None:
     """JSONL of prompt, chosen and rejected, as TRL reads it."""
-    _run(writers.preferences, **locals())
+    pairing = Preferences(prompt, min_margin, rejected, allow_faults, conversational, judged_only)
+    stream.write(preference_rows(stream, rows, pairing, fields))

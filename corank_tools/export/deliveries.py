@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from corank_tools.checks.faults import faults_of
 from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.verdict import Verdict, verdict
-from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.records import Record, as_number, field, is_usable, name_of
 from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.export.budget import Entry
 from corank_tools.export.fields import TARGET, value_of
-from corank_tools.export.rows import Rows, announce, text_at
+from corank_tools.export.rows import Rows, note_excluded, text_at
 from corank_tools.formats.delivery import (
     FINISHED,
     LOCKED,
@@ -50,7 +50,12 @@ class Deliveries:
 
     path: str = TARGET
     review_below: float = 0
-    into: str = ""
+    into: str | None = None
+    overwrite: bool = False
+
+    def __post_init__(self) -> None:
+        if self.overwrite and self.into is None:
+            raise UsageError("--overwrite goes with --into")
 
     def export(self, corpus: Corpus, rows: Rows, job: Destination) -> None:
         """Hand each record's text to `job`, in this process, and say what became of them."""
@@ -58,14 +63,14 @@ class Deliveries:
         units: dict[str | None, list[Hashable | None]] = defaultdict(list)  # by the records' file
 
         def survey(record: Record) -> Entry | None:
-            is_wanted = rows.wanted.keeps(record)
+            is_wanted = rows.passes_filters(record)
             entry = rows.budget.entry(record) if is_wanted and rows.budget.is_limited else None
             if self.into:
                 units[_file_of(record)].append(_unit_or_none(job, record))
             return entry
 
         def deliver(position: int, record: Record) -> str | None:
-            if not (kept[position] if rows.budget.is_limited else rows.wanted.keeps(record)):
+            if not (kept[position] if rows.budget.is_limited else rows.passes_filters(record)):
                 return None
             if _file_of(record) in other_files:
                 return _OTHER_FILE
@@ -80,14 +85,14 @@ class Deliveries:
         corpus.jobs = 1
         corpus.gather(survey, rows.budget.add, spool=True)
         kept = rows.budget.kept(corpus.note) if rows.budget.is_limited else b""
-        other_files = _other_files(units, self.into)
+        other_files = _other_files(units, self.into or "")
         counts.update(filter(None, corpus.revisit(deliver)))
         if done := [f"{counts[key]:,} {words}" for key, words in _WRITTEN.items() if counts[key]]:
             corpus.note(", ".join(done))
         for key, words in _LEFT_ALONE.items():
             corpus.warn_if_any(counts[key], f"left alone {words}")
         outcome = "left out {}" if rows.drop_faults else "warning: wrote {}, for review"
-        announce(faulty, outcome, corpus.note)
+        note_excluded(corpus, faulty, outcome)
 
     def _delivery(self, record: Record, found: Verdict, drops_faults: bool) -> Delivery | None:
         text = value_of(record, self.path)

@@ -1,53 +1,46 @@
-"""Which records are exported, and their fields as values or as lines of plain text."""
+"""A record's fields, as values, as a line of plain text, or filled into a prompt."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from corank_tools.core.errors import RecordError
+from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import (
     Record,
-    candidates_of,
-    check_shared_fields,
     field,
     is_segment,
-    label_of,
     number_field,
     selection_of,
     text_field,
 )
-from corank_tools.core.states import was_not_edited
 from corank_tools.text._wording import tab_separated
 from corank_tools.text.locales import english_name
 from corank_tools.text.wording import wording
 
+Fields = list[str] | None  # --fields, which may be repeated
+
 TARGET = "target"  # as a field: selected.text, or a pair's post_edit, or else its mt
 JUDGE = "signals.judge"
 _PAIR_TEXTS = {"mt", "post_edit"}
-_SOMETIMES = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
+_OPTIONAL = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
 _LANGUAGE_NAMES = {"source_language": "source_lang", "target_language": "target_lang"}
 _ABSENT: Any = object()
+_SLOT = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
 
 
-@dataclass(frozen=True)
-class Filter:
-    label: int | None = None
-    label_field: str = "label"
-    min_confidence: float | None = None
+def paths_in(fields: Fields, *default: str) -> list[str]:
+    return [path.strip() for group in fields or default for path in group.split(",")]
 
-    def keeps(self, record: Record) -> bool:
-        if is_segment(record):
-            candidates_of(record)
-        else:
-            check_shared_fields(record)
-        if self.label is not None:
-            if self.label_field == "label" and was_not_edited(record):
-                return False  # it has no label
-            if label_of(record, self.label_field) != self.label:
-                return False
-        return self.min_confidence is None or confidence_of(record) >= self.min_confidence
+
+def columns_in(fields: Fields, *default: str) -> dict[str, str]:
+    """The path for each column. NAME=FIELD gives a column a name of its own."""
+    paths = paths_in(fields, *default)
+    named = {path.partition("=")[0]: path.split("=", 1)[-1] for path in paths}
+    if len(named) < len(paths):
+        raise UsageError("--fields names a column twice")
+    return named
 
 
 def confidence_of(record: Record) -> float:
@@ -78,7 +71,7 @@ def target_of(record: Record) -> str:
 
 
 def winning_text(record: Record) -> str | None:
-    """With its language's own quotation marks, where consensus found them in a rival."""
+    """With its language's own quotation marks, where consensus found them elsewhere."""
     selected = selection_of(record)
     text: str | None = selected["text"]
     typeset = selected.get("typeset")
@@ -91,7 +84,7 @@ def is_unedited(record: Record) -> bool:
 
 
 def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
-    """In a `candidate`'s row, that is the target, and its fields stand beside the record's."""
+    """In a `candidate`'s row, its text is the target, and `path` may name its fields too."""
     if path == "source":
         return text_field(record, path)
     if path == TARGET:
@@ -113,8 +106,8 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
     if candidate is None or field(record, path, _ABSENT) is not _ABSENT:
         return field(record, path)
     own = path.removeprefix("candidate.")
-    # A field that no candidate has is more likely a slip than a gap.
-    is_known = own in _SOMETIMES or any(
+    # A field that no candidate has is probably a typo.
+    is_known = own in _OPTIONAL or any(
         field(c, own, _ABSENT) is not _ABSENT for c in record.get("candidates", ())
     )
     if not is_known:
@@ -137,3 +130,17 @@ def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
     if spreadsheet:
         cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
     return tab_separated(cells).encode("utf-8", "surrogateescape")
+
+
+def check_template(template: str) -> None:
+    if not any(_SLOT.findall(template)):
+        raise UsageError("--prompt has no field in it, such as {source}")
+
+
+def filled(template: str, record: Record) -> str:
+    """In one pass, so that braces in a user's text stay text."""
+    return _SLOT.sub(lambda slot: cell_of(record, slot[1]) if slot[1] else slot[0][0], template)
+
+
+def message(role: str, text: str) -> Record:
+    return {"role": role, "content": text}

@@ -1,21 +1,25 @@
 """Chosen and rejected translations of one prompt, for preference training."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from corank_tools.checks.verdict import Verdict, verdicts
+from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus, Tally
-from corank_tools.core.stream.jsonl import encode_line
-from corank_tools.export.fields import JUDGE, value_of
-from corank_tools.export.prompts import check_template, filled, message
+from corank_tools.export.fields import (
+    JUDGE,
+    Fields,
+    check_template,
+    columns_in,
+    filled,
+    message,
+    value_of,
+)
 from corank_tools.export.rows import Rows, note_machine_edits, ranking
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
-from corank_tools.text.similarity import SIMILARITIES
 from corank_tools.text.tokenizers import count_words
 from corank_tools.text.wording import letters_and_digits
 
@@ -23,15 +27,15 @@ Rejected = Literal["plausible", "worst", "runner-up"]
 
 # What one major error costs, where MQM's 25 points are spread over a judge's 100.
 _JUDGE_MARGIN = 20
-_LEAST_LIKENESS, _USUAL_SHARE = 0.2, 0.6  # in chrF; unrelated sentences have less than the first
-_SALAD_WORDS = 4  # a shorter text can be unlike its rivals and still be a real attempt
+_MIN_SIMILARITY, _USUAL_SHARE = 0.2, 0.6  # in chrF; unrelated sentences have less than the first
+_SALAD_WORDS = 4  # a shorter text can be unlike the others and still be a real attempt
 
 
 @dataclass
 class _Counts(Tally):
     no_pair: int = 0
     judged: int = 0
-    unread: int = 0
+    unjudged: int = 0
     run_together: int = 0
     machine_edits: int = 0
 
@@ -57,11 +61,6 @@ class Preferences:
     def __post_init__(self) -> None:
         check_template(self.prompt)
 
-    def of(self, record: Record) -> Record | None:
-        """None where the segment shows no preference."""
-        pair = self.pair_in(record)
-        return None if pair is None else self.example(record, pair)
-
     def pair_in(self, record: Record) -> Pair | None:
         ranked, judged = ranking(record), judgements_of(record, JUDGE)
         found = {each["index"]: own for each, own in zip(ranked, verdicts(record, ranked))}
@@ -78,13 +77,13 @@ class Preferences:
         pairs = [
             pair
             for pair in pairs
-            if _is_telling(record, found[pair.chosen["index"]], found[pair.rejected["index"]])
+            if _is_informative(record, found[pair.chosen["index"]], found[pair.rejected["index"]])
         ]
         if pairs and self.rejected == "plausible":
-            stray = _implausible(
+            outliers = _implausible(
                 [each for each in ranked if not each.get("faults")], comparer(record)
             )
-            pairs = [pair for pair in pairs if pair.rejected["index"] not in stray]
+            pairs = [pair for pair in pairs if pair.rejected["index"] not in outliers]
         return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
 
     def _by_score(self, ranked: list[Record]) -> list[Pair]:
@@ -95,13 +94,13 @@ class Preferences:
 
     def _by_judge(self, ranked: list[Record], judged: dict[int, float]) -> list[Pair]:
         """The same for the judge's favourite. The selector breaks its ties, and junk comes last."""
-        sound = [each for each in ranked if each["index"] in judged and not each.get("faults")]
-        if not sound:
+        valid = [each for each in ranked if each["index"] in judged and not each.get("faults")]
+        if not valid:
             return []
-        scored = sorted(((each, judged[each["index"]]) for each in sound), key=lambda x: -x[1])
-        least = _JUDGE_MARGIN if self.min_margin is None else self.min_margin
+        scored = sorted(((each, judged[each["index"]]) for each in valid), key=lambda x: -x[1])
+        minimum = _JUDGE_MARGIN if self.min_margin is None else self.min_margin
         junk = [Pair(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
-        return _clear_wins(scored, least, True) + junk
+        return _clear_wins(scored, minimum, True) + junk
 
     def example(self, record: Record, pair: Pair) -> Record:
         prompt = filled(self.prompt, record)
@@ -114,32 +113,36 @@ class Preferences:
         }
 
 
-def _clear_wins(scored: list[tuple[Record, float]], least: float, is_judged: bool) -> list[Pair]:
-    (best, top), *rivals = scored
-    margins = ((each, round(top - score, 9)) for each, score in rivals)
-    return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= least]
+def _clear_wins(scored: list[tuple[Record, float]], minimum: float, is_judged: bool) -> list[Pair]:
+    (best, top), *others = scored
+    margins = ((each, round(top - score, 9)) for each, score in others)
+    return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= minimum]
 
 
-def _is_telling(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
+def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
     """The texts differ in their words, and nothing is known against the chosen one alone."""
-    bare, language = comparer(record), base_of(record.get("target_lang"))
-    words = {letters_and_digits(bare(side.text), language) for side in (chosen, rejected)}
+    normalize, language = comparer(record), base_of(record.get("target_lang"))
+    words = {letters_and_digits(normalize(side.text), language) for side in (chosen, rejected)}
     return len(words) > 1 and {*chosen.violations} <= {*rejected.violations}
 
 
-def _implausible(sound: list[Record], bare: Callable[[str], str]) -> set[int]:
+def _implausible(valid: list[Record], normalize: Callable[[str], str]) -> set[int]:
     """The indices of texts that are far less like the others than those are like each other."""
-    texts = [bare(each["text"]) for each in sound]
+    import numpy as np  # slow to load, and the other formats do without
+
+    from corank_tools.text.similarity import SIMILARITIES
+
+    texts = [normalize(each["text"]) for each in valid]
     if len(texts) < 2:
         return set()
-    alike = SIMILARITIES["chrf"](texts)
-    np.fill_diagonal(alike, np.nan)
-    likeness = np.nanmedian(alike, axis=1)
-    least = max(_LEAST_LIKENESS, _USUAL_SHARE * np.median(likeness))
+    pairwise = SIMILARITIES["chrf"](texts)
+    np.fill_diagonal(pairwise, np.nan)
+    similarity = np.nanmedian(pairwise, axis=1)
+    minimum = max(_MIN_SIMILARITY, _USUAL_SHARE * np.median(similarity))
     return {
         each["index"]
-        for each, text, own in zip(sound, texts, likeness)
-        if own < least and count_words(text) >= _SALAD_WORDS
+        for each, text, own in zip(valid, texts, similarity)
+        if own < minimum and count_words(text) >= _SALAD_WORDS
     }
 
 
@@ -159,43 +162,42 @@ def _runs_together(example: Record) -> bool:
     return type(prompt) is str and not (prompt[-1:].isspace() or answer[:1].isspace())
 
 
-def export_preferences(
-    corpus: Corpus,
-    rows: Rows,
-    pairing: Preferences,
-    paths: dict[str, str],
-    write: Callable[[bytes], object],
-) -> None:
-    """`paths` are the further fields, by column."""
+def preference_rows(
+    corpus: Corpus, rows: Rows, pairing: Preferences, fields: Fields = None
+) -> Iterator[Record]:
+    columns = columns_in(fields)
+    if columns.keys() & {"prompt", "chosen", "rejected"}:
+        raise UsageError("--fields cannot name a column prompt, chosen or rejected")
 
-    def serialize(record: Record) -> list[bytes]:
+    def convert(record: Record) -> list[Record]:
+        counts = corpus.tally(_Counts)
         if (pair := pairing.pair_in(record)) is None:
-            corpus.tally(_Counts).no_pair += 1
+            counts.no_pair += 1
             return []
         example = pairing.example(record, pair)
-        line = encode_line(example | {key: _value_of(record, paths[key], pair) for key in paths})
-        corpus.tally(_Counts).judged += pair.is_judged
-        corpus.tally(_Counts).unread += not pair.is_judged
-        corpus.tally(_Counts).run_together += _runs_together(example)
-        corpus.tally(_Counts).machine_edits += "machine_edit" in pair.chosen
-        return [line]
+        example |= {name: _value_of(record, path, pair) for name, path in columns.items()}
+        counts.judged += pair.is_judged
+        counts.unjudged += not pair.is_judged
+        counts.run_together += _runs_together(example)
+        counts.machine_edits += "machine_edit" in pair.chosen
+        return [example]
 
-    rows.each_record(corpus, serialize, write)
+    yield from rows.of_records(corpus, convert)
     counts = corpus.tally(_Counts)
     note_machine_edits(corpus, counts.machine_edits)
-    left, judged, unread = counts.no_pair, counts.judged, counts.unread
+    left, judged, unjudged = counts.no_pair, counts.judged, counts.unjudged
     if left:
         corpus.note(
-            f"left out {left:,} of {left + judged + unread:,} segments, which have no two sound "
+            f"left out {left:,} of {left + judged + unjudged:,} segments, which have no two sound "
             f"and different texts {'that a judge read, ' * pairing.judged_only}"
             "with the margin between them"
         )
-    if judged and unread:
+    if judged and unjudged:
         corpus.note(
-            f"warning: {unread:,} of {judged + unread:,} pairs are from segments that no judge "
+            f"warning: {unjudged:,} of {judged + unjudged:,} pairs are from segments that no judge "
             "read, and are less reliable; --judged-only leaves them out"
         )
-    if corpus.tally(_Counts).run_together:
+    if counts.run_together:
         corpus.note(
             "warning: TRL will join each prompt to its answer with no space between them; "
             "give --conversational, or end --prompt with a line break"

@@ -1,8 +1,9 @@
-"""Which records an export writes, and which of their texts."""
+"""The rows of an export: which records it takes, and which of their texts."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TypeVar, get_args
 
 from corank_tools.checks.faults import faults_of
@@ -11,16 +12,26 @@ from corank_tools.core.errors import RecordError, at_most_one
 from corank_tools.core.records import (
     Record,
     as_number,
+    candidates_of,
+    check_shared_fields,
     is_segment,
     is_usable,
+    label_of,
     selection_of,
     text_field,
 )
-from corank_tools.core.states import ACCEPTED, Review, has_draft_state, review_of, review_of_mt
+from corank_tools.core.states import (
+    ACCEPTED,
+    Review,
+    has_draft_state,
+    review_of,
+    review_of_mt,
+    was_not_edited,
+)
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
 from corank_tools.export.budget import Budget, Entry
-from corank_tools.export.fields import TARGET, Filter, is_unedited, value_of
+from corank_tools.export.fields import TARGET, confidence_of, is_unedited, value_of
 from corank_tools.text.markup import comparer
 
 Output = TypeVar("Output")
@@ -77,65 +88,81 @@ def text_at(record: Record, path: str) -> str | None:
 class Rows:
     """The fields are mt-export(1)'s flags."""
 
-    wanted: Filter = field(default_factory=Filter)
-    budget: Budget = field(default_factory=Budget)
+    label: int | None = None
+    label_field: str = "label"
+    min_confidence: float | None = None
+    best: float | None = None
+    worst: float | None = None
+    words: int | None = None
     drop_faults: bool = False
     keep_faults: bool = False
     candidates: bool = False
     top: int | None = None
-    # With --candidates, keep faulty rows, so that the lines stay aligned with files of scores.
-    lists_all_candidates: bool = True
 
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
         at_most_one(drop_faults=self.drop_faults, keep_faults=self.keep_faults)
+        self.budget = Budget(self.best, self.worst, self.words)
 
-    def each_record(
+    def passes_filters(self, record: Record) -> bool:
+        """This also validates the record."""
+        if "candidates" in record:
+            candidates_of(record)
+        else:
+            check_shared_fields(record)
+        if self.label is not None:
+            if self.label_field == "label" and was_not_edited(record):
+                return False  # it has no label
+            if label_of(record, self.label_field) != self.label:
+                return False
+        return self.min_confidence is None or confidence_of(record) >= self.min_confidence
+
+    def of_records(
         self,
         corpus: Corpus,
         convert: Callable[[Record], list[Output]],
-        write: Callable[[Output], object],
         count_rows: Callable[[Record], int] = lambda _: 1,
-    ) -> None:
-        """Write what `convert` makes of each record that passes the filters and fits the budget.
+    ) -> Iterator[Output]:
+        """What `convert` makes of each record that passes the filters and fits the budget.
 
         `convert` may run in another process.
         """
 
         def converted(record: Record) -> list[Output]:
-            return convert(record) if self.wanted.keeps(record) else []
-
-        def write_all(outputs: list[Output]) -> None:
-            for output in outputs:
-                write(output)
+            return convert(record) if self.passes_filters(record) else []
 
         def entry_of(record: Record) -> Entry | None:
-            rows = self.wanted.keeps(record) and count_rows(record)
+            rows = self.passes_filters(record) and count_rows(record)
             return self.budget.entry(record, rows) if rows else None
 
         if not self.budget.is_limited:
-            corpus.gather(converted, write_all)
-            return
+            return chain.from_iterable(corpus.map(converted))
         corpus.gather(entry_of, self.budget.add, spool=True)
         kept = self.budget.kept(corpus.note)
-        for outputs in corpus.revisit_some(lambda _, record: converted(record), kept):
-            write_all(outputs)
+        return chain.from_iterable(corpus.revisit_some(lambda _, x: converted(x), kept))
 
-    def export(
+    def of_corpus(
         self,
         corpus: Corpus,
         serialize: Callable[[Record, Record | None], Output],
-        write: Callable[[Output], object],
         paths: Collection[str] = (TARGET,),
         blank: Output | None = None,
-    ) -> None:
-        """Write the fields in `paths` as a corpus, leaving out the texts that the verdict excludes.
+        *,
+        aligns_candidates: bool = True,
+    ) -> Iterator[Output]:
+        """Each row that the verdict does not exclude, serialized from its record and candidate.
 
-        `serialize` gets a record and the row's candidate. A `blank` stands in for an excluded row.
+        `paths` are the fields that are written, and a `blank` stands in for an excluded row. With
+        `aligns_candidates`, --candidates keeps junk, so that lines stay aligned with score files.
         """
-        path = self._translation_among(paths)
+        # The field whose text decides whether a row is written. With none, every row is.
+        path = next((each for each in _TRANSLATIONS if each in paths), None)
+        if self.drop_faults:
+            path = "mt" if "mt" in paths else path or TARGET
+        elif self.candidates and aligns_candidates:
+            path = None
         # Whoever picks raw MT by its prediction knows that nobody has reviewed it.
-        with_drafts = path == "mt" and self.wanted.label_field == "predicted"
+        with_drafts = path == "mt" and self.label_field == "predicted"
         has_target, has_review = TARGET in paths, "review" in paths
         lacks_translation = "source" in paths and not has_target
 
@@ -175,20 +202,13 @@ class Rows:
                         counts.post_edits += 1
             return outputs
 
-        self.each_record(corpus, convert, write, count_rows)
+        yield from self.of_records(corpus, convert, count_rows)
         counts = corpus.tally(_Counts)
         outcome = "left out {}" if blank is None else "wrote an empty line for {}"
-        announce(counts.excluded, "warning: wrote {}" if self.keep_faults else outcome, corpus.note)
+        note_excluded(corpus, counts.excluded, "warning: wrote {}" if self.keep_faults else outcome)
         note_machine_edits(corpus, counts.machine_edits)
         if counts.post_edits:
             corpus.warn_if_any(counts.raw, "wrote the mt of pairs that have no post-edit")
-
-    def _translation_among(self, paths: Collection[str]) -> str | None:
-        """The field whose text decides whether a row is written. With none, every row is."""
-        path = next((each for each in _TRANSLATIONS if each in paths), None)
-        if self.drop_faults:
-            return "mt" if "mt" in paths else path or TARGET
-        return None if self.candidates and self.lists_all_candidates else path
 
     def _candidate_rows(self, record: Record, path: str | None) -> list[_Row]:
         if self.top is not None:
@@ -239,8 +259,8 @@ def note_machine_edits(corpus: Corpus, count: int) -> None:
         corpus.note(f"targets that a language model edited: {count:,}")
 
 
-def announce(rows: Counter[tuple[str, ...]], outcome: str, note: Callable[[str], None]) -> None:
-    """`rows` are counted by their exclusions. `outcome` has a place for what they were."""
+def note_excluded(corpus: Corpus, rows: Counter[tuple[str, ...]], outcome: str) -> None:
+    """`rows` are counted by their exclusions. `outcome` is the message, with {} for them."""
     faulty = {key: count for key, count in rows.items() if key != (UNFINISHED,)}
     kinds: Counter[str] = Counter()
     for key, count in faulty.items():
@@ -251,4 +271,4 @@ def announce(rows: Counter[tuple[str, ...]], outcome: str, note: Callable[[str],
         (rows[UNFINISHED,], "that the file had as fuzzy, unreviewed or rejected"),
     ):
         if total:
-            note(outcome.format(f"{total:,} {'target' if total == 1 else 'targets'} {what}"))
+            corpus.note(outcome.format(f"{total:,} {'target' if total == 1 else 'targets'} {what}"))

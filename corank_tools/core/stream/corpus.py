@@ -33,8 +33,8 @@ class Tally:
 class Corpus(ABC):
     """Runs a workflow's functions over the records, in order.
 
-    The functions given to `transform`, `gather`, `revisit` and `replay` may run in other processes.
-    They report through their result, by raising RecordError, or by counting in `tally`.
+    A function that is given a record may run in another process. It reports through its result,
+    by raising RecordError, or by counting in `tally`.
     """
 
     name = "records"  # for messages
@@ -60,6 +60,10 @@ class Corpus(ABC):
     @abstractmethod
     def transform(self, function: Transformer) -> None:
         """Write what `function` makes of each record."""
+
+    @abstractmethod
+    def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
+        """What `function` makes of each record."""
 
     @abstractmethod
     def gather(

@@ -94,6 +94,14 @@ class Stream(Corpus):
     def transform(self, function: Transformer) -> None:
         self._emit(lambda _, record: function(record), _unnumbered(self.paths))
 
+    def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
+        work = partial(self._work, lambda _, record: function(record), False)
+        for batch, outcome in self._map(work, _unnumbered(self.paths)):
+            yield from outcome.values
+            self.output.flush()
+            _stop_if_unread(self.output)
+            self._set_aside(batch, outcome.faults)
+
     def gather(
         self,
         measure: Callable[[Record], Value],

@@ -53,6 +53,9 @@ class InMemory(Corpus):
     def transform(self, function: Transformer) -> None:
         self.replay(lambda _, record: function(record))
 
+    def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
+        return self.revisit(lambda _, record: function(record))
+
     def gather(
         self,
         measure: Callable[[Record], Value],
@@ -60,7 +63,7 @@ class InMemory(Corpus):
         *,
         spool: bool = False,
     ) -> None:
-        for _ in self.revisit(lambda _, record: absorb(measure(record))):
+        for _ in self.map(lambda record: absorb(measure(record))):
             pass
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
