@@ -22,7 +22,7 @@ from corank_tools.core.stream import models
 from corank_tools.core.stream.in_memory import InMemory, check_unicode
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import read_records
-from corank_tools.dedup.workflow import Dedup
+from corank_tools.duplicates.workflow import Dedup
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
 from corank_tools.export.fields import winning_text

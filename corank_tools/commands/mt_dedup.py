@@ -5,7 +5,7 @@ from corank_tools.commands.file_flags import input_file, output_file
 from corank_tools.commands.flags import flag, option
 from corank_tools.commands.learning import write_report
 from corank_tools.core.stream.engine import Stream
-from corank_tools.dedup.workflow import Dedup, Side, dedup_lines
+from corank_tools.duplicates.workflow import Dedup, Side, dedup_lines
 
 app = new_app()
 
