@@ -7,11 +7,11 @@ from corank_tools.commands.file_flags import input_file, output_file
 from corank_tools.commands.flags import flag, option
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
-from corank_tools.export import writers
-from corank_tools.export.deliveries import Deliveries
-from corank_tools.export.fields import TARGET
-from corank_tools.export.preferences import Preferences, Rejected, preference_rows
-from corank_tools.export.rows import Rows
+from corank_tools.exports import writers
+from corank_tools.exports.deliveries import Deliveries
+from corank_tools.exports.fields import TARGET
+from corank_tools.exports.preferences import Preferences, Rejected, preference_rows
+from corank_tools.exports.rows import Rows
 
 app = new_app(
     "Write selected segments or pairs as a corpus.",

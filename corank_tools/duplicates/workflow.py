@@ -37,7 +37,7 @@ from corank_tools.core.stream.jsonl import decode_line
 from corank_tools.core.stream.sources import Batch, display_name, unless_failed
 from corank_tools.core.stream.text_files import Source
 from corank_tools.core.translations import is_monolingual
-from corank_tools.export.fields import quality_of, target_of
+from corank_tools.exports.fields import quality_of, target_of
 from corank_tools.formats.lines import read_lines, without_end
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.text.languages import base_of, variety_of

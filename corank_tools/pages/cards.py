@@ -26,7 +26,7 @@ from corank_tools.core.records import (
     strings_in,
     text_field,
 )
-from corank_tools.export.fields import confidence_of
+from corank_tools.exports.fields import confidence_of
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover

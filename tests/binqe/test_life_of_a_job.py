@@ -13,8 +13,8 @@ from corank_tools.checks.verdict import verdict
 from corank_tools.core.states import review_of
 from corank_tools.core.stream.in_memory import InMemory
 from corank_tools.core.stream.text_files import Source
-from corank_tools.export.deliveries import Deliveries
-from corank_tools.export.rows import Rows
+from corank_tools.exports.deliveries import Deliveries
+from corank_tools.exports.rows import Rows
 from corank_tools.formats.po import job as po_job
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.importer import PoImport

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 import corank_tools as ct
-from corank_tools.export.budget import Budget
+from corank_tools.exports.budget import Budget
 from support import CASE_FILES, failure, jsonl, output, read, records, segment
 
 

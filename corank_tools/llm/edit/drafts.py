@@ -14,8 +14,8 @@ from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.records import Record, field, name_of, selection_of, text_field
 from corank_tools.core.states import ACCEPTED, APPROVED, has_post_edit, review_of
 from corank_tools.core.translations import checked_translations, winner_in
-from corank_tools.export.fields import winning_text
-from corank_tools.export.rows import ranking
+from corank_tools.exports.fields import winning_text
+from corank_tools.exports.rows import ranking
 from corank_tools.formats.xml.escaping import NOT_XML
 from corank_tools.llm.edit.prompt import Edit
 from corank_tools.llm.prompt import Question, is_readable

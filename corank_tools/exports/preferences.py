@@ -8,7 +8,7 @@ from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus, Tally
-from corank_tools.export.fields import (
+from corank_tools.exports.fields import (
     JUDGE,
     Fields,
     check_template,
@@ -17,7 +17,7 @@ from corank_tools.export.fields import (
     message,
     value_of,
 )
-from corank_tools.export.rows import Rows, note_machine_edits, ranking
+from corank_tools.exports.rows import Rows, note_machine_edits, ranking
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import count_words

@@ -30,8 +30,8 @@ from corank_tools.core.states import (
 )
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
-from corank_tools.export.budget import Budget, Entry
-from corank_tools.export.fields import TARGET, confidence_of, is_unedited, value_of
+from corank_tools.exports.budget import Budget, Entry
+from corank_tools.exports.fields import TARGET, confidence_of, is_unedited, value_of
 from corank_tools.text.markup import comparer
 
 Output = TypeVar("Output")

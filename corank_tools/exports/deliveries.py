@@ -12,9 +12,9 @@ from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.records import Record, as_number, field, is_usable, name_of
 from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.export.budget import Entry
-from corank_tools.export.fields import TARGET, value_of
-from corank_tools.export.rows import Rows, note_excluded, text_at
+from corank_tools.exports.budget import Entry
+from corank_tools.exports.fields import TARGET, value_of
+from corank_tools.exports.rows import Rows, note_excluded, text_at
 from corank_tools.formats.delivery import (
     FINISHED,
     LOCKED,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.records import Record, text_field
 from corank_tools.core.sampling import size_of_share
-from corank_tools.export.fields import quality_of
+from corank_tools.exports.fields import quality_of
 from corank_tools.text.languages import variety_of
 from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import count_words

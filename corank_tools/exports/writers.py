@@ -14,8 +14,8 @@ from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.text_files import Source
-from corank_tools.export.deliveries import Deliveries
-from corank_tools.export.fields import (
+from corank_tools.exports.deliveries import Deliveries
+from corank_tools.exports.fields import (
     TARGET,
     Fields,
     cell_of,
@@ -27,7 +27,7 @@ from corank_tools.export.fields import (
     plain_line,
     value_of,
 )
-from corank_tools.export.rows import Rows, provenance
+from corank_tools.exports.rows import Rows, provenance
 from corank_tools.formats.tmx import writer as tmx_format
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.markup import has_markup, tag_remover
