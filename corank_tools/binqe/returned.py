@@ -11,6 +11,7 @@ from corank_tools.core.records import Record, check_shared_fields, name_of, text
 from corank_tools.core.states import (
     APPROVED,
     REJECTED,
+    UNREVIEWED,
     has_draft_state,
     has_finished_state,
     has_post_edit,
@@ -47,10 +48,24 @@ def _versions(pair: Record, *fields: str) -> set[str | None]:
     return {_words(pair, pair[name]) for name in fields if name in pair}
 
 
-def copy_key(pair: Record) -> int:
+class CopyKey(NamedTuple):
     """Equal for the rows of a job that have one source and one text."""
-    texts = _words(pair, pair.get("source")), _words(pair, pair.get("mt"))
-    return digest_of(repr((*texts, base_of(pair.get("target_lang")))))
+
+    source: int  # with the target language
+    text: int = 0  # 0 for an empty one
+
+
+def copy_key(pair: Record) -> CopyKey:
+    source = repr((_words(pair, pair.get("source")), base_of(pair.get("target_lang"))))
+    text = _words(pair, pair.get("mt"))
+    return CopyKey(digest_of(source), digest_of(text) if text else 0)
+
+
+def is_correction(edit: Record, pair: Record) -> bool:
+    """Whether the post-edit differs from the pair's mt. Tags count if both have them."""
+    if has_markup(edit) != has_markup(pair):
+        return _words(edit, edit["post_edit"]) not in _versions(pair, "mt", "unrepaired")
+    return squeezed(edit["post_edit"]) not in (squeezed(pair.get(x)) for x in ("mt", "unrepaired"))
 
 
 def _file(pair: Record) -> str:
@@ -77,12 +92,20 @@ def _read(pair: Record) -> Record:
     return edit
 
 
+def _without_old_state(edit: Record, pair: Record) -> Record:
+    """A table or a copied record still has the MT's state beside the editor's new text."""
+    is_stale = "line" not in edit and has_draft_state(edit) and edit["state"] == pair.get("state")
+    if is_stale and has_post_edit(edit) and is_correction(edit, pair):
+        return {key: x for key, x in edit.items() if key != "state"}
+    return edit
+
+
 def _action(edit: Record, pair: Record) -> Action:
     if is_rejected(edit):
         return "rejected"
     if not has_post_edit(edit):
         return "unconfirmed"
-    is_changed = _words(edit, edit["post_edit"]) not in _versions(pair, "mt", "unrepaired")
+    is_changed = is_correction(edit, pair)
     texts = {"mt": pair.get("mt") if is_changed else edit["post_edit"]}
     if review_of(edit | texts) != APPROVED:
         return "unconfirmed"
@@ -147,7 +170,8 @@ class Returned:
             self._originals[returned] = [returned] if returned in best else best
 
     def reply_to(self, pair: Record) -> Reply:
-        actions = [(_action(edit, pair), edit) for edit in self._edits_of(pair)]
+        edits = [_without_old_state(edit, pair) for edit in self._edits_of(pair)]
+        actions = [(_action(edit, pair), edit) for edit in edits]
         if not actions:
             return Reply()
         action = min((action for action, _ in actions), key=get_args(Action).index)
@@ -167,6 +191,8 @@ def attach(pair: Record, reply: Reply) -> None:
     """So that an export has what the editor did, and not the MT that they corrected or refused."""
     if reply.action == "rejected":
         pair["review"] = REJECTED
+    elif reply.action == "unchanged" and not pair.get("audit"):
+        return  # nobody was asked to read it, and the column may have been filled with the MT
     elif reply.edit is None:
         if reply.action == "changed" and not has_post_edit(pair):
             hold_back(pair)
@@ -185,3 +211,4 @@ def hold_back(pair: Record) -> None:
     pair["route"] = "edit"
     if not has_draft_state(pair):
         pair["state"] = "needs-review"
+    set_review(pair, UNREVIEWED)

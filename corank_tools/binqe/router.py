@@ -11,8 +11,16 @@ import numpy as np
 from msgspec.structs import asdict
 
 from corank_tools.binqe import audit, routing_report
+from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.prediction import Predicted, Predictor
-from corank_tools.binqe.returned import Returned, attach, copy_key, hold_back
+from corank_tools.binqe.returned import (
+    CopyKey,
+    Returned,
+    attach,
+    copy_key,
+    hold_back,
+    is_correction,
+)
 from corank_tools.binqe.routing import Routing
 from corank_tools.binqe.routing_report import ScoreShift
 from corank_tools.binqe.rows import is_among
@@ -41,7 +49,8 @@ class JobRow(NamedTuple):
     is_eligible: bool  # nothing but its risk stands against it
     review: Review  # of its target, as it came in
     has_post_edit: bool
-    copy_key: int
+    copy_key: CopyKey
+    is_corrected: bool  # by a person, before this run
     pool: AuditPool | None = None  # this and the rest are from the first run
     rank: int = 0
     is_drawn: bool = False
@@ -75,8 +84,10 @@ class Router:
         found = verdict(as_accepted, "mt", faults=predicted.faults or [])
         is_eligible = found.status == "finished" and not (is_foreign or predicted.is_refused)
         review = review_of(pair | {"route": None})  # an earlier run's route is replaced
+        is_edited = has_post_edit(pair)
+        is_corrected = is_edited and review == APPROVED and is_correction(pair, pair)
         return JobRow(
-            predicted, is_foreign, is_eligible, review, has_post_edit(pair), copy_key(pair)
+            predicted, is_foreign, is_eligible, review, is_edited, copy_key(pair), is_corrected
         )
 
     def add(self, row: JobRow) -> None:
@@ -91,6 +102,7 @@ class Router:
     def decide(self, corpus: Corpus) -> Iterator[str]:
         """Once every row has been added. It gives lines for the user."""
         self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
+        self._corrected = {row.copy_key for row in self.rows if row.is_corrected}
         if foreign := sum(row.is_foreign for row in self.rows):
             learnt = " or ".join(
                 "-".join(code or "any" for code in each) for each in self.predictor.languages
@@ -101,7 +113,9 @@ class Router:
 
     def is_open(self, row: JobRow) -> bool:
         """Whether it is raw MT that may be accepted."""
-        return row.is_eligible and not self.is_settled(row) and row.copy_key not in self._rejected
+        # An editor who emptied a target may have rejected any text for that source.
+        is_rejected = not self._rejected.isdisjoint((row.copy_key, CopyKey(row.copy_key.source)))
+        return row.is_eligible and not self.is_settled(row) and not is_rejected
 
     def write(self, position: int, pair: Record) -> None:
         route = self.unproven_route(row := self.rows[position])
@@ -112,6 +126,16 @@ class Router:
         pair["route"] = route
         if row.copy_key in self._rejected and row.review != APPROVED:
             pair |= {"review": REJECTED, "route": "edit" if route == "accept" else route}
+
+    def hold_back_copy(self, position: int, pair: Record) -> None:
+        """A text that an editor corrected in another row must not ship unread."""
+        is_corrected = self.rows[position].copy_key in self._corrected
+        if is_corrected and review_of(pair) not in (APPROVED, REJECTED):
+            hold_back(pair)
+
+    def hter_of(self, position: int, pair: Record) -> float | None:
+        """How much a person edited the row, if that is known."""
+        return edit.hter if "machine_edit" not in pair and (edit := edit_of(pair)) else None
 
     def is_accepted(self, row: JobRow) -> bool:
         return False
@@ -169,7 +193,11 @@ class Drawing(Router):
         ]
         # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
         if not all(row.review == APPROVED for row in rows):
-            open_rows = [i for i in open_rows if rows[i].review != APPROVED]
+            open_rows = [
+                i
+                for i in open_rows
+                if rows[i].review != APPROVED and rows[i].copy_key not in self._corrected
+            ]
         open_rows.sort(key=lambda i: -rows[i].rank_score)
         outcomes = sorted(
             (o for o in self.predictor.outcomes if not o.is_junk), key=lambda o: -o.score
@@ -232,7 +260,7 @@ class Audited(Router):
         self._replies = list(corpus.revisit(lambda _, pair: self.returned.reply_to(pair)))
         replied = list(zip(self.rows, self._replies))
         self._rejected |= {row.copy_key for row, reply in replied if reply.action == "rejected"}
-        self._corrected = {row.copy_key for row, reply in replied if reply.action == "changed"}
+        self._corrected |= {row.copy_key for row, reply in replied if reply.action == "changed"}
         replies = {row.rank: reply for row, reply in replied if row.is_drawn}
         actions = Counter(reply.action for reply in replies.values())
         if not actions.keys() & {"rejected", "changed", "confirmed"}:
@@ -263,8 +291,10 @@ class Audited(Router):
             if is_freed or row.is_drawn:
                 pair["audit_result"] = self._result
         attach(pair, reply)
-        if row.copy_key in self._corrected and review_of(pair) not in (APPROVED, REJECTED):
-            hold_back(pair)
+
+    def hter_of(self, position: int, pair: Record) -> float | None:
+        own = super().hter_of(position, pair)
+        return self._replies[position].hter if own is None else own
 
     def report(self) -> Record:
         limits = {key: self._result[key] for key in ("risk", "accept_hter")}

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import get_args
 
-from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.returned import Action
 from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.core.records import Record
@@ -69,10 +68,10 @@ class RouteCounts(Tally):
     routes: Counter[Route] = field(default_factory=Counter)
     needed_editing: Counter[bool] = field(default_factory=Counter)
 
-    def count(self, pair: Record, accept_hter: float) -> None:
-        self.routes[pair["route"]] += 1
-        if pair["route"] == "accept" and "machine_edit" not in pair and (edit := edit_of(pair)):
-            self.needed_editing[edit.hter > accept_hter] += 1
+    def count(self, route: Route, hter: float | None, accept_hter: float) -> None:
+        self.routes[route] += 1
+        if hter is not None:
+            self.needed_editing[hter > accept_hter] += 1
 
     def report(self) -> Record:
         edited = self.needed_editing.total()
@@ -162,6 +161,11 @@ def outcome(result: Record, actions: Counter[Action], is_proven: bool) -> Iterat
         yield (
             f"warning: audit rows that came back unread, which count as bad: {result['unread']:,} "
             f"({_unread(actions) or 'they were finished before the draw'})"
+        )
+    if actions["unchanged"]:
+        yield (
+            f"audit rows with post_edit equal to mt, taken as confirmed: {actions['unchanged']:,}"
+            "; leave post_edit empty where nobody has read the row"
         )
     if not is_proven:
         risk = _percent(result["risk"])

@@ -256,7 +256,9 @@ def _route_pairs(corpus: Corpus, router: Router, predict: Callable[[Record], Pre
     def route(position: int, pair: Record) -> Record:
         _write_prediction(pair, router.rows[position].predicted)
         router.write(position, pair)
-        corpus.tally(RouteCounts).count(pair, report["accept_hter"])
+        router.hold_back_copy(position, pair)
+        hter = router.hter_of(position, pair) if pair["route"] == "accept" else None
+        corpus.tally(RouteCounts).count(pair["route"], hter, report["accept_hter"])
         return pair
 
     corpus.replay(route)

@@ -73,9 +73,9 @@ def review_of(item: Record) -> Review:
         if recorded and item["post_edit"] == item.get("mt", item["post_edit"]):
             return recorded
         return UNREVIEWED if has_draft_state(item) else APPROVED
-    if not recorded and has_finished_state(item):
-        return APPROVED
-    return ACCEPTED if item.get("route") == "accept" else recorded or UNREVIEWED
+    if item.get("route") == "accept":  # release 0.2.0 gave a catalogue's raw MT a finished state
+        return ACCEPTED
+    return recorded or (APPROVED if has_finished_state(item) else UNREVIEWED)
 
 
 def review_of_mt(pair: Record) -> Review:

@@ -48,10 +48,28 @@ class Delivery(NamedTuple):
             return self.review != APPROVED
         return bool(self.reasons) or self.review != UNREVIEWED or "route" in self.record
 
-    def note(self, source: str, text: str, state: Route) -> str:
-        """The arguments are what the unit has once it is written, the texts without their tags."""
-        mark = f"review: {self.review} #{ROUTES.index(state)}{_digest(source)}{_digest(text)}"
-        return "; ".join([f"route: {self.route}", *self.reasons, mark])
+    def note(self, unit: "UnitText") -> str:
+        """`unit` is as it has been written."""
+        return marked("; ".join([f"route: {self.route}", *self.reasons]), self.review, unit)
+
+
+class UnitText(NamedTuple):
+    """A target as its file has it. The texts have no tags."""
+
+    source: str
+    text: str
+    state: Route  # the route that would have written the file's state
+    review: Review  # according to that state alone
+    note: str = ""  # ours
+    is_by_machine: bool = False
+
+
+class History(NamedTuple):
+    """What has become of a unit."""
+
+    review: Review
+    is_a_persons: bool  # so its text must not be lost, whatever its state
+    is_tracked: bool = True  # false where nothing but its state is known
 
 
 def _digest(text: str) -> str:
@@ -59,40 +77,52 @@ def _digest(text: str) -> str:
     return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
 
 
-class History(NamedTuple):
-    """What has become of a unit since it was marked."""
+def marked(note: str, review: Review, unit: UnitText) -> str:
+    """The note with a new mark, in place of any old one."""
+    words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
+    digests = _digest(unit.source) + _digest(unit.text)
+    return f"{words}; review: {review} #{ROUTES.index(unit.state)}{digests}"
 
-    review: Review
-    is_a_persons: bool  # so its text must not be lost, whatever its state
+
+def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool = False) -> History:
+    """`before` is the unit in the file of --mt, whose note counts if a CAT tool dropped ours.
+
+    `is_changed` says that the text is known to differ from the MT.
+    """
+    note = unit.note or (before.note if before else "")
+    mark = _MARK.search(note)
+    if mark and mark[3] == _digest(unit.source):  # msgmerge copies comments to other messages
+        found = _since_mark(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
+        return found._replace(review=REJECTED) if unit.review == REJECTED else found
+    is_withdrawn = unit.state == "retranslate" and not (is_changed and unit.text.strip())
+    # The notes of release 0.2.0 have only the route.
+    was_accepted = not mark and note.startswith("route: accept")
+    had_text = was_accepted or (before is not None and before.state != "retranslate")
+    if had_text and (is_withdrawn or unit.review == REJECTED):
+        return History(REJECTED, False)
+    if was_accepted and unit.state == "accept" and not is_changed:
+        return History(ACCEPTED, True)
+    return History(unit.review, unit.review == APPROVED, is_tracked=False)
 
 
-def history_of(
-    note: str, source: str, text: str, state: Route, is_by_machine: bool = False
-) -> History | None:
-    """None if the note has no mark for this source. `state` is the unit's own, as a route."""
-    if (mark := _MARK.search(note)) is None:
-        # The notes of release 0.2.0 have only the route.
-        was_accepted = note.startswith("route: accept") and state == "accept"
-        return History(ACCEPTED, True) if was_accepted else None
-    if mark[3] != _digest(source):  # msgmerge copies comments to other messages
-        return None
-    review, marked = cast(Review, mark[1]), ROUTES[int(mark[2])]
-    if mark[4] != _digest(text):
-        if not text.strip():
+def _since_mark(unit: UnitText, review: Review, state: Route, digest: str) -> History:
+    """The other arguments are the mark's."""
+    if digest != _digest(unit.text):
+        if not unit.text.strip():
             return History(REJECTED, False)
         # A tool may have filled it in, so a draft in an empty unit shows no person yet.
-        is_filled_in = is_by_machine or mark[4] == _digest("")
-        return History(UNREVIEWED if is_filled_in and state != "accept" else APPROVED, True)
-    if ROUTES.index(state) > ROUTES.index(marked):
+        is_filled_in = unit.is_by_machine or unit.text == unit.source or digest == _digest("")
+        return History(UNREVIEWED if is_filled_in and unit.state != "accept" else APPROVED, True)
+    if ROUTES.index(unit.state) > ROUTES.index(state):
         return History(REJECTED, review == APPROVED)
-    if state == "accept" and marked != "accept" and review != ACCEPTED:
+    if unit.state == "accept" and state != "accept" and review != ACCEPTED:
         return History(APPROVED, True)
-    if review == APPROVED and state != "accept":  # we asked for another review
+    if review == APPROVED and unit.state != "accept":  # we asked for another review
         return History(UNREVIEWED, True)
     return History(review, review == APPROVED)
 
 
-class Target(NamedTuple):
+class CurrentTarget(NamedTuple):
     """What a job has in the unit that a record is for."""
 
     review: Review
@@ -102,7 +132,7 @@ class Target(NamedTuple):
     is_by_machine: bool = False
 
 
-def plan(delivery: Delivery, target: Target, overwrite: bool) -> tuple[Delivery, bool] | str:
+def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[Delivery, bool] | str:
     """What to write and whether its text is new, or else the reason to leave the unit alone."""
     record, is_same = delivery.record, target.equals(delivery.text)
     if is_same and not delivery.is_news and (delivery.route != "accept" or target.may_be_a_persons):

@@ -10,6 +10,7 @@ from corank_tools.binqe import audit
 from corank_tools.binqe.prediction import found_faults
 from corank_tools.binqe.returned import Returned, attach
 from corank_tools.binqe.rows import TrainingRows
+from corank_tools.checks.verdict import verdict
 from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
 from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, warned
@@ -181,6 +182,34 @@ def test_a_table_in_which_nothing_changed_needs_a_persons_word(folder):
         ct.predict(first, model=folder / "m", audited=edits)
     approved = [pair | {"review": "approved"} for pair in edits]
     assert sent("accept", ct.predict(first, model=folder / "m", audited=approved))
+
+
+def test_a_sheet_of_the_whole_job_approves_only_the_audit_rows(folder):
+    first = read(folder / "first")
+    sheet = [JOB[x["id"]] if x.get("audit") else x | {"post_edit": x["mt"]} for x in first]
+    second = ct.predict(first, model=folder / "m", audited=sheet)
+    assert sent("accept", second)
+    assert all((verdict(pair).review == "approved") == ("audit" in pair) for pair in second)
+
+
+def test_a_correction_counts_beside_the_old_state_of_its_mt(folder):
+    first = ct.predict([x | {"state": "new"} for x in BLIND], model=folder / "m", audit=150)
+    sheet = [pair | {"state": "new"} for pair in drawn(first)]
+    with pytest.warns(UserWarning):
+        second = ct.predict(first, model=folder / "m", audited=sheet)
+    corrected = [x["post_edit"] for x in sheet if x["post_edit"] != x["mt"]]
+    assert [x["post_edit"] for x in second if verdict(x).review == "approved"] == corrected
+
+
+@pytest.mark.parametrize("earlier", [{}, {"state": "translated", "review": "accepted"}])
+def test_a_copy_of_a_corrected_text_stays_out_of_a_corpus(folder, earlier):
+    best = sent("accept", ct.predict(BLIND, model=folder / "m", no_audit=True))[0]
+    tagged = BLIND[best["id"]] | {"markup": "xliff"}
+    tagged |= {key: f'<x id="1"/>{tagged[key]}' for key in ("source", "mt")}
+    moved = best["mt"] + '<x id="1"/>'
+    job = [tagged | earlier, tagged | {"post_edit": moved}, *BLIND[-200:]]
+    copy = ct.predict(job, model=folder / "m", no_audit=True)[0]
+    assert (copy["route"], verdict(copy).is_exported) == ("edit", False)
 
 
 @pytest.mark.parametrize("columns", ["id,source,mt", "source,mt", "source"])

@@ -1,8 +1,11 @@
 """A job is routed, edited, audited and handed back, in every format that has states."""
 
 import random
+import re
+import shutil
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import polib
 import pytest
@@ -20,8 +23,9 @@ from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.importer import PoImport
 from corank_tools.formats.xliff import job as xliff_job
 from corank_tools.formats.xliff.importer import XliffImport
-from support import CASE_FILES, read
-from xliff_files import PHRASE, TRADOS, version_1, version_2
+from support import CASE_FILES, failure, output, read, records
+from xliff_files import PHRASE, TRADOS, marks, version_1, version_2
+from xliff_files import unit as trans_unit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -38,21 +42,23 @@ class Xliff:
     namespace: str
     state_at: tuple[str, str]
     states: tuple[str | None, ...]
-    importer = XliffImport
+    importer = partial(XliffImport, tags="keep")
 
     def job(self, units):
         body = "".join(
             self.template.format(id=number, source=source, target=text)
             for number, (source, text, _) in enumerate(units)
         )
-        is_new = self.template.startswith("<unit")
+        is_new = self.template.startswith(("<unit", "<segment"))
+        if self.template.startswith("<segment"):
+            body = f'<unit id="u">{body}</unit>'
         root = etree.fromstring(version_2(body) if is_new else version_1(body, self.namespace))
         for unit, (*_, is_finished) in zip(self.units(root), units):
             self.set(unit, self.states[is_finished])
         return etree.tostring(root)
 
     def units(self, root):
-        return root.xpath("//*[local-name()='trans-unit' or local-name()='unit']")
+        return root.xpath("//*[local-name()='trans-unit' or local-name()='segment']")
 
     def holder(self, unit):
         return next(unit.iter("{*}" + self.state_at[0]))
@@ -127,6 +133,18 @@ FORMATS = {
         UNIT, "", ("target", "state"), ("needs-review-translation", "final", *REJECTIONS)
     ),
     "xliff-no-states": Xliff(UNIT, "", ("target", "state"), (None, "translated", *REJECTIONS)),
+    "xliff-tags": Xliff(
+        re.sub(r"(\{source}|\{target})", r'<g id="1">\1</g>', UNIT),
+        "",
+        ("target", "state"),
+        ("new", "signed-off", *REJECTIONS),
+    ),
+    "xliff-2-segments": Xliff(
+        '<segment id="{id}"><source>{source}</source><target>{target}</target></segment>',
+        "",
+        ("segment", "state"),
+        ("initial", "final"),
+    ),
     "xliff-2": Xliff(
         '<unit id="{id}"><segment><source>{source}</source>'
         "<target>{target}</target></segment></unit>",
@@ -210,7 +228,10 @@ class Job:
             (action,) = self.rng.choices(["confirm", "edit", "reject", "skip"], weights)
             if self.is_finished(pair["unit"]) or pair["route"] == "retranslate":
                 action = "skip"
-            actions[pair["unit"]] = action, pair["mt"].replace("heute", "jetzt gleich")
+            actions[pair["unit"]] = (
+                action,
+                self.sentence(pair["unit"])[1].replace("heute", "jetzt gleich"),
+            )
         for name in self.units:
             own = [action for unit, action in actions.items() if unit[0] == name]
             data = self.format.edited(self.path("routed", name).read_bytes(), own, self.rng)
@@ -225,7 +246,9 @@ class Job:
 
 
 def _number(pair):
-    return int(pair["context"] if "context" in pair else pair["id"].split(":")[2])
+    return int(
+        pair["context"] if "context" in pair else pair["id"].replace(":u:", ":").split(":")[2]
+    )
 
 
 def routed_job(kind, folder, seed, model):
@@ -302,3 +325,105 @@ def test_an_untouched_file_proves_nothing(kind, returned, tmp_path, model):
     for audited in ([], targets):
         with pytest.raises(ct.InputError, match="no audit row shows an editor's work"):
             ct.predict(first, model=model, audited=audited)
+
+
+def without_notes(data):
+    if not data.startswith(b"<"):
+        return re.sub(rb"(?m)^# .*\n", b"", data)
+    return re.sub(rb"</?notes>|<note .*?</note>", b"", data)
+
+
+@pytest.mark.parametrize("kind", ["xliff-no-states", "phrase", "po-no-flags"])
+@pytest.mark.parametrize("before", ["routed", "job"])
+def test_a_tool_that_drops_our_notes(kind, before, tmp_path, model):
+    job, first = routed_job(kind, tmp_path, 1, model)
+    actions = job.edit(first)
+    expected = ct.predict(first, model=model, audited=job.read("edited", "job"))
+    for name in job.units:
+        job.path("bare", name).write_bytes(without_notes(job.path("edited", name).read_bytes()))
+    second = ct.predict(first, model=model, audited=job.read("bare", before))
+    if before == "routed":  # its notes stand in
+        assert list(map(review_of, second)) == list(map(review_of, expected))
+    job.write(second, "bare", "final")
+    final = job.contents("final")
+    refused = {job.sentence(unit) for unit in actions if actions[unit] == "reject"}
+    for pair in second:
+        if job.sentence(pair["unit"]) in refused and review_of(pair) != "approved":
+            assert not (verdict(pair).is_exported or final[pair["unit"]][1])
+
+    # The notes of the file that we delivered keep its accepted MT from passing for post-edits.
+    for name in job.units:
+        job.path("done", name).write_bytes(without_notes(job.path("final", name).read_bytes()))
+    assert not any("post_edit" in pair for pair in job.read("done", "final"))
+
+
+@pytest.mark.parametrize("kind", ["xliff-1.2", "phrase", "po-no-flags"])
+def test_a_new_round_accepts_no_copy_of_a_rejected_text(kind, tmp_path, model):
+    job, first = routed_job(kind, tmp_path, 2, model)
+    refused = {job.sentence(unit) for unit, action in job.edit(first).items() if action == "reject"}
+    anew = ct.predict(job.read("edited"), model=model, audit=80)
+    assert refused
+    assert not refused & {job.sentence(pair["unit"]) for pair in anew if "audit_pool" in pair}
+
+
+def test_a_state_that_segments_share_never_makes_a_persons_text_a_draft(tmp_path):
+    """The second segment of a finished unit is empty, so the unit is opened again."""
+    sources = f"<seg-source>{marks(a='Good day.', b='Come in.')}</seg-source>"
+    job = version_1(trans_unit("", marks(a="Guten Tag.", b=""), more=sources))
+    (tmp_path / "job").write_bytes(job.replace(b"<target>", b'<target state="final">'))
+    rows = [{"id": "u:b", "source": "Come in.", "mt": "Herein."}]
+    assert b"needs-review" in output("mt-export xliff --into job | tee opened", rows, tmp_path)
+    rows = [{"id": "u:a", "source": "Good day.", "mt": "Hallo.", "route": "accept"}]
+    assert b">Guten Tag.<" in output("mt-export xliff --into opened", rows, tmp_path)
+
+
+def test_a_correction_of_tags_or_spaces_is_not_overwritten(tmp_path):
+    job = version_1(trans_unit("The front door.", "Die Haus Tür."))
+    job = job.replace(b"<target>", b'<target state="new" state-qualifier="mt-suggestion">')
+    (tmp_path / "job").write_bytes(job)
+    (pair,) = records("mt-import xliff --unedited job", cwd=tmp_path)
+    pair |= {"predicted_score": 1, "route": "edit"}
+    script = "mt-export xliff --into job | sed 's/Haus T/HausT/' > edited"
+    output(script, [pair], tmp_path)
+    written = output("mt-export xliff --into edited", [pair | {"route": "accept"}], tmp_path)
+    assert written == (tmp_path / "edited").read_bytes()
+
+
+PLURAL = 'msgid "%d house"\nmsgid_plural "%d houses"\nmsgstr[0] "%d Haus"\nmsgstr[1] "%d Häuser"\n'
+
+
+def statuses_in(catalogue, folder):
+    return list(map(review_of, records(f"{catalogue} | mt-import po --unedited", cwd=folder)))
+
+
+def accepted_catalogue(folder):
+    (folder / "job.po").write_text(f'#, fuzzy\nmsgctxt "a"\n{PLURAL}')
+    pairs = [
+        x | {"route": "accept", "audit_result": {}}
+        for x in records("mt-import po job.po", cwd=folder)
+    ]
+    output("mt-export po --target-lang de --into job.po > routed.po", pairs, folder)
+    return pairs
+
+
+def test_a_flag_that_plural_forms_share_is_no_rejection(tmp_path):
+    _, plural = accepted_catalogue(tmp_path)
+    output("mt-export po --into routed.po > again.po", [plural | {"route": "edit"}], tmp_path)
+    assert statuses_in("cat again.po", tmp_path) == ["accepted", "unreviewed"]
+
+
+@pytest.mark.skipif(not shutil.which("msgmerge"), reason="needs gettext")
+def test_gettexts_tools_neither_approve_nor_reject(tmp_path):
+    accepted_catalogue(tmp_path)
+    empty = re.sub(r'(msgstr\S+) ".*"', r'\1 ""', PLURAL)
+    (tmp_path / "new.pot").write_text(f'msgctxt "a"\n{empty}\nmsgctxt "b"\n{empty}')
+    merged = statuses_in("msgmerge -q routed.po new.pot | msgcat -", tmp_path)
+    assert merged == ["accepted", "accepted", "unreviewed", "unreviewed"]
+    script = "sed s/Häuser/Bauten/ routed.po | msgcat routed.po - | mt-import po --mt job.po"
+    assert "msgcat left several translations" in failure(script, cwd=tmp_path)
+
+
+def test_the_catalogue_of_another_job_is_refused(tmp_path):
+    (tmp_path / "other.po").write_text(PLURAL)
+    said = failure(f"mt-import po --mt other.po {CASE_FILES}/review/job.po", cwd=tmp_path)
+    assert "other.po has none of the messages" in said

@@ -33,6 +33,10 @@ TABLE = {
         *("unreviewed", "unreviewed", True, False, False),
     ),
     "accepted": (PAIR | {"route": "accept", "state": "new"}, "accepted", "", True, True, False),
+    "accepted by release 0.2.0": (
+        PAIR | {"route": "accept", "state": "translated"},
+        *("accepted", "", True, True, False),
+    ),
     "fuzzy, accepted with no audit": (
         PAIR | {"route": "accept", "state": "fuzzy"},
         *("accepted", "fuzzy", False, False, False),

@@ -25,8 +25,8 @@ def test_drafts_neither_outvote_a_finished_text_nor_lose_their_flag(here, kind, 
     "files", ["unreviewed.xlf", "rejected.sdlxliff --mt rejected-before.sdlxliff"]
 )
 def test_an_unreviewed_or_rejected_target_is_no_post_edit(here, files):
-    (pair,) = records(f"mt-import xliff {files} | ter-score", cwd=here)
-    assert pair["source"] == "The door is locked."
+    pairs = records(f"mt-import xliff {files} | ter-score", cwd=here)
+    assert [pair["source"] for pair in pairs if "post_edit" in pair] == ["The door is locked."]
 
 
 def test_a_target_with_no_state_may_be_a_persons(here):

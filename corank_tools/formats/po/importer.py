@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
-from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, Review, set_review
+from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, set_review
 from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.delivery import UnitText, history_of
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.parsing import Message
@@ -22,7 +23,7 @@ from corank_tools.formats.po.plurals import (
     matching_forms,
     rule_of_language,
 )
-from corank_tools.formats.po.serialization import history_in
+from corank_tools.formats.po.serialization import unit_text
 from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
@@ -34,6 +35,7 @@ _UNEDITED = "left out translations that are fuzzy or that nobody has read, and s
 _FINISHED_BEFORE = "left out translations that were finished before the editing"
 _NO_MT = "translations that the earlier catalogue lacks, and so with no mt"
 _SPARE_FORMS = "messages with more forms than the header's rule, of which the last were left out"
+_CONFLICT = "#-#-#-#-#"  # msgcat puts this between translations that differ
 _ID_DIGITS = 16
 _KEY = re.compile(r"\w[\w-]*(?:[.:]\w[\w-]*)+|\w+_\w+|[a-z]+(?:[A-Z][a-z]+)+")
 _LEAST_SHARE = {True: 0.6, False: 0.3}  # by whether any msgid has a space
@@ -44,16 +46,11 @@ class _Form(NamedTuple):
 
     message: Message
     record: Record
-    text: str
-    marked: Review | None  # its review status, where a mark of ours shows it
+    unit: UnitText
 
     @property
     def state(self) -> str:
         return FUZZY if FUZZY in self.message.flags else "translated"
-
-    @property
-    def review(self) -> Review:
-        return self.marked or (UNREVIEWED if self.state == FUZZY else APPROVED)
 
 
 @dataclass
@@ -74,12 +71,18 @@ class PoImport:
         rule = self._rule_of(catalogue) or ENGLISH
         earlier, was_raw = ({}, True) if before is None else self._earlier(before, catalogue, rule)
         for form in self._forms(catalogue, rule, counts):
-            message, record, text, marked = form
-            review, was = form.review, earlier.get(record["id"])
+            message, record, unit = form
+            text, was = unit.text, earlier.get(record["id"])
+            is_changed = was is not None and was.unit.text != text
+            review, _, is_tracked = history_of(unit, was.unit if was else None, is_changed)
+            if is_tracked and _CONFLICT in text:
+                cause = "msgcat left several translations in this message; keep one"
+                self.reject(source.name, message.line, cause, "".join(message.lines))
+                continue
             # A program would show the empty form of a message that is otherwise translated.
             is_a_hole = self.unedited and any(message.texts) and FUZZY not in message.flags
-            if marked == REJECTED:  # the router must hear of it, or it could accept a copy
-                record["mt"] = text or (was.text if was else "")
+            if review == REJECTED:  # the router must hear of it, or it could accept a copy
+                record["mt"] = text or (was.unit.text if was else "")
             elif not is_usable(text) and not (is_a_hole and "plural" in record):
                 counts[_NO_TEXT] += 1
                 continue
@@ -90,16 +93,16 @@ class PoImport:
                 if before is not None:
                     continue
                 record["mt"] = text
-            elif was and not (marked or was_raw) and (was.text, was.state) == (text, form.state):
+            elif was and not (is_changed or was_raw) and history_of(was.unit).review == APPROVED:
                 counts[_FINISHED_BEFORE] += 1
                 continue
             else:
                 counts[_NO_MT] += before is not None and was is None
-                record |= ({"mt": was.text} if was else {}) | {"post_edit": text}
+                record |= ({"mt": was.unit.text} if was else {}) | {"post_edit": text}
             own = {"id": f"{name}:{record['id']}", "file": name, "doc": name}
             pair = own | record | own | {"state": form.state, "line": message.line}
             set_review(pair, review)
-            if review == APPROVED and (marked or (was and was.state != form.state)):
+            if review == APPROVED and (is_tracked or (was and was.state != form.state)):
                 pair["review"] = APPROVED
             yield source.name, message.line, pair
         if not catalogue.messages:
@@ -124,11 +127,11 @@ class PoImport:
     ) -> Iterator[Keyed]:
         counts = Counter[str]()
         for form in self._forms(catalogue, rule, counts, language):
-            message, record, text, _ = form
+            message, record, text = form.message, form.record, form.unit.text
             is_stale = FUZZY in message.flags and message.previous not in (None, message.msgid)
             counts[_STALE] += is_stale and is_usable(text)
             candidate = {"text": text, "translator": translator, "state": form.state}
-            set_review(candidate, form.review)
+            set_review(candidate, history_of(form.unit).review)
             record["candidates"] = [candidate] if is_usable(text) and not is_stale else []
             # A message with plurals in one version and none in another must meet, to conflict.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)
@@ -168,14 +171,17 @@ class PoImport:
                 continue
             if self.sources is not None:
                 record |= {"source": wording[0], "msgid": message.msgid}
+            is_fuzzy = FUZZY in message.flags
             if message.msgid_plural is None:
-                yield _Form(message, record, message.texts[0], _marked(message, 0))
+                yield _Form(message, record, unit_text(message, 0, message.texts[0], is_fuzzy))
                 continue
             counts[_SPARE_FORMS] += any(message.texts[own.size :])
             texts = message.texts + [""] * own.size
             for form, own_form in enumerate(forms):
                 plural = record | _plural(record["id"], message, wording, rule, form)
-                yield _Form(message, plural, texts[own_form], _marked(message, own_form))
+                yield _Form(
+                    message, plural, unit_text(message, own_form, texts[own_form], is_fuzzy)
+                )
 
     def _earlier(
         self, before: Source, edited: Catalogue, rule: Rule
@@ -185,16 +191,14 @@ class PoImport:
         languages = earlier.language, edited.language
         if languages[0] and languages[1] and not best_matches(languages[0], [languages[1]]):
             raise InputError(f"{before.name} is not in the language of {edited.name}")
+        if edited.messages and edited.messages.keys().isdisjoint(earlier.messages):
+            raise InputError(f"{before.name} has none of the messages of {edited.name}")
         forms = self._forms(earlier, rule, Counter(), edited.language)
-        return {x.record["id"]: x for x in forms if is_usable(x.text)}, not earlier.has_drafts
+        return {x.record["id"]: x for x in forms if is_usable(x.unit.text)}, not earlier.has_drafts
 
     def _report(self, name: str, counts: Counter[str]) -> None:
         for what, count in (+counts).items():
             self.note(f"warning: {name}: {what}: {count:,}")
-
-
-def _marked(message: Message, form: int) -> Review | None:
-    return history.review if (history := history_in(message, form)) else None
 
 
 def _record_of(message: Message) -> Record:

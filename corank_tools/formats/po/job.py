@@ -13,9 +13,11 @@ from corank_tools.core.records import Record, name_of
 from corank_tools.core.states import APPROVED, FUZZY, UNREVIEWED, review_of_mt
 from corank_tools.formats.delivery import (
     UNCHANGED,
+    CurrentTarget,
     Delivery,
-    Target,
     check_language,
+    history_of,
+    marked,
     plan,
     source_of,
 )
@@ -28,7 +30,7 @@ from corank_tools.formats.po.plurals import (
     parsed_rule,
     rule_of_language,
 )
-from corank_tools.formats.po.serialization import history_in, label_of, note_on, rewrite, state_of
+from corank_tools.formats.po.serialization import label_of, rewrite, unit_text
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.languages import language_of
@@ -211,13 +213,14 @@ class Job:
         changes.update(dict.fromkeys(forms, _Change(text, delivery, authors)))
         return delivery.route
 
-    def _target(self, message: Message, forms: list[int], record: Record) -> Target:
-        present, history = self._present(message), history_in(message, forms[0])
+    def _target(self, message: Message, forms: list[int], record: Record) -> CurrentTarget:
+        present, is_fuzzy = self._present(message), FUZZY in message.flags
+        history = history_of(unit_text(message, forms[0], present[forms[0]], is_fuzzy))
 
         def equals(text: object) -> bool:
             return all(present[form] == text for form in forms)
 
-        is_translated = any(present) and FUZZY not in message.flags
+        is_translated = any(present) and not is_fuzzy
         # With no fuzzy flag anywhere, it is the user's --unedited that says a text is raw MT.
         is_routed_mt = (
             record.keys() >= {"line", "route"}
@@ -227,11 +230,11 @@ class Job:
             and not self._catalogue.has_drafts
         )
         review = APPROVED if is_translated and not is_routed_mt else UNREVIEWED
-        return Target(
-            history.review if history else review,
+        return CurrentTarget(
+            history.review if history.is_tracked else review,
             equals,
             is_empty=not any(present[form] for form in forms),
-            may_be_a_persons=is_translated or bool(history and history.is_a_persons),
+            may_be_a_persons=is_translated or (history.is_tracked and history.is_a_persons),
         )
 
     def _msgfmt_warning(
@@ -261,9 +264,13 @@ class Job:
         self._counts[_PARTIAL] += any(texts) and not all(texts)
         notes = []
         for form, text in enumerate(texts):
-            note = note_on(message, form)
+            now = unit_text(message, form, text, is_fuzzy)
+            note = now.note
             if form in changes and (note or changes[form].delivery.needs_note):
-                note = changes[form].delivery.note(message.msgid, text, state_of(text, is_fuzzy))
+                note = changes[form].delivery.note(now)
+            elif form not in changes and text:  # our flag must not pass for a person's action
+                review = history_of(unit_text(message, form, text, FUZZY in message.flags)).review
+                note = note if history_of(now).review == review else marked(note, review, now)
             # Editors wrap long comments, so the mark has a line of its own.
             words, _, mark = note.rpartition("; ")
             notes += [label_of(message, form) + line for line in (words, mark) if line]

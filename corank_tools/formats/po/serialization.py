@@ -4,8 +4,8 @@ import re
 
 import polib
 
-from corank_tools.core.states import FUZZY
-from corank_tools.formats.delivery import AUTHOR, History, Route, history_of
+from corank_tools.core.states import APPROVED, FUZZY, UNREVIEWED
+from corank_tools.formats.delivery import AUTHOR, Route, UnitText
 from corank_tools.formats.po.parsing import Message
 
 _NOTE = f"# {AUTHOR}: "
@@ -34,15 +34,12 @@ def label_of(message: Message, form: int) -> str:
     return "" if message.msgid_plural is None else f"form {form}: "
 
 
-def state_of(text: str, is_fuzzy: bool) -> Route:
-    """A form's state, as the route that would have written it."""
-    return "retranslate" if not text else "edit" if is_fuzzy else "accept"
-
-
-def history_in(message: Message, form: int) -> History | None:
-    text = message.texts[form] if form < len(message.texts) else ""
-    state = state_of(text, FUZZY in message.flags)
-    return history_of(note_on(message, form), message.msgid, text, state)
+def unit_text(message: Message, form: int, text: str, is_fuzzy: bool) -> UnitText:
+    """msgmerge copies a comment to a message with another context or plural, so those count."""
+    source = f"{message.context or ''}{message.msgid}{message.msgid_plural or ''}"
+    state: Route = "retranslate" if not text else "edit" if is_fuzzy else "accept"
+    review = UNREVIEWED if is_fuzzy else APPROVED
+    return UnitText(source, text, state, review, note_on(message, form))
 
 
 def rewrite(message: Message, texts: list[str], is_fuzzy: bool, notes: list[str] | None) -> None:

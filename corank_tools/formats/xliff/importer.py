@@ -19,6 +19,7 @@ from corank_tools.core.states import (
 )
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.delivery import UnitText, history_of
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.formats.xliff import states
@@ -74,7 +75,7 @@ class XliffImport:
                 was: Record = {}
                 if earlier is not None:
                     segment, was = _with_earlier(segment, part, reader.languages, earlier)
-                review, is_marked = _review(found, segment)
+                review, is_marked = _review(found, segment, was)
                 if is_marked and review == REJECTED:
                     # The router must hear of it, or it could accept the text or a copy of it.
                     text = segment.target if self._has_words(segment.target) else segment.proposal
@@ -136,7 +137,7 @@ class XliffImport:
             record = {key: pair[key] for key in _SEGMENTS_FIELDS if key in pair}
             candidate = {"text": segment.target.text, "translator": translator}
             candidate |= {key: pair[key] for key in _CANDIDATES_FIELDS if key in pair}
-            set_review(candidate, _review(found, segment)[0])
+            set_review(candidate, _review(found, segment, {})[0])
             record["candidates"] = [candidate] if self._has_words(segment.target) else []
             yield name, (source.name, line, record)
         self._report(source.name, counts, False)
@@ -164,9 +165,13 @@ class XliffImport:
             return _UNFINISHED
         if is_marked and review != APPROVED:
             return _UNREAD
-        is_as_it_was = was.get("text") == segment.target.text and not is_marked
-        if is_as_it_was and was["is_finished"] and was.get("state") == segment.fields.get("state"):
-            return _FINISHED_BEFORE
+        if was.get("text") == segment.target.text:
+            before = UnitText(*was["unit"])
+            is_as_it_was = before.state == "accept" and was.get("state") == segment.fields.get(
+                "state"
+            )
+            if history_of(before).review == APPROVED if is_marked else is_as_it_was:
+                return _FINISHED_BEFORE
         return None if is_proposed else _NO_PROPOSAL
 
     def _has_words(self, text: Text) -> bool:
@@ -202,12 +207,13 @@ class XliffImport:
             )
 
     def _load(self, before: Source, store: Store) -> None:
-        for _, part, _, reader, segment in self._segments(before):
-            if self._has_words(segment.target):
-                proposal = reader.languages | segment.fields
-                is_finished = segment.location is not None and states.is_finished(segment.location)
-                proposal |= {"text": segment.target.text, "part": part, "is_finished": is_finished}
-                store.add(_join_key(segment), proposal)
+        for _, part, key, reader, segment in self._segments(before):
+            if segment.location is not None and self._has_words(segment.target):
+                unit = states.unit_text(
+                    segment.location, reader, note_on(segment.location.unit, key)
+                )
+                own = {"text": segment.target.text, "part": part, "unit": unit}
+                store.add(_join_key(segment), reader.languages | segment.fields | own)
 
     def _segments(self, source: Source) -> Iterator[FileSegment]:
         units = elements(unwrapped(source), "xliff", WANTED, ["file", "bin-unit"])
@@ -215,17 +221,16 @@ class XliffImport:
         return segments_in(source.name, units, options, self.reject)
 
 
-def _review(found: FileSegment, segment: UnitSegment) -> tuple[Review, bool]:
-    """The target's review status, and whether a mark of ours shows it."""
+def _review(found: FileSegment, segment: UnitSegment, was: Record) -> tuple[Review, bool]:
+    """The target's review status, and whether more than its state shows it."""
     if (location := segment.location) is None:
         return UNREVIEWED, False
-    note = note_on(location.unit, found.key)
-    if (history := states.history_in(location, found.reader, note)) is None:
+    if not (note := note_on(location.unit, found.key)) and not was:
         return states.review_by_state(location), False
-    # With no digest in the note, only the proposal can show that a person changed the text.
-    if "review: " not in note and segment.proposal and segment.proposal.text != segment.target.text:
-        return states.review_by_state(location), False
-    return history.review, True
+    unit, before = states.unit_text(location, found.reader, note), was.get("unit")
+    is_changed = segment.proposal is not None and segment.proposal.text != segment.target.text
+    history = history_of(unit, before and UnitText(*before), is_changed)
+    return history.review, history.is_tracked
 
 
 def _join_key(segment: UnitSegment) -> str:

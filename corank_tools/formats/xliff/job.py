@@ -10,10 +10,13 @@ from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
     LOCKED,
+    CurrentTarget,
     Delivery,
     Route,
-    Target,
+    UnitText,
     check_language,
+    history_of,
+    marked,
     plan,
     source_of,
 )
@@ -91,6 +94,7 @@ class Job:
         """The states and the notes come last, since one state may stand for several segments."""
         segments, reader = self._by_unit[unit], self._by_unit[unit][0].reader
         routes, is_settled = list[Route](), True
+        others = [(x, _unit_text(x)) for x in segments if x.key not in changes]
         for found in segments:
             if found.key not in changes:
                 assert found.segment.location is not None
@@ -109,11 +113,17 @@ class Job:
                 is_settled = False
         if not is_settled and not states.is_version_2(unit):
             states.mark_unit(unit, routes, reader.is_phrase, reader.is_memoq)
-        for key, (delivery, location) in changes.items():
-            if delivery.needs_note or delivery.reasons or note_on(unit, key):
-                source, text = states.plain_texts(location, reader)
-                note = delivery.note(source, text, states.state_of(location, bool(text.strip())))
-                set_note(unit, label_of(key) if len(segments) > 1 else "", note)
+        notes = {
+            key: delivery.note(states.unit_text(location, reader, ""))
+            for key, (delivery, location) in changes.items()
+            if delivery.needs_note or delivery.reasons or note_on(unit, key)
+        }
+        for found, before in others:  # a state that we changed must not pass for a person's action
+            now, review = _unit_text(found), history_of(before).review
+            if history_of(now).review != review:
+                notes[found.key] = marked(now.note, review, now)
+        for key, note in notes.items():
+            set_note(unit, label_of(key) if len(segments) > 1 else "", note)
 
     def _at(self, found: FileSegment) -> str:
         return f"at {self.document.name}:{found.line}"
@@ -183,7 +193,13 @@ class Job:
             self.document.root.set("trgLang", code)
 
 
-def _target(record: Record, found: FileSegment, location: Location) -> Target:
+def _unit_text(found: FileSegment) -> UnitText:
+    location = found.segment.location
+    assert location is not None
+    return states.unit_text(location, found.reader, note_on(location.unit, found.key))
+
+
+def _target(record: Record, found: FileSegment, location: Location) -> CurrentTarget:
     reader, present = found.reader, ""
     if location.target is not None:
         present = reader.exact_text(location.target, has_markup(record), location.natives).text
@@ -191,20 +207,20 @@ def _target(record: Record, found: FileSegment, location: Location) -> Target:
     def equals(text: object) -> bool:
         return text == present or (not location.spaces[1] and text == without_layout(present))
 
-    source, text = map(squeezed, states.plain_texts(location, reader))
-    history = states.history_in(location, reader, note_on(location.unit, found.key))
-    review = history.review if history else states.review_by_state(location)
+    unit = _unit_text(found)
+    source, text = squeezed(unit.source), squeezed(unit.text)
+    review, is_a_persons, is_tracked = history_of(unit)
     if review == APPROVED and not present.strip():
-        review = UNREVIEWED
+        review, is_a_persons = UNREVIEWED, False
     # Where our note is gone, the record still shows the state that the unit had.
     was_open = "file" in record and record.get("state") != states.VERSION_1["retranslate"]
-    if not history and was_open and text and states.asks_for_translation(location):
+    if not is_tracked and was_open and text and states.asks_for_translation(location):
         review = REJECTED if equals(record.get("mt")) else review
-    is_a_persons = review == APPROVED or bool(history and history.is_a_persons)
-    return Target(
+    return CurrentTarget(
         review,
         equals,
         is_empty=text in ("", source),  # many tools fill a new target with its source
         may_be_a_persons=is_a_persons or states.may_be_a_persons(location),
-        is_by_machine=states.is_by_machine(location),
+        # Editors' tools keep a mark of MT on a text whose tags or spaces were corrected.
+        is_by_machine=unit.is_by_machine and not is_tracked,
     )

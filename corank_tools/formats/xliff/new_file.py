@@ -7,7 +7,7 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record, name_of, text_field
-from corank_tools.formats.delivery import AUTHOR, Delivery
+from corank_tools.formats.delivery import AUTHOR, Delivery, UnitText
 from corank_tools.formats.xliff.states import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
 from corank_tools.formats.xml.escaping import escaped, language_code, quoted
@@ -50,7 +50,8 @@ class NewFile:
             raise RecordError("the tags do not match the source's: the target lacks some")
         note = ""
         if delivery.needs_note or delivery.reasons:
-            words = escaped(delivery.note(plain_source, plain_target, route), "faults")
+            written = UnitText(plain_source, plain_target, route, delivery.review)
+            words = escaped(delivery.note(written), "faults")
             note = f'        <note from="{AUTHOR}">{words}</note>\n'
         unit = (
             f'      <trans-unit id={quoted(name, "id")} xml:space="preserve">\n'

@@ -8,7 +8,7 @@ from corank_tools.core.states import (
     Review,
     is_unfinished,
 )
-from corank_tools.formats.delivery import AUTHOR, ROUTES, History, Route, history_of
+from corank_tools.formats.delivery import AUTHOR, ROUTES, Route, UnitText
 from corank_tools.formats.xliff import memoq, phrase, trados
 from corank_tools.formats.xliff.segments import Location, UnitReader
 from corank_tools.formats.xml.elements import Element, namespace_of
@@ -77,14 +77,11 @@ def plain_texts(location: Location, reader: UnitReader) -> tuple[str, str]:
     return source, target
 
 
-def history_in(location: Location, reader: UnitReader, note: str) -> History | None:
+def unit_text(location: Location, reader: UnitReader, note: str) -> UnitText:
     """`note` is ours on the segment, if it has one."""
-    if not note:
-        return None
     source, text = plain_texts(location, reader)
     state = state_of(location, bool(text.strip()))
-    found = history_of(note, source, text, state, is_by_machine(location) or text == source)
-    return found._replace(review=REJECTED) if found and is_rejected(location) else found
+    return UnitText(source, text, state, review_by_state(location), note, is_by_machine(location))
 
 
 def review_by_state(location: Location) -> Review:
