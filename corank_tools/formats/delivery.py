@@ -24,7 +24,7 @@ AUTHOR = "corank-tools"  # of the notes, so that a second run replaces the first
 UNCHANGED, LOCKED, FINISHED, NO_TEXT = "unchanged", "locked", "finished", "no text"
 
 _KEPT = "the old text is kept, since it may be a person's and only --overwrite replaces it"
-_MARK = re.compile(rf"review: ({'|'.join(get_args(Review))}) #([0-2])(\w{{8}})(\w{{8}})\s*\Z")
+_MARK = re.compile(rf"review: ({'|'.join(get_args(Review))}) #([0-2])(\w{{8}})(\w{{8}})(k?)\s*\Z")
 
 
 class Delivery(NamedTuple):
@@ -35,6 +35,7 @@ class Delivery(NamedTuple):
     reasons: tuple[str, ...] = ()
     codes: Any = None  # its `target_codes`
     is_news: bool = True  # false where the reasons say only what the file did
+    is_kept: bool = False  # the unit keeps its old text, which may be a person's
 
     def for_review(self, reason: str) -> "Delivery":
         """For what only the file knows, such as that its format cannot take the text."""
@@ -50,7 +51,8 @@ class Delivery(NamedTuple):
 
     def note(self, unit: "UnitText") -> str:
         """`unit` is as it has been written."""
-        return marked("; ".join([f"route: {self.route}", *self.reasons]), self.review, unit)
+        words = "; ".join([f"route: {self.route}", *self.reasons])
+        return marked(words, History(self.review, self.is_kept), unit)
 
 
 class UnitText(NamedTuple):
@@ -77,11 +79,12 @@ def _digest(text: str) -> str:
     return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
 
 
-def marked(note: str, review: Review, unit: UnitText) -> str:
+def marked(note: str, history: History, unit: UnitText) -> str:
     """The note with a new mark, in place of any old one."""
     words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
     digests = _digest(unit.source) + _digest(unit.text)
-    return f"{words}; review: {review} #{ROUTES.index(unit.state)}{digests}"
+    kept = "k" if history.is_a_persons else ""  # a draft's state would hide that from the next run
+    return f"{words}; review: {history.review} #{ROUTES.index(unit.state)}{digests}{kept}"
 
 
 def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool = False) -> History:
@@ -92,8 +95,10 @@ def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool 
     note = unit.note or (before.note if before else "")
     mark = _MARK.search(note)
     if mark and mark[3] == _digest(unit.source):  # msgmerge copies comments to other messages
-        found = _since_mark(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
-        return found._replace(review=REJECTED) if unit.review == REJECTED else found
+        review, is_a_persons, _ = _since(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
+        return History(
+            REJECTED if unit.review == REJECTED else review, is_a_persons or mark[5] == "k"
+        )
     is_withdrawn = unit.state == "retranslate" and not (is_changed and unit.text.strip())
     # The notes of release 0.2.0 have only the route.
     was_accepted = not mark and note.startswith("route: accept")
@@ -105,7 +110,7 @@ def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool 
     return History(unit.review, unit.review == APPROVED, is_tracked=False)
 
 
-def _since_mark(unit: UnitText, review: Review, state: Route, digest: str) -> History:
+def _since(unit: UnitText, review: Review, state: Route, digest: str) -> History:
     """The other arguments are the mark's."""
     if digest != _digest(unit.text):
         if not unit.text.strip():
@@ -142,7 +147,7 @@ def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[De
     if target.review == APPROVED and not overwrite:
         return FINISHED
     if is_same or overwrite or target.is_empty:
-        return delivery, not is_same
+        return delivery._replace(is_kept=is_same and target.may_be_a_persons), not is_same
     if not (target.equals(record.get("mt")) or target.equals(record.get("unrepaired"))):
         # A routed record has the text that the job had, so another is an editor's since then.
         is_routed = record.keys() >= {"file", "state", "predicted_score"}
@@ -150,7 +155,7 @@ def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[De
         return FINISHED if target.may_be_a_persons or is_newer else (delivery, True)
     is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
     if target.may_be_a_persons and not is_its_edit:
-        return delivery.for_review(_KEPT)._replace(review=UNREVIEWED), False
+        return delivery.for_review(_KEPT)._replace(review=UNREVIEWED, is_kept=True), False
     return delivery, True
 
 

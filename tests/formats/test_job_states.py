@@ -43,6 +43,8 @@ def test_a_target_with_no_state_may_be_a_persons(here):
         for pair in records("mt-import xliff --unedited no-state.xlf", cwd=here)
     ]
     assert states(script, here, stdin=useless) == [(kept[0], "needs-review-translation")]
+    once = output(f"{script} | tee once.xlf", useless, here)
+    assert output("mt-export xliff --into once.xlf", useless, here) == once
 
 
 def test_an_editors_unconfirmed_work_is_kept(here):

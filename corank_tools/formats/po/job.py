@@ -269,8 +269,8 @@ class Job:
             if form in changes and (note or changes[form].delivery.needs_note):
                 note = changes[form].delivery.note(now)
             elif form not in changes and text:  # our flag must not pass for a person's action
-                review = history_of(unit_text(message, form, text, FUZZY in message.flags)).review
-                note = note if history_of(now).review == review else marked(note, review, now)
+                was = history_of(unit_text(message, form, text, FUZZY in message.flags))
+                note = note if history_of(now).review == was.review else marked(note, was, now)
             # Editors wrap long comments, so the mark has a line of its own.
             words, _, mark = note.rpartition("; ")
             notes += [label_of(message, form) + line for line in (words, mark) if line]

@@ -119,9 +119,9 @@ class Job:
             if delivery.needs_note or delivery.reasons or note_on(unit, key)
         }
         for found, before in others:  # a state that we changed must not pass for a person's action
-            now, review = _unit_text(found), history_of(before).review
-            if history_of(now).review != review:
-                notes[found.key] = marked(now.note, review, now)
+            now, history = _unit_text(found), history_of(before)
+            if history_of(now).review != history.review:
+                notes[found.key] = marked(now.note, history, now)
         for key, note in notes.items():
             set_note(unit, label_of(key) if len(segments) > 1 else "", note)
 
