@@ -26,8 +26,8 @@ from corank_tools.duplicates.workflow import Dedup
 from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
 from corank_tools.exports.fields import winning_text
-from corank_tools.llm.edit.workflow import Editor
-from corank_tools.llm.judge.workflow import Judge
+from corank_tools.llm.edit import Editor
+from corank_tools.llm.judge import Judge
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
 from corank_tools.selection.pool import read_worker_names

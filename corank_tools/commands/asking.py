@@ -8,7 +8,7 @@ from corank_tools.commands.flags import flag, option, usage_error
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.llm.batch import RequestFiles
-from corank_tools.llm.prompt import read_instructions
+from corank_tools.llm.prompts import read_instructions
 from corank_tools.llm.task import Task
 
 

@@ -5,7 +5,7 @@ from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
-from corank_tools.llm.edit.workflow import Editor
+from corank_tools.llm.edit import Editor
 
 app = new_app()
 

@@ -4,7 +4,7 @@ from corank_tools.commands.asking import Asking, asking_flags
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
-from corank_tools.llm.judge.workflow import Judge
+from corank_tools.llm.judge import Judge
 
 app = new_app()
 

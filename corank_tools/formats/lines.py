@@ -1,6 +1,7 @@
-"""Lines of text from a binary file, and what the readers need of their caller."""
+"""Read lines of text, and report a bad one by its file and number."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
 from corank_tools.core.errors import InputError, RecordError
@@ -10,28 +11,37 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
+_UNDECODABLE = "this is not {} text; name its encoding with --encoding, such as cp1252 or utf-16"
 
+Note = Callable[[str], None]  # shows a message
 Reject = Callable[[str, int, str, str], None]  # file, line, reason, text
+Located = tuple[str, int, Record]  # an `Imported`, or a plain tuple of its fields
 
 
 class Imported(NamedTuple):
-    """A record, and the place in the input where it starts."""
+    """A record, and where it starts in the input."""
 
     file: str
     line: int
     record: Record
 
 
-Located = tuple[str, int, Record]  # an `Imported`, or a plain tuple, which is quicker to make
-
-
-def refuse(file: str, line: int, reason: str, text: str) -> NoReturn:
+def refuse(file: str, line: int, reason: str, text: str = "") -> NoReturn:
     """The `Reject` that stops at the first bad line."""
     raise InputError(f"{file}:{line}: {reason}")
 
 
+@contextmanager
+def rejecting(reject: Reject, file: str, line: int, text: object = "") -> Iterator[None]:
+    """Reject the line if the block raises a RecordError."""
+    try:
+        yield
+    except RecordError as error:
+        reject(file, line, str(error), str(text))
+
+
 def read_lines(source: Source) -> Iterator[str]:
-    """Each line with its end. Only LF ends one. Bad bytes stay in it, for `check_decoded`."""
+    """Yield each line with its LF. Undecodable bytes are kept, for `decoding_error` to find."""
     with source.text("\n") as text:
         number = 0
         try:
@@ -41,11 +51,19 @@ def read_lines(source: Source) -> Iterator[str]:
                     _check_first(source.name, line)
                     line = line.removeprefix("\ufeff")
                 if len(line) > MAX_LINE_BYTES + 1:
-                    refuse(source.name, number, LINE_TOO_LONG, "")
+                    refuse(source.name, number, LINE_TOO_LONG)
                 if line:
                     yield line
         except UnicodeError:
-            refuse(source.name, number or 1, undecodable(source.encoding), "")
+            refuse(source.name, number or 1, _UNDECODABLE.format(source.encoding))
+
+
+def decoded_lines(source: Source, reject: Reject) -> Iterator[str | None]:
+    """Yield each line without its end, or None if it was rejected for its encoding."""
+    for number, line in enumerate(map(without_end, read_lines(source)), 1):
+        if error := decoding_error(line, source.encoding):
+            reject(source.name, number, error, line)
+        yield None if error else line
 
 
 def _check_first(name: str, line: str) -> None:
@@ -53,20 +71,15 @@ def _check_first(name: str, line: str) -> None:
     if 4 * line.count("\0") >= len(line):  # a wide encoding can be valid UTF-8, but full of NULs
         raise UnicodeError
     if "\r" in line and not line.endswith("\n"):
-        refuse(name, 1, LONE_CR, "")
+        refuse(name, 1, LONE_CR)
 
 
-def undecodable(encoding: str) -> str:
-    return (
-        f"this is not {encoding} text; name its encoding with --encoding, such as cp1252 or utf-16"
-    )
-
-
-def check_decoded(text: str, encoding: str) -> None:
+def decoding_error(text: str, encoding: str) -> str | None:
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise RecordError(undecodable(encoding)) from None
+        return _UNDECODABLE.format(encoding)
+    return None
 
 
 def without_end(line: str) -> str:

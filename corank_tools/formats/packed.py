@@ -1,4 +1,4 @@
-"""A list or an object that was written into one text, as JSON or as Python prints it."""
+"""A *packed* text is a list or an object written as a string, in JSON's or Python's syntax."""
 
 import ast
 import re
@@ -7,8 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-
-from corank_tools.core.errors import RecordError
 
 AS_TEXT = "--json-as-text if it is the translation"
 
@@ -35,7 +33,7 @@ def is_packed(value: Any) -> bool:
 
 
 def unpacked(value: Any) -> Any:
-    """The list or object in a packed text. Any other value, or one past reading, stays as it is."""
+    """Parse a packed text. Any other value, or a text that does not parse, is returned as it is."""
     if not is_packed(value):
         return value
     with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):
@@ -46,17 +44,4 @@ def unpacked(value: Any) -> Any:
     unreadable = (SyntaxError, TypeError, ValueError, RecursionError, MemoryError)
     with suppress(msgspec.MsgspecError, *unreadable), warnings.catch_warnings(action="ignore"):
         return msgspec.json.decode(msgspec.json.encode(ast.literal_eval(value.strip())))
-    return value
-
-
-def only_text(cell: str, column: str) -> str:
-    """The text in a packed cell that holds just one, as in Label Studio's {"text": ["a"]}."""
-    value = unpacked(cell)
-    while type(value) in (list, dict) and len(value) == 1:
-        value = value[0] if type(value) is list else value.get("text")
-    if type(value) is not str or value is cell:
-        raise RecordError(
-            f"column {column!r} holds a list or an object, not one text: {cell[:60]!r}; "
-            f"give each text a cell of its own, or give {AS_TEXT}"
-        )
     return value

@@ -11,19 +11,16 @@ from corank_tools.core.records import OWNED_FIELDS, Record
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import STANDARD_INPUT
 from corank_tools.core.stream.text_files import Source, files_in
-from corank_tools.formats.json.batch_results import BatchImport
-from corank_tools.formats.json.fields import FieldNames
+from corank_tools.formats.json.batches import BatchImport
 from corank_tools.formats.json.importer import JsonImport
+from corank_tools.formats.json.records import FieldNames
 from corank_tools.formats.lines import Located, Reject
 from corank_tools.formats.plain_text import nbest as nbest_format
 from corank_tools.formats.plain_text.parallel import read_parallel_text
 from corank_tools.formats.plain_text.subwords import Subwords, with_whole_words
 from corank_tools.formats.tables.delimited import Quoting
-from corank_tools.formats.tables.edits import EditsTable
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
-from corank_tools.formats.tables.reader import Names, TableReader
-from corank_tools.formats.tables.references import ReferencesTable
 from corank_tools.formats.validation import validate, validate_lengths
 from corank_tools.formats.versions import credited, joined, translators_of
 
@@ -103,26 +100,20 @@ def table(
     if "text" in names and ("mt" in names or "post_edit" in names):
         raise UsageError("give --text for segments, or --mt and --post-edit for pairs")
 
-    def take(prefix: str) -> Names:
+    def take(prefix: str) -> dict[str, list[str]]:
         own = [role for role in names if role.startswith(prefix)]
         return {role.removeprefix(prefix): names.pop(role) for role in own}
 
     edit_names, reference_names = take("edits_"), take("references_")
     if (edit_names and not edits) or (reference_names and not references):
         raise UsageError("an --edits-... or --references-... column needs its table")
-    reader = TableReader(missing or (), inputs.reject, inputs.note, json_as_text)
     options = TableOptions(quoting, delimiter, sheet, columns.split(",") if columns else None)
-    importer = TableImport(reader, options, names, columns_as_workers)
-    to_join = TableOptions(quoting, delimiter)
-    importer.edits = [
-        EditsTable(reader, file, to_join, edit_names, names)
-        for file in inputs.open_all(edits, encoding)
-    ]
-    importer.references = [
-        ReferencesTable(reader, file, to_join, reference_names, names)
-        for file in inputs.open_all(references, encoding)
-    ]
-    return inputs.lines(importer.read(inputs.open_all(inputs.paths, encoding)))
+    cell_rules = missing or (), columns_as_workers, json_as_text
+    importer = TableImport(
+        names, edit_names, reference_names, options, *cell_rules, inputs.reject, inputs.note
+    )
+    files = (inputs.open_all(paths, encoding) for paths in (inputs.paths, edits, references))
+    return inputs.lines(importer.read(*files))
 
 
 def text(
@@ -219,8 +210,8 @@ def json(
     if style == "rows":
         if requests or prompt:
             raise UsageError("--requests and --prompt go with --format openai-batch")
-        rows = JsonImport(names, merge, inputs.reject, inputs.note, json_as_text)
-        imports, versions = rows.read(sources), [rows.version(one) for one in sources]
+        rows = JsonImport(names, merge, json_as_text, inputs.reject, inputs.note)
+        imports, versions = rows.read(sources), [rows.read_version(one) for one in sources]
     else:
         if id or candidates or translator or mt or post_edit:
             raise UsageError(
@@ -230,7 +221,10 @@ def json(
             raise UsageError("these flags read the requests, so give --requests FILE")
         batch = BatchImport(names, prompt, merge, inputs.reject, inputs.note)
         asked = inputs.open_all(requests)
-        imports, versions = batch.read(sources, asked), [batch.version(x, asked) for x in sources]
+        imports, versions = (
+            batch.read(sources, asked),
+            [batch.read_version(x, asked) for x in sources],
+        )
     if as_candidates:
         imports = joined(
             map(credited, versions, translators_of(sources)), inputs.reject, inputs.note

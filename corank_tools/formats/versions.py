@@ -4,12 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import msgspec
+
 from corank_tools.core.errors import UsageError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import grouped, merged
-from corank_tools.formats.json.rows import as_text
 from corank_tools.formats.lines import Imported, Located, Reject
 from corank_tools.text.languages import best_matches, language_of
 
@@ -58,7 +59,7 @@ def joined(
             both = first.record, piece.record
             if what := _conflict(*both) or conflict(*both):
                 cause = f"{what} differs from that of the same segment at {first.file}:{first.line}"
-                reject(piece.file, piece.line, cause, as_text(piece.record))
+                reject(piece.file, piece.line, cause, msgspec.json.encode(piece.record).decode())
                 continue
             agreeing.append(piece)
             if not first.record.get("target_lang") and piece.record.get("target_lang"):

@@ -1,1 +1,1 @@
-"""mt-judge: a language model reads translations and scores them. `workflow` runs the whole job."""
+"""mt-judge and mt-edit, with the prompts, client, cache and batch files that they share."""

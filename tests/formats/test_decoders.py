@@ -4,6 +4,7 @@ import pytest
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.plain_text.nbest import read_blocks
 from support import CASE_FILES, failure, records, texts, warned
 
@@ -75,7 +76,7 @@ def test_a_cost_before_the_text_is_no_part_of_it():
 
 def block(*lines):
     source = Source("list", lambda: io.BytesIO("\n".join(lines).encode()))
-    return next(read_blocks([source], len(lines))).record
+    return next(read_blocks([source], len(lines), refuse)).record
 
 
 @pytest.mark.parametrize("layout", ["{1}\t{0}", "{0}\t{1}", "{1} {0}", "{0}\ttensor({1})"])

@@ -13,9 +13,10 @@ import pytest
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.json.array import items_in
-from corank_tools.formats.json.fields import FieldNames
 from corank_tools.formats.json.importer import JsonImport
+from corank_tools.formats.json.records import FieldNames
+from corank_tools.formats.json.rows import JsonScanner
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.packed import is_packed
 from support import CASE_FILES, failure, jsonl, output, read, records, texts, warned
 
@@ -46,7 +47,7 @@ def test_items_are_found_wherever_the_chunks_end():
     ):
         data = text.encode()
         cuts = [0, *sorted(rng.sample(range(1, len(data)), 200)), len(data)]
-        items = list(items_in("f", (data[a:b] for a, b in pairwise(cuts))))
+        items = list(JsonScanner("f", (data[a:b] for a, b in pairwise(cuts))).items())
         assert [json.loads(item) for _, item in items] == rows
         assert [line for line, _ in items] == [
             data[: data.index(item)].count(b"\n") + 1 for _, item in items
@@ -57,7 +58,7 @@ def test_an_array_that_is_cut_short_anywhere_is_refused():
     data = b'[{"a": "b"},\n{"c": [1]}]'
     for end in range(1, len(data)):
         with pytest.raises(InputError, match=r"f:\d: invalid JSON"):
-            list(items_in("f", [data[:end]]))
+            list(JsonScanner("f", [data[:end]]).items())
 
 
 def test_a_bad_item_of_an_array_is_placed_and_costs_only_itself(tmp_path):
@@ -231,8 +232,8 @@ def test_only_the_bad_row_is_rejected_and_as_it_was_written(place, fault, tmp_pa
 
 
 def candidates_in(rows, *paths, notes=None, **names):
-    importer = JsonImport(FieldNames(candidates=paths, **names))
-    importer.note = [].append if notes is None else notes.append
+    note = [].append if notes is None else notes.append
+    importer = JsonImport(FieldNames(candidates=paths, **names), False, False, refuse, note)
     segments = importer.read([Source("rows", lambda: io.BytesIO(jsonl(rows)))])
     return [segment["candidates"] for _, _, segment in segments]
 

@@ -7,6 +7,7 @@ import pytest
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
 from support import failure, read, real_corpus, records, segment, shell
@@ -32,7 +33,8 @@ def written(rows, **dialect):
 
 def imported(data, **options):
     source = Source("t", lambda: io.BytesIO(data if isinstance(data, bytes) else data.encode()))
-    return [item.record for item in TableImport(options=TableOptions(**options)).read([source])]
+    table = TableImport({}, {}, {}, TableOptions(**options), (), False, False, refuse, [].append)
+    return [item.record for item in table.read([source], [], [])]
 
 
 def texts(corpus):

@@ -8,6 +8,7 @@ from translate.storage.tmx import tmxfile
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
+from corank_tools.formats.lines import refuse
 from corank_tools.formats.plain_text.parallel import read_parallel_text
 from corank_tools.formats.xml.wmt import WmtImport
 from support import CASE_FILES, failure, output, real_files, records, texts, warned
@@ -316,7 +317,9 @@ def sgml(kind, *docs, sysid="ref", setid="t"):
 
 
 def read_wmt(**files):
-    return [each.record for each in WmtImport().read(sources(**files))]
+    return [
+        each.record for each in WmtImport(None, False, refuse, [].append).read(sources(**files))
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -384,4 +387,4 @@ def test_broken_sgml_is_refused(text, cause):
 )
 def test_a_document_is_never_read_as_lines_of_text(text, command):
     with pytest.raises(InputError, match=f"mt-import {command} reads"):
-        list(read_parallel_text({"mt": sources(f=text)[0]}, [], {}))
+        list(read_parallel_text({"mt": sources(f=text)[0]}, [], {}, refuse))

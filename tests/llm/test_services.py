@@ -11,8 +11,7 @@ import pytest
 
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.llm import batch
-from corank_tools.llm.edit.prompt import EditPrompt
-from corank_tools.llm.prompt import Question
+from corank_tools.llm.prompts import EditPrompt, Question
 from llm_server import Reply, asked, by_task, completion, error
 from support import CASE_FILES, ENV, failure, jsonl, output, read, records, shell, warned
 

@@ -75,7 +75,7 @@ def _delimited(name: str, text: str) -> list[Row]:
     delimiter = _delimiter([line for _, line in lines if line.strip()][:_SAMPLE_LINES])
     if '"' in text:
         rows = list(split_rows(lines, delimiter if delimiter == "\t" else f"{delimiter} ", True))
-        broken = next((row for row in rows if row.fault or _swallows_rows(row)), None)
+        broken = next((row for row in rows if row.error or _swallows_rows(row)), None)
         if broken is None:
             return rows
         if delimiter != "\t":  # in TSV, a quotation mark is often plain text

@@ -68,9 +68,9 @@ def _row_entries(name: str, rows: list[Row], note: Callable[[str], None]) -> Ite
         if any(map(str.strip, row.cells[len(columns) :])):
             found = f"expected {len(columns)} columns, found {len(row.cells)}"
             raise InputError(f"{name}:{row.line}: {found}; put quotation marks around a list")
-        for index, fault in row.cell_faults.items():
+        for index, error in row.cell_errors.items():
             if index < len(columns) and columns[index].role != "other":
-                raise InputError(f"{name}:{row.line}: {fault}")
+                raise InputError(f"{name}:{row.line}: {error}")
         cells = list(zip(columns, row.cells))
         yield _terms(cells) if is_plain else _annotated(cells)
 

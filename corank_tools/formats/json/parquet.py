@@ -1,4 +1,4 @@
-"""Rows of a Parquet file, in and out, a batch at a time."""
+"""Read and write Parquet, a batch of rows at a time."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -22,13 +22,12 @@ except ImportError:
 
 _READ_ROWS = 1_000
 _GROUP_BYTES = 8 << 20
-_PLAIN = ("null", "bool", "int", "uint", "float", "double", "string", "large_string")
 
 
-def parquet_batches(
+def read_parquet(
     name: str, start: bytes, rest: IO[bytes], wanted: Collection[str]
-) -> Iterator[list[Record]]:
-    """Only the columns on the `wanted` paths are read. The index is last, so a pipe is copied."""
+) -> Iterator[Record]:
+    """Read only the columns on the `wanted` paths. A pipe is copied, as the index comes last."""
     with blame(TEMPORARY), TemporaryFile() as copy:
         if not (isinstance(rest, FileIO) and rest.seekable()):
             copy.write(start)
@@ -38,56 +37,38 @@ def parquet_batches(
             file = pq.ParquetFile(rest, buffer_size=1 << 20, pre_buffer=False)
             names = file.schema_arrow.names
             used = [x for x in names if any(f"{path}.".startswith(f"{x}.") for path in wanted)]
-            blank = dict.fromkeys(names)  # so that a message can list them all
+            blank = dict.fromkeys(names)  # so that an error can list every column
             kinds = {column: file.schema_arrow.field(column).type for column in used}
-            odd = {column: kind for column, kind in kinds.items() if not _is_plain(kind)}
             for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
-                rows = batch.to_pylist()
-                for row in rows if odd else ():
-                    row |= {column: _as_json(row[column], kind) for column, kind in odd.items()}
-                yield rows if used == names else [blank | row for row in rows]
+                for row in batch.to_pylist():
+                    yield blank | {key: _as_json(value, kinds[key]) for key, value in row.items()}
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{name}: not a readable Parquet file: {error}") from error
 
 
-def _is_plain(kind: Any) -> bool:
-    """Whether pyarrow gives values of this type in JSON's own types."""
-    name = str(kind)
-    if name.startswith(("list", "large_list", "fixed_size_list", "struct")):
-        return all(_is_plain(kind.field(i).type) for i in range(kind.num_fields))
-    return name.rstrip("0123456789") in _PLAIN
-
-
 def _as_json(value: Any, kind: Any) -> Any:
     """Convert a value of the Arrow type `kind`, so that Parquet reads as JSONL does."""
-    if type(value) is list and hasattr(kind, "item_type"):
-        return _object(value, kind.item_type)
-    if type(value) is list and hasattr(kind, "value_type"):
-        return [_as_json(item, kind.value_type) for item in value]
-    if type(value) is dict and kind.num_fields:
+    if type(value) is str:
+        if isinstance(kind, pa.BaseExtensionType) and kind.extension_name == "arrow.json":
+            with suppress(msgspec.MsgspecError, RecursionError):
+                return msgspec.json.decode(value)
+    elif type(value) is list and isinstance(kind, pa.MapType):  # a list of keys and items
+        items = {str(_as_json(k, kind.key_type)): _as_json(x, kind.item_type) for k, x in value}
+        if len(items) < len(value):
+            raise ValueError("a map has the same key twice")
+        return items
+    elif type(value) is list and (item_kind := getattr(kind, "value_type", None)) is not None:
+        return [_as_json(item, item_kind) for item in value]
+    elif type(value) is dict and kind.num_fields:
         return {key: _as_json(item, kind.field(key).type) for key, item in value.items()}
-    if type(value) is str and getattr(kind, "extension_name", None) == "arrow.json":
-        with suppress(msgspec.MsgspecError, RecursionError):
-            return msgspec.json.decode(value)
-    return _scalar(value)
-
-
-def _object(entries: list[tuple[Any, Any]], kind: Any) -> dict[str, Any]:
-    """A map comes as a list of its entries."""
-    found = {str(_scalar(key)): _as_json(item, kind) for key, item in entries}
-    if len(found) < len(entries):
-        raise ValueError("a map has the same key twice")
-    return found
-
-
-def _scalar(value: Any) -> Any:
-    if type(value) is bytes:  # older writers do not mark their strings as such
+    elif type(value) is bytes:  # older writers do not mark their strings as such
         with suppress(UnicodeDecodeError):
             return value.decode()
-        return value
-    if type(value) is Decimal:
+    elif type(value) is Decimal:
         return int(value) if value == value.to_integral_value() else float(value)
-    return msgspec.to_builtins(value, enc_hook=str)  # UUIDs, dates and times become text
+    else:
+        return msgspec.to_builtins(value, enc_hook=str)  # UUIDs, dates and times become text
+    return value
 
 
 class _Writable(RawIOBase):
@@ -121,9 +102,8 @@ class ParquetWriter:
     def _flush(self) -> None:
         rows = msgspec.json.Decoder().decode_lines(self._pending)
         for name, known in self._types.items():
-            self._types[name] = (
-                None if known is None else _common_type(known, [row[name] for row in rows])
-            )
+            if known is not None:
+                self._types[name] = _common_type(known, [row[name] for row in rows])
         with blame(TEMPORARY):
             self._sizes.append(self._file.write(self._pending))
         self._pending.clear()

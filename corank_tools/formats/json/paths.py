@@ -1,6 +1,6 @@
 """Dotted paths into a row, in which * stands for each item of a list or value of an object.
 
-A path may lead on into a list or an object that is packed in a text.
+A path may continue into a list or an object that is packed in a string.
 """
 
 from collections import Counter
@@ -8,63 +8,60 @@ from typing import Any, NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Record
-from corank_tools.formats.json.chats import is_aside
+from corank_tools.formats.json.chats import is_reasoning
 from corank_tools.formats.packed import unpacked
 
-_LACKING = "items of a list that lack the field, left out"
-_SKIPPED = "annotations that were skipped, left out"
 _ANSWER_FIELDS = frozenset({"text", "content", "message"})  # such an object is a single answer
 
 
-class Found(NamedTuple):
-    trail: list[Any]  # every value on the way, from the row to what the path names
-    items: tuple[Any, ...]  # what each * stood for
-    name: str = ""  # the key, where a * ranged over an object
+class Match(NamedTuple):
+    trail: list[Any]  # every value on the path, from the row to the match
+    items: tuple[Any, ...]  # the item that each * stood for
+    key: str = ""  # the item's key, where a * ranged over an object
 
 
 def value_at(row: Any, path: str) -> Any:
-    """With a *, a list."""
+    """A path with a * gives a list."""
     if type(row) is dict and path in row:
         return row[path]
-    start, is_each, rest = ("", "*", path[1:]) if path[:1] == "*" else path.partition(".*")
+    start, has_star, rest = ("", "*", path[1:]) if path[:1] == "*" else path.partition(".*")
     if (trail := _trail(row, start)) is None:
         raise _missing(path, row)
-    if not is_each or trail[-1] is None:
+    if not has_star or trail[-1] is None:
         return trail[-1]
     return [value_at(item, rest.removeprefix(".")) for _, item in _items(trail[-1], start)]
 
 
-def each_at(row: Record, path: str, left_out: Counter[str]) -> list[Found]:
-    """Every answer that a path leads to. An item that holds none costs only itself."""
+def find_all(row: Record, path: str, left_out: Counter[str]) -> list[Match]:
+    """Find every answer on a path. Items that have none are counted in `left_out`."""
     start, *parts = [path] if path in row else path.split(".*")
     if (trail := _trail(row, start)) is None:
         raise _missing(path, row)
-    found = [Found(trail, ())]
+    found = [Match(trail, ())]
     for part in parts:
         deeper, lacking = [], []
-        for above, items, name in found:
+        for above, items, outer_key in found:
             for key, item in _items(above[-1], start):
                 if not is_answer(item, left_out):
                     continue
                 if (trail := _trail(item, part.removeprefix("."))) is None:
                     lacking.append(item)
                 else:
-                    deeper.append(
-                        Found(above + trail, (*items, item), ".".join(filter(None, (name, key))))
-                    )
+                    keys = ".".join(filter(None, (outer_key, key)))
+                    deeper.append(Match(above + trail, (*items, item), keys))
         if lacking and not deeper:  # the path is more likely misspelt
             raise _missing(path, lacking[0])
-        left_out[_LACKING] += len(lacking)
+        left_out["items of a list that lack the field, left out"] += len(lacking)
         found, start = deeper, f"{start}.*{part}"
     return found
 
 
 def is_answer(item: Any, left_out: Counter[str]) -> bool:
-    """Not a model's reasoning, nor the draft of a task that was skipped in Label Studio."""
+    """False for a model's reasoning, and for a draft that was skipped in Label Studio."""
     if type(item) is dict and item.get("was_cancelled") is True:
-        left_out[_SKIPPED] += 1
+        left_out["annotations that were skipped, left out"] += 1
         return False
-    return not is_aside(item)
+    return not is_reasoning(item)
 
 
 def _trail(value: Any, path: str) -> list[Any] | None:
@@ -87,7 +84,7 @@ def _trail(value: Any, path: str) -> list[Any] | None:
 
 
 def _items(value: Any, path: str) -> list[tuple[str, Any]]:
-    """Each with its key, which in a list is empty."""
+    """Return each key and item. A list's keys are empty."""
     items = [] if value is None else unpacked(value)
     if type(items) is list:
         return [("", item) for item in items]

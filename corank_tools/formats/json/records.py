@@ -1,149 +1,189 @@
-"""The segment or pair that one row of the user's own fields makes."""
+"""Make a segment or a pair from one row that has the user's own field names."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record
-from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, with_chat_unpacked
-from corank_tools.formats.json.fields import LANGUAGES, FieldNames
-from corank_tools.formats.json.paths import Found, each_at, is_answer, value_at
-from corank_tools.formats.json.rows import SET_ASIDE
+from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.records import OWNED_FIELDS, Record
+from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, unpack_chat
+from corank_tools.formats.json.paths import Match, find_all, is_answer, value_at
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
 from corank_tools.text.markup import has_markup
 
-_SOME_PACKED = "samples that are JSON or a list, taken as they are"
+LANGUAGES = ("source_lang", "target_lang")
+USUAL_NAMES = frozenset(
+    {"id", "source", "candidates", "references", "reference", "mt", "post_edit", *LANGUAGES}
+)
+CUT_OFF = "answers cut off, and set aside in cut_off"
 
 
-class _Answer(NamedTuple):
+@dataclass
+class FieldNames:
+    """The path to each role's value in a row."""
+
+    id: str | None = None
+    source: str | None = None
+    candidates: Sequence[str] = ()
+    translator: str | None = None
+    references: Sequence[str] = ()
+    mt: str | None = None
+    post_edit: str | None = None
+    keep: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.candidates and (self.mt or self.post_edit):
+            raise UsageError("give --candidates for segments, or --mt and --post-edit for pairs")
+        if taken := (OWNED_FIELDS - {"editor", *LANGUAGES}).intersection(self.keep):
+            raise UsageError(f"cannot keep {min(taken)!r}: records have such a field")
+
+    def paths(self) -> list[str]:
+        values = filter(None, astuple(self))
+        return [path for value in values for path in ([value] if isinstance(value, str) else value)]
+
+    def with_defaults(self, row: Record) -> "FieldNames":
+        """A role with no flag takes the field of its own name, if the row has one."""
+        usual = {name: name for name in USUAL_NAMES.intersection(row).difference(self.paths())}
+        mt = None if self.candidates else self.mt or usual.get("mt")
+        candidates = self.candidates or ([] if mt or "candidates" not in usual else ["candidates"])
+        if not mt and not candidates:
+            if "custom_id" in row:
+                raise RecordError("this is a batch's file; give --format openai-batch")
+            raise RecordError(
+                "name the translations with --candidates (or --mt); "
+                f"the fields are {', '.join(map(repr, list(row)[:30]))}"
+            )
+        return FieldNames(
+            self.id or usual.get("id"),
+            self.source or usual.get("source"),
+            candidates,
+            self.translator,
+            self.references or [name for name in ("references", "reference") if name in usual],
+            mt,
+            mt and (self.post_edit or usual.get("post_edit")),
+            self.keep,
+        )
+
+
+class _FoundText(NamedTuple):
     candidate: Record
     path: str
-    items: tuple[Any, ...]  # the item of each list on that path
-    name: str  # its key, in an object keyed by system
+    items: tuple[Any, ...]  # as in `Match`
+    key: str
     is_cut_off: bool
 
 
 @dataclass
 class RecordMaker:
     json_as_text: bool = False
-    counts: Counter[str] = field(default_factory=Counter)  # by warning
+    warnings: Counter[str] = field(default_factory=Counter)
     per_candidate: Sequence[str] = ()  # the kept fields that have an item for each candidate
 
-    def count_matches(self, rows: list[Record], names: FieldNames, path: str) -> Counter[bool]:
-        """Among the rows where a field has items, count whether it has one for each candidate."""
-        matches = Counter[bool]()
+    def count_parallel(self, rows: list[Record], names: FieldNames, path: str) -> tuple[int, int]:
+        """Count the rows whose field has one item for each candidate, and those with others."""
+        parallel = others = 0
         for row in rows:
-            with suppress(RecordError):  # a bad row is reported when its turn comes
-                answers = self._candidates(row, names, None)
-                if answers and all(answer.items for answer in answers):
+            with suppress(RecordError):  # a bad row is reported when it is imported
+                found = self._candidates(row, names, None)
+                if found and all(each.items for each in found):
                     try:
-                        matches[True] += _value_for_each(row, path, answers) is not None
+                        parallel += _parallel_values(row, path, found) is not None
                     except RecordError:
-                        matches[False] += 1
-        return matches
+                        others += 1
+        return parallel, others
 
-    def record_of(self, row: Record, number: int, names: FieldNames, is_piece: bool) -> Record:
-        """In a piece of a segment, the candidates have the kept fields too."""
+    def record(self, row: Record, number: int, names: FieldNames, is_part: bool) -> Record:
+        """If the row is only a part of a segment, its candidates get the kept fields too."""
         record: Record = {"id": number if names.id is None else value_at(row, names.id)}
+        source = None
         if names.source is not None:
-            record["source"] = text_in(source_in(row, names.source), names.source, "user")
-        for key in (*LANGUAGES, "markup", "source_codes") if has_markup(row) else LANGUAGES:
-            if row.get(key) is not None:
-                record[key] = row[key]
-        source = record.get("source")
-        for path in names.references:
-            texts = [answer.candidate["text"] for answer in self._answers(row, path, source)]
-            record.setdefault("references", []).extend(texts)
+            source = text_in(unpack_chat(value_at(row, names.source)), names.source, "user")
+            record["source"] = source
+        copied = (*LANGUAGES, "markup", "source_codes") if has_markup(row) else LANGUAGES
+        record |= {key: row[key] for key in copied if row.get(key) is not None}
+        if names.references:
+            found = (each for path in names.references for each in self._texts(row, path, source))
+            record["references"] = [each.candidate["text"] for each in found]
         kept = {path: value_at(row, path) for path in names.keep if path not in self.per_candidate}
         if names.mt is not None:
             return record | self._pair(row, names, source) | kept
-        if not self.per_candidate and (texts := _plain_samples(row, names)):
-            own = kept if is_piece else {}
-            return record | {"candidates": [{"text": text, **own} for text in texts]} | kept
         record["candidates"] = []
-        for candidate, *_, is_unfinished in self._candidates(row, names, source):
-            if is_unfinished:
-                record.setdefault("cut_off", []).append(candidate["text"])
-                self.counts[SET_ASIDE] += 1
+        for each in self._candidates(row, names, source):
+            if each.is_cut_off:
+                record.setdefault("cut_off", []).append(each.candidate["text"])
+                self.warnings[CUT_OFF] += 1
             else:
-                record["candidates"].append(candidate | kept if is_piece else candidate)
+                record["candidates"].append(each.candidate | kept if is_part else each.candidate)
         return record | kept
 
     def _pair(self, row: Record, names: FieldNames, source: str | None) -> Record:
         pair: Record = {}
         for role, path in (("mt", names.mt), ("post_edit", names.post_edit)):
             if path is not None:
-                pair[role] = text_in(with_chat_unpacked(value_at(row, path)), path, "assistant")
-                if pair[role] is None:  # as an empty text it would be scored
+                pair[role] = text_in(unpack_chat(value_at(row, path)), path, "assistant")
+                if pair[role] is None:  # it would be scored as an empty text
                     raise RecordError(f"{path}: expected a text, not null")
-                self._check_unpacked([pair[role]], path, source)
+                self._check_not_packed([pair[role]], path, source)
         if names.translator is not None:
             pair["translator"] = value_at(row, names.translator)
         if "post_edit" in pair and row.get("machine_edit") is not None:
-            pair["machine_edit"] = row["machine_edit"]  # or it would pass for a person's
+            pair["machine_edit"] = row["machine_edit"]  # or it would count as a person's edit
         return pair | _target_codes(row)
 
-    def _candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_Answer]:
-        """Texts in a list are anonymous samples. A text's key or field names its translator."""
+    def _candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_FoundText]:
+        """Texts in a list are anonymous samples. Otherwise the key or field is the translator."""
         if len(names.candidates) > 1:
-            # How the row as a whole ended says nothing of any one of its fields.
-            answers = [a for path in names.candidates for a in self._answers(row, path, source, 1)]
-            for answer in answers:
-                if not answer.items:
-                    answer.candidate["translator"] = answer.path
+            # The row's own finish_reason says nothing about any one of several fields.
+            found = [x for path in names.candidates for x in self._texts(row, path, source, 1)]
         else:
-            answers = self._answers(row, names.candidates[0], source)
-            if answers and not answers[0].items:  # the row's one text
-                answers[0].candidate.update(_target_codes(row))
-                if answers[0].candidate["text"] is None and not answers[0].is_cut_off:
+            found = self._texts(row, names.candidates[0], source)
+            if found and not found[0].items:  # the row's only text
+                found[0].candidate.update(_target_codes(row))
+                if found[0].candidate["text"] is None and not found[0].is_cut_off:
                     return []
-        for answer in answers:
-            if answer.name:
-                answer.candidate.setdefault("translator", answer.name)
+        for each in found:
+            if each.key or (len(names.candidates) > 1 and not each.items):
+                each.candidate.setdefault("translator", each.key or each.path)
         paths = {"translator": names.translator} | {path: path for path in self.per_candidate}
         for key, path in paths.items():
-            if path is not None and answers:
-                values = _value_for_each(row, path, answers) or repeat(value_at(row, path))
-                for answer, value in zip(answers, values):
-                    answer.candidate[key] = value
-        return answers
+            if path is not None and found:
+                values = _parallel_values(row, path, found) or repeat(value_at(row, path))
+                for each, value in zip(found, values):
+                    each.candidate[key] = value
+        return found
 
-    def _answers(self, row: Record, path: str, source: str | None, depth: int = 0) -> list[_Answer]:
-        """An object on the way, from this `depth` down, may say that an answer was cut off."""
-        matches = each_at(row, path, self.counts)
-        _check_one_question(matches, path)
-        answers = [answer for found in matches for answer in self._answers_at(found, path, depth)]
-        texts = [answer.candidate["text"] for answer in answers if not answer.is_cut_off]
-        is_list = bool(answers and answers[0].items) and ".*" not in path
-        self._check_unpacked(texts, f"{path}.*" if is_list else path, source)
-        return answers
+    def _texts(self, row: Record, path: str, source: str | None, top: int = 0) -> list[_FoundText]:
+        """An object on the path, from depth `top` down, may mark the texts in it as cut off."""
+        matches = find_all(row, path, self.warnings)
+        _check_one_box(matches, path)
+        found = [each for match in matches for each in self._texts_in(match, path, top)]
+        texts = [each.candidate["text"] for each in found if not each.is_cut_off]
+        is_list = bool(found and found[0].items) and ".*" not in path
+        self._check_not_packed(texts, f"{path}.*" if is_list else path, source)
+        return found
 
-    def _answers_at(self, found: Found, path: str, depth: int) -> Iterator[_Answer]:
-        value = with_chat_unpacked(found.trail[-1])
-        is_unfinished = any(
-            type(each) is dict and cut_off_reason(each) for each in found.trail[depth:]
-        )
+    def _texts_in(self, match: Match, path: str, top: int) -> Iterator[_FoundText]:
+        trail, items, key = match
+        value, is_cut_off = unpack_chat(trail[-1]), any(map(cut_off_reason, trail[top:]))
         if is_one_text(value):
-            candidate = _listed(value, path) if found.items else _candidate(value, path)
-            yield _Answer(candidate, path, found.items, found.name, is_unfinished)
+            yield _FoundText(_candidate(value, path, bool(items)), path, items, key, is_cut_off)
             return
         for item in value:
-            if is_answer(item, self.counts):
-                is_cut_off = is_unfinished or (type(item) is dict and bool(cut_off_reason(item)))
-                candidate = _listed(item, f"{path}.*")
-                yield _Answer(candidate, path, (*found.items, item), found.name, is_cut_off)
+            if is_answer(item, self.warnings):
+                is_unfinished = is_cut_off or bool(cut_off_reason(item))
+                candidate = _candidate(item, f"{path}.*", is_item=True)
+                yield _FoundText(candidate, path, (*items, item), key, is_unfinished)
 
-    def _check_unpacked(self, texts: list[Any], path: str, source: str | None) -> None:
-        """One such sample among plain ones is a model's mistake, which the checks will find."""
+    def _check_not_packed(self, texts: list[Any], path: str, source: str | None) -> None:
+        """JSON among plain samples is a model's mistake, so it is left for the checks to find."""
         packed = list(filter(is_packed, texts))
         if not packed or self.json_as_text or is_bracketed(source):
             return
         if len(packed) < sum(map(bool, texts)):
-            self.counts[_SOME_PACKED] += len(packed)
+            self.warnings["samples that are JSON or a list, taken as they are"] += len(packed)
             return
         inside = unpacked(packed[0])
         if type(inside) is dict:
@@ -156,28 +196,13 @@ class RecordMaker:
         raise RecordError(f"{path}: this text is {cause}, or give {AS_TEXT}")
 
 
-def _plain_samples(row: Record, names: FieldNames) -> list[str]:
-    """The commonest large input has one list of texts in a row, and nothing to look into."""
-    texts = row.get(names.candidates[0]) if len(names.candidates) == 1 else None
-    if type(texts) is not list or names.translator is not None or cut_off_reason(row):
-        return []
-    return texts if all(type(text) is str and not is_packed(text) for text in texts) else []
-
-
-def source_in(row: Record, path: str) -> Any:
-    """A text, or a chat that ends in one."""
-    return with_chat_unpacked(value_at(row, path))
-
-
-def _candidate(value: Any, path: str) -> Record:
-    return {"text": text_in(with_chat_unpacked(value), path, "assistant")}
-
-
-def _listed(item: Any, path: str) -> Record:
-    """An object in a list keeps its fields."""
-    if type(item) is str:
-        return {"text": item}
-    return dict(item) if type(item) is dict and "text" in item else _candidate(item, path)
+def _candidate(value: Any, path: str, is_item: bool) -> Record:
+    """An item of a list that looks like a candidate keeps its other fields."""
+    if is_item and type(value) is str:
+        return {"text": value}
+    if is_item and type(value) is dict and "text" in value:
+        return dict(value)
+    return {"text": text_in(unpack_chat(value), path, "assistant")}
 
 
 def _target_codes(row: Record) -> Record:
@@ -185,33 +210,32 @@ def _target_codes(row: Record) -> Record:
     return {"target_codes": row["target_codes"]} if has_codes else {}
 
 
-def _value_for_each(row: Record, path: str, answers: list[_Answer]) -> list[Any] | None:
-    """Match a field's items to the answers: by the item that holds both, by key, or in order.
+def _parallel_values(row: Record, path: str, texts: list[_FoundText]) -> list[Any] | None:
+    """Match a field's items to the texts: by the item that holds both, by key, or in order.
 
     Returns None if the field is a single value, and raises an error if its items do not match.
     """
-    shared, is_each, rest = path.rpartition(".*")
+    shared, has_star, rest = path.rpartition(".*")
     depth = shared.count(".*")
-    if is_each and all(
-        len(answer.items) > depth and f"{answer.path}.*".startswith(f"{shared}.*")
-        for answer in answers
+    if has_star and all(
+        len(text.items) > depth and f"{text.path}.*".startswith(f"{shared}.*") for text in texts
     ):
-        return [value_at(answer.items[depth], rest.removeprefix(".")) for answer in answers]
-    if not is_each and type(unpacked(value_at(row, path))) not in (list, dict):
+        return [value_at(text.items[depth], rest.removeprefix(".")) for text in texts]
+    if not has_star and type(unpacked(value_at(row, path))) not in (list, dict):
         return None
-    found = each_at(row, path if is_each else f"{path}.*", Counter())
-    if by_name := {each.name: each.trail[-1] for each in found if each.name}:
-        if len(by_name) < len(found) or not any(answer.name in by_name for answer in answers):
+    matches = find_all(row, path if has_star else f"{path}.*", Counter())
+    if by_key := {match.key: match.trail[-1] for match in matches if match.key}:
+        if len(by_key) < len(matches) or not any(text.key in by_key for text in texts):
             raise RecordError(f"{path}: its keys are not those of the texts")
-        return [by_name.get(answer.name) for answer in answers]
-    if len(found) != len(answers):
-        raise RecordError(f"{path}: {len(found)} values for {len(answers)} texts")
-    return [each.trail[-1] for each in found]
+        return [by_key.get(text.key) for text in texts]
+    if len(matches) != len(texts):
+        raise RecordError(f"{path}: {len(matches)} values for {len(texts)} texts")
+    return [match.trail[-1] for match in matches]
 
 
-def _check_one_question(matches: list[Found], path: str) -> None:
-    """A form of Label Studio's may have a box for comments beside that for the translation."""
-    items = (item for found in matches for item in found.items if type(item) is dict)
+def _check_one_box(matches: list[Match], path: str) -> None:
+    """A Label Studio form may have a box for comments beside the box for the translation."""
+    items = (item for match in matches for item in match.items if type(item) is dict)
     boxes = {str(item["from_name"]) for item in items if "from_name" in item}
     if len(boxes) > 1:
         raise RecordError(

@@ -1,10 +1,10 @@
-"""N-best lists: Moses and Marian's, fairseq-generate's, or N plain lines for each source line."""
+"""Import n-best lists: from Moses, Marian or fairseq-generate, or N plain lines a source."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice, zip_longest
 from typing import Literal
 
 from corank_tools.core.errors import InputError, RecordError
@@ -12,20 +12,13 @@ from corank_tools.core.records import Record
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
-from corank_tools.formats.lines import (
-    Imported,
-    Reject,
-    check_decoded,
-    read_lines,
-    refuse,
-    without_end,
-)
+from corank_tools.formats.lines import Imported, Note, Reject, decoded_lines, refuse, rejecting
 from corank_tools.formats.plain_text.parallel import aligned_lines
 
 Style = Literal["auto", "moses", "fairseq"]
 
-MAX_ID_GAP = 100_000
-_LINES_TO_SNIFF = 1_000  # fairseq logs its settings before the first sentence
+_MAX_ID_GAP = 100_000
+_PREVIEW_LINES = 1_000  # fairseq logs its settings before the first sentence
 
 _MOSES = re.compile(r"\s*([0-9]{1,15}) *\|\|\|")
 _FAIRSEQ = re.compile(r"([A-Z]+)-([0-9]{1,15})\t(.*)", re.DOTALL)
@@ -41,10 +34,8 @@ _SCORE_COLUMNS = (
 _SCORE_AND_SPACE = re.compile(r" *(?P<score>-?\d+\.\d{3,}) +(?P<text>.*)", re.S)
 
 
-def read_nbest(
-    lists: Sequence[Source], style: Style = "auto", reject: Reject = refuse
-) -> Iterator[Imported]:
-    """A segment for every id from the first to the last, so that the output stays aligned."""
+def read_nbest(lists: Sequence[Source], style: Style, reject: Reject) -> Iterator[Imported]:
+    """Yield a segment for every id from the first to the last, so that lines stay aligned."""
     with open_store() as parts:
         store = SegmentStore(parts)
         for source in lists:
@@ -52,64 +43,52 @@ def read_nbest(
         expected = None
         for file, line, record in store.segments(by_key=True):
             skipped = range(record["id"] if expected is None else expected, record["id"])
-            if len(skipped) > MAX_ID_GAP:
-                refuse(file, line, f"the ids jump by more than the limit of {MAX_ID_GAP:,}", "")
+            if len(skipped) > _MAX_ID_GAP:
+                refuse(file, line, f"the ids jump by more than the limit of {_MAX_ID_GAP:,}")
             blank = {"source": ""} if "source" in record else {}
             for number in skipped:
                 yield Imported(file, line, {"id": number, **blank, "candidates": []})
             expected = record["id"] + 1
-            record["candidates"] = _prefer_detokenized(record["candidates"])
+            # fairseq prints each hypothesis as H and, in newer releases, detokenized as D.
+            kinds = [candidate.pop("kind", None) for candidate in record["candidates"]]
+            if "D" in kinds:
+                record["candidates"] = [x for x, k in zip(record["candidates"], kinds) if k == "D"]
             yield Imported(file, line, record)
 
 
 def _load(source: Source, style: Style, store: SegmentStore, reject: Reject) -> None:
-    lines = map(without_end, read_lines(source))
-    start = list(islice(lines, _LINES_TO_SNIFF))
-    if style == "auto" and any(map(str.strip, start)):
-        first = next((text for text in start if _MOSES.match(text) or _FAIRSEQ.match(text)), None)
-        if first is None:
+    lines = ((n, x) for n, x in enumerate(decoded_lines(source, reject), 1) if x and x.strip())
+    start = list(islice(lines, _PREVIEW_LINES))
+    if style == "auto" and start:
+        first = next((text for _, text in start if _MOSES.match(text) or _FAIRSEQ.match(text)), "")
+        if not first:
             cause = "not a Moses or fairseq list; for plain lines give --per-source N"
-            refuse(source.name, 1, cause, "")
+            refuse(source.name, 1, cause)
         style = "moses" if _MOSES.match(first) else "fairseq"
-    parse = _parse_moses if style == "moses" else _parse_fairseq
-    for number, text in enumerate(chain(start, lines), 1):
-        try:
-            check_decoded(text, source.encoding)
-            piece = parse(text) if text.strip() else None
-            if piece is not None:
-                fields, candidates = piece
+    for number, text in chain(start, lines):
+        with rejecting(reject, source.name, number, text):
+            if parsed := _parse_moses(text) if style == "moses" else _parse_fairseq(text):
+                fields, candidates = parsed
                 store.add(fields["id"], source.name, number, fields, candidates)
-        except RecordError as error:
-            reject(source.name, number, str(error), text)
 
 
-def _prefer_detokenized(candidates: list[Record]) -> list[Record]:
-    """fairseq prints each hypothesis as H and, in newer releases, again detokenized as D."""
-    kinds = [candidate.pop("kind", None) for candidate in candidates]
-    return [c for c, kind in zip(candidates, kinds) if kind == "D" or "D" not in kinds]
-
-
-def read_blocks(lists: Sequence[Source], size: int, reject: Reject = refuse) -> Iterator[Imported]:
-    """A segment for every `size` lines. A rejected line leaves a null candidate."""
-    segments = 0
+def read_blocks(lists: Sequence[Source], size: int, reject: Reject) -> Iterator[Imported]:
+    """Yield a segment for every `size` lines. A rejected line leaves a null candidate."""
+    ids = count()
     for source in lists:
-        lines, first_line = aligned_lines([source], reject), 1
-        start = list(islice(lines, _LINES_TO_SNIFF))
-        layout = _score_column(source.name, [texts[0] for texts in start if texts and texts[0]])
-        lines = chain(start, lines)
-        while block := list(islice(lines, size)):
-            if len(block) < size:
-                total = first_line - 1 + len(block)
-                raise InputError(f"{source.name}: its {total} lines are not a multiple of {size}")
+        lines = enumerate(aligned_lines([source], reject), 1)
+        start = list(islice(lines, _PREVIEW_LINES))
+        layout = _score_column(source.name, [texts[0] for _, texts in start if texts and texts[0]])
+        numbered = chain(start, lines)
+        while block := list(islice(numbered, size)):
+            if (last := block[-1][0]) % size:
+                raise InputError(f"{source.name}: its {last} lines are not a multiple of {size}")
             candidates: list[Record] = [{"text": None} for _ in block]
-            for index, texts in enumerate(block):
+            for candidate, (number, texts) in zip(candidates, block):
                 if texts is not None:
-                    try:
-                        candidates[index] = _parse_plain(texts[0], layout)
-                    except RecordError as error:
-                        reject(source.name, first_line + index, str(error), texts[0])
-            yield Imported(source.name, first_line, {"id": segments, "candidates": candidates})
-            segments, first_line = segments + 1, first_line + size
+                    with rejecting(reject, source.name, number, texts[0]):
+                        candidate |= _parse_plain(texts[0], layout)
+            yield Imported(source.name, block[0][0], {"id": next(ids), "candidates": candidates})
 
 
 def _score_column(file: str, lines: list[str]) -> re.Pattern[str] | None:
@@ -122,15 +101,15 @@ def _score_column(file: str, lines: list[str]) -> re.Pattern[str] | None:
             continue
         if all(map(str.isdecimal, scores)) or _score_column(file, [m["text"] for m in found]):
             cause = "the lines have a column of numbers besides any score; remove it, as with cut"
-            refuse(file, 1, cause, "")
+            refuse(file, 1, cause)
         return layout
     return None
 
 
 def with_best_highest(
-    segments: Iterable[Imported], lower_is_better: bool, note: Callable[[str], None]
+    segments: Iterable[Imported], lower_is_better: bool, note: Note
 ) -> Iterator[Imported]:
-    """Negate costs. Decoders list the best first, so scores that always rise are upside down."""
+    """Negate costs. Decoders list the best first, so scores that always rise are probably costs."""
     rises: Counter[bool] = Counter()
     for segment in segments:
         scored = [c for c in segment.record["candidates"] if c.get("model_score") is not None]
@@ -150,19 +129,19 @@ def with_aligned_files(
     source: Source | None,
     references: Sequence[Source],
     reject: Reject,
-    note: Callable[[str], None],
+    note: Note,
 ) -> Iterator[Imported]:
     """Give segment N, counted from 0, its source and references from line N + 1."""
     files = [*([source] if source else []), *references]
     first = next(segments, None)
     if first is not None:
-        if first.record["id"] > MAX_ID_GAP and files:
-            refuse(first.file, first.line, f"the first id is over the limit of {MAX_ID_GAP:,}", "")
-        if first.record["id"] and not files:
-            note(f"warning: the first id is {first.record['id']}, not 0; --source fills the gap")
-        missing = range(first.record["id"] if files else 0)
-        empty = (first._replace(record={"id": number, "candidates": []}) for number in missing)
-        segments = chain(empty, [first], segments)
+        file, line, start = first.file, first.line, first.record["id"]
+        if start > _MAX_ID_GAP and files:
+            refuse(file, line, f"the first id is over the limit of {_MAX_ID_GAP:,}")
+        if start and not files:
+            note(f"warning: the first id is {start}, not 0; --source fills the gap")
+        empty = (Imported(file, line, {"id": n, "candidates": []}) for n in range(start))
+        segments = chain(empty if files else (), [first], segments)
     if not files:
         yield from segments
         return
@@ -224,7 +203,7 @@ def _parse_fairseq(line: str) -> tuple[Record, list[Record]] | None:
 
 
 def _parse_plain(line: str, layout: re.Pattern[str] | None) -> Record:
-    """A text with a score in the file's `layout`, CTranslate2's 'SCORE ||| TEXT', or a text."""
+    """A score may be in the file's `layout`, or as in CTranslate2's 'SCORE ||| TEXT'."""
     if layout is not None:
         if not (found := layout.fullmatch(line)):
             raise RecordError("expected a score beside the text, as the other lines have")

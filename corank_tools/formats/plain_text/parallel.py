@@ -1,19 +1,12 @@
-"""Line-aligned files: one record from the same line of each."""
+"""Import line-aligned files, making a record from the same line of each."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.lines import (
-    Imported,
-    Reject,
-    check_decoded,
-    read_lines,
-    refuse,
-    without_end,
-)
+from corank_tools.formats.lines import Imported, Reject, decoding_error, read_lines, without_end
 from corank_tools.formats.sniffing import START_BYTES, refuse_document
 
 _PROLOG_LINES = 5  # enough to reach the root element of an XML file
@@ -23,7 +16,7 @@ def _text_lines(source: Source) -> Iterator[str]:
     lines = read_lines(source)
     start = list(islice(lines, _PROLOG_LINES))
     refuse_document(source.name, "".join(start)[:START_BYTES].encode(errors="replace"))
-    return chain(start, lines)
+    return map(without_end, chain(start, lines))
 
 
 def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[str] | None]:
@@ -39,25 +32,22 @@ def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[st
                 f"the files differ in length: {sources[0].name} has {counts[0]} lines "
                 f"and {sources[odd].name} has {counts[odd]}"
             )
-        texts = [without_end(line) for line in lines]
-        for source, text in zip(sources, texts):
-            try:
-                check_decoded(text, source.encoding)
-            except RecordError as error:
-                reject(source.name, number, str(error), text)
+        for source, line in zip(sources, lines):
+            if error := decoding_error(line, source.encoding):
+                reject(source.name, number, error, line)
                 yield None
                 break
         else:
-            yield texts
+            yield list(lines)
 
 
 def read_parallel_text(
     fields: dict[str, Source],
     references: Sequence[Source],
     candidates: dict[str, Source],
-    reject: Reject = refuse,
+    reject: Reject,
 ) -> Iterator[Imported]:
-    """`fields` are such as ``source`` and ``mt``. `candidates` are keyed by worker."""
+    """`fields` are keyed by name, such as ``source`` or ``mt``, and `candidates` by translator."""
     sources = [*fields.values(), *references, *candidates.values()]
     for number, lines in enumerate(aligned_lines(sources, reject), 1):
         if lines is None:
@@ -67,7 +57,5 @@ def read_parallel_text(
         if references:
             record["references"] = [next(texts) for _ in references]
         if "mt" not in fields:
-            record["candidates"] = [
-                {"text": text, "translator": worker} for worker, text in zip(candidates, texts)
-            ]
+            record["candidates"] = [{"text": next(texts), "translator": x} for x in candidates]
         yield Imported(sources[-1].name, number, record)

@@ -1,11 +1,10 @@
-"""Join the pieces that a decoder cut words into. Scored as words, they inflate every measure."""
+"""Join a decoder's subwords, which would inflate every score if they counted as words."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from corank_tools.core.records import Record
-from corank_tools.formats.lines import Imported
+from corank_tools.formats.lines import Imported, Note
 
 Subwords = Literal["bpe", "sentencepiece", "opennmt"]
 
@@ -14,28 +13,20 @@ MARKS: dict[Subwords, re.Pattern[str]] = {
     "sentencepiece": re.compile("\u2581"),
     "opennmt": re.compile(" ?\uffed ?"),
 }
+_TEXT_FIELDS = ("source", "mt", "post_edit", "text")
 
 
 def joined(text: str, kind: Subwords) -> str:
-    """A text with no marks is in words already, as references often are."""
+    """A text with no subword marks, such as most references, is unchanged."""
     if kind != "sentencepiece":
         return MARKS[kind].sub("", text)
     return text.replace(" ", "").replace("\u2581", " ").strip(" ") if "\u2581" in text else text
 
 
-def _rewrite_texts(record: Record, rewrite: Callable[[str], str]) -> None:
-    for item in (record, *record.get("candidates", ())):
-        for key in ("source", "mt", "post_edit", "text"):
-            if item.get(key):
-                item[key] = rewrite(item[key])
-    if "references" in record:
-        record["references"] = [text and rewrite(text) for text in record["references"]]
-
-
 def with_whole_words(
-    imports: Iterable[Imported], kind: Subwords | None, note: Callable[[str], None]
+    imports: Iterable[Imported], kind: Subwords | None, note: Note
 ) -> Iterator[Imported]:
-    """Join the pieces in every text. Warn of any marks that are left."""
+    """Join the subwords in every text, and warn once about each kind of mark that is left."""
     unseen = MARKS.copy()
 
     def rewrite(text: str) -> str:
@@ -43,12 +34,13 @@ def with_whole_words(
         if "@@" in text or not text.isascii():
             for name in [name for name, mark in unseen.items() if mark.search(text)]:
                 del unseen[name]
-                note(
-                    f"warning: {imported.file}:{imported.line}: the texts have subword marks, "
-                    f"which inflate scores; give --subwords {name}"
-                )
+                cause = "the texts have subword marks, which inflate scores"
+                note(f"warning: {file}:{line}: {cause}; give --subwords {name}")
         return text
 
-    for imported in imports:
-        _rewrite_texts(imported.record, rewrite)
-        yield imported
+    for file, line, record in imports:
+        for item in (record, *record.get("candidates", ())):
+            item |= {key: rewrite(item[key]) for key in _TEXT_FIELDS if item.get(key)}
+        if "references" in record:
+            record["references"] = [text and rewrite(text) for text in record["references"]]
+        yield Imported(file, line, record)

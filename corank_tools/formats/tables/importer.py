@@ -1,139 +1,224 @@
-"""Read tables of translations into records, joining tables of edits and references to them."""
+"""Import tables of translations, and join tables of edits and references to them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, count
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count, islice
 
 from corank_tools.core.answers import decision_in
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.normalization import squeezed
+from corank_tools.core.records import is_usable
 from corank_tools.core.states import is_rejected
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
-from corank_tools.formats.lines import Imported
-from corank_tools.formats.tables.edits import EditsTable, label_for_edits, link_edits
-from corank_tools.formats.tables.evidence import Cells, check_answers, is_survey
-from corank_tools.formats.tables.layout import Layout, main_columns
-from corank_tools.formats.tables.opening import TableOptions
-from corank_tools.formats.tables.reader import Names, TableReader
-from corank_tools.formats.tables.references import ReferencesTable, add_references
+from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
+from corank_tools.formats.tables import columns as roles
+from corank_tools.formats.tables.columns import Cells, Columns, Names
+from corank_tools.formats.tables.delimited import Row
+from corank_tools.formats.tables.edits import EditIndex, link_edits
+from corank_tools.formats.tables.layout import Layout
+from corank_tools.formats.tables.opening import Table, TableOptions, open_table
+from corank_tools.formats.tables.platforms import is_turk_batch, plain_qualtrics, plain_turk
 
+_PREVIEW_ROWS = 2_000  # guesses are checked against these
 _PAIR_IDENTITY = ("id", "source", "mt", "post_edit", "translator", "editor")
-
-
-def _decided(held: Store) -> Iterator[Imported]:
-    """A pair that several downloads have counts once. A rejected post-edit is left out."""
-    for copies in held.groups():
-        decision = decision_in([pair for *_, pair in copies])
-        for file, line, pair in copies:
-            if file == copies[0][0] and not ("post_edit" in pair and is_rejected(decision)):
-                yield Imported(file, line, pair | decision)
 
 
 @dataclass
 class TableImport:
-    reader: TableReader = field(default_factory=TableReader)
-    options: TableOptions = field(default_factory=TableOptions)
-    names: Names = field(default_factory=dict)
-    columns_as_workers: bool = False
-    edits: Sequence[EditsTable] = ()
-    references: Sequence[ReferencesTable] = ()
-    _own_keys: Iterator[int] = field(default_factory=count, init=False)  # of rows that join none
+    names: Names
+    edit_names: Names
+    reference_names: Names
+    options: TableOptions
+    missing: Sequence[str]  # texts that mean an empty cell
+    columns_as_workers: bool
+    json_as_text: bool
+    reject: Reject
+    note: Note
 
-    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
-        with (
-            open_store() as parts,
-            open_store() as labels,
-            open_store() as gold,
-            open_store() as held,
-        ):
-            store = SegmentStore(parts)
-            for table in self.references:
-                table.load(gold)
-            pairs = (pair for source in sources for pair in self._load(source, store, labels, held))
-            joined: Counter[bool] = Counter()
-            for imported in chain(pairs, _decided(held), self._segments(store, labels)):
-                if self.references:
-                    joined[add_references(imported.record, gold)] += 1
-                yield imported
-            names = " and ".join(table.source.name for table in self.references)
-            if joined[False]:
-                problem = f"{names} lacks the ids of {joined[False]} of {joined.total()} records"
-                if not joined[True]:
+    def __post_init__(self) -> None:
+        self._joined_options = self.options._replace(sheet=None, columns=None)
+        self._new_keys = count()  # for rows that are whole segments
+
+    def read(
+        self, sources: Sequence[Source], edits: Sequence[Source], references: Sequence[Source]
+    ) -> Iterator[Imported]:
+        with open_store() as by_id:
+            for source in references:
+                self._load_references(source, by_id)
+            matched: Counter[bool] = Counter()
+            for file, line, record in self._records(sources, edits):
+                if references:
+                    key = squeezed(record.get("id") or record.get("source"))
+                    texts = list(chain(*by_id.values(key)))
+                    if any(map(is_usable, texts)):
+                        record["references"] = [*record.get("references", ()), *texts]
+                    matched[bool(texts)] += 1
+                yield Imported(file, line, record)
+            names = " and ".join(source.name for source in references)
+            if matched[False]:
+                problem = f"{names} lacks the ids of {matched[False]} of {matched.total()} records"
+                if not matched[True]:
                     raise InputError(problem)
-                self.reader.note(f"warning: {problem}")
-            if (unused := len(gold) - joined[True]) > 0:
-                self.reader.note(f"warning: {names}: rows that match no record: {unused}")
+                self.note(f"warning: {problem}")
+            if (unused := len(by_id) - matched[True]) > 0:
+                self.note(f"warning: {names}: rows that match no record: {unused}")
+
+    def _records(self, sources: Sequence[Source], edits: Sequence[Source]) -> Iterator[Imported]:
+        with open_store() as parts, open_store() as labels, open_store() as crowd_pairs:
+            store, orphans = SegmentStore(parts), 0
+            index = EditIndex(store, labels) if edits else None
+            for source in sources:
+                yield from self._load(source, store, index, crowd_pairs)
+            yield from _unrejected(crowd_pairs)
+            for source in edits:
+                self._load_edits(source, EditIndex(store, labels))
+            for file, line, segment in store.segments():
+                with rejecting(self.reject, file, line, segment):
+                    orphans += link_edits(segment["candidates"])
+                    yield Imported(file, line, segment)
+        if orphans:
+            self.note(
+                f"warning: edits whose --edit-of names no candidate of their segment: {orphans}"
+            )
 
     def _load(
-        self, source: Source, store: SegmentStore, labels: Store, held: Store
+        self, source: Source, store: SegmentStore, index: EditIndex | None, crowd_pairs: Store
     ) -> Iterator[Imported]:
         """Store the table's segments, or yield its pairs.
 
-        A crowd's pairs are `held` until the end, since another download may reject them.
+        A crowd's pairs are stored too, since a later download of the batch may reject them.
         """
         store.batch += 1
-        with self.reader.rows(
-            source,
-            lambda header: main_columns(header, self.names),
-            self.options,
-            self.columns_as_workers,
-            self.names,
-            self._examine,
-        ) as opened:
-            if opened is None:
-                return
-            layout, rows = opened
-            if layout.is_pairs and self.edits:
+        rejected, name = 0, source.name.encode(errors="backslashreplace").decode()
+        for layout, row in self._rows(source):
+            if layout.is_pairs and index:
                 raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
+            with rejecting(self.reject, source.name, row.line, row.text):
+                rejected += is_rejected(layout.state(row.cells))
+                if not layout.is_pairs:
+                    for given_key, fields, candidates in list(layout.parts(row.cells)):
+                        key = next(self._new_keys) if given_key is None else given_key
+                        store.add(key, source.name, row.line, fields, candidates)
+                        if index:
+                            index.add(key, fields, candidates)
+                elif "assignment_status" in layout.columns:
+                    for pair in layout.pairs(row.cells):
+                        identity = repr([squeezed(pair.get(key)) for key in _PAIR_IDENTITY])
+                        crowd_pairs.add(identity, (name, row.line, pair))
+                else:
+                    yield from (Imported(source.name, row.line, x) for x in layout.pairs(row.cells))
+        if rejected:
+            fate = "are left out" if "post_edit" in layout.columns else "will not compete"
+            self.note(f"{source.name}: rejected assignments, which {fate}: {rejected:,}")
+
+    def _load_edits(self, source: Source, index: EditIndex) -> None:
+        row = None
+        for layout, row in self._rows(source, is_edits=True):
+            for slot in layout.used_slots(row.cells):
+                with rejecting(self.reject, source.name, row.line, row.text):
+                    values = {role: layout.value(row.cells, role, slot) for role in layout.columns}
+                    index.join(values, layout.kept(row.cells) | layout.state(row.cells))
+        if row is None:
+            self.note(f"warning: {source.name} has no edits")
+
+    def _load_references(self, source: Source, by_id: Store) -> None:
+        given = self.reference_names
+        id_names = given.get("id") or [*self.names.get("id", ()), *roles.USUAL_NAMES["id"]]
+        is_header = partial(roles.is_reference_header, given=given, id_names=id_names)
+        with open_table(source, is_header, self._joined_options) as table:
+            if table is None:
+                return
+            header = table.header.cells
+            with rejecting(refuse, source.name, table.header.line):
+                key, texts = roles.reference_columns(header, table.has_header, given, id_names)
+            layout = Layout(header, {"text": texts}, self.missing, self.json_as_text)
+            for row in self._valid_rows(source, table, [key, *texts]):
+                with rejecting(self.reject, source.name, row.line, row.text):
+                    references = [layout.value(row.cells, "text", i) for i in range(len(texts))]
+                    by_id.add(squeezed(row.cells[key]), references)
+
+    def _rows(self, source: Source, is_edits: bool = False) -> Iterator[tuple[Layout, Row]]:
+        """Open a table of translations or edits, report what was guessed, and yield its rows."""
+
+        def is_header(cells: Cells) -> bool:
+            try:
+                return is_turk_batch(cells) or bool(self._columns(cells, is_edits))
+            except RecordError:
+                return False
+
+        options = self._joined_options if is_edits else self.options
+        with open_table(source, is_header, options) as table:
+            if table is None:
+                return
+            table = plain_turk(plain_qualtrics(table, source.name, self.note))
+            line, header = table.header.line, table.header.cells
+            with rejecting(refuse, source.name, line):
+                layout = self._layout(table, is_edits)
+                if not is_edits and not layout.is_pairs:
+                    self._check_guesses(table, layout)
+            if table.has_title:
+                self.note(f"{source.name}: the header is on line {line}; skipped what is above")
+            given = self.edit_names if is_edits else self.names
+            if guesses := roles.describe_guesses(header, layout.columns, given):
+                self.note(f"{source.name}: {guesses}")
             if layout.is_survey:
-                self.reader.note(
+                self.note(
                     f"{source.name}: took each row as a worker, and each text column as a segment; "
                     "if each row is a segment, give --id"
                 )
-            rejected, name = 0, source.name.encode(errors="backslashreplace").decode()
-            for row in rows:
-                with self.reader.row_errors(source, row):
-                    rejected += is_rejected(layout.state(row.cells))
-                    if layout.is_pairs:
-                        for pair in list(layout.pairs(row.cells)):
-                            if "assignment_status" in layout.columns:
-                                same = repr([squeezed(pair.get(x)) for x in _PAIR_IDENTITY])
-                                held.add(same, (name, row.line, pair))
-                            else:
-                                yield Imported(source.name, row.line, pair)
-                        continue
-                    for stated, fields, candidates in list(layout.pieces(row.cells)):
-                        key = next(self._own_keys) if stated is None else stated
-                        store.add(key, source.name, row.line, fields, candidates)
-                        if self.edits:
-                            label_for_edits(labels, key, fields, candidates)
-            if rejected:
-                fate = "are left out" if "post_edit" in layout.columns else "will not compete"
-                self.reader.note(f"{source.name}: rejected assignments, which {fate}: {rejected:,}")
+            for row in self._valid_rows(source, table, {*chain(*layout.columns.values())}):
+                yield layout, row
 
-    def _examine(self, layout: Layout, header: Cells, first_rows: Iterator[Cells]) -> None:
-        if not layout.is_pairs:
-            rows = list(first_rows)
-            check_answers(header, layout.columns, self.names, rows)
-            if not self.columns_as_workers:
-                layout.is_survey = is_survey(layout.columns, self.names, rows)
+    def _columns(self, header: Cells, is_edits: bool) -> Columns:
+        if is_edits:
+            return roles.edit_columns(header, self.edit_names, self.names)
+        return roles.main_columns(header, self.names)
 
-    def _segments(self, store: SegmentStore, labels: Store) -> Iterator[Imported]:
-        for table in self.edits:
-            if not table.join(store, labels):
-                self.reader.note(f"warning: {table.source.name} has no edits")
-        orphans = 0
-        for imported in store.segments():
-            try:
-                orphans += link_edits(imported.record["candidates"])
-            except RecordError as error:
-                self.reader.reject(imported.file, imported.line, str(error), str(imported.record))
-            else:
-                yield imported
-        if orphans:
-            self.reader.note(
-                f"warning: edits whose --edit-of names no candidate of their segment: {orphans}"
-            )
+    def _layout(self, table: Table, is_edits: bool) -> Layout:
+        def layout_of(header: Cells) -> Layout:
+            roles.check_distinct(header, columns := self._columns(header, is_edits))
+            return Layout(header, columns, self.missing, self.json_as_text, self.columns_as_workers)
+
+        try:
+            return layout_of(table.header.cells)
+        except RecordError:
+            # A form may have more slots than the batch filled, so try without the empty columns.
+            blanks = {"", *self.missing}
+            cells = (item for row in table.rows() for item in enumerate(row.cells))
+            used = {i for i, cell in cells if cell.strip() not in blanks}
+            with suppress(RecordError):
+                return layout_of([x if i in used else "" for i, x in enumerate(table.header.cells)])
+            raise
+
+    def _check_guesses(self, table: Table, layout: Layout) -> None:
+        valid = islice((row for row in table.rows() if not row.error), _PREVIEW_ROWS)
+        rows = [row.cells for row in valid if row.cells != table.header.cells]
+        roles.check_answers_vary(table.header.cells, layout.columns, self.names, rows)
+        if not self.columns_as_workers:
+            layout.is_survey = roles.is_survey(layout.columns, self.names, rows)
+
+    def _valid_rows(self, source: Source, table: Table, used: Collection[int]) -> Iterator[Row]:
+        """Reject the rows with an error in a `used` column, and skip repeats of the header."""
+        names = [name.lstrip("\ufeff") for name in table.header.cells]
+        for row in table.rows():
+            cell_errors = (error for i, error in row.cell_errors.items() if i in used)
+            if error := row.error or next(cell_errors, None):
+                self.reject(source.name, row.line, error, row.text)
+            elif table.has_header and [row.cells[0].lstrip("\ufeff"), *row.cells[1:]] == names:
+                self.note(f"{source.name}:{row.line}: skipped a repeat of the header")
+            elif any(map(str.strip, row.cells)):
+                yield row
+
+
+def _unrejected(crowd_pairs: Store) -> Iterator[Imported]:
+    """A pair that is in several downloads counts once. A rejected post-edit is left out."""
+    for copies in crowd_pairs.groups():
+        decision = decision_in([pair for *_, pair in copies])
+        for file, line, pair in copies:
+            if file == copies[0][0] and not ("post_edit" in pair and is_rejected(decision)):
+                yield Imported(file, line, pair | decision)

@@ -1,88 +1,22 @@
-"""How one row of a table becomes pairs, or pieces of segments."""
+"""Turn one row of a table into pairs, or into parts of segments."""
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
 from corank_tools.core.states import APPROVED, REJECTED
-from corank_tools.formats.packed import is_bracketed, is_packed, only_text
-from corank_tools.formats.tables.columns import (
-    USUAL_NAMES,
-    Columns,
-    listing,
-    matching,
-    resolve,
-    turk_columns,
-    unused,
-)
+from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
+from corank_tools.formats.tables.columns import REVIEW_ROLES, USUAL_NAMES, Cells, Columns
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")
 _TEXT_ROLES = frozenset({"text", "mt", "post_edit", "reference"})
-_REVIEW_ROLES = ("state", "review")  # a table of pairs passes these through
-_NAME_ROLES = {"id", "candidate_id", "source_lang", "target_lang", *_AUTHOR_ROLES, *_REVIEW_ROLES}
+_NAME_ROLES = {"id", "candidate_id", "source_lang", "target_lang", *_AUTHOR_ROLES, *REVIEW_ROLES}
 _DECISIONS = {"approved": APPROVED, "accepted": APPROVED, "rejected": REJECTED}  # by a requester
-_OWNED_FIELDS = OWNED_FIELDS.union(USUAL_NAMES)
-
-
-def main_columns(header: Sequence[str], given: Mapping[str, Sequence[str]]) -> Columns:
-    """The columns of a table of translations. It holds pairs if they include mt or post_edit."""
-    columns = resolve(header, given, USUAL_NAMES)
-
-    def ask(what: str) -> NoReturn:
-        raise RecordError(f"{what}; {listing(header)}")
-
-    if not given.get("text") and not given.get("mt"):
-        taken = {i for role in given for i in columns[role]}
-        answers = {i for name in (*USUAL_NAMES["text"], "mt") for i in matching(header, name)}
-        if len({header[i].strip().lower() for i in answers - taken}) > 1:
-            ask("several columns could be the answers, so name one with --text or --mt")
-        if "post_edit" in columns and "mt" not in columns:
-            reviews = {i for role in _REVIEW_ROLES for i in matching(header, role)}
-            if "text" in columns or "source" not in columns or {*unused(header, columns)} - reviews:
-                ask("name the column that was edited with --mt, or the answers with --text")
-    if ("mt" in columns or "post_edit" in columns) and not given.get("text"):
-        worker = columns.get("translator", [])
-        is_editor = (
-            worker and "translator" not in given and worker != matching(header, "translator")
-        )
-        if is_editor and "editor" not in columns and "post_edit" in columns:
-            columns["editor"] = columns.pop("translator")
-        free = unused(header, columns)
-        columns |= {x: [i for i in matching(header, x) if i in free] for x in _REVIEW_ROLES}
-        return {x: found for x, found in columns.items() if found and x not in ("text", "edit_of")}
-
-    columns = {role: found for role, found in columns.items() if role not in ("mt", "post_edit")}
-    if "text" not in columns and not columns.setdefault("text", turk_columns(header, "answer")):
-        ask("name the column of answers with --text (or --mt)")
-    slots = len(columns["text"])
-    if "source" not in columns and "id" not in given:
-        if len(inputs := turk_columns(header, "input")) in (1, slots):
-            columns["source"] = inputs
-        elif matching(header, "input.*") if slots > 1 else "id" not in columns:
-            ask("name the segments' column with --id or --source")
-    if len(columns.get("id", ())) == 1 < len(columns.get("source", ())):
-        if "id" in given:
-            ask("a row has several sources, so it needs as many --id columns, or none")
-        del columns["id"]  # it names the row, not its sentences
-    return columns
-
-
-def _check_numbering(header: Sequence[str], series: list[list[int]]) -> None:
-    """Columns pair up in order, so x1, x2, x3 must not meet y1, y3, y4."""
-    steps = {}
-    for found in series:
-        endings = [re.search("[0-9]{1,9}$", header[i]) for i in found]
-        numbers = [int(ending[0]) for ending in endings if ending]
-        if len(numbers) == len(found):
-            steps[tuple(number - numbers[0] for number in numbers)] = [header[i] for i in found]
-    if len(steps) > 1:
-        first, second, *_ = (", ".join(names) for names in steps.values())
-        raise RecordError(f"the columns {first} are not numbered like {second}")
 
 
 class Layout:
@@ -94,11 +28,11 @@ class Layout:
 
     def __init__(
         self,
-        header: Sequence[str],
+        header: Cells,
         columns: Columns,
         missing: Sequence[str],
-        by_column: bool = False,
-        json_as_text: bool = False,
+        json_as_text: bool,
+        columns_as_workers: bool = False,
     ) -> None:
         self.columns = columns
         self.is_pairs = "text" not in columns or "mt" in columns
@@ -106,86 +40,93 @@ class Layout:
         self.is_survey = False
         self._header = [name.strip() for name in header]
         self._missing = frozenset(missing)
-        self._by_column = by_column
+        self._columns_as_workers = columns_as_workers
         self._json_as_text = json_as_text
         sentences = max(len(columns.get(role, ())) for role in ("id", "source"))
         self._is_wide = self.slots > 1 and sentences <= 1 and not self.is_pairs
-        for role, found in columns.items():
-            free = role.startswith("keep") or (
-                role == "reference" and (self._is_wide or self.slots == 1)
-            )
-            if not free and len(found) not in (1, self.slots):
-                names = ", ".join(self._header[i] for i in found)
-                raise RecordError(
-                    f"{len(found)} columns give the {role} ({names}), but {self.slots} give texts"
-                )
+        self._is_one_sentence = self._is_wide or self.slots == 1
         self._slot_roles = [
             role
             for role, found in columns.items()
             if len(found) == self.slots > 1 and not role.startswith(("keep", "reference"))
         ]
-        _check_numbering(self._header, [columns[role] for role in self._slot_roles])
-        for i in columns.get("keep", []) + columns.get("keep_number", []):
-            if self._header[i] in _OWNED_FIELDS:
-                raise RecordError(
-                    f"cannot keep column {self._header[i]!r}: records have such a field"
-                )
+        self._check()
 
-    def value(self, cells: list[str], role: str, slot: int = 0) -> str | None:
+    def _check(self) -> None:
+        names = {role: [self._header[i] for i in found] for role, found in self.columns.items()}
+        for role, own in names.items():
+            is_free = role.startswith("keep") or (role == "reference" and self._is_one_sentence)
+            if not is_free and len(own) not in (1, self.slots):
+                given = f"{len(own)} columns give the {role} ({', '.join(own)})"
+                raise RecordError(f"{given}, but {self.slots} give texts")
+        # Columns pair up in order, so x1, x2, x3 must not meet y1, y3, y4.
+        by_numbering = {}
+        for own in map(names.__getitem__, self._slot_roles):
+            numbers = [int(end[0]) for name in own if (end := re.search("[0-9]{1,9}$", name))]
+            if len(numbers) == len(own):
+                by_numbering[tuple(number - numbers[0] for number in numbers)] = ", ".join(own)
+        if len(by_numbering) > 1:
+            first, second, *_ = by_numbering.values()
+            raise RecordError(f"the columns {first} are not numbered like {second}")
+        for name in names.get("keep", []) + names.get("keep_number", []):
+            if name in OWNED_FIELDS or name in USUAL_NAMES:
+                raise RecordError(f"cannot keep column {name!r}: records have such a field")
+
+    def value(self, cells: Cells, role: str, slot: int = 0) -> str | None:
+        """A cell that packs one text, as Label Studio's {"text": ["a"]} does, gives that text."""
         cell = self._cell(cells, role, slot)
         if cell is None or role not in _TEXT_ROLES or self._json_as_text or not is_packed(cell):
             return cell
         if is_bracketed(self._cell(cells, "source", slot)):  # JSON is what was translated
             return cell
-        found = self.columns[role]
-        return only_text(cell, self._header[found[slot % len(found)]])
+        value, found = unpacked(cell), self.columns[role]
+        while type(value) in (list, dict) and len(value) == 1:
+            value = value[0] if type(value) is list else value.get("text")
+        if type(value) is not str or value is cell:
+            raise RecordError(
+                f"column {self._header[found[slot % len(found)]]!r} holds a list or an object, "
+                f"not one text: {cell[:60]!r}; give each text a cell of its own, or give {AS_TEXT}"
+            )
+        return value
 
-    def _cell(self, cells: list[str], role: str, slot: int) -> str | None:
-        found = self.columns.get(role)
-        if found is None:
+    def _cell(self, cells: Cells, role: str, slot: int) -> str | None:
+        if (found := self.columns.get(role)) is None:
             return None
         cell = cells[found[slot % len(found)]]
         if cell.strip() in self._missing:
             return None
         return (cell.strip() or None) if role in _NAME_ROLES else cell
 
-    def is_padding(self, cells: list[str], slot: int) -> bool:
-        """An unused slot: nothing in the columns that are its alone."""
+    def used_slots(self, cells: Cells) -> list[int]:
+        """A slot is unused if all the columns that belong to it alone are empty."""
         roles = self._slot_roles
-        return bool(roles) and not any(is_usable(self._cell(cells, role, slot)) for role in roles)
+        return [
+            slot
+            for slot in range(self.slots)
+            if not roles or any(is_usable(self._cell(cells, role, slot)) for role in roles)
+        ]
 
-    def pairs(self, cells: list[str]) -> Iterator[Record]:
-        for slot in range(self.slots):
-            if not self.is_padding(cells, slot):
-                texts = {
-                    role: self.value(cells, role, slot) or ""
-                    for role in ("mt", "post_edit")
-                    if role in self.columns
-                }
-                names = self._fields(cells, (*_AUTHOR_ROLES, *_REVIEW_ROLES), slot)
-                yield (
-                    self._segment_fields(cells, slot)
-                    | texts
-                    | names
-                    | self.kept(cells)
-                    | self.state(cells)
-                )
+    def pairs(self, cells: Cells) -> list[Record]:
+        pairs, roles = [], [role for role in ("mt", "post_edit") if role in self.columns]
+        for slot in self.used_slots(cells):
+            texts = {role: self.value(cells, role, slot) or "" for role in roles}
+            names = self._fields(cells, (*_AUTHOR_ROLES, *REVIEW_ROLES), slot)
+            fields = self._segment_fields(cells, slot)
+            pairs.append(fields | texts | names | self.kept(cells) | self.state(cells))
+        return pairs
 
-    def pieces(self, cells: list[str]) -> Iterator[tuple[str | None, Record, list[Record]]]:
-        """The key, fields and candidates of each segment that the row adds to."""
-        slots = [slot for slot in range(self.slots) if not self.is_padding(cells, slot)]
-        kept = self.kept(cells)
+    def parts(self, cells: Cells) -> Iterator[tuple[str | None, Record, list[Record]]]:
+        """Yield the key, fields and candidates of each segment that the row adds to."""
+        slots, kept = self.used_slots(cells), self.kept(cells)
         if self.is_survey:
             for slot in range(self.slots):
                 question = self._header[self.columns["text"][slot]]
                 fields = self._fields(cells, ("source_lang", "target_lang"), slot)
                 yield question, {"id": question, **fields}, [self._candidate(cells, slot) | kept]
         elif self._is_wide:
-            # With no id, rows meet by their source only if each is one worker's.
-            is_one_workers = (
-                "source" in self.columns and len(self.columns.get("translator", ())) == 1
-            )
-            key = self._key(cells, 0) if "id" in self.columns or is_one_workers else None
+            # With no id, rows are grouped by source only if each row is one worker's.
+            by_source = "source" in self.columns and len(self.columns.get("translator", ())) == 1
+            key = self._key(cells, 0) if "id" in self.columns or by_source else None
             candidates = [self._candidate(cells, slot) for slot in slots]
             yield key, self._segment_fields(cells, 0) | kept, candidates
         else:
@@ -193,55 +134,50 @@ class Layout:
                 candidate = self._candidate(cells, slot) | kept
                 yield self._key(cells, slot), self._segment_fields(cells, slot), [candidate]
 
-    def _key(self, cells: list[str], slot: int) -> str:
+    def _key(self, cells: Cells, slot: int) -> str:
         role = "id" if "id" in self.columns else "source"
-        key = squeezed(self.value(cells, role, slot))
-        if not key:
+        if not (key := squeezed(self.value(cells, role, slot))):
             raise RecordError(f"the {role} is empty, so the row belongs to no segment")
         return key
 
-    def _fields(self, cells: list[str], roles: Sequence[str], slot: int) -> Record:
+    def _fields(self, cells: Cells, roles: Sequence[str], slot: int) -> Record:
         values = {role: self.value(cells, role, slot) for role in roles}
         return {role: value for role, value in values.items() if value is not None}
 
-    def _segment_fields(self, cells: list[str], slot: int) -> Record:
+    def _segment_fields(self, cells: Cells, slot: int) -> Record:
         fields = self._fields(cells, _SEGMENT_ROLES, slot)
         if "reference" in self.columns:
-            one_sentence = self._is_wide or self.slots == 1
-            indices = range(len(self.columns["reference"])) if one_sentence else [slot]
+            indices = range(len(self.columns["reference"])) if self._is_one_sentence else [slot]
             references = [self.value(cells, "reference", index) for index in indices]
             if any(map(is_usable, references)):
                 fields["references"] = references
         return fields
 
-    def _candidate(self, cells: list[str], slot: int) -> Record:
+    def _candidate(self, cells: Cells, slot: int) -> Record:
         text, name = self.value(cells, "text", slot), self.value(cells, "candidate_id", slot)
         candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
-        if self._by_column:
+        if self._columns_as_workers:
             candidate["translator"] = self._header[self.columns["text"][slot]]
         return candidate | self._fields(cells, _AUTHOR_ROLES, slot) | self.state(cells)
 
-    def state(self, cells: list[str]) -> Record:
-        """Of a crowd's assignment that the requester approved or rejected."""
+    def state(self, cells: Cells) -> Record:
+        """The ``state`` field, if the requester approved or rejected the crowd's assignment."""
         status = self._cell(cells, "assignment_status", 0) or ""
         decision = _DECISIONS.get(status.strip().lower())
         return {} if decision is None else {"state": decision}
 
-    def kept(self, cells: list[str]) -> Record:
+    def kept(self, cells: Cells) -> Record:
         kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}
         for index, i in enumerate(self.columns.get("keep_number", ())):
-            kept[self._header[i]] = _number(
-                self.value(cells, "keep_number", index), self._header[i]
-            )
+            name = self._header[i]
+            kept[name] = _number(self._cell(cells, "keep_number", index), name)
         return kept
 
 
 def _number(cell: str | None, column: str) -> float | None:
     if cell is None or not cell.strip():
         return None
-    try:
+    with suppress(ValueError):
         if math.isfinite(number := float(cell)):
             return int(cell) if cell.strip().lstrip("+-").isdecimal() else number
-    except ValueError:
-        pass
     raise RecordError(f"column {column!r}: expected a number such as 1234.5, not {cell[:40]!r}")

@@ -22,22 +22,20 @@ _STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocu
 _TRANSITIONAL = rb'="http://schemas.openxmlformats.org/\1/2006/'
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
-_Cell = tuple[Any, Any]  # in both views
+_Cell = tuple[Any, Any]  # read with its saved value, and with its formula
 
 
 def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
-    """In chunks that cut no tag and no text in two."""
-    pending = bytearray()
-    while chunk := part.read(_CHUNK_BYTES):
-        before, bracket, after = chunk.rpartition(b"<")
-        if bracket:
-            yield bytes(pending + before)
-            pending.clear()
-        pending += bracket + after
-    yield bytes(pending)
+    """Read in chunks that end before a "<", so that no tag or text is cut in two."""
+    pending = b""
+    while chunk := part.read(max(_CHUNK_BYTES, len(pending))):
+        before, bracket, after = (pending + chunk).rpartition(b"<")
+        pending = bracket + after
+        yield before
+    yield pending
 
 
-def copy_readable(original: IO[bytes], copy: IO[bytes]) -> dict[str, list[str]]:
+def _copy_readable(original: IO[bytes], copy: IO[bytes]) -> dict[str, list[str]]:
     """Copy an xlsx file into a form that openpyxl reads whole.
 
     Returns the merged ranges, such as A2:A3, by the name of the sheet's part.
@@ -49,9 +47,8 @@ def copy_readable(original: IO[bytes], copy: IO[bytes]) -> dict[str, list[str]]:
                 for chunk in _whole_tags(part):
                     merged.setdefault(name, []).extend(x.decode() for x in _MERGED.findall(chunk))
                     # openpyxl deletes "x005F_" from shared strings. These escapes are equivalent.
-                    chunk = chunk.replace(b"_x005F_", b"_x005f_").replace(
-                        b"x005F_", b"_x0078_005F_"
-                    )
+                    chunk = chunk.replace(b"_x005F_", b"_x005f_")
+                    chunk = chunk.replace(b"x005F_", b"_x0078_005F_")
                     out.write(_STRICT.sub(_TRANSITIONAL, chunk))
     return merged
 
@@ -62,7 +59,7 @@ class Workbook:
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
         self._copy = TemporaryFile()  # noqa: SIM115 - lives as long as the workbook
         try:
-            self._merged = copy_readable(file, self._copy)
+            self._merged = _copy_readable(file, self._copy)
             # One view has the formulas' saved results; the other shows which cells are formulas.
             self._values, self._formulas = (
                 openpyxl.load_workbook(self._copy, read_only=True, data_only=results)
@@ -79,13 +76,13 @@ class Workbook:
         for view in views:
             view.reset_dimensions()  # some writers state too small a size
         try:
-            merges = _Merges(self._merged.get(views[0]._worksheet_path, []))
+            merges = _MergedCells(self._merged.get(views[0]._worksheet_path, []))
             for number, (values, formulas) in enumerate(zip(*(view.rows for view in views)), 1):
                 cells = merges.fill(number, list(zip(values, formulas)))
-                faults = {i: fault for i, cell in enumerate(cells) if (fault := _fault(*cell))}
+                errors = {i: error for i, cell in enumerate(cells) if (error := _error(*cell))}
                 texts = [_text(value.value) for value, _ in cells]
-                valid = ["" if i in faults else text for i, text in enumerate(texts)]
-                yield Row(number, valid, "\t".join(texts), None, faults)
+                valid = ["" if i in errors else text for i, text in enumerate(texts)]
+                yield Row(number, valid, "\t".join(texts), None, errors)
         except Exception as error:
             raise self._unreadable(error) from error
 
@@ -93,7 +90,7 @@ class Workbook:
         return InputError(f"{self._name}: not a readable xlsx workbook: {error}")
 
 
-class _Merges:
+class _MergedCells:
     """A merged range keeps its value in its first cell, but shows it in all."""
 
     def __init__(self, ranges: list[str]) -> None:
@@ -116,7 +113,7 @@ class _Merges:
         return cells
 
 
-def _fault(value: Any, formula: Any) -> str | None:
+def _error(value: Any, formula: Any) -> str | None:
     if value.data_type == "e":
         return f"cell {value.coordinate} holds the error {value.value}"
     if formula.data_type == "f" and value.value is None and value.data_type != "str":

@@ -1,4 +1,4 @@
-"""Elements of an XML file, one at a time and in flat memory. No entity leaves the file."""
+"""Stream the elements of an XML file in constant memory. External entities are never loaded."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ def local_name(element: Element) -> str:
 
 
 def namespace_of(element: Element) -> str:
-    """As it comes before a name: with its braces, or empty."""
+    """The namespace in braces, as lxml prefixes it to a name, or "" if there is none."""
     return element.tag[: element.tag.find("}") + 1]
 
 
@@ -54,14 +54,14 @@ def as_text(element: Element) -> str:
 def elements(
     source: Source, root: str, names: Sequence[str], spent: Sequence[str] = ()
 ) -> Iterator[Element]:
-    """Each whole element with one of the `names`, which may be dropped once the next is asked for.
+    """Yield each element with one of the `names`. It may be freed once the next is asked for.
 
-    Its ancestors keep their attributes. Those named in `spent` are dropped unseen.
+    Its ancestors keep their attributes. Elements named in `spent` are freed without being yielded.
     """
     with source.open() as file:
         chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
         try:
-            start, prefix = _opening(source.name, chunks, root)
+            start, prefix = _read_root(source.name, chunks, root)
             wanted = {prefix + name for name in names}
             tags = [*wanted, *(prefix + name for name in spent)]
             parser: Any = etree.XMLPullParser(["end"], tag=tags, **_SETTINGS)
@@ -74,21 +74,21 @@ def elements(
                 if element is not None:
                     _drop_up_to(element)
         except etree.XMLSyntaxError as error:
-            refuse(source.name, error.lineno or 1, _cause(error), "")
+            refuse(source.name, error.lineno or 1, _cause(error))
 
 
 def whole_document(name: str, data: bytes, root: str) -> Element:
-    """With its comments and its CDATA sections, so that it can be written back."""
+    """Parse with comments and CDATA sections kept, so that the file can be written back."""
     kept: dict[str, Any] = {"remove_comments": False, "remove_pis": False, "strip_cdata": False}
     try:
-        _opening(name, iter(partial(BytesIO(data).read, _CHUNK_BYTES), b""), root)
+        _read_root(name, iter(partial(BytesIO(data).read, _CHUNK_BYTES), b""), root)
         return etree.fromstring(data, etree.XMLParser(**_SETTINGS | kept))
     except etree.XMLSyntaxError as error:
-        refuse(name, error.lineno or 1, _cause(error), "")
+        refuse(name, error.lineno or 1, _cause(error))
 
 
-def _opening(name: str, chunks: Iterator[bytes], root: str) -> tuple[list[bytes], str]:
-    """Read up to the root, which must be the right one. Returns that much, and its namespace."""
+def _read_root(name: str, chunks: Iterator[bytes], root: str) -> tuple[list[bytes], str]:
+    """Check the root element. Returns the chunks that were read, and the root's namespace."""
     parser: Any = etree.XMLPullParser(["start"], **_SETTINGS)
     start: list[bytes] = []
     for chunk in chunks:
@@ -99,7 +99,7 @@ def _opening(name: str, chunks: Iterator[bytes], root: str) -> tuple[list[bytes]
         for _, element in parser.read_events():
             if (found := local_name(element)) != root:
                 advice = f"; mt-import {_READERS[found]} reads it" if found in _READERS else ""
-                refuse(name, element.sourceline, f"expected <{root}>, found <{found}>{advice}", "")
+                refuse(name, element.sourceline, f"expected <{root}>, found <{found}>{advice}")
             return start, namespace_of(element)
     raise InputError(f"{name}:1: expected XML with <{root}>, but the file ends first")
 

@@ -1,4 +1,4 @@
-"""Users' text and language codes, as XML can hold them."""
+"""Escape text and language codes for XML output."""
 
 import re
 from html import escape
@@ -26,6 +26,6 @@ def escaped(text: str, what: str) -> str:
 
 
 def quoted(text: str, what: str) -> str:
-    """As the value of an attribute."""
+    """Escape and quote an attribute's value."""
     inside = escaped(text, what).replace('"', "&quot;")
     return '"{}"'.format(inside.replace("\n", "&#10;").replace("\t", "&#9;"))

@@ -1,4 +1,4 @@
-"""A record's draft: what is sent about it, whether an edit will do, and where the edit goes."""
+"""A record's draft: what is sent about it, how an edit is checked, and where it is written."""
 
 import math
 from functools import cached_property
@@ -17,11 +17,10 @@ from corank_tools.core.translations import checked_translations, winner_in
 from corank_tools.exports.fields import winning_text
 from corank_tools.exports.rows import ranking
 from corank_tools.formats.xml.escaping import NOT_XML
-from corank_tools.llm.edit.prompt import Edit
-from corank_tools.llm.prompt import Question, is_readable
+from corank_tools.llm.prompts import Question, is_readable
 
-MAX_OTHERS = 4
-AFRESH = "There was no usable draft, so this was translated afresh."
+_MAX_OTHERS = 4
+_AFRESH = "There was no usable draft, so this was translated afresh."
 # Authors, references and people's post-edits are not among these.
 _CONTEXT = (
     *("source", "source_lang", "target_lang", "terms", "forbidden_terms"),
@@ -30,7 +29,7 @@ _CONTEXT = (
 
 
 class Draft:
-    """A pair's mt, or a segment's winner. An earlier edit by a model is as if it were not there."""
+    """A pair's mt, or a segment's winner. An earlier edit by a model is ignored."""
 
     def __init__(self, record: Record) -> None:
         translations = checked_translations(record)
@@ -63,17 +62,12 @@ class Draft:
             return {}
         if (winner := winner_in(self._record)) is None:
             raise RecordError("selected: it no longer fits the candidates; select again")
-        if "machine_edit" not in winner:
-            return self._or_best_valid(winner)
+        if "machine_edit" not in winner:  # a selector without checks may have chosen junk
+            others = self._ranked() if self._faults_in(winner) else []
+            return next(filter(self._is_valid, others), winner)
         candidates = self._record["candidates"]
         original = trace_lineage(candidates).originals[self._record["selected"]["index"]]
         return {} if original is None else candidates[original]
-
-    def _or_best_valid(self, winner: Record) -> Record:
-        """A selector without checks may have chosen junk."""
-        if not self._faults_in(winner):
-            return winner
-        return next(filter(self._is_valid, self._ranked()), winner)
 
     def _is_valid(self, candidate: Record) -> bool:
         return "machine_edit" not in candidate and not self._faults_in(candidate)
@@ -112,24 +106,21 @@ class Draft:
     def _others(self) -> list[str]:
         if self._is_pair or self.text is None:
             return []
-        texts = (
-            each["text"]
-            for each in self._ranked()
-            if self._is_valid(each) and is_readable(each["text"])
-        )
-        return list(islice((text for text in texts if text != self.item["text"]), MAX_OTHERS))
+        texts = (each["text"] for each in self._ranked() if self._is_valid(each))
+        others = (text for text in texts if text != self.item["text"] and is_readable(text))
+        return list(islice(others, _MAX_OTHERS))
 
-    def spaced(self, text: str) -> str:
-        """Models lose the spaces at either end, which a program's message may need."""
-        model = self.text or self._record["source"]
-        return model.replace(model.strip(), text.strip(), 1) if text.strip() else ""
+    def with_edge_spaces(self, text: str) -> str:
+        """Restore the spaces at either end, which models drop and a program string may need."""
+        original = self.text or self._record["source"]
+        return original.replace(original.strip(), text.strip(), 1) if text.strip() else ""
 
     def objections(self, text: str | None) -> dict[str, str]:
-        """What keeps an edit from being used: each kind of objection, with its reason."""
+        """Why an edit cannot be used: each kind of objection, with its reason."""
         if text is None:
             return {"cut off": "it was cut off at the limit on its length"}
         faults = self._faults_beside(text, [self.text] if self.text and not self._is_pair else [])
-        if faults and self._others:  # they may show that it is the source that is odd
+        if faults and self._others:  # they may show that the source itself is unusual
             faults = self._faults_beside(text, [self.text or "", *self._others])
         found = dict(zip(faults, describe_all(self._record, text, faults)))
         source = self._record["source"]
@@ -137,37 +128,30 @@ class Draft:
             found["control characters"] = "it has a control character"
         if self.text and text.count("\n") != self.text.count("\n") == source.count("\n"):
             found["line breaks"] = "its line breaks are not the source's"
-        # With no draft, one that breaks a term is still better than junk.
-        if self.text and (
-            new := [x for x in self._violations_in(text) if x not in self.violations]
-        ):
+        # With no draft, an edit that breaks a term is still better than junk.
+        violations = self._violations_in(text) if self.text else []
+        if new := [each for each in violations if each not in self.violations]:
             found["terms or length"] = "; ".join(describe_all(self._record, text, new))
         return found
 
     def _faults_beside(self, text: str, others: list[str]) -> list[str]:
         return check_texts(self._record, [text, *others], with_outliers=False).faults.get(0, [])
 
-    def write(self, edit: Edit, llm: str) -> None:
-        note: Record = {"llm": llm, "errors": edit.errors}
+    def write(self, text: str, errors: list[str], llm: str) -> None:
+        errors = [" ".join(NOT_XML.sub(" ", error).split()) for error in errors]
+        note: Record = {"llm": llm, "errors": errors}
         if self.text is None:
-            note |= {"errors": [AFRESH, *edit.errors], "afresh": True}
-        if self._is_pair:
-            self._write_pair(edit, note)
-        else:
-            self._write_candidate(edit, note)
+            note |= {"errors": [_AFRESH, *errors], "afresh": True}
+        if not self._is_pair:
+            self._write_candidate(text, note)
+            return
+        earlier = "machine_edit.instead_of" if "machine_edit" in self._record else "editor"
+        if (editor := field(self._record, earlier, None)) is not None:
+            note["instead_of"] = editor
+        forget(self._record, "post_edit")
+        self._record |= {"post_edit": text, "editor": llm, "machine_edit": note}
 
-    def _write_pair(self, edit: Edit, note: Record) -> None:
-        record = self._record
-        earlier = (
-            field(record, "machine_edit.instead_of", None)
-            if "machine_edit" in record
-            else record.get("editor")
-        )
-        forget(record, "post_edit")
-        note |= {} if earlier is None else {"instead_of": earlier}
-        record |= {"post_edit": edit.text, "editor": note["llm"], "machine_edit": note}
-
-    def _write_candidate(self, edit: Edit, note: Record) -> None:
+    def _write_candidate(self, text: str, note: Record) -> None:
         record, draft = self._record, self.item
         edited = {name_of(each.get("edit_of")) for each in record["candidates"]} - {None}
         candidates = record["candidates"] = [
@@ -180,10 +164,10 @@ class Draft:
         def unused(name: str) -> str:
             return next(x for n in count(1) if (x := f"{name}{n}" if n > 1 else name) not in ids)
 
-        if edit.text == self.text:  # a text that the model left alone keeps its author
+        if text == self.text:  # a text that the model left alone keeps its author
             self._select(draft)
             return
-        new = {"id": unused("edit"), "text": edit.text, "editor": note["llm"]}
+        new = {"id": unused("edit"), "text": text, "editor": note["llm"]}
         if self.text is not None:
             if name_of(draft.get("id")) is None:
                 draft["id"] = unused("draft")

@@ -1,1 +1,0 @@
-"""mt-edit: a model post-edits the winner, or a pair's mt."""

@@ -1,1 +1,0 @@
-"""mt-judge: a model scores each translation."""
