@@ -1,20 +1,16 @@
 """ter-score from end to end."""
 
 from dataclasses import dataclass
+from itertools import product
 
+from corank_tools.core import records
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import MIXED_FORMS, has_odd_forms
-from corank_tools.core.records import (
-    Record,
-    check_shared_fields,
-    field,
-    is_from_scratch,
-    references_of,
-    text_field,
-    usable_texts,
-)
+from corank_tools.core.records import Record, field, text_field
 from corank_tools.core.states import is_rejected
 from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.selection.gold import TER_FIELDS, ter_measures
+from corank_tools.selection.pool import pool_of
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter, ter_counts
 from corank_tools.text.tokenizers import looks_unsegmented, only_one_is_tokenized
@@ -63,20 +59,24 @@ class EditRates:
         counts = self.corpus.tally(_TerCounts)
         if "candidates" in record and self.hyp is None and self.ref is None:
             return self._score_segment(record, counts)
-        check_shared_fields(record)
+        records.check_shared_fields(record)
         ter, ref_field = self.ter, self.ref or "post_edit"
         if ref_field == "post_edit" and ref_field not in record and is_rejected(record):
             counts.rejected += 1
             return record
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
-        if ref_field == "post_edit" and self.hyp in (None, "mt") and is_from_scratch(record):
+        if (
+            ref_field == "post_edit"
+            and self.hyp in (None, "mt")
+            and records.is_from_scratch(record)
+        ):
             counts.from_scratch += 1
         bare, mean_length = tag_remover(record, self.strip_tags), None
         hypothesis = bare(hypothesis)
         if type(reference) is str:
             reference = bare(reference)
         else:
-            references = list(map(bare, usable_texts(reference, ref_field)))
+            references = list(map(bare, records.usable_texts(reference, ref_field)))
             reference, mean_length = ter.closest(hypothesis, references)
         counts.mixed_forms += has_odd_forms(hypothesis) != has_odd_forms(reference)
         hyp_words = ter.tokenize_hypothesis(hypothesis)
@@ -91,13 +91,17 @@ class EditRates:
         return record
 
     def _score_segment(self, record: Record, counts: _TerCounts) -> Record:
-        from corank_tools.selection.gold import add_ter_measures
-
         if self.alignment or self.tags:
             raise RecordError("--alignment and --tags need pairs; pipe through edit-pairs")
-        add_ter_measures(record, self.ter, self.cap, self.strip_tags)
-        texts = (self.ter.tokenize_hypothesis(c["text"] or "") for c in record["candidates"])
-        written = [c["text"] or "" for c in record["candidates"]] + references_of(record)
-        counts.mixed_forms += len(set(map(has_odd_forms, written))) > 1
-        counts.unsegmented += any(map(looks_unsegmented, texts))
+        pool, bare = pool_of(record).as_written(record), tag_remover(record, self.strip_tags)
+        pool = pool._replace(texts=list(map(bare, pool.texts)))
+        references = records.references_of(record)
+        measures = ter_measures(pool, list(map(bare, references)), self.ter, self.cap)
+        for candidate, key in product(record["candidates"], TER_FIELDS):
+            candidate.pop(key, None)
+        for candidate, own in zip(pool.candidates(record), measures):
+            candidate.update(own)
+        texts = [candidate["text"] or "" for candidate in record["candidates"]]
+        counts.mixed_forms += len(set(map(has_odd_forms, texts + references))) > 1
+        counts.unsegmented += any(map(looks_unsegmented, map(self.ter.tokenize_hypothesis, texts)))
         return record

@@ -1,9 +1,8 @@
 """Sum each system's counts into scores, and test their differences by the paired bootstrap."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from statistics import fmean, median
 
@@ -18,73 +17,58 @@ from corank_tools.text.metrics.corpus import signature
 _HOUR = 3600  # seconds
 
 
-def _added(total: Floats, rows: Floats) -> Floats:
-    if len(rows) > len(total):
-        total, rows = rows.copy(), total
-    total[: len(rows)] += rows
-    return total
-
-
-@dataclass
 class _System:
-    total: Floats
-    segments: int = 0
-    empty: int = 0
-    from_scratch: int = 0
-    terms: int = 0
-    terms_used: int = 0
-    reference_counts: set[int] = field(default_factory=set)
-    seen_ids: set[str] = field(default_factory=set)
-    observations: list[Observation] = field(default_factory=list)
-    settings: dict[tuple[str, ...], None] = field(default_factory=dict)
-    judgements: list[Judgement | None] = field(default_factory=list)
-    numbers: dict[str, "array[float]"] = field(
-        default_factory=lambda: defaultdict(lambda: array("d"))
-    )
-    efforts: list[Effort] = field(default_factory=list)
+    """The sums of one system's observations."""
+
+    def __init__(self, first: Observation) -> None:
+        self.total, self.segments, self.totals = np.zeros_like(first.counts), 0, Counter[str]()
+        self.reference_counts, self.ids = set[int](), set[str]()
+        self.settings = set[tuple[str, ...]]()
+        self.numbers: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self.efforts: list[Effort] = []
+        self.judgements: list[Judgement | None] = []
+        self.observations: list[Observation] = []  # only for the bootstrap
+
+    def add(self, seen: Observation) -> None:
+        if (more_folds := len(seen.counts) - len(self.total)) > 0:
+            self.total = np.pad(self.total, ((0, more_folds), (0, 0)))
+        self.total[: len(seen.counts)] += seen.counts
+        self.segments += 1
+        self.totals.update(seen.totals)
+        if seen.references:
+            self.reference_counts.add(seen.references)
+            self.settings.add(seen.settings)
+        for path, number in seen.numbers:
+            self.numbers[path].append(number)
+        if seen.effort is not None:
+            self.efforts.append(seen.effort)
+        if seen.id is not None and not seen.is_pair:
+            self.ids.add(seen.id)
 
 
 class Scoreboard:
     def __init__(self, protocol: Protocol, baseline: str | None = None) -> None:
-        self._protocol = protocol
-        self._baseline = baseline
+        self._protocol, self._baseline = protocol, baseline
         self._systems: dict[str, _System] = {}
 
     def add(self, observations: list[Observation]) -> None:
+        protocol = self._protocol
         for seen in observations:
-            if seen.system in self._systems and seen.id in self._systems[seen.system].seen_ids:
-                is_selector = not (self._protocol.per_worker or self._protocol.hyp_field)
-                if is_selector and seen.system != PROFESSIONALS:
-                    advice = "give each run of a selector its own --name"
-                else:
+            if seen.system in self._systems and seen.id in self._systems[seen.system].ids:
+                advice = "give each run of a selector its own --name"
+                if protocol.per_worker or protocol.hyp_field or seen.system == PROFESSIONALS:
                     advice = "give each segment once, with an id of its own"
                 raise RecordError(
                     f"id {seen.id!r} is repeated for system {seen.system!r}; {advice}"
                 )
         for seen in observations:
             if seen.system not in self._systems:
-                self._systems[seen.system] = _System(np.zeros_like(seen.counts))
-            system = self._systems[seen.system]
-            system.total = _added(system.total, seen.counts)
-            system.segments += 1
-            system.empty += seen.empty
-            system.from_scratch += seen.is_from_scratch
-            system.terms_used += seen.terms[0]
-            system.terms += seen.terms[1]
-            if seen.references:
-                system.reference_counts.add(seen.references)
-            if seen.settings:
-                system.settings[seen.settings] = None
-            if self._protocol.judged is not None:
-                system.judgements.append(seen.judgement)
-            for path, number in seen.numbers:
-                system.numbers[path].append(number)
-            if seen.effort is not None:
-                system.efforts.append(seen.effort)
-            if seen.id is not None and not seen.is_pair:
-                system.seen_ids.add(seen.id)
+                self._systems[seen.system] = _System(seen)
+            self._systems[seen.system].add(seen)
+            if protocol.judged is not None:
+                self._systems[seen.system].judgements.append(seen.judgement)
             if self._baseline is not None:
-                system.observations.append(seen)
+                self._systems[seen.system].observations.append(seen)
 
     def rows(self, resamples: int = 1000, seed: int = 12345) -> list[Record]:
         """One for each system. The first metric's signature and test results have no prefix."""
@@ -94,33 +78,31 @@ class Scoreboard:
             baseline = self._systems[self._baseline]
             baseline_draws = self._resample(baseline, resamples, seed)
         has_references = any(system.reference_counts for system in self._systems.values())
-        has_terms = any(system.terms for system in self._systems.values())
+        has_terms = any(system.totals["terms"] for system in self._systems.values())
         rows = []
         for name, system in self._systems.items():
-            row: Record = {"system": name, "segments": system.segments, "empty": system.empty}
-            if system.from_scratch:
-                row["from_scratch"] = system.from_scratch
-            scores, ending = self._scores(system.total, system.total), {}
+            totals, scores = system.totals, self._scores(system.total, system.total)
+            row: Record = {"system": name, "segments": system.segments, "empty": totals["empty"]}
+            if totals["from_scratch"]:
+                row["from_scratch"] = totals["from_scratch"]
             if has_references:
-                names = (metric.name for metric in self._protocol.metrics)
-                row |= dict(
-                    zip(names, scores.tolist() if system.reference_counts else repeat(None))
-                )
-                ending = self._by_metric("signature", self._signatures(system))
+                for metric, score in zip(self._protocol.metrics, scores.tolist()):
+                    row[metric.name] = score if system.reference_counts else None
             if baseline is not None and baseline_draws is not None:
                 draws = self._resample(system, resamples, seed)
                 gap = np.abs(scores - self._scores(baseline.total, baseline.total))
                 tested = _p_values(np.abs(draws - baseline_draws), gap).tolist()
-                row |= self._by_metric(
-                    "p_value", [None if system is baseline else p for p in tested]
-                )
+                row |= self._by_metric("p_value", repeat(None) if system is baseline else tested)
                 row |= self._by_metric("ci", _half_widths(draws).tolist())
             if self._protocol.judged is not None:
                 row |= _judged_columns(system, baseline, resamples, seed)
             if has_terms:
-                share = system.terms_used / system.terms if system.terms else None
-                row |= {"terms": system.terms, "terms_used": share}
-            rows.append(row | self._field_columns(system) | ending)
+                share = totals["terms_used"] / totals["terms"] if totals["terms"] else None
+                row |= {"terms": totals["terms"], "terms_used": share}
+            signatures = self._signatures(system) if has_references else []
+            rows.append(
+                row | self._field_columns(system) | self._by_metric("signature", signatures)
+            )
         return rows
 
     def _field_columns(self, system: _System) -> Record:
@@ -143,7 +125,7 @@ class Scoreboard:
             columns |= {"words_per_hour": overall, "median_words_per_hour": typical}
         return columns
 
-    def _by_metric(self, key: str, values: Sequence[object]) -> Record:
+    def _by_metric(self, key: str, values: Iterable[object]) -> Record:
         keys = [key, *(f"{metric.name}_{key}" for metric in self._protocol.metrics[1:])]
         return dict(zip(keys, values))
 
@@ -154,9 +136,7 @@ class Scoreboard:
             start += f"|leave-one-out:{len(_folds(system.total, system.total))}"
         metrics = self._protocol.metrics
         used = zip(*system.settings or [[metric.settings for metric in metrics]])
-        return [
-            signature(m, start, _merged_settings(settings)) for m, settings in zip(metrics, used)
-        ]
+        return [signature(metric, start, _merged_settings(x)) for metric, x in zip(metrics, used)]
 
     def _scores(self, counts: Floats, whole: Floats) -> Floats:
         """Each metric's mean over the folds."""
@@ -182,9 +162,8 @@ class Scoreboard:
                 raise InputError(f"{cause}: {system.segments} segments against {len(expected)}")
             for number, (ours, theirs) in enumerate(zip(system.observations, expected), 1):
                 if ours.id != theirs.id:
-                    raise InputError(
-                        f"{cause}: segment {number} has id {ours.id!r}, not {theirs.id!r}"
-                    )
+                    ids = f"{ours.id!r}, not {theirs.id!r}"
+                    raise InputError(f"{cause}: segment {number} has id {ids}")
 
 
 def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:

@@ -17,6 +17,7 @@ from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 _Group = tuple[str | float | None, ...]
 
 _COUNT_COLUMNS = ("from_scratch", "terms")
+_FROM_SCRATCH = "rows that were translated from scratch, rejected or not read are not scored"
 _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as one token"
 
 
@@ -66,32 +67,28 @@ def evaluate(
         if protocol.glossary is not None:
             protocol.glossary.add_terms(record, corpus)
         observations = protocol.observe(record, outputs)
-        if observations and observations[0].is_from_scratch:
-            corpus.tally(_ScoringCounts).from_scratch += 1
+        counts = corpus.tally(_ScoringCounts)
+        if observations and "from_scratch" in observations[0].totals:
+            counts.from_scratch += 1
         elif observations and not observations[0].references:
-            corpus.tally(_ScoringCounts).unreferenced += 1
+            counts.unreferenced += 1
         else:
             texts = [text for _, text in outputs] + references_of(record)
-            corpus.tally(_ScoringCounts).warnings.update(
-                _warnings(protocol, record.get("target_lang"), texts)
-            )
+            counts.warnings.update(_warnings(protocol, record.get("target_lang"), texts))
         return tuple(_value_of(record, path) for path in paths), observations
 
     corpus.gather(observe, lambda seen: boards[seen[0]].add(seen[1]))
-    rows = _with_all_columns(
-        [
-            _named(group, paths) | row
-            for group, board in boards.items()
-            for row in board.rows(resamples, seed)
-        ]
-    )
-    if rows:
-        _check_fields_were_found(rows, protocol, dict(zip(paths, zip(*boards))))
+    rows: list[Record] = []
+    for group, board in boards.items():
+        label = {"group": dict(zip(paths, group)) if len(paths) > 1 else group[0]} if paths else {}
+        rows += [label | row for row in board.rows(resamples, seed)]
+    # One group may have no terms, or nothing to score, where another has.
+    fullest_first = sorted(rows, key=len, reverse=True)
+    blank = {key: 0 if key in _COUNT_COLUMNS else None for row in fullest_first for key in row}
+    if rows := [blank | row for row in rows]:
+        _check_fields(rows, protocol, dict(zip(paths, zip(*boards))))
     counts = corpus.tally(_ScoringCounts)
-    corpus.warn_if_any(
-        counts.from_scratch,
-        "rows that were translated from scratch, rejected or not read are not scored",
-    )
+    corpus.warn_if_any(counts.from_scratch, _FROM_SCRATCH)
     if protocol.glossary is not None:
         protocol.glossary.warn_if_unused(corpus)
     if 0 < (lacking := counts.unreferenced) < corpus.passed:
@@ -111,19 +108,6 @@ def _value_of(record: Record, path: str) -> str | float | None:
     return value
 
 
-def _named(group: _Group, paths: list[str]) -> Record:
-    if not paths:
-        return {}
-    return {"group": dict(zip(paths, group)) if len(paths) > 1 else group[0]}
-
-
-def _with_all_columns(rows: list[Record]) -> list[Record]:
-    """One group may have no terms, or nothing to score, where another has."""
-    fullest_first = sorted(rows, key=len, reverse=True)
-    blank = {key: 0 if key in _COUNT_COLUMNS else None for row in fullest_first for key in row}
-    return [blank | row for row in rows]
-
-
 def _warnings(protocol: Protocol, language: str | None, texts: list[str]) -> Iterator[str]:
     """For one record. Each is printed only if it applies to many."""
     metrics = [metric.for_language(language) for metric in protocol.metrics]
@@ -135,9 +119,7 @@ def _warnings(protocol: Protocol, language: str | None, texts: list[str]) -> Ite
         yield MIXED_FORMS
 
 
-def _check_fields_were_found(
-    rows: list[Record], protocol: Protocol, groups: dict[str, _Group]
-) -> None:
+def _check_fields(rows: list[Record], protocol: Protocol, groups: dict[str, _Group]) -> None:
     columns = [("--mean", path, f"mean_{path}") for path in protocol.means]
     columns += [("--median", path, f"median_{path}") for path in protocol.medians]
     if protocol.judged is not None:

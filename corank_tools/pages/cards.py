@@ -9,23 +9,11 @@ from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.rules.runaway import is_past_limit
 from corank_tools.checks.terms.fields import FLAW_FIELDS, Lapses, terms_of
 from corank_tools.checks.verdict import Code, Reason, Verdict, verdict
+from corank_tools.core import records
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import (
-    Record,
-    as_number,
-    candidates_of,
-    check_shared_fields,
-    field,
-    is_from_scratch,
-    is_segment,
-    is_usable,
-    label_of,
-    selection_of,
-    strings_in,
-    text_field,
-)
+from corank_tools.core.records import Record, as_number, field, is_usable, strings_in, text_field
 from corank_tools.exports.fields import confidence_of
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
@@ -73,15 +61,12 @@ def heading_of(record: Record) -> Record:
 
 
 def card_of(record: Record) -> Record:
-    check_shared_fields(record)
-    body = _segment(record) if is_segment(record) else _pair(record)
+    records.check_shared_fields(record)
+    body = _segment(record) if records.is_segment(record) else _pair(record)
     body["cut_score"] = _cut_score(record)
     body["terms"] = [*terms_of(record).required.items()] or None
-    return (
-        _known({"id": _name(record.get("id")), "doc": _name(record.get("doc"))})
-        | heading_of(record)
-        | _known(body)
-    )
+    names = {key: _name(record.get(key)) for key in ("id", "doc")}
+    return _known(names | heading_of(record) | body)
 
 
 def _known(fields: Record) -> Record:
@@ -99,12 +84,15 @@ def _number(item: Record, path: str, owner: str = "") -> float | None:
 
 def _findings(item: Record, owner: str = "") -> Record:
     """What the checks, the terms and the judge found in a candidate or a pair."""
-    unrepaired = item.get("unrepaired")
+    unrepaired, machine_edit = item.get("unrepaired"), None
+    if "machine_edit" in item:
+        errors = strings_in(field(item, "machine_edit.errors", None))
+        machine_edit = {"errors": list(map(shortened, errors))}
     return {
         **{key: strings_in(item.get(key)) or None for key in FLAW_FIELDS},
         "unrepaired": shortened(unrepaired) if type(unrepaired) is str else None,
         "judge": _number(item, "signals.judge", owner),
-        "machine_edit": _machine_edit(item),
+        "machine_edit": machine_edit,
     }
 
 
@@ -127,23 +115,9 @@ def _cut_score(record: Record) -> float | None:
         return None
 
 
-def _machine_edit(item: Record) -> Record | None:
-    if "machine_edit" not in item:
-        return None
-    errors = strings_in(field(item, "machine_edit.errors", None))
-    return {"errors": list(map(shortened, errors))}
-
-
-def _inherited(edit: Record, original: Record) -> list[str]:
-    """The faults and broken terms that the original already had."""
-    return [
-        name for key in FLAW_FIELDS for name in edit.get(key, ()) if name in original.get(key, ())
-    ]
-
-
 def _segment(record: Record) -> Record:
-    candidates = candidates_of(record)
-    winner = selection_of(record).get("index") if "selected" in record else None
+    candidates = records.candidates_of(record)
+    winner = records.selection_of(record).get("index") if "selected" in record else None
     lineage, shown, contenders = trace_lineage(candidates), [], {}
     for index, candidate in enumerate(candidates):
         owner, parts, text = f"candidates[{index}].", candidate.get("because"), candidate["text"]
@@ -161,15 +135,16 @@ def _segment(record: Record) -> Record:
             broken = [term for key in Lapses._fields for term in shown[index].get(key, ())]
             contenders[index] = Contender(because, canonical(text), is_edit, judge, broken)
     for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
-        if is_edit:
-            each["inherited"] = [] if original is None else _inherited(each, shown[original])
-        if original is not None and "machine_edit" in each and "text" in shown[original]:
-            each["draft"] = shown[original]["text"]
+        before = {} if original is None else shown[original]
+        if is_edit:  # list the faults and broken terms that its original already had
+            flaws = ((key, name) for key in FLAW_FIELDS for name in each.get(key, ()))
+            each["inherited"] = [name for key, name in flaws if name in before.get(key, ())]
+        if "machine_edit" in each and "text" in before:
+            each["draft"] = before["text"]
             winner = original if "won" in each else winner  # the reasons are about its draft
     rules = _add_reasons(shown, contenders, winner)
-    shown.sort(
-        key=lambda x: (*(key not in x for key in ("won", "displaced", "score")), -x.get("score", 0))
-    )
+    first = ("won", "displaced", "score")
+    shown.sort(key=lambda each: ([key not in each for key in first], -each.get("score", 0)))
     return {
         "confidence": _number(record, "selected.confidence"),
         "judge": next((each.get("judge") for each in shown if "won" in each), None),
@@ -195,17 +170,13 @@ def _add_reasons(shown: list[Record], by_index: dict[int, Contender], won_at: ob
     if all("faults" in each for each in competing):
         comparison = "" if second is None else f"; {won['reason']}"
         won["reason"] = f"no text that competed passed the checks{comparison}"
-    elif (
-        second is None
-        and "faults" not in won
-        and any({"faults", "score"} <= {*each} for each in shown)
-    ):
+    elif second is None and "faults" not in won and any({"faults", "score"} <= {*x} for x in shown):
         won["reason"] = "no other text that competed passed the checks"
     return deciding_rules(contenders, winner)
 
 
 def _pair(record: Record) -> Record:
-    from_scratch = is_from_scratch(record)
+    from_scratch = records.is_from_scratch(record)
     mt = "" if from_scratch else text_field(record, "mt")
     post_edit = None if record.get("post_edit") is None else text_field(record, "post_edit")
     labels = [key for key in ("label", "predicted") if record.get(key) is not None]
@@ -218,7 +189,7 @@ def _pair(record: Record) -> Record:
         "post_edit": shortened(post_edit),
         "from_scratch": from_scratch or None,
         "hter": None if post_edit is None or from_scratch else _hter(record, mt, post_edit),
-        **{key: label_of(record, key) for key in labels},
+        **{key: records.label_of(record, key) for key in labels},
         **{key: _number(record, key) for key in ("confidence", "predicted_score", "pair_score")},
         **{key: _name(record.get(key)) for key in ("translator", "editor", "route")},
         **_findings(record),

@@ -1,6 +1,5 @@
-"""Figures 1, 2 and 5 of the co-ranking paper, as PNG."""
+"""The figures of worker-report and of ``make paper-tables``, as PNG."""
 
-from collections.abc import Sequence
 from io import BytesIO
 
 import numpy as np
@@ -44,9 +43,8 @@ def editor_bins_figure(effects: EditEffects) -> bytes:
     rows = figure.subplots(BINS, sharex=True, sharey=True, squeeze=False)[:, 0]
     names = ["worst", *[""] * (BINS - 2), "best"]
     for axes, gains, name in zip(rows, effects.binned_gains(), names):
-        axes.bar(
-            range(BINS), np.nan_to_num(gains), color=np.where(gains < 0, _HURT, _HELPED).tolist()
-        )
+        colours = np.where(gains < 0, _HURT, _HELPED).tolist()
+        axes.bar(range(BINS), np.nan_to_num(gains), color=colours)
         axes.axhline(0, color="grey", linewidth=0.7)
         axes.text(1.01, 0.5, name and f"{name}\neditors", transform=axes.transAxes, va="center")
     rows[-1].set_xticks(range(BINS), names)
@@ -55,27 +53,12 @@ def editor_bins_figure(effects: EditEffects) -> bytes:
     return _png(figure)
 
 
-def coupling_figure(
-    lambdas: Sequence[float], scores: Sequence[float], paper: tuple[float, float]
-) -> bytes:
-    """Figure 5, with the one point of it that the paper states."""
+def curves_figure(curves: dict[str, dict[float, float]], x_label: str, y_label: str) -> bytes:
+    """Up to three labelled curves, of which the last stands out most."""
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(lambdas, scores, "o-", color=_HELPED, label="measured")
-    axes.plot(*paper, "D", color=_HURT, label="paper")
-    axes.set_xlabel("λ, the coupling of candidates and workers")
-    axes.set_ylabel("BLEU")
-    axes.legend(frameon=False)
-    return _png(figure)
-
-
-def cost_figure(curves: dict[str, dict[float, float]], measure: str) -> bytes:
-    """Each way of buying answers: its quality, by the number of answers for each segment."""
-    figure = Figure(figsize=(6, 4), layout="constrained")
-    axes = figure.subplots()
-    for (name, curve), colour in zip(curves.items(), ("grey", _HURT, _HELPED)):
+    for (name, curve), colour in zip(curves.items(), ("grey", _HURT, _HELPED)[-len(curves) :]):
         axes.plot(list(curve), list(curve.values()), "o-", color=colour, label=name)
-    axes.set_xlabel("Answers bought for each segment")
-    axes.set_ylabel(measure)
+    axes.set(xlabel=x_label, ylabel=y_label)
     axes.legend(frameon=False)
     return _png(figure)

@@ -11,9 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from corank_tools.core.translations import JUDGE
-from corank_tools.selection.signals import kinds
-from corank_tools.selection.signals.catalogue import REPUTATION, kind_of
-from corank_tools.selection.signals.kinds import Kind
+from corank_tools.selection.signals.catalogue import REPUTATION, RULES, kind_of
 
 _MIN_SHARE = 0.15  # of the largest lead; a smaller one is not worth a clause
 _MIN_BAR = 0.001
@@ -21,6 +19,78 @@ _ROUNDING = 1e-8  # of the parts, as they are written
 _CLAUSES = 2
 
 Parts = dict[str, float]
+
+
+def _scores(subject: str) -> tuple[str, str]:
+    return f"{subject} scores better", f"{subject} scores worse"
+
+
+def _counts(subject: str) -> tuple[str, str]:
+    return f"{subject} for it", f"{subject} against it"
+
+
+# Each kind of signal in the order of the bars, with its words for being ahead and behind. These
+# describe the score and not the text, so they are true under any weights.
+KINDS = {
+    "agreement": _scores("its agreement"),
+    "translator": ("its translator is rated higher", "its translator is rated lower"),
+    "translator among few": _counts("with so few answers, its translator's record counts"),
+    **{
+        kind: _scores(f"its {kind}") for kind in ("editing", "length", "wording", "form", "fluency")
+    },
+    "meaning": _scores("its closeness in meaning"),
+    "estimate": _counts("its estimate counts"),
+    "judge": _counts("the judge's scores count"),
+    "judge on author": (
+        "its author does better with the judge",
+        "its author does worse with the judge",
+    ),
+    "judgements": ("calibration favours its author", "calibration favours the other's author"),
+    "faithfulness": (
+        "it lacks words that the source seems too short for",
+        "it has words that the source seems too short for",
+    ),
+    "terms": ("it keeps better to the terms", "it keeps less well to the terms"),
+    "typography": _scores("its typography"),
+    "document": ("it fits its document better", "it fits its document less well"),
+    "plural": (
+        "its translator has the best set of plural forms",
+        "the other's translator has the best set of plural forms",
+    ),
+}
+UNEDITED = _counts("being unedited counts")  # for "editing", where nobody edited the text
+
+# The signals that are never negative, with words for more and less. A part that is further from 0
+# then means more of the signal, even where calibration has changed the sign of its weight.
+_CONFIRMED = "of its phrasing is confirmed by others"
+_CAPITALS = "of the capitals that others use"
+AMOUNTS = {
+    "agreement": ("it agrees more with the others", "it agrees less with the others"),
+    "coverage": ("it has more of what the others say", "it has less of what the others say"),
+    "bigrams": (f"more {_CONFIRMED}", f"less {_CONFIRMED}"),
+    "trigrams": (f"more {_CONFIRMED}", f"less {_CONFIRMED}"),
+    "shorter": ("it is shorter", "it is longer"),
+    "longer": ("it is longer", "it is shorter"),
+    "word_length": ("its words are longer", "its words are shorter"),
+    "lower_case_start": ("it starts in lower case", "it does not start in lower case"),
+    "capitals": ("it is all in capitals", "it is not all in capitals"),
+    "uncapitalised": (f"it lacks more {_CAPITALS}", f"it lacks fewer {_CAPITALS}"),
+    "final_stop": ("it ends as a sentence does", "it does not end as a sentence does"),
+    "wrong_ending": ("it does not end as the source does", "it ends as the source does"),
+    "spacing": ("its spacing is faulty", "its spacing is better"),
+    "commas": ("it has more commas", "it has fewer commas"),
+    "missing_numbers": (
+        "it has fewer of the source's numbers",
+        "it has more of the source's numbers",
+    ),
+    "repetition": ("it repeats itself more", "it repeats itself less"),
+    "untranslated": (
+        "more of it is the source's own words",
+        "less of it is the source's own words",
+    ),
+    "misspelt": ("it has a higher share of unknown words", "it has a lower share of unknown words"),
+    "odd_words": ("it has more rare words of its own", "it has fewer rare words of its own"),
+}
 
 
 class Contender(NamedTuple):
@@ -31,16 +101,15 @@ class Contender(NamedTuple):
     broken_terms: Collection[str] = ()
 
 
-class Reason(NamedTuple):
-    parts: dict[str, float]  # by kind: the lead over the mean of the segment's candidates
+class Explanation(NamedTuple):
+    parts: Parts  # by kind: the lead over the mean of the segment's candidates
     sentence: str
 
 
-def explain(contenders: Sequence[Contender], winner: int) -> list[Reason]:
+def explain(contenders: Sequence[Contender], winner: int) -> list[Explanation]:
     second, text = runner_up(contenders, winner), contenders[winner].text
     rules = deciding_rules(contenders, winner)
-    idle = kinds.RULES.keys() - rules
-    plain = [_without(idle, each) for each in contenders]
+    plain = [_without({*RULES} - {*rules}, each) for each in contenders]
     # A rule may have chosen among equal texts. The best of them then represents the text.
     best = max((each for each in plain if each.text == text), key=lambda x: _total(x.because))
 
@@ -61,14 +130,12 @@ def explain(contenders: Sequence[Contender], winner: int) -> list[Reason]:
         other = displaced(contenders, winner)
         name = "the runner-up" if other in (None, second) else "the text that it displaced"
         comparison = _comparison(*sides(second if other is None else other), rules)
-        return (
-            f"against {name}, {comparison}"
-            if comparison
-            else f"it ties with {name}, and comes first"
-        )
+        if not comparison:
+            return f"it ties with {name}, and comes first"
+        return f"against {name}, {comparison}"
 
     sentences = [sentence(index) for index in range(len(contenders))]
-    return list(map(Reason, _bars(contenders, " ".join(sentences)), sentences))
+    return list(map(Explanation, _bars(contenders, " ".join(sentences)), sentences))
 
 
 def runner_up(contenders: Sequence[Contender], winner: int) -> int | None:
@@ -82,7 +149,7 @@ def _without(rules: Collection[str], contender: Contender) -> Contender:
 
 
 def displaced(
-    contenders: Sequence[Contender], winner: int, rules: Collection[str] = kinds.RULES
+    contenders: Sequence[Contender], winner: int, rules: Collection[str] = RULES
 ) -> int | None:
     """The other text that would have won without these rules."""
     if not any(name in each.because for each in contenders for name in rules):
@@ -97,8 +164,8 @@ def deciding_rules(contenders: Sequence[Contender], winner: int) -> list[str]:
     if (other := displaced(contenders, winner)) is None:
         return []
     leads = _leads(contenders[winner], contenders[other])
-    alone = [rule for rule in kinds.RULES if displaced(contenders, winner, [rule]) is not None]
-    return alone or [rule for rule in kinds.RULES if leads.get(rule, 0) > 0]
+    alone = [rule for rule in RULES if displaced(contenders, winner, [rule]) is not None]
+    return alone or [rule for rule in RULES if leads.get(rule, 0) > 0]
 
 
 def _total(parts: Parts) -> float:
@@ -106,12 +173,12 @@ def _total(parts: Parts) -> float:
 
 
 @lru_cache(1_000)
-def _kind_of(signal: str) -> Kind:
-    return kinds.JUDGED_AUTHOR if signal == REPUTATION + JUDGE else kind_of(signal)
+def _kind_of(signal: str) -> str:
+    return "judge on author" if signal == REPUTATION + JUDGE else kind_of(signal)
 
 
-def _by_kind(parts: Parts) -> dict[Kind, float]:
-    totals: dict[Kind, float] = defaultdict(float)
+def _by_kind(parts: Parts) -> Parts:
+    totals: Parts = defaultdict(float)
     for signal, part in parts.items():
         totals[_kind_of(signal)] += part
     return totals
@@ -121,13 +188,13 @@ def _bars(contenders: Sequence[Contender], reasons: str) -> list[Parts]:
     """Leads over the mean. A kind with tiny leads is left out, unless a reason names it."""
     totals = [_by_kind(each.because) for each in contenders]
     bars: list[Parts] = [{} for _ in contenders]
-    for kind in kinds.KINDS:
+    for kind in KINDS:
         if any(kind in own for own in totals):
             mean = sum(own[kind] for own in totals) / len(totals)
             leads = [round(own[kind] - mean, 4) for own in totals]
-            if max(map(abs, leads)) >= _MIN_BAR or kind.name in reasons:
+            if max(map(abs, leads)) >= _MIN_BAR or kind in reasons:
                 for own, lead in zip(bars, leads):
-                    own[kind.name] = lead
+                    own[kind] = lead
     return bars
 
 
@@ -143,16 +210,16 @@ def _comparison(own: Contender, other: Contender, rules: Collection[str]) -> str
         return None
     by_kind, is_ahead = _by_kind(leads), _total(leads) > 0
     least = _MIN_SHARE * max(map(abs, by_kind.values()))
-    ranked = sorted(by_kind, key=lambda kind: (kind.name not in rules, -abs(by_kind[kind])))
+    ranked = sorted(by_kind, key=lambda kind: (kind not in rules, -abs(by_kind[kind])))
     first, *more = (kind for kind in ranked if by_kind[kind] and (by_kind[kind] > 0) == is_ahead)
-    main = [first, *(kind for kind in more if abs(by_kind[kind]) >= least or kind.name in rules)]
+    main = [first, *(kind for kind in more if abs(by_kind[kind]) >= least or kind in rules)]
     against = [k for k in ranked if (by_kind[k] > 0) != is_ahead and abs(by_kind[k]) >= least]
 
-    def clause(kind: Kind) -> str:
-        signals = (name for name in leads if _kind_of(name) is kind)
+    def clause(kind: str) -> str:
+        signals = (name for name in leads if _kind_of(name) == kind)
         signal = (max if by_kind[kind] > 0 else min)(signals, key=leads.__getitem__)
         words = _words(signal, by_kind[kind] > 0, own, other)
-        return words if kind.name in words else f"{words} ({kind.name})"  # the bar's label
+        return words if kind in words else f"{words} ({kind})"  # the bar's label
 
     clauses = [clause(kind) for kind in main[:_CLAUSES]]
     clauses += [f"but {clause(kind)}" for kind in against[:1]]
@@ -162,14 +229,13 @@ def _comparison(own: Contender, other: Contender, rules: Collection[str]) -> str
 def _words(signal: str, is_ahead: bool, own: Contender, other: Contender) -> str:
     """Describe a kind's largest signal, in the signal's own words if it has any."""
     kind = _kind_of(signal)
-    if amount := kinds.AMOUNTS.get(signal):
+    if amount := AMOUNTS.get(signal):
         has_more = abs(own.because.get(signal, 0)) > abs(other.because.get(signal, 0))
-        return amount.more if has_more else amount.less
-    if kind == kinds.JUDGE and own.judge is not None and other.judge is not None:
+        return amount[0] if has_more else amount[1]
+    if kind == "judge" and own.judge is not None and other.judge is not None:
         return f"the judge gave it {own.judge:g} against {other.judge:g}"
-    if kind == kinds.EDITING and not own.is_edit:
-        kind = kinds.UNEDITED
-    words = kind.ahead if is_ahead else kind.behind
+    ahead, behind = UNEDITED if kind == "editing" and not own.is_edit else KINDS[kind]
+    words = ahead if is_ahead else behind
     better, worse = (own, other) if is_ahead else (other, own)
     terms = [term for term in worse.broken_terms if term not in better.broken_terms]
-    return f"{words} ({', '.join(terms)})" if kind == kinds.TERMS and terms else words
+    return f"{words} ({', '.join(terms)})" if kind == "terms" and terms else words

@@ -2,31 +2,24 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from corank_tools.core.records import Record
 from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
 from corank_tools.pages.render import quoted_inputs, render, storage_key
-from corank_tools.selection.workers.answers import Answer
+from corank_tools.selection.workers.answers import WorkerAnswer
 from corank_tools.selection.workers.edits import EditLog
-from corank_tools.selection.workers.report import example_of
 
-
-class _Column(NamedTuple):
-    heading: str
-    meaning: str = ""
-
-
+# Each column's heading, and its meaning for the legend.
 _COLUMNS = {
-    "count": _Column("Answers"),
-    "words": _Column("Words"),
-    "blank": _Column("Blank"),
-    "rejected": _Column("Rejected"),
-    "quality": _Column("Quality", "agreement with others, from no references; higher is better"),
-    "quality_ci": _Column("95% interval", "the range in which the quality probably lies"),
-    "aggressiveness": _Column("Aggressiveness", "the share of words changed"),
-    "ter_gold": _Column("TER", "the distance from the references; lower is better"),
-    "effectiveness": _Column("Effectiveness", "how far editing lowered that TER; higher is better"),
+    "count": ("Answers", ""),
+    "words": ("Words", ""),
+    "blank": ("Blank", ""),
+    "rejected": ("Rejected", ""),
+    "quality": ("Quality", "agreement with others, from no references; higher is better"),
+    "quality_ci": ("95% interval", "the range in which the quality probably lies"),
+    "aggressiveness": ("Aggressiveness", "the share of words changed"),
+    "ter_gold": ("TER", "the distance from the references; lower is better"),
+    "effectiveness": ("Effectiveness", "how far editing lowered that TER; higher is better"),
 }
 _FLAGS = {
     "barely-edits": "changes next to nothing",
@@ -40,9 +33,8 @@ _FLAGS = {
 _TITLES = {"translator": "Translators", "editor": "Editors"}
 
 
-def _table(title: str, rows: list[Record]) -> Record:
-    known = (key for key in _COLUMNS if any(row.get(key) is not None for row in rows))
-    return {"title": title, "rows": rows, "columns": {key: _COLUMNS[key] for key in known}}
+def _columns(rows: list[Record]) -> dict[str, tuple[str, str]]:
+    return {key: x for key, x in _COLUMNS.items() if any(row.get(key) is not None for row in rows)}
 
 
 def _as_strings(example: Record) -> Record:
@@ -50,38 +42,33 @@ def _as_strings(example: Record) -> Record:
     return {key: str(value) for key, value in example.items() if value is not None}
 
 
-def _details(row: Record, samples: list[Record], notable: list[Answer]) -> Record:
+def _details(row: Record, samples: list[Record], notable: list[WorkerAnswer]) -> Record:
     """A row's details. They include the worker's notable edits, so that a search finds those."""
     name = str(row["worker"])
-    own = [example_of(e) for e in notable if (e.role, str(e.worker)) == (row["role"], name)]
-    return {
-        "name": name,
-        "flags": [
-            flag | {"examples": [*map(_as_strings, flag["examples"])]} for flag in row["flags"]
-        ],
-        "samples": [*map(_as_strings, samples + [edit for edit in own if edit not in samples])],
-    }
+    edits = [e.example() for e in notable if (e.role, str(e.worker)) == (row["role"], name)]
+    samples = samples + [edit for edit in edits if edit not in samples]
+    flags = [flag | {"examples": [*map(_as_strings, flag["examples"])]} for flag in row["flags"]]
+    return {"name": name, "flags": flags, "samples": [*map(_as_strings, samples)]}
 
 
 def worker_page(
     rows: list[Record],
     edits: EditLog,
-    samples: Callable[[Record], list[Record]] = lambda _: [],
+    samples: Callable[[Record], list[Record]],
     inputs: Sequence[str] = (),
 ) -> str:
     """`samples` gives some answers by the worker of a row. `inputs` are for the command shown."""
-    effects, drawings = edits.effects(), (aggressiveness_figure, editor_bins_figure)
+    effects, examples = edits.effects(), edits.examples()
+    figures = [aggressiveness_figure(effects), editor_bins_figure(effects)] if effects else []
     by_title = {title: [r for r in rows if r["role"] == role] for role, title in _TITLES.items()}
-    tables = [_table(title, own) for title, own in by_title.items() if own]
-    examples = edits.examples()
     notable = [edit for own in examples.values() for edit in own]
     data = {
         # A new report on the same work keeps the ticks. Another job's "T1" is someone else.
         "key": storage_key(sorted((str(r["worker"]), r["count"], r["words"]) for r in rows)),
         "inputs": quoted_inputs(inputs),
-        "workers": [_details(row, samples(row), notable) for t in tables for row in t["rows"]],
+        "workers": [_details(row, samples(row), notable) for row in rows],
         "edits": [
-            (title, [_as_strings(example_of(edit) | {"worker": edit.worker}) for edit in own])
+            (title, [_as_strings(edit.example() | {"worker": edit.worker}) for edit in own])
             for title, own in examples.items()
         ],
     }
@@ -90,8 +77,8 @@ def worker_page(
         "workers.html",
         data=data,
         rows=rows,
-        tables=tables,
-        columns=_table("", rows)["columns"].values(),
+        tables=[(title, own, _columns(own)) for title, own in by_title.items() if own],
+        columns=_columns(rows).values(),
         flags={flag: meaning for flag, meaning in _FLAGS.items() if flag in raised},
-        figures=[b64encode(draw(effects)).decode() for draw in drawings if effects is not None],
+        figures=[b64encode(png).decode() for png in figures],
     )

@@ -36,25 +36,6 @@ def lowest_ter_scores(pool: Pool) -> list[float]:
     return scores
 
 
-class WorkerMeans:
-    """Turns a score for each candidate into the mean score of its translator/editor pair."""
-
-    def __init__(self) -> None:
-        self._totals: dict[Authors, float] = defaultdict(float)
-        self._counts: Counter[Authors] = Counter()
-
-    def add(self, scored: list[tuple[Authors, float]]) -> None:
-        for authors, score in scored:
-            # Every score also counts toward the average worker, who stands in for anonymous ones.
-            for key in {authors, ANONYMOUS}:
-                self._totals[key] += score
-                self._counts[key] += 1
-
-    def scores(self, pool: Pool) -> list[float]:
-        keys = [authors if authors in self._counts else ANONYMOUS for authors in pool.authors]
-        return [self._totals[key] / (self._counts[key] or 1) for key in keys]
-
-
 def select_by_candidate(stream: Corpus, view: Viewer, scorer: Scorer, name: str) -> None:
     def choose(record: Record) -> Record:
         pool = view(record)
@@ -65,15 +46,23 @@ def select_by_candidate(stream: Corpus, view: Viewer, scorer: Scorer, name: str)
 
 def select_by_worker(stream: Corpus, view: Viewer, scorer: Scorer, name: str) -> None:
     """Choose the candidate whose authors have the best mean score over the corpus."""
-    means = WorkerMeans()
+    totals: dict[Authors, float] = defaultdict(float)
+    counts = Counter[Authors]()
 
     def measure(record: Record) -> list[tuple[Authors, float]]:
         pool = view(record)
         return list(zip(pool.authors, scorer(record, pool)))
 
+    def add(scored: list[tuple[Authors, float]]) -> None:
+        for authors, score in scored:
+            for key in {authors, ANONYMOUS}:  # anonymous and unscored authors get the overall mean
+                totals[key] += score
+                counts[key] += 1
+
     def choose(_: int, record: Record) -> Record:
         pool = view(record)
-        return select(record, pool.indices, means.scores(pool), name)
+        keys = [authors if authors in counts else ANONYMOUS for authors in pool.authors]
+        return select(record, pool.indices, [totals[x] / (counts[x] or 1) for x in keys], name)
 
-    stream.gather(measure, means.add, spool=True)
+    stream.gather(measure, add, spool=True)
     stream.replay(choose)

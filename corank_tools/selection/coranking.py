@@ -6,7 +6,7 @@ transition matrices, and W the authorship that couples them.
 
 from array import array
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -20,14 +20,9 @@ from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded, se
 
 Link = Literal["both", "translator", "editor", "none"]
 Coupling = Literal["mean", "sum", "split"]
+LinearMap = Callable[[Floats], Floats]
 
 TOLERANCE = 1e-11  # on the summed change of both score vectors, each of which sums to 1
-
-
-class Ranking(NamedTuple):
-    candidates: Floats
-    pairs: Floats
-    converged: bool
 
 
 def segment_walk(record: Record) -> tuple[list[Authors], bytes]:
@@ -49,37 +44,32 @@ class CoRanker:
     """Collects each segment's `segment_walk`, then ranks the whole corpus."""
 
     def __init__(self) -> None:
-        self._M_transposed = BlockMatrix()
+        self.M_transposed = BlockMatrix()
         self._pairs: dict[Authors, int] = {}
         self._pair_of = array("q")  # for each candidate; -1 if it has no author
 
     def add(self, segment: tuple[list[Authors], bytes]) -> None:
         authors, block = segment
-        self._M_transposed.append(len(authors), block)
-        pairs = self._pairs
-        self._pair_of.extend(
-            [-1 if pair == ANONYMOUS else pairs.setdefault(pair, len(pairs)) for pair in authors]
-        )
+        self.M_transposed.append(len(authors), block)
+        for pair in authors:
+            number = -1 if pair == ANONYMOUS else self._pairs.setdefault(pair, len(self._pairs))
+            self._pair_of.append(number)
 
     def _pair_sizes(self) -> Floats:
         """How many candidates each pair wrote."""
         return np.bincount(np.array(self._pair_of) + 1, minlength=1)[1:].astype(float)
 
     def rank(
-        self,
-        lambda_: float = 0.1,
-        mu: float = 0.85,
-        link: Link = "both",
-        coupling: Coupling = "mean",
-        max_iterations: int = 1000,
-    ) -> Ranking:
+        self, lambda_: float, mu: float, link: Link, coupling: Coupling, max_iterations: int
+    ) -> tuple[Floats, Floats, bool]:
+        """Returns c, t, and whether they converged."""
         N_transposed = self._collaboration_walk(link)
         W_hat, W_bar = self._authorship(coupling)
         c = _normalised(np.ones(len(self._pair_of)))
         t = _normalised(np.ones(len(self._pairs)))
         for _ in range(max_iterations):
             # Equations 6 and 7: one damped step within each graph.
-            c_walk = mu * (self._M_transposed @ c) + (1 - mu) / max(len(c), 1)
+            c_walk = mu * (self.M_transposed @ c) + (1 - mu) / max(len(c), 1)
             t_walk = mu * N_transposed(t) + (1 - mu) / max(len(t), 1)
             # Equations 4 and 5: mix in the other graph.
             c_next = _normalised((1 - lambda_) * c_walk + lambda_ * _normalised(W_hat(t)))
@@ -87,29 +77,18 @@ class CoRanker:
             change = np.abs(c_next - c).sum() + np.abs(t_next - t).sum()
             c, t = c_next, t_next
             if change < TOLERANCE:
-                return Ranking(c, t, True)
-        return Ranking(c, t, False)
+                return c, t, True
+        return c, t, False
 
-    def segment_scores(self, ranking: Ranking, segment: int) -> list[float]:
-        scores: list[float] = ranking.candidates[self._M_transposed.span(segment)].tolist()
-        return scores
-
-    def pair_rows(self, ranking: Ranking) -> list[Record]:
+    def pair_rows(self, t: Floats) -> list[Record]:
         """The translator/editor pairs, best first."""
         rows: list[Record] = [
-            {
-                "translator": translator,
-                "editor": editor,
-                "score": rounded(score),
-                "count": int(size),
-            }
-            for (translator, editor), score, size in zip(
-                self._pairs, ranking.pairs, self._pair_sizes()
-            )
+            {"translator": translator, "editor": editor, "score": rounded(x), "count": int(size)}
+            for (translator, editor), x, size in zip(self._pairs, t, self._pair_sizes())
         ]
         return sorted(rows, key=lambda row: -row["score"])
 
-    def _collaboration_walk(self, link: Link) -> Callable[[Floats], Floats]:
+    def _collaboration_walk(self, link: Link) -> LinearMap:
         """Equations 9 and 10. Two pairs are linked by the number of workers they share: B·Bᵀ.
 
         That matrix is quadratic in a busy worker's pairs, so it is applied as two products.
@@ -131,9 +110,7 @@ class CoRanker:
         per_link = ratio(1, shared(np.ones(len(self._pairs))))
         return lambda t: shared(t * per_link)
 
-    def _authorship(
-        self, coupling: Coupling
-    ) -> tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]:
+    def _authorship(self, coupling: Coupling) -> tuple[LinearMap, LinearMap]:
         """Equations 11 and 12: from pairs to their candidates, and back."""
         slot = np.array(self._pair_of) + 1  # slot 0 stands for the average worker
         sizes = self._pair_sizes()
@@ -165,20 +142,20 @@ def corank_corpus(
     """Write each segment with its selection. Return the ranking of pairs, also saved in `pairs`."""
     ranker = CoRanker()
     corpus.gather(segment_walk, ranker.add, spool=True)
-    ranking = ranker.rank(lambda_, mu, link, coupling, max_iterations)
-    if not ranking.converged:
+    c, t, converged = ranker.rank(lambda_, mu, link, coupling, max_iterations)
+    if not converged:
         corpus.note(
             f"warning: the walk did not converge in {max_iterations} iterations; "
             "raise --max-iterations, or lower --mu or --lambda"
         )
-    pair_rows = ranker.pair_rows(ranking)
+    pair_rows = ranker.pair_rows(t)
     if pairs is not None:
         corpus.save(pairs, map(encode_line, pair_rows))
 
     def choose(position: int, record: Record) -> Record:
         check_shared_fields(record)
         graph = record["graph"] if keep_graph else record.pop("graph")
-        return select(record, graph["nodes"], ranker.segment_scores(ranking, position), name)
+        return select(record, graph["nodes"], c[ranker.M_transposed.span(position)].tolist(), name)
 
     corpus.replay(choose)
     return pair_rows

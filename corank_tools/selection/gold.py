@@ -1,4 +1,4 @@
-"""Measures of candidates against gold: the oracle's, and the paper's section 3.
+"""Measures of candidates against gold: the oracle's, and the co-ranking paper's TER.
 
 *Gold* data is references or people's judgements. No signal sees it.
 """
@@ -6,7 +6,7 @@
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_TER_WORK, check_work
 from corank_tools.core.records import Record, references_of
-from corank_tools.selection.pool import Pool, pool_of
+from corank_tools.selection.pool import Pool
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter, rate_table, ter_cost
 
@@ -19,7 +19,7 @@ def oracle_scores(record: Record, pool: Pool) -> list[float]:
     references = references_of(record)
     if not references:
         raise RecordError("references: the oracle needs at least one")
-    bare = tag_remover(record)  # as bleu-eval sees them
+    bare = tag_remover(record)  # as in bleu-eval
     texts = list(map(bare, pool.as_written(record).texts))
     scores: list[float] = sentence_bleu(texts, list(map(bare, references))).tolist()
     return scores
@@ -34,9 +34,7 @@ def ter_measures(pool: Pool, references: list[str], ter: Ter, cap: bool = False)
         table = rate_table(hypotheses, [ter.tokenize_reference(text) for text in references])
         for measure, rates in zip(measures, table):
             measure["ter_gold"] = sum(min(rate, most) for rate in rates) / len(rates)  # equation 1
-    edits = [
-        (edit, original) for edit, original in enumerate(pool.originals) if original is not None
-    ]
+    edits = [(edit, of) for edit, of in enumerate(pool.originals) if of is not None]
     costs = [ter_cost(len(text.split())) for text in hypotheses] if edits else []
     check_work("TER", sum(costs[edit] + costs[original] for edit, original in edits), MAX_TER_WORK)
     for edit, original in edits:
@@ -45,15 +43,3 @@ def ter_measures(pool: Pool, references: list[str], ter: Ter, cap: bool = False)
         if references:
             measure["ter_delta"] = measure["ter_gold"] - measures[original]["ter_gold"]
     return measures
-
-
-def add_ter_measures(record: Record, ter: Ter, cap: bool = False, strip_tags: bool = False) -> None:
-    """Put `ter_measures` on a segment's candidates, in place of any from before."""
-    pool, bare = pool_of(record).as_written(record), tag_remover(record, strip_tags)
-    pool = pool._replace(texts=list(map(bare, pool.texts)))
-    references = list(map(bare, references_of(record)))
-    measures = dict(zip(pool.indices, ter_measures(pool, references, ter, cap)))
-    for index, candidate in enumerate(record["candidates"]):
-        for key in TER_FIELDS:
-            candidate.pop(key, None)
-        candidate.update(measures.get(index, {}))

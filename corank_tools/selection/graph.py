@@ -22,23 +22,16 @@ def add_graphs(corpus: Corpus, similarity: SimilarityName, view: Viewer) -> None
 
     def add_graph(record: Record) -> Record:
         pool = view(record)
-        return attach_graph(record, pool, similarity, measure(pool.texts))
+        weights = measure(pool.texts).round(6).tolist()
+        graph = {"similarity": similarity, "nodes": pool.indices, "weights": weights}
+        record["graph"] = graph | {"checksum": _checksum(record)}
+        return record
 
     if measure is tfidf:
         corpus.gather(lambda record: tfidf.count(view(record).texts), tfidf.add, spool=True)
         corpus.replay(lambda _, record: add_graph(record))
     else:
         corpus.transform(add_graph)
-
-
-def attach_graph(record: Record, pool: Pool, name: str, weights: Floats) -> Record:
-    record["graph"] = {
-        "similarity": name,
-        "nodes": pool.indices,
-        "weights": weights.round(6).tolist(),
-        "checksum": _checksum(record),
-    }
-    return record
 
 
 def read_graph(record: Record, pool: Pool) -> tuple[list[int], Floats]:
@@ -54,11 +47,7 @@ def read_graph(record: Record, pool: Pool) -> tuple[list[int], Floats]:
         raise RecordError(f"graph: it no longer fits the candidates; {_REBUILD}")
 
     size = len(nodes)
-    if not (
-        type(rows) is list
-        and len(rows) == size
-        and all(type(row) is list and len(row) == size for row in rows)
-    ):
+    if type(rows) is not list or [type(row) is list and len(row) for row in rows] != [size] * size:
         raise RecordError(f"graph.weights: expected {size} rows of {size} numbers; {_REBUILD}")
     entries = list(chain.from_iterable(rows))
     if not set(map(type, entries)) <= {int, float} or (

@@ -1,7 +1,6 @@
 """What a selector may see of a segment, and how its choice is written back."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 from corank_tools.core.lineage import trace_lineage
@@ -35,8 +34,7 @@ class Pool(NamedTuple):
 
     def as_written(self, record: Record) -> "Pool":
         """With the texts as the record has them."""
-        candidates = record["candidates"]
-        return self._replace(texts=[candidates[index]["text"] for index in self.indices])
+        return self._replace(texts=[candidate["text"] for candidate in self.candidates(record)])
 
     def only(self, kept: Sequence[int]) -> "Pool":
         """The pool of the candidates at these indices in it."""
@@ -45,44 +43,40 @@ class Pool(NamedTuple):
         columns: tuple[list[Any], ...] = self._replace(originals=originals)
         return Pool(*([column[i] for i in kept] for column in columns))
 
+    def where(self, flags: Iterable[object]) -> "Pool":
+        """The pool of the candidates whose flag is true."""
+        kept = [i for i, flag in enumerate(flags) if flag]
+        return self if len(kept) == len(self.indices) else self.only(kept)
 
-def pool_of(record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()) -> Pool:
-    """Validate a segment, and return its usable candidates less those to be hidden."""
+    def candidates(self, record: Record) -> list[Record]:
+        return [record["candidates"][index] for index in self.indices]
+
+
+Viewer = Callable[[Record], Pool]
+
+
+def pool_of(record: Record) -> Pool:
+    """Validate a segment, and return its candidates that are not blank."""
     candidates = candidates_of(record)
-    translators, editors, is_edit, originals, families = trace_lineage(candidates)
     texts = [candidate["text"] for candidate in candidates]
-    kept = [i for i, text in enumerate(texts) if is_usable(text)]
-    if unedited:
-        kept = [i for i in kept if not is_edit[i]]
-    if excluded:
-        kept = [i for i in kept if excluded.isdisjoint((translators[i], editors[i]))]
-    everyone = list(range(len(candidates)))
-    pool = Pool(everyone, texts, translators, editors, is_edit, originals, families)
-    pool = pool if len(kept) == len(candidates) else pool.only(kept)
+    pool = Pool(list(range(len(texts))), texts, *trace_lineage(candidates))
+    pool = pool.where(map(is_usable, texts))
     if has_markup(record):  # a text that has only tags keeps them
         pool.texts[:] = [bare if is_usable(bare := without_tags(t)) else t for t in pool.texts]
     pool.texts[:] = map(canonical, pool.texts)
     return pool
 
 
-Viewer = Callable[[Record], Pool]
-
-
-def competing(
-    record: Record, unedited: bool = False, excluded: frozenset[str] = frozenset()
-) -> Pool:
+def competing(record: Record, unedited: bool = False, excluded: Set[str] = frozenset()) -> Pool:
     """A selector's pool. It has no rejected texts, and has drafts only if nothing is finished."""
-    pool = pool_of(record, unedited, excluded)
-    candidates = [record["candidates"][index] for index in pool.indices]
-    if not any(map(is_unfinished, candidates)):
-        return pool
-    finished = [i for i, each in enumerate(candidates) if not is_unfinished(each)]
-    return pool.only(finished or [i for i, each in enumerate(candidates) if not is_rejected(each)])
-
-
-def pool_viewer(unedited: bool, excluded: Iterable[str]) -> Viewer:
-    """`competing`, with these candidates hidden."""
-    return partial(competing, unedited=unedited, excluded=frozenset(excluded) - {""})
+    pool = pool_of(record)
+    if unedited:
+        pool = pool.where(not is_edit for is_edit in pool.is_edit)
+    if excluded:
+        pool = pool.where(map(excluded.isdisjoint, pool.authors))
+    candidates = pool.candidates(record)
+    is_finished = [not is_unfinished(each) for each in candidates]
+    return pool.where(is_finished if any(is_finished) else (not is_rejected(c) for c in candidates))
 
 
 def read_worker_names(path: str) -> list[str]:

@@ -9,8 +9,13 @@ from people import corpus_at
 from signals import TRAINING_ROWS
 from timing import MAKE_INPUT, run, show
 
-from corank_tools.research.fitting import neural
-from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, corpora_in, measured
+from corank_tools.research.fitting.corpora import (
+    CROWD,
+    SYSTEMS,
+    cached_signals,
+    corpora_in,
+    measured,
+)
 from corank_tools.research.fitting.weights import NEURAL_SIGNS, TEXT_SIGNS, added_weights
 from corank_tools.research.paper.pipes import pipe
 from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights, summed
@@ -31,7 +36,7 @@ def gains(corpora, task, model):
     text, signs = fitted_weights().text, NEURAL_SIGNS[task]
     names = dict.fromkeys([*TEXT_SIGNS, *signs], 1.0)
     samples = [
-        measured(neural.with_signals(corpus, {task: model}), ConsensusModel(weights=names))
+        measured(corpus.with_signals({task: model}), ConsensusModel(weights=names))
         for corpus in corpora
     ]
     found = {}
@@ -44,8 +49,8 @@ def gains(corpora, task, model):
 def predicted(pair, model):
     """The correlation with people of a predictor that learns their scores."""
     parts = (corpus_at(f"qe/mlqe-{pair}.{part}.jsonl") for part in ("train", "test"))
-    fluent = (neural.scored(part[:TRAINING_ROWS], "fluency", FLUENCY_MODEL) for part in parts)
-    train, test = (neural.scored(part, "adequacy", model) for part in fluent)
+    fluent = (cached_signals(part[:TRAINING_ROWS], "fluency", FLUENCY_MODEL) for part in parts)
+    train, test = (cached_signals(part, "adequacy", model) for part in fluent)
     Path("train").write_bytes(msgspec.json.Encoder().encode_lines(train))
     rows = pipe("binqe-predict -q --train train --target da", test)
     return correlation([row["da"] for row in rows], [row["predicted_score"] for row in rows])
@@ -53,7 +58,7 @@ def predicted(pair, model):
 
 def main():
     corpora = [
-        neural.sampled(corpus)
+        corpus.sampled()
         for corpus in corpora_in(Path(os.environ["DATA"]))
         if corpus.group in (CROWD, SYSTEMS)
     ]

@@ -8,8 +8,14 @@ import msgspec
 from people import corpus_at, gain, taught, with_means
 from timing import show
 
-from corank_tools.research.fitting import neural
-from corank_tools.research.fitting.corpora import CROWD, SYSTEMS, URDU, corpora_in
+from corank_tools.research.fitting.corpora import (
+    CROWD,
+    NEURAL_SEGMENTS,
+    SYSTEMS,
+    URDU,
+    cached_signals,
+    corpora_in,
+)
 from corank_tools.research.paper.binqe_tables import extrinsic
 from corank_tools.research.paper.consensus_tables import tuning_half
 from corank_tools.research.paper.pipes import bleu, pipe, select_blind
@@ -21,9 +27,9 @@ TRAINING_ROWS = 2_000
 
 
 def read_by(corpus, models):
-    if "fluency" in models and not neural.is_english(corpus):
+    if "fluency" in models and not corpus.is_english:
         return None
-    return neural.with_signals(corpus, models).records if models else corpus.records
+    return corpus.with_signals(models).records if models else corpus.records
 
 
 def selection(corpora):
@@ -52,8 +58,8 @@ def urdu(corpus):
 
 
 def with_both(records):
-    fluent = neural.scored(records, "fluency", FLUENCY_MODEL)
-    return neural.scored(fluent, "adequacy", ADEQUACY_MODEL)
+    fluent = cached_signals(records, "fluency", FLUENCY_MODEL)
+    return cached_signals(fluent, "adequacy", ADEQUACY_MODEL)
 
 
 def by_labels():
@@ -89,9 +95,7 @@ def prediction():
 
 def main():
     corpora = [
-        neural.sampled(c)
-        for c in corpora_in(Path(os.environ["DATA"]))
-        if c.group in neural.SAMPLE_SEGMENTS
+        c.sampled() for c in corpora_in(Path(os.environ["DATA"])) if c.group in NEURAL_SEGMENTS
     ]
     selection(corpora)
     urdu(next(corpus for corpus in corpora if corpus.group == URDU))

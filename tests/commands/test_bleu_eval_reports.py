@@ -54,7 +54,7 @@ def test_a_row_with_no_mt_is_counted_and_neither_scored_nor_labelled():
     assert ([each.get("label") for each in labelled], "from scratch" in said) == ([1, None], True)
     (row,), said = warned(f"{HTER} --mean label --words-per-hour", labelled)
     assert (row["ter"], row["share_useful"], row["from_scratch"], row["timed"]) == (0, 1, 1, 2)
-    assert said.endswith("translated from scratch, are not scored: 1\n")
+    assert said.endswith("from scratch, rejected or not read are not scored: 1\n")
     assert [row["ter"] for row in records(f"{HTER} --by id", job)] == [0, None]
     assert "no MT" in warned("ter-score", job)[1]
     roles = {row["role"]: row for row in records("worker-report", job)}

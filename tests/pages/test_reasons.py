@@ -7,9 +7,8 @@ import pytest
 from wordfreq import zipf_frequency
 
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.reasons import Contender, explain
-from corank_tools.selection.signals.catalogue import SIGNALS, kind_of
-from corank_tools.selection.signals.kinds import AMOUNTS, KINDS, RULES, TRANSLATOR, UNEDITED
+from corank_tools.pages.reasons import AMOUNTS, KINDS, UNEDITED, Contender, explain
+from corank_tools.selection.signals.catalogue import RULES, SIGNALS, kind_of
 from support import CASE_FILES, read, real_corpus, records, segment, winners
 
 
@@ -29,9 +28,9 @@ def reasons_in(record):
 def scored(*parts, **fields):
     """A segment that the first candidate won."""
     candidates = [
-        {"text": f"text {place}", "because": own, "score": sum(own.values())}
-        | {key: values[place] for key, values in fields.items()}
-        for place, own in enumerate(parts)
+        {"text": f"text {index}", "because": own, "score": sum(own.values())}
+        | {key: values[index] for key, values in fields.items()}
+        for index, own in enumerate(parts)
     ]
     return segment(*candidates, selected={"text": "text 0", "index": 0})
 
@@ -129,6 +128,7 @@ def test_only_a_winner_without_faults_is_said_to_have_passed():
 
 def test_only_real_signals_have_words():
     assert AMOUNTS.keys() <= SIGNALS.keys()
+    assert {*map(kind_of, [*SIGNALS, *RULES, "corrections"]), "judge on author"} == KINDS.keys()
 
 
 def has_rare_word(text):
@@ -205,9 +205,9 @@ def test_on_the_urdu_corpus_no_winner_shares_a_reason_with_its_runner_up(compari
 def test_on_the_urdu_corpus_two_translators_are_always_rated_in_one_order(comparisons):
     higher = set()
     for own, other, clauses in comparisons:
-        if TRANSLATOR.ahead in clauses:
+        if KINDS["translator"][0] in clauses:
             higher.add((own["translator"], other["translator"]))
-        if TRANSLATOR.behind in clauses:
+        if KINDS["translator"][1] in clauses:
             higher.add((other["translator"], own["translator"]))
     assert len(higher) > 100
     assert not any((second, first) in higher for first, second in higher)
@@ -216,8 +216,8 @@ def test_on_the_urdu_corpus_two_translators_are_always_rated_in_one_order(compar
 def named_parts(clause, parts):
     """The parts of a score that a clause speaks of."""
     signals = [name for name, words in AMOUNTS.items() if clause in words]
-    named = [kind.name for kind in (*KINDS, UNEDITED) if clause in kind[1:]]
-    return [name for name in parts if name in signals or kind_of(name).name in named]
+    named = [kind for kind, words in (*KINDS.items(), ("editing", UNEDITED)) if clause in words]
+    return [name for name in parts if name in signals or kind_of(name) in named]
 
 
 @pytest.mark.corpora
@@ -244,14 +244,14 @@ def test_without_a_named_cause_the_margin_shrinks(name, flags):
         second = compared_with(others)
         for clause in sentence.partition(", ")[2].split("; "):
             assert any(bar in clause for bar in winner["parts"]), clause
-        sound = [c for c in record["candidates"] if "faults" not in c.get("because", ["faults"])]
-        ours, theirs = ([c for c in sound if c["text"] == x["text"]] for x in (winner, second))
-        rivals = [c for c in sound if c not in ours]
+        valid = [c for c in record["candidates"] if "faults" not in c.get("because", ["faults"])]
+        ours, theirs = ([c for c in valid if c["text"] == x["text"]] for x in (winner, second))
+        others_texts = [c for c in valid if c not in ours]
         for rule in card.get("decided_by", ()):
-            assert best(ours, RULES) <= best(rivals, RULES) + 1e-6, rule
+            assert best(ours, RULES) <= best(others_texts, RULES) + 1e-6, rule
             assert rule in sentence
-        idle = RULES.keys() - card.get("decided_by", ())
-        assert not any(RULES[rule].ahead in sentence for rule in idle)
+        idle = {*RULES} - {*card.get("decided_by", ())}
+        assert not any(KINDS[rule][0] in sentence for rule in idle)
         one = max(ours, key=lambda c: best([c], idle))
         other = next(c for c in theirs if c["score"] == second["score"])
         for clause in (each for each in clauses_in(sentence) if not each.startswith("but ")):

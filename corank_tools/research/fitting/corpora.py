@@ -1,24 +1,35 @@
-"""The corpora that the weights are fitted on, with each candidate's signals and merit."""
+"""The corpora that the weights are fitted on, with each candidate's signals and merit.
 
+A candidate's *merit* is its true quality: a human judgement, or a score against references.
+"""
+
+import random
 import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from corank_tools.core.arrays import Flags, Floats, Ints
+from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, references_of
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.research.paper.consensus_tables import tuning_half
 from corank_tools.research.paper.pipes import pipe, read_corpus
 from corank_tools.selection.consensus.learn import CorpusStatistics, learn, measure
 from corank_tools.selection.consensus.model import ConsensusModel, Weights
 from corank_tools.selection.consensus.score import check, contenders, signal_context
-from corank_tools.selection.pool import Pool, Viewer, pool_of, pool_viewer
+from corank_tools.selection.pool import Pool, Viewer, competing, pool_of
 from corank_tools.selection.signals.catalogue import SignalName, signal_table
+from corank_tools.text.languages import base_of
 from corank_tools.text.metrics._ter import align_in_order
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.bleu import sentence_bleu
@@ -30,6 +41,7 @@ CREDIT = (
     "Li and Fukumoto 2019; and th789/mbr-for-nmt, with text from Tatoeba."
 )
 CROWD, SYSTEMS, URDU, OTHER = "crowd", "MT systems", "Urdu", "other"
+NEURAL_SEGMENTS = {CROWD: 500, SYSTEMS: 200, URDU: 2_000}  # the models are too slow for more
 
 
 class FittingCorpus(NamedTuple):
@@ -40,6 +52,34 @@ class FittingCorpus(NamedTuple):
     weight: float  # in the fit; the judged crowd files have 1 between them, as do the MT files
     view: Viewer = pool_of
     is_fitted: Callable[[Record], bool] = bool
+
+    @property
+    def is_english(self) -> bool:
+        return base_of(self.records[0].get("target_lang")) == "en"
+
+    def sampled(self) -> "FittingCorpus":
+        size = len(self.records)
+        drawn = random.Random(0).sample(range(size), min(size, NEURAL_SEGMENTS[self.group]))
+        return self._replace(records=[self.records[i] for i in sorted(drawn)])
+
+    def with_signals(self, models: dict[str, str]) -> "FittingCorpus":
+        """`models` has a model's name for fluency, for adequacy or for both."""
+        first, *others = (cached_signals(self.records, *each) for each in models.items())
+        for other in others:
+            for ours, theirs in zip(first, other):
+                for candidate, same in zip(ours["candidates"], theirs["candidates"]):
+                    candidate["signals"] = candidate.get("signals", {}) | same.get("signals", {})
+        return self._replace(records=first)
+
+
+def cached_signals(records: list[Record], task: str, model: str) -> list[Record]:
+    command = f"mt-signals --device cpu --{task}-model {shlex.quote(model)}"
+    key = blake2b(msgspec.json.encode([command, records]), digest_size=8).hexdigest()
+    path = cache_folder() / "signals" / f"{key}.jsonl"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(str(path), map(encode_line, pipe(command, records)))
+    return read_corpus(path)
 
 
 def _judgements(record: Record, pool: Pool) -> Floats:
@@ -88,15 +128,13 @@ def corpora_in(data: Path) -> Iterator[FittingCorpus]:
     urdu = read_corpus(data / "urdu-en.jsonl")
     is_tuning = tuning_half(urdu)
     yield FittingCorpus("urdu-en", URDU, urdu, _weighted_bleu, 1.2, pool_of, is_tuning)
-    yield FittingCorpus(
-        "urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, pool_viewer(True, ()), is_tuning
-    )
+    unedited = partial(competing, unedited=True)
+    yield FittingCorpus("urdu-en, unedited", URDU, urdu, _weighted_bleu, 0.3, unedited, is_tuning)
     yield FittingCorpus("crowdspeech", OTHER, transcripts(data), _word_accuracy, 0.3)
     j1 = _table(data, "crowdwsa-j1", "--id sentence --text workeranswer")
     yield FittingCorpus("crowdwsa-j1", OTHER, j1, _word_accuracy, 0.1)
-    yield FittingCorpus(
-        "t5-samples", OTHER, read_corpus(data / "t5-samples-en-fr.jsonl"), _chrf, 0.1
-    )
+    t5 = read_corpus(data / "t5-samples-en-fr.jsonl")
+    yield FittingCorpus("t5-samples", OTHER, t5, _chrf, 0.1)
 
 
 @dataclass
@@ -129,18 +167,15 @@ class MeasuredCorpus:
 
 def measured(corpus: FittingCorpus, model: ConsensusModel) -> MeasuredCorpus:
     """`model` names the signals, by its weights."""
-    statistics, checked = CorpusStatistics(), []
-    for record in corpus.records:
-        pool = corpus.view(record)
-        findings = check(model, record, pool)
-        statistics.add(measure(model, record, pool, findings))
-        checked.append((record, pool, findings))
-    model = learn(model, statistics)
+    statistics, segments = CorpusStatistics(), [(x, corpus.view(x)) for x in corpus.records]
+    for record, pool in segments:
+        statistics.add(measure(model, record, pool, of_authors=True))
+    model = learn(model, statistics, of_authors=True)
     signals, merits, is_fitted, possible = [], [], [], 0.0
-    for record, pool, findings in checked:
+    for record, pool in segments:
         if len(pool.texts) < 2:
             continue
-        valid = contenders(pool, findings.given(model.stock_answers).faults)
+        valid = contenders(pool, check(model, record, pool).faults)
         merit = corpus.merit(record, pool)
         possible += merit.max() - merit.mean()
         merits.append(merit[np.isin(pool.indices, valid.indices)] - merit.mean())

@@ -34,7 +34,7 @@ _MAY_BE_MISSING = (
 )
 
 
-class Measured(NamedTuple):
+class LabelledPairs(NamedTuple):
     name: str
     features: Floats
     labels: Floats  # NaN where a verdict is neither good nor bad
@@ -50,7 +50,7 @@ def _features(examples: list[Example]) -> Floats:
     return np.array([example.features(example.read(aligners)) for example in examples])
 
 
-def crawls(data: Path) -> Iterator[Measured]:
+def crawls(data: Path) -> Iterator[LabelledPairs]:
     if not (paths := sorted(data.glob("crawl/*.jsonl"))):
         raise InputError(f"{data}/crawl lacks the corpora that corank-results(7) lists")
     read = read_corpus(data / "judge/model-labelled-crawl.jsonl")
@@ -60,11 +60,11 @@ def crawls(data: Path) -> Iterator[Measured]:
         labels = np.array([IS_GOOD.get(pair["verdict"], math.nan) for pair in pairs])
         judged = np.array([scores.get((path.stem, pair["id"]), math.nan) for pair in pairs])
         features = _features([Example.of(pair, pair["mt"]) for pair in pairs])
-        yield Measured(path.stem, features, labels, judged, True)
+        yield LabelledPairs(path.stem, features, labels, judged, True)
 
 
-def references(data: Path) -> Iterator[Measured]:
-    """Crawls alone would teach nothing of other scripts, of free prose or of plain swaps."""
+def references(data: Path) -> Iterator[LabelledPairs]:
+    """References, a tenth of them swapped. The crawls lack other scripts and free translations."""
     for path in sorted([*data.glob("*.jsonl"), *data.glob("judged/*.jsonl")]):
         by_source = {
             record["source"]: Example.of(record, text)
@@ -79,15 +79,14 @@ def references(data: Path) -> Iterator[Measured]:
         for i, text in zip(swapped, [*texts[1:], *texts[:1]]):
             examples[i], labels[i] = examples[i]._replace(text=text), 0
         if examples:
-            yield Measured(path.stem, _features(examples), labels, labels * math.nan, False)
+            yield LabelledPairs(path.stem, _features(examples), labels, labels * math.nan, False)
 
 
-def _trees(corpora: list[Measured]) -> PairWeights:
+def _trees(corpora: list[LabelledPairs]) -> PairWeights:
     features = np.vstack([corpus.features for corpus in corpora])
     labels = np.concatenate([corpus.labels for corpus in corpora])
-    weights = np.concatenate(
-        [np.full(len(each.labels), 1 if each.is_crawl else _REFERENCE_WEIGHT) for each in corpora]
-    )
+    sizes = [len(corpus.labels) for corpus in corpora]
+    weights = np.repeat([1 if corpus.is_crawl else _REFERENCE_WEIGHT for corpus in corpora], sizes)
     generator, known = np.random.default_rng(0), np.flatnonzero(np.isfinite(labels))
     copies = [generator.choice(known, len(known) // 5, replace=False) for _ in _MAY_BE_MISSING]
     parts = [features[rows] for rows in (known, *copies)]
@@ -130,7 +129,7 @@ def scores_of(weights: PairWeights, features: Floats) -> Floats:
     return np.array([chance(score(row, None)) for row in features.tolist()])
 
 
-def fit_pairs(corpora: list[Measured]) -> PairWeights:
+def fit_pairs(corpora: list[LabelledPairs]) -> PairWeights:
     """The judge's weight is fitted beside trees that have not seen the pairs that it read."""
     weights, rows, labels = _trees(corpora), list[tuple[float, float]](), []
     read = [corpus for corpus in corpora if np.isfinite(corpus.judged).any()]

@@ -1,10 +1,8 @@
-"""The BinQE paper's Table 1, and how its labels compare with plain cuts."""
+"""The BinQE paper's Table 1, and how its labels compare with thresholds on HTER."""
 
 import shlex
-import tempfile
 import zlib
 from collections.abc import Callable
-from pathlib import Path
 from statistics import fmean, median
 
 import msgspec
@@ -21,10 +19,9 @@ IsGood = Callable[[Record], bool]
 
 @once
 def _label(corpus: list[Record]) -> tuple[list[Record], Record]:
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "report.json")
-        labelled = pipe(f"binqe-features | binqe-label --report {shlex.quote(str(report))}", corpus)
-        return labelled, msgspec.json.decode(report.read_bytes(), type=Record)
+    files: Files = {}
+    labelled = pipe("binqe-features | binqe-label --report report", corpus, files)
+    return labelled, msgspec.json.decode(files["report"], type=Record)
 
 
 def _hter(record: Record) -> float:
@@ -41,17 +38,11 @@ def table_1(name: str, corpus: list[Record]) -> Files:
     labelled, report = _label(corpus)
     builtin = pipe("binqe-label --model builtin", labelled)
     agreement = fmean(ours["label"] == theirs["label"] for ours, theirs in zip(labelled, builtin))
-    measured = [report[key] for key in ("rows", "positive", "negative")]
+    paper, measured = _PAPER[name], [report[key] for key in ("rows", "positive", "negative")]
+    quality = report["cv_accuracy"], report["hter_threshold"], agreement
     rows = [
-        [f"{name}, paper", *_PAPER[name], _PAPER[name][1] / _PAPER[name][0], None, None, None],
-        [
-            f"{name}, measured",
-            *measured,
-            measured[1] / measured[0],
-            report["cv_accuracy"],
-            report["hter_threshold"],
-            agreement,
-        ],
+        [f"{name}, paper", *paper, paper[1] / paper[0], None, None, None],
+        [f"{name}, measured", *measured, measured[1] / measured[0], *quality],
     ]
     header = [
         "",
@@ -64,24 +55,20 @@ def table_1(name: str, corpus: list[Record]) -> Files:
         "builtin agrees",
     ]
     note = "The paper's CAT set (1,261 rows, 685 +1) and its last 500 WMT rows are not public."
-    return {
-        f"binqe-table1-{name.lower()}.md": section(f"BinQE Table 1: {name}", header, rows, note, 3)
-    }
+    table = section(f"BinQE Table 1: {name}", header, rows, note, 3)
+    return {f"binqe-table1-{name.lower()}.md": table}
 
 
 def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
     labelled, _ = _label(corpus)
     truth, cut = list(map(is_good, labelled)), _same_share_cut(labelled)
-    judges: dict[str, Callable[[Record], float]] = {
+    scorers: dict[str, Callable[[Record], float]] = {
         "BinQE label": lambda record: record["label"],
         f"HTER <= {cut:.2f} (same share)": lambda record: _hter(record) <= cut,
         "BinQE label_score": lambda record: record["label_score"],
         "HTER itself": lambda record: -_hter(record),
     }
-    rows = [
-        (name, float(roc_auc_score(truth, list(map(judge, labelled)))))
-        for name, judge in judges.items()
-    ]
+    rows = [(name, float(roc_auc_score(truth, [*map(x, labelled)]))) for name, x in scorers.items()]
     return section(f"Agreement with {what}", ["", "AUC"], rows, digits=3)
 
 
@@ -102,22 +89,20 @@ def extrinsic(
         if name in cuts:
             records = pipe(f"binqe-label --threshold {shlex.quote(cuts[name])}", train)
         cells: list[object] = [name, fmean(record["label"] > 0 for record in records)]
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "train.jsonl")
-            path.write_bytes(msgspec.json.Encoder().encode_lines(records))
-            for flags in feature_sets.values():
-                judged = pipe(f"binqe-predict --train {shlex.quote(str(path))} {flags}", test)
-                cells.append(float(roc_auc_score(truth, [r["predicted_score"] for r in judged])))
+        files = {"train": msgspec.json.Encoder().encode_lines(records)}
+        for flags in feature_sets.values():
+            predicted = pipe(f"binqe-predict --train train {flags}", test, files)
+            cells.append(float(roc_auc_score(truth, [r["predicted_score"] for r in predicted])))
         return cells
 
     rows = parallel_map(row, ["BinQE", *cuts])
     header = ["trained on", "share +1", *(f"AUC, {name} features" for name in feature_sets)]
-    note = f"Each predictor is judged on {len(test)} unseen rows by how well it finds {what}."
+    note = f"Each predictor is predicted on {len(test)} unseen rows by how well it finds {what}."
     return section(f"Predicting {what}", header, rows, note, 3)
 
 
 def effort(corpus: list[Record]) -> Files:
-    """On WMT12, whose judges scored the effort of editing from 1 (most) to 5 (least)."""
+    """On WMT12, whose scorers scored the effort of editing from 1 (most) to 5 (least)."""
 
     def is_good(record: Record) -> bool:
         return bool(record["effort"] >= 3)
@@ -141,7 +126,5 @@ def editing_time(corpus: list[Record]) -> Files:
         return bool(record["pace"] <= usual)
 
     what = f"at most {usual} seconds a word"
-    tables = _agreement(what, timed, is_good) + extrinsic(
-        what, train, test, f"pace<={usual}", is_good
-    )
-    return {"binqe-time.md": tables}
+    predicted = extrinsic(what, train, test, f"pace<={usual}", is_good)
+    return {"binqe-time.md": _agreement(what, timed, is_good) + predicted}

@@ -1,15 +1,12 @@
 """Quality against cost: a crowd job in rounds, simulated on the answers that were recorded."""
 
 import random
-import shlex
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from statistics import fmean
 
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record
-from corank_tools.pages.figures import cost_figure
+from corank_tools.pages.figures import curves_figure
 from corank_tools.research.paper.pipes import Files, bleu, parallel_map, pipe, section, select_blind
 from corank_tools.selection.rounds.asking import PILOT_SHARE
 
@@ -20,7 +17,7 @@ Curves = dict[str, dict[float, float]]
 
 
 class _SimulatedJob:
-    """Each segment's recorded answers are on offer, in random order, until they are bought."""
+    """Sells each segment's recorded answers, in random order or by the rank of their workers."""
 
     def __init__(self, corpus: Sequence[Record], seed: int) -> None:
         self._corpus, self.generator = corpus, random.Random(seed)
@@ -34,10 +31,7 @@ class _SimulatedJob:
         self.bought[index].append(best)
 
     def selected(self) -> list[Record]:
-        given = [
-            r | {"id": i, "candidates": x}
-            for i, (r, x) in enumerate(zip(self._corpus, self.bought))
-        ]
+        given = [r | {"id": i, "candidates": self.bought[i]} for i, r in enumerate(self._corpus)]
         return select_blind("consensus -q", given)
 
 
@@ -62,11 +56,9 @@ def _asking(
         total = round(budget * len(corpus))
         while (room := total - sum(map(len, job.bought))) > 0 and any(job.offers):
             blind = [record | {"references": None} for record in selected]
-            with tempfile.NamedTemporaryFile("r") as names:
-                path = shlex.quote(names.name)
-                asked = pipe(f"mt-ask -q --budget {len(corpus)} --workers {path}", blind)
-                workers = Path(names.name).read_text().splitlines()
-            ranks = {name: rank for rank, name in enumerate(workers)}
+            files: Files = {}
+            asked = pipe(f"mt-ask -q --budget {len(corpus)} --workers names", blind, files)
+            ranks = {name: rank for rank, name in enumerate(files["names"].decode().splitlines())}
             for request in [each for each in asked if job.offers[each["id"]]][:room]:
                 job.buy(request["id"], ranks if chooses else {})
             selected = job.selected()
@@ -82,17 +74,12 @@ def curves(corpus: Sequence[Record], measure: Measure, budgets: Sequence[float])
         return [_evenly(corpus, seed, measure, int(max(budgets))), *asking]
 
     runs = zip(STRATEGIES, zip(*parallel_map(run, range(SEEDS))))
-    return {
-        strategy: {cost: fmean(each[cost] for each in own) for cost in own[0]}
-        for strategy, own in runs
-    }
+    return {name: {cost: fmean(x[cost] for x in own) for cost in own[0]} for name, own in runs}
 
 
 def table_of(found: Curves) -> tuple[list[str], list[list[object]]]:
     costs = sorted({cost for curve in found.values() for cost in curve})
-    rows: list[list[object]] = [
-        [strategy, *map(curve.get, costs)] for strategy, curve in found.items()
-    ]
+    rows: list[list[object]] = [[name, *map(curve.get, costs)] for name, curve in found.items()]
     return ["answers for each segment", *(f"{cost:g}" for cost in costs)], rows
 
 
@@ -105,5 +92,5 @@ def quality_against_cost(corpus: list[Record]) -> Files:
     note = f"BLEU on the unedited translations, as means over {SEEDS} seeds."
     return {
         "buying.md": section("Quality against cost", *table_of(found), note),
-        "buying.png": cost_figure(found, "BLEU"),
+        "buying.png": curves_figure(found, "Answers bought for each segment", "BLEU"),
     }

@@ -1,22 +1,12 @@
 """consensus against corank, on held-out documents, by confidence, calibrated and sampled."""
 
 import random
-import shlex
-import tempfile
 from collections.abc import Callable
 from statistics import fmean
 
 from corank_tools.core.records import Record
-from corank_tools.research.paper.pipes import (
-    Files,
-    bleu_of_each,
-    parallel_map,
-    pipe,
-    section,
-    select_blind,
-    select_once,
-    winners,
-)
+from corank_tools.research.paper import pipes
+from corank_tools.research.paper.pipes import Files, pipe, section, select_once, winners
 
 _SELECTORS = {
     "corank": "build-graph | corank",
@@ -58,9 +48,8 @@ def comparison(corpus: list[Record]) -> Files:
     rows = []
     for part, records in parts.items():
         scored = pipe(f"{_ALL_METRICS} --baseline corank", records)
-        scored += pipe(
-            f"{_ALL_METRICS} --professionals", records[: len(records) // len(_SELECTORS)]
-        )
+        one_system = records[: len(records) // len(_SELECTORS)]
+        scored += pipe(f"{_ALL_METRICS} --professionals", one_system)
         rows += [[part, *map(row.get, keys)] for row in scored]
     note = "p_value: paired bootstrap on BLEU against corank. Only the tuning half was fitted to."
     return {"consensus.md": section("consensus and corank", ["documents", *keys], rows, note, 3)}
@@ -73,9 +62,8 @@ def confidence(corpus: list[Record]) -> Files:
         kept = ranked[: max(1, len(ranked) * percent // 100)]
         (ours,), (theirs,) = pipe(_ALL_METRICS, kept), pipe("bleu-eval --professionals", kept)
         lowest = kept[-1]["selected"]["confidence"]
-        rows.append(
-            [f"{percent}%", lowest, ours["bleu"], ours["chrf"], ours["ter"], theirs["bleu"]]
-        )
+        scores = [ours[metric] for metric in ("bleu", "chrf", "ter")]
+        rows.append([f"{percent}%", lowest, *scores, theirs["bleu"]])
     header = ["kept", "confidence from", "bleu", "chrf", "ter", "professionals' bleu"]
     return {"confidence.md": section("Dropping the least confident segments", header, rows)}
 
@@ -85,13 +73,13 @@ def _calibration_gains(selector: str, corpus: list[Record]) -> list[float]:
 
     def before_and_after(seed: int) -> list[list[str | None]]:
         gold = _tenth(len(corpus), seed)
-        calibrated = winners(select_blind(f"{selector} --calibrate", corpus, gold))
+        calibrated = winners(pipes.select_blind(f"{selector} --calibrate", corpus, gold))
         return [
             [None if i in gold else x for i, x in enumerate(run)] for run in (usual, calibrated)
         ]
 
-    draws = parallel_map(before_and_after, range(_DRAWS))
-    scores = bleu_of_each(corpus, [run for draw in draws for run in draw])
+    draws = pipes.parallel_map(before_and_after, range(_DRAWS))
+    scores = pipes.bleu_of_each(corpus, [run for draw in draws for run in draw])
     return [after - before for before, after in zip(scores[::2], scores[1::2])]
 
 
@@ -108,14 +96,13 @@ def calibration(corpus: list[Record]) -> Files:
 def sampling(corpus: list[Record]) -> Files:
     def learnt_from_a_tenth(seed: int) -> list[str]:
         sample = [corpus[i] for i in sorted(_tenth(len(corpus), seed))]
-        with tempfile.TemporaryDirectory() as folder:
-            model = shlex.quote(f"{folder}/model.json")
-            pipe(f"consensus --save-model {model}", sample)
-            return winners(select_blind(f"consensus --model {model}", corpus))
+        files: Files = {}
+        pipe("consensus --save-model model", sample, files)
+        blind = [{**record, "references": None} for record in corpus]
+        return winners(pipe("consensus --model model", blind, files))
 
-    runs = parallel_map(learnt_from_a_tenth, range(_DRAWS))
-    usual, *sampled = bleu_of_each(corpus, [winners(select_once("consensus", corpus)), *runs])
+    runs = pipes.parallel_map(learnt_from_a_tenth, range(_DRAWS))
+    usual, *sampled = pipes.bleu_of_each(corpus, [winners(select_once("consensus", corpus)), *runs])
     rows = [("all segments", usual), (f"a tenth, mean of {_DRAWS} draws", fmean(sampled))]
-    return {
-        "sampling.md": section("Learning the workers from a sample", ["learnt from", "BLEU"], rows)
-    }
+    title = "Learning the workers from a sample"
+    return {"sampling.md": section(title, ["learnt from", "BLEU"], rows)}

@@ -1,21 +1,11 @@
 """The co-ranking paper's tables and figures. Each "paper" value is quoted from it."""
 
-import shlex
-import tempfile
-from pathlib import Path
-
 from corank_tools.core.records import Record
-from corank_tools.pages.figures import coupling_figure
-from corank_tools.research.paper.pipes import (
-    Files,
-    bleu_of_each,
-    parallel_map,
-    pipe,
-    section,
-    select_once,
-    winners,
-)
+from corank_tools.pages.figures import curves_figure
+from corank_tools.research.paper import pipes
+from corank_tools.research.paper.pipes import Files, bleu_of_each, pipe, section, winners
 
+_COLUMNS = ("", "paper", "measured")
 _TABLE_2 = (
     ("Oracle, segment, unedited", 44.93, "oracle --unedited"),
     ("Oracle, segment, all", 48.44, "oracle"),
@@ -38,12 +28,13 @@ _TABLE_3 = (
 )
 
 
-def _table_2_scores(corpus: list[Record]) -> list[float]:
+def _table_2(corpus: list[Record]) -> list[tuple[str, float | None, float, str]]:
     def run(selector: str) -> list[str]:
-        select = pipe if selector.startswith("oracle") else select_once
+        select = pipe if selector.startswith("oracle") else pipes.select_once
         return winners(select(selector, corpus))
 
-    return bleu_of_each(corpus, parallel_map(run, [how for _, _, how in _TABLE_2]))
+    scores = bleu_of_each(corpus, pipes.parallel_map(run, [how for _, _, how in _TABLE_2]))
+    return [(*row[:2], x, row[2].replace("|", "then")) for row, x in zip(_TABLE_2, scores)]
 
 
 def _first_three_families(record: Record) -> Record:
@@ -52,9 +43,8 @@ def _first_three_families(record: Record) -> Record:
 
 
 def statistics(corpus: list[Record]) -> Files:
-    with tempfile.TemporaryDirectory() as folder:
-        workers = pipe(f"worker-report --figures {shlex.quote(folder)}", corpus)
-        figures = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+    figures: Files = {}
+    workers = pipe("worker-report --figures .", corpus, figures)
     candidates = sum(len(record["candidates"]) for record in corpus)
     rows: list[tuple[str, object, object]] = [
         ("Segments", 1792, len(corpus)),
@@ -64,27 +54,18 @@ def statistics(corpus: list[Record]) -> Files:
         counts = [worker["count"] for worker in workers if worker["role"] == role]
         rows.append((f"{role.title()}s", people, len(counts)))
         rows.append((f"Sentences for each {role}", each, sum(counts) / max(len(counts), 1)))
-    return {"corpus.md": section("The Urdu corpus", ["", "paper", "measured"], rows), **figures}
+    return {"corpus.md": section("The Urdu corpus", _COLUMNS, rows), **figures}
 
 
 def selection(corpus: list[Record]) -> Files:
-    professionals = pipe("bleu-eval --professionals", corpus)[0]["bleu"]
-    rows: list[tuple[str, float | None, float, str]]
-    rows = [("Reference", 42.38, professionals, "bleu-eval --professionals")]
-    rows += [
-        (name, paper, score, how.replace("|", "then"))
-        for (name, paper, how), score in zip(_TABLE_2, _table_2_scores(corpus))
-    ]
+    command = "bleu-eval --professionals"
+    rows = [("Reference", 42.38, pipe(command, corpus)[0]["bleu"], command), *_table_2(corpus)]
     note = "The paper's text gives 42.38 for the references, and its table 42.51."
-    twelve = _table_2_scores(list(map(_first_three_families, corpus)))
-    twelve_rows = [(name, paper, score) for (name, paper, _), score in zip(_TABLE_2, twelve)]
+    twelve = [row[:3] for row in _table_2(list(map(_first_three_families, corpus)))]
+    title = "Table 2 on three translations and their nine edits"
     return {
-        "table2.md": section("Table 2: BLEU", ["", "paper", "measured", "command"], rows, note),
-        "twelve-candidates.md": section(
-            "Table 2 on three translations and their nine edits",
-            ["", "paper", "measured"],
-            twelve_rows,
-        ),
+        "table2.md": section("Table 2: BLEU", [*_COLUMNS, "command"], rows, note),
+        "twelve-candidates.md": section(title, _COLUMNS, twelve),
     }
 
 
@@ -96,19 +77,22 @@ def settings(corpus: list[Record]) -> Files:
         *((pool, f"--coupling {name}") for name in readings for pool in graphs),
         *(("", f"--lambda {value}") for value in lambdas),
     ]
-    chosen = parallel_map(lambda run: winners(pipe(f"corank -q {run[1]}", graphs[run[0]])), runs)
+    chosen = pipes.parallel_map(
+        lambda run: winners(pipe(f"corank -q {run[1]}", graphs[run[0]])), runs
+    )
     scores = dict(zip(runs, bleu_of_each(corpus, chosen)))
 
     table_3 = [(name, paper, scores["", flags], flags) for name, paper, flags in _TABLE_3]
     couplings = [("paper", 38.88, 41.43)] + [
         (name, *(scores[pool, f"--coupling {name}"] for pool in graphs)) for name in readings
     ]
-    curve = [scores["", f"--lambda {value}"] for value in lambdas]
+    curve = {value: scores["", f"--lambda {value}"] for value in lambdas}
+    curves = {"paper": {0.1: 41.43}, "measured": curve}  # the paper states only that point
     return {
-        "table3.md": section("Table 3: components", ["", "paper", "measured", "flags"], table_3),
+        "table3.md": section("Table 3: components", [*_COLUMNS, "flags"], table_3),
         "couplings.md": section(
             "Readings of equation 12", ["--coupling", "unedited", "all"], couplings
         ),
-        "figure5.md": section("Figure 5", ["--lambda", "BLEU"], list(zip(lambdas, curve))),
-        "figure5.png": coupling_figure(lambdas, curve, paper=(0.1, 41.43)),
+        "figure5.md": section("Figure 5", ["--lambda", "BLEU"], list(curve.items())),
+        "figure5.png": curves_figure(curves, "λ, the coupling of candidates and workers", "BLEU"),
     }

@@ -87,9 +87,8 @@ def wmt12(repository: Path) -> Iterator[Record]:
             member(notes, "target_reference.spa"),
             member(notes, "target_system.effort"),
         )
-        for number, (source, mt, post_edit, reference, effort) in enumerate(
-            zip(*columns, strict=True), 1
-        ):
+        rows = zip(*columns, strict=True)
+        for number, (source, mt, post_edit, reference, effort) in enumerate(rows, 1):
             yield {
                 "id": f"{split}-{number}",
                 "source": source,

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
@@ -21,7 +22,8 @@ Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-Files = dict[str, bytes]  # what a set of tables adds to the output folder
+Files = dict[str, bytes]  # by name
+Rows = Sequence[Sequence[object]]
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -51,13 +53,20 @@ def _environment() -> dict[str, str]:
     return {**os.environ, "PATH": path}
 
 
-def pipe(pipeline: str, records: Sequence[Record] = ()) -> list[Record]:
-    done = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", pipeline],
-        input=msgspec.json.Encoder().encode_lines(records),
-        stdout=subprocess.PIPE,
-        env=_environment(),
-    )
+def pipe(pipeline: str, records: Sequence[Record] = (), files: Files | None = None) -> list[Record]:
+    """With `files`, it runs in a temporary folder that has them, and adds those that it writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in (files or {}).items():
+            Path(folder, name).write_bytes(content)
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", pipeline],
+            input=msgspec.json.Encoder().encode_lines(records),
+            stdout=subprocess.PIPE,
+            env=_environment(),
+            cwd=None if files is None else folder,
+        )
+        if files is not None:
+            files |= {file.name: file.read_bytes() for file in sorted(Path(folder).iterdir())}
     if done.returncode:
         raise InputError(f"this failed: {pipeline}")
     return msgspec.json.Decoder(Record).decode_lines(done.stdout)
@@ -113,10 +122,6 @@ def bleu_of_each(corpus: Sequence[Record], runs: Sequence[Sequence[str | None]])
 
 
 def section(
-    title: str,
-    header: Sequence[str],
-    rows: Sequence[Sequence[object]],
-    note: str = "",
-    digits: int = 2,
+    title: str, header: Sequence[str], rows: Rows, note: str = "", digits: int = 2
 ) -> bytes:
     return f"## {title}\n\n{format_table(header, rows, digits)}\n{note}".rstrip().encode() + b"\n\n"

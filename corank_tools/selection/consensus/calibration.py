@@ -1,6 +1,5 @@
 """Correct a consensus model from the segments that have references or judgements."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -13,8 +12,8 @@ from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.score import check, contenders, signal_context, weighted
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import SIGNALS, SignalName, signal_table
-from corank_tools.selection.workers.reliability import DIGITS, MAX_QUALITY, WorkerQualities
-from corank_tools.selection.workers.shrinkage import shrunk_means
+from corank_tools.selection.workers.reliability import MAX_QUALITY, WorkerQualities
+from corank_tools.selection.workers.shrinkage import DIGITS, Numbering, shrunk_means
 from corank_tools.text.markup import comparer
 from corank_tools.text.metrics.bleu import sentence_bleu
 
@@ -23,11 +22,10 @@ PRIOR_SEGMENTS = 250  # the default weights count as much as this many gold segm
 _WEAKER_PRIORS = (40, 5)  # used only where the gold data clearly contradicts those weights
 _HALF_TRUST_SEGMENTS = 5  # a worker who was judged this often gets half of their correction
 _CAUTION = 1  # standard errors by which workers must differ before any is corrected
-_LEAST_SCORE_SPREAD = 0.02
-_LEAST_CORRELATION = 0.3  # of scores with merit; a floor, since it is a divisor
+_MIN_SCORE_SPREAD = 0.02
+_MIN_CORRELATION = 0.3  # of scores with quality; a floor, since it is a divisor
 _OUTLIER = 3  # standard deviations
-
-_LEAST_SPREAD = 1e-3  # a column that varies less would get a wild weight
+_MIN_SPREAD = 1e-3  # a column that varies less would get a wild weight
 _LOG_ODDS_AGAINST = 2  # the penalty for each step toward a weaker ridge
 
 
@@ -36,7 +34,7 @@ class GoldSegment(NamedTuple):
 
     signals: Floats  # [candidate, signal]
     scores: Floats
-    merit: Floats  # a judgement, or sentence BLEU
+    quality: Floats  # a judgement, or sentence BLEU
     length: float
     translators: list[str | None]
     editors: list[str | None]
@@ -49,7 +47,7 @@ def _signal_names(model: ConsensusModel) -> list[SignalName]:
 def gold_in(
     model: ConsensusModel, record: Record, pool: Pool, judged: str | None
 ) -> GoldSegment | None:
-    """Merit is the field `judged` or else BLEU. Faulty candidates are left out."""
+    """The true quality is the field `judged` or else BLEU. Faulty candidates are left out."""
     judgements = {} if judged is None else judgements_of(record, judged)
     references = references_of(record) if judged is None else []
     if not judgements and not references:
@@ -59,13 +57,13 @@ def gold_in(
     if len(rows) < 2:
         return None
     if references:
-        merit = sentence_bleu(pool.texts, list(map(comparer(record), references))) / 100
+        quality = sentence_bleu(pool.texts, list(map(comparer(record), references))) / 100
         length = sum(map(len, pool.texts)) / len(pool.texts)  # its weight, as in corpus BLEU
     else:
-        merit, length = np.array([judgements[pool.indices[row]] for row in rows]), 1
+        quality, length = np.array([judgements[pool.indices[row]] for row in rows]), 1
     # The signals come from the whole pool, since an unjudged candidate still votes.
     table = signal_table(signal_context(model, record, pool), _signal_names(model))
-    columns = (table.values[rows], weighted(model, pool, table).totals()[rows], merit)
+    columns = (table.values[rows], weighted(model, pool, table).totals()[rows], quality)
     signals, scores, centred = (values - values.mean(axis=0) for values in columns)
     known = pool.only(rows)
     return GoldSegment(signals, scores, centred, length, known.translators, known.editors)
@@ -80,14 +78,13 @@ def calibrate(model: ConsensusModel, gold: list[GoldSegment]) -> ConsensusModel:
         )
     X = np.concatenate([segment.signals for segment in gold])
     # The weights sum to the number of segments.
-    weight = np.concatenate([np.full(len(g.merit), g.length / len(g.merit)) for g in gold])
+    weight = np.concatenate([np.full(len(g.quality), g.length / len(g.quality)) for g in gold])
     weight *= len(gold) / weight.sum()
     error, by_translator = _errors(gold, weight), [segment.translators for segment in gold]
 
     # Worker effects are removed first, so that the weights do not learn one worker's style.
     _, unexplained = _corrections(by_translator, error)
-    ridge = _likeliest_ridge(X, unexplained, weight, (PRIOR_SEGMENTS, *_WEAKER_PRIORS))
-    change = ridge_weights(X, unexplained, weight, ridge)
+    change = ridge_weights(X, unexplained, weight, PRIOR_SEGMENTS, *_WEAKER_PRIORS)
     translators, error = _corrections(by_translator, error - X @ change)
     editors, _ = _corrections([segment.editors for segment in gold], error)
 
@@ -100,70 +97,55 @@ def calibrate(model: ConsensusModel, gold: list[GoldSegment]) -> ConsensusModel:
 
 
 def _errors(gold: list[GoldSegment], weight: Floats) -> Floats:
-    """Merit less score, with the merit rescaled to the scores' scale."""
+    """The true quality less the score, on the scale of the scores."""
 
     def spread(values: Floats) -> float:
         return float(np.sqrt(weight @ values**2 / len(gold)))
 
     scores = np.concatenate([segment.scores for segment in gold])
-    usual = spread(np.concatenate([segment.merit for segment in gold]))
+    usual = spread(np.concatenate([segment.quality for segment in gold]))
     if not usual:
         return np.zeros_like(scores)
     # Error counts have a long tail. One disastrous segment must not outvote the rest.
-    scaled = [g.merit / np.sqrt((np.mean(g.merit**2) + usual**2) / 2) for g in gold]
-    merit = np.concatenate(scaled).clip(-_OUTLIER, _OUTLIER)
-    merit /= spread(merit)
-    correlation = float(ratio(weight @ (scores * merit), spread(scores) * len(gold)))
-    scale = max(spread(scores), _LEAST_SCORE_SPREAD) / max(correlation, _LEAST_CORRELATION)
-    errors: Floats = scale * merit - scores
+    scaled = [g.quality / np.sqrt((np.mean(g.quality**2) + usual**2) / 2) for g in gold]
+    quality = np.concatenate(scaled).clip(-_OUTLIER, _OUTLIER)
+    quality /= spread(quality)
+    correlation = float(ratio(weight @ (scores * quality), spread(scores) * len(gold)))
+    scale = max(spread(scores), _MIN_SCORE_SPREAD) / max(correlation, _MIN_CORRELATION)
+    errors: Floats = scale * quality - scores
     return errors
 
 
 def _corrections(names: list[list[str | None]], error: Floats) -> tuple[dict[str, float], Floats]:
     """Each worker's shrunk mean error, and the errors that then remain."""
-    numbers: dict[str | None, int] = {None: 0}
-    worker = np.array([numbers.setdefault(name, len(numbers)) for row in names for name in row])
+    numbers = Numbering()
+    worker = np.array([numbers[name] for row in names for name in row])
     segment = np.repeat(np.arange(len(names)), [len(row) for row in names])
     # A worker's candidates in one segment are one observation.
-    visits, visit = np.unique(segment * len(numbers) + worker, return_inverse=True)
-    observed = np.bincount(visit, error) / np.bincount(visit)
-    means, _, counts = shrunk_means(observed, visits % len(numbers), len(numbers), _CAUTION)
+    keys, key = np.unique(segment * len(numbers) + worker, return_inverse=True)
+    observed = np.bincount(key, error) / np.bincount(key)
+    means, _, counts = shrunk_means(observed, keys % len(numbers), len(numbers), _CAUTION)
     means = (means - means[0]) * counts / (counts + _HALF_TRUST_SEGMENTS)
     means = means.clip(-MAX_QUALITY, MAX_QUALITY).round(DIGITS)
-    learnt = {name: float(means[i]) for name, i in numbers.items() if name is not None and means[i]}
-    return learnt, error - means[worker]
+    return numbers.by_name(means), error - means[worker]
 
 
-def _standardised(columns: Floats, row_weights: Floats) -> tuple[Floats, Floats]:
-    unit = np.sqrt(row_weights @ columns**2 / row_weights.sum())
-    unit[unit < _LEAST_SPREAD] = 0
-    return ratio(columns, unit), unit
+def ridge_weights(X: Floats, target: Floats, row_weights: Floats, *ridges: float) -> Floats:
+    """Ridge regression on standardised columns, whose rows must be centred within their segments.
 
-
-def ridge_weights(columns: Floats, target: Floats, row_weights: Floats, ridge: float) -> Floats:
-    """The weights that best predict `target`, each pulled toward 0.
-
-    Only differences within a segment rank its candidates, so rows must be centred within theirs.
-    Columns are standardised, so `ridge` is in the unit of `row_weights` whatever their own.
+    It takes the ridge with the highest marginal likelihood, under a prior that favours the first.
     """
-    Z, unit = _standardised(columns, row_weights)
+    unit = np.sqrt(row_weights @ X**2 / row_weights.sum())
+    unit[unit < _MIN_SPREAD] = 0
+    Z = ratio(X, unit)
     weighted = Z.T * row_weights
-    return ratio(np.linalg.solve(weighted @ Z + ridge * np.eye(len(unit)), weighted @ target), unit)
+    gram, moments, total = weighted @ Z, weighted @ target, row_weights @ target**2
+    variances, axes = np.linalg.eigh(gram)
 
+    def log_posterior(ridge: float) -> float:
+        residual = total - ((moments @ axes) ** 2 / (variances + ridge)).sum()
+        misfit = row_weights.sum() * np.log(residual) + np.log1p(variances / ridge).sum()
+        return float(-misfit / 2 - _LOG_ODDS_AGAINST * ridges.index(ridge))
 
-def _likeliest_ridge(
-    columns: Floats, target: Floats, row_weights: Floats, ridges: Sequence[float]
-) -> float:
-    """The ridge with the highest marginal likelihood, with a prior that favours the first."""
-    Z, _ = _standardised(columns, row_weights)
-    variances, axes = np.linalg.eigh((Z.T * row_weights) @ Z)
-    pulls, total = (row_weights * target) @ Z @ axes, row_weights @ target**2
-    if not total:
-        return ridges[0]
-    evidence = [
-        -row_weights.sum() / 2 * np.log(total - (pulls**2 / (variances + ridge)).sum())
-        - np.log1p(variances / ridge).sum() / 2
-        - _LOG_ODDS_AGAINST * step
-        for step, ridge in enumerate(ridges)
-    ]
-    return ridges[int(np.argmax(evidence))]
+    ridge = max(ridges, key=log_posterior) if total else ridges[0]
+    return ratio(np.linalg.solve(gram + ridge * np.eye(len(unit)), moments), unit)

@@ -3,10 +3,10 @@
 Rules on invented words, terms, typography, the document and plural forms overrule the signals, in
 that order. Each adds a part to the scores, so the winner always has the highest score, and the
 parts explain it.
-
 """
 
 import math
+from collections import defaultdict
 from itertools import groupby
 
 import numpy as np
@@ -17,31 +17,22 @@ from corank_tools.checks.terms.fields import count_lapses
 from corank_tools.checks.terms.inflection import has_known_forms
 from corank_tools.core.arrays import Floats
 from corank_tools.core.records import Record, field, is_usable
-from corank_tools.selection.consensus.documents import (
-    Alternatives,
-    consistent_choices,
-    usual_spread,
-)
+from corank_tools.selection.consensus import documents
 from corank_tools.selection.consensus.score import ScoredSegment
 from corank_tools.selection.pool import Pool, rounded, select, winner
-from corank_tools.selection.signals import kinds
 from corank_tools.selection.signals.catalogue import SignalTable, kind_of
 from corank_tools.selection.typography import better_punctuated, typeset
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer, has_markup
 
 _MARGIN = 0.05  # by which an overruled candidate loses, as a share of the range of the scores
-_LEAST_RANGE = 0.01  # so that the margin survives rounding
-_OVERRULED = ("terms", "typography")
-_MEANING_KINDS = (kinds.JUDGE, kinds.ESTIMATE, kinds.MEANING)
+_MIN_RANGE = 0.01  # so that the margin survives rounding
+_VETOES = ("terms", "typography")
+_MEANING_KINDS = ("judge", "estimate", "meaning")
 
 
 def choose(
-    group: list[ScoredSegment],
-    by: str,
-    explain: bool,
-    typography: bool = False,
-    is_document: bool = False,
+    group: list[ScoredSegment], by: str, explain: bool, typography: bool, is_document: bool
 ) -> list[Record]:
     """Select in a group of segments that are decided together. It changes their records."""
     ruled = [_with_terms(_with_additions(segment)) for segment in group]
@@ -49,7 +40,7 @@ def choose(
         ruled = list(map(_with_typography, ruled))
     if len(group) > 1 and is_document:
         disputed = [s.parts.totals() for s in group if len(set(s.contenders.texts)) > 1]
-        ruled = _with_document(ruled, usual_spread(disputed))
+        ruled = _with_document(ruled, documents.usual_spread(disputed))
     ruled = [form for _, forms in groupby(ruled, message_of) for form in _with_one_author([*forms])]
     records = [_written(segment, by, explain) for segment in ruled]
     for segment in ruled if typography else ():
@@ -71,7 +62,7 @@ def _with_part(segment: ScoredSegment, name: str, part: Floats) -> ScoredSegment
 
 
 def _range(scores: Floats) -> float:
-    return max(float(np.ptp(scores)), _LEAST_RANGE)
+    return max(float(np.ptp(scores)), _MIN_RANGE)
 
 
 def _source(segment: ScoredSegment) -> str:
@@ -96,13 +87,13 @@ def _with_additions(segment: ScoredSegment) -> ScoredSegment:
 
 def _with_terms(segment: ScoredSegment) -> ScoredSegment:
     """Each term violation beyond the fewest costs more than the signals can make up."""
-    candidates = segment.record["candidates"]
     if TERMS in ignored_faults(segment.record):
         return segment
-    counts = [count_lapses(candidates[index]) for index in segment.contenders.indices]
+    candidates = segment.contenders.candidates(segment.record)
+    counts = list(map(count_lapses, candidates))
     if any(counts) and not has_known_forms(base_of(segment.record.get("target_lang"))):
         # A missing term may be there in a form that we cannot match, so only forbidden ones count.
-        counts = [len(candidates[i].get("forbidden_used", ())) for i in segment.contenders.indices]
+        counts = [len(candidate.get("forbidden_used", ())) for candidate in candidates]
     if len(set(counts)) < 2:
         return segment
     cost = (1 + _MARGIN) * _range(segment.parts.totals())
@@ -127,19 +118,16 @@ def _with_typography(segment: ScoredSegment) -> ScoredSegment:
 def _with_document(group: list[ScoredSegment], spread: float) -> list[ScoredSegment]:
     """Where the document prefers another candidate, that one is raised just above the best."""
     changed = list(group)
-    for language in dict.fromkeys(segment.record.get("target_lang") for segment in group):
-        eligible = {
-            position: _eligible(segment)
-            for position, segment in enumerate(group)
-            if segment.record.get("target_lang") == language and _has_valid_text(segment)
-        }
-        options = [
-            _alternatives(group[position], indices) for position, indices in eligible.items()
-        ]
-        source_lang = base_of(group[min(eligible, default=0)].record.get("source_lang"))
-        choices = consistent_choices(options, spread, source_lang, base_of(language))
-        for position, choice in zip(eligible, choices):
-            changed[position] = _with_winner(group[position], eligible[position][choice])
+    by_language = defaultdict(list)
+    for position, segment in enumerate(group):
+        if _has_valid_text(segment):
+            by_language[segment.record.get("target_lang")].append(position)
+    for language, positions in by_language.items():
+        options = [_alternatives(group[position]) for position in positions]
+        source_lang = base_of(group[positions[0]].record.get("source_lang"))
+        choices = documents.consistent_choices(options, spread, source_lang, base_of(language))
+        for position, choice in zip(positions, choices):
+            changed[position] = _with_winner(group[position], _eligible(group[position])[choice])
     return changed
 
 
@@ -177,15 +165,15 @@ def _has_valid_text(segment: ScoredSegment) -> bool:
 def _eligible(segment: ScoredSegment) -> list[int]:
     """The contenders that neither terms nor typography overruled."""
     names, values = segment.parts
-    overruled = [values[:, names.index(name)] for name in _OVERRULED if name in names]
+    overruled = [values[:, names.index(name)] for name in _VETOES if name in names]
     return [i for i in range(len(values)) if all(part[i] >= 0 for part in overruled)]
 
 
-def _alternatives(segment: ScoredSegment, indices: list[int]) -> Alternatives:
-    pool = segment.contenders.only(indices)
+def _alternatives(segment: ScoredSegment) -> documents.Alternatives:
+    pool = segment.contenders.only(indices := _eligible(segment))
     authors = [translator or editor for translator, editor in pool.authors]
     scores, agreement = segment.parts.totals()[indices], segment.confidence[indices]
-    return Alternatives(_source(segment), pool.texts, authors, scores, agreement)
+    return documents.Alternatives(_source(segment), pool.texts, authors, scores, agreement)
 
 
 def _with_winner(segment: ScoredSegment, index: int, rule: str = "document") -> ScoredSegment:

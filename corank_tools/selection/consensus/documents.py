@@ -23,14 +23,14 @@ from corank_tools.text.word_lists import word_list
 # The first three are in units of the document's `usual_spread`.
 CHANGE_COST = 1.5
 CONSISTENCY_GAIN = 4.0  # for a text that differs from the best in little else
-MOST_BEHIND = 4.0  # a candidate that is further behind the best is never chosen
-LEAST_AGREEMENT = 0.5  # nor is one with less than this share of the best's agreement
-_STAND_IN = 1.5  # the cost, in changes, of leaving an author for one segment and returning
+MAX_BEHIND = 4.0  # a candidate that is further behind the best is never chosen
+MIN_AGREEMENT = 0.5  # nor is one with less than this share of the best's agreement
+_DETOUR_COST = 1.5  # the cost, in changes, of leaving an author for one segment and returning
 _NO_SPREAD = 1e-9
 
 COMMON_ZIPF = 5.0  # once in 10,000 words: a commoner word is no name or term
-LEAST_DICE = 0.75
-LEAST_USED = 1 / 3  # of the segments that offer a word, the share whose winners must use it
+MIN_DICE = 0.75
+MIN_USED = 1 / 3  # of the segments that offer a word, the share whose winners must use it
 # The word overlap with the winner at which a replacement starts to gain, and gains in full. One
 # that is worded very differently may bring errors of its own.
 OVERLAP = (0.5, 0.85)
@@ -65,24 +65,22 @@ def consistent_choices(
     segments: list[Alternatives], spread: float, source_lang: str | None, target_lang: str | None
 ) -> list[int]:
     """The index of each segment's winner."""
-    merits = [_merits(segment, spread) for segment in segments]
+    leads = [_leads(segment, spread) for segment in segments]
     authors = [segment.authors for segment in segments]
-    if not all(guided := _has_authors_to_follow(authors)):
-        sources, texts = [s.source for s in segments], [s.texts for s in segments]
-        keeping = _consistency(sources, texts, merits, source_lang, target_lang)
-        merits = [
-            merit if is_guided else merit + CONSISTENCY_GAIN * keeps
-            for merit, keeps, is_guided in zip(merits, keeping, guided)
-        ]
-    return _viterbi(authors, merits)
+    if not all(follows_author := _has_authors_to_follow(authors)):
+        consistency = _consistency(segments, leads, source_lang, target_lang)
+        for lead, gain, has_author in zip(leads, consistency, follows_author):
+            if not has_author:
+                lead += CONSISTENCY_GAIN * gain
+    return _viterbi(authors, leads)
 
 
-def _merits(segment: Alternatives, spread: float) -> Floats:
+def _leads(segment: Alternatives, spread: float) -> Floats:
     """Each score less the best, in spreads. A much worse candidate gets minus infinity."""
     best = segment.scores.argmax()
     behind = (segment.scores[best] - segment.scores) / spread
-    is_near = segment.agreement >= LEAST_AGREEMENT * segment.agreement[best]
-    return np.where(is_near & (behind <= MOST_BEHIND), -behind, -np.inf)
+    is_near = segment.agreement >= MIN_AGREEMENT * segment.agreement[best]
+    return np.where(is_near & (behind <= MAX_BEHIND), -behind, -np.inf)
 
 
 def _has_authors_to_follow(authors: list[list[str | None]]) -> list[bool]:
@@ -91,24 +89,24 @@ def _has_authors_to_follow(authors: list[list[str | None]]) -> list[bool]:
     return [sum(segments[name] > 1 for name in set(names) if name) > 1 for names in authors]
 
 
-def _viterbi(authors: list[list[str | None]], merits: list[Floats]) -> list[int]:
+def _viterbi(authors: list[list[str | None]], leads: list[Floats]) -> list[int]:
     """The states are authors, and an anonymous one is always a change. Ties go to the earlier."""
     paths: dict[str | None, _Path] = {}
-    for names, merit in zip(authors, merits):
+    for names, lead in zip(authors, leads):
         best = max(paths.values(), key=lambda path: path.total, default=None)
         changed = best.total - CHANGE_COST if best else 0.0
         extended: dict[str | None, _Path] = {}
-        for index in np.flatnonzero(merit > -np.inf).tolist():
+        for index in np.flatnonzero(lead > -np.inf).tolist():
             name = names[index]
             own = None if name is None else paths.get(name)
             total, before = (own.total, own) if own and own.total > changed else (changed, best)
-            if name not in extended or total + merit[index] > extended[name].total:
-                extended[name] = _Path(total + merit[index], index, before)
-        # Where an author has no usable candidate, the best one stands in for that one segment.
+            if name not in extended or total + lead[index] > extended[name].total:
+                extended[name] = _Path(total + lead[index], index, before)
+        # Where an author has no usable candidate, the path takes the best one and goes on.
         for name, own in paths.items():
             if name is not None and name not in extended and not own.is_interrupted:
-                total = own.total + merit.max() - _STAND_IN * CHANGE_COST
-                extended[name] = _Path(total, int(merit.argmax()), own, True)
+                total = own.total + lead.max() - _DETOUR_COST * CHANGE_COST
+                extended[name] = _Path(total, int(lead.argmax()), own, True)
         paths = extended
     indices, path = [], max(paths.values(), key=lambda path: path.total, default=None)
     while path is not None:
@@ -120,10 +118,10 @@ def _viterbi(authors: list[list[str | None]], merits: list[Floats]) -> list[int]
 class _Shortlist:
     """A segment's remaining candidates, best first, with the stems of their rare words."""
 
-    def __init__(self, texts: list[str], merit: Floats, language: str | None) -> None:
+    def __init__(self, texts: list[str], lead: Floats, language: str | None) -> None:
         self.texts = texts
-        ranked: list[int] = np.argsort(-merit, kind="stable").tolist()
-        self.stems = {i: _rare_stems(texts[i], language) for i in ranked if merit[i] > -np.inf}
+        ranked: list[int] = np.argsort(-lead, kind="stable").tolist()
+        self.stems = {i: _rare_stems(texts[i], language) for i in ranked if lead[i] > -np.inf}
         self.offered = dict.fromkeys(stem for own in self.stems.values() for stem in own)
         self._first_winner = self.winner
 
@@ -131,14 +129,10 @@ class _Shortlist:
     def winner(self) -> int:
         return next(iter(self.stems))
 
-    def with_stem(self, stem: str) -> list[int]:
-        return [index for index, own in self.stems.items() if stem in own]
-
-    def is_divided(self, stem: str) -> bool:
-        return 0 < len(self.with_stem(stem)) < len(self.stems)
-
-    def keep_to(self, stem: str) -> None:
-        keeping = {index: self.stems[index] for index in self.with_stem(stem)}
+    def prefer(self, stem: str) -> None:
+        """Drop the candidates that lack this stem, if any has it."""
+        if not (keeping := {index: own for index, own in self.stems.items() if stem in own}):
+            return
         # A winner with no other rare word may use a pronoun there, which is not inconsistent.
         has_other_word = not self.stems[self.winner].keys() <= next(iter(keeping.values())).keys()
         if has_other_word or self.winner in keeping:
@@ -157,24 +151,22 @@ class _Shortlist:
 
 
 def _consistency(
-    sources: list[str],
-    texts: list[list[str]],
-    merits: list[Floats],
-    source_lang: str | None,
-    target_lang: str | None,
+    options: list[Alternatives], leads: list[Floats], source_lang: str | None, language: str | None
 ) -> list[Floats]:
     """For each candidate, from 0 to 1: how well it replaces a winner with an inconsistent term.
 
-    It is 0 for a candidate that lacks the usual translations, or whose merit is minus infinity.
+    It is 0 for a candidate that lacks the usual translations, or whose lead is minus infinity.
     """
-    segments = [_Shortlist(own, merit, target_lang) for own, merit in zip(texts, merits)]
+    segments = [_Shortlist(own.texts, lead, language) for own, lead in zip(options, leads)]
     offered = Counter(stem for segment in segments for stem in segment.offered)
-    for positions in _recurring(sources, source_lang):
-        stem = _usual_translation([segments[position] for position in positions], offered)
-        for position in positions:
-            segment = segments[position]
-            if stem and segment.is_divided(stem):
-                segment.keep_to(stem)
+    by_term = defaultdict(list)
+    for own, segment in zip(options, segments):
+        for term in _rare_stems(own.source, source_lang):
+            by_term[term].append(segment)
+    for sharing in sorted(by_term.values(), key=len, reverse=True):
+        if len(sharing) > 1 and (stem := _usual_translation(sharing, offered)):
+            for segment in sharing:
+                segment.prefer(stem)
     return [segment.overlap() for segment in segments]
 
 
@@ -185,20 +177,11 @@ def _usual_translation(segments: list[_Shortlist], offered: Counter[str]) -> str
     disputed = [
         stem
         for stem, count in together.items()
-        if 2 * count >= LEAST_DICE * (len(segments) + offered[stem])
-        and max(1, LEAST_USED * count) <= used[stem] < count
+        if 2 * count >= MIN_DICE * (len(segments) + offered[stem])
+        and max(1, MIN_USED * count) <= used[stem] < count
     ]
     # The one that most segments can have, and then that most winners have already.
     return max(disputed, key=lambda stem: (together[stem], used[stem]), default=None)
-
-
-def _recurring(sources: list[str], language: str | None) -> list[list[int]]:
-    """For each name or term in two segments or more, their positions. The commonest is first."""
-    positions = defaultdict(list)
-    for position, source in enumerate(sources):
-        for stem in _rare_stems(source, language):
-            positions[stem].append(position)
-    return sorted((own for own in positions.values() if len(own) > 1), key=len, reverse=True)
 
 
 def _rare_stems(text: str, language: str | None) -> dict[str, None]:

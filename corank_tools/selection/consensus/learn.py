@@ -15,28 +15,19 @@ from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.records import Record
 from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel, fitted_weights
-from corank_tools.selection.consensus.score import contenders, signal_context
+from corank_tools.selection.consensus.score import check, contenders, signal_context
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.signals.catalogue import (
-    ESTIMATE,
-    FLUENCY,
-    NEURAL,
-    REPUTATION,
-    SIGNALS,
-    is_estimate,
-    reputations_among,
-    signal_table,
-)
+from corank_tools.selection.signals import catalogue
+from corank_tools.selection.signals.catalogue import NEURAL, REPUTATION, is_estimate, signal_table
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.selection.signals.measures import centred
 from corank_tools.selection.signals.statistics import (
-    LeadLog,
-    Leads,
     LearntEstimate,
     learn_estimate,
     signal_statistics,
 )
 from corank_tools.selection.workers.reliability import Evidence, QualityLearner, evidence_in
+from corank_tools.selection.workers.shrinkage import Numbering, WorkerValues
 from corank_tools.text.similarity import TfIdf
 
 _FULL_CORRELATION = 0.3  # with the other signals, at which fluency gets its whole weight
@@ -48,7 +39,10 @@ JUDGE_FIELD = "signals.judge"
 JUDGE_WEIGHT = 1.0
 # A reputation is the mean of many scores, already shrunk, so it has less noise than one score.
 REPUTATION_WEIGHT = 2.0
-_MOST_SURE = 0.99
+_MAX_CERTAINTY = 0.99
+
+# One signal in one segment: its name, the candidates' translators, and their centred values.
+CentredSignal = tuple[str, list[str | None], list[float]]
 
 
 class SegmentStatistics(NamedTuple):
@@ -56,13 +50,14 @@ class SegmentStatistics(NamedTuple):
     subject: str  # identifies a segment that has an outlier, to find stock answers
     word_counts: tuple[int, dict[str, int]] | None  # for tf-idf
     evidence: Evidence | None = None
-    leads: Sequence[Leads] = ()
+    signals: Sequence[CentredSignal] = ()
     fluency_products: Floats | None = None
 
 
 def measure(
-    model: ConsensusModel, record: Record, pool: Pool, findings: Findings, of_authors: bool = True
+    model: ConsensusModel, record: Record, pool: Pool, of_authors: bool
 ) -> SegmentStatistics:
+    findings = check(model, record, pool)
     valid = contenders(pool, findings.faults)
     context = signal_context(model, record, valid)  # first, since it validates the record
     subject = (record.get("source") or "\n".join(pool.texts)) if findings.outliers else ""
@@ -70,30 +65,30 @@ def measure(
     passed = len(pool.texts) - len(findings.faults)
     if not of_authors or passed < 2:
         return SegmentStatistics(findings, subject, word_counts)
-    leads = list(_supplied_leads(context))
+    signals = list(_supplied_signals(context))
     if any(valid.translators):
-        leads.append(_text_leads(context, reputations_among(model.weights)))
+        signals.extend(_text_signals(context, catalogue.reputations_among(model.weights)))
     products = _fluency_products(context) if model.tfidf is None else None
-    return SegmentStatistics(findings, subject, word_counts, evidence_in(valid), leads, products)
+    return SegmentStatistics(findings, subject, word_counts, evidence_in(valid), signals, products)
 
 
-def _supplied_leads(context: SignalContext) -> Iterator[Leads]:
+def _supplied_signals(context: SignalContext) -> Iterator[CentredSignal]:
     """A null estimate is left out. Any other null counts as the segment's mean."""
     authors = context.pool.translators
     for name, values in context.supplied.items():
         known = [i for i, x in enumerate(values) if x is not None or not is_estimate(name)]
         if name != "prior" and len(known) > 1:
-            leads = centred(context, name)[known]
-            yield Leads([authors[i] for i in known], {name: leads.tobytes()})
+            yield name, [authors[i] for i in known], centred(context, name)[known].tolist()
 
 
-def _text_leads(context: SignalContext, names: list[str]) -> Leads:
+def _text_signals(context: SignalContext, names: list[str]) -> list[CentredSignal]:
     """Of the unedited texts, so that a translator gets no credit for an editor's work."""
     unedited = [i for i, is_edit in enumerate(context.pool.is_edit) if not is_edit]
     if 1 < len(unedited) < len(context):
         context = dataclasses.replace(context, pool=context.pool.only(unedited), supplied={})
-    table = signal_table(context, [n for n in names if n in SIGNALS and n not in NEURAL]).centred()
-    return Leads(context.pool.translators, {n: x.tobytes() for n, x in table.columns().items()})
+    names = [name for name in names if name in catalogue.SIGNALS and name not in NEURAL]
+    columns = signal_table(context, names).centred().columns()
+    return [(name, context.pool.translators, x.tolist()) for name, x in columns.items()]
 
 
 def _fluency_products(context: SignalContext) -> Floats | None:
@@ -115,9 +110,10 @@ class CorpusStatistics:
         # By position, so that the second pass need not run the checks again.
         self.findings: dict[int, Findings] = {}
         self.stock_answers, self.tfidf = StockAnswers(), TfIdf()
-        self.qualities, self.leads = QualityLearner(), LeadLog()
+        self.qualities, translators = QualityLearner(), Numbering()
+        self.signals: dict[str, WorkerValues] = defaultdict(lambda: WorkerValues(translators))
+        self._estimates: dict[str, WorkerValues] = defaultdict(WorkerValues)
         self._fluency_products, self._fluency_segments = np.zeros((2, 2)), 0
-        self._estimates: dict[str, LeadLog] = defaultdict(LeadLog)
 
     def add(self, segment: SegmentStatistics, position: int | None = None) -> None:
         if any(segment.findings):
@@ -127,10 +123,8 @@ class CorpusStatistics:
         if segment.word_counts is not None:
             self.tfidf.add(segment.word_counts)
         self.qualities.add(segment.evidence)
-        for authors, leads in segment.leads:
-            self.leads.add(authors, {name: x for name, x in leads.items() if not is_estimate(name)})
-            for name in filter(is_estimate, leads):
-                self._estimates[name].add(authors, {name: leads[name]})
+        for name, authors, values in segment.signals:
+            (self._estimates if is_estimate(name) else self.signals)[name].add(authors, values)
         if segment.fluency_products is not None:
             self._fluency_products += segment.fluency_products
             self._fluency_segments += 1
@@ -138,7 +132,7 @@ class CorpusStatistics:
     def fluency_trust(self) -> float:
         """The share of its weight that fluency gets, by its correlation with the other signals.
 
-        That is high among people. Among strong MT systems it is not, and fluency rewards the bland.
+        That is high for crowd workers. Among strong MT systems, fluency only favours bland text.
         """
         products, segments = self._fluency_products, self._fluency_segments
         correlation = float(ratio(products[0, 1], np.sqrt(products.diagonal().prod())))
@@ -156,20 +150,18 @@ class CorpusStatistics:
     def summaries(self) -> Iterator[str]:
         """What to tell the user about the judge, and about any estimate of a sample."""
         for name, learnt in self.estimates.items():
-            path = JUDGE_FIELD if name == JUDGE else name.removeprefix(ESTIMATE)
+            path = JUDGE_FIELD if name == JUDGE else name.removeprefix(catalogue.ESTIMATE)
             count = f"{learnt.segments:,} of {self.segments:,} segments"
             read = f"{path} compares candidates in {count}"
             if learnt.best is None and self.is_sample(name):
                 yield f"{read}; with no translators named there, it teaches nothing about the rest"
             elif learnt.best and (name == JUDGE or self.is_sample(name)):
                 best, second, chance = learnt.best
-                sure = f"{min(chance, _MOST_SURE):.0%} sure"
+                sure = f"{min(chance, _MAX_CERTAINTY):.0%} sure"
                 yield f"{read}; by it the best author is {best} ({sure}), and the next is {second}"
 
 
-def learn(
-    model: ConsensusModel, corpus: CorpusStatistics, of_authors: bool = True
-) -> ConsensusModel:
+def learn(model: ConsensusModel, corpus: CorpusStatistics, of_authors: bool) -> ConsensusModel:
     """A copy of `model`, which holds the user's options, with the learnt fields filled in."""
     model = replace(
         model,
@@ -178,8 +170,10 @@ def learn(
     )
     if not of_authors:
         return model
-    statistics = signal_statistics(corpus.leads, {*reputations_among(model.weights), *NEURAL})
-    for name in statistics.keys() & FLUENCY:
+    with_reputations = {*catalogue.reputations_among(model.weights), *NEURAL}
+    logs = sorted(corpus.signals.items())
+    statistics = {name: signal_statistics(log, name in with_reputations) for name, log in logs}
+    for name in statistics.keys() & catalogue.FLUENCY:
         statistics[name].trust = corpus.fluency_trust()
     # An estimate that covers most segments keeps its fitted weights.
     names = [name for name in corpus.estimates if name == JUDGE or corpus.is_sample(name)]

@@ -14,7 +14,6 @@ from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import ESTIMATE, NEURAL, SignalTable, signal_table
 from corank_tools.selection.signals.context import SignalContext
-from corank_tools.selection.signals.measures import confidence
 from corank_tools.text.markup import comparer
 from corank_tools.text.similarity import SIMILARITIES
 
@@ -27,16 +26,15 @@ def check(model: ConsensusModel, record: Record, pool: Pool) -> Findings:
 
 def contenders(pool: Pool, faults: Faults) -> Pool:
     """The candidates without faults or, if there are none, those that are not too long."""
-    if not faults:
-        return pool
     indices = range(len(pool.texts))
-    kept = [i for i in indices if i not in faults]
-    kept = kept or [i for i in indices if "too-long" not in faults[i]]
-    return pool.only(kept) if kept else pool._replace(texts=list(map(within_limit, pool.texts)))
+    if len(faults) < len(indices):
+        return pool.where(i not in faults for i in indices)
+    short = pool.where("too-long" not in faults[i] for i in indices)
+    return short if short.texts else pool._replace(texts=list(map(within_limit, pool.texts)))
 
 
 def signal_context(model: ConsensusModel, record: Record, pool: Pool) -> SignalContext:
-    """Nothing else in the record can reach a score."""
+    """All that the signals may see of the record."""
     return SignalContext(
         pool,
         source=comparer(record)(within_limit(record.get("source") or "")),
@@ -96,8 +94,8 @@ def score(model: ConsensusModel, record: Record, pool: Pool, faults: Faults) -> 
         return ScoredSegment(record, pool, checked, valid, nothing, np.zeros(0))
     context = signal_context(model, record, valid)
     parts = weighted(model, valid, signal_table(context, model.weights))
-    support = confidence(context, model.caseless_confidence)
-    return ScoredSegment(record, pool, checked, valid, parts, support)
+    confidence = context.confidence(model.caseless_confidence)
+    return ScoredSegment(record, pool, checked, valid, parts, confidence)
 
 
 def weighted(model: ConsensusModel, pool: Pool, signals: SignalTable) -> SignalTable:

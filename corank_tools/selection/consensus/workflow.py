@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
@@ -18,17 +17,10 @@ from corank_tools.core.records import Record, as_segment, candidates_of, field, 
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import JUDGE
-from corank_tools.selection.consensus import calibration
+from corank_tools.selection.consensus import calibration, learn
 from corank_tools.selection.consensus.calibration import GoldSegment
 from corank_tools.selection.consensus.choose import choose, message_of
-from corank_tools.selection.consensus.learn import (
-    JUDGE_FIELD,
-    JUDGE_WEIGHT,
-    CorpusStatistics,
-    SegmentStatistics,
-    learn,
-    measure,
-)
+from corank_tools.selection.consensus.learn import CorpusStatistics, SegmentStatistics
 from corank_tools.selection.consensus.model import PLAIN_WEIGHTS, ConsensusModel, fitted_weights
 from corank_tools.selection.consensus.score import ScoredSegment, check, score
 from corank_tools.selection.pool import Pool, Viewer, competing
@@ -41,6 +33,7 @@ from corank_tools.text.similarity import SimilarityName, TfIdf
 MAX_GROUP = 5_000  # segments. A longer document is chosen in parts, which bounds the memory.
 _ABSENT = object()
 
+_Scorer = Callable[[int, Record], ScoredSegment]  # of a record at its position in the spool
 _DocumentKey = tuple[str, str | None]  # a name and a language, since each version is a document
 
 
@@ -48,26 +41,7 @@ _DocumentKey = tuple[str, str | None]  # a name and a language, since each versi
 class _SegmentCounts(Tally):
     without_signals: int = 0
     plural_forms: int = 0
-    with_estimate: Counter[str] = dataclasses.field(default_factory=Counter)
-
-
-def _survey(corpus: Corpus, record: Record) -> int:
-    """Validate and count a record in the first pass. Returns the digest of its id."""
-    candidates_of(as_segment(record))
-    corpus.tally(_SegmentCounts).plural_forms += "plural" in record
-    return id_digest(record)
-
-
-def _count_estimates(corpus: Corpus, model: ConsensusModel, record: Record) -> None:
-    for path in model.estimates:
-        found = (field(candidate, path, _ABSENT) for candidate in record["candidates"])
-        corpus.tally(_SegmentCounts).with_estimate[path] += any(x is not _ABSENT for x in found)
-
-
-def _absent_estimates(corpus: Corpus, model: ConsensusModel) -> list[str]:
-    """The fields that no record had, which are probably typos."""
-    counts = corpus.tally(_SegmentCounts).with_estimate
-    return [path for path in model.estimates if corpus.passed and not counts[path]]
+    estimates: Counter[str] = dataclasses.field(default_factory=Counter)
 
 
 def _document_of(record: Record) -> _DocumentKey:
@@ -152,7 +126,6 @@ class Consensus:
         at_most_one(model=self.model, plain=self.plain, calibrate_on=self.calibrate_on)
         at_most_one(model=self.model, plain=self.plain, judged=self.judged)
         check_ignored(self.ignore)
-        self._rounds = Rounds()
         at_most_one(plain=self.plain, qe=self.qe or self.qe_error)
         if self.similarity not in (None, *get_args(SimilarityName)):
             raise UsageError(f"--similarity is one of {', '.join(get_args(SimilarityName))}")
@@ -168,105 +141,156 @@ class Consensus:
             raise UsageError("the model was not learnt with these --qe and --qe-error fields")
         if self.judged is not None and self.judged in (*estimates, self.prior):
             raise UsageError(f"{self.judged} cannot be both the judgement and a signal")
+        self._model, self._rounds = self._starting_model(), Rounds()
+        self._findings: dict[int, Findings] | None = None  # by position, from the first pass
 
     def run(self, corpus: Corpus, save_model: str | None = None) -> None:
         """Write each segment with its selection."""
         at_most_one(model=self.model, plain=self.plain, save_model=save_model)
-        model = self._starting_model()
-        if self.model is not None or (self.plain and model.tfidf is None):
-            self._apply(corpus, model)
+        if self.model is not None or (self.plain and self.similarity != "tfidf"):
+            self._apply(corpus)
         else:
-            model, findings = self._learn(corpus, model)
+            model = self.fit(corpus)
             if save_model is not None:
                 corpus.save(save_model, model.encoded())
-
-            def scored(position: int, record: Record) -> ScoredSegment:
-                return self._score(corpus, model, record, findings.get(position, Findings()))
-
-            self._select(corpus, model, scored)
+            self._select(corpus, partial(self._score, corpus))
         if self.glossary is not None:
             self.glossary.warn_if_unused(corpus)
 
     def fit(self, corpus: Corpus) -> ConsensusModel:
-        return self._learn(corpus, self._starting_model())[0]
+        """The first pass. It spools the records, joins their rounds and learns the model."""
 
-    def _pool(self, record: Record) -> Pool:
-        ignore(record, self.ignore)
-        segment = as_segment(record)
-        if not (self.plain or self.no_checks) and (self.model is None or self.model.unwraps):
-            candidates_of(segment)
-            unwrap_candidates(segment)
-        return self.view(segment)
+        def measure(record: Record) -> SegmentStatistics:
+            pool = self._pool(record)
+            terms_of(record)  # validates them, so that a bad record never counts
+            return learn.measure(self._model, record, pool, not self.plain)
 
-    def _score(
-        self, corpus: Corpus, model: ConsensusModel, record: Record, found: Findings | None = None
-    ) -> ScoredSegment:
-        """`found` has the checks' results, if the pass that learnt the model ran them."""
-        pool = self._pool(record)
-        if self.glossary is not None:
-            self.glossary.add_terms(record, corpus)
-        mark_lapses(record)
-        found = check(model, record, pool) if found is None else found.given(model.stock_answers)
-        return score(model, record, pool, found.faults)
+        def first_pass(record: Record) -> tuple[_DocumentKey | None, SegmentStatistics, int]:
+            document = _document_of(record) if self.by_document else None
+            return document, measure(record), self._count(corpus, record)
 
-    def _select(
-        self,
-        corpus: Corpus,
-        model: ConsensusModel,
-        scored: Callable[[int, Record], ScoredSegment],
-        streams: bool = False,
-    ) -> None:
-        """Score, group, choose and write the spooled records or, with `streams`, the input."""
+        def add(found: tuple[_DocumentKey | None, SegmentStatistics, int]) -> None:
+            document, measured, digest = found
+            if document is not None:
+                order.check(document)  # so that nothing is written before the error
+            statistics.add(measured)
+            self._rounds.add(digest)
 
-        def segments(position: int, record: Record) -> list[ScoredSegment]:
-            joined = self._rounds.at(position, record)
-            return [] if joined is None else [scored(position, joined)]
+        if not self.plain:
+            word_lists.prepare()
+        statistics, order = CorpusStatistics(), _DocumentOrder()
+        corpus.gather(first_pass, add, spool=True)
+        if self._rounds.join(corpus):
+            statistics = CorpusStatistics()
+            for measured, position in self._rounds.revisit(corpus, lambda i, x: (measure(x), i)):
+                statistics.add(measured, position)
+        for path in self._absent_estimates(corpus):
+            raise InputError(f"{path}: missing from every candidate, so it is no quality estimate")
+        self._findings = statistics.findings
+        self._model = model = learn.learn(self._model, statistics, not self.plain)
+        for summary in statistics.summaries():
+            corpus.report(summary)
+        model.weights = fitted_weights().with_neural(model.weights, model.habits)
+        if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):
+            self._model = calibration.calibrate(model, self._gold(corpus))
+        return self._model
 
-        def chosen(group: list[ScoredSegment]) -> list[Record]:
-            return choose(group, self.name, self.explain, model.checks, self.by_document)
+    def _gold(self, corpus: Corpus) -> list[GoldSegment]:
+        def gold_in(record: Record) -> GoldSegment | None:
+            return calibration.gold_in(self._model, record, self._pool(record), self.judged)
 
-        # Where each segment is a group of its own, the worker processes choose and serialize too.
-        if not (self.by_document or corpus.tally(_SegmentCounts).plural_forms):
-            if streams:
-                return corpus.transform(lambda record: chosen(segments(0, record)))
-            return corpus.replay(lambda position, record: chosen(segments(position, record)))
-        groups = _Groups(self.by_document, lambda group: corpus.write(chosen(group)))
-        if streams:
-            corpus.gather(partial(scored, 0), groups.add)
+        sample = Reservoir[GoldSegment](calibration.MAX_GOLD_SEGMENTS, seed=0)
+        if self.calibrate_on is not None:
+            self.calibrate_on.gather(gold_in, sample.add)
         else:
-            for segment in chain.from_iterable(corpus.revisit(segments)):
-                groups.add(segment)
-        return groups.flush()
+            for gold in self._rounds.revisit(corpus, lambda _, record: gold_in(record)):
+                sample.add(gold)
+        if not sample.seen and self.judged is not None:
+            raise InputError(f"--judged: no segment has two or more candidates with {self.judged}")
+        return sample.items()
 
-    def _apply(self, corpus: Corpus, model: ConsensusModel) -> None:
+    def _apply(self, corpus: Corpus) -> None:
         """Select with a model that is already learnt. The records may lack its signals."""
-        expected = tasks_among(model.weights)
+        expected = tasks_among(self._model.weights)
 
-        def scored(_: int, record: Record) -> ScoredSegment:
-            segment = self._score(corpus, model, record)
-            _count_estimates(corpus, model, record)
-            if expected and len(indices := segment.pool.indices) > 1:
-                signals = record["candidates"][indices[0]].get("signals")
+        def scored(position: int, record: Record) -> ScoredSegment:
+            segment = self._score(corpus, position, record)
+            if expected and len(candidates := segment.pool.candidates(record)) > 1:
+                signals = candidates[0].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
                 corpus.tally(_SegmentCounts).without_signals += not {*expected} <= {*found}
             if self.streams:
+                self._count(corpus, record)
                 note_segment(corpus, record)
             return segment
 
         if self.streams:
             with refusing_rounds(corpus):
-                self._select(corpus, model, scored, streams=True)
+                self._select(corpus, scored, streams=True)
         else:
-            corpus.gather(partial(_survey, corpus), self._rounds.add, spool=True)
+            corpus.gather(partial(self._count, corpus), self._rounds.add, spool=True)
             self._rounds.join(corpus)
-            self._select(corpus, model, scored)
-        for path in _absent_estimates(corpus, model):
+            self._select(corpus, scored)
+        for path in self._absent_estimates(corpus):
             corpus.note(f"warning: no candidate has {path}, so only its authors' reputation counts")
         flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
             corpus.tally(_SegmentCounts).without_signals,
             f"the model expects signals that these records lack; pipe through mt-signals {flags}",
         )
+
+    def _select(self, corpus: Corpus, scored: _Scorer, streams: bool = False) -> None:
+        """Score, group, choose and write the spooled records or, with `streams`, the input."""
+
+        def chosen(group: list[ScoredSegment]) -> list[Record]:
+            return choose(group, self.name, self.explain, self._model.checks, self.by_document)
+
+        # Where each segment is a group of its own, the worker processes choose and serialize too.
+        if not (self.by_document or corpus.tally(_SegmentCounts).plural_forms):
+            if streams:
+                return corpus.transform(lambda record: chosen([scored(0, record)]))
+            return corpus.replay(lambda i, record: chosen(self._rounds.map(scored, i, record)))
+        groups = _Groups(self.by_document, lambda group: corpus.write(chosen(group)))
+        if streams:
+            corpus.gather(partial(scored, 0), groups.add)
+        else:
+            for segment in self._rounds.revisit(corpus, scored):
+                groups.add(segment)
+        return groups.flush()
+
+    def _pool(self, record: Record) -> Pool:
+        ignore(record, self.ignore)
+        segment = as_segment(record)
+        if not (self.plain or self.no_checks) and self._model.unwraps:
+            candidates_of(segment)
+            unwrap_candidates(segment)
+        return self.view(segment)
+
+    def _score(self, corpus: Corpus, position: int, record: Record) -> ScoredSegment:
+        pool = self._pool(record)
+        if self.glossary is not None:
+            self.glossary.add_terms(record, corpus)
+        mark_lapses(record)
+        if self._findings is None:
+            found = check(self._model, record, pool)
+        else:
+            found = self._findings.get(position, Findings()).given(self._model.stock_answers)
+        return score(self._model, record, pool, found.faults)
+
+    def _count(self, corpus: Corpus, record: Record) -> int:
+        """Validate a record, and count its plural forms and estimates. Returns its id's digest."""
+        candidates, counts = candidates_of(as_segment(record)), corpus.tally(_SegmentCounts)
+        counts.plural_forms += "plural" in record
+        for path in self._model.estimates:
+            counts.estimates[path] += any(
+                field(c, path, _ABSENT) is not _ABSENT for c in candidates
+            )
+        return id_digest(record)
+
+    def _absent_estimates(self, corpus: Corpus) -> list[str]:
+        """The fields that no record had, which are probably typos."""
+        counts = corpus.tally(_SegmentCounts).estimates
+        return [path for path in self._model.estimates if corpus.passed and not counts[path]]
 
     def _estimates(self) -> dict[str, Literal[1, -1]]:
         higher, lower = ([x] if isinstance(x, str) else x or () for x in (self.qe, self.qe_error))
@@ -284,69 +308,14 @@ class Consensus:
             model.weights = fitted_weights().with_estimates(model.weights, list(model.estimates))
         if not self.plain:
             # The judge's field gets no weight of its own if the user gave it another role.
-            is_taken = JUDGE_FIELD in (*model.estimates, self.prior or model.prior, self.judged)
-            model.weights.setdefault(JUDGE, 0 if is_taken else JUDGE_WEIGHT)
+            is_taken = learn.JUDGE_FIELD in (
+                *model.estimates,
+                self.prior or model.prior,
+                self.judged,
+            )
+            model.weights.setdefault(JUDGE, 0 if is_taken else learn.JUDGE_WEIGHT)
         model.checks = model.checks and not (self.plain or self.no_checks)
         model.prior = self.prior or model.prior
         if self.prior_weight is not None:
             model.weights["prior"] = self.prior_weight
         return model
-
-    def _learn(
-        self, corpus: Corpus, start: ConsensusModel
-    ) -> tuple[ConsensusModel, dict[int, Findings]]:
-        """The model, and what the checks found in each segment on the way."""
-
-        def statistics_of(record: Record) -> SegmentStatistics:
-            pool = self._pool(record)
-            terms_of(record)  # validates them, so that a bad record never counts
-            measured = measure(start, record, pool, check(start, record, pool), not self.plain)
-            _count_estimates(corpus, start, record)
-            return measured
-
-        def first_pass(record: Record) -> tuple[_DocumentKey | None, SegmentStatistics, int]:
-            document = _document_of(record) if self.by_document else None
-            return document, statistics_of(record), _survey(corpus, record)
-
-        def add(found: tuple[_DocumentKey | None, SegmentStatistics, int]) -> None:
-            document, measured, digest = found
-            if document is not None:
-                order.check(document)  # so that nothing is written before the error
-            statistics.add(measured)
-            self._rounds.add(digest)
-
-        def of_joined(position: int, record: Record) -> tuple[SegmentStatistics, int] | None:
-            segment = self._rounds.at(position, record)
-            return None if segment is None else (statistics_of(segment), position)
-
-        if not self.plain:
-            word_lists.prepare()
-        statistics, order = CorpusStatistics(), _DocumentOrder()
-        corpus.gather(first_pass, add, spool=True)
-        if self._rounds.join(corpus):
-            statistics = CorpusStatistics()
-            for found in filter(None, corpus.revisit(of_joined)):
-                statistics.add(*found)
-        for path in _absent_estimates(corpus, start):
-            raise InputError(f"{path}: missing from every candidate, so it is no quality estimate")
-        model = learn(start, statistics, not self.plain)
-        for summary in statistics.summaries():
-            corpus.report(summary)
-        model.weights = fitted_weights().with_neural(model.weights, model.habits)
-        if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):
-            model = calibration.calibrate(model, self._gold(corpus, model))
-        return model, statistics.findings
-
-    def _gold(self, corpus: Corpus, model: ConsensusModel) -> list[GoldSegment]:
-        def gold_in(record: Record) -> GoldSegment | None:
-            return calibration.gold_in(model, record, self._pool(record), self.judged)
-
-        sample = Reservoir[GoldSegment](calibration.MAX_GOLD_SEGMENTS, seed=0)
-        if self.calibrate_on is not None:
-            self.calibrate_on.gather(gold_in, sample.add)
-        else:
-            for gold in corpus.revisit(lambda *x: (own := self._rounds.at(*x)) and gold_in(own)):
-                sample.add(gold or None)
-        if not sample.seen and self.judged is not None:
-            raise InputError(f"--judged: no segment has two or more candidates with {self.judged}")
-        return sample.items()

@@ -2,7 +2,6 @@
 
 import math
 import random
-from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,34 +9,27 @@ import numpy as np
 
 from corank_tools.checks.faults import faults_of
 from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core import records
 from corank_tools.core.derived import forget_results
-from corank_tools.core.records import (
-    Record,
-    as_number,
-    as_segment,
-    candidates_of,
-    is_usable,
-    name_of,
-    selection_of,
-)
+from corank_tools.core.records import Record, name_of
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import competing
-from corank_tools.selection.workers.rating import RatingLearner, Ratings, Work, human_pool, work_in
+from corank_tools.selection.workers.rating import RatingLearner, SegmentWork, human_pool, work_in
 from corank_tools.selection.workers.reliability import voices_of
-from corank_tools.selection.workers.shrinkage import shrunk_means
+from corank_tools.selection.workers.shrinkage import WorkerValues, shrunk_means
 from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.tokenizers import lowercase_words
 
-PILOT_SHARE, LEAST_PILOT, PILOT_ANSWERS = 0.15, 30, 4
-WORTH = 0.04  # an expected gain below this does not pay for an answer
+PILOT_SHARE, MIN_PILOT, PILOT_ANSWERS = 0.15, 30, 4
+MIN_GAIN = 0.04  # an expected gain below this does not pay for an answer
 _AUTHOR_WEIGHT, _GAIN = 0.5, 0.25
 _GOLD_SIMILARITY = 0.6
 _INFORMATIVE_VOICES = 3  # two answers agree with each other equally, whoever is right
 
 
-class Summary(NamedTuple):
+class _SegmentState(NamedTuple):
     """What is kept in memory of a segment."""
 
     voices: int  # that have a valid answer
@@ -46,23 +38,24 @@ class Summary(NamedTuple):
     closest: str | None = None  # that answer's author
 
 
-_BLANK_SOURCE = Summary(-1)
-Similarities = list[tuple[str | None, float]]  # each voice's translator, and its closest match
+_BLANK_SOURCE = _SegmentState(-1)
+# For each voice: its translator, and its similarity to the closest other answer.
+Similarities = tuple[list[str | None], list[float]]
 
 
-def _summarize(record: Record) -> tuple[Summary, Similarities]:
+def _summarize(record: Record) -> tuple[_SegmentState, Similarities]:
     pool, candidates = competing(record), record["candidates"]
-    if record.get("source") is not None and not is_usable(record["source"]):
-        return _BLANK_SOURCE, []
-    winner = selection_of(record).get("index") if pool.indices else None
+    if record.get("source") is not None and not records.is_usable(record["source"]):
+        return _BLANK_SOURCE, ([], [])
+    winner = records.selection_of(record).get("index") if pool.indices else None
     best: dict[int, tuple[bool, float, int]] = {}  # each voice's candidate
     for position, (index, voice) in enumerate(zip(pool.indices, voices_of(pool))):
         score = candidates[index].get("score")
         if score is not None and "machine_edit" not in candidates[index]:
-            own = index == winner, as_number(score, f"candidates[{index}].score"), position
+            own = index == winner, records.as_number(score, f"candidates[{index}].score"), position
             best[voice] = max(best.get(voice, own), own)
     if not best:
-        return Summary(0), []
+        return _SegmentState(0), ([], [])
     pool = pool.only([position for *_, position in sorted(best.values(), reverse=True)])
     is_valid = [not faults_of(candidates[index]) for index in pool.indices]
     matrix = word_f_scores(comparable([lowercase_words(within_limit(x)) for x in pool.texts]))
@@ -70,50 +63,45 @@ def _summarize(record: Record) -> tuple[Summary, Similarities]:
     matrix *= is_valid
     nearest, authors = matrix.max(axis=1).tolist(), pool.translators
     voices = sum(is_valid) if is_valid[0] else 0
-    summary = Summary(voices, authors[0], nearest[0], authors[matrix[0].argmax()])
-    return summary, list(zip(authors, nearest))
+    state = _SegmentState(voices, authors[0], nearest[0], authors[matrix[0].argmax()])
+    return state, (authors, nearest)
 
 
-class _Job:
+class _CrowdJob:
     """What the answers so far show of the segments and their translators."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.segments: list[Summary] = []
-        self._learner = RatingLearner()
-        self._numbers: dict[str | None, int] = {None: 0}
-        self._authors, self._similarities, self._sizes = array("i"), array("d"), array("i")
-        corpus.gather(self._measure, self._add, spool=True)
-        self.ratings: Ratings = self._learner.ratings()
-        authors, similarities, sizes = map(
-            np.asarray, (self._authors, self._similarities, self._sizes)
-        )
+        self.segments: list[_SegmentState] = []
+        learner, similarities = RatingLearner(), WorkerValues()
+
+        def measure(record: Record) -> tuple[_SegmentState, Similarities, SegmentWork]:
+            return *_summarize(records.as_segment(record)), work_in(record, human_pool(record))
+
+        def add(measured: tuple[_SegmentState, Similarities, SegmentWork]) -> None:
+            self.segments.append(measured[0])
+            similarities.add(*measured[1])
+            learner.add(measured[2])
+
+        corpus.gather(measure, add, spool=True)
+        self.ratings = learner.ratings()
+        values, authors, segments = similarities.columns()
+        sizes = np.asarray(similarities.sizes)[segments]
         kept = sizes >= min(_INFORMATIVE_VOICES, sizes.max(initial=2))
-        self._usual = shrunk_means(similarities[kept], authors[kept], len(self._numbers)).means
+        means = shrunk_means(values[kept], authors[kept], len(similarities.numbers)).means
+        self._usual_similarity = dict(zip(similarities.numbers, means.tolist()))
 
-    @staticmethod
-    def _measure(record: Record) -> tuple[Summary, Similarities, Work]:
-        return *_summarize(as_segment(record)), work_in(record, human_pool(record))
-
-    def _add(self, measured: tuple[Summary, Similarities, Work]) -> None:
-        summary, similarities, work = measured
-        self.segments.append(summary)
-        self._learner.add(work)
-        for author, similarity in similarities:
-            self._authors.append(self._numbers.setdefault(author, len(self._numbers)))
-            self._similarities.append(similarity)
-            self._sizes.append(len(similarities))
-
-    def expected_gain(self, segment: Summary) -> float:
+    def expected_gain(self, segment: _SegmentState) -> float:
         """Roughly the share of the text that one more answer would correct."""
         if segment.voices <= 0:
             return float(segment != _BLANK_SOURCE)
-        usual = float(self._usual[self._numbers[segment.author]])
-        similarity = segment.similarity if segment.voices > 1 else usual
+        similarity = (
+            segment.similarity if segment.voices > 1 else self._usual_similarity[segment.author]
+        )
         lag = self.ratings.upper_quartile - self.ratings.of(segment.author).mean
         lag /= self.ratings.spread
         return min(0.99, _GAIN * (1 - similarity) * math.exp(_AUTHOR_WEIGHT * lag) / segment.voices)
 
-    def is_gold(self, segment: Summary) -> bool:
+    def is_gold(self, segment: _SegmentState) -> bool:
         """Whether two translators of at least average rating agree on it."""
         ratings, authors = self.ratings, (segment.author, segment.closest)
         are_trusted = all(name and ratings.of(name).mean >= ratings.average for name in authors)
@@ -130,17 +118,19 @@ class Asking:
 
     def run(self, corpus: Corpus) -> list[str]:
         """Write the segments to ask about, and return whom to invite."""
-        job, rng = _Job(corpus), random.Random(self.seed)
+        job, rng = _CrowdJob(corpus), random.Random(self.seed)
         if not (segments := job.segments):
             return []
         gains = [round(job.expected_gain(segment), 4) for segment in segments]
         order = sorted(rng.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
         order = [position for position in order if segments[position] != _BLANK_SOURCE]
         if any(segment.voices > 0 for segment in segments):
-            asked = order[: sum(x >= WORTH for x in gains) if self.budget is None else self.budget]
-            corpus.report(_outlook(gains, asked))
+            asked = order[
+                : sum(x >= MIN_GAIN for x in gains) if self.budget is None else self.budget
+            ]
+            corpus.report(_progress_report(gains, asked))
         else:
-            size = max(LEAST_PILOT, round(PILOT_SHARE * len(order)))
+            size = max(MIN_PILOT, round(PILOT_SHARE * len(order)))
             asked = order[: size if self.budget is None else self.budget]
             corpus.report(
                 f"nothing is answered yet, so this is a pilot of {len(asked):,} segments; have "
@@ -156,8 +146,8 @@ class Asking:
         return job.ratings.invited()
 
 
-def _outlook(gains: list[float], asked: list[int]) -> str:
-    settled, unanswered = sum(x < WORTH for x in gains), gains.count(1)
+def _progress_report(gains: list[float], asked: list[int]) -> str:
+    settled, unanswered = sum(x < MIN_GAIN for x in gains), gains.count(1)
     state = f"settled: {settled:,} of {len(gains):,} segments; with no sound answer: {unanswered:,}"
     if settled == len(gains):
         return f"{state}; stop here, since no further answer is likely to pay"
@@ -171,17 +161,20 @@ def _outlook(gains: list[float], asked: list[int]) -> str:
 def _write(corpus: Corpus, asked: list[int], gains: list[float], gold: set[int]) -> None:
     ranks = {position: rank for rank, position in enumerate(asked)}
 
-    def request(position: int, record: Record) -> tuple[int, Record] | None:
-        if position not in ranks:
-            return None
+    def request(position: int, record: Record) -> tuple[int, Record]:
         forget_results(record, "mt-ask")
-        candidates = [c for c in candidates_of(as_segment(record)) if "machine_edit" not in c]
+        candidates = [
+            c for c in records.candidates_of(records.as_segment(record)) if "machine_edit" not in c
+        ]
         names = (each.get(role) for each in candidates for role in ("translator", "editor"))
         record["answered_by"] = list({name_of(x): x for x in names if name_of(x)}.values())
-        record |= {"expected_gain": gains[position]} | ({"gold": True} if position in gold else {})
+        record["expected_gain"] = gains[position]
+        if position in gold:
+            record["gold"] = True
         return ranks[position], record
 
+    is_asked = bytes(position in ranks for position in range(len(gains)))
     with open_store() as store:
-        for rank, record in filter(None, corpus.revisit(request)):
+        for rank, record in corpus.revisit_some(request, is_asked):
             store.add(rank, record)
         corpus.write(record for (record,) in store.groups(by_key=True))

@@ -2,10 +2,12 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice, product
+from functools import partial
+from itertools import chain, islice, product
+from typing import TypeVar
 from zlib import crc32
 
 import msgspec
@@ -21,8 +23,10 @@ from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.text.languages import variety_of
 
+T = TypeVar("T")
+
 _LANGUAGES = ("source_lang", "target_lang")
-_SUBJECT = ("source", *_LANGUAGES, "doc", "context", "plural")
+_SUBJECT = ("source", *_LANGUAGES, "doc", "context", "plural")  # they identify a segment
 
 
 def id_digest(record: Record) -> int:
@@ -30,36 +34,27 @@ def id_digest(record: Record) -> int:
     return 0 if (name := name_of(record.get("id"))) is None else digest_of(name) or 1
 
 
-def _subject(record: Record) -> list[str]:
-    """The normalized fields that identify a segment. A missing field is empty."""
-    texts = {key: squeezed(str(record.get(key) or "")) for key in _SUBJECT}
-    return [variety_of(text) if key in _LANGUAGES else text for key, text in texts.items()]
-
-
-def _texts(record: Record) -> dict[str | None, object]:
-    return {name_of(each.get("translator")): each["text"] for each in record["candidates"]}
-
-
-class _Segment:
+class _JoinedSegment:
     """A record, and the later ones that are joined to it."""
 
     def __init__(self, position: int, record: Record) -> None:
         self.position, self._record = position, record
-        self.subject, self._texts = _subject(record), _texts(record)
+        # Normalized, and empty where a field is missing.
+        texts = {key: squeezed(str(record.get(key) or "")) for key in _SUBJECT}
+        self.subject = [variety_of(x) if key in _LANGUAGES else x for key, x in texts.items()]
+        self._texts = {name_of(c.get("translator")): c["text"] for c in record["candidates"]}
         self._later: list[Record] = []
 
-    def matches(self, other: "_Segment") -> bool:
-        if any(
-            ours and theirs != ours for ours, theirs in zip(self.subject, other.subject) if theirs
-        ):
+    def matches(self, other: "_JoinedSegment") -> bool:
+        if any(a and b and a != b for a, b in zip(self.subject, other.subject)):
             return False
         if self.subject[0] and other.subject[0]:
             return True
-        # With no source, two corpora that number their lines must not pass for two rounds.
+        # With no source, two corpora that number their lines must not be taken for two rounds.
         are_named = None not in self._texts and None not in other._texts
         return are_named and all(self._texts.get(who, x) == x for who, x in other._texts.items())
 
-    def absorb(self, other: "_Segment") -> None:
+    def absorb(self, other: "_JoinedSegment") -> None:
         self.subject = [ours or theirs for ours, theirs in zip(self.subject, other.subject)]
         self._texts |= other._texts
         self._later.append(other._record)
@@ -80,22 +75,22 @@ class _Segment:
         return segment
 
 
-class _Index:
+class _SubjectIndex:
     """The segments of one id, by subject, so that a record is not compared with all of them."""
 
     def __init__(self, subjects: list[list[str]]) -> None:
         # Besides the source, only a field that has several values can tell segments apart.
         varied = [i for i, values in enumerate(zip(*subjects)) if i and len({*values} - {""}) > 1]
         self._fields = [0, *varied]
-        self._buckets: dict[tuple[str | None, ...], dict[int, _Segment]] = defaultdict(dict)
+        self._buckets: dict[tuple[str | None, ...], dict[int, _JoinedSegment]] = defaultdict(dict)
 
-    def buckets_of(self, segment: _Segment) -> list[dict[int, _Segment]]:
+    def buckets_of(self, segment: _JoinedSegment) -> list[dict[int, _JoinedSegment]]:
         """It is filed under each field's value and under None, which stands for any value."""
         keys = product(*((segment.subject[i], None) for i in self._fields))
         return [self._buckets[key] for key in keys]
 
-    def near(self, segment: _Segment) -> Iterator[_Segment]:
-        """Those whose subject does not conflict. Two of each kind show any ambiguity."""
+    def near(self, segment: _JoinedSegment) -> Iterator[_JoinedSegment]:
+        """Those whose subject does not conflict. Two from a bucket are enough to show ambiguity."""
         values = (segment.subject[i] for i in self._fields)
         for key in product(*((value, "") if value else (None,) for value in values)):
             yield from islice(reversed(self._buckets.get(key, {}).values()), 2)
@@ -117,12 +112,8 @@ class Rounds:
             return False
         last = dict(zip(group[recurs].tolist(), np.flatnonzero(recurs).tolist()))
         waiting: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
-        for position, line in filter(
-            None,
-            corpus.revisit(
-                lambda i, record: (i, msgspec.json.encode(record)) if recurs[i] else None
-            ),
-        ):
+        lines = corpus.revisit_some(lambda i, x: (i, msgspec.json.encode(x)), recurs.tobytes())
+        for position, line in lines:
             waiting[key := group[position]].append((position, line))
             if position == last[key]:
                 self._join_group(waiting.pop(key))
@@ -136,8 +127,8 @@ class Rounds:
         records = [as_segment(msgspec.json.decode(line)) for _, line in lines]
         for record in records:
             candidates_of(record)
-        segments = [_Segment(position, each) for (position, _), each in zip(lines, records)]
-        index, grown = _Index([each.subject for each in segments]), {}
+        segments = [_JoinedSegment(position, each) for (position, _), each in zip(lines, records)]
+        index, grown = _SubjectIndex([each.subject for each in segments]), {}
         for segment in segments:
             same = [each for each in index.near(segment) if each.matches(segment)]
             if len(same) == 1:
@@ -150,23 +141,26 @@ class Rounds:
                 bucket[segment.position] = segment
         self._joined |= {i: msgspec.json.encode(each.joined()) for i, each in grown.items()}
 
-    def at(self, position: int, record: Record) -> Record | None:
-        """The record, its joined version, or None if it was joined to an earlier one."""
+    def map(self, function: Callable[[int, Record], T], position: int, record: Record) -> list[T]:
+        """Its result for the record with its later rounds, or nothing for such a later round."""
         if position not in self._joined:
-            return record
+            return [function(position, record)]
         line = self._joined[position]
-        return None if line is None else msgspec.json.decode(line, type=Record)
+        return [] if line is None else [function(position, msgspec.json.decode(line))]
+
+    def revisit(self, corpus: Corpus, function: Callable[[int, Record], T]) -> Iterator[T]:
+        return chain.from_iterable(corpus.revisit(partial(self.map, function)))
 
 
 @dataclass
-class _Seen(Tally):
+class _StreamedSegments(Tally):
     """A batch's segments. The tally of the whole run stores them on disk."""
 
     segments: list[tuple[str, Record]] = field(default_factory=list)
     store: Store | None = None
 
     def add(self, other: Tally) -> None:
-        assert isinstance(other, _Seen) and self.store is not None
+        assert isinstance(other, _StreamedSegments) and self.store is not None
         for key, outline in other.segments:
             self.store.add(key, outline)
 
@@ -183,21 +177,18 @@ def note_segment(corpus: Corpus, record: Record) -> None:
         ]
         outline = {key: record[key] for key in ("id", *_SUBJECT) if key in record}
         key = repr([name, squeezed(record.get("source"))])
-        corpus.tally(_Seen).segments.append((key, outline | {"candidates": answers}))
+        corpus.tally(_StreamedSegments).segments.append((key, outline | {"candidates": answers}))
 
 
 @contextmanager
 def refusing_rounds(corpus: Corpus) -> Iterator[None]:
     """For a stream that is written as it is read, in which each record goes to `note_segment`."""
     with open_store() as store:
-        corpus.tally(_Seen).store = store
+        corpus.tally(_StreamedSegments).store = store
         yield
         for first, *others in store.groups():
-            segment = _Segment(0, first)
-            if any(
-                x["candidates"] != first["candidates"] and segment.matches(_Segment(0, x))
-                for x in others
-            ):
+            changed = (x for x in others if x["candidates"] != first["candidates"])
+            if any(_JoinedSegment(0, first).matches(_JoinedSegment(0, x)) for x in changed):
                 raise InputError(
                     f"id {first['id']!r} comes back with other answers; with --model or --plain, "
                     "name each round's file, so that they can be joined"

@@ -1,6 +1,6 @@
 """Every signal, declared once, under the name that saved models know it by.
 
-Two more sorts of name are made from others. ``qe:FIELD`` is the quality estimate in that field, and
+Two more kinds of name are derived. ``qe:FIELD`` is the quality estimate in that field, and
 ``record:NAME`` is the reputation of the candidate's translator: their mean on the signal NAME.
 """
 
@@ -12,28 +12,21 @@ import numpy as np
 
 from corank_tools.core.arrays import Floats
 from corank_tools.core.translations import JUDGE
-from corank_tools.selection.signals import kinds, measures
+from corank_tools.selection.signals import measures
 from corank_tools.selection.signals.context import SignalContext
-from corank_tools.selection.signals.kinds import (
-    AGREEMENT,
-    EDITING,
-    FORM,
-    LENGTH,
-    TRANSLATOR,
-    WORDING,
-    Kind,
-)
 
 SignalName = str
 Measure = Callable[[SignalContext], Floats]
 Direction = Literal[1, 0, -1]
 
 ESTIMATE, REPUTATION = "qe:", "record:"
+# The parts of a score that overrule the signals. See `consensus.choose`.
+RULES = ("faithfulness", "terms", "typography", "document", "plural")
 
 
 class Signal(NamedTuple):
     measure: Measure
-    kind: Kind
+    kind: str  # the review page adds up the signals of a kind, and shows them as one bar
     # Whether more is better or worse. With 0, `make weights` leaves it to calibration.
     direction: Direction = 0
     # Whether it is scaled by the segment's disagreement, so that it cannot overrule a consensus.
@@ -41,47 +34,43 @@ class Signal(NamedTuple):
     has_reputation: bool = False  # whether a translator with a high mean on it is a better one
     task: str | None = None  # the flag of mt-signals that writes it
 
-    def __call__(self, context: SignalContext) -> Floats:
-        values = self.measure(context)
-        return values * context.disagreement if self.breaks_ties else values
-
 
 def _neural(
     name: str, task: str, direction: Direction = 0, has_reputation: bool = False
 ) -> dict[SignalName, Signal]:
-    kind = kinds.FLUENCY if task == "fluency" else kinds.MEANING
+    kind = "fluency" if task == "fluency" else "meaning"
     measure = partial(measures.standardised, name=name)
     return {name: Signal(measure, kind, direction, has_reputation=has_reputation, task=task)}
 
 
 SIGNALS: dict[SignalName, Signal] = {
-    "agreement": Signal(measures.agreement, AGREEMENT, 1),
-    "translator": Signal(measures.translator, TRANSLATOR, 1),
-    "translator_among_few": Signal(measures.translator_among_few, kinds.AMONG_FEW),
-    "editor": Signal(measures.editor, EDITING, 1),
-    "revision": Signal(measures.revision, EDITING, 1),
-    "prior": Signal(measures.prior, kinds.ESTIMATE),
-    JUDGE: Signal(measures.judge, kinds.JUDGE),
-    "bigrams": Signal(measures.bigrams, AGREEMENT, 1),
-    "trigrams": Signal(measures.trigrams, AGREEMENT, 1),
-    "length": Signal(measures.length, LENGTH),
-    "coverage": Signal(measures.coverage, AGREEMENT, 1, has_reputation=True),
-    "shorter": Signal(measures.shorter, LENGTH, -1, breaks_ties=True),
-    "longer": Signal(measures.longer, LENGTH, -1),
-    "word_length": Signal(measures.word_length, WORDING, has_reputation=True),
-    "lower_case_start": Signal(measures.lower_case_start, FORM, -1, breaks_ties=True),
-    "capitals": Signal(measures.capitals, FORM, -1, breaks_ties=True),
-    "uncapitalised": Signal(measures.uncapitalised, FORM, -1, breaks_ties=True),
-    "final_stop": Signal(measures.final_stop, FORM, 1, breaks_ties=True),
-    "wrong_ending": Signal(measures.wrong_ending, FORM, -1, breaks_ties=True),
-    "spacing": Signal(measures.spacing, FORM, -1, breaks_ties=True),
-    "commas": Signal(measures.commas, FORM, 1, breaks_ties=True),
-    "missing_numbers": Signal(measures.missing_numbers, FORM, -1),
-    "repetition": Signal(measures.repetition, WORDING, -1, breaks_ties=True),
-    "untranslated": Signal(measures.untranslated, WORDING, -1),
-    "misspelt": Signal(measures.misspelt, WORDING, -1, breaks_ties=True),
-    "odd_words": Signal(measures.odd_words, WORDING, -1, breaks_ties=True),
-    "collocation": Signal(measures.collocation, WORDING, 1, breaks_ties=True),
+    "agreement": Signal(lambda context: context.agreement, "agreement", 1),
+    "translator": Signal(lambda context: context.qualities[0], "translator", 1),
+    "translator_among_few": Signal(measures.translator_among_few, "translator among few"),
+    "editor": Signal(lambda context: context.qualities[1], "editing", 1),
+    "revision": Signal(measures.revision, "editing", 1),
+    "prior": Signal(measures.prior, "estimate"),
+    JUDGE: Signal(measures.judge, "judge"),
+    "bigrams": Signal(lambda context: context.corroborated[1], "agreement", 1),
+    "trigrams": Signal(lambda context: context.corroborated[2], "agreement", 1),
+    "length": Signal(measures.length, "length"),
+    "coverage": Signal(measures.coverage, "agreement", 1, has_reputation=True),
+    "shorter": Signal(measures.shorter, "length", -1, breaks_ties=True),
+    "longer": Signal(measures.longer, "length", -1),
+    "word_length": Signal(measures.word_length, "wording", has_reputation=True),
+    "lower_case_start": Signal(measures.lower_case_start, "form", -1, breaks_ties=True),
+    "capitals": Signal(measures.capitals, "form", -1, breaks_ties=True),
+    "uncapitalised": Signal(measures.uncapitalised, "form", -1, breaks_ties=True),
+    "final_stop": Signal(measures.final_stop, "form", 1, breaks_ties=True),
+    "wrong_ending": Signal(measures.wrong_ending, "form", -1, breaks_ties=True),
+    "spacing": Signal(measures.spacing, "form", -1, breaks_ties=True),
+    "commas": Signal(measures.commas, "form", 1, breaks_ties=True),
+    "missing_numbers": Signal(measures.missing_numbers, "form", -1),
+    "repetition": Signal(measures.repetition, "wording", -1, breaks_ties=True),
+    "untranslated": Signal(measures.untranslated, "wording", -1),
+    "misspelt": Signal(measures.misspelt, "wording", -1, breaks_ties=True),
+    "odd_words": Signal(measures.odd_words, "wording", -1, breaks_ties=True),
+    "collocation": Signal(measures.collocation, "wording", 1, breaks_ties=True),
     **_neural("fluency", "fluency", 1),
     **_neural("fluency_total", "fluency", 1),
     **_neural("fluency_min", "fluency", 1),
@@ -124,15 +113,15 @@ def is_estimate(name: SignalName) -> bool:
     return name == JUDGE or name.startswith(ESTIMATE)
 
 
-def kind_of(name: str) -> Kind:
+def kind_of(name: str) -> str:
     """Of a signal, or of any other part of a score."""
     if name.startswith(REPUTATION):
-        return TRANSLATOR
+        return "translator"
     if name.startswith(ESTIMATE):
-        return kinds.ESTIMATE
+        return "estimate"
     if name == "corrections":
-        return kinds.JUDGEMENTS
-    return SIGNALS[name].kind if name in SIGNALS else kinds.RULES.get(name, FORM)
+        return "judgements"
+    return SIGNALS[name].kind if name in SIGNALS else name if name in RULES else "form"
 
 
 def check_names(names: Iterable[SignalName]) -> None:
@@ -168,7 +157,8 @@ def signal(context: SignalContext, name: SignalName) -> Floats:
         return measures.reputation(context, name.removeprefix(REPUTATION))
     if name.startswith(ESTIMATE):
         return measures.standardised(context, name)
-    return SIGNALS[name](context)
+    values = SIGNALS[name].measure(context)
+    return values * context.disagreement if SIGNALS[name].breaks_ties else values
 
 
 def signal_table(context: SignalContext, names: Iterable[SignalName]) -> SignalTable:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.core.arrays import Floats, Ints, ratio
+from corank_tools.core.arrays import Flags, Floats, Ints, ratio
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals._vocabulary import Vocabulary
 from corank_tools.selection.signals.statistics import SignalStatistics
@@ -17,7 +17,7 @@ from corank_tools.text.languages import base_of
 from corank_tools.text.metrics._overlap import corroborated
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.overlap import comparable
-from corank_tools.text.similarity import Similarity, cased_tokens
+from corank_tools.text.similarity import Similarity, cased_tokens, word_f_scores
 from corank_tools.text.tokenizers import lowercase_tokens
 from corank_tools.text.word_lists import word_list
 
@@ -32,44 +32,11 @@ class Votes(NamedTuple):
     weights: Floats  # each candidate's, as a voter
     cast: Floats  # [i, j]: the weight of j's vote on i, which is 0 where j is i
     own: Floats  # the weight of each candidate's vote on itself
-    from_family: Floats  # the part of each row of `cast` that is from the candidate's own family
-    received: Floats  # the sum of each row of `cast`
 
-    def support(self, similarity: Floats) -> Floats:
-        """The part of the others' votes that is in each candidate's favour."""
-        support: Floats = (self.cast * similarity).sum(axis=1)
-        return support
-
-    def mean(self, similarity: Floats) -> Floats:
+    def mean(self, similarity: Floats | Flags) -> Floats:
         """Each candidate's weighted mean similarity to the voters, itself among them."""
-        return ratio(self.support(similarity) + self.own, self.received + self.own)
-
-    def confidence(self, similarity: Floats) -> Floats:
-        return self.support(similarity) / (self.received + PRIOR_VOTE)
-
-    def family_shares(self) -> Floats:
-        """Of the votes on each candidate, the share that is its own and its family's."""
-        return ratio(self.from_family + self.own, self.received + self.own)
-
-    def average(self, values: Floats) -> float:
-        """Of a number for each candidate, weighted by their votes."""
-        return float(values @ self.weights / self.weights.sum())
-
-
-def equal_votes(size: int) -> Votes:
-    """Each candidate has one vote on each of the others."""
-    nothing = np.zeros(size)
-    return Votes(np.ones(size), 1 - np.eye(size), nothing, nothing, nothing + (size - 1))
-
-
-def weighted_votes(weights: Floats, voices: Ints, families: Sequence[int]) -> Votes:
-    """The candidates of a voice share one vote, and within it vote only on their own family."""
-    weights = weights / np.bincount(voices)[voices]
-    same_family = np.equal.outer(families, families)
-    cast = weights * np.where(same_family, OWN_FAMILY_VOTE, voices[:, None] != voices)
-    np.fill_diagonal(cast, 0)
-    from_family = (cast * same_family).sum(axis=1)
-    return Votes(weights, cast, OWN_VOTE * weights, from_family, cast.sum(axis=1))
+        support = (self.cast * similarity).sum(axis=1)
+        return ratio(support + self.own, self.cast.sum(axis=1) + self.own)
 
 
 @dataclass
@@ -104,20 +71,39 @@ class SignalContext:
         return self.workers.of(self.pool)
 
     @cached_property
+    def same_family(self) -> Flags:
+        """[i, j]: whether they are one translation, or edits of it."""
+        same: Flags = np.equal.outer(self.pool.families, self.pool.families)
+        return same
+
+    @cached_property
     def votes(self) -> Votes:
+        """The candidates of a voice share one vote, and within it vote only on their own family."""
         if self.workers is None:
-            return equal_votes(len(self))
-        weights = vote_weights(np.add(*self.qualities), self.workers.spread)
-        return weighted_votes(weights, self.voices, self.pool.families)
+            return Votes(np.ones(len(self)), 1 - np.eye(len(self)), np.zeros(len(self)))
+        weights, voices = vote_weights(np.add(*self.qualities), self.workers.spread), self.voices
+        weights /= np.bincount(voices)[voices]
+        cast = weights * np.where(self.same_family, OWN_FAMILY_VOTE, voices[:, None] != voices)
+        np.fill_diagonal(cast, 0)
+        return Votes(weights, cast, OWN_VOTE * weights)
 
     @cached_property
     def agreement(self) -> Floats:
+        """The weighted mean similarity to the other candidates."""
         return self.votes.mean(self.similarity)
 
     @cached_property
     def disagreement(self) -> float:
         """From 0, where all candidates are the same, to 1."""
-        return max(0.0, round(1 - self.votes.average(self.agreement), 12))
+        weights = self.votes.weights
+        return max(0.0, round(1 - float(self.agreement @ weights / weights.sum()), 12))
+
+    def confidence(self, caseless: bool) -> Floats:
+        """Agreement, discounted where there are few voters. It is reported, and never scored."""
+        similarity, cast = self.similarity, self.votes.cast
+        if caseless:
+            similarity = np.maximum(similarity, word_f_scores(self.words.texts))
+        return ratio((cast * similarity).sum(axis=1), cast.sum(axis=1) + PRIOR_VOTE)
 
     @cached_property
     def tokens(self) -> Texts:

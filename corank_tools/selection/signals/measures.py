@@ -1,4 +1,4 @@
-"""The function behind each signal that `catalogue` declares.
+"""The functions behind the signals that `catalogue` declares.
 
 Each returns a number for each candidate. It is the same for all where the signal does not apply, as
 in a script without case or a language without a word list.
@@ -6,6 +6,7 @@ in a script without case or a language without a word list.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from math import log
 from statistics import median
 
@@ -17,14 +18,13 @@ from corank_tools.selection.signals.context import SignalContext
 from corank_tools.text.metrics._overlap import shared_ngrams
 from corank_tools.text.metrics._shapes import has_faulty_spacing
 from corank_tools.text.metrics.overlap import comparable
-from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.word_lists import english_pairs
 
 _CHARACTER_ORDER = 4
-_FEW = {2: 1.0, 3: 0.3}  # by the number of voices
+_WEIGHT_AMONG_FEW = {2: 1.0, 3: 0.3}  # by the number of voices
 
 _SMOOTHING = 5  # characters, so that a letter more or less in a short text is no great difference
-_MOST_COUNTED = 3
+_MAX_UNCAPITALISED = 3
 _OPENERS, _CLOSERS = " \"'“‘«„([¿¡", " \n\"'”’“»)]」』"
 _STOPS = {
     **dict.fromkeys(".。।۔։።။|", "."),
@@ -36,15 +36,10 @@ _COMMA = re.compile(r"[,，、،](?<!\d.(?=\d))")  # in any script, but not with
 _DIGITS = re.compile(r"\d{1,18}")
 
 _RARE_ZIPF = 2.5
-_LEAST_ZIPF = 0.5  # below any word that is listed
+_MIN_ZIPF = 0.5  # below any word that is listed
 
-_LEAST_PRIOR_SPREAD = 0.02  # so that a prior still decides where the candidates agree equally
-_USUAL_JUDGE_SPREAD, _LEAST_JUDGE_SPREAD = 10, 5  # points; a point or two is always a near-tie
-
-
-def agreement(context: SignalContext) -> Floats:
-    """The weighted mean similarity to the other candidates."""
-    return context.agreement
+_MIN_PRIOR_SPREAD = 0.02  # so that a prior still decides where the candidates agree equally
+_USUAL_JUDGE_SPREAD, _MIN_JUDGE_SPREAD = 10, 5  # points; a point or two is always a near-tie
 
 
 def coverage(context: SignalContext) -> Floats:
@@ -58,26 +53,10 @@ def coverage(context: SignalContext) -> Floats:
     return context.votes.mean(recall[indices][:, indices])
 
 
-def confidence(context: SignalContext, caseless: bool = False) -> Floats:
-    """Agreement, discounted where there are few voters. It is reported, and never scored."""
-    similarity = context.similarity
-    if caseless:
-        similarity = np.maximum(similarity, word_f_scores(context.words.texts))
-    return context.votes.confidence(similarity)
-
-
-def translator(context: SignalContext) -> Floats:
-    return context.qualities[0]
-
-
 def translator_among_few(context: SignalContext) -> Floats:
     """The translator's quality again, where there are too few voices for agreement to decide."""
     voices = len(set(context.voices.tolist()))
-    return context.qualities[0] * _FEW.get(voices, 0.0)
-
-
-def editor(context: SignalContext) -> Floats:
-    return context.qualities[1]
+    return context.qualities[0] * _WEIGHT_AMONG_FEW.get(voices, 0.0)
 
 
 def revision(context: SignalContext) -> Floats:
@@ -90,18 +69,7 @@ def revision(context: SignalContext) -> Floats:
         return np.zeros(len(context))
     originals = [i if of is None else of for i, of in enumerate(context.pool.originals)]
     kept: Floats = context.similarity[range(len(context)), originals]
-    return kept * (1 - kept) * context.votes.family_shares()
-
-
-def bigrams(context: SignalContext) -> Floats:
-    """The share of a candidate's bigrams that another voice has too."""
-    shares: Floats = context.corroborated[1]
-    return shares
-
-
-def trigrams(context: SignalContext) -> Floats:
-    shares: Floats = context.corroborated[2]
-    return shares
+    return kept * (1 - kept) * context.votes.mean(context.same_family)
 
 
 def _each(context: SignalContext, measure: Callable[[str], float]) -> Floats:
@@ -115,19 +83,13 @@ def length(context: SignalContext) -> Floats:
 
 
 def _beyond_median(context: SignalContext, direction: int) -> Floats:
-    texts = context.pool.texts
-    usual = median(map(len, set(texts)))
+    """How far its length is above (1) or below (-1) the median, as a log of at most 1."""
+    usual = median(map(len, set(context.pool.texts)))
     logs: Floats = np.log((_each(context, len) + _SMOOTHING) / (usual + _SMOOTHING))
     return np.minimum(np.maximum(direction * logs, 0), 1)
 
 
-def shorter(context: SignalContext) -> Floats:
-    """How far it is below the median length of the distinct texts, as a log of at most 1."""
-    return _beyond_median(context, -1)
-
-
-def longer(context: SignalContext) -> Floats:
-    return _beyond_median(context, 1)
+shorter, longer = partial(_beyond_median, direction=-1), partial(_beyond_median, direction=1)
 
 
 def word_length(context: SignalContext) -> Floats:
@@ -136,14 +98,12 @@ def word_length(context: SignalContext) -> Floats:
     return logs
 
 
-def _lower_starts(texts: list[str]) -> list[bool]:
-    return [text.lstrip(_OPENERS)[:1].islower() for text in texts]
-
-
 def lower_case_start(context: SignalContext) -> Floats:
-    if _lower_starts([context.source])[0]:
-        return np.zeros(len(context))
-    return np.array(_lower_starts(context.pool.texts), float)
+    """Whether it starts in lower case while its source does not."""
+    source, *texts = (
+        x.lstrip(_OPENERS)[:1].islower() for x in (context.source, *context.pool.texts)
+    )
+    return np.array([is_lower and not source for is_lower in texts], float)
 
 
 def capitals(context: SignalContext) -> Floats:
@@ -156,24 +116,22 @@ def capitals(context: SignalContext) -> Floats:
 
 def uncapitalised(context: SignalContext) -> Floats:
     """Words in lower case that others capitalise in mid-sentence, as they would a name."""
-    return np.minimum(uncapitalised_uses(context.tokens), _MOST_COUNTED)
+    return np.minimum(uncapitalised_uses(context.tokens), _MAX_UNCAPITALISED)
 
 
-def _stops(texts: list[str]) -> list[str | None]:
-    return [_STOPS.get(text.rstrip(_CLOSERS)[-1:]) for text in texts]
+def _stop(text: str) -> str | None:
+    return _STOPS.get(text.rstrip(_CLOSERS)[-1:])
 
 
 def final_stop(context: SignalContext) -> Floats:
     """Whether it ends as a sentence does."""
-    return np.array([stop is not None for stop in _stops(context.pool.texts)], float)
+    return _each(context, lambda text: _stop(text) is not None)
 
 
 def wrong_ending(context: SignalContext) -> Floats:
     """Whether its last mark is unlike the source's."""
-    if not context.source:
-        return np.zeros(len(context))
-    wanted, *stops = _stops([context.source, *context.pool.texts])
-    return np.array([stop != wanted for stop in stops], float)
+    wanted = _stop(context.source)
+    return _each(context, lambda text: context.source != "" and _stop(text) != wanted)
 
 
 def spacing(context: SignalContext) -> Floats:
@@ -208,7 +166,7 @@ def misspelt(context: SignalContext) -> Floats:
     """The share of its words that neither the list nor the source has."""
     if context.zipfs is None:
         return np.zeros(len(context))
-    return context.words.share(rare_and_own(context.zipfs, context.in_source, _LEAST_ZIPF))
+    return context.words.share(rare_and_own(context.zipfs, context.in_source, _MIN_ZIPF))
 
 
 def odd_words(context: SignalContext) -> Floats:
@@ -236,21 +194,18 @@ def centred(context: SignalContext, name: str) -> Floats:
     if len(set(known)) < 2:
         return np.zeros(len(context))
     mean = sum(known) / len(known)
-    leads = np.array([0.0 if value is None else value - mean for value in values])
-    # A total grows with the length of the segment, and must not count for more in a long one.
-    return (
-        leads / float(np.mean(context.tokens.lengths()) + 1) if name == "fluency_total" else leads
-    )
+    deviations = np.array([0.0 if value is None else value - mean for value in values])
+    if name == "fluency_total":  # it grows with the length of the segment
+        deviations /= float(np.mean(context.tokens.lengths()) + 1)
+    return deviations
 
 
 def prior(context: SignalContext) -> Floats:
     """The priors, rescaled to the spread of this segment's agreement."""
-    if "prior" not in context.supplied:
-        return np.zeros(len(context))
     priors = centred(context, "prior")
     if not priors.any():
         return priors
-    return ratio(priors, priors.std()) * max(float(context.agreement.std()), _LEAST_PRIOR_SPREAD)
+    return ratio(priors, priors.std()) * max(float(context.agreement.std()), _MIN_PRIOR_SPREAD)
 
 
 def standardised(context: SignalContext, name: str) -> Floats:
@@ -266,7 +221,7 @@ def judge(context: SignalContext) -> Floats:
     """As `standardised`, but the scale is known: it runs from 0 to 100."""
     statistics = context.statistics.get("judge")
     spread = _USUAL_JUDGE_SPREAD if statistics is None else statistics.spread
-    return centred(context, "judge") / max(spread, _LEAST_JUDGE_SPREAD)
+    return centred(context, "judge") / max(spread, _MIN_JUDGE_SPREAD)
 
 
 def reputation(context: SignalContext, name: str) -> Floats:

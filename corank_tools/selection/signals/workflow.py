@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from corank_tools.checks.rules.runaway import within_limit
@@ -49,8 +50,7 @@ class _ModelInput(NamedTuple):
 def _input_of(record: Record) -> _ModelInput:
     if is_segment(record):
         pool = pool_of(record)
-        items = [record["candidates"][index] for index in pool.indices]
-        texts, voices = pool.texts, voices_of(pool)
+        items, texts, voices = pool.candidates(record), pool.texts, voices_of(pool)
     else:
         check_shared_fields(record)
         items, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
@@ -108,11 +108,8 @@ class Signals:
         if self._model_signals:
             stream.jobs = 1  # a process that holds a model must not fork
         starts = array("q", [0])  # of each record's lines in the attached files
-        stream.gather(
-            lambda record: self._survey(stream, record),
-            lambda lines: starts.append(starts[-1] + lines),
-            spool=True,
-        )
+        validate = partial(self._validate, stream)
+        stream.gather(validate, lambda lines: starts.append(starts[-1] + lines), spool=True)
         self._check_lengths(attached, starts[-1])
         self._warn(stream)
 
@@ -130,18 +127,19 @@ class Signals:
         else:
             stream.replay(add)
 
-    def _survey(self, stream: Stream, record: Record) -> int:
+    def _validate(self, stream: Stream, record: Record) -> int:
         """Validate a record now, not hours into the run. Returns its number of texts."""
         read, translations = _input_of(record), translations_of(record)
+        counts = stream.tally(_WarningCounts)
         translations.check_signals()
         if self.adequacy_model:
             characters = len(read.source) + sum(map(len, set(read.texts)))
             check_work("embeddings", characters, MAX_EMBEDDED_CHARACTERS)
-            stream.tally(_WarningCounts).no_source += not is_usable(read.source)
+            counts.no_source += not is_usable(read.source)
         if self.fluency_model == FLUENCY_MODEL:
             language = base_of(record.get("target_lang")) or identify(" ".join(read.texts))
-            stream.tally(_WarningCounts).not_english += language not in (None, "en")
-        stream.tally(_WarningCounts).too_long += read.too_long if self._model_signals else 0
+            counts.not_english += language not in (None, "en")
+        counts.too_long += read.too_long if self._model_signals else 0
         return len(translations.holders)
 
     def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:

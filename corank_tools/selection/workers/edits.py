@@ -1,13 +1,13 @@
 """What editing did across a corpus: the numbers behind Figures 1 and 2, and example edits."""
 
-import heapq
 from array import array
 from typing import NamedTuple
 
 import numpy as np
 
 from corank_tools.core.arrays import Floats, Ints
-from corank_tools.selection.workers.answers import Answer
+from corank_tools.selection.workers.answers import Examples, WorkerAnswer
+from corank_tools.selection.workers.shrinkage import Numbering
 
 BINS = 5
 _EXAMPLES = 6
@@ -37,65 +37,49 @@ def _bins(values: Floats) -> Ints:
     return values.argsort(kind="stable").argsort() * BINS // len(values)
 
 
-class _Measured:
-    def __init__(self) -> None:
-        self.numbers = array("d")
-        self.best: list[tuple[float, int, Answer]] = []
-        self.worst: list[tuple[float, int, Answer]] = []
+class _EditGains:
+    """The edits that one measure could judge."""
 
-    def add(self, editor: int, answer: Answer, before: float, gain: float) -> None:
-        self.numbers.extend((editor, answer.ter_edit or 0, before, gain))
-        if answer.words <= _EXAMPLE_WORDS:
-            for heap, size in ((self.best, gain), (self.worst, -gain)):
-                if size > 0:
-                    push = heapq.heappush if len(heap) < _EXAMPLES else heapq.heappushpop
-                    push(heap, (size, -len(self.numbers), answer))
+    def __init__(self) -> None:
+        self.rows = array("d")  # four numbers for each edit, as in `EditEffects`
+        self.best, self.worst = Examples(_EXAMPLES), Examples(_EXAMPLES)
+
+    def add(self, editor: int, edit: WorkerAnswer, after: float | None, gain: float | None) -> None:
+        if after is not None and gain is not None:
+            self.rows.extend((editor, edit.ter_edit or 0, after - gain, gain))
+            if gain and edit.words <= _EXAMPLE_WORDS:
+                (self.best if gain > 0 else self.worst).add(edit, -abs(gain))
 
 
 class EditLog:
     """Judges edits by the references or, if most have none, by agreement with other voices."""
 
     def __init__(self) -> None:
-        self._editors: dict[str, int] = {}
-        self._by = {"references": _Measured(), "agreement": _Measured()}
-        self._first: list[Answer] = []
+        self._editors, self._first = Numbering(), Examples(_EXAMPLES)
+        self._by = {"references": _EditGains(), "agreement": _EditGains()}
 
-    def add(self, answers: list[Answer]) -> None:
-        for answer in answers:
-            if answer.ter_edit is None:
-                continue
-            editor = self._editors.setdefault(str(answer.worker), len(self._editors))
-            if answer.ter_gold is not None and answer.ter_delta is not None:
-                self._by["references"].add(
-                    editor, answer, answer.ter_delta - answer.ter_gold, -answer.ter_delta
-                )
-            if answer.agreement is not None and answer.agreement_gain is not None:
-                self._by["agreement"].add(
-                    editor, answer, answer.agreement - answer.agreement_gain, answer.agreement_gain
-                )
-            if answer.ter_edit and len(self._first) < _EXAMPLES:
-                self._first.append(answer)
+    def add(self, answers: list[WorkerAnswer]) -> None:
+        for edit in (answer for answer in answers if answer.ter_edit is not None):
+            editor = self._editors[str(edit.worker)]
+            if edit.ter_gold is not None and edit.ter_delta is not None:
+                self._by["references"].add(editor, edit, -edit.ter_gold, -edit.ter_delta)
+            self._by["agreement"].add(editor, edit, edit.agreement, edit.agreement_gain)
+            if edit.ter_edit:
+                self._first.add(edit)
 
     @property
     def _measure(self) -> str:
-        with_references, with_others = (len(by.numbers) for by in self._by.values())
+        with_references, with_others = (len(by.rows) for by in self._by.values())
         return "references" if 2 * with_references > with_others else "agreement"
 
     def effects(self) -> EditEffects | None:
-        editor, aggressiveness, before, gain = (
-            np.array(self._by[self._measure].numbers).reshape(-1, 4).T
-        )
-        if not len(editor):
-            return None
-        return EditEffects(self._measure, editor.astype(int), aggressiveness, before, gain)
+        editor, *columns = np.array(self._by[self._measure].rows).reshape(-1, 4).T
+        return EditEffects(self._measure, editor.astype(int), *columns) if len(editor) else None
 
-    def examples(self) -> dict[str, list[Answer]]:
+    def examples(self) -> dict[str, list[WorkerAnswer]]:
         """Example edits, by heading."""
         by = self._by[self._measure]
         groups = {"Edits that helped most": by.best, "Edits that hurt most": by.worst}
-        ranked = {
-            title: [a for _, _, a in sorted(heap, reverse=True)]
-            for title, heap in groups.items()
-            if heap
-        }
-        return ranked or ({"The first edits": self._first} if self._first else {})
+        if not by.best.count and not by.worst.count:
+            groups = {"The first edits": self._first}
+        return {title: kept.answers() for title, kept in groups.items() if kept.count}

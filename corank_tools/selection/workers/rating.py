@@ -23,7 +23,7 @@ from corank_tools.selection.workers.shrinkage import shrunk_means
 _POOR = -1.0  # in standard deviations of the translators' ratings
 
 
-class Work(NamedTuple):
+class SegmentWork(NamedTuple):
     """What one segment shows of its workers."""
 
     evidence: Evidence | None  # from the answers that did not fail
@@ -36,23 +36,19 @@ def _has_failed(candidate: Record) -> bool:
 
 def human_pool(record: Record) -> Pool:
     """A segment's texts, without a language model's edits."""
-    pool, candidates = pool_of(record), record["candidates"]
-    kept = [i for i, index in enumerate(pool.indices) if "machine_edit" not in candidates[index]]
-    return pool._replace(texts=list(map(within_limit, pool.texts))).only(kept)
+    pool = pool_of(record)
+    pool = pool.where("machine_edit" not in each for each in pool.candidates(record))
+    return pool._replace(texts=list(map(within_limit, pool.texts)))
 
 
-def work_in(record: Record, pool: Pool) -> Work:
+def work_in(record: Record, pool: Pool) -> SegmentWork:
     """`pool` is the record's `human_pool`."""
-    candidates = record["candidates"]
-    valid = [i for i, index in enumerate(pool.indices) if not _has_failed(candidates[index])]
+    valid = pool.where(not _has_failed(each) for each in pool.candidates(record))
+    translations = [c for c in record["candidates"] if not is_edit(c) and "machine_edit" not in c]
     answers = [
-        (name, _has_failed(each))
-        for each in candidates
-        if (name := name_of(each.get("translator")))
-        and not is_edit(each)
-        and "machine_edit" not in each
+        (name, _has_failed(c)) for c in translations if (name := name_of(c.get("translator")))
     ]
-    return Work(evidence_in(pool.only(valid)), answers)
+    return SegmentWork(evidence_in(valid), answers)
 
 
 class Rating(NamedTuple):
@@ -91,7 +87,7 @@ class RatingLearner:
         self._qualities = QualityLearner()
         self._answers, self._failed = Counter[str](), Counter[str]()
 
-    def add(self, work: Work) -> None:
+    def add(self, work: SegmentWork) -> None:
         self._qualities.add(work.evidence)
         for name, has_failed in work.answers:
             self._answers[name] += 1

@@ -5,7 +5,6 @@ candidates are not independent, so they share one vote and do not count as agree
 """
 
 from array import array
-from collections.abc import Sequence
 from copy import deepcopy
 from typing import Annotated, NamedTuple
 
@@ -16,22 +15,14 @@ from corank_tools.core.arrays import Floats, Ints, ratio
 from corank_tools.core.stream.models import Stored
 from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
-from corank_tools.selection.workers.sharing import (
-    Comparisons,
-    Sharing,
-    SharingLearner,
-    comparisons_in,
-    merged,
-    twins_in,
-)
-from corank_tools.selection.workers.shrinkage import Effects, shrunk_means
+from corank_tools.selection.workers import sharing
+from corank_tools.selection.workers.shrinkage import DIGITS, Effects, Numbering, shrunk_means
 from corank_tools.text.similarity import f_score, word_matches
 
 RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
 VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
 ROUNDS = 2
-DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
-MAX_QUALITY = 100  # and weight; far past any that is learnt, and keeps an edited model finite
+MAX_QUALITY = 100  # also bounds weights, so that a model edited by hand gives finite scores
 _MAX_LOG_VOTE = 20  # keeps a vote from overflowing, or from vanishing
 _LEAST_SPREAD = 0.01  # where nearly all agree, a tiny lead must not take the whole vote
 
@@ -62,7 +53,7 @@ class WorkerQualities(Stored):
     editors: dict[str, Quality] = {}  # the change that the editor makes
     average_editor: Quality = 0.0
     spread: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # of agreement within a segment
-    sharers: dict[str, bool] = {}  # translators who share answers, as a set that keeps its order
+    sharers: dict[str, bool] = {}  # an ordered set of the translators who share answers
 
     def voices(self, pool: Pool) -> list[int]:
         """`voices_of`, but an answer that sharers have in common is one voice."""
@@ -72,8 +63,8 @@ class WorkerQualities(Stored):
             return voices
         theirs = pool.only(indices)
         similarity = f_score(word_matches(theirs.texts))
-        twins = twins_in(theirs, [voices[i] for i in indices], similarity)
-        return merged(voices, [[indices[i] for i in group] for group in twins])
+        copies = sharing.copies_in(theirs, [voices[i] for i in indices], similarity)
+        return sharing.merged(voices, [[indices[i] for i in group] for group in copies])
 
     def of(self, pool: Pool) -> tuple[Floats, Floats]:
         """The quality of each candidate's translator and editor. An unknown worker is average."""
@@ -95,9 +86,9 @@ class Evidence(NamedTuple):
     originals: list[int | None]
     voices: list[int]
     coverage: bytes  # a matrix of recall-weighted agreement, zero within a voice
-    agreement: bytes  # for each candidate, its mean F1 with the other voices
-    twins: Sequence[list[int]] = ()
-    comparisons: Comparisons | None = None
+    agreement: list[float]  # for each candidate, its mean F1 with the other voices
+    copies: list[list[int]]
+    comparisons: sharing.Comparisons
 
 
 def evidence_in(pool: Pool) -> Evidence | None:
@@ -113,17 +104,17 @@ def evidence_in(pool: Pool) -> Evidence | None:
     with_others = similarity * is_other
     # Each of the other voices counts once, however many candidates it has.
     agreement = (with_others / np.bincount(voice)[voice]).sum(axis=1) / max(voices)
-    twins = twins_in(pool, voices, similarity)
-    comparisons = comparisons_in(pool, twins, with_others.max(axis=1).tolist())
+    copies = sharing.copies_in(pool, voices, similarity)
+    comparisons = sharing.comparisons_in(pool, copies, with_others.max(axis=1).tolist())
     roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
-    return Evidence(*roles, voices, coverage.tobytes(), agreement.tobytes(), twins, comparisons)
+    return Evidence(*roles, voices, coverage.tobytes(), agreement.tolist(), copies, comparisons)
 
 
-class Estimate(NamedTuple):
+class QualityEstimate(NamedTuple):
     qualities: WorkerQualities
     translator_errors: dict[str, float]  # standard errors
     editor_errors: dict[str, float]
-    sharers: dict[str, Sharing]
+    sharers: dict[str, sharing.Sharing]
     agreement: float  # the mean over the rated answers
 
 
@@ -132,45 +123,37 @@ class QualityLearner:
 
     def __init__(self) -> None:
         self._coverage = BlockMatrix()
-        # Workers are numbered from 1. The nameless are 0.
-        self._translators: dict[str | None, int] = {None: 0}
-        self._editors: dict[str | None, int] = {None: 0}
+        self._translators, self._editors = Numbering(), Numbering()
         self._translator, self._editor = array("i"), array("i")
         self._voice, self._original = array("i"), array("i")  # within the segment; -1 for none
         self._is_edit, self._agreement = array("b"), array("d")
-        self._sharing = SharingLearner()
-        self._twins: list[tuple[int, Sequence[list[int]]]] = []  # by the number of their block
+        self._sharing = sharing.SharingLearner()
+        self._copies: list[tuple[int, list[list[int]]]] = []  # by the number of their block
 
     def add(self, evidence: Evidence | None) -> None:
         if evidence is None:
             return
-        translators, editors = self._translators, self._editors
-        if evidence.comparisons is not None:
-            self._sharing.add(evidence.comparisons)
-        if evidence.twins:
-            self._twins.append((self._coverage.blocks, evidence.twins))
+        self._sharing.add(evidence.comparisons)
+        if evidence.copies:
+            self._copies.append((self._coverage.blocks, evidence.copies))
         self._coverage.append(len(evidence.voices), evidence.coverage)
-        self._agreement.frombytes(evidence.agreement)
-        self._translator.extend(
-            [translators.setdefault(n, len(translators)) for n in evidence.translators]
-        )
-        self._editor.extend([editors.setdefault(n, len(editors)) for n in evidence.editors])
+        self._agreement.extend(evidence.agreement)
+        self._translator.extend(self._translators.of(evidence.translators))
+        self._editor.extend(self._editors.of(evidence.editors))
         self._voice.extend(evidence.voices)
         self._original.extend([-1 if index is None else index for index in evidence.originals])
         self._is_edit.extend(evidence.is_edit)
 
-    def _merged_voices(self, sharers: dict[str, Sharing]) -> tuple[BlockMatrix, Ints]:
+    def _merged_voices(self, sharers: dict[str, sharing.Sharing]) -> tuple[BlockMatrix, Ints]:
         """The coverage and the voices, once sharers no longer corroborate each other."""
         voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
         coverage = deepcopy(self._coverage) if sharers else self._coverage
-        for block, twins in self._twins if sharers else ():
+        for block, copies in self._copies if sharers else ():
             rows = coverage.span(block)
             who = self._translator[rows]
-            groups = [
-                theirs for g in twins if len(theirs := [i for i in g if who[i] in numbers]) > 1
-            ]
-            if groups:
-                voices[rows] = merged(voices[rows].tolist(), groups)
+            by_sharers = ([i for i in group if who[i] in numbers] for group in copies)
+            if groups := [group for group in by_sharers if len(group) > 1]:
+                voices[rows] = sharing.merged(voices[rows].tolist(), groups)
                 coverage.scale(block, voices[rows, None] != voices[rows])
         return coverage, voices
 
@@ -190,14 +173,14 @@ class QualityLearner:
         """
         segment, translator = coverage.row_blocks(), np.asarray(self._translator)
         quality, spread = np.zeros(len(segment)), 1.0
-        is_duel = _totals(segment[rated]) == 2
+        sizes = _totals(segment[rated])
         for _ in range(ROUNDS):
             vote = vote_weights(quality, spread) / _totals(voice)
             agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
             # Correct for the quality of the other translators in the segment.
-            usual = _means(segment[rated], (agreement - quality)[rated])
-            if is_duel.any():  # two answers agree equally, so compare with all such segments
-                usual[is_duel] = usual[is_duel].mean()
+            usual = _totals(segment[rated], (agreement - quality)[rated]) / sizes
+            if (has_two := sizes == 2).any():  # two answers agree equally, so pool such segments
+                usual[has_two] = usual[has_two].mean()
             advantage = agreement[rated] - usual
             effects = shrunk_means(advantage, translator[rated], len(self._translators))
             effects.means[0] = 0
@@ -206,9 +189,9 @@ class QualityLearner:
                 spread = max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD)
         return effects, spread, float(agreement[rated].mean()) if len(rated) else 1.0
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> QualityEstimate:
         if not len(self._coverage):
-            return Estimate(WorkerQualities(), {}, {}, {}, 1.0)
+            return QualityEstimate(WorkerQualities(), {}, {}, {}, 1.0)
         segment = self._coverage.row_blocks()
         first_row, is_edit = np.searchsorted(segment, segment), np.asarray(self._is_edit, bool)
         sharers = self._sharing.estimate()
@@ -234,7 +217,7 @@ class QualityLearner:
             round(spread, DIGITS),
             dict.fromkeys(sharers, True),
         )
-        return Estimate(qualities, translator_errors, editor_errors, sharers, agreement)
+        return QualityEstimate(qualities, translator_errors, editor_errors, sharers, agreement)
 
 
 def _totals(groups: Ints, values: Floats | Ints | None = None) -> Floats:
@@ -243,11 +226,7 @@ def _totals(groups: Ints, values: Floats | Ints | None = None) -> Floats:
     return sums
 
 
-def _means(groups: Ints, values: Floats) -> Floats:
-    return _totals(groups, values) / _totals(groups)
-
-
-def _by_name(numbers: dict[str | None, int], effects: Effects) -> tuple[dict[str, float], ...]:
+def _by_name(numbers: Numbering, effects: Effects) -> tuple[dict[str, float], ...]:
     seen = {name: i for name, i in numbers.items() if name is not None and effects.counts[i]}
     columns = (effects.means.round(DIGITS).tolist(), effects.errors.tolist())
     return tuple({name: column[i] for name, i in seen.items()} for column in columns)

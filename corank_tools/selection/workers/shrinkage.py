@@ -1,13 +1,52 @@
-"""Each worker's mean, shrunk toward the overall mean by empirical Bayes."""
+"""Collect numbers by worker, and shrink each worker's mean toward the overall mean."""
 
+from array import array
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from corank_tools.core.arrays import Floats, Ints, ratio
 
+DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
 # A prior of this many observations, so that a handful cannot show that workers never vary.
 _PRIOR_OBSERVATIONS = 2
+
+
+class Numbering(dict[str | None, int]):
+    """Numbers workers from 1 as they are looked up. An anonymous worker is 0."""
+
+    def __init__(self) -> None:
+        super().__init__({None: 0})
+
+    def __missing__(self, name: str | None) -> int:
+        return self.setdefault(name, len(self)) if name else 0
+
+    def of(self, names: Iterable[str | None]) -> Iterable[int]:
+        return map(self.__getitem__, names)
+
+    def by_name(self, values: Floats) -> dict[str, float]:
+        """Each named worker's rounded value, unless it is 0."""
+        return {name: x for name, x in zip(self, values.round(DIGITS).tolist()) if name and x}
+
+
+class WorkerValues:
+    """A number for each candidate in a corpus, with its worker and its segment."""
+
+    def __init__(self, numbers: Numbering | None = None) -> None:
+        self.numbers = numbers or Numbering()
+        self._values, self._workers, self.sizes = array("d"), array("i"), array("i")
+
+    def add(self, names: Sequence[str | None], values: Iterable[float]) -> None:
+        """One segment's candidates."""
+        self._values.extend(values)
+        self._workers.extend(self.numbers.of(names))
+        self.sizes.append(len(names))
+
+    def columns(self) -> tuple[Floats, Ints, Ints]:
+        """Each candidate's value, worker and segment."""
+        segments = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return np.asarray(self._values), np.asarray(self._workers), segments
 
 
 class Effects(NamedTuple):

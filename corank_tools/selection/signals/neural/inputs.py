@@ -1,6 +1,6 @@
 """From token sequences to a network's inputs, and from its outputs back, for any runtime.
 
-Several texts are _packed into one row with no padding, and a mask hides them from each other.
+Several texts are packed into one row with no padding, and a mask hides them from each other.
 For a causal model, texts with a common prefix share its tokens.
 """
 
@@ -15,17 +15,14 @@ from numpy.typing import NDArray
 from corank_tools.core.arrays import Flags
 from corank_tools.core.stream.models import Stored
 
-PACK_TOKENS = 160  # attention costs the square of this
-
-Tokens = tuple[int, ...]
-
-Array = NDArray[Any]
-Network = Callable[[dict[str, Array]], list[Array]]
-
-
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
+PACK_TOKENS = 160  # attention costs the square of this
+
+Tokens = tuple[int, ...]
+Array = NDArray[Any]
+Network = Callable[[dict[str, Array]], list[Array]]
 Task = Literal["fluency", "adequacy"]
 Pooling = Literal["cls", "mean", "lasttoken"]
 
@@ -50,14 +47,14 @@ class Card(Stored):
         """For a text's own tokens."""
         return self.window - len(self.opening) - self.prompt_length - len(self.closing)
 
-    def pieces(self, tokens: list[int]) -> list[tuple[int, ...]]:
+    def pieces(self, tokens: list[int]) -> list[Tokens]:
         """Split a text into even pieces that fit, each with the special tokens and prompt."""
         start, own = [*self.opening, *tokens[: self.prompt_length]], tokens[self.prompt_length :]
         count = -(-len(own) // self.room)
         cuts = [len(own) * i // count for i in range(count + 1)] if count else []
         return [(*start, *own[a:b], *self.closing) for a, b in pairwise(cuts)]
 
-    def pieces_of(self, text: str, tokenizer: "Tokenizer") -> list[tuple[int, ...]]:
+    def pieces_of(self, text: str, tokenizer: "Tokenizer") -> list[Tokens]:
         prompted = text and self.prompt + text
         return self.pieces(tokenizer.encode(prompted, add_special_tokens=False).ids)
 

@@ -1,24 +1,21 @@
 """Fluency, as log probabilities in nats, and adequacy, as cosines of embeddings."""
 
+from itertools import chain
+
 import numpy as np
 
-from corank_tools.selection.signals.neural.inputs import (
-    Array,
-    Encoding,
-    encodings,
-    log_probabilities,
-)
+from corank_tools.selection.signals.neural import inputs
+from corank_tools.selection.signals.neural.inputs import Array, Encoding
 from corank_tools.selection.signals.neural.runtime import Runtime
 
-_SURPRISING = -8.0
-
+_SURPRISING = -8.0  # fluency_tail counts only the log probabilities below this
 _LOW_SHARE = 5  # "low" is the mean of the worst fifth
 _ROWS_AT_ONCE = 256  # bounds the memory that long texts take
 
 
 def fluency_signals(runtime: Runtime, texts: list[str]) -> list[dict[str, float]]:
     pieces = [runtime.pieces(text.strip()) for text in texts]
-    scored = log_probabilities(runtime.network, runtime.card, (p for own in pieces for p in own))
+    scored = inputs.log_probabilities(runtime.network, runtime.card, chain(*pieces))
     signals = []
     for own in pieces:
         tokens = np.concatenate([scored[piece] for piece in own] or [np.zeros(1)], dtype=float)
@@ -41,7 +38,7 @@ def _unit(vectors: Array) -> Array:
 def _encoded(runtime: Runtime, texts: list[str]) -> dict[str, Encoding]:
     """Those that have any token. A long text's meaning is the mean of its pieces'."""
     pieces = {text: runtime.pieces(text.strip()) for text in dict.fromkeys(texts)}
-    read = encodings(runtime.network, runtime.card, (p for own in pieces.values() for p in own))
+    read = inputs.encodings(runtime.network, runtime.card, chain(*pieces.values()))
     return {
         text: Encoding(
             _unit(np.sum([_unit(read[piece].sentence) for piece in own], axis=0)),

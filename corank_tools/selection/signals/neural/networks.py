@@ -12,16 +12,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from corank_tools.core.errors import InputError
-from corank_tools.selection.signals.neural.inputs import (
-    PACK_TOKENS,
-    Array,
-    Card,
-    Network,
-    Task,
-    Tokens,
-    encodings,
-    log_probabilities,
-)
+from corank_tools.selection.signals.neural import inputs
+from corank_tools.selection.signals.neural.inputs import Array, Card, Network, Task, Tokens
 from corank_tools.selection.signals.neural.sentence_model import apply_settings
 
 _LONGEST_WINDOW = 512  # a language model's output for this many tokens takes 100 MB
@@ -67,8 +59,8 @@ class Encoder(Reader):
 def in_torch(reader: Reader, device: str = "cpu") -> Network:
     reader.to(device)
 
-    def run(inputs: dict[str, Array]) -> list[Array]:
-        tensors = {name: torch.from_numpy(array).to(device) for name, array in inputs.items()}
+    def run(arrays: dict[str, Array]) -> list[Array]:
+        tensors = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
         with torch.inference_mode():
             return [output.cpu().numpy() for output in reader(**tensors)]
 
@@ -77,9 +69,9 @@ def in_torch(reader: Reader, device: str = "cpu") -> Network:
 
 def outputs_of(task: Task, network: Network, card: Card, sequences: list[Tokens]) -> list[Array]:
     if task == "fluency":
-        scores = log_probabilities(network, card, sequences)
+        scores = inputs.log_probabilities(network, card, sequences)
         return [scores[sequence] for sequence in sequences]
-    encoded = encodings(network, card, sequences)
+    encoded = inputs.encodings(network, card, sequences)
     return [encoded[sequence].tokens for sequence in sequences]
 
 
@@ -153,7 +145,7 @@ def _trial_sequences(card: Card, tokenizer: Tokenizer) -> list[Tokens]:
     draw = partial(Random(0).choices, [word for word in words if word not in special])
     start = draw(k=card.prompt_length + _SHARED_TOKENS)
     length = max(min(_SHORT_TOKENS, card.room - _SHARED_TOKENS), 1)
-    short = [start + draw(k=length) for _ in range(PACK_TOKENS // length + 1)]
+    short = [start + draw(k=length) for _ in range(inputs.PACK_TOKENS // length + 1)]
     return [card.pieces(ids)[0] for ids in (*short, draw(k=card.prompt_length + card.room))]
 
 

@@ -18,16 +18,13 @@ import msgspec
 
 from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, blame, missing_extra
-from corank_tools.selection.signals.neural.inputs import (
-    CARD_FILE,
-    NETWORK_FILE,
-    TOKENIZER_FILE,
-    Array,
-    Card,
-    Network,
-    Task,
-    Tokens,
-)
+from corank_tools.selection.signals.neural import inputs
+from corank_tools.selection.signals.neural.inputs import Array, Card, Network, Task, Tokens
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+Device = Literal["cpu", "cuda", "auto"]
 
 _CONVERSION_VERSION = 2  # raise it when the conversion changes, to invalidate the cache
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]  # never code, nor a pickle
@@ -35,16 +32,9 @@ _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 _VOCABULARIES = ("tokenizer.json", "tekken.json", "vocab.txt", "merges.txt", "*.model")
 _LAYERS = "modules.json"
 _FOR_CONVERSION = ("onnxscript", "torch", "transformers")
-_LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
-
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
-Device = Literal["cpu", "cuda", "auto"]
-
 _FOR_CPU = ("huggingface_hub", "onnxruntime", "tokenizers")
 _FOR_GPU = ("torch", "transformers")
+_LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 
 
 class Runtime(NamedTuple):
@@ -104,16 +94,16 @@ def _in_onnx(task: Task, name: str, note: Callable[[str], None]) -> Runtime:
     options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         session = onnxruntime.InferenceSession(
-            folder / NETWORK_FILE, options, ["CPUExecutionProvider"]
+            folder / inputs.NETWORK_FILE, options, ["CPUExecutionProvider"]
         )
-        card = msgspec.json.decode((folder / CARD_FILE).read_bytes(), type=Card)
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        card = msgspec.json.decode((folder / inputs.CARD_FILE).read_bytes(), type=Card)
+        tokenizer = Tokenizer.from_file(str(folder / inputs.TOKENIZER_FILE))
     except Exception:  # neither library has a class of its own for these
         raise InputError(f"{folder}: the converted model is damaged; delete this folder") from None
     wanted = [given.name for given in session.get_inputs()]
 
-    def network(inputs: dict[str, Array]) -> list[Array]:
-        return list(session.run(None, {key: inputs[key] for key in wanted}))
+    def network(arrays: dict[str, Array]) -> list[Array]:
+        return list(session.run(None, {key: arrays[key] for key in wanted}))
 
     return Runtime(network, card, tokenizer)
 
@@ -218,7 +208,7 @@ def _converted(task: Task, name: str, note: Callable[[str], None]) -> Path:
         draft = cache_folder() / f"{key}.draft"
         shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
         draft.mkdir()
-        module = f"{__package__}.conversion"
+        module = f"{__package__}.quantization"
         command = [sys.executable, "-P", "-m", module, task, str(folder), str(draft)]
         # The child holds the lock too, in case it outlives this process.
         run = subprocess.run(
