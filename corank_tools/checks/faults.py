@@ -64,37 +64,33 @@ class Findings(NamedTuple):
         return Findings(self.faults | told, self.outliers)
 
 
+def check_text(record: Record, text: str) -> list[str]:
+    """The faults of one text, with no other candidate to compare it with."""
+    text = _as_checked(text)
+    if is_usable(text):
+        found = _run_checks(context_of(record, [text]), [text]).get(text, [])
+    else:
+        found = _faults_if_blank(record, text)
+    if "faults" in record or is_segment(record):
+        found += _marked_by_others(record).get(text, ())
+    return found and _without_ignored(record, found)
+
+
 def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True) -> Findings:
     """Each distinct text is checked once, so that a repeated one does not confirm itself.
 
     `texts` are as the record has them. A fault that these checks cannot find stays on its text.
     """
-    texts, ignored = list(map(_as_checked, texts)), ignored_faults(record)
-    distinct, faults, outliers = [], dict[str, list[str]](), {}
-    for text in dict.fromkeys(texts):
-        if is_usable(text):
-            distinct.append(text)
-        elif not text or text != record.get("source"):  # only spaces are their own translation
-            faults[text] = ["empty"]
-    if distinct:
+    texts, outliers = list(map(_as_checked, texts)), {}
+    faults = {text: _faults_if_blank(record, text) for text in texts if not is_usable(text)}
+    if distinct := [text for text in dict.fromkeys(texts) if text not in faults]:
         context = context_of(record, distinct)
-        for name, check in CHECKS.items():
-            if (trigger := check.trigger) is None or trigger(context):
-                for index in check.rule(context):
-                    faults.setdefault(distinct[index], []).append(name)
-        for text, kept in zip(distinct, context.tagged_texts):
-            if kept is not text:
-                faults.setdefault(text, []).append("too-long")
-        if with_outliers and "chatter" not in ignored:
+        faults |= _run_checks(context, distinct)
+        if with_outliers and "chatter" not in ignored_faults(record):
             outliers = {distinct[i]: digest for i, digest in stock.outliers(context).items()}
-    if "faults" in record or is_segment(record):
-        for text, names in _marked_by_others(record).items():
-            faults[text] = [*faults.get(text, ()), *names]
-    if not faults and not outliers:
-        return Findings()
-    faults = {
-        text: [*dict.fromkeys(x for x in own if x not in ignored)] for text, own in faults.items()
-    }
+    for text, names in _marked_by_others(record).items():
+        faults[text] = [*faults.get(text, ()), *names]
+    faults = {text: _without_ignored(record, names) for text, names in faults.items()}
     return Findings(
         {index: faults[text] for index, text in enumerate(texts) if faults.get(text)},
         {index: outliers[text] for index, text in enumerate(texts) if text in outliers},
@@ -105,8 +101,31 @@ def check_source(record: Record) -> list[str]:
     """The faults of a source that has no translation."""
     text, ignored = record["source"] or "", sorted(ignored_faults(record))
     pair = {"mt": text, "target_lang": record.get("source_lang"), "ignored_faults": ignored}
-    found = check_texts(pair, [text], with_outliers=False).faults.get(0, [])
-    return [fault for fault in found if CHECKS[fault].is_monolingual]
+    return [fault for fault in check_text(pair, text) if CHECKS[fault].is_monolingual]
+
+
+def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]:
+    faults: dict[str, list[str]] = {}
+    for check in CHECKS.values():
+        for scan in context.scans:
+            if check.trigger(context, scan):
+                for index in check.rule(context):
+                    faults.setdefault(texts[index], []).append(check.name)
+                break
+    if context.tagged_texts != texts:  # the rules saw only the start of a text past the limit
+        for text in set(texts).difference(context.tagged_texts):
+            faults.setdefault(text, []).append("too-long")
+    return faults
+
+
+def _faults_if_blank(record: Record, text: str) -> list[str]:
+    """Spaces are a correct translation of the same spaces."""
+    return [] if text and text == record.get("source") else ["empty"]
+
+
+def _without_ignored(record: Record, faults: list[str]) -> list[str]:
+    ignored = ignored_faults(record)
+    return [fault for fault in dict.fromkeys(faults) if fault not in ignored]
 
 
 def mark_checked(record: Record) -> None:

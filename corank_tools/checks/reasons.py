@@ -31,8 +31,8 @@ _XLIFF_ID = re.compile(r"[0-9]{1,9}:")
 def describe(record: Record, text: str, reason: str | Reason) -> str:
     """A warning or a fault in words. The name of a user's own fault is its description."""
     if not isinstance(reason, Reason):
-        causes = CHECKS[reason].causes if reason in CHECKS and is_usable(text) else None
-        found = [cause for _, cause in causes(context_of(record, [text]))] if causes else []
+        details = CHECKS[reason].details if reason in CHECKS and is_usable(text) else None
+        found = [detail for _, detail in details(context_of(record, [text]))] if details else []
         return "; ".join(found) or DESCRIPTIONS.get(reason, reason)
     if reason.code == "max-length":
         return overrun(tag_remover(record)(text), max_length_of(record)) or ""

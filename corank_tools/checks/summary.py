@@ -18,7 +18,7 @@ _SAVED_CHARACTERS, _SHOWN_CHARACTERS = 500, 60
 
 class Checked(NamedTuple):
     record: Record
-    faults: dict[int, list[str]]  # by the index of each usable text that has any
+    texts: list[tuple[str, list[str]]]  # each usable one, with its faults
     repaired: int  # texts
 
 
@@ -42,16 +42,22 @@ class Summary(Tally):
     faults: Counter[str] = field(default_factory=Counter)
     examples: Counter[_Example] = field(default_factory=Counter)  # in the order of the records
 
-    def count(self, record: Record, text: str, faults: list[str]) -> None:
-        self.texts += 1
-        self.faulty += bool(faults)
+    def count(self, checked: Checked) -> None:
+        self.records += 1
+        self.texts += len(checked.texts)
+        self.repaired += checked.repaired
+        for text, faults in checked.texts:
+            if faults:
+                self._count_faults(checked.record, text, faults)
+
+    def _count_faults(self, record: Record, text: str, faults: list[str]) -> None:
+        self.faulty += 1
         for fault in faults:
             self.faults[fault] += 1
             if len(self._examples_of(fault)) < _EXAMPLES:
                 source = record.get("source") and _cut(record["source"], _SAVED_CHARACTERS)
-                self.examples[
-                    _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
-                ] += 1
+                example = _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
+                self.examples[example] += 1
 
     def add(self, other: Tally) -> None:
         super().add(other)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from corank_tools.checks.faults import (
     UNRELATED,
-    Faults,
     check_ignored,
     check_source,
+    check_text,
     check_texts,
     faults_of,
     ignore,
@@ -41,7 +41,7 @@ if TYPE_CHECKING:  # loaded only for --relatedness
     from corank_tools.checks.relatedness.scoring import Example, Relatedness, RelatednessModel
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", *derived_from("text"))
-_TERM_FIELDS = frozenset({"terms", "forbidden_terms", *Lapses._fields})
+_MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *Lapses._fields})
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
 
 
@@ -116,14 +116,10 @@ class Cleaning:
         return found
 
     def _count(self, position: int, checked: Checked) -> Record:
-        record, summary = checked.record, self.corpus.tally(Summary)
-        translations = translations_of(record).usable()
-        summary.records += 1
-        summary.repaired += checked.repaired
-        for place, text in enumerate([""] if is_monolingual(record) else translations.texts):
-            summary.count(record, text, checked.faults.get(place, []))
-        if _may_have_terms(record, translations):
-            self.corpus.tally(TermCounts).count(record, translations.holders)
+        record = checked.record
+        self.corpus.tally(Summary).count(checked)
+        if not _MAY_HAVE_TERMS.isdisjoint(record):
+            self.corpus.tally(TermCounts).count(record, translations_of(record).usable().holders)
         if self.strict:
             texts, counts = shipped_texts(record), self.corpus.tally(_Counts)
             counts.gated += sum(not found.has("fuzzy") for _, found in texts)
@@ -160,34 +156,27 @@ class Cleaning:
 
     def _check(self, record: Record, marks: "Marks | None" = None) -> Checked:
         translations, winner = checked_translations(record).usable(), winner_in(record)
-        repaired = 0
         ignore(record, self.ignore)
-        if self.repair:
-            repaired = repair_record(record, translations)
-            if winner is not None and "selected" not in record:
-                self.corpus.tally(_Counts).unselected += 1
-                winner = None
+        repaired = repair_record(record, translations) if self.repair else 0
         if self._scorer is not None and marks is not None:
             self._relate(self._scorer, record, translations, marks)
-        faults = _faults_in(record, translations)
-        for place, holder in enumerate(translations.holders):
-            write_faults(holder, faults.get(place, ()))
-        if is_monolingual(record):
-            faults = {0: check_source(record)}
-            write_faults(record, faults[0])
+        is_pair = translations.is_pair
+        texts = _check_pair(record) if is_pair else _check_segment(record, translations)
         mark_checked(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
-        if _may_have_terms(record, translations):
+        if not _MAY_HAVE_TERMS.isdisjoint(record):
             mark_lapses(record)
-        if winner is not None:
+        if winner is not None and "selected" in record:
             _update_selected(record["selected"], winner)
-        is_accepted = translations.is_pair and record.get("route") == "accept"
+        elif winner is not None:
+            self.corpus.tally(_Counts).unselected += 1
+        is_accepted = is_pair and record.get("route") == "accept"
         if is_accepted and verdict(record, "mt").status != "finished":
             record["route"] = "edit"  # the router did not know of what was found here
         if self.strict and marks is not None:
             shipped_texts(record)  # an error can name its line only now, before the record is held
-        return Checked(record, faults, repaired)
+        return Checked(record, texts, repaired)
 
     def _relate(
         self, scorer: "Relatedness", record: Record, translations: Translations, marks: "Marks"
@@ -206,17 +195,22 @@ class Cleaning:
         marks.write(record)
 
 
-def _may_have_terms(record: Record, translations: Translations) -> bool:
-    return not _TERM_FIELDS.isdisjoint(record) or not translations.is_pair
+def _check_pair(pair: Record) -> list[tuple[str, list[str]]]:
+    write_faults(pair, faults := check_text(pair, pair["mt"]))
+    return [(pair["mt"], faults)]
 
 
-def _faults_in(record: Record, translations: Translations) -> Faults:
-    """Only consensus can find a stock answer, so one that it marked keeps its fault."""
-    if translations.is_pair:
-        return check_texts(record, [record["mt"]], with_outliers=False).faults
+def _check_segment(segment: Record, translations: Translations) -> list[tuple[str, list[str]]]:
+    if is_monolingual(segment):
+        write_faults(segment, faults := check_source(segment))
+        return [("", faults)]
+    # Only consensus can find a stock answer, so one that it marked keeps its fault.
     marked = [i for i, each in enumerate(translations.holders) if "chatter" in faults_of(each)]
-    found = check_texts(record, translations.texts, with_outliers=bool(marked))
-    return found.given([found.outliers.get(place, "") for place in marked]).faults
+    found = check_texts(segment, translations.texts, with_outliers=bool(marked))
+    found = found.given([found.outliers.get(index, "") for index in marked])
+    for index, candidate in enumerate(translations.holders):
+        write_faults(candidate, found.faults.get(index, ()))
+    return [(text, found.faults.get(i, [])) for i, text in enumerate(translations.texts)]
 
 
 def _update_selected(selected: Record, winner: Record) -> None:

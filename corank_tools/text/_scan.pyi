@@ -5,6 +5,7 @@ def size_of(text: str) -> int: ...
 class Scan:
     signs: int
     numbers: int
+    size: int
     words: int
     repeats: int
     def new_words_in(self, other: Scan) -> int: ...

@@ -49,7 +49,7 @@ cdef class Scan:
 
     cdef readonly uint64_t signs
     cdef readonly uint64_t numbers  # a hash of its runs of digits, in any order; 0 if it has none
-    cdef readonly Py_ssize_t words, repeats
+    cdef readonly Py_ssize_t size, words, repeats
     cdef uint32_t* table  # 0 is a free slot
     cdef uint32_t slots
 
@@ -145,7 +145,7 @@ cdef class Scanner:
         cdef bint is_in_word = False
         cdef Character* character
         cdef int lane, lanes = self.lanes
-        scan.slots = 16
+        scan.size, scan.slots = size_of(text), 16
         while scan.slots <= min(length, MOST_SLOTS - 1):
             scan.slots *= 2
         scan.table = <uint32_t*>calloc(scan.slots, sizeof(uint32_t))

@@ -20,7 +20,7 @@ _TELLING_WORDS = {
     *("podré", "posso", "sono", "consigo", "могу", "我", "作", "申", "せ", "め"),
     *("없습니다", "없어요"),
 }
-_TELLING_WORD = sign(*(f"[^a-z]{x}[^a-z]" if x.isascii() else x for x in _TELLING_WORDS))
+_TELLING_WORD = sign(*(f"[^A-Za-z]{x}[^A-Za-z]" if x.isascii() else x for x in _TELLING_WORDS))
 _ASIDE_WORDS = 4
 _ASIDE_EXCESS = 1.3
 _WHOLE_SHARE = 0.8
@@ -106,10 +106,11 @@ def _is_in_english_unasked(context: CheckContext, index: int, declining: re.Matc
 def chatter(context: CheckContext) -> Iterator[int]:
     if context.signs & _TELLING_WORD:
         yield from _refusals(context)
-    original = Original(context.tagged_source, *context.stated_languages)
-    yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, original))
-    if len(context.texts) > 1 and context.source and context.signs & WRAPPER:
-        yield from _asides(context)
+    if context.signs & WRAPPER:
+        original = Original(context.tagged_source, *context.stated_languages)
+        yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, original))
+        if len(context.texts) > 1 and context.source:
+            yield from _asides(context)
 
 
 def _asides(context: CheckContext) -> Iterator[int]:
@@ -129,11 +130,11 @@ def _asides(context: CheckContext) -> Iterator[int]:
 def _is_aside(context: CheckContext, index: int, part: str, plain: list[int]) -> bool:
     """With no telling phrase, the rest must be whole without it, by the source and the others."""
     words = set(lowercase_words(part).split())
-    size, usual = context.sizes[index], context.usual_size(plain)
+    size, usual = context.scans[index].size, context.usual_size(plain)
     rest = size - size_of(part)
-    if len(words) < _ASIDE_WORDS or rest < max(_WHOLE_SHARE * usual, context.source_size / 2):
+    if len(words) < _ASIDE_WORDS or rest < max(_WHOLE_SHARE * usual, context.source_scan.size / 2):
         return False
-    if size <= _ASIDE_EXCESS * max(usual, context.source_size):
+    if size <= _ASIDE_EXCESS * max(usual, context.source_scan.size):
         return False
     if any(2 * len(words.intersection(context.words[other])) > len(words) for other in plain):
         return False
@@ -145,5 +146,5 @@ CHATTER = Check(
     "is a refusal, or has words round the translation",
     30,
     chatter,
-    lambda x: x.signs & (_TELLING_WORD | WRAPPER),
+    lambda context, text: context.signs & (_TELLING_WORD | WRAPPER),
 )

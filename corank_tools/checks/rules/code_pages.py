@@ -117,13 +117,18 @@ def _without_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", normalize("NFD", text))
 
 
+def may_be_misread(text: str, language: Language | None) -> bool:
+    """Whether it has a foreign character that some code page would make a letter of its own."""
+    return not text.isascii() and language is not None and bool(_hint(language).search(text))
+
+
 def rereadings(text: str, other: str, language: Language | None) -> frozenset[str]:
     """What the text was meant to be, by each code page that fits. Empty for a correct text.
 
     A reading that leaves any word in doubt is given as the text itself. `other` is the pair's other
     side, whose words are names.
     """
-    if text.isascii() or language is None or not _hint(language).search(text):
+    if language is None or not may_be_misread(text, language):
         return frozenset()
     names = set(_WORD.findall(other))
     words = [word for word in _WORD.findall(text) if not word.isascii() and word not in names]

@@ -4,12 +4,13 @@ from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from itertools import combinations, islice
 from statistics import median_low
-from typing import NamedTuple
+
+import msgspec
 
 from corank_tools.checks.rules.messages import one_wording
 from corank_tools.core.records import Record, field, is_segment
 from corank_tools.formats.po.plurals import MANY_NUMBERS
-from corank_tools.text._scan import size_of
+from corank_tools.text._scan import Scan
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import has_markup, without_tags
@@ -28,7 +29,7 @@ class CheckContext:
     """
 
     def __init__(self, record: Record, source: str, texts: list[str]) -> None:
-        self.record, self.tagged_texts, self.tagged_source = record, texts, source
+        self.record, self.tagged_source, self.tagged_texts = record, source, texts
         self.is_pair = not is_segment(record)  # whose source is checked too
         self.target = language_of(record.get("target_lang"))
         self.source_lang = language_of(record.get("source_lang"))
@@ -43,8 +44,7 @@ class CheckContext:
 
     def _read(self, source: str, texts: list[str]) -> None:
         self.source, self.texts = source, texts
-        self.source_scan, self.scans = scan(source), list(map(scan, texts))
-        self.source_size, self.sizes = size_of(source), list(map(size_of, texts))
+        self.source_scan, self.scans = scan(source), [*map(scan, texts)]
         self.source_signs |= self.source_scan.signs
         for each in self.scans:
             self.signs |= each.signs
@@ -109,21 +109,23 @@ class CheckContext:
         return self._trigrams[index]
 
     def usual_size(self, indices: list[int]) -> int:
-        return median_low(self.sizes[index] for index in indices)
+        return median_low(self.scans[index].size for index in indices)
 
     def fits_source(self, index: int) -> bool:
         """Whether it is within twice the source's size, either way, or there is no source."""
-        size, wanted = self.sizes[index] + 10, self.source_size + 10
+        size, wanted = self.scans[index].size + 10, self.source_scan.size + 10
         return not self.source or (size <= 2 * wanted and wanted <= 2 * size)
 
 
-class Check(NamedTuple):
+class Check(msgspec.Struct, frozen=True):
+    """Declare one in any module of this folder, and every command runs it."""
+
     name: str  # of the fault
     description: str  # for users; it follows "the text"
     order: int  # among a text's faults
-    rule: Callable[[CheckContext], Iterable[int]]  # gives the index of each text with the fault
-    # Only for speed: it must be true wherever the rule would find anything.
-    trigger: Callable[[CheckContext], object] | None = None
+    rule: Callable[[CheckContext], Iterable[int]]  # yields the index of each text with the fault
+    # The rule runs if this is true of any text's scan. It is for speed, and must hide no fault.
+    trigger: Callable[[CheckContext, Scan], object] = lambda context, text: True
     may_be_meant: bool = False  # by a person, so in a post-edit it is only a warning
-    is_monolingual: bool = False  # a source with no translation can show it
-    causes: Callable[[CheckContext], Iterable[tuple[int, str]]] | None = None  # in more detail
+    is_monolingual: bool = False  # it also applies to a source with no translation
+    details: Callable[[CheckContext], Iterable[tuple[int, str]]] | None = None  # what was lost

@@ -8,6 +8,7 @@ from statistics import fmean
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.checks.rules.placeholders import without_placeholders
+from corank_tools.text._scan import Scan
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import Language
 from corank_tools.text.scripts import is_off_script
@@ -44,16 +45,17 @@ def _slack(source_words: int) -> int:
     return int((1 - _COPY_SHARE) * source_words + 1e-9) or source_words > _PROSE_WORDS
 
 
-def _has_few_new_words(context: CheckContext) -> bool:
+def _has_few_new_words(context: CheckContext, text: Scan) -> bool:
     source = context.source_scan
-    return min(map(source.new_words_in, context.scans)) <= _slack(source.words)
+    slack = _slack(source.words)
+    return abs(text.words - source.words) <= slack and source.new_words_in(text) <= slack
 
 
 def _is_copy(words: list[str], source: list[str]) -> bool:
     slack = _slack(len(source))
     if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
         return False
-    kept = (Counter(words) & Counter(source)).total()
+    kept = len(words) if words == source else (Counter(words) & Counter(source)).total()
     return kept >= _COPY_SHARE * len(source) or kept == len(words)
 
 

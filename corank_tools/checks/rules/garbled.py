@@ -5,12 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from corank_tools.checks.rules.code_pages import GEORGIAN, is_cyrillic_in_georgian, rereadings
+from corank_tools.checks.rules.code_pages import (
+    GEORGIAN,
+    is_cyrillic_in_georgian,
+    may_be_misread,
+    rereadings,
+)
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.checks.rules.mojibake import MOJIBAKE, is_mojibake, without_mojibake
 from corank_tools.core.records import Record
 from corank_tools.formats.plain_text.subwords import MARKS, joined
+from corank_tools.text._scan import Scan
 from corank_tools.text.languages import Language
 from corank_tools.text.markup import has_markup
 from corank_tools.text.scripts import letters_of
@@ -28,8 +34,8 @@ LEFTOVER = sign("[&_<@\u2581\uffed\u2047]", "UNK")
 _BURMESE = "[\u1000-\u109f]"
 _BURMESE_SIGN = sign(_BURMESE)
 _SURELY_ZAWGYI = 0.99
-_BEYOND_ASCII = sign("[^\0-\x7f]")
 _LOST = "\ufffd"
+_ANY_SIGN = sign(_LOST) | MOJIBAKE | _BURMESE_SIGN | GEORGIAN | LEFTOVER
 _LOST_IN_A_WORD = re.compile(rf"[^\W\d]{_LOST}|{_LOST}[^\W\d]")
 
 
@@ -130,12 +136,20 @@ def garbled(context: CheckContext) -> Iterator[int]:
             yield index
 
 
+def _may_be_garbled(context: CheckContext, _: Scan) -> bool:
+    return bool(
+        (context.signs | context.source_signs) & _ANY_SIGN
+        or may_be_misread(context.tagged_source, context.source_lang)
+        or may_be_misread("".join(context.tagged_texts), context.target)
+    )
+
+
 GARBLED = Check(
     "garbled",
     "has garbled characters or a program's leftovers",
     70,
     garbled,
-    lambda x: (x.signs | x.source_signs) & (_BEYOND_ASCII | LEFTOVER),
+    _may_be_garbled,
     may_be_meant=True,
     is_monolingual=True,
 )

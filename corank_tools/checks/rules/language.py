@@ -7,7 +7,7 @@ from statistics import fmean
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.copies import has_grammar, ordinary_words, translatable_words
 from corank_tools.checks.rules.lengths import letters_in
-from corank_tools.text._scan import size_of
+from corank_tools.text._scan import Scan, size_of
 from corank_tools.text.identification import (
     are_one_standard,
     best_guess,
@@ -54,7 +54,7 @@ def _is_source_in_doubt(context: CheckContext) -> bool:
     return best_guess(context.source) != context.source_lang.base
 
 
-def _is_in_doubt(context: CheckContext) -> bool:
+def _is_in_doubt(context: CheckContext, _: Scan) -> bool:
     """CLD2's word is enough for a lone text, unless a script was asked for."""
     target, text = context.target, context.texts[0]
     if len(context.texts) > 1 or _is_source_in_doubt(context):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from corank_tools.checks.rules.context import Check, CheckContext
+from corank_tools.text._scan import Scan
 
 # What one character is worth in Latin letters, where that is not one. They are rough.
 _WORTH = [
@@ -64,16 +65,21 @@ def _least_letters(context: CheckContext, text: str, wanted: float) -> float:
     return share * wanted - slack
 
 
+def _is_small(context: CheckContext, text: Scan) -> bool:
+    return text.size <= _SURELY_ENOUGH * context.source_scan.size
+
+
 def too_short(context: CheckContext) -> Iterator[int]:
-    if min(context.sizes) > _SURELY_ENOUGH * context.source_size:
+    if not any(_is_small(context, text) for text in context.scans):
         return
     wanted, letters = letters_in(context.source_words), list(map(letters_in, context.words))
     longest = max(size for size in [0, *letters] if size <= 2 * wanted)
     for index, size in enumerate(letters):
         # Where all the others are as short, it is the source that is wordy.
         is_shorter = len(letters) == 1 or longest > _TIMES_SHORTER_THAN_OTHER * size
-        if is_shorter and 0 < size < _least_letters(context, context.texts[index], wanted):
+        is_short = is_shorter and 0 < size < _IF_CUT_OFF[0] * wanted  # the highest bound
+        if is_short and size < _least_letters(context, context.texts[index], wanted):
             yield index
 
 
-TOO_SHORT = Check("too-short", "is far too short", 80, too_short, may_be_meant=True)
+TOO_SHORT = Check("too-short", "is far too short", 80, too_short, _is_small, may_be_meant=True)

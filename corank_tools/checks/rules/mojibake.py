@@ -48,8 +48,8 @@ def is_mojibake(text: str, other: str, language: Language | None) -> bool:
     text = _INITIAL_HALF.sub("A", text)
     if _HALF.search(text) or not _SUSPECT.search(text):
         return bool(_HALF.search(text))
-    return _by_ftfy(text, may_guess=True) != text or bool(
-        _CERTAIN.search(text) and _decodings(text)
+    return (
+        bool(_CERTAIN.search(text) and _decodings(text)) or _by_ftfy(text, may_guess=True) != text
     )
 
 

@@ -39,9 +39,7 @@ _WORDS_TO_UNIT = 3  # as in "50 or so miles"
 # In the languages of these countries, seven o'clock is hour one.
 _COUNTS_FROM_DAWN = frozenset({"BI", "DJ", "ER", "ET", "KE", "RW", "SO", "SS", "TZ", "UG"})
 # "Half past 9" is "halb 10", and "a quarter to 10" is 9:45.
-_PART_OF_HOUR = re.compile(
-    r"\b(?:hal[fbv]|quart|viertel|kwart|puoli|p[oóů][lł]\b|fél\b|пол[оу])", re.I
-)
+_PART_OF_HOUR = re.compile(r"\b(?:hal[fbv]|quart|viertel|kwart|puoli|p[oóů][lł]\b|fél\b|пол[оу])")
 _GREGORIAN_SCRIPTS = frozenset({"Latn", "Cyrl", "Grek"})
 _LAST_DAY, _YEARS = 31, range(1200, 2700)
 _HOURS = re.compile(
@@ -62,8 +60,9 @@ _MOST_NUMERALS = 200
 class Numeral(NamedTuple):
     """A number, read so that each language's way of writing it gives the same."""
 
-    parts: tuple[str, ...]  # its runs of digits, in ASCII
-    written: str
+    parts: tuple[int, ...]  # its runs of digits
+    written: str  # in ASCII digits
+    nonzero: str  # its digits but for zeros
     digits: frozenset[str]  # without separators or powers of ten: 1.5 million has those of 150万
     values: frozenset[float]  # 1,500 has two, since a comma may be a decimal point
     amount: float  # the likelier of them
@@ -83,7 +82,8 @@ def _read(written: str) -> Numeral:
     if _GROUPED.fullmatch(written):
         values.add(float("".join(parts)))
     digits = frozenset(each.strip("0") or "0" for each in whole)
-    return Numeral(parts, written, digits, frozenset(values), max(values))
+    nonzero = "".join(parts).replace("0", "")
+    return Numeral((*map(int, parts),), written, nonzero, digits, frozenset(values), max(values))
 
 
 def _numerals(text: str) -> list[Numeral]:
@@ -92,7 +92,7 @@ def _numerals(text: str) -> list[Numeral]:
     numerals = []
     for found in islice(_NUMERAL.finditer(bare), _MOST_NUMERALS):
         unit, after = _UNIT.match(bare, end := found.end()), bare[end : end + _CONTEXT].lower()
-        number = _read(found[0][:_MOST_DIGITS])[:5]
+        number = _read(found[0][:_MOST_DIGITS])[:-2]
         numerals.append(Numeral(*number, unit[1].lower() if unit else "", after))
     return numerals
 
@@ -130,12 +130,12 @@ def _is_among(numeral: Numeral, others: list[Numeral]) -> bool:
         if _is_rounded(numeral.amount, other.amount):
             return True
     # A date, a time or a list may be cut up differently.
-    return all(not own or _has_part(own, numeral, others) for own in map(int, numeral.parts))
+    return all(not own or _has_part(own, numeral, others) for own in numeral.parts)
 
 
 def _has_part(own: int, numeral: Numeral, others: list[Numeral]) -> bool:
     for other in others:
-        for part in map(int, other.parts):
+        for part in other.parts:
             if own == part or _is_same_year(own, part):
                 return True
             is_same_hour = abs(own - part) in (12, 24) and max(own, part) <= 24
@@ -146,7 +146,7 @@ def _has_part(own: int, numeral: Numeral, others: list[Numeral]) -> bool:
 
 def _runs(numerals: list[Numeral]) -> Iterator[tuple[str, int, int]]:
     """Each few in a row, with their digits but for zeros: "1 crore 38 lakh" is 13.8 million."""
-    digits = ["".join(each.parts).replace("0", "") for each in numerals]
+    digits = [each.nonzero for each in numerals]
     for size in range(1, _LONGEST_RUN + 1):
         for start in range(len(numerals) - size + 1):
             yield "".join(digits[start : start + size]), start, size
@@ -173,15 +173,14 @@ def _spellings(number: int, language: str | None) -> list[str]:
     return [f" {name[:-1]}" if len(name) > 4 else f" {name} " for name in names]
 
 
-def _is_spelt_in(numeral: Numeral, text: str, language: str | None) -> bool:
+def _are_spelt_in(numerals: list[Numeral], text: str, language: str | None) -> bool:
     words = f" {' '.join(lowercase_words(text).split())} "
     language = language or identify(text)
 
-    def is_spelt(number: int) -> bool:
-        return any(map(words.__contains__, _spellings(number, language)))
+    def is_spelt(number: float) -> bool:
+        return number % 1 == 0 and any(x in words for x in _spellings(int(number), language))
 
-    wholes = (int(value) for value in numeral.values if value.is_integer())
-    return any(map(is_spelt, wholes)) or all(is_spelt(int(part)) for part in numeral.parts)
+    return all(any(map(is_spelt, x.values)) or all(map(is_spelt, x.parts)) for x in numerals)
 
 
 def _imperial_unit(numeral: Numeral) -> int | None:
@@ -198,15 +197,16 @@ def _is_converted(ours: set[int | None], theirs: set[int | None]) -> bool:
     return bool(ours - {None} - (theirs - {_IMPERIAL.groups}))
 
 
-def _is_same_time(one: Numeral, other: Numeral, context: CheckContext, text: str) -> bool:
-    """By another way of telling the time."""
-    hours = int(one.parts[0]), int(other.parts[0])
-    gap = (hours[0] - hours[1]) % 12
-    if max(hours) > 24:
-        return False
-    if gap == 6:
-        return not _COUNTS_FROM_DAWN.isdisjoint(map(country_of, context.stated_languages))
-    return gap in (1, 11) and bool(_PART_OF_HOUR.search(f"{context.source} {text}"))
+def _hour_gaps(context: CheckContext, text: str) -> set[int]:
+    """By how many hours another way of telling the time may differ."""
+    gaps = {1, 11} if _PART_OF_HOUR.search(f"{context.source} {text}".lower()) else set()
+    counts_from_dawn = _COUNTS_FROM_DAWN.intersection(map(country_of, context.stated_languages))
+    return gaps | {6} if counts_from_dawn else gaps
+
+
+def _is_same_time(one: Numeral, other: Numeral, gaps: set[int]) -> bool:
+    hours = one.parts[0], other.parts[0]
+    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 in gaps
 
 
 def _may_change_calendar(context: CheckContext, text: str) -> bool:
@@ -221,7 +221,7 @@ def _may_change_calendar(context: CheckContext, text: str) -> bool:
 
 
 def _may_be_date(numeral: Numeral) -> bool:
-    return all(part <= _LAST_DAY or part in _YEARS for part in map(int, numeral.parts))
+    return all(part <= _LAST_DAY or part in _YEARS for part in numeral.parts)
 
 
 def _currencies(text: str) -> set[str]:
@@ -232,26 +232,22 @@ def _currencies(text: str) -> set[str]:
 def _has_changed(
     context: CheckContext, index: int, missing: list[Numeral], new: list[Numeral]
 ) -> bool:
-    text, target = context.texts[index], context.target and context.target.base
+    text = context.texts[index]
     ours, theirs = _currencies(context.source), _currencies(text)
     if ours - theirs and theirs - ours:
         return False  # one currency has become another
     units = {*map(_imperial_unit, missing)}, {*map(_imperial_unit, new)}
     if _is_converted(*units) or _is_converted(*units[::-1]):
         return False
-    missing = [n for n in missing if not any(_is_same_time(n, x, context, text) for x in new)]
+    if gaps := _hour_gaps(context, text):
+        missing = [n for n in missing if not any(_is_same_time(n, x, gaps) for x in new)]
     if _may_change_calendar(context, text):
         missing = [n for n in missing if not _may_be_date(n)]
     return (
         bool(missing and new)
-        and not all(_is_spelt_in(n, context.source, context.source_language) for n in new)
-        and not all(_is_spelt_in(n, text, target or None) for n in missing)
+        and not _are_spelt_in(new, context.source, context.source_language)
+        and not _are_spelt_in(missing, text, context.stated_languages[1])
     )
-
-
-def _has_other_digits(context: CheckContext) -> bool:
-    wanted = context.source_scan.numbers
-    return wanted != 0 and any(each.numbers not in (0, wanted) for each in context.scans)
 
 
 def numbers(context: CheckContext) -> Iterator[int]:
@@ -281,6 +277,6 @@ NUMBERS = Check(
     "changes a number of the source",
     60,
     numbers,
-    _has_other_digits,
+    lambda context, text: text.numbers and context.source_scan.numbers not in (0, text.numbers),
     may_be_meant=True,
 )

@@ -29,9 +29,7 @@ _FIELD_START = re.compile("[%{<$]")
 _FIELD, _ACCELERATOR = sign(_FIELD_START.pattern), sign("[&_]")
 _ADDRESS_SIGN, _LINE_BREAK = sign("://", r"www\.", "@"), sign("\n")
 _ANY_SIGN = _FIELD | _ACCELERATOR | _ADDRESS_SIGN | _LINE_BREAK | literals.LITERAL | sign(" $")
-_FIELDS_READ = ("flags", "protected", "line")
-ADDRESS = re.compile(r"://|www\.|@")
-_MAY_NEED_ANY = re.compile(r"[%{<$@&_\n]|--|\(\)|\]\(|:[a-z/]|www| $")
+_FIELDS_READ = frozenset({"flags", "protected", "line"})
 ADDRESS = re.compile(
     r"(?:\b(?:https?|ftp)://|\bwww\.)[\w./?#=&%+~:@-]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w",
     re.ASCII,
@@ -90,11 +88,11 @@ def without_placeholders(text: str) -> str:
 
 
 def broken_placeholders(context: CheckContext) -> Iterator[tuple[int, str]]:
-    """The index of each text that has this fault, with the cause in plain words."""
+    """The index of each text that has this fault, with what it has lost."""
     signs = context.source_signs
     for index, text in enumerate(context.tagged_texts):
-        if cause := _broken_placeholder(context, text):
-            yield index, cause
+        if detail := _broken_placeholder(context, text):
+            yield index, detail
     if signs & _ACCELERATOR:
         yield from _lost_accelerators(context)
     for address in ADDRESS.findall(context.source) if signs & _ADDRESS_SIGN else ():
@@ -108,8 +106,8 @@ def _broken_placeholder(context: CheckContext, text: str) -> str | None:
     source, record = context.tagged_source, context.record
     if "protected" in record and (lost := lost_spans(record, tag_remover(record)(text))):
         return lost[0]
-    if "line" in record and (cause := complaint(source, text, ())):  # msgfmt would refuse it
-        return cause
+    if "line" in record and (detail := complaint(source, text, ())):  # msgfmt would refuse it
+        return detail
     if _FIELD_START.search(source) or "flags" in record:
         if is_icu(source) or has_plural_forms(source) or is_fluent(source):
             # Each wording repeats the tags, and a language may have more wordings.
@@ -118,8 +116,8 @@ def _broken_placeholder(context: CheckContext, text: str) -> str | None:
             has_tags = keeps_tags(source, text)
         if not has_tags:
             return _lost_tags(source, text)
-        if is_program_string(context) and (cause := broken_fields(context, text)):
-            return cause
+        if is_program_string(context) and (detail := broken_fields(context, text)):
+            return detail
     bare, has_literal = tag_remover(record), context.source_signs & literals.LITERAL
     return literals.lost_literal(bare(source), bare(text)) if has_literal else None
 
@@ -128,9 +126,9 @@ def _lost_accelerators(context: CheckContext) -> Iterator[tuple[int, str]]:
     """If all of several candidates omit it, that is taken for the language's convention."""
     bare = tag_remover(context.record)
     source = bare(context.tagged_source)
-    causes = [literals.lost_accelerator(source, bare(text)) for text in context.tagged_texts]
-    if len(causes) == 1 or not all(causes):
-        yield from ((index, cause) for index, cause in enumerate(causes) if cause)
+    details = [literals.lost_accelerator(source, bare(text)) for text in context.tagged_texts]
+    if len(details) == 1 or not all(details):
+        yield from ((index, detail) for index, detail in enumerate(details) if detail)
 
 
 def _lost_tags(source: str, text: str) -> str:
@@ -167,17 +165,17 @@ def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
         tag_remover(context.record), [context.tagged_source, *context.tagged_texts]
     )
     if source.endswith("\n"):
-        cause, is_needed = "lacks the final newline", bool(printf.guessed_arguments(source))
+        detail, is_needed = "lacks the final newline", bool(printf.guessed_arguments(source))
         lost = {i for i, text in enumerate(texts) if not text.endswith("\n")}
     elif literals.is_prompt(source):
-        cause, is_needed = "lacks the prompt's final space", True
+        detail, is_needed = "lacks the prompt's final space", True
         lost = {i for i, text in enumerate(texts) if not literals.has_final_space(text)}
     else:
         return
     if is_needed and is_program_string(context):
-        yield from ((index, cause) for index in lost)
+        yield from ((index, detail) for index in lost)
     elif source.endswith(("\n", ": ")):
-        yield from ((index, cause) for index in _confirmed_by_others(context, lost))
+        yield from ((index, detail) for index in _confirmed_by_others(context, lost))
 
 
 def _confirmed_by_others(context: CheckContext, suspects: set[int]) -> Iterator[int]:
@@ -192,8 +190,10 @@ PLACEHOLDERS = Check(
     "placeholders",
     "has lost or changed a placeholder, a tag or an address",
     50,
-    lambda x: (index for index, _ in broken_placeholders(x)),
-    lambda x: x.source_signs & _ANY_SIGN or not x.record.keys().isdisjoint(_FIELDS_READ),
+    lambda context: (index for index, _ in broken_placeholders(context)),
+    lambda context, _: (
+        context.source_signs & _ANY_SIGN or not _FIELDS_READ.isdisjoint(context.record)
+    ),
     may_be_meant=True,
-    causes=broken_placeholders,
+    details=broken_placeholders,
 )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from operator import attrgetter
 
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.limits import MAX_TOKENS
@@ -20,7 +19,6 @@ _LOOP_WORDS = 5
 _LOOP_SHARE = 0.2
 _ECHO_MARGIN = 1.5  # a phrase that the source repeats may be longer in translation
 _DRAWN_OUT = re.compile(r"([^\W\d_])\1{3}")
-_words, _repeats = attrgetter("words"), attrgetter("repeats")
 
 
 def is_past_limit(text: str) -> bool:
@@ -55,18 +53,18 @@ def empty(context: CheckContext) -> Iterator[int]:
 
 def too_long(context: CheckContext) -> Iterator[int]:
     """It is far longer than the source and than the others that are not."""
-    sizes, everyone = context.sizes, list(range(len(context.sizes)))
-    bound = _TIMES_SOURCE * context.source_size + _SLACK
+    sizes, everyone = [each.size for each in context.scans], list(range(len(context.scans)))
+    bound = _TIMES_SOURCE * context.source_scan.size + _SLACK
     within = [
         size for index, size in enumerate(sizes) if size <= bound and context.fits_source(index)
     ]
     if context.source and within:
         bound = max(bound, _TIMES_OTHERS * max(within))
     elif context.source and len(sizes) == 1:
-        bound = _TIMES_ALONE * context.source_size + _SLACK
+        bound = _TIMES_ALONE * context.source_scan.size + _SLACK
     else:  # the source is no guide, so the longer half of the others is
         usual = context.usual_size(everyone) if len(sizes) != 2 else max(sizes)
-        bound = _TIMES_ALONE * max(usual, context.source_size) + _SLACK
+        bound = _TIMES_ALONE * max(usual, context.source_scan.size) + _SLACK
     yield from (index for index in everyone if sizes[index] > bound)
 
 
@@ -93,7 +91,7 @@ LOOPS = Check(
     "repeats itself",
     40,
     loops,
-    lambda x: max(map(_repeats, x.scans)) >= _LOOP_WORDS,
+    lambda context, text: text.repeats >= _LOOP_WORDS,
     is_monolingual=True,
 )
 TOO_LONG = Check(
@@ -101,7 +99,7 @@ TOO_LONG = Check(
     "is far too long",
     90,
     too_long,
-    lambda x: max(x.sizes) > _TIMES_SOURCE * x.source_size + _SLACK,
+    lambda context, text: text.size > _TIMES_SOURCE * context.source_scan.size + _SLACK,
     may_be_meant=True,
     is_monolingual=True,
 )
@@ -110,6 +108,6 @@ EMPTY = Check(
     "is empty",
     100,
     empty,
-    lambda x: not (x.source and all(map(_words, x.scans))),
+    lambda context, text: not (context.source and text.words),
     is_monolingual=True,
 )

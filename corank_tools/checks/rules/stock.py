@@ -33,11 +33,11 @@ def _is_the_odd_one(context: CheckContext, index: int, others: list[int]) -> boo
     """Being unlike junk is no fault, so the source's size or the others' accord must tell."""
     if not context.source:
         return context.any_agree(others) or len(others) > 1
-    if _TIMES_SHORTER * context.sizes[index] < context.source_size:
+    if _TIMES_SHORTER * context.scans[index].size < context.source_scan.size:
         return True
     if not context.fits_source(index):
         return True
-    return context.source_size >= _FORMULA_SIZE and context.any_agree(others)
+    return context.source_scan.size >= _FORMULA_SIZE and context.any_agree(others)
 
 
 def outliers(context: CheckContext) -> dict[int, str]:

@@ -41,14 +41,15 @@ _NOTE_IN_LINE = re.compile("Note:|Explanation:|Let me know if you|I hope this he
 _DECORATION = " \t\r\n*_#>([（【)]）】.。"
 _SCAFFOLD, _LINE = sign("[<\\[`{◁]"), sign("\n")
 _LOOKAROUND = re.compile(r"\(\?.*?\)")
-_PREAMBLE = sign(r":[^\d/]", "：", *_LOOKAROUND.sub("", phrases.TRANSLATING).split("|"))
+_COLON = sign(r":[^\d/]", "：")
+_TRANSLATING = sign(*_LOOKAROUND.sub("", phrases.TRANSLATING).split("|"))
 _FINAL_BRACKET = sign(*(rf"[)）\]]{end}" for end in ("$", r"\W$", r"\W\W$", r"\W\W\s")))
 _NOTE = sign(*_NOTE_IN_LINE.pattern.split("|"))
-WRAPPER = _SCAFFOLD | _LINE | _PREAMBLE | _FINAL_BRACKET | _NOTE
+WRAPPER = _SCAFFOLD | _LINE | _COLON | _TRANSLATING | _FINAL_BRACKET | _NOTE
 QUOTED = sign(rf"\s[{''.join(_QUOTES)}*]")
 _LABEL_WORDS, _LABEL_SIZE = 3, 30
 _LEAST_REST, _WHOLE_REST = 0.5, 0.9  # of the source's size
-_MOST_LAYERS = 50
+_MOST_LAYERS, _NOTE_CHARACTERS = 50, 410
 
 
 class Original(NamedTuple):
@@ -109,13 +110,13 @@ def _is_enough(rest: str, original: Original) -> bool:
     return size_of(rest) >= _LEAST_REST * size_of(original.source)
 
 
-def _has_more_breaks(text: str, original: Original) -> bool:
-    return len(BREAK.findall(text)) > len(BREAK.findall(original.source.strip()))
-
-
 def _is_new_talk_of_translating(part: str, original: Original) -> bool:
     is_about_it = phrases.ABOUT_TRANSLATING.search(part)
     return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(original.source.lower())
+
+
+def _has_all_sentences(rest: str, original: Original) -> bool:
+    return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(original.source))
 
 
 def _is_surplus(part: str, rest: str, original: Original) -> bool:
@@ -124,7 +125,7 @@ def _is_surplus(part: str, rest: str, original: Original) -> bool:
         return False
     if size_of(rest) + size_of(part) / 2 > size_of(original.source):
         return True
-    return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(original.source))
+    return _has_all_sentences(rest, original)
 
 
 def _names_the_target(label: str, rest: str, original: Original) -> bool:
@@ -165,25 +166,36 @@ def _is_heading(head: str, rest: str, original: Original) -> bool:
     return _names_the_target(head, rest, original)
 
 
-def _after_preamble(text: str, original: Original) -> str | None:
-    assent = _ASSENT.match(text)
-    start = assent.end() if assent else 0
-    for begin in dict.fromkeys((start, 0)):
-        if _has_more_breaks(text, original) and (head := _HEAD.match(text, begin)):
+def _assent_in(text: str) -> str:
+    """The "Certainly!" that it opens with, if any."""
+    return found[0] if (found := _ASSENT.match(text)) else ""
+
+
+def _after_heading(text: str, original: Original) -> str | None:
+    if len(BREAK.findall(text)) <= len(BREAK.findall(original.source.strip())):
+        return None
+    for start in dict.fromkeys((len(_assent_in(text)), 0)):
+        if head := _HEAD.match(text, start):
             rest = text[head.end() :]
             if _is_enough(rest, original) and _is_heading(text[: head.end(1)], rest, original):
                 return rest
-    # A line of nothing but "Certainly!", before a whole translation.
-    if assent and "\n\n" in assent[0] and "\n" not in original.source.strip():
-        rest = text[start:]
-        if ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(original.source)):
-            is_in_source = _ASSENT.match(original.source) or not _is_surplus(
-                assent[0], rest, original
-            )
-            if not is_in_source:
-                return rest
-    # "Here is the translation." needs no colon.
-    if sentence := _FIRST_SENTENCE.match(text, start):
+    return None
+
+
+def _after_assent(text: str, original: Original) -> str | None:
+    """A line of nothing but "Certainly!", before a whole translation."""
+    source, assent = original.source, _assent_in(text)
+    if "\n\n" not in assent or "\n" in source.strip() or _assent_in(source):
+        return None
+    rest = text.removeprefix(assent)
+    return (
+        rest if _has_all_sentences(rest, original) and _is_surplus(assent, rest, original) else None
+    )
+
+
+def _after_announcement(text: str, original: Original) -> str | None:
+    """ "Here is the translation." needs no colon."""
+    if sentence := _FIRST_SENTENCE.match(text, len(_assent_in(text))):
         words, rest = sentence[1].lower(), text[sentence.end() :]
         if phrases.PRESENTING.match(words) and _is_new_talk_of_translating(words, original):
             return rest if _is_enough(rest, original) else None
@@ -207,15 +219,17 @@ def _before_note(text: str, original: Original) -> str | None:
         rest, note = text[: gap.start()], text[gap.end() :]
         if _is_note(note, original) and _is_surplus(note, rest, original):
             return rest
-    last = _LAST_BRACKETS.search(text, max(0, len(text) - 410))
-    if (
-        last
-        and not _LAST_BRACKETS.search(original.source[-410:].strip())
-        and _is_note(last[1], original)
-    ):
-        rest = text[: last.start()]
-        return rest if _is_surplus(last[0], rest, original) else None
     return None
+
+
+def _before_note_in_brackets(text: str, original: Original) -> str | None:
+    if _LAST_BRACKETS.search(original.source[-_NOTE_CHARACTERS:].strip()):
+        return None
+    last = _LAST_BRACKETS.search(text, max(0, len(text) - _NOTE_CHARACTERS))
+    if last is None or not _is_note(last[1], original):
+        return None
+    rest = text[: last.start()]
+    return rest if _is_surplus(last[0], rest, original) else None
 
 
 def _before_last_sentences(text: str, original: Original) -> str | None:
@@ -253,8 +267,11 @@ _CHATTER: dict[_Rule, int] = {  # with the signs that each needs
     _in_element: _SCAFFOLD,
     _in_fence: _SCAFFOLD,
     _in_json: _SCAFFOLD,
-    _after_preamble: _PREAMBLE | _LINE,
-    _before_note: _FINAL_BRACKET | _LINE,
+    _after_heading: _COLON | _LINE,
+    _after_assent: _LINE,
+    _after_announcement: _TRANSLATING,
+    _before_note: _LINE,
+    _before_note_in_brackets: _FINAL_BRACKET,
     _before_last_sentences: _NOTE,
 }
 
