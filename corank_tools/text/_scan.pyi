@@ -7,8 +7,9 @@ class Scan:
     numbers: int
     size: int
     words: int
-    repeats: int
-    def new_words_in(self, other: Scan) -> int: ...
+    distinct_words: int
+    lowercase_words: int
+    def without(self, other: Scan) -> Scan: ...
 
 class Scanner:
     def __init__(self, signs: Iterable[Iterable[str]]) -> None: ...

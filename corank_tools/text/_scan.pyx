@@ -9,6 +9,8 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
+from corank_tools.text.metrics._texts cimport Arena
+
 import re
 from array import array
 
@@ -21,7 +23,7 @@ cdef enum:
     LANES = 32
     SIGNS = 64
     EDGE = 0x110000  # stands before and after each text
-    MOST_SLOTS = 1 << 15  # room for the words of any text that is within the limit on tokens
+    MOST_WORDS = 1 << 14  # more than a text within the limit on tokens can have
 
 cdef enum:  # a role, which is the number of words that two such characters make
     SEPARATOR, LETTER, WHOLE_WORD
@@ -29,7 +31,12 @@ cdef enum:  # a role, which is the number of words that two such characters make
 cdef struct Character:
     const uint64_t* row  # the positions in the patterns that it matches; NULL until it is seen
     uint32_t folded
-    unsigned char role, is_digit
+    unsigned char role, is_digit, is_capital
+
+cdef struct Word:
+    uint32_t hash  # 0 in a free slot
+    uint32_t count
+    bint is_lowercase  # at least once
 
 _ATOM = re.compile(r"\[(?:\\.|[^\]])+\]|\\.|.", re.S)
 
@@ -49,35 +56,46 @@ cdef class Scan:
 
     cdef readonly uint64_t signs
     cdef readonly uint64_t numbers  # a hash of its runs of digits, in any order; 0 if it has none
-    cdef readonly Py_ssize_t size, words, repeats
-    cdef uint32_t* table  # 0 is a free slot
+    cdef readonly Py_ssize_t size, words, distinct_words, lowercase_words
+    cdef Word* table
     cdef uint32_t slots
 
     def __dealloc__(self):
         free(self.table)
 
-    cdef inline uint32_t* slot_of(self, uint32_t word) noexcept:
-        cdef uint32_t slot = (word >> 16) & (self.slots - 1)
-        while self.table[slot] and self.table[slot] != word:
+    cdef int reserve(self, Py_ssize_t words) except -1:
+        self.slots = 4
+        while self.slots <= min(words + words // 2, MOST_WORDS):
+            self.slots *= 2
+        self.table = <Word*>calloc(self.slots, sizeof(Word))
+        if not self.table:
+            raise MemoryError
+        return 0
+
+    cdef inline Word* slot_of(self, uint32_t hash) noexcept:
+        cdef uint32_t slot = (hash >> 16) & (self.slots - 1)
+        while self.table[slot].hash and self.table[slot].hash != hash:
             slot = (slot + 1) & (self.slots - 1)
         return self.table + slot
 
-    cdef inline void add(self, uint32_t word) noexcept:
-        cdef uint32_t* slot = self.slot_of(word | 1)
-        self.words += 1
-        if slot[0]:
-            self.repeats += 1
-        elif 2 * self.words < MOST_SLOTS:
-            slot[0] = word | 1
+    cdef inline void add(self, Word word) noexcept:
+        cdef Word* slot = self.slot_of(word.hash)
+        self.words += word.count
+        self.distinct_words += not slot.hash
+        if slot.hash or self.distinct_words <= MOST_WORDS:
+            self.lowercase_words -= slot.count * slot.is_lowercase
+            slot[0] = Word(word.hash, slot.count + word.count, slot.is_lowercase | word.is_lowercase)
+            self.lowercase_words += slot.count * slot.is_lowercase
 
-    def new_words_in(self, Scan other not None):
-        """How many distinct words it has that this text lacks."""
-        cdef Py_ssize_t count = 0
+    def without(self, Scan other not None):
+        """Only its words that the other text lacks."""
+        cdef Scan rest = Scan.__new__(Scan)
         cdef uint32_t slot
-        for slot in range(other.slots):
-            if other.table[slot]:
-                count += not self.slot_of(other.table[slot])[0]
-        return count
+        rest.reserve(self.distinct_words)
+        for slot in range(self.slots):
+            if self.table[slot].hash and not other.slot_of(self.table[slot].hash).hash:
+                rest.add(self.table[slot])
+        return rest
 
 
 @cython.final
@@ -133,24 +151,21 @@ cdef class Scanner:
         cdef int role = len(space_words(2 * letter.lower(), False).split())
         # Lower case spells İ with a combining dot, which must not make it another word.
         folded = 0 if letter == "\u0307" else ord(letter.lower().casefold()[0])
-        self.characters[code] = Character(self.row_of(bits), folded, role, letter.isdecimal())
+        is_digit, is_capital = letter.isdecimal(), letter != letter.lower()
+        self.characters[code] = Character(self.row_of(bits), folded, role, is_digit, is_capital)
         return 0
 
     def scan(self, str text not None):
         cdef Scan scan = Scan.__new__(Scan)
-        cdef Py_ssize_t length = len(text), i
+        cdef Arena arena = Arena.__new__(Arena)
+        cdef Py_ssize_t length = len(text), count = 0, i
+        cdef Word* words = <Word*>arena.take((length + 1) * sizeof(Word))
         cdef uint64_t[LANES] matching, matched
         cdef uint64_t ended, number = 0
         cdef uint32_t code, word = 0
-        cdef bint is_in_word = False
+        cdef bint is_in_word = False, has_capital = False
         cdef Character* character
         cdef int lane, lanes = self.lanes
-        scan.size, scan.slots = size_of(text), 16
-        while scan.slots <= min(length, MOST_SLOTS - 1):
-            scan.slots *= 2
-        scan.table = <uint32_t*>calloc(scan.slots, sizeof(uint32_t))
-        if not scan.table:
-            raise MemoryError
         for lane in range(lanes):
             matching[lane] = matched[lane] = 0
         for i in range(-1, length + 1):
@@ -162,18 +177,24 @@ cdef class Scanner:
                 matching[lane] = (matching[lane] << 1 | self.firsts[lane]) & character.row[lane]
                 matched[lane] |= matching[lane]
             if is_in_word and character.role != LETTER:
-                scan.add(word)
-                word = 0
+                words[count] = Word(word | 1, 1, not has_capital)
+                count, word, has_capital = count + 1, 0, False
             is_in_word = character.role == LETTER
             if is_in_word and character.folded:
                 word = (word + character.folded) * <uint32_t>0x9E3779B1
+                has_capital |= character.is_capital
             elif character.role == WHOLE_WORD:
-                scan.add(character.folded * <uint32_t>0x9E3779B1)
+                words[count] = Word(2 * character.folded * <uint32_t>0x9E3779B1 | 1, 1, True)
+                count += 1
             if character.is_digit:
                 number = (number ^ number >> 32 ^ code) * <uint64_t>0x9E3779B97F4A7C15
             else:
                 scan.numbers += number ^ number >> 32
                 number = 0
+        scan.size = size_of(text)
+        scan.reserve(count)
+        for i in range(count):
+            scan.add(words[i])
         for lane in range(lanes):
             ended = matched[lane] & self.lasts[lane]
             while ended:

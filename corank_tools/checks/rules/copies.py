@@ -9,6 +9,7 @@ from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.checks.rules.placeholders import without_placeholders
 from corank_tools.text._scan import Scan
+from corank_tools.text._tokenize import space_words
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import Language
 from corank_tools.text.scripts import is_off_script
@@ -37,7 +38,8 @@ def translatable_words(text: str) -> list[str]:
 
 def ordinary_words(text: str, words: list[str]) -> list[str]:
     """Those that are no names: those written in lower case, or in a script with no case."""
-    return [word for word in words if word in text]
+    as_written = set(space_words(text, False).split())
+    return [word for word in words if word in as_written]
 
 
 def _slack(source_words: int) -> int:
@@ -48,7 +50,7 @@ def _slack(source_words: int) -> int:
 def _has_few_new_words(context: CheckContext, text: Scan) -> bool:
     source = context.source_scan
     slack = _slack(source.words)
-    return abs(text.words - source.words) <= slack and source.new_words_in(text) <= slack
+    return abs(text.words - source.words) <= slack and text.without(source).distinct_words <= slack
 
 
 def _is_copy(words: list[str], source: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from statistics import fmean
 
 from corank_tools.checks.rules.context import Check, CheckContext
@@ -24,6 +25,7 @@ from corank_tools.text.scripts import (
     is_other_han,
     letters_of,
 )
+from corank_tools.text.signs import scan, sign
 from corank_tools.text.word_lists import word_list
 
 _SCRIPT_LETTERS = 4
@@ -39,27 +41,63 @@ _MOST_UNTRANSLATED = 2 / 3
 _MOST_CONFIRMED = 3
 # The languages that most often stand in for a small one, each with those that are spelt like it.
 _LINGUA_FRANCAS = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf", "rcf"), "ru": ()}
+# Frequent words that are rare in all other languages. Most texts with a few can do without CLD2.
+_FUNCTION_WORDS = {
+    "en": "the and of that you it with this not from or your his they can about what has when more"
+    " were who their there which been would she how some them other its our than only into these",
+    "de": "und ist nicht zu von mit ein auf für im sie eine sich auch dass aber aus sind nach noch"
+    " wir nur wenn oder wird einen haben einer zum kann über einem zur durch bis diese können ihre",
+    "es": "los las sus cuando fue muy también eso tiene qué así puede hasta hacer ahora esto donde",
+    "fr": "est pas une pour dans qui sur plus avec vous elle sont tout nous comme être cette aux",
+    "it": "che della sono più dei nel anche gli delle questo dal essere nella cui tutti questa",
+    "nl": "het een voor niet zijn aan hij ook naar uit bij heeft deze hebben wordt worden kunnen",
+    "pl": "nie się jest że dla tym czy przez tego są tylko już może oraz bardzo będzie być które",
+    "pt": "em não uma foi ao você são ele muito isso também pelo ela só pela até mesmo pode",
+}
+_LEAST_FUNCTION_WORDS, _FUNCTION_WORD_SHARE = 2, 1 / 7
+_BEYOND_LATIN = sign("[^\\W\0-\x7fÀ-ɏḀ-ỿ]")
 
 
 def wrong_language(context: CheckContext) -> Iterator[int]:
-    """A pair is as useless where it is the source that is in another language."""
+    """A pair also has this fault if its source is in the wrong language."""
     yield from _foreign_texts(context)
-    if _is_source_in_doubt(context):
+    if context.is_pair and _is_doubted(context.source, context.source_lang):
         yield from _foreign_texts(context.reversed())
 
 
-def _is_source_in_doubt(context: CheckContext) -> bool:
-    if not context.is_pair or context.source_lang is None:
-        return False
-    return best_guess(context.source) != context.source_lang.base
+def _is_doubted(text: str, language: Language | None) -> bool:
+    return language is not None and best_guess(text) != language.base
 
 
-def _is_in_doubt(context: CheckContext, _: Scan) -> bool:
-    """CLD2's word is enough for a lone text, unless a script was asked for."""
-    target, text = context.target, context.texts[0]
-    if len(context.texts) > 1 or _is_source_in_doubt(context):
+@cache
+def _function_words(language: str) -> Scan:
+    return scan(_FUNCTION_WORDS.get(language, ""))
+
+
+def _may_be_foreign(text: Scan, other_side: Scan, language: Language) -> bool:
+    """Not a text in the right script that is mostly names, or has the language's function words."""
+    if language.script != "Latn" or text.signs & _BEYOND_LATIN:
         return True
-    return bool(target and (asks_for_script(target) or best_guess(text) != target.base))
+    own = text.without(other_side)
+    if own.lowercase_words < _SURE_WORDS or 2 * own.words <= text.words:
+        return False
+    found = own.distinct_words - own.without(_function_words(language.base)).distinct_words
+    return found < _LEAST_FUNCTION_WORDS or found < _FUNCTION_WORD_SHARE * own.distinct_words
+
+
+def _is_in_doubt(context: CheckContext, text: Scan) -> bool:
+    """CLD2's guess is enough for a lone text, unless a script was asked for."""
+    source, source_lang, target = context.source_scan, context.source_lang, context.target
+    is_source_checked = (
+        context.is_pair and source_lang and _may_be_foreign(source, text, source_lang)
+    )
+    if is_source_checked and _is_doubted(context.source, source_lang):
+        return True
+    if target and not _may_be_foreign(text, source, target):
+        return False
+    if len(context.texts) > 1 or (target and asks_for_script(target)):
+        return True
+    return _is_doubted(context.texts[0], target)
 
 
 def _foreign_texts(context: CheckContext) -> Iterator[int]:

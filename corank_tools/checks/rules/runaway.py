@@ -91,7 +91,7 @@ LOOPS = Check(
     "repeats itself",
     40,
     loops,
-    lambda context, text: text.repeats >= _LOOP_WORDS,
+    lambda context, text: text.words - text.distinct_words >= _LOOP_WORDS,
     is_monolingual=True,
 )
 TOO_LONG = Check(
