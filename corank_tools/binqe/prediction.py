@@ -10,7 +10,7 @@ from corank_tools.binqe.gate import Gate
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.routing import Outcome, Routing
 from corank_tools.binqe.rows import Languages, named_numbers, tokenized
-from corank_tools.checks.faults import check_texts
+from corank_tools.checks.faults import check_text
 from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import RecordError
@@ -196,7 +196,7 @@ class Predictor(SavedModel):
 def found_faults(pair: Record) -> list[str] | None:
     if type(pair.get("mt")) is not str:
         return None
-    return check_texts(pair, [pair["mt"]], with_outliers=False).faults.get(0, [])
+    return check_text(pair, pair["mt"])
 
 
 def prediction_report(tally: Counter[tuple[int | None, int]], classifier: Classifier) -> Record:

@@ -1,6 +1,6 @@
 """Repair a text whose translation is there, under a wrapper or in the wrong encoding."""
 
-from corank_tools.checks.faults import ignored_faults, write_faults
+from corank_tools.checks.faults import ignored_faults
 from corank_tools.checks.rules.garbled import (
     LEFTOVER,
     unescaped_source,
@@ -27,24 +27,21 @@ _MOST_LAYERS = 30
 
 def repair_record(record: Record, translations: Translations) -> int:
     """Repair its texts in place, and say how many changed. The first original is the one kept."""
-    changed: set[int] = set()
+    changed = 0
     source = record.get("source") if translations.is_pair or is_monolingual(record) else None
     if source and (fixed := _repair_source(source, record)) != source:
         record.setdefault("unrepaired_source", source)
         record["source"] = fixed
         forget(record, "source")
-        write_faults(record, [])
-    for index, (item, text) in enumerate(zip(translations.holders, translations.texts)):
+    for item, text in zip(translations.holders, translations.texts):
         if (fixed := repair_text(text, record)) != text:
             item.setdefault("unrepaired", text)
             item[translations.key] = fixed
             forget(item, "text")
-            changed.add(index)
-    for index in changed:
-        write_faults(translations.holders[index], [])
+            changed += 1
     if changed and not translations.is_pair:
         _forget_comparisons(record)
-    return len(changed) or int(source is not None and source != record["source"])
+    return changed or int(source is not None and source != record["source"])
 
 
 def _repair_source(source: str, record: Record) -> str:

@@ -42,15 +42,15 @@ class Summary(Tally):
     faults: Counter[str] = field(default_factory=Counter)
     examples: Counter[_Example] = field(default_factory=Counter)  # in the order of the records
 
-    def count(self, checked: Checked) -> None:
+    def count_record(self, checked: Checked) -> None:
         self.records += 1
         self.texts += len(checked.texts)
         self.repaired += checked.repaired
         for text, faults in checked.texts:
             if faults:
-                self._count_faults(checked.record, text, faults)
+                self.count(checked.record, text, faults)
 
-    def _count_faults(self, record: Record, text: str, faults: list[str]) -> None:
+    def count(self, record: Record, text: str, faults: list[str]) -> None:
         self.faulty += 1
         for fault in faults:
             self.faults[fault] += 1

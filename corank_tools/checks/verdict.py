@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from corank_tools.checks.faults import (
+    CHECKS,
     TERMS,
     check_source,
+    check_text,
     check_texts,
     faults_of,
     ignored_faults,
@@ -68,8 +70,6 @@ _VIOLATIONS = frozenset({"missing-term", "forbidden-term", "max-length", "lacks-
 _CONSTRAINTS = frozenset(
     {"terms", "forbidden_terms", *Lapses._fields, "max_length", "flags", "lacks_tags"}
 )
-# A person may have had a reason for these faults, so in a post-edit they are only warnings.
-_MAY_BE_MEANT = frozenset({"placeholders", "numbers", "too-short", "too-long", "garbled"})
 
 
 class Reason(NamedTuple):
@@ -166,10 +166,6 @@ def _unmarked_faults(record: Record) -> dict[str, list[str]]:
     return {text: found.get(index, []) for index, text in enumerate(texts)}
 
 
-def _faults_alone(record: Record, text: str) -> list[str]:
-    return check_texts(record, [text], with_outliers=False).faults.get(0, [])
-
-
 def _on_candidate(
     record: Record, candidate: Record, unmarked: Callable[[], dict[str, list[str]]]
 ) -> Verdict:
@@ -178,9 +174,7 @@ def _on_candidate(
         return Verdict(text or "", review, ["empty"], [])
     faults = faults_of(candidate) or own_faults(record) or unmarked().get(text)
     warnings = [*_violations(record, text, candidate), *_origin(candidate, review)]
-    return Verdict(
-        text, review, _faults_alone(record, text) if faults is None else faults, warnings
-    )
+    return Verdict(text, review, check_text(record, text) if faults is None else faults, warnings)
 
 
 def _on_winner(record: Record, review_below: float) -> Verdict:
@@ -210,7 +204,7 @@ def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
     if faults is None:
         faults = faults_of(record) if "faults" in record else []
         if not faults and not is_checked(record):
-            faults = _faults_alone(record, text)
+            faults = check_text(record, text)
     is_edit = "machine_edit" in record and record.get("post_edit") is None
     warnings = _violations(record, text, record)
     warnings += _origin(record, review) if is_edit else _file_state(record, review)
@@ -225,7 +219,7 @@ def _on_post_edit(record: Record) -> Verdict:
     is_by_model = "machine_edit" in record
     # A model was not told why the user ruled the pair out, so its edit does not lift that.
     marked = faults_of(item) or (own_faults(record) if is_by_model else [])
-    faults = marked or _faults_alone(record, text)
+    faults = marked or check_text(record, text)
     warnings = [*_violations(record, text, item), *_origin(record, review)]
     if review == UNREVIEWED and not is_by_model:
         warnings.append(_UNREVIEWED)
@@ -242,7 +236,7 @@ def _may_be_meant(record: Record, text: str, faults: list[str]) -> bool:
         is_garbled(one, other, language_of(record.get(code))) for one, other, code in sides
     ):
         return False
-    return _MAY_BE_MEANT.issuperset(faults)
+    return all(fault in CHECKS and CHECKS[fault].may_be_meant for fault in faults)
 
 
 def _on_field(record: Record, path: str) -> Verdict:
@@ -253,7 +247,7 @@ def _on_field(record: Record, path: str) -> Verdict:
         faults = faults_of(record) or ([] if is_checked(record) else check_source(record))
         return Verdict(text, UNREVIEWED, faults, [])
     warnings = [*_violations(record, text, {}), _UNREVIEWED]
-    return Verdict(text, UNREVIEWED, _faults_alone(record, text), warnings)
+    return Verdict(text, UNREVIEWED, check_text(record, text), warnings)
 
 
 def _violations(record: Record, text: str, item: Record) -> list[Reason]:

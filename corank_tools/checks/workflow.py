@@ -117,7 +117,7 @@ class Cleaning:
 
     def _count(self, position: int, checked: Checked) -> Record:
         record = checked.record
-        self.corpus.tally(Summary).count(checked)
+        self.corpus.tally(Summary).count_record(checked)
         if not _MAY_HAVE_TERMS.isdisjoint(record):
             self.corpus.tally(TermCounts).count(record, translations_of(record).usable().holders)
         if self.strict:

@@ -187,3 +187,10 @@ def test_reasoning_in_a_batch_is_taken_off_even_with_no_opening_tag():
     )
     assert texts(repaired[0])[1:] == ["Der Laden öffnet um neun.", "Der Laden macht um neun auf."]
     assert texts(repaired[1])[:2] == ["Meine Schwester hat zwei Katzen."] * 2
+
+
+@pytest.mark.parametrize("fault", ["shifted", "numbered", "unrelated"])
+def test_a_repair_of_the_encoding_does_not_clear_a_misaligned_pair(fault):
+    pair = {"source": 'He said "no".', "mt": "Es &quot;regnet&quot;.", "faults": ["garbled", fault]}
+    (repaired,) = ct.check([pair], repair=True)
+    assert (repaired["mt"], repaired["faults"]) == ('Es "regnet".', [fault])

@@ -10,6 +10,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import corank_tools as ct
 from corank_tools.checks import faults, rules
@@ -23,7 +24,7 @@ def triggers_off():
     """Every rule runs, and every text has every sign."""
     with pytest.MonkeyPatch.context() as patch:
         for name, check in CHECKS.items():
-            patch.setitem(CHECKS, name, check._replace(trigger=None))
+            patch.setitem(CHECKS, name, replace(check, trigger=lambda *_: True))
         patch.setattr(signs, "_SIGNS", [("^",)] * len(signs._SIGNS))
         signs.forget()
         yield
@@ -59,7 +60,7 @@ def test_no_trigger_hides_a_fault_or_a_repair_in_the_cases():
 
 
 def test_a_wrong_trigger_would_be_noticed(monkeypatch):
-    monkeypatch.setitem(CHECKS, "numbers", CHECKS["numbers"]._replace(trigger=lambda _: False))
+    monkeypatch.setitem(CHECKS, "numbers", replace(CHECKS["numbers"], trigger=lambda *_: False))
     with pytest.raises(AssertionError):
         faults_found_both_ways([{"source": "It costs 85.", "mt": "Es kostet 47."}], repair=False)
 

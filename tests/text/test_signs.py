@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from corank_tools.checks.rules.copies import ordinary_words
 from corank_tools.text._scan import Scanner, size_of
 from corank_tools.text.tokenizers import lowercase_words
 
@@ -35,11 +36,13 @@ def test_words_and_numbers_are_the_tokenizers():
         words, others = lowercase_words(one).split(), lowercase_words(other).split()
         assert scan(one).words == len(words)
         # It may take two words for one, which can only make a trigger fire more often.
-        assert scan(one).repeats >= len(words) - len({*words})
-        assert scan(other).new_words_in(scan(one)) <= len({*words} - {*others})
+        assert scan(one).distinct_words <= len({*words})
+        assert scan(one).without(scan(other)).distinct_words <= len({*words} - {*others})
+        assert scan(one).lowercase_words >= len(ordinary_words(one, words))
         is_same = sorted(re.findall(r"\d+", one)) == sorted(re.findall(r"\d+", other))
         assert (scan(one).numbers == scan(other).numbers) == is_same
-    assert (scan("a B, b c A").repeats, scan("a b").new_words_in(scan("B c d c"))) == (2, 2)
+    own = scan("The B, the c D d E 我").without(scan("b c"))
+    assert (own.words, own.distinct_words, own.lowercase_words) == (6, 4, 5)
 
 
 def test_a_text_of_very_many_words():
