@@ -3,7 +3,6 @@
 import os
 import select
 import signal
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,8 +23,9 @@ from corank_tools.core.stream.sinks import Sink
 from corank_tools.core.stream.sources import Batch, read_batches
 from corank_tools.core.stream.spool import Spool, records_in
 
-_Step = Callable[[int, Record], Any]
-_Task = tuple[Sequence[int], Batch]  # a batch, after the positions of its records
+# A batch, after the positions of its records. Only spooled records have positions.
+_Task = tuple[Sequence[int] | None, Batch]
+_Step = Callable[..., Any]  # takes a record, after its position if it has one
 
 _MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
@@ -35,7 +35,7 @@ class _Outcome(NamedTuple):
 
     values: list[Any]
     value_lines: list[int]
-    faults: list[tuple[int, str]]
+    errors: list[tuple[int, str]]
     failed_positions: list[int]
     tallies: list[Tally]
     passed: int
@@ -92,15 +92,14 @@ class Stream(Corpus):
         self._messages.time_left(done, total, seconds)
 
     def transform(self, function: Transformer) -> None:
-        self._emit(lambda _, record: function(record), _unnumbered(self.paths))
+        self._emit(function, _unnumbered(self.paths))
 
     def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
-        work = partial(self._work, lambda _, record: function(record), False)
-        for batch, outcome in self._map(work, _unnumbered(self.paths)):
+        for batch, outcome in self._run(function, _unnumbered(self.paths)):
             yield from outcome.values
             self.output.flush()
             _stop_if_unread(self.output)
-            self._set_aside(batch, outcome.faults)
+            self._reject_lines(batch, outcome.errors)
 
     def gather(
         self,
@@ -113,20 +112,19 @@ class Stream(Corpus):
         if spool:
             self._spool = Spool()
         accepted = 0
-        work = partial(self._work, lambda _, record: measure(record), False)
-        for batch, outcome in self._map(work, _unnumbered(paths or self.paths)):
-            first_record, faults = accepted, outcome.faults
+        for batch, outcome in self._run(measure, _unnumbered(paths or self.paths)):
+            first_record, errors = accepted, outcome.errors
             for line, value in zip(outcome.value_lines, outcome.values):
                 try:
                     absorb(value)
                     accepted += 1
                 except RecordError as error:
-                    faults.append((line, str(error)))
+                    errors.append((line, str(error)))
                     if self._rejects is None:
                         break
             self.output.flush()
             _stop_if_unread(self.output)
-            batch = self._set_aside(batch, sorted(faults))
+            batch = self._reject_lines(batch, sorted(errors))
             if spool and self._spool is not None:
                 self._spool.add(range(first_record, accepted), batch)
 
@@ -157,7 +155,7 @@ class Stream(Corpus):
         return self._revisit(measure, self._spooled())
 
     def revisit_some(self, measure: Callable[[int, Record], Value], mask: bytes) -> Iterator[Value]:
-        def masked(positions: Sequence[int], batch: Batch) -> _Task:
+        def masked(positions: range, batch: Batch) -> _Task:
             # The other lines are left blank, so that an error still names the right one.
             lines = [b""] * (batch.data.count(b"\n") + 1)
             for position, index, line in records_in(positions, batch):
@@ -165,7 +163,7 @@ class Stream(Corpus):
                     lines[index] = line
             return [i for i in positions if mask[i]], batch._replace(data=b"\n".join(lines))
 
-        tasks = (task for task in self._spooled() if any(map(mask.__getitem__, task[0])))
+        tasks = (task for task in self._spooled() if any(mask[task[0].start : task[0].stop]))
         return self._revisit(measure, starmap(masked, tasks))
 
     def write_some(self, mask: bytes) -> None:
@@ -175,8 +173,8 @@ class Stream(Corpus):
 
     def _revisit(self, measure: _Step, tasks: Iterator[_Task]) -> Iterator[Any]:
         withdrawn: list[int] = []
-        for batch, outcome in self._map(partial(self._work, measure, False), tasks):
-            self._set_aside(batch, outcome.faults)
+        for batch, outcome in self._run(measure, tasks):
+            self._reject_lines(batch, outcome.errors)
             withdrawn += outcome.failed_positions
             yield from outcome.values
         self._withdrawn |= {*withdrawn}
@@ -210,7 +208,7 @@ class Stream(Corpus):
         if self.writes_jsonl and self.output.descriptor == 1:
             write_failure_line(self.output, command)
 
-    def _spooled(self) -> Iterator[_Task]:
+    def _spooled(self) -> Iterator[tuple[range, Batch]]:
         """The size is known by now, so this pass can show how far it has come."""
         assert self._spool is not None, "gather(spool=True) comes first"
         started, done, self._is_replaying = time.monotonic(), 0, True
@@ -220,40 +218,44 @@ class Stream(Corpus):
             self._messages.time_left(done, self._spool.size, time.monotonic() - started)
 
     def _emit(self, function: _Step, batches: Iterator[_Task]) -> None:
-        for batch, outcome in self._map(partial(self._work, function, True), batches):
+        for batch, outcome in self._run(function, batches, encode=True):
             self._write_out(batch, outcome)
 
     def _write_out(self, batch: Batch, outcome: _Outcome) -> None:
         self.output.write(outcome.values[0])
         self.output.flush()
-        self._set_aside(batch, outcome.faults)
+        self._reject_lines(batch, outcome.errors)
 
     def _work(self, function: _Step, encode: bool, task: _Task) -> _Outcome:
         so_far, self._tallies = self._tallies, {}
-        positions, batch, position = iter(task[0]), task[1], -1
+        positions, batch, position = None if task[0] is None else iter(task[0]), task[1], -1
         values, value_lines, failed = [], [], []
-        faults = [(0, LINE_TOO_LONG)] if batch.overlong else []
+        errors = [(0, LINE_TOO_LONG)] if batch.overlong else []
         for number, line in enumerate([] if batch.overlong else batch.data.split(b"\n")):
             try:
                 if not line or (record := decode_line(line)) is None:
                     continue
-                if (position := next(positions)) in self._withdrawn:
+                if positions is None:
+                    value = function(record)
+                elif (position := next(positions)) in self._withdrawn:
                     continue
-                value = function(position, record)
+                else:
+                    value = function(position, record)
                 values.append(_encoded(value) if encode else value)
                 value_lines.append(number)
             except RecordError as error:
-                faults.append((number, str(error)))
+                errors.append((number, str(error)))
                 failed.append(position)
                 if self._rejects is None:
                     break
         tallies, self._tallies = list(self._tallies.values()), so_far
         written = [b"".join(values)] if encode else values
-        return _Outcome(written, value_lines, faults, failed, tallies, len(values))
+        return _Outcome(written, value_lines, errors, failed, tallies, len(values))
 
-    def _map(
-        self, work: Callable[[_Task], _Outcome], tasks: Iterator[_Task]
+    def _run(
+        self, function: _Step, tasks: Iterator[_Task], encode: bool = False
     ) -> Iterator[tuple[Batch, _Outcome]]:
+        work = partial(self._work, function, encode)
         # The first batch is done here, so that a small input never pays for starting workers.
         for task in tasks if self.jobs == 1 else islice(tasks, 1):
             yield self._count(task[1], work(task))
@@ -274,12 +276,12 @@ class Stream(Corpus):
             self.progress(batch.file, batch.first_line)
         return batch, outcome
 
-    def _set_aside(self, batch: Batch, faults: list[tuple[int, str]]) -> Batch:
-        """Reject the faulty lines, and return the batch with blank lines in their place."""
-        if not faults:
+    def _reject_lines(self, batch: Batch, errors: list[tuple[int, str]]) -> Batch:
+        """Reject the bad lines, and return the batch with blank lines in their place."""
+        if not errors:
             return batch
         lines = batch.data.split(b"\n")
-        for number, reason in faults:
+        for number, reason in errors:
             text = lines[number].decode(errors="backslashreplace")
             self.reject(batch.file, batch.first_line + number, reason, text)
             lines[number] = b""
@@ -308,7 +310,7 @@ def _encoded(made: Record | list[Record]) -> bytes:
 
 
 def _unnumbered(paths: Sequence[str]) -> Iterator[_Task]:
-    return ((range(sys.maxsize), batch) for batch in read_batches(paths))
+    return ((None, batch) for batch in read_batches(paths))
 
 
 def _available_cores() -> int:

@@ -13,6 +13,7 @@ from corank_tools.core.records import Record
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 FAILED = "corank-tools/failed"  # the only key of the line that ends a failed command's output
+_BRACKET, _BRACE = b"[{"
 _NOT_AN_OBJECT = "expected a JSON object on one line; jq -c '.[]' or jq -c . converts JSON"
 _TOO_DEEP = f"nesting is over the limit of {MAX_NESTING} levels"
 
@@ -32,8 +33,8 @@ def decode_line(line: bytes) -> Record | None:
         raise RecordError(_TOO_DEEP) from None
     if type(record) is not dict:
         raise RecordError(_NOT_AN_OBJECT)
-    is_flat = line.rfind(b"{") == 0 and line.find(b"[") < 0  # much quicker than counting
-    if not is_flat and line.count(b"[") + line.count(b"{") > MAX_NESTING:
+    is_nested = _BRACKET in line or _BRACE in line[1:]  # much quicker than counting
+    if is_nested and line.count(b"[") + line.count(b"{") > MAX_NESTING:
         _check_nesting(line)
     return record
 

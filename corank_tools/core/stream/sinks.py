@@ -28,32 +28,34 @@ class Sink:
         self.is_empty = True
         self._name = name
         self._compressor = compressor
-        self._chunks: list[bytes] = []
-        self._size = 0
+        self._pending = bytearray()
 
     def write(self, data: bytes) -> None:
-        self.is_empty = self.is_empty and not data
-        self._chunks.append(data if self._compressor is None else self._compressor.compress(data))
-        self._size += len(data)
-        if self._size >= _FLUSH_BYTES:
-            self.flush()
+        if data:
+            self.is_empty = False
+            self._pending += data
+            if len(self._pending) >= _FLUSH_BYTES:
+                self.flush()
 
     def flush(self) -> None:
-        unwritten = memoryview(b"".join(self._chunks))
-        self._chunks, self._size = [], 0
+        data, self._pending = bytes(self._pending), bytearray()
+        self._send(data if self._compressor is None else self._compressor.compress(data))
+
+    def end(self) -> None:
+        """Write all that is left, and the compressed format's last bytes."""
+        self.flush()
+        if (compressor := self._compressor) is not None:
+            self._compressor = None
+            self._send(compressor.flush())
+
+    def _send(self, data: bytes) -> None:
+        unwritten = memoryview(data)
         with blame(self._name):
             while unwritten:
                 try:
                     unwritten = unwritten[os.write(self.descriptor, unwritten) :]
                 except BlockingIOError:  # a parent process has left the pipe non-blocking
                     select.select([], [self.descriptor], [])
-
-    def end(self) -> None:
-        """Write all that is left, and the compressed format's last bytes."""
-        if self._compressor is not None:
-            self._chunks.append(self._compressor.flush())
-            self._compressor = None
-        self.flush()
 
 
 def packed(path: str, chunks: Iterable[bytes]) -> bytes:
