@@ -3,43 +3,34 @@
 The records wait on disk. Only a few numbers for each are held in memory.
 """
 
-import re
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, islice
-from typing import Literal, get_args
+from struct import Struct
+from typing import Any, Literal, get_args
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.repair import repair_text
 from corank_tools.checks.summary import Summary, example_lines
 from corank_tools.checks.verdict import verdict
-from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
     Record,
     candidates_of,
     check_shared_fields,
-    is_segment,
-    is_usable,
-    references_of,
     text_field,
 )
 from corank_tools.core.states import APPROVED
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.jsonl import decode_line
-from corank_tools.core.stream.sources import Batch, display_name, unless_failed
-from corank_tools.core.stream.text_files import Source
+from corank_tools.core.stream.sources import display_name
 from corank_tools.core.translations import is_monolingual
+from corank_tools.duplicates.held_out import read_test_set, texts_in
 from corank_tools.exports.fields import quality_of, target_of
-from corank_tools.formats.lines import read_lines, without_end
-from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.text.languages import base_of, variety_of
 from corank_tools.text.markup import has_markup, without_tags
 from corank_tools.text.wording import wording
@@ -51,19 +42,14 @@ KEPT, EXACT, NEAR, OVERLAP, JUNK = range(5)
 _REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", OVERLAP: "overlap", JUNK: "junk"}
 _EXAMPLES = 3  # of each reason
 
-_SAMPLED_LINES = 100  # of a test set, to tell its format
-_JSON_OBJECT = re.compile(r"""\s*\{\s*(["'])[^"']*\1\s*:""")
-_OTHER_SUFFIX = re.compile(r"(?i)\.(csv|jsonl?|pot?|srt|vtt)(\.\w{2,3})?\Z")
-# A line of CSV (no space follows the separator, outside Chinese), of PO, or of aligners' input.
-_OTHER_LINE = re.compile(
-    r'[^\d\s][,;][^\s\u2e80-\uffff]|[^\d\s\u2e80-\uffff][,;]\S|^(msgid|msgstr|#[:,.] |".*\\n"$)'
-    r"| \|\|\| "
-)
+# What is held in memory for each record, and for each record that has a copy.
+_KEY, _KEY_TYPE = Struct("=q??"), np.dtype("q,?,?")
+_RANK, _RANK_TYPE = Struct("=IbdI"), np.dtype("I,b,d,I")
 
 
 def _sides(record: Record) -> tuple[str, str]:
     """The source and the target, which is empty in a monolingual record."""
-    if not is_segment(record):
+    if "candidates" not in record:
         check_shared_fields(record)
     elif not candidates_of(record) and is_monolingual(record):
         return record["source"] or "", ""
@@ -74,63 +60,6 @@ def _sides(record: Record) -> tuple[str, str]:
 def _languages(source: str | None, target: str | None) -> tuple[str | None, str | None, str]:
     """The base language of each side, and what copies must share."""
     return base_of(source), base_of(target), repr((variety_of(source), variety_of(target)))
-
-
-def _read_test_set(path: str, add: Callable[[Record], None]) -> None:
-    """It is JSONL, or text with one or more tab-separated texts a line.
-
-    A bad line is never skipped, since its sentence would then leak into the training set.
-    """
-    name, lines = display_name(path), read_lines(Source.of(path))
-    start = list(islice(lines, _SAMPLED_LINES))
-    sample = [line for line in start if line.strip()]
-    is_jsonl = bool(sample and _JSON_OBJECT.match(sample[0]))
-    if sample and not is_jsonl:
-        _refuse_unless_text(name, sample)
-    for number, line in enumerate(chain(start, lines), 1):
-        try:
-            data = line.encode()
-            if is_jsonl:
-                if (
-                    record := decode_line(unless_failed(Batch(name, number, data)).data)
-                ) is not None:
-                    add(record)
-            elif _JSON_OBJECT.match(line):
-                raise RecordError("this is JSON, but the file starts as plain text")
-            else:
-                for text in {without_end(line), *without_end(line).split("\t")}:
-                    add({"source": text})
-        except (RecordError, UnicodeEncodeError) as error:
-            cause = error if type(error) is RecordError else "not UTF-8; convert it with iconv"
-            raise InputError(f"{name}:{number}: {cause}") from None
-
-
-def _refuse_unless_text(name: str, lines: list[str]) -> None:
-    """Another format would be read as sentences that match nothing."""
-    refuse_other_format(name, "".join(lines)[:START_BYTES].encode(errors="replace"))
-    odd = sum("\t" not in line and bool(_OTHER_LINE.search(line)) for line in lines)
-    if 2 * odd > len(lines) or _OTHER_SUFFIX.search(name):
-        raise InputError(
-            f"{name}: this does not look like JSONL, TSV or plain text; read it with mt-import"
-        )
-
-
-def _texts_of_test(record: Record) -> list[str]:
-    check_shared_fields(record)
-    keys = ("mt", "post_edit", "target", "unrepaired", "unrepaired_source")
-    texts = [text_field(record, key) for key in keys if record.get(key) is not None]
-    texts += references_of(record)
-    if type(record.get("reference")) is str:
-        texts.append(record["reference"])
-    else:
-        texts += references_of(record, "reference")
-    if is_segment(record):
-        texts += [candidate["text"] for candidate in candidates_of(record)]
-    if not texts and "source" not in record:
-        raise RecordError("expected a source, or a translation such as mt or references")
-    texts = [text for text in (record.get("source"), *texts) if text and is_usable(text)]
-    # The corpus may have been repaired, or have a clean copy of what the test set has garbled.
-    return [*{*texts, *(repair_text(text, {}) for text in texts)}]
 
 
 @dataclass
@@ -173,21 +102,20 @@ class Dedup:
         return wording
 
     def _hold_out(self, test_set: Corpus | str) -> None:
-        hashes: set[int] = set()
         if isinstance(test_set, str):
-            name = display_name(test_set)
-            _read_test_set(test_set, lambda record: hashes.update(self._hashes_of_test(record)))
+            name, records = display_name(test_set), read_test_set(test_set)
         else:
-            name = test_set.name
-            test_set.gather(self._hashes_of_test, hashes.update)
+            name, records = test_set.name, test_set.map(lambda record: (record, texts_in(record)))
+        # Either file may lack its languages, so the case is folded the Turkish way too.
+        hashes = {
+            self._loose_hash(self._normalizer(record)(text, language))
+            for record, texts in records
+            for text in texts
+            for language in (None, "tr")
+        }
         if not hashes:
             raise InputError(f"--against: {name} has no text, so it would exclude nothing")
         self._held_out |= hashes
-
-    def _hashes_of_test(self, record: Record) -> list[int]:
-        """Either file may lack its languages, so the case is folded the Turkish way too."""
-        texts, form = _texts_of_test(record), self._normalizer(record)
-        return [self._loose_hash(form(text, code)) for text in texts for code in (None, "tr")]
 
     def _loose_hash(self, form: str) -> int:
         """A test sentence leaks even without its question mark, or with ss for its ß."""
@@ -199,7 +127,7 @@ class Dedup:
             return (source.encode(),)
         return (target.encode(),) if self.side == "target" else (source.encode(), target.encode())
 
-    def _key(self, record: Record) -> tuple[int, bool, bool]:
+    def _key(self, record: Record) -> bytes:
         """The hash that its copies share, whether a test set has it, and whether it has a fault."""
         source, target = _sides(record)
         if self.side == "source":
@@ -208,7 +136,7 @@ class Dedup:
         form = self._normalizer(record)
         source, target = form(source, one), form(target, other)
         item = record.get("selected") or record
-        return (
+        return _KEY.pack(
             hash((varieties, self._compared(record, source, target))),
             bool(self._held_out) and self._is_held_out(record, item, [source, target]),
             "faults" in item and bool(faults_of(item)),
@@ -221,8 +149,8 @@ class Dedup:
                 forms.append(self._normalizer(record)(text, None))
         return not self._held_out.isdisjoint(map(self._loose_hash, forms))
 
-    def _rank(self, position: int, record: Record) -> tuple[int, int, float, int]:
-        """Its position, its demerits, its quality, and a checksum that its exact copies share."""
+    def _rank(self, position: int, record: Record) -> bytes:
+        """Its position, demerits and negated quality, and a checksum that exact copies share."""
         texts = self._compared(record, *_sides(record))
         found = verdict(record, "source" if is_monolingual(record) else None)
         # Each outweighs all that come after it.
@@ -232,42 +160,34 @@ class Dedup:
             + 2 * bool(found.violations)
             + (found.review != APPROVED)
         )
-        return position, demerits, quality_of(record, 0), crc32(b"\xff".join(texts))
+        return _RANK.pack(position, demerits, -quality_of(record, 0), crc32(b"\xff".join(texts)))
 
     def _outcomes(self) -> Bytes:
-        keys, overlaps, faulty = array("q"), bytearray(), bytearray()
-
-        def add(found: tuple[int, bool, bool]) -> None:
-            keys.append(found[0])
-            overlaps.append(found[1])
-            faulty.append(found[2])
-
-        self.corpus.gather(self._key, add, spool=True)
-        outcomes = np.frombuffer(overlaps, np.uint8) * np.uint8(OVERLAP)
-        groups = _groups_of_copies(np.asarray(keys), outcomes == KEPT)
-        del keys[:]
+        packed = bytearray()
+        self.corpus.gather(self._key, packed.extend, spool=True)
+        hashes, is_held_out, is_faulty = _columns(packed, _KEY_TYPE)
+        outcomes: Bytes = is_held_out * np.uint8(OVERLAP)
+        groups = _groups_of_copies(hashes, ~is_held_out)
+        del hashes
         self._drop_copies(groups, outcomes)
-        outcomes[np.frombuffer(faulty, bool) & (outcomes != KEPT)] = JUNK
+        outcomes[is_faulty & (outcomes != KEPT)] = JUNK
         return outcomes
 
     def _drop_copies(self, groups: NDArray[np.uint32], outcomes: Bytes) -> None:
         """Only records that have a copy are read again and ranked, which may run the checks."""
-        positions, demerits, losses, checksums = array("I"), array("b"), array("f"), array("I")
-        ranked = self.corpus.revisit_some(self._rank, (groups > 0).tobytes())
-        for position, demerit, quality, checksum in ranked:
-            positions.append(position)
-            demerits.append(demerit)
-            losses.append(-quality)
-            checksums.append(checksum)
-        if not positions:
+        packed = bytearray()
+        for rank in self.corpus.revisit_some(self._rank, (groups > 0).tobytes()):
+            packed += rank
+        if not packed:
             return
+        positions, demerits, losses, checksums = _columns(packed, _RANK_TYPE)
         groups = groups[positions]
-        order = np.lexsort((np.asarray(losses), np.asarray(demerits), groups))  # ties: the earlier
-        groups, sums = groups[order], np.asarray(checksums)[order]
+        order = np.lexsort((losses, demerits, groups))  # it is stable, so ties go to the earlier
+        groups, sums = groups[order], checksums[order]
         is_best = np.r_[True, groups[1:] != groups[:-1]]
         is_exact = sums == sums[is_best][is_best.cumsum(dtype=np.int32) - 1]
         reasons = np.where(is_exact, np.uint8(EXACT), np.uint8(NEAR))
-        outcomes[np.asarray(positions)[order]] = np.where(is_best, np.uint8(KEPT), reasons)
+        outcomes[positions[order]] = np.where(is_best, np.uint8(KEPT), reasons)
 
     def _summary(self, outcomes: Bytes) -> Summary:
         """Only the examples are read again."""
@@ -279,6 +199,13 @@ class Dedup:
             summary.count(record, _sides(record)[1], [_REASONS[outcomes[i]]])
         summary.faults = +counts
         return summary
+
+
+def _columns(packed: bytearray, row_type: np.dtype[np.void]) -> list[NDArray[Any]]:
+    """Each field of the packed rows as an array. `packed` is emptied, to free its memory."""
+    columns = [np.frombuffer(packed, row_type)[name].copy() for name in row_type.names or ()]
+    packed.clear()
+    return columns
 
 
 def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> NDArray[np.uint32]:

@@ -86,7 +86,7 @@ def is_unedited(record: Record) -> bool:
 def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
     """In a `candidate`'s row, its text is the target, and `path` may name its fields too."""
     if path == "source":
-        return text_field(record, path)
+        return text if type(text := record.get(path)) is str else text_field(record, path)
     if path == TARGET:
         if candidate is not None:
             return candidate["text"]
@@ -117,7 +117,10 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
 
 def cell_of(record: Record, path: str, candidate: Record | None = None) -> str:
     """A field as text. Where nothing was selected, all of the selection's fields are empty."""
-    value = value_of(record, path, candidate)
+    return _as_text(value_of(record, path, candidate))
+
+
+def _as_text(value: Any) -> str:
     if type(value) is str or value is None:
         return value or ""
     if type(value) is list and all(type(item) is str for item in value):
@@ -130,6 +133,16 @@ def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
     if spreadsheet:
         cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
     return tab_separated(cells).encode("utf-8", "surrogateescape")
+
+
+def line_of(
+    paths: Sequence[str], spreadsheet: bool, record: Record, candidate: Record | None
+) -> bytes:
+    cells = []
+    for path in paths:
+        value = value_of(record, path, candidate)
+        cells.append(value if type(value) is str else _as_text(value))
+    return plain_line(cells, spreadsheet)
 
 
 def check_template(template: str) -> None:

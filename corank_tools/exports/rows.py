@@ -31,7 +31,7 @@ from corank_tools.core.states import (
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
 from corank_tools.exports.budget import Budget, Entry
-from corank_tools.exports.fields import TARGET, confidence_of, is_unedited, value_of
+from corank_tools.exports.fields import TARGET, confidence_of, value_of
 from corank_tools.text.markup import comparer
 
 Output = TypeVar("Output")
@@ -47,8 +47,8 @@ _HAS_TARGET = frozenset({"candidates", "selected", "mt", "post_edit"})
 class _Counts(Tally):
     excluded: Counter[tuple[str, ...]] = field(default_factory=Counter)
     machine_edits: int = 0
+    pairs: int = 0
     post_edits: int = 0
-    raw: int = 0
 
 
 def ranking(record: Record) -> list[Record]:
@@ -171,6 +171,8 @@ class Rows:
                 return self._candidate_rows(record, path)
             if lacks_translation and is_monolingual(record):
                 return [(None, verdict(record, "source"))]
+            if path == TARGET and "mt" in record:  # the usual case, in one step less
+                return [(None, verdict(record))]
             return [(None, verdict(record, text_at(record, path)) if path else None)]
 
         def count_rows(record: Record) -> int:
@@ -196,10 +198,8 @@ class Rows:
                 if found and found.has("machine-edit"):
                     counts.machine_edits += 1
                 if candidate is None and has_target and "mt" in record:
-                    if is_unedited(record):
-                        counts.raw += 1
-                    else:
-                        counts.post_edits += 1
+                    counts.pairs += 1
+                    counts.post_edits += record.get("post_edit") is not None
             return outputs
 
         yield from self.of_records(corpus, convert, count_rows)
@@ -208,7 +208,8 @@ class Rows:
         note_excluded(corpus, counts.excluded, "warning: wrote {}" if self.keep_faults else outcome)
         note_machine_edits(corpus, counts.machine_edits)
         if counts.post_edits:
-            corpus.warn_if_any(counts.raw, "wrote the mt of pairs that have no post-edit")
+            raw = counts.pairs - counts.post_edits
+            corpus.warn_if_any(raw, "wrote the mt of pairs that have no post-edit")
 
     def _candidate_rows(self, record: Record, path: str | None) -> list[_Row]:
         if self.top is not None:

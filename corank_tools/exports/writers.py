@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Literal
 
@@ -22,6 +23,7 @@ from corank_tools.exports.fields import (
     check_template,
     columns_in,
     filled,
+    line_of,
     message,
     paths_in,
     plain_line,
@@ -67,7 +69,7 @@ def text(corpus: Corpus, rows: Rows, output: Sink, fields: Fields, source_out: S
 
     def serialize(record: Record, candidate: Record | None) -> tuple[bytes, bytes]:
         source = b"" if source_out is None else plain_line([cell_of(record, "source")])
-        return source, plain_line([cell_of(record, path, candidate) for path in paths])
+        return source, line_of(paths, False, record, candidate)
 
     blank = (b"", b"\n") if source_out is None and not rows.drop_faults else None
     for source, target in rows.of_corpus(corpus, serialize, paths, blank):
@@ -80,11 +82,7 @@ def tsv(
     corpus: Corpus, rows: Rows, output: Sink, fields: Fields, header: bool, spreadsheet: bool
 ) -> None:
     paths = paths_in(fields, "source", TARGET)
-
-    def serialize(record: Record, candidate: Record | None) -> bytes:
-        return plain_line([cell_of(record, path, candidate) for path in paths], spreadsheet)
-
-    lines = rows.of_corpus(corpus, serialize, paths)
+    lines = rows.of_corpus(corpus, partial(line_of, paths, spreadsheet), paths)
     first = next(lines, b"")
     if corpus.passed:  # empty input gives empty output, so that it replaces no file
         output.write(plain_line(paths) + first if header else first)

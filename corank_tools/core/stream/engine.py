@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import partial
-from itertools import chain, islice, starmap
+from itertools import chain, compress, islice, starmap
 from typing import Any, NamedTuple
 
 from corank_tools.core.errors import InputError, RecordError
@@ -158,17 +158,18 @@ class Stream(Corpus):
         def masked(positions: range, batch: Batch) -> _Task:
             # The other lines are left blank, so that an error still names the right one.
             lines = [b""] * (batch.data.count(b"\n") + 1)
-            for position, index, line in records_in(positions, batch):
-                if mask[position]:
-                    lines[index] = line
-            return [i for i in positions if mask[i]], batch._replace(data=b"\n".join(lines))
+            own = mask[positions.start : positions.stop]
+            for _, index, line in compress(records_in(positions, batch), own):
+                lines[index] = line
+            return list(compress(positions, own)), batch._replace(data=b"\n".join(lines))
 
         tasks = (task for task in self._spooled() if any(mask[task[0].start : task[0].stop]))
         return self._revisit(measure, starmap(masked, tasks))
 
     def write_some(self, mask: bytes) -> None:
-        for task in self._spooled():
-            lines = [x for i, _, x in records_in(*task) if mask[i] and i not in self._withdrawn]
+        for positions, batch in self._spooled():
+            kept = compress(records_in(positions, batch), mask[positions.start : positions.stop])
+            lines = [line for position, _, line in kept if position not in self._withdrawn]
             self.output.write(b"\n".join([*lines, b""]))
 
     def _revisit(self, measure: _Step, tasks: Iterator[_Task]) -> Iterator[Any]:
