@@ -167,6 +167,7 @@ def score(
         {"mt": text, "references": [truth] if isinstance(truth, str | None) else list(truth)}
         for text, truth in zip(texts, truths)
     )
+    row: Any
     (row,) = evaluate(InMemory(pairs, "hypotheses"), Protocol(chosen, leave_one_out))
     del row["system"]
     return row

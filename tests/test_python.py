@@ -2,6 +2,8 @@
 
 import doctest
 import gzip
+import subprocess
+import sys
 from copy import deepcopy
 
 import pytest
@@ -112,3 +114,25 @@ def test_read_names_the_bad_line(crowd, tmp_path):
     assert [next(reader) for _ in crowd] == crowd
     with pytest.raises(ct.RecordError, match=r"a\.gz:10: expected a JSON object"):
         next(reader)
+
+
+def mypy(tmp_path, scripts):
+    """The errors that mypy finds in these scripts, which it checks against the source tree."""
+    for name, text in scripts.items():
+        (tmp_path / name).write_text(text)
+    command = [sys.executable, "-m", "mypy", "--strict"]
+    command += [str(tmp_path / name) for name in scripts]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    return [
+        line.removeprefix(f"{tmp_path}/")
+        for line in done.stdout.splitlines()
+        if line.startswith(str(tmp_path)) and ": error: " in line
+    ]
+
+
+def test_mypy_sees_a_misspelt_field_inside_the_package(tmp_path):
+    code = (ROOT / "corank_tools/core/translations.py").read_text()
+    wrong = code.replace('record["candidates"]', 'record["candidtes"]', 1)
+    (error,) = mypy(tmp_path, {"right.py": code, "wrong.py": wrong})
+    assert error.startswith("wrong.py") and 'has no key "candidtes"' in error

@@ -58,16 +58,16 @@ def derived_from(*texts: About) -> list[str]:
     return [name for name, it in DERIVED.items() if not {*texts}.isdisjoint(it.about)]
 
 
-def forget(item: dict[str, Any], *changed: About) -> None:
+def forget(item: Any, *changed: About) -> None:
     """Drop from a record or a candidate all that was worked out from these."""
     _drop(item, derived_from(*changed))
 
 
-def forget_results(item: dict[str, Any], command: str) -> None:
+def forget_results(item: Any, command: str) -> None:
     """Drop what an earlier run wrote, whatever its flags."""
     _drop(item, [name for name, it in DERIVED.items() if it.command.startswith(command)])
 
 
-def _drop(item: dict[str, Any], names: list[str]) -> None:
+def _drop(item: Any, names: list[str]) -> None:
     for name in [name for name in names if name in item and (DERIVED[name].beside or name) in item]:
         del item[name]

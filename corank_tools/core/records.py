@@ -1,14 +1,22 @@
 """The two records, segment and pair, and their checks. Records stay plain dictionaries."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from corank_tools.core.derived import DERIVED
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES, MAX_REFERENCES
 from corank_tools.core.normalization import is_blank
 
-Record = dict[str, Any]
+if TYPE_CHECKING:
+    from corank_tools.core import schema
+
+    # mypy checks each `record["field"]` against the schema. The Any lets a parsed or merged
+    # dictionary stand for a record without a cast.
+    Record = schema.Record | Any
+    Json = dict[str, Any] | Any  # any other object: a report, a request, another program's row
+else:
+    Record = Json = dict[str, Any]
 
 NO_NAME = (None, "")
 # An importer must not fill these with a column of the user's that happens to share the name.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.core.stream.messages import printable
 
 
@@ -31,12 +31,12 @@ def format_table(header: Sequence[str], rows: Sequence[Sequence[object]], digits
     return "".join(map(line, [cells[0], rule, *cells[1:]]))
 
 
-def score_table(rows: list[Record]) -> str:
+def score_table(rows: list[Json]) -> str:
     """bleu-eval's rows, with the signatures once beneath them."""
     signatures = [key for key in rows[0] if key.endswith("signature")]
     header = [key for key in rows[0] if key not in signatures]
 
-    def cell(row: Record, key: str) -> object:
+    def cell(row: Json, key: str) -> object:
         if type(row[key]) is dict:  # a group by several fields
             return " / ".join("" if value is None else str(value) for value in row[key].values())
         return f"{row[key]:.3f}" if key.endswith("p_value") and row[key] is not None else row[key]
@@ -46,7 +46,7 @@ def score_table(rows: list[Record]) -> str:
     return "".join([body, "\n", *footer])
 
 
-def worker_table(rows: list[Record]) -> str:
+def worker_table(rows: list[Json]) -> str:
     """worker-report's rows, with each flag's evidence beneath them."""
     keys = (
         "worker",

@@ -20,6 +20,7 @@ from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
+    Json,
     Record,
     candidates_of,
     check_shared_fields,
@@ -76,7 +77,7 @@ class Dedup:
     exact: bool = False
     _held_out: set[int] = field(default_factory=set, init=False)
 
-    def run(self) -> Record:
+    def run(self) -> Json:
         """Write the records that stay, and return the report."""
         if self.side not in get_args(Side):
             raise UsageError(f"--side is one of {', '.join(get_args(Side))}")
@@ -221,7 +222,7 @@ def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> N
     return np.where(has_copy, groups + 1, 0)
 
 
-def dedup_lines(report: Record) -> Iterator[str]:
+def dedup_lines(report: Json) -> Iterator[str]:
     """The report, for a terminal."""
     if report["records"]:
         yield f"kept {report['kept']:,} of {report['records']:,} records"

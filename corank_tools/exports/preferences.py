@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.errors import UsageError
-from corank_tools.core.records import Record, judgements_of
+from corank_tools.core.records import Json, Record, judgements_of
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.exports.fields import (
     JUDGE,
@@ -102,7 +102,7 @@ class Preferences:
         junk = [Pair(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
         return _clear_wins(scored, minimum, True) + junk
 
-    def example(self, record: Record, pair: Pair) -> Record:
+    def example(self, record: Record, pair: Pair) -> Json:
         prompt = filled(self.prompt, record)
         texts = {"prompt": prompt, "chosen": pair.chosen["text"], "rejected": pair.rejected["text"]}
         if not self.conversational:
@@ -156,7 +156,7 @@ def _value_of(record: Record, path: str, pair: Pair) -> Any:
     return value_of(record, path)
 
 
-def _runs_together(example: Record) -> bool:
+def _runs_together(example: Json) -> bool:
     """TRL joins a plain prompt and its answer with nothing between them."""
     prompt, answer = example["prompt"], example["chosen"]
     return type(prompt) is str and not (prompt[-1:].isspace() or answer[:1].isspace())
@@ -164,12 +164,12 @@ def _runs_together(example: Record) -> bool:
 
 def preference_rows(
     corpus: Corpus, rows: Rows, pairing: Preferences, fields: Fields = None
-) -> Iterator[Record]:
+) -> Iterator[Json]:
     columns = columns_in(fields)
     if columns.keys() & {"prompt", "chosen", "rejected"}:
         raise UsageError("--fields cannot name a column prompt, chosen or rejected")
 
-    def convert(record: Record) -> list[Record]:
+    def convert(record: Record) -> list[Json]:
         counts = corpus.tally(_Counts)
         if (pair := pairing.pair_in(record)) is None:
             counts.no_pair += 1

@@ -8,7 +8,7 @@ from corank_tools.core.answers import Answers
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import MAX_CANDIDATES
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.store import Key, Store, open_store
 from corank_tools.formats.lines import Imported, Located
 
@@ -37,7 +37,7 @@ def merged(group: list[Imported], note: Callable[[str], None]) -> list[Imported]
             segment["references"] = list(dict.fromkeys(texts))
         for key in ("cut_off", "refusals"):
             if type(other.get(key)) is type(segment.get(key, [])) is list:
-                segment.setdefault(key, []).extend(other[key])
+                segment[key] = [*segment.get(key, ()), *other[key]]
     if candidates:
         segment.pop("error", None)
     if len(candidates) <= MAX_CANDIDATES:
@@ -91,7 +91,7 @@ class SegmentStore:
             yield Imported(file, line, {**fields, "candidates": answers.candidates()})
 
 
-def _merged(known: Record, fields: Record, place: str) -> Record:
+def _merged(known: Json, fields: Json, place: str) -> Json:
     for key, value in fields.items():
         if key == "references":
             earlier = known.get(key, [])

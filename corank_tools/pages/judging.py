@@ -2,6 +2,7 @@
 
 import random
 from base64 import b64encode
+from typing import Final
 
 import msgspec
 
@@ -11,7 +12,7 @@ from corank_tools.core.records import Record, candidates_of, is_segment, is_usab
 from corank_tools.pages.cards import heading_of, shortened
 from corank_tools.pages.render import storage_key
 
-JUDGEMENT = "human"
+JUDGEMENT: Final = "human"
 
 
 def task_of(record: Record, seed: int) -> Record | None:

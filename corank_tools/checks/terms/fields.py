@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from corank_tools.checks.terms.matching import TermIndex, TermSearch
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Record, is_usable
+from corank_tools.core.records import Json, Record, is_usable
 from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
@@ -92,15 +92,15 @@ def mark_lapses(record: Record) -> None:
     """Write the `Lapses` of each candidate, or of a pair's `mt`. The record has been checked."""
     terms, translations = terms_of(record), translations_of(record)
     for item in translations.holders:
-        for name in Lapses._fields:
-            item.pop(name, None)
+        item.pop("missing_terms", None)
+        item.pop("forbidden_used", None)
     if any(terms):
         present = translations.present()
         for item, lapses in zip(present.holders, lapses_in(record, terms, present.texts)):
-            item.update({name: found for name, found in zip(Lapses._fields, lapses) if found})
+            item |= {name: found for name, found in zip(Lapses._fields, lapses) if found}
 
 
-def count_lapses(item: Record) -> int:
+def count_lapses(item: Json) -> int:
     """Of a candidate or pair that `mark_lapses` has marked."""
     return sum(len(item.get(name, ())) for name in Lapses._fields)
 
@@ -111,21 +111,21 @@ class TermCounts(Tally):
     missing_terms: Counter[str] = field(default_factory=Counter)
     forbidden_used: Counter[str] = field(default_factory=Counter)
 
-    def count(self, record: Record, items: list[Record]) -> None:
+    def count(self, record: Json, items: list[Json]) -> None:
         """For the candidates, or the pair, that `mark_lapses` has marked."""
         self.required += len(terms_of(record).required) * len(items)
         for name in Lapses._fields:
             getattr(self, name).update(term for each in items for term in each.get(name, ()))
 
-    def report(self) -> Record:
+    def report(self) -> Json:
         """Empty where no record had terms. The commonest terms come first."""
-        report: Record = {"terms": self.required}
+        report: Json = {"terms": self.required}
         for name in Lapses._fields:
             report[name] = dict(sorted(getattr(self, name).items(), key=lambda x: (-x[1], x[0])))
         return report if any(report.values()) else {}
 
 
-def terms_lines(report: Record) -> Iterator[str]:
+def terms_lines(report: Json) -> Iterator[str]:
     """The report of `TermCounts`, for a terminal."""
     if report.get("terms"):
         yield f"missing terms: {sum(report['missing_terms'].values()):,} of {report['terms']:,}"

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from corank_tools.checks.rules.literals import ACCELERATOR, splits_a_word
 from corank_tools.checks.terms.fields import Terms, terms_of
@@ -13,7 +13,7 @@ from corank_tools.checks.terms.words import folded
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
@@ -32,7 +32,7 @@ _YES = frozenset({"yes", "y", "true", "1", "x"})
 
 Codes = tuple[str, ...]
 
-_FROM_GLOSSARY = "from_glossary"  # the terms that a record did not come with
+_FROM_GLOSSARY: Final = "from_glossary"  # the terms that a record did not come with
 
 # Addresses, format fields and identifiers, whose words are not translated.
 _MAY_HAVE_CODE = re.compile(r"[/@{%_$`:]|--|www|\.\w")
@@ -204,7 +204,7 @@ class Glossary:
         return (best_matches(language, self._languages) if language else []) + unnamed
 
 
-def _remove_glossary_terms(record: Record) -> None:
+def _remove_glossary_terms(record: Json) -> None:
     if type(listed := record.pop(_FROM_GLOSSARY, None)) is not list:
         return
     terms = {term: x for term, x in (record.get("terms") or {}).items() if term not in listed}

@@ -178,7 +178,7 @@ class PoImport:
             counts[_SPARE_FORMS] += any(message.texts[own.size :])
             texts = message.texts + [""] * own.size
             for form, own_form in enumerate(forms):
-                plural = record | _plural(record["id"], message, wording, rule, form)
+                plural = record | _plural(str(record["id"]), message, wording, rule, form)
                 yield _Form(
                     message, plural, unit_text(message, own_form, texts[own_form], is_fuzzy)
                 )

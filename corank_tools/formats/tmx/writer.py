@@ -1,7 +1,7 @@
 """TMX 1.4, one translation unit at a time."""
 
 from corank_tools import __version__
-from corank_tools.core.records import Record, field, name_of
+from corank_tools.core.records import Json, field, name_of
 from corank_tools.formats.xml.escaping import escaped, quoted
 
 FOOTER = b"  </body>\n</tmx>\n"
@@ -21,7 +21,7 @@ def header(source_lang: str) -> bytes:
 
 
 def unit(
-    name: str | None, source: tuple[str, str], target: tuple[str, str], about: Record, is_xml: bool
+    name: str | None, source: tuple[str, str], target: tuple[str, str], about: Json, is_xml: bool
 ) -> bytes:
     """`source` and `target` are each a language code and a text, which may be XML already.
 

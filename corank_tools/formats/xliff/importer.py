@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record, is_usable
+from corank_tools.core.records import Json, Record, is_usable
 from corank_tools.core.states import (
     APPROVED,
     REJECTED,
@@ -69,10 +69,14 @@ class XliffImport:
                 self._load(before, earlier)
             for found in self._segments(source):
                 line, part, key, reader, segment = found
-                pair = {"id": f"{name}:{part}:{key}", "file": name, "doc": name} | reader.languages
+                pair: Record = {
+                    "id": f"{name}:{part}:{key}",
+                    "file": name,
+                    "doc": name,
+                } | reader.languages
                 if self.proposals:
                     segment = self._with_proposal_as_target(segment)
-                was: Record = {}
+                was: Json = {}
                 if earlier is not None:
                     segment, was = _with_earlier(segment, part, reader.languages, earlier)
                 review, is_marked = _review(found, segment, was)
@@ -148,7 +152,7 @@ class XliffImport:
         return segment._replace(target=segment.proposal)
 
     def _omission(
-        self, segment: UnitSegment, review: Review, is_marked: bool, was: Record
+        self, segment: UnitSegment, review: Review, is_marked: bool, was: Json
     ) -> str | None:
         """Why the segment makes no pair. `was` has its fields from before the editing."""
         if not segment.is_translatable:
@@ -221,7 +225,7 @@ class XliffImport:
         return segments_in(source.name, units, options, self.reject)
 
 
-def _review(found: FileSegment, segment: UnitSegment, was: Record) -> tuple[Review, bool]:
+def _review(found: FileSegment, segment: UnitSegment, was: Json) -> tuple[Review, bool]:
     """The target's review status, and whether more than its state shows it."""
     if (location := segment.location) is None:
         return UNREVIEWED, False
@@ -240,7 +244,7 @@ def _join_key(segment: UnitSegment) -> str:
 
 def _with_earlier(
     segment: UnitSegment, part: int, shared: Record, earlier: Store
-) -> tuple[UnitSegment, Record]:
+) -> tuple[UnitSegment, Json]:
     """With its earlier text as the proposal, and its earlier fields.
 
     Ids may repeat from one <file> to the next, so the likeliest in this language is taken.

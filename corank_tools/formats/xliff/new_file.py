@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record, name_of, text_field
+from corank_tools.core.records import Json, Record, name_of, text_field
 from corank_tools.formats.delivery import AUTHOR, Delivery, UnitText
 from corank_tools.formats.xliff.states import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
@@ -70,7 +70,7 @@ class NewFile:
         empty = _START + _file(_NO_NAME, 'source-language="und"')
         self._write(f"{'' if self._file else empty}{_FILE_END}</xliff>\n".encode())
 
-    def _start_of_file(self, record: Record) -> str:
+    def _start_of_file(self, record: Json) -> str:
         languages = " ".join(
             f'{side}-language="{language_code(given or record.get(f"{side}_lang"), side, "XLIFF")}"'
             for side, given in zip(("source", "target"), self._languages)
@@ -87,7 +87,7 @@ def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, str
     """As XML, with the original format's codes where they are known; as plain text; its tags."""
     pieces = parsed(text, has_markup(record), side)
     refuse_controls(pieces, side)
-    known: dict[object, Any] = {}
+    known: dict[Any, Any] = {}
     for each in (record.get("source_codes"), codes):
         known |= each if type(each) is dict else {}
     parts, tags = [], Counter[object]()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.formats.xliff import memoq, phrase
 from corank_tools.formats.xliff.packaging import FROM_STAND_INS
 from corank_tools.formats.xml.elements import XML_LANG, XML_SPACE, Element, namespace_of
@@ -66,7 +66,7 @@ class UnitSegment(NamedTuple):
 class UnitReader:
     """Reads the texts of one file's units."""
 
-    def __init__(self, prefix: str, keeps_tags: bool, is_phrase: bool, languages: Record) -> None:
+    def __init__(self, prefix: str, keeps_tags: bool, is_phrase: bool, languages: Json) -> None:
         self.prefix, self.is_phrase, self.languages = prefix, is_phrase, languages
         self.source_tag, self.target_tag = prefix + "source", prefix + "target"
         self.natives: Mapping[str | None, str] = {}  # of the whole file
@@ -115,7 +115,7 @@ class UnitReader:
         pieces = list(pieces_of(element, natives or self.natives))
         return phrase.with_codes(pieces, element) if self.is_phrase else pieces
 
-    def own_languages(self, source: Element | None, target: Element | None) -> Record:
+    def own_languages(self, source: Element | None, target: Element | None) -> Json:
         """Those that the texts state, where the file states none or another language."""
         stated = {}
         for key, element in (("source_lang", source), ("target_lang", target)):
