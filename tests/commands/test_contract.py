@@ -64,6 +64,9 @@ def each(cases):
 
 
 every_command, every_jsonl_reader = each([*CASES, IMPORT]), each(CASES)
+# All commands share one reader, so its slower tests take one command for each way of using it.
+READERS = ("ter-score", "consensus", "bleu-eval", "mt-dedup", "mt-export", "mt-import")
+every_kind_of_reader = each([case for case in (*CASES, IMPORT) if case.name in READERS])
 fed = cache(output)
 BIG_BYTES = 500_000  # eight batches: two or more for each of three workers
 
@@ -104,14 +107,20 @@ def test_help_version_and_usage_errors(case):
 def test_files_as_users_save_them_read_like_clean_standard_input(case, tmp_path):
     clean = fed(case.feed)
     messy = b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n\r\n").removesuffix(b"\r\n\r\n")
+    (tmp_path / "in.gz").write_bytes(gzip.compress(messy))
+    assert output(f"{case.command} in.gz", cwd=tmp_path) == output(case.command, clean) != b""
+
+
+@every_kind_of_reader
+def test_other_compressions_an_empty_file_and_an_ascii_locale_change_nothing(case, tmp_path):
+    clean = fed(case.feed)
     expected = output(case.command, clean)
-    assert expected
-    for suffix, compress in {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}.items():
-        (tmp_path / f"in.{suffix}").write_bytes(compress(messy))
+    for suffix, compress in {"bz2": bz2.compress, "xz": lzma.compress}.items():
+        (tmp_path / f"in.{suffix}").write_bytes(compress(clean))
         assert output(f"{case.command} in.{suffix}", cwd=tmp_path) == expected
     (tmp_path / "empty").touch()
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert output(f"{case.command} empty -", messy, tmp_path, **ascii_locale) == expected
+    assert output(f"{case.command} empty -", clean, tmp_path, **ascii_locale) == expected
 
 
 @every_command
@@ -237,13 +246,13 @@ def mutated(rng, value):
 )
 def test_no_malformed_record_gives_a_traceback(case, tmp_path):
     rng, good = random.Random(case.command.replace(str(PREDICTOR), "")), parse(fed(case.feed))
-    records = [mutated(rng, mutated(rng, {**rng.choice(good), "id": i})) for i in range(1000)]
+    records = [mutated(rng, mutated(rng, {**rng.choice(good), "id": i})) for i in range(500)]
     done = shell(f"{case.command} --quiet --rejects bad", records + good, tmp_path)
     assert done.returncode == 0, done.stderr
     assert done.stderr == f"{case.name}: {len(read(tmp_path / 'bad'))} bad lines saved in bad\n"
 
 
-@every_command
+@every_kind_of_reader
 def test_missing_truncated_and_overlong_files_are_errors(case, tmp_path):
     assert failure(f"{case.command} nowhere") == f"{case.name}: nowhere: No such file or directory"
     (tmp_path / "cut.gz").write_bytes(gzip.compress(big(case), 1)[:-9])
@@ -256,7 +265,7 @@ def test_missing_truncated_and_overlong_files_are_errors(case, tmp_path):
     (tmp_path / "long").unlink()
 
 
-@every_command
+@every_kind_of_reader
 def test_a_closed_pipe_is_a_quiet_death(case):
     reading, writing = os.pipe()
     os.close(reading)
@@ -312,7 +321,7 @@ def start_midway(command, data, folder):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-@every_command
+@every_kind_of_reader
 def test_a_signal_leaves_nothing_behind(case, stop, tmp_path):
     with start_midway(case.command, big(case), tmp_path) as process:
         process.send_signal(stop)

@@ -5,6 +5,8 @@ import fcntl
 import gc
 import marshal
 import os
+import pkgutil
+import re
 import select
 import signal
 import socket
@@ -17,25 +19,30 @@ from client import surroundings
 
 # What the commands import only when they need it. A library that is not here still works.
 SLOW_IMPORTS = (
-    "babel.localedata ftfy hanzidentifier jinja2 langcodes lxml.etree matplotlib.figure "
-    "openai.resources.chat openpyxl pycld2 rich.cells sacrebleu scipy.sparse "
-    "sklearn.linear_model sklearn.metrics sklearn.svm unicode_rbnf wordfreq"
+    "babel.localedata babel.messages.plurals fluent.syntax ftfy ftfy.bad_codecs hanzidentifier "
+    "icu4py.breakers jinja2 langcodes lxml.etree markdown_it matplotlib.figure myanmartools "
+    "openai.resources.chat openpyxl pycld2 rich.cells rich.table sacrebleu scipy.sparse "
+    "scipy.stats sklearn.linear_model sklearn.metrics sklearn.svm unicode_rbnf wordfreq"
 )
 MAX_REQUEST_BYTES, MAX_DESCRIPTORS = 1 << 20, 64
 SPARE_DESCRIPTOR = 512  # above any that a script opens
 
 
-def preload(folder):
+def preload():
     # As launch.py does before NumPy loads. A fork would lose any other thread.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    names = [path.name.replace("-", "_") for path in folder.iterdir()]
-    for module in (*SLOW_IMPORTS.split(), *(f"corank_tools.commands.{name}" for name in names)):
+    ours = pkgutil.walk_packages(import_module("corank_tools").__path__, "corank_tools.")
+    needed = [each.name for each in ours if not re.search("neural|research|_build", each.name)]
+    for module in (*SLOW_IMPORTS.split(), *needed):
         with suppress(Exception):  # as when an extra is absent; the fork that needs it will say so
             import_module(module)
     # These tables never change, and reading them takes most of a small run of consensus.
     word_lists = import_module("corank_tools.text.word_lists")
     word_lists.prepare()
-    word_lists.word_list("en")
+    for language in ("en", "de", "es"):
+        word_lists.word_list(language)
+        word_lists.word_list(language, "small")
+    import_module("simplemma").lemmatize("Konten", "de", low_memory=True)
     word_lists.english_pairs()
     gc.freeze()
 
@@ -95,7 +102,7 @@ def run_command():
 
 def main(folder):
     inherited = surroundings()
-    preload(folder)
+    preload()
     (folder / "surroundings").write_text(inherited)
     listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     listener.bind(str(folder / "socket"))
