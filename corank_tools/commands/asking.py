@@ -12,7 +12,7 @@ from corank_tools.llm.prompts import read_instructions
 from corank_tools.llm.task import Task
 
 
-class Asking(NamedTuple):
+class LlmFlags(NamedTuple):
     options: dict[str, Any]  # of any `Task`
     glossary: str | None
     dry_run: bool
@@ -68,7 +68,7 @@ def asking_flags(
     results: Annotated[
         list[str] | None, input_file("--results", "Take a batch's answers; may be repeated.")
     ] = None,
-) -> Asking:
+) -> LlmFlags:
     at_most_one(dry_run=dry_run, requests_out=requests_out)
     options = {
         "llm": llm,
@@ -81,4 +81,4 @@ def asking_flags(
         "max_requests": max_requests,
         "results": results or (),
     }
-    return Asking(options, glossary, dry_run, requests_out)
+    return LlmFlags(options, glossary, dry_run, requests_out)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from corank_tools.commands.asking import Asking, asking_flags
+from corank_tools.commands.asking import LlmFlags, asking_flags
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
 from corank_tools.core.sampling import share_in
@@ -17,7 +17,7 @@ app = new_app()
 )
 def mt_edit(
     stream: Stream,
-    asking: Asking,
+    asking: LlmFlags,
     worst: Annotated[
         str | None, option("--worst", "SHARE", "Edit only those that need it most, as 25%.")
     ] = None,

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from corank_tools.commands.asking import Asking, asking_flags
+from corank_tools.commands.asking import LlmFlags, asking_flags
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
@@ -16,7 +16,7 @@ app = new_app()
 )
 def mt_judge(
     stream: Stream,
-    asking: Asking,
+    asking: LlmFlags,
     sample: Annotated[int | None, option("--sample", "N", "Read only this many records.")] = None,
     shortlist: Annotated[
         int | None, option("--shortlist", "K", "Read only each segment's best texts, by score.")

@@ -3,15 +3,13 @@
 import os
 import shlex
 from collections.abc import Sequence
-from functools import cache
 from hashlib import blake2b
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
-@cache
-def templates() -> Environment:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader("corank_tools.pages"),
         autoescape=True,
@@ -22,11 +20,7 @@ def templates() -> Environment:
     )
     # Compact, and with no escapes but those that tojson adds to keep it safe in a page.
     environment.policies["json.dumps_function"] = lambda x, **_: msgspec.json.encode(x).decode()
-    return environment
-
-
-def render(template: str, **values: object) -> str:
-    return templates().get_template(template).render(values)
+    return environment.get_template(template).render(values)
 
 
 def quoted_inputs(paths: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from corank_tools.formats.delivery import Route
 from corank_tools.pages.cards import OVER_LIMIT, AuditResult, LineShift, card_of, struct_field
 from corank_tools.pages.judging import task_of
 from corank_tools.pages.render import quoted_inputs, render, storage_key
-from corank_tools.text.markup import comparer
+from corank_tools.selection.pool import source_of
 from corank_tools.text.tokenizers import count_words
 
 MAX_RECORDS = 20_000
@@ -26,7 +26,7 @@ _LIMITS = f"{MAX_RECORDS:,} records and {MAX_BYTES // 10**6} MB of text"
 _CUTS = [step / 100 for step in range(101)]  # the slider's positions
 
 
-class _Entry(NamedTuple):
+class _CountedCard(NamedTuple):
     """A record's card, with what only the totals need."""
 
     card: Record
@@ -35,11 +35,11 @@ class _Entry(NamedTuple):
     shift: LineShift | None
 
 
-def _entry(record: Record) -> _Entry:
+def _counted_card(record: Record) -> _CountedCard:
     card = card_of(record)
-    words = count_words(comparer(record)(record.get("source") or "")) if "route" in card else 0
+    words = count_words(source_of(record)) if "route" in card else 0
     audit = struct_field(record, "audit_result", AuditResult)
-    return _Entry(card, words, audit, struct_field(record, "line_shift", LineShift))
+    return _CountedCard(card, words, audit, struct_field(record, "line_shift", LineShift))
 
 
 @dataclass
@@ -66,17 +66,17 @@ class Overview:
         # For each cut, how many records score at least that and less than the next.
         self.cut = {"total": [0] * len(_CUTS), "exported": [0] * len(_CUTS)}
 
-    def add(self, entry: _Entry) -> None:
-        card = entry.card
+    def add(self, counted: _CountedCard) -> None:
+        card = counted.card
         self.total += 1
         self.drawn += "audit" in card
         if (route := card.get("route")) in get_args(Route):
             self.rows[str(route)] += 1
-            self.words[str(route)] += entry.words
-        if entry.audit is not None:
-            self.audits[entry.audit] += 1
+            self.words[str(route)] += counted.words
+        if counted.audit is not None:
+            self.audits[counted.audit] += 1
         if "mt" in card:
-            self._add_shift(entry.shift, (card.get("source_lang"), card.get("target_lang")))
+            self._add_shift(counted.shift, (card.get("source_lang"), card.get("target_lang")))
         self.has_pair_scores |= "pair_score" in card
         if "cut_score" not in card:
             self.unscored += 1
@@ -102,13 +102,13 @@ def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> 
     # Audit rows are sampled first, so that the cards agree with the audit's counts.
     audited, others = (Reservoir[bytes](MAX_RECORDS, seed, MAX_BYTES) for _ in range(2))
 
-    def add(entry: _Entry) -> None:
-        overview.add(entry)
+    def add(counted: _CountedCard) -> None:
+        overview.add(counted)
         number = overview.total
-        card = msgspec.json.encode({"id": f"#{number}", "number": number} | entry.card)
-        (audited if "audit" in entry.card else others).add(card, len(card))
+        card = msgspec.json.encode({"id": f"#{number}", "number": number} | counted.card)
+        (audited if "audit" in counted.card else others).add(card, len(card))
 
-    corpus.gather(_entry, add)
+    corpus.gather(_counted_card, add)
     sample = [*audited.items(), *others.items()][:MAX_RECORDS]
     sizes = accumulate(map(len, sample))
     cards = [msgspec.json.decode(card) for card, size in zip(sample, sizes) if size <= MAX_BYTES]

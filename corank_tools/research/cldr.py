@@ -9,7 +9,7 @@ from corank_tools.text.punctuation import ARABIC, TABLE
 from corank_tools.text.scripts import ALPHABETS
 
 _PUNCTUATION = 3  # ICU's ULOCDATA_ES_PUNCTUATION, which PyICU does not name
-_MOST_LETTERS = 100  # syllabaries and Han have no single-byte code page
+_MAX_LETTERS = 100  # syllabaries and Han have no single-byte code page
 
 
 def _marks(locale: str) -> str:
@@ -32,7 +32,7 @@ def main() -> None:
         own = table[language].setdefault("", _marks(language))
         if (regional := _marks(f"{language}_{region}")) != own:
             table[language][region] = regional
-    alphabets = {name: own for name in table if len(own := _alphabet(name)) <= _MOST_LETTERS}
+    alphabets = {name: own for name in table if len(own := _alphabet(name)) <= _MAX_LETTERS}
     for path, data in ((TABLE, table), (ALPHABETS, alphabets)):
         path.write_text(json.dumps(data, ensure_ascii=False, sort_keys=True) + "\n", "utf-8")
 

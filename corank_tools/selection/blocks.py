@@ -1,4 +1,4 @@
-"""A matrix over a whole corpus's candidates that links only those of one segment."""
+"""A sparse matrix over a corpus's candidates, in which only those of one segment are linked."""
 
 from array import array
 from collections import defaultdict

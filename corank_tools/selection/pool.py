@@ -8,7 +8,7 @@ from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, candidates_of, is_usable
 from corank_tools.core.states import is_rejected, is_unfinished
 from corank_tools.core.stream.text_files import Source
-from corank_tools.text.markup import has_markup, without_tags
+from corank_tools.text.markup import comparer, has_markup, without_tags
 
 SCORE_DIGITS = 9
 _SCORE_FORMAT = f"%.{SCORE_DIGITS}g"
@@ -18,7 +18,7 @@ ANONYMOUS: Authors = (None, None)
 
 
 class Pool(NamedTuple):
-    """The candidates that compete. It has no references, so a selector cannot leak them."""
+    """The candidates that compete. It has no references, so no selector can peek at them."""
 
     indices: list[int]  # into the record's candidates
     texts: list[str]  # as they are compared: canonical, and without tags
@@ -77,6 +77,11 @@ def competing(record: Record, unedited: bool = False, excluded: Set[str] = froze
     candidates = pool.candidates(record)
     is_finished = [not is_unfinished(each) for each in candidates]
     return pool.where(is_finished if any(is_finished) else (not is_rejected(c) for c in candidates))
+
+
+def source_of(record: Record) -> str:
+    """In the form of a pool's texts. It is empty where there is none."""
+    return comparer(record)(record.get("source") or "")
 
 
 def read_worker_names(path: str) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from timing import show
 
 from corank_tools.research.fitting.corpora import transcripts
-from corank_tools.research.paper.buying import curves, table_of
+from corank_tools.research.paper.consensus_tables import curves, table_of
 from corank_tools.text.metrics._ter import align_in_order
 from corank_tools.text.metrics._texts import Texts
 

@@ -76,8 +76,8 @@ class Tab:
     def reload(self):
         self.driver.refresh()
 
-    def find(self, selector, place=0):
-        return self.driver.find_elements(By.CSS_SELECTOR, selector)[place]
+    def find(self, selector, index=0):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)[index]
 
     def texts(self, selector):
         """Of the elements that show."""
@@ -85,14 +85,14 @@ class Tab:
             .filter((each) => each.checkVisibility()).map((each) => each.textContent)"""
         return self.run(script, selector)
 
-    def is_in_view(self, selector, place=0):
-        return self.run(IS_IN_VIEW, self.find(selector, place))
+    def is_in_view(self, selector, index=0):
+        return self.run(IS_IN_VIEW, self.find(selector, index))
 
-    def click(self, selector, place=0):
-        self.find(selector, place).click()
+    def click(self, selector, index=0):
+        self.find(selector, index).click()
 
-    def double_click(self, selector, place=0):
-        ActionChains(self.driver, duration=0).double_click(self.find(selector, place)).perform()
+    def double_click(self, selector, index=0):
+        ActionChains(self.driver, duration=0).double_click(self.find(selector, index)).perform()
 
     def click_twice_without_moving(self, selector):
         actions = ActionChains(self.driver, duration=0)

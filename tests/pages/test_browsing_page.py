@@ -49,7 +49,7 @@ def test_filters_agree_with_the_list_after_back_and_a_reload(opened, crowd):
 
 
 def test_every_difference_shows(opened):
-    rivals = {
+    candidates = {
         "He did not go, sir.": "He did not go, sir.",
         "He did go, sir.": "He did^not^ go, sir.",
         "did not go, sir": "^He^did not go, sir^.^",
@@ -65,15 +65,15 @@ def test_every_difference_shows(opened):
         ("猫が好きです", "犬が好きです"): "-猫-+犬+が好きです",
     }
     corpus = [
-        segment(*rivals, source="BBC کے مطابق بلی سو رہی ہے", target_lang="eng"),
+        segment(*candidates, source="BBC کے مطابق بلی سو رہی ہے", target_lang="eng"),
         *({"mt": mt, "post_edit": post_edit} for mt, post_edit in edits),
     ]
     page = opened("mt-review > page.html", corpus)
     page.choose("#order", "As in the file")
-    assert marked(page, ".candidate .text") == [*rivals.values(), *edits.values()]
+    assert marked(page, ".candidate .text") == [*candidates.values(), *edits.values()]
     assert all(page.find(each).size["width"] > 5 for each in (".text .gap", ".text .space"))
     assert page.find(".source").get_attribute("dir") == "rtl"
-    assert len(page.texts(".text[lang=en]")) == len(rivals)
+    assert len(page.texts(".text[lang=en]")) == len(candidates)
 
 
 def test_a_search_finds_and_highlights_words_however_they_are_typed(opened):

@@ -100,7 +100,7 @@ def test_in_a_long_segment_all_stays_in_view_and_every_option_has_a_key(opened):
     page.send_key_event("г", "KeyU", repeat=True)
     page.send_key_event("3", "Numpad3")
     marks = {9: 1, 14: 1, 13: -1, 10: 1, 0: -1, 2: 1}
-    assert saved_marks(page) == [{shown[place]: mark for place, mark in marks.items()}]
+    assert saved_marks(page) == [{shown[index]: mark for index, mark in marks.items()}]
 
 
 def test_the_commands_run_on_the_latest_download_and_the_real_winners(opened, crowd, tmp_path):
@@ -108,7 +108,7 @@ def test_the_commands_run_on_the_latest_download_and_the_real_winners(opened, cr
     page = opened("""mt-review --judge 8 "my 'crowd'" > page.html""")
     real = winners(records("consensus", crowd))
     for _ in range(2):
-        winner = next(place for place, text in enumerate(options(page)) if text in real)
+        winner = next(index for index, text in enumerate(options(page)) if text in real)
         page.click(BEST, winner)
         page.click("#save")
         page.downloaded()

@@ -27,7 +27,7 @@ def test_ticks_stay_with_their_workers_through_sorting_back_and_a_reload(opened)
     page.click("tbody input", 0)
     page.double_click("tbody input", 1)
     page.find("tbody input", 4).send_keys(Keys.SPACE)
-    ticked = [order[place] for place in (0, 1, 4)]
+    ticked = [order[index] for index in (0, 1, 4)]
     for interruption in (page.leave_and_come_back, page.reload):
         interruption()
         assert (page.texts(NAMES), page.texts(TICKED)) == (order, ticked)

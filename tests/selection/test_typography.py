@@ -2,7 +2,7 @@
 
 import pytest
 
-from corank_tools.selection.typography import better_punctuated
+from corank_tools.selection.consensus.typography import better_punctuated
 from support import CASE_FILES, choices, records, segment
 
 SOURCE = 'She said: "Come in."'

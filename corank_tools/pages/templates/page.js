@@ -16,7 +16,7 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 // A letter is the one that was typed or, on a layout with no Latin letters, the one that a US
-// keyboard has there. A digit goes by its place, since Shift changes it.
+// keyboard has there. A digit goes by its physical key, since Shift changes it.
 function keyOf(event) {
   const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(event.code) ?? [];
   if (digit) return digit;

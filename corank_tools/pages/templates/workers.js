@@ -1,9 +1,38 @@
 // Sorting, searching and ticking. Each worker is one <tbody>: their figures, and then their work.
-const MOST_OPENED = 5; // a search of the texts shows its hits at once, if so few workers have any
+const MAX_OPENED = 5; // a search of the texts shows its hits at once, if so few workers have any
 const tables = [...document.querySelectorAll("table")];
 const workers = tables
   .flatMap((table) => [...table.tBodies])
   .map((body, index) => ({ ...data.workers[index], index, body, table: body.parentNode }));
+
+function answerItem({ worker, id, source, original, text }) {
+  const names = [worker, id].filter((name) => name).map((name) => make("bdi", {}, name));
+  const edit = text !== undefined && original !== undefined ? editOf(original, text) : null;
+  return make(
+    "li",
+    { class: "answer" },
+    make("div", { class: "note" }, names.flatMap((name) => [name, " "])),
+    source && textBlock(source, null, null, "note"),
+    text === undefined ? make("i", {}, "blank") : textBlock(text, null, edit),
+  );
+}
+
+const answerList = (answers, kind) => make("ul", { class: kind }, answers.map(answerItem));
+
+function workOf({ flags, samples }) {
+  const flagged = flags.flatMap(({ flag, evidence, examples }) => [
+    make("h3", {}, chip(flag, "bad"), " ", evidence),
+    answerList(examples),
+  ]);
+  const heading = make("h3", {}, samples.length ? "Sample answers" : "No answer to show");
+  return make("div", {}, flagged, heading, answerList(samples));
+}
+
+// Not the evidence, which names other workers.
+function textsOf({ flags, samples }) {
+  const answers = [...flags.flatMap(({ examples }) => examples), ...samples];
+  return answers.flatMap(({ id, source, original, text }) => [id, source, original, text]);
+}
 
 // By name, so that a worker is excluded in both roles, and wherever their row has been sorted to.
 const tickedNames = () => new Set(work.get(`ticked/${data.key}`));
@@ -88,7 +117,7 @@ function drawWorkers() {
     const passes = { Flagged: worker.flags.length > 0, Ticked: ticked.has(worker.name) }[view.show] ?? true;
     worker.body.hidden = !(passes && matches.has(worker));
     worker.body.querySelector("input").checked = ticked.has(worker.name);
-    const showsHits = inTexts.length <= MOST_OPENED && inTexts.includes(worker);
+    const showsHits = inTexts.length <= MAX_OPENED && inTexts.includes(worker);
     if (!worker.body.hidden) drawWork(worker, view.opened[worker.index] ?? showsHits, pattern);
   }
   const shown = shownWorkers();

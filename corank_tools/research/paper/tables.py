@@ -13,7 +13,6 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record
 from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.research.paper import binqe_tables as binqe
-from corank_tools.research.paper import buying
 from corank_tools.research.paper import consensus_tables as consensus
 from corank_tools.research.paper import coranking_tables as corank
 from corank_tools.research.paper.pipes import Files, parallel_map, read_corpus
@@ -38,7 +37,7 @@ _TABLES = (
     PaperTable("consensus", "by confidence", _URDU, consensus.confidence, 10),
     PaperTable("consensus", "calibrated", _URDU, consensus.calibration, 50),
     PaperTable("consensus", "learnt from a sample", _URDU, consensus.sampling, 30),
-    PaperTable("consensus", "quality against cost", _URDU, buying.quality_against_cost, 200),
+    PaperTable("consensus", "quality against cost", _URDU, consensus.quality_against_cost, 200),
     PaperTable("binqe", "Table 1, WMT", _WMT12, partial(binqe.table_1, "WMT"), 10),
     PaperTable("binqe", "effort", _WMT12, binqe.effort, 90),
     PaperTable("binqe", "Table 1, AMT", "potet-fr-en.jsonl", partial(binqe.table_1, "AMT"), 20),

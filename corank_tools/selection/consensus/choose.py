@@ -19,11 +19,11 @@ from corank_tools.core.arrays import Floats
 from corank_tools.core.records import Record, field, is_usable
 from corank_tools.selection.consensus import documents
 from corank_tools.selection.consensus.score import ScoredSegment
-from corank_tools.selection.pool import Pool, rounded, select, winner
+from corank_tools.selection.consensus.typography import better_punctuated, typeset
+from corank_tools.selection.pool import Pool, rounded, select, source_of, winner
 from corank_tools.selection.signals.catalogue import SignalTable, kind_of
-from corank_tools.selection.typography import better_punctuated, typeset
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer, has_markup
+from corank_tools.text.markup import has_markup
 
 _MARGIN = 0.05  # by which an overruled candidate loses, as a share of the range of the scores
 _MIN_RANGE = 0.01  # so that the margin survives rounding
@@ -53,7 +53,7 @@ def _typeset(segment: ScoredSegment) -> None:
     record, text = segment.record, segment.record["selected"]["text"]
     if text and '"' in text and not has_markup(record):
         others = segment.contenders.as_written(record).texts
-        if better := typeset(text, others, _source(segment), record.get("target_lang")):
+        if better := typeset(text, others, source_of(segment.record), record.get("target_lang")):
             record["selected"]["typeset"] = better
 
 
@@ -65,10 +65,6 @@ def _range(scores: Floats) -> float:
     return max(float(np.ptp(scores)), _MIN_RANGE)
 
 
-def _source(segment: ScoredSegment) -> str:
-    return comparer(segment.record)(segment.record.get("source") or "")
-
-
 def _with_additions(segment: ScoredSegment) -> ScoredSegment:
     """Demote a winner that adds words to the source, unless a model has scored its meaning."""
     record, texts, scores = segment.record, segment.contenders.texts, segment.parts.totals()
@@ -76,7 +72,7 @@ def _with_additions(segment: ScoredSegment) -> ScoredSegment:
         return segment
     best = int(scores.argmax())
     languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
-    others = list(without_addition(best, texts, _source(segment), *languages))
+    others = list(without_addition(best, texts, source_of(segment.record), *languages))
     columns = segment.parts.columns().items() if others else ()
     if not others or any(kind_of(name) in _MEANING_KINDS and part.any() for name, part in columns):
         return segment
@@ -86,7 +82,7 @@ def _with_additions(segment: ScoredSegment) -> ScoredSegment:
 
 
 def _with_terms(segment: ScoredSegment) -> ScoredSegment:
-    """Each term violation beyond the fewest costs more than the signals can make up."""
+    """Prefer the candidates that break the fewest terms, whatever their signals."""
     if TERMS in ignored_faults(segment.record):
         return segment
     candidates = segment.contenders.candidates(segment.record)
@@ -104,7 +100,11 @@ def _with_typography(segment: ScoredSegment) -> ScoredSegment:
     """Among texts that differ only in punctuation, the correct one takes the best rank."""
     indices = _eligible(segment)
     texts = [segment.contenders.texts[index] for index in indices]
-    if not (found := better_punctuated(texts, _source(segment), segment.record.get("target_lang"))):
+    if not (
+        found := better_punctuated(
+            texts, source_of(segment.record), segment.record.get("target_lang")
+        )
+    ):
         return segment
     better = {indices[worse]: [indices[i] for i in others] for worse, others in found.items()}
     scores = segment.parts.totals()
@@ -173,7 +173,7 @@ def _alternatives(segment: ScoredSegment) -> documents.Alternatives:
     pool = segment.contenders.only(indices := _eligible(segment))
     authors = [translator or editor for translator, editor in pool.authors]
     scores, agreement = segment.parts.totals()[indices], segment.confidence[indices]
-    return documents.Alternatives(_source(segment), pool.texts, authors, scores, agreement)
+    return documents.Alternatives(source_of(segment.record), pool.texts, authors, scores, agreement)
 
 
 def _with_winner(segment: ScoredSegment, index: int, rule: str = "document") -> ScoredSegment:

@@ -34,8 +34,8 @@ _FULL_CORRELATION = 0.3  # with the other signals, at which fluency gets its who
 _PRIOR_SEGMENTS = 20  # in favour of fluency, since the user asked for it
 
 JUDGE_FIELD = "signals.judge"
-# The other signals together have a spread of about 0.1. They break the judge's near-ties, and still
-# catch the best author's mistakes in the segments that the judge did not read.
+# Against a spread of about 0.1 for all other signals. Those still break the judge's near-ties, and
+# can overrule the best author in the segments that the judge did not read.
 JUDGE_WEIGHT = 1.0
 # A reputation is the mean of many scores, already shrunk, so it has less noise than one score.
 REPUTATION_WEIGHT = 2.0
@@ -47,7 +47,7 @@ CentredSignal = tuple[str, list[str | None], list[float]]
 
 class SegmentStatistics(NamedTuple):
     findings: Findings
-    subject: str  # identifies a segment that has an outlier, to find stock answers
+    subject: str  # the source of a segment with an outlier; a stock answer recurs across sources
     word_counts: tuple[int, dict[str, int]] | None  # for tf-idf
     evidence: Evidence | None = None
     signals: Sequence[CentredSignal] = ()
@@ -145,6 +145,7 @@ class CorpusStatistics:
         return {name: learn_estimate(log) for name, log in sorted(self._estimates.items())}
 
     def is_sample(self, estimate: str) -> bool:
+        """Whether it scores less than half of the segments."""
         return 2 * self.estimates[estimate].segments < self.segments
 
     def summaries(self) -> Iterator[str]:
@@ -153,11 +154,11 @@ class CorpusStatistics:
             path = JUDGE_FIELD if name == JUDGE else name.removeprefix(catalogue.ESTIMATE)
             count = f"{learnt.segments:,} of {self.segments:,} segments"
             read = f"{path} compares candidates in {count}"
-            if learnt.best is None and self.is_sample(name):
+            if not learnt.best and self.is_sample(name):
                 yield f"{read}; with no translators named there, it teaches nothing about the rest"
             elif learnt.best and (name == JUDGE or self.is_sample(name)):
-                best, second, chance = learnt.best
-                sure = f"{min(chance, _MAX_CERTAINTY):.0%} sure"
+                best, second = learnt.best
+                sure = f"{min(learnt.chance, _MAX_CERTAINTY):.0%} sure"
                 yield f"{read}; by it the best author is {best} ({sure}), and the next is {second}"
 
 

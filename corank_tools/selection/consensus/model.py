@@ -8,20 +8,14 @@ from typing import Any, ClassVar, Literal
 import msgspec
 
 from corank_tools.core.stream.models import SavedModel, load_model
-from corank_tools.selection.signals.catalogue import (
-    ESTIMATE,
-    REPUTATION,
-    SignalName,
-    check_names,
-    tasks_among,
-)
+from corank_tools.selection.signals.catalogue import ESTIMATE, REPUTATION, SIGNALS, tasks_among
 from corank_tools.selection.signals.statistics import SignalStatistics
 from corank_tools.selection.workers.reliability import Quality, WorkerQualities
 from corank_tools.text.similarity import SimilarityName, TfIdf
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
-Weights = dict[SignalName, float]
+Weights = dict[str, float]  # by signal
 
 PLAIN_WEIGHTS: Weights = {"agreement": 1, "prior": 1}
 # The defaults of a model in format version 1.
@@ -55,7 +49,7 @@ class FittedWeights(SavedModel):
             added[REPUTATION + ESTIMATE + field] = self.estimate_record / len(fields)
         return weights | added
 
-    def with_neural(self, weights: Weights, signals: Iterable[SignalName]) -> Weights:
+    def with_neural(self, weights: Weights, signals: Iterable[str]) -> Weights:
         return summed(weights, self.neural.get("+".join(tasks_among(signals)), {}))
 
 
@@ -76,27 +70,29 @@ class ConsensusModel(SavedModel):
 
     similarity: SimilarityName = "ngram"
     workers: WorkerQualities | None = None
-    weights: dict[SignalName, Quality] = msgspec.field(default_factory=default_weights)
+    weights: dict[str, Quality] = msgspec.field(default_factory=default_weights)
     corrections: WorkerQualities | None = None  # from calibration
     prior: str | None = None
     tfidf: TfIdf | None = None
     checks: bool = True
     caseless_confidence: bool = True
     estimates: dict[str, Literal[1, -1]] = {}  # by field: -1 where lower is better
-    habits: dict[SignalName, SignalStatistics] = {}  # the saved format fixes this field's name
+    habits: dict[str, SignalStatistics] = {}  # the saved format fixes this field's name
     stock_answers: dict[str, bool] = {}  # an ordered set of digests
 
     def __post_init__(self) -> None:
         if (self.similarity == "tfidf") != (self.tfidf is not None):
             raise ValueError("document frequencies go with the tfidf similarity, and no other")
-        check_names(self.weights)
         for name in self.weights:
+            own = name.removeprefix(REPUTATION)
+            if own not in SIGNALS and not own.startswith(ESTIMATE):
+                raise ValueError(f"it has a weight for {name!r}, a signal that this release lacks")
             if ESTIMATE in name and name.partition(ESTIMATE)[2] not in self.estimates:
                 raise ValueError(f"it has a weight for {name!r}, which is not among its estimates")
 
     @property
     def unwraps(self) -> bool:
-        """Whether to strip chatter from answers. Version 1 has no checks, but does this too."""
+        """Whether to strip chatter from answers. Version 1 does, though it has no checks."""
         return self.checks or not self.caseless_confidence
 
     @classmethod

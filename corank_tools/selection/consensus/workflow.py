@@ -94,7 +94,7 @@ class _Groups:
         group, self._segments = self._segments, []
         try:
             self._write(group)
-        except RecordError as error:  # or the next group's first line would be blamed
+        except RecordError as error:  # a RecordError would name the next group's first line
             raise InputError(f"doc {self._key!r}: {error}" if self._order else str(error)) from None
 
 

@@ -23,7 +23,7 @@ from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.tokenizers import lowercase_words
 
 PILOT_SHARE, MIN_PILOT, PILOT_ANSWERS = 0.15, 30, 4
-MIN_GAIN = 0.04  # an expected gain below this does not pay for an answer
+MIN_GAIN = 0.04  # a segment with a lower expected gain is settled
 _AUTHOR_WEIGHT, _GAIN = 0.5, 0.25
 _GOLD_SIMILARITY = 0.6
 _INFORMATIVE_VOICES = 3  # two answers agree with each other equally, whoever is right
@@ -32,7 +32,7 @@ _INFORMATIVE_VOICES = 3  # two answers agree with each other equally, whoever is
 class _SegmentState(NamedTuple):
     """What is kept in memory of a segment."""
 
-    voices: int  # that have a valid answer
+    voices: int  # the number that have a valid answer
     author: str | None = None  # of the winner
     similarity: float = 0  # of the winner to the closest other answer
     closest: str | None = None  # that answer's author
@@ -68,7 +68,7 @@ def _summarize(record: Record) -> tuple[_SegmentState, Similarities]:
 
 
 class _CrowdJob:
-    """What the answers so far show of the segments and their translators."""
+    """The segments' states and the translators' ratings, from the answers so far."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.segments: list[_SegmentState] = []
@@ -148,7 +148,7 @@ class Asking:
 
 def _progress_report(gains: list[float], asked: list[int]) -> str:
     settled, unanswered = sum(x < MIN_GAIN for x in gains), gains.count(1)
-    state = f"settled: {settled:,} of {len(gains):,} segments; with no sound answer: {unanswered:,}"
+    state = f"settled: {settled:,} of {len(gains):,} segments; with no valid answer: {unanswered:,}"
     if settled == len(gains):
         return f"{state}; stop here, since no further answer is likely to pay"
     gain = sum(gains[position] for position in asked) / len(gains)

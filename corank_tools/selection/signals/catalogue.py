@@ -124,13 +124,6 @@ def kind_of(name: str) -> str:
     return SIGNALS[name].kind if name in SIGNALS else name if name in RULES else "form"
 
 
-def check_names(names: Iterable[SignalName]) -> None:
-    for name in names:
-        own = name.removeprefix(REPUTATION)
-        if own not in SIGNALS and not own.startswith(ESTIMATE):
-            raise ValueError(f"it has a weight for {name!r}, a signal that this release lacks")
-
-
 class SignalTable(NamedTuple):
     """One segment's candidates by signals."""
 

@@ -60,10 +60,9 @@ def translator_among_few(context: SignalContext) -> Floats:
 
 
 def revision(context: SignalContext) -> Floats:
-    """Offsets the bias of a family (a translation and its edits) toward its lightest edit.
+    """A bonus for real editing, since a light edit agrees more with its original and its siblings.
 
-    An edit gains by changing its original, though not by replacing it, in proportion to the share
-    of its votes that come from its family.
+    It peaks where half is changed, and grows with the share of the votes that come from its family.
     """
     if context.workers is None or not any(context.pool.is_edit):
         return np.zeros(len(context))

@@ -12,8 +12,6 @@ from corank_tools.core.arrays import Floats, Ints, ratio
 from corank_tools.core.stream.models import Stored
 from corank_tools.selection.workers.shrinkage import DIGITS, WorkerValues, shrunk_means
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
 _OUTLIER = 10  # times the upper quartile of the segments' spreads; such a segment is ignored
 _MAX_DEVIATION = 3  # spreads, so that one disaster does not decide an author's quality
 _PRIOR_SEGMENTS = 5  # in which each author is taken to be average
@@ -24,7 +22,7 @@ _DRAWS, _TOP_AUTHORS = 4_000, 50  # to simulate the chance that the best author 
 class SignalStatistics(Stored):
     spread: Annotated[float, msgspec.Meta(ge=0)]  # within a segment, in the signal's own unit
     translators: dict[str, float] = {}  # each one's mean, in units of the spread
-    trust: Share = 1.0  # the share of its weight that the signal earned
+    trust: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of its weight that it gets
 
 
 def _spread(values: Floats) -> float:
@@ -40,16 +38,11 @@ def signal_statistics(log: WorkerValues, has_reputations: bool) -> SignalStatist
     return statistics
 
 
-class BestAuthor(NamedTuple):
-    name: str
-    runner_up: str
-    chance: float  # that the same scores on every segment would put this author first
-
-
 class LearntEstimate(NamedTuple):
     statistics: SignalStatistics
     segments: int
-    best: BestAuthor | None  # None where fewer than two authors are named
+    best: list[str]  # the two best authors, or none if fewer are named
+    chance: float  # that the first would still be first if every segment were scored
 
 
 def learn_estimate(log: WorkerValues) -> LearntEstimate:
@@ -63,7 +56,12 @@ def learn_estimate(log: WorkerValues) -> LearntEstimate:
     qualities, errors = author_effects(z, segment[kept], author[kept], len(log.numbers))
     statistics = SignalStatistics(spread, log.numbers.by_name(qualities))
     names = [name for name in log.numbers if name is not None]
-    return LearntEstimate(statistics, len(log.sizes), _best(names, qualities[1:], errors[1:]))
+    if len(names) < 2:
+        return LearntEstimate(statistics, len(log.sizes), [], 0)
+    top = 1 + np.argsort(-qualities[1:], kind="stable")[:_TOP_AUTHORS]
+    draws = np.random.default_rng(0).normal(qualities[top], errors[top], (_DRAWS, len(top)))
+    chance = float(np.mean(draws.argmax(axis=1) == 0))
+    return LearntEstimate(statistics, len(log.sizes), [names[i - 1] for i in top[:2]], chance)
 
 
 def _means(values: Floats, group: Ints) -> Floats:
@@ -91,11 +89,3 @@ def author_effects(z: Floats, segment: Ints, author: Ints, size: int) -> tuple[F
         noise = residuals - qualities[author]
         within = float((noise @ noise + evidence @ variances + 1) / (free.sum() + 1))
     return qualities * evidence / (evidence + _PRIOR_SEGMENTS), np.sqrt(variances)
-
-
-def _best(names: list[str], qualities: Floats, errors: Floats) -> BestAuthor | None:
-    if len(names) < 2:
-        return None
-    top = np.argsort(-qualities, kind="stable")[:_TOP_AUTHORS]
-    draws = np.random.default_rng(0).normal(qualities[top], errors[top], (_DRAWS, len(top)))
-    return BestAuthor(names[top[0]], names[top[1]], float(np.mean(draws.argmax(axis=1) == 0)))

@@ -14,7 +14,7 @@ from corank_tools.core.records import Record, check_shared_fields, is_segment, i
 from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.translations import translations_of
-from corank_tools.selection.pool import pool_of
+from corank_tools.selection.pool import pool_of, source_of
 from corank_tools.selection.signals.attached import read_scores
 from corank_tools.selection.signals.catalogue import written_by
 from corank_tools.selection.signals.neural.inputs import Task
@@ -55,7 +55,7 @@ def _input_of(record: Record) -> _ModelInput:
         check_shared_fields(record)
         items, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
     kept = [i for i, text in enumerate(texts) if is_usable(text) and within_limit(text) is text]
-    source = comparer(record)(record.get("source") or "")
+    source = source_of(record)
     return _ModelInput(
         source if within_limit(source) is source else "",
         [items[i] for i in kept],

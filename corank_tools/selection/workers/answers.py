@@ -13,6 +13,7 @@ from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record
 from corank_tools.core.states import is_rejected, was_not_edited
 from corank_tools.selection.gold import ter_measures
+from corank_tools.selection.pool import source_of
 from corank_tools.selection.workers.rating import SegmentWork, human_pool, work_in
 from corank_tools.selection.workers.reliability import Evidence, evidence_in
 from corank_tools.text.markup import comparer
@@ -71,7 +72,7 @@ def _replaces(original: str, edit: str) -> bool:
 
 def _source_copies(record: Record, texts: list[str]) -> set[str]:
     """The texts that would get the fault ``copies-source``."""
-    source, distinct = comparer(record)(record.get("source") or ""), list(dict.fromkeys(texts))
+    source, distinct = source_of(record), list(dict.fromkeys(texts))
     if not source or not distinct:
         return set()
     languages = {key: record.get(key) for key in ("source_lang", "target_lang")}

@@ -24,7 +24,7 @@ _POOR = -1.0  # in standard deviations of the translators' ratings
 
 
 class SegmentWork(NamedTuple):
-    """What one segment shows of its workers."""
+    """One segment's part of the ratings."""
 
     evidence: Evidence | None  # from the answers that did not fail
     answers: list[tuple[str, bool]]  # each translation's author, and whether it failed

@@ -1,4 +1,4 @@
-"""How good each worker is, judged by agreement with other workers and never by references.
+"""Estimate each worker's quality from agreement with other workers, and never from references.
 
 A *voice* is a translator's part of a segment: their translations and all edits of them. Its
 candidates are not independent, so they share one vote and do not count as agreeing.
@@ -24,7 +24,7 @@ VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
 ROUNDS = 2
 MAX_QUALITY = 100  # also bounds weights, so that a model edited by hand gives finite scores
 _MAX_LOG_VOTE = 20  # keeps a vote from overflowing, or from vanishing
-_LEAST_SPREAD = 0.01  # where nearly all agree, a tiny lead must not take the whole vote
+_MIN_SPREAD = 0.01  # where nearly all agree, a tiny lead must not take the whole vote
 
 Quality = Annotated[float, msgspec.Meta(ge=-MAX_QUALITY, le=MAX_QUALITY)]
 
@@ -40,9 +40,8 @@ def voices_of(pool: Pool) -> list[int]:
 
 
 def vote_weights(quality: Floats, spread: float) -> Floats:
-    weights: Floats = np.exp(
-        np.maximum(np.minimum(VOTE_SHARPNESS / spread * quality, _MAX_LOG_VOTE), -_MAX_LOG_VOTE)
-    )
+    log_weights = np.minimum(VOTE_SHARPNESS / spread * quality, _MAX_LOG_VOTE)
+    weights: Floats = np.exp(np.maximum(log_weights, -_MAX_LOG_VOTE))
     return weights
 
 
@@ -56,7 +55,7 @@ class WorkerQualities(Stored):
     sharers: dict[str, bool] = {}  # an ordered set of the translators who share answers
 
     def voices(self, pool: Pool) -> list[int]:
-        """`voices_of`, but an answer that sharers have in common is one voice."""
+        """`voices_of`, but with one voice for the sharers who gave the same answer."""
         voices = voices_of(pool)
         indices = [i for i, name in enumerate(pool.translators) if name in self.sharers]
         if len({voices[index] for index in indices}) < 2:
@@ -80,10 +79,7 @@ class WorkerQualities(Stored):
 class Evidence(NamedTuple):
     """One segment's authors, and the agreement between their texts."""
 
-    translators: list[str | None]
-    editors: list[str | None]
-    is_edit: list[bool]
-    originals: list[int | None]
+    pool: Pool  # without its texts
     voices: list[int]
     coverage: bytes  # a matrix of recall-weighted agreement, zero within a voice
     agreement: list[float]  # for each candidate, its mean F1 with the other voices
@@ -106,8 +102,8 @@ def evidence_in(pool: Pool) -> Evidence | None:
     agreement = (with_others / np.bincount(voice)[voice]).sum(axis=1) / max(voices)
     copies = sharing.copies_in(pool, voices, similarity)
     comparisons = sharing.comparisons_in(pool, copies, with_others.max(axis=1).tolist())
-    roles = (pool.translators, pool.editors, pool.is_edit, pool.originals)
-    return Evidence(*roles, voices, coverage.tobytes(), agreement.tolist(), copies, comparisons)
+    authors = pool._replace(texts=[])
+    return Evidence(authors, voices, coverage.tobytes(), agreement.tolist(), copies, comparisons)
 
 
 class QualityEstimate(NamedTuple):
@@ -138,14 +134,14 @@ class QualityLearner:
             self._copies.append((self._coverage.blocks, evidence.copies))
         self._coverage.append(len(evidence.voices), evidence.coverage)
         self._agreement.extend(evidence.agreement)
-        self._translator.extend(self._translators.of(evidence.translators))
-        self._editor.extend(self._editors.of(evidence.editors))
+        self._translator.extend(self._translators.of(evidence.pool.translators))
+        self._editor.extend(self._editors.of(evidence.pool.editors))
         self._voice.extend(evidence.voices)
-        self._original.extend([-1 if index is None else index for index in evidence.originals])
-        self._is_edit.extend(evidence.is_edit)
+        self._original.extend([-1 if index is None else index for index in evidence.pool.originals])
+        self._is_edit.extend(evidence.pool.is_edit)
 
     def _merged_voices(self, sharers: dict[str, sharing.Sharing]) -> tuple[BlockMatrix, Ints]:
-        """The coverage and the voices, once sharers no longer corroborate each other."""
+        """The coverage and the voices, with the copies of a shared answer as one voice."""
         voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
         coverage = deepcopy(self._coverage) if sharers else self._coverage
         for block, copies in self._copies if sharers else ():
@@ -186,7 +182,7 @@ class QualityLearner:
             effects.means[0] = 0
             quality = effects.means[translator] + of_editors
             if len(rated):
-                spread = max(float(np.sqrt(np.mean(advantage**2))), _LEAST_SPREAD)
+                spread = max(float(np.sqrt(np.mean(advantage**2))), _MIN_SPREAD)
         return effects, spread, float(agreement[rated].mean()) if len(rated) else 1.0
 
     def estimate(self) -> QualityEstimate:
@@ -199,7 +195,7 @@ class QualityLearner:
         # A translator is judged on unedited work, where the segment has another translator's too.
         rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
         rated = rated[_totals(segment[rated]) > 1]
-        # Two answers agree equally, so use such segments only for translators with no others.
+        # Two answers agree with each other equally, so such segments are a last resort.
         is_informative, who = _totals(segment[rated]) > 2, np.asarray(self._translator)[rated]
         rated = rated[is_informative | ~np.isin(who, who[is_informative])]
 
@@ -210,13 +206,9 @@ class QualityLearner:
         )
         translators, translator_errors = _by_name(self._translators, by_translator)
         editors, editor_errors = _by_name(self._editors, by_editor)
-        qualities = WorkerQualities(
-            translators,
-            editors,
-            round(by_editor.means[0].item(), DIGITS),
-            round(spread, DIGITS),
-            dict.fromkeys(sharers, True),
-        )
+        average_editor, spread = round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS)
+        as_set = dict.fromkeys(sharers, True)
+        qualities = WorkerQualities(translators, editors, average_editor, spread, as_set)
         return QualityEstimate(qualities, translator_errors, editor_errors, sharers, agreement)
 
 

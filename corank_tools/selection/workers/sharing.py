@@ -20,9 +20,9 @@ COPY_AGREEMENT = 0.85  # a changed word or two does not hide a paste
 INFORMATIVE_BYTES = 20  # shorter texts are the same by chance
 _USUAL_QUANTILE = 0.4  # of the translators' rates: the median, unless half of them share
 _TIMES_USUAL = 4
-_LEAST_SHARE = 0.05  # of a translator's answers
+_MIN_SHARE = 0.05  # of a translator's answers
 _CERTAINTY = 4  # standard deviations, as a corpus may have thousands of translators
-_LEAST_MATCHES = 3
+_MIN_MATCHES = 3
 _MAX_PAIRED = 8  # a larger group of copies is judged by its members' rates, not pair by pair
 
 
@@ -111,12 +111,12 @@ class SharingLearner:
         def is_excess(found: float, chances: float, of_answers: float) -> bool:
             expected = usual * chances
             bounds = (_TIMES_USUAL * expected, expected + _CERTAINTY * expected**0.5)
-            return bool(found >= max(*bounds, _LEAST_MATCHES, _LEAST_SHARE * of_answers))
+            return bool(found >= max(*bounds, _MIN_MATCHES, _MIN_SHARE * of_answers))
 
         sharers = {
             name
             for name, i in numbers.items()
-            if shared[i] >= _LEAST_MATCHES and is_excess(matches[i], compared[i], answers[i])
+            if shared[i] >= _MIN_MATCHES and is_excess(matches[i], compared[i], answers[i])
         }
         partners: dict[str, list[str]] = defaultdict(list)
         for (first, second), count in self._pairs.most_common():

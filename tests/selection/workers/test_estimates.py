@@ -55,7 +55,7 @@ def test_two_translators_who_agree_against_one():
 
 
 def test_an_editor_is_worth_the_agreement_that_the_edit_gains():
-    # "a b x" has 2 of the rival's 3 words and 1 of its 2 bigrams: F1 3/5. The edit has all.
+    # "a b x" has 2 of B's 3 words and 1 of its 2 bigrams: F1 3/5. The edit has all.
     corpus = [segment(("a b x", "A"), ("a b c", "A", "E"), ("a b c", "B"))]
     assert learnt(corpus).editors == pytest.approx({"E": 2 / 5})
 
