@@ -1,22 +1,31 @@
-# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
 """What is measured of every pair in a corpus, where Python's loops would be most of the time."""
 
-from libc.math cimport fabs, isnan, log, log1p, sqrt
+cimport cython
+from libc.math cimport fabs, log, log1p, sqrt
 from libc.stdint cimport uint64_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from array import array
+from corank_tools.text.metrics._texts cimport Arena
+
 from functools import lru_cache
 from unicodedata import normalize
+from zlib import crc32
 
 from corank_tools.text._tokenize import space_words
 
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(str) noexcept
+
 cdef enum:
     STEM = 5  # letters; enough to join inflections in any language
+    IS_NUMBER = 1  # the two low bits of a stem's hash
+    IS_LONG = 2
     MAX_WORDS = 128  # of each side, for the surface
     TRIGRAMS = 2048  # buckets
     FOLDED = 0x530  # Latin, Greek and Cyrillic end here
+
+cdef uint64_t MIXER = 0x9E3779B97F4A7C15ULL
 
 
 @lru_cache(maxsize=1 << 16)
@@ -24,95 +33,169 @@ def _unaccented(token):
     return "".join([c for c in normalize("NFD", token) if not "\u0300" <= c <= "\u036f"]) or token
 
 
-cdef class Side:
-    """One text's tokens, as the lexicon reads them."""
+cdef list unaccented(tokens):
+    cdef str token
+    return [token if PyUnicode_IS_ASCII(token) else _unaccented(token) for token in tokens]
 
-    cdef readonly dict stems  # as a set that keeps its order
+
+def stems_of(tokens):
+    """The distinct stems of the words, in order."""
+    cdef str token
+    return [*{token[:STEM]: None for token in unaccented(tokens) if token[0].isalnum()}]
+
+
+def source_key(tokens):
+    """A hash that is the same for sources that differ only in case or punctuation."""
+    cdef str token
+    return crc32(" ".join([token for token in tokens if token[0].isalnum()]).encode())
+
+
+cdef uint64_t hash_stem(str word):
+    cdef Py_ssize_t i, length = min(len(word), <Py_ssize_t>STEM)
+    cdef uint64_t value = 0
+    cdef bint is_number = True
+    for i in range(length):
+        value = (value + <uint64_t>word[i]) * MIXER
+        is_number = is_number and word[i].isdigit()
+    return value << 2 | IS_NUMBER * is_number | IS_LONG * (length > 3)
+
+
+# Numbers in the order that they were added, with a hash table of their indexes plus one.
+cdef struct Keys:
+    uint64_t* keys
+    int* table
+    int count
+    size_t mask
+
+
+cdef Keys new_keys(Arena arena, size_t capacity) except *:
+    cdef size_t slots = 16
+    while slots < 3 * capacity:
+        slots *= 2
+    cdef int* table = <int*>memset(arena.take(slots * sizeof(int)), 0, slots * sizeof(int))
+    return Keys(<uint64_t*>arena.take(capacity * sizeof(uint64_t)), table, 0, slots - 1)
+
+
+cdef inline int* slot_of(Keys* keys, uint64_t key) noexcept:
+    cdef size_t slot = (key * MIXER >> 32) & keys.mask
+    while keys.table[slot] and keys.keys[keys.table[slot] - 1] != key:
+        slot = (slot + 1) & keys.mask
+    return keys.table + slot
+
+
+cdef inline bint has(Keys* keys, uint64_t key) noexcept:
+    return slot_of(keys, key)[0] != 0
+
+
+cdef inline void add(Keys* keys, uint64_t key) noexcept:
+    cdef int* slot = slot_of(keys, key)
+    if not slot[0]:
+        keys.keys[keys.count] = key
+        keys.count += 1
+        slot[0] = keys.count
+
+
+@cython.final
+cdef class BagOfWords:
+    """One text's stems and character 4-grams, from its tokens."""
+
+    cdef Arena arena
+    cdef Keys stems, quadgrams
     cdef readonly Py_ssize_t letters, words
-    cdef uint64_t* quadgrams  # a hash table, in which 0 is a free slot
-    cdef size_t slots, quadgram_count
 
-    def __dealloc__(self):
-        free(self.quadgrams)
-
-    cdef inline size_t slot_of(self, uint64_t quadgram) noexcept:
-        cdef size_t slot = (quadgram * <uint64_t>0x9E3779B97F4A7C15 >> 32) & (self.slots - 1)
-        while self.quadgrams[slot] and self.quadgrams[slot] != quadgram:
-            slot = (slot + 1) & (self.slots - 1)
-        return slot
-
-    def __init__(self, tokens):
-        cdef str token
-        cdef Py_UCS4 letter
+    def __cinit__(self, tokens):
+        cdef list plain = unaccented(tokens)
+        cdef str token, word
         cdef uint64_t window
-        cdef Py_ssize_t i
-        cdef size_t slot
-        self.stems, self.slots = {}, 16
-        for token in tokens:
+        cdef Py_ssize_t i, index, size = 0
+        for word in plain:
+            size += len(word)
+        self.arena = Arena.__new__(Arena)
+        self.stems, self.quadgrams = new_keys(self.arena, len(plain)), new_keys(self.arena, size)
+        for index, token in enumerate(tokens):
+            word = plain[index]
             self.letters += len(token)
-        while self.slots < 2 * <size_t>self.letters:
-            self.slots *= 2
-        # Taking a syllable apart can make it three letters.
-        self.slots *= 1 if all([token.isascii() for token in tokens]) else 2
-        free(self.quadgrams)
-        self.quadgrams, self.quadgram_count = <uint64_t*>calloc(self.slots, sizeof(uint64_t)), 0
-        if not self.quadgrams:
-            raise MemoryError
-        for token in tokens:
             self.words += token[0].isalnum()
-            is_long = len(token) > 3
-            if not token.isascii():
-                token = _unaccented(token)
-            if token[0].isalnum():
-                self.stems[token[:STEM]] = None
-            if is_long:
-                window = 0
-                for i, letter in enumerate(token):
-                    window = window << 16 | (<uint64_t>letter & 0xFFFF)
-                    if i >= 3 and window:
-                        slot = self.slot_of(window)
-                        self.quadgram_count += not self.quadgrams[slot]
-                        self.quadgrams[slot] = window
+            if word[0].isalnum():
+                add(&self.stems, hash_stem(word))
+            window = 0
+            for i in range(len(word) if len(token) > 3 else 0):
+                window = window << 16 | (<uint64_t>word[i] & 0xFFFF)
+                if i >= 3:
+                    add(&self.quadgrams, window)
 
 
-cdef list evidence(dict known, Side ours, Side theirs):
-    cdef double met = 0, unmet = 0, size = len(ours.stems) + 2
-    for stem in ours.stems:
-        partners = known.get(stem)
-        if partners is not None:
-            for word in <list?>partners.words:
-                if word in theirs.stems:
-                    met += <double>partners.if_met
-                    break
-            else:
-                unmet += <double>partners.if_unmet
-    return [met / size, unmet / size, (met + unmet) / sqrt(size)]
+cdef struct Entry:
+    uint64_t* partners
+    int count
+    double if_met, if_unmet
 
 
-cpdef double length_ratio(Side source, Side mt):
-    return log((mt.letters + 10.0) / (source.letters + 10.0))
+@cython.final
+cdef class PartnerTable:
+    """One direction of a lexicon, with its stems hashed."""
+
+    cdef Arena arena
+    cdef Keys stems
+    cdef Entry* entries
+
+    def __cinit__(self, dict known):
+        cdef Entry* entry
+        self.arena = Arena.__new__(Arena)
+        self.stems = new_keys(self.arena, len(known))
+        self.entries = <Entry*>self.arena.take(len(known) * sizeof(Entry))
+        for stem, partners in known.items():
+            entry = self.entries + self.stems.count
+            add(&self.stems, hash_stem(stem))
+            entry.count = len(partners.words)
+            entry.if_met, entry.if_unmet = partners.if_met, partners.if_unmet
+            entry.partners = <uint64_t*>self.arena.take(entry.count * sizeof(uint64_t))
+            for i, word in enumerate(partners.words):
+                entry.partners[i] = hash_stem(word)
+
+    cdef list evidence(self, BagOfWords ours, BagOfWords theirs):
+        cdef double met = 0, unmet = 0, size = ours.stems.count + 2
+        cdef Entry* entry
+        cdef int i, j, found
+        for i in range(ours.stems.count):
+            found = slot_of(&self.stems, ours.stems.keys[i])[0]
+            if found:
+                entry = self.entries + found - 1
+                for j in range(entry.count):
+                    if has(&theirs.stems, entry.partners[j]):
+                        met += entry.if_met
+                        break
+                else:
+                    unmet += entry.if_unmet
+        return [met / size, unmet / size, (met + unmet) / sqrt(size)]
 
 
-def lexical_features(dict forward, dict backward, double usual_ratio, Side source, Side mt):
+cpdef double length_ratio(Py_ssize_t source_letters, Py_ssize_t mt_letters):
+    return log((mt_letters + 10.0) / (source_letters + 10.0))
+
+
+def lexical_features(
+    PartnerTable forward, PartnerTable backward, double usual_ratio, BagOfWords source, BagOfWords mt
+):
     """In the order of `lexicon.RELATEDNESS_NAMES`."""
-    cdef str stem
-    cdef Py_ssize_t shared = 0, unshared_numbers = 0
-    cdef double ratio = length_ratio(source, mt) - usual_ratio
-    cdef double quadgrams = source.quadgram_count + mt.quadgram_count, alike = 0
-    cdef size_t slot
-    for slot in range(source.slots):
-        if source.quadgrams[slot]:
-            alike += mt.quadgrams[mt.slot_of(source.quadgrams[slot])] != 0
-    for stem in source.stems:
-        if stem in mt.stems:
-            shared += len(stem) > 3 or stem.isdigit()
+    cdef int i, shared = 0, unshared_numbers = 0
+    cdef uint64_t stem
+    cdef double ratio = length_ratio(source.letters, mt.letters) - usual_ratio
+    cdef double quadgrams = source.quadgrams.count + mt.quadgrams.count, alike = 0
+    for i in range(source.quadgrams.count):
+        alike += has(&mt.quadgrams, source.quadgrams.keys[i])
+    for i in range(source.stems.count):
+        stem = source.stems.keys[i]
+        if has(&mt.stems, stem):
+            shared += stem & (IS_LONG | IS_NUMBER) != 0
         else:
-            unshared_numbers += stem[0].isdigit() and stem.isdigit()
-    for stem in mt.stems:
-        unshared_numbers += stem[0].isdigit() and stem.isdigit() and stem not in source.stems
+            unshared_numbers += stem & IS_NUMBER
+    for i in range(mt.stems.count):
+        stem = mt.stems.keys[i]
+        unshared_numbers += stem & IS_NUMBER and not has(&source.stems, stem)
     return [
-        *evidence(forward, source, mt),
-        *evidence(backward, mt, source),
+        *forward.evidence(source, mt),
+        *backward.evidence(mt, source),
         sqrt(2 * alike / quadgrams) if quadgrams else 0.0,
         log1p(shared),
         log1p(unshared_numbers),
@@ -152,7 +235,7 @@ cdef void read_surface(str text, Surface* surface):
     cdef Word* word
     memset(surface, 0, sizeof(Surface))
     for letter in text:
-        if not letter.isalnum() and letter != " ":
+        if not ("a" <= letter <= "z" or letter == " " or letter.isalnum()):
             surface.marks[mark_number[<unsigned int>letter] if <unsigned int>letter < 128 else 0] += 1
     for token in space_words(text, False).split(None, MAX_WORDS)[:MAX_WORDS]:
         word, window = &surface.words[surface.count], 0
@@ -160,14 +243,14 @@ cdef void read_surface(str text, Surface* surface):
         word.is_capitalised = token[0].isupper()
         for i, letter in enumerate(token):
             code = folded[<unsigned int>letter] if <unsigned int>letter < FOLDED else <uint64_t>letter
-            word.is_number |= letter.isdigit()
+            word.is_number |= not "A" <= letter <= "z" and letter.isdigit()
             if word.whole or letter != "0":
                 word.whole = word.whole * 1000003 + code
-            window = (window << 21 | code) & 0x7FFFFFFFFFFFFFFF
+            window = (window << 21 | code) & 0x7FFFFFFFFFFFFFFFULL
             if i < 3:
                 word.start = window
             if i >= 2:
-                code = window * <uint64_t>0x9E3779B97F4A7C15 >> 53
+                code = window * MIXER >> 53
                 surface.trigram_count += not surface.trigrams[code]
                 surface.trigrams[code] = 1
             surface.letters += 3 if 0x3400 <= <unsigned int>letter <= 0xD7AF else 1
@@ -240,41 +323,59 @@ def surface_features(str source, str mt):
     ]
 
 
+cdef struct Node:
+    double cut
+    int feature
+    int[3] children
+
+
+@cython.final
 cdef class Forest:
     """Boosted trees. A node is its feature, cut, two children, and the child for a missing value.
 
     A leaf has the feature -1, and its value in place of the cut.
     """
 
-    cdef int[::1] roots, links
-    cdef double[::1] cuts
-    cdef Py_ssize_t width
+    cdef Arena arena
+    cdef Node* nodes
+    cdef int* roots  # followed by room for each tree's current node
+    cdef int count, width, depth
 
-    def __init__(self, trees, width):
-        roots, links, cuts = [], [], []
-        for tree in trees:
-            roots.append(len(cuts))
-            for place, (feature, cut, *children) in enumerate(tree):
-                is_sound = all([place < child < len(tree) for child in children])
-                if feature >= width or (feature >= 0 and not is_sound):
+    def __cinit__(self, trees, width):
+        cdef int i, root = 0
+        self.arena, self.count, self.width = Arena.__new__(Arena), len(trees), width
+        self.nodes = <Node*>self.arena.take(sum(map(len, trees)) * sizeof(Node))
+        self.roots = <int*>self.arena.take(2 * self.count * sizeof(int))
+        for i, tree in enumerate(trees):
+            self.roots[i], depths = root, [0] * len(tree)
+            for index, (feature, cut, *children) in enumerate(tree):
+                if feature < 0:  # a leaf leads to itself, so that all the trees can move in step
+                    feature, children = 0, [index] * 3
+                elif feature >= width or not index < min(children) <= max(children) < len(tree):
                     raise ValueError("a tree is malformed")
-                links += [feature, *[roots[len(roots) - 1] + child for child in children]]
-                cuts.append(cut)
-        self.roots, self.links, self.cuts = array("i", roots), array("i", links), array("d", cuts)
-        self.width = width
+                for child in {*children} - {index}:
+                    depths[child] = max(depths[child], depths[index] + 1)
+                self.nodes[root + index].cut, self.nodes[root + index].feature = cut, feature
+                self.nodes[root + index].children = [root + child for child in children]
+            self.depth, root = max(self.depth, max(depths)), root + len(tree)
 
     def total(self, list features):
         cdef double[128] values
         cdef double total = 0, value
-        cdef Py_ssize_t i, node
+        cdef int i, level, count = self.count
+        cdef int* current = self.roots + count
+        cdef Node* node
         if not len(features) == self.width <= 128:
             raise ValueError("expected one value for each feature")
         for i in range(self.width):
             values[i] = features[i]
-        for i in range(self.roots.shape[0]):
-            node = self.roots[i]
-            while self.links[4 * node] >= 0:
-                value = values[self.links[4 * node]]
-                node = self.links[4 * node + (3 if isnan(value) else 1 + (value > self.cuts[node]))]
-            total += self.cuts[node]
+        memcpy(current, self.roots, count * sizeof(int))
+        # No branch depends on the data, and no step waits for the one before it.
+        for level in range(self.depth):
+            for i in range(count):
+                node = self.nodes + current[i]
+                value = values[node.feature]  # NaN if missing
+                current[i] = node.children[<int>(value > node.cut) + 2 * <int>(value != value)]
+        for i in range(count):
+            total += self.nodes[current[i]].cut
         return total

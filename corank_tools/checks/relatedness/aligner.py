@@ -1,12 +1,12 @@
 """Which of a corpus's pairs are misaligned, learnt from that corpus with no labels.
 
 A classifier learns to tell the pairs as given from the same texts shuffled, by which words go
-together. The sources fall into folds, and each fold is judged by a lexicon that was learnt from the
-others. So no pair vouches for itself, nor does a copy of it, nor a saved model that has seen it.
+together. Scores are out-of-fold. A hash of the source chooses the fold, so that also holds for
+copies of a pair, and for a saved model that has seen it.
 """
 
+import math
 import sys
-import zlib
 from collections.abc import Sequence
 from operator import mul
 from typing import Annotated, NamedTuple
@@ -14,7 +14,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from corank_tools.checks.relatedness._features import Side
+from corank_tools.checks.relatedness._features import BagOfWords, source_key
 from corank_tools.checks.relatedness.lexicon import (
     GATED_WORDS,
     RELATEDNESS_NAMES,
@@ -33,30 +33,23 @@ _TRAINING_ROWS = 4_000  # for the classifier; the lexicons learn from all
 # The classifier's classes are equal in size, but most pairs of a corpus are aligned.
 _PRIOR_LOG_ODDS = 1.5
 _ROUNDS, _SURE_LOG_ODDS = 3, 1.0
-_TRUST = 0.7  # in the log odds beside the lengths' evidence, which they count again
-# With no lexicon, the weights of what is spelt alike on both sides.
-_SPELLING = {"shared_letters": 4.0, "shared_stems": 2.0, "unshared_numbers": -1.5}
+_TRUST = 0.7  # under 1, because the log odds repeat some of the evidence of the lengths
 # Thai, Lao, Tibetan, Myanmar and Khmer. They have no spaces, so each letter comes as a token.
 _UNSPACED_LETTERS = frozenset(map(chr, (*range(0x0E00, 0x10A0), *range(0x1780, 0x1800))))
 
 
 def _with_trigrams(tokens: Tokens) -> Tokens:
-    """One letter says next to nothing of a text's meaning, but three do."""
+    """Replace each such letter by the trigram that it starts, which says far more."""
     return [
         sys.intern("".join(tokens[index : index + 3])) if token in _UNSPACED_LETTERS else token
         for index, token in enumerate(tokens)
     ]
 
 
-def source_key(source: Tokens) -> int:
-    """The same for sources that differ only in case or punctuation."""
-    return zlib.crc32(" ".join([token for token in source if token[0].isalnum()]).encode())
-
-
-class Reading(NamedTuple):
+class WordScore(NamedTuple):
     log_odds: float  # that a text translates a source
     features: list[float]
-    is_long_enough: bool  # for the log odds to tell by themselves
+    relatedness: float  # the log odds, or NaN if the texts are too short to rely on them alone
 
 
 class Aligner(Stored):
@@ -71,44 +64,42 @@ class Aligner(Stored):
         if tuple(self.weights) != RELATEDNESS_NAMES:
             raise ValueError("it was trained on other features")
 
-    def read(self, source: Tokens, text: Tokens) -> Reading:
-        sides = self.side(source), self.side(text)
-        features = self.lexicon_for(source).features_of(*sides)
+    def score(self, source: Tokens, text: Tokens) -> WordScore:
+        ours, theirs = self._bag(source), self._bag(text)
+        features = self._lexicon_for(source).compare(ours, theirs)
         log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
-        return Reading(log_odds, features, max(sides[0].words, sides[1].words) >= GATED_WORDS)
+        is_long = ours.words >= GATED_WORDS or theirs.words >= GATED_WORDS
+        return WordScore(log_odds, features, log_odds if is_long else math.nan)
 
-    def side(self, tokens: Tokens) -> Side:
-        return Side(_with_trigrams(tokens) if self.has_trigrams else tokens)
+    def cross_scores(self, pairs: Sequence[TokenPair], candidates: dict[int, list[int]]) -> Floats:
+        """The log odds for each row's target, with the sources of the rows listed for it."""
+        sources = [(self._lexicon_for(source), self._bag(source)) for source, _ in pairs]
+        features = []
+        for row, others in candidates.items():
+            text = self._bag(pairs[row][1])
+            features.append([sources[i][0].compare(sources[i][1], text) for i in others])
+        scores: Floats = np.array(features) @ [*self.weights.values()] + self.intercept
+        return scores
 
-    def lexicon_for(self, source: Tokens) -> Lexicon:
+    def _bag(self, tokens: Tokens) -> BagOfWords:
+        return BagOfWords(_with_trigrams(tokens) if self.has_trigrams else tokens)
+
+    def _lexicon_for(self, source: Tokens) -> Lexicon:
         return self.lexicons[source_key(source) % len(self.lexicons)]
+
+
+# For languages with no lexicon. Its scores only compare one target's possible sources.
+BY_SPELLING = Aligner(
+    [Lexicon({}, {}, 0)],
+    dict.fromkeys(RELATEDNESS_NAMES, 0.0)
+    | {"shared_letters": 4.0, "shared_stems": 2.0, "unshared_numbers": -1.5},
+    intercept=0,
+)
 
 
 def evidence_of(log_odds: Floats) -> Floats:
     """Relatedness as a log likelihood ratio. NaN is no evidence."""
     return np.nan_to_num(_TRUST * (log_odds - _PRIOR_LOG_ODDS))
-
-
-def evidence_by_offset(
-    aligner: Aligner | None, pairs: Sequence[TokenPair], candidates: dict[int, list[int]]
-) -> Floats:
-    """For the target of each row in `candidates`, against the sources of the rows listed for it."""
-    side = Side if aligner is None else aligner.side
-    sides = [(side(source), side(text)) for source, text in pairs]
-    lexicons = [
-        aligner.lexicon_for(source) if aligner else Lexicon({}, {}, 0) for source, _ in pairs
-    ]
-    features = np.array(
-        [
-            [lexicons[other].features_of(sides[other][0], sides[row][1]) for other in others]
-            for row, others in candidates.items()
-        ]
-    )
-    if aligner is not None:
-        return evidence_of(features @ [*aligner.weights.values()] + aligner.intercept)
-    scores: Floats = features @ [_SPELLING.get(name, 0) for name in RELATEDNESS_NAMES]
-    scores -= np.log(np.exp(scores).mean(axis=1, keepdims=True))
-    return scores
 
 
 def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
@@ -121,10 +112,10 @@ def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
     trials = []
     for fold in range(_FOLDS):
         own = [pair for pair, its in zip(pairs, folds) if its == fold]
-        for count, place in enumerate(range(0, len(own), len(pairs) // _TRAINING_ROWS + 1)):
+        for count, index in enumerate(range(0, len(own), len(pairs) // _TRAINING_ROWS + 1)):
             # Misaligned lines are often near each other, and then share a subject.
             distance = 1 if count % 2 else len(own) // 2
-            trials.append(Trial(fold, *own[place], own[(place + distance) % len(own)][1]))
+            trials.append(Trial(fold, *own[index], own[(index + distance) % len(own)][1]))
     lexicons, given, shuffled = hold_out(pairs, folds, trials)
     weights, intercept = _regression(given, shuffled)
     by_name = dict(zip(RELATEDNESS_NAMES, weights.round(6).tolist()))

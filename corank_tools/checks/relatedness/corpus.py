@@ -1,8 +1,10 @@
-"""What mt-check does about the faults that show only across rows, and how it reports them."""
+"""mt-check --relatedness from end to end: learn, score each pair, then look across the rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from corank_tools.checks.faults import (
@@ -14,111 +16,44 @@ from corank_tools.checks.faults import (
     own_faults,
     write_faults,
 )
-from corank_tools.checks.numbering import without_number
-from corank_tools.checks.relatedness.scoring import Example, RelatednessModel, Sample, languages_of
-from corank_tools.checks.relatedness.window import Finding, Lane, Line, Window
+from corank_tools.checks.relatedness.numbering import without_number
+from corank_tools.checks.relatedness.pair_score import shipped_weights
+from corank_tools.checks.relatedness.scoring import (
+    Example,
+    RelatednessModel,
+    Sample,
+    example_in,
+    languages_of,
+)
+from corank_tools.checks.relatedness.window import Finding, Languages, Line, Window
+from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Checked
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, field, is_segment
-from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.translations import Translations, checked_translations
 
+_NEEDS = "at least 200 different sources in the same source_lang and target_lang"
 _SIDES = {"source": "unrepaired_source", "mt": "unrepaired"}
 # These are about the target, and nothing shows whether they were shifted along with it.
 _TIED_TO_THE_TARGET = frozenset(
     {"post_edit", "machine_edit", "editor", "translator", "human", "state", "model_score"}
     | {"markup", "target_codes", "plural", "review"}
 )
+_LEAST_TOKENIZED = 0.1  # share of the rows, since some scripts seldom have a comma or a full stop
 
 
-def _status(record: Record) -> object:
-    return field(record, "line_shift.status", None) if "line_shift" in record else None
-
-
-class Given(NamedTuple):
-    """A pair as it came, before any repair."""
-
-    source: str
-    text: str
-    can_move: bool
-
-    @classmethod
-    def of(cls, record: Record) -> "Given | None":
-        if is_segment(record) or not type(record.get("source")) is type(record.get("mt")) is str:
-            return None
-        if _status(record) == "join":  # what a repair left over would look like a new shift
-            return None
-        is_tied = any(record[key] is not None for key in _TIED_TO_THE_TARGET.intersection(record))
-        is_excluded = "faults" in record and own_faults(record)
-        return cls(record["source"], record["mt"], not (is_tied or is_excluded))
-
-
-class Marks(NamedTuple):
-    """What a pair gets from its neighbours."""
-
-    faults: tuple[str, ...] = ()
-    line_shift: Record | None = None
-    is_second_look: bool = False
-
-    def write(self, record: Record) -> None:
-        """In place of an earlier run's, but for those that a repair has made impossible to find."""
-        if not any(self) and "faults" not in record and "line_shift" not in record:
-            return
-        faults, earlier = [*self.faults], faults_of(record)
-        if self.line_shift is not None:
-            record["line_shift"] = self.line_shift
-        status = _status(record)
-        if status == "found" and self.line_shift is None:
-            del record["line_shift"]
-        elif status in ("found", "join"):
-            faults.append(SHIFTED)
-        replaced = [SHIFTED]
-        if NUMBERED in earlier and all(without_number(record[x]) == record[x] for x in _SIDES):
-            replaced.append(NUMBERED)
-        write_faults(record, faults, replaced)
-
-
-_NO_MARKS = Marks()
-
-
-def _apply(record: Record, given: Given, finding: Finding, repair: bool) -> tuple[Marks, bool]:
-    """Repair the pair, if that is wanted and safe. Return its marks, and whether it changed."""
-    ignored, placement = ignored_faults(record), finding.placement
-    partner: Given = given if finding.partner is None else finding.partner.item[1]
-    faults, line_shift, moves = [], None, False
-    if placement and placement.offset is None:
-        if placement.is_sure:
-            faults.append(UNRELATED)
-    elif placement and SHIFTED not in ignored:
-        moves = repair and given.can_move and partner.can_move
-        status = "repaired" if placement.is_sure else "join"
-        line_shift = {"offset": placement.offset, "status": status if moves else "found"}
-    texts = given.source, partner.text if moves else given.text
-    if repair and NUMBERED not in ignored:
-        texts = finding.without_numbers(*texts, moves and finding.partner is not None)
-    elif any(finding.numbered):
-        faults.append(NUMBERED)
-    is_changed = False
-    for (key, original), old, new in zip(_SIDES.items(), given, texts):
-        if new != old:
-            record.setdefault(original, old)
-            record[key], is_changed = new, True
-            forget(record, "source" if key == "source" else "text")
-            write_faults(record, [])
-    return Marks(tuple(faults), line_shift, True), is_changed
-
-
-def _lane(record: Record) -> Lane:
-    return record.get("source_lang"), record.get("target_lang")
-
-
-def sample_of(corpus: Corpus, example_of: Callable[[Record], Example | None], seed: int) -> Sample:
+def learn_model(corpus: Corpus, repair: bool, seed: int, path: str | None) -> RelatednessModel:
     """Spool the corpus. A lexicon cannot be learnt from shifted lines, so pair those first."""
     sample = Sample(seed)
 
     def measure(record: Record) -> Line:
-        example = example_of(record)
-        return Line(example, None if is_segment(record) else example, _lane(record))
+        if repair:
+            record = deepcopy(record)
+            repair_record(record, checked_translations(record).usable())
+        example = example_in(record, checked_translations(record).usable().texts)
+        return Line(example, None if is_segment(record) else example, _stated_languages(record))
 
     def add(line: Line, finding: Finding | None) -> None:
         example = line.item
@@ -131,22 +66,73 @@ def sample_of(corpus: Corpus, example_of: Callable[[Record], Example | None], se
     window = Window({}, add)
     corpus.gather(measure, window.add, spool=True)
     window.close()
-    return sample
+    model = sample.model(shipped_weights())
+    if path is not None:
+        if not model.aligners:
+            raise InputError(f"there is no model to save: relatedness needs {_NEEDS}")
+        corpus.save(path, model.encoded())
+    return model
+
+
+def _stated_languages(record: Record) -> Languages:
+    return record.get("source_lang"), record.get("target_lang")
+
+
+def _shift_status(record: Record) -> object:
+    return field(record, "line_shift.status", None) if "line_shift" in record else None
+
+
+class _InputPair(NamedTuple):
+    """A pair as it came. A repair that was made beside the wrong source must not move with it."""
+
+    source: str
+    text: str
+    can_move: bool
+
+    @classmethod
+    def of(cls, record: Record) -> "_InputPair | None":
+        if is_segment(record) or not type(record.get("source")) is type(record.get("mt")) is str:
+            return None
+        if _shift_status(record) == "join":  # what a repair left over would look like a new shift
+            return None
+        is_tied = any(record[key] is not None for key in _TIED_TO_THE_TARGET.intersection(record))
+        is_excluded = "faults" in record and own_faults(record)
+        return cls(record["source"], record["mt"], not (is_tied or is_excluded))
+
+
+def _clear_earlier_findings(record: Record) -> None:
+    """Keep only those that this run could not make again: a join, and a number that is left."""
+    status, cleared = _shift_status(record), [SHIFTED]
+    if status == "found":
+        del record["line_shift"]
+    if NUMBERED in faults_of(record):
+        texts = (text for key in _SIDES if type(text := record.get(key)) is str)
+        if all(without_number(text) == text for text in texts):
+            cleared.append(NUMBERED)
+    write_faults(record, [SHIFTED] if status == "join" else [], cleared)
+
+
+@dataclass
+class _ScoreCounts(Tally):
+    unscored: int = 0
 
 
 @dataclass
 class CorpusCheck:
-    """Any process checks the rows. This one holds them until it has seen their neighbours."""
+    """Any process checks the rows. The main one holds them until it has seen their neighbours.
+
+    `check` repairs a record, calls its second argument, and then runs the rules.
+    """
 
     corpus: Corpus
     model: RelatednessModel
     repair: bool
-    check: Callable[[Record, Marks], Checked]
+    check: Callable[[Record, Callable[[Record, Translations], None]], Checked]
     count: Callable[[int, Checked], Record]
 
     def run(self, is_spooled: bool) -> Record:
         """Write the records, and return this part of the report."""
-        self._report = _Report(self.model)
+        self._report = _CorpusReport(self.model)
         window = Window(self.model.aligners, self._release)
         if is_spooled:
             for line in self.corpus.revisit(lambda _, record: self._measure(record)):
@@ -154,27 +140,76 @@ class CorpusCheck:
         else:
             self.corpus.gather(self._measure, window.add)
         window.close()
+        if unscored := self.corpus.tally(_ScoreCounts).unscored:
+            self.corpus.note(
+                f"warning: relatedness was not judged in {unscored:,} of the records; "
+                f"it needs a source, and to have learnt from {_NEEDS}"
+            )
         return self._report.report()
 
     def _measure(self, record: Record) -> Line:
-        given = Given.of(record)
-        item = self.check(record, _NO_MARKS), given
+        given = _InputPair.of(record)
+        item, languages = (self.check(record, self._score), given), languages_of(record)
+        if record.get("source") is None or languages not in self.model.aligners:
+            self.corpus.tally(_ScoreCounts).unscored += 1
         if given is None:
             return Line(item)
-        pair = Example(languages_of(record), record["source"], record["mt"])
-        return Line(item, pair, _lane(record), record.get("relatedness"))
+        pair = Example(languages, record["source"], record["mt"])
+        return Line(item, pair, _stated_languages(record), record.get("relatedness"))
+
+    def _score(
+        self,
+        record: Record,
+        translations: Translations,
+        faults: Sequence[str] = (),
+        line_shift: Record | None = None,
+    ) -> None:
+        """The rules then keep the faults that this writes."""
+        for item in translations.holders if record.get("source") is not None else ():
+            is_unrelated = self.model.score(record, item, item[translations.key])
+            write_faults(item, [UNRELATED] if is_unrelated else (), [UNRELATED])
+        if "faults" in record or "line_shift" in record:
+            _clear_earlier_findings(record)
+        if line_shift is not None:
+            record["line_shift"] = line_shift
+        if faults:
+            write_faults(record, faults, ())
 
     def _release(self, line: Line, finding: Finding | None) -> None:
         (checked, given), position = line.item, self._report.records
         try:
             if finding is not None:
-                marks, is_changed = _apply(checked.record, given, finding, self.repair)
-                repaired = checked.repaired or int(is_changed)
-                checked = self.check(checked.record, marks)._replace(repaired=repaired)
+                checked = self._apply(finding, checked, given)
             self.corpus.write([self.count(position, checked)])
         except RecordError as error:  # too late to set its line aside
             raise InputError(f"record {position + 1}: {error}") from error
         self._report.count(checked.record, line, finding)
+
+    def _apply(self, finding: Finding, checked: Checked, given: _InputPair) -> Checked:
+        """Repair the pair, if that is wanted and safe, and check it again."""
+        record, placement = checked.record, finding.placement
+        ignored, faults, line_shift, moves = ignored_faults(record), [], None, False
+        partner: _InputPair = finding.partner.item[1] if finding.partner else given
+        if placement and placement.offset is None:
+            faults = [UNRELATED] if placement.is_sure else []
+        elif placement and SHIFTED not in ignored:
+            moves = self.repair and given.can_move and partner.can_move
+            status = "found" if not moves else "repaired" if placement.is_sure else "join"
+            line_shift = {"offset": placement.offset, "status": status}
+            faults = [] if status == "repaired" else [SHIFTED]
+        texts = given.source, partner.text if moves else given.text
+        if self.repair and NUMBERED not in ignored:
+            texts = finding.without_numbers(*texts, moves and finding.partner is not None)
+        elif any(finding.numbered[:2]):
+            faults.insert(0, NUMBERED)
+        for (key, original), old, new in zip(_SIDES.items(), given, texts):
+            if new != old:
+                record.setdefault(original, old)
+                record[key] = new
+                forget(record, "source" if key == "source" else "text")
+                write_faults(record, [])
+        again = self.check(record, partial(self._score, faults=faults, line_shift=line_shift))
+        return again._replace(repaired=checked.repaired or int(texts != given[:2]))
 
 
 def _is_tokenized(text: str) -> bool | None:
@@ -184,12 +219,12 @@ def _is_tokenized(text: str) -> bool | None:
     return " , " in text if ", " in text else None
 
 
-class _Report:
+class _CorpusReport:
     def __init__(self, model: RelatednessModel) -> None:
         self.records = 0
-        self._controls = {key: each.control for key, each in model.calibrations.items()}
+        self._controls = {key: x.control for key, x in model.calibrations.items() if x.control}
         self._stretches: list[Record] = []
-        self._open: dict[Lane, Record] = {}
+        self._open: dict[Languages, Record] = {}
         self._counts: dict[str, Counter[object]] = defaultdict(Counter)  # by languages
 
     def count(self, record: Record, line: Line, finding: Finding | None) -> None:
@@ -200,23 +235,27 @@ class _Report:
         counts["source", _is_tokenized(record["source"])] += 1
         counts["mt", _is_tokenized(record["mt"])] += 1
         if (control := self._controls.get(line.pair.languages)) and "pair_score" in record:
-            counts["scored"] += 1
-            counts["low"] += record["pair_score"] <= control[0]
+            counts["low" if record["pair_score"] <= control[0] else "high"] += 1
         offset = finding.placement.offset if finding and finding.placement else 0
         if offset == 0 or (offset is not None and SHIFTED in ignored_faults(record)):
-            self._open.pop(line.lane, None)
-        elif (stretch := self._open.get(line.lane)) and stretch["offset"] == offset:
+            self._open.pop(line.languages, None)
+        elif (stretch := self._open.get(line.languages)) and stretch["offset"] == offset:
             stretch["last"] = self.records
         else:
-            self._open[line.lane] = {"first": self.records, "last": self.records, "offset": offset}
-            self._stretches.append(self._open[line.lane])
+            self._stretches.append({"first": self.records, "last": self.records, "offset": offset})
+            self._open[line.languages] = self._stretches[-1]
 
     def report(self) -> Record:
-        by_languages = sorted(self._counts.items())
-        tokenized = {
-            key: [x for x in _SIDES if counts[x, True] >= max(1, counts[x, False])]
-            for key, counts in by_languages
-        }
+        misaligned, tokenized = {}, dict[str, list[str]]()
+        for key, counts in sorted(self._counts.items()):
+            if scored := counts["low"] + counts["high"]:
+                misaligned[key] = round(
+                    min(1.0, counts["low"] / scored / self._controls[key][1]), 4
+                )
+            for side in _SIDES:
+                yes, no, unknown = (counts[side, answer] for answer in (True, False, None))
+                if yes >= max(no, _LEAST_TOKENIZED * (yes + no + unknown)):
+                    tokenized.setdefault(key, []).append(side)
         return {
             "shifts": [each for each in self._stretches if each["offset"]],
             "unaligned": [
@@ -224,10 +263,6 @@ class _Report:
                 for each in self._stretches
                 if each["offset"] is None
             ],
-            "estimated_misaligned": {
-                key: round(min(1.0, counts["low"] / counts["scored"] / control[1]), 4)
-                for key, counts in by_languages
-                if (control := self._controls.get(key)) and counts["scored"]
-            },
-            "tokenized": {key: sides for key, sides in tokenized.items() if sides},
+            "estimated_misaligned": misaligned,
+            "tokenized": tokenized,
         }

@@ -1,16 +1,19 @@
-"""Whether a text translates this source at all, from which words the training pairs have together.
-
-Real output never shows a model what another sentence's translation looks like, so a classifier
-learns to tell the pairs from the same texts mismatched.
-"""
+"""A bilingual lexicon of stems that co-occur, and the features that it gives a pair of texts."""
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.relatedness._features import Side, length_ratio, lexical_features
+from corank_tools.checks.relatedness._features import (
+    BagOfWords,
+    PartnerTable,
+    length_ratio,
+    lexical_features,
+    stems_of,
+)
 from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
 
@@ -30,7 +33,7 @@ _LEAST_TOGETHER = 2
 _LEAST_DICE = 0.1
 _MAX_WORDS = 80  # of each text; memory goes with the product of a pair's
 GATED_WORDS = 4  # a shorter pair has too few words to show that it is related
-_DOUBT = 1.5  # pairs in which a word is presumed to lack its partners
+_SMOOTHING = 1.5  # pairs in which a word is presumed to lack its partners
 
 
 class Partners(Stored, array_like=True):
@@ -67,34 +70,38 @@ def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partn
             for j in best:
                 has_partner[B.indices[B.indptr[j] : B.indptr[j + 1]]] = True
             with_word = has_partner[A.indices[A.indptr[i] : A.indptr[i + 1]]].sum()
-            p, q = with_word / (counts[i] + _DOUBT), has_partner.sum() / (len(ours) + _DOUBT)
+            p, q = (
+                with_word / (counts[i] + _SMOOTHING),
+                has_partner.sum() / (len(ours) + _SMOOTHING),
+            )
             if p > q:
                 odds = (round(math.log(x), 2) for x in (p / q, (1 - p) / (1 - q)))
                 found[words[i]] = Partners([others[j] for j in best], *odds)
     return found
 
 
-class Lexicon(Stored):
+class Lexicon(Stored, dict=True):
     forward: dict[str, Partners]
     backward: dict[str, Partners]
     usual_length_ratio: float
 
     @classmethod
     def of(cls, pairs: Sequence[TokenPair]) -> "Lexicon":
-        sources, targets, ratios = [], [], []
-        for source, target in (map(Side, pair) for pair in pairs):
-            sources.append([*source.stems][:_MAX_WORDS])
-            targets.append([*target.stems][:_MAX_WORDS])
-            ratios.append(length_ratio(source, target))
+        sources, targets = ([stems_of(text)[:_MAX_WORDS] for text in side] for side in zip(*pairs))
+        ratios = [length_ratio(*(sum(map(len, text)) for text in pair)) for pair in pairs]
         usual = round(float(np.median(ratios)), 4)
         return cls(_partners(sources, targets), _partners(targets, sources), usual)
 
+    @cached_property
+    def _compiled(self) -> tuple[PartnerTable, PartnerTable, float]:
+        return PartnerTable(self.forward), PartnerTable(self.backward), self.usual_length_ratio
+
     def features(self, source: Tokens, mt: Tokens) -> list[float]:
         """In the order of `RELATEDNESS_NAMES`."""
-        return self.features_of(Side(source), Side(mt))
+        return self.compare(BagOfWords(source), BagOfWords(mt))
 
-    def features_of(self, source: Side, mt: Side) -> list[float]:
-        return lexical_features(self.forward, self.backward, self.usual_length_ratio, source, mt)
+    def compare(self, source: BagOfWords, mt: BagOfWords) -> list[float]:
+        return lexical_features(*self._compiled, source, mt)
 
 
 def is_long_enough(source: Tokens, mt: Tokens) -> bool:
@@ -102,26 +109,22 @@ def is_long_enough(source: Tokens, mt: Tokens) -> bool:
 
 
 class Trial(NamedTuple):
-    """A pair to learn from, with another pair's text as its counter-example."""
+    """A pair to learn from, with another pair's text as its negative sample."""
 
     fold: int
     source: Tokens
     text: Tokens
-    stranger: Tokens
+    negative: Tokens
 
 
-class HeldOut(NamedTuple):
-    lexicons: list[Lexicon]  # for each fold, learnt from the others
-    given: Floats  # the features of each trial's own text
-    mismatched: Floats
-
-
-def hold_out(pairs: Sequence[TokenPair], folds: Sequence[int], trials: Sequence[Trial]) -> HeldOut:
-    """Each trial is read by a lexicon that never saw its fold, as will be true of new pairs."""
+def hold_out(
+    pairs: Sequence[TokenPair], folds: Sequence[int], trials: Sequence[Trial]
+) -> tuple[list[Lexicon], Floats, Floats]:
+    """A lexicon without each fold, and the out-of-fold features of the texts and the negatives."""
     lexicons = [
         Lexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
         for held_out in range(max(folds) + 1)
     ]
     given = [lexicons[fold].features(source, text) for fold, source, text, _ in trials]
     mismatched = [lexicons[fold].features(source, other) for fold, source, _, other in trials]
-    return HeldOut(lexicons, np.array(given), np.array(mismatched))
+    return lexicons, np.array(given), np.array(mismatched)

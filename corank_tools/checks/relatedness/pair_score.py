@@ -5,13 +5,13 @@ read the surface of the texts and their languages, as well as which words go tog
 """
 
 import math
-from collections.abc import Callable
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
 
 from corank_tools.checks.relatedness._features import Forest, surface_features
-from corank_tools.checks.relatedness.aligner import Reading
+from corank_tools.checks.relatedness.aligner import WordScore
 from corank_tools.checks.rules.lengths import ends_a_sentence
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.identification import are_one_standard, best_guesses, identifiable
@@ -34,47 +34,52 @@ FEATURE_NAMES = (
     *("same_language", "sentence_ends"),
     *("relatedness", "least_met", "most_met", "least_unmet", "most_unmet", "odd_length"),
 )
-_UNREAD = [math.nan] * 6
+_UNIDENTIFIED, _NO_LEXICON = [math.nan] * 7, [math.nan] * 6
 Node = tuple[int, float, int, int, int]
+Guesses = list[tuple[str | None, int, float]]
 
 
-def _in_languages(text: str, own: str | None, other: str | None) -> tuple[float, float, float]:
-    """The percentages of it that are in its own and the other side's, and CLD2's score."""
-    mine = theirs = score = 0.0
-    for code, percent, its_score in best_guesses(text):
+def _in_languages(guesses: Guesses, own: str, other: str) -> tuple[float, float, float]:
+    """The percentages of a text in its own language and in the other side's, and CLD2's score."""
+    in_own = in_other = score = 0.0
+    for code, percent, its_score in guesses:
         if percent and are_one_standard(code, own):
-            mine, score = mine + percent, its_score
+            in_own, score = in_own + percent, its_score
         elif code == other:
-            theirs += percent
-    return mine, theirs, score
+            in_other += percent
+    return in_own, in_other, score
 
 
-def features_of(
-    source: str, text: str, languages: tuple[str | None, str | None], reading: Reading | None
-) -> list[float]:
+@lru_cache(1024)
+def _distinguishable(languages: str) -> list[str]:
+    """The two codes in "en-de", or none if CLD2 cannot tell those languages apart."""
+    codes = languages.split("-")
+    return codes if len(identifiable().keys() & codes) == 2 else []
+
+
+def features_of(languages: str, source: str, text: str, words: WordScore | None) -> list[float]:
     """In the order of `FEATURE_NAMES`. What cannot be known is NaN."""
-    features, (ours, theirs) = surface_features(source, text), languages
-    known = identifiable()
-    if ours in known and theirs in known and ours != theirs:
-        for one, other in zip(
-            _in_languages(source, ours, theirs), _in_languages(text, theirs, ours)
-        ):
-            features += (one, other) if one < other else (other, one)
-        features.append(best_guesses(source)[0][0] == best_guesses(text)[0][0])
+    features = surface_features(source, text)
+    if codes := _distinguishable(languages):
+        (ours, theirs), first, second = codes, best_guesses(source), best_guesses(text)
+        for a, b in zip(_in_languages(first, ours, theirs), _in_languages(second, theirs, ours)):
+            features += (a, b) if a < b else (b, a)
+        features.append(first[0][0] == second[0][0])
     else:
-        features += [*_UNREAD, math.nan]
+        features += _UNIDENTIFIED
     features.append(ends_a_sentence(source) + ends_a_sentence(text))
-    if reading is None:
-        return features + _UNREAD
-    found = reading.features
-    return [*features, reading.log_odds, *sorted(found[0:4:3]), *sorted(found[1:5:3]), found[-1]]
+    if words is None:
+        return features + _NO_LEXICON
+    found = words.features
+    features += (words.log_odds, *sorted(found[0:4:3]), *sorted(found[1:5:3]), found[-1])
+    return features
 
 
 def chance(log_odds: float) -> float:
     return round(0.5 + math.tanh(log_odds / 2) / 2, 4)
 
 
-class PairWeights(Stored):
+class PairWeights(Stored, dict=True):
     credit: str
     features: list[str]
     trees: list[list[Node]]
@@ -85,19 +90,18 @@ class PairWeights(Stored):
     def __post_init__(self) -> None:
         if tuple(self.features) != FEATURE_NAMES:
             raise ValueError("its pair scores were fitted on other features")
-        Forest(self.trees, len(self.features))
+        self.log_odds([math.nan] * len(FEATURE_NAMES))  # refuses a malformed tree
 
-    def scorer(self) -> Callable[[list[float], float | None], float]:
-        """It gives the log odds from a pair's features, and any score of the judge's."""
-        total = Forest(self.trees, len(self.features)).total
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest(self.trees, len(self.features))
 
-        def log_odds(features: list[float], judged: float | None) -> float:
-            trees = total(features) + self.intercept
-            if judged is None:
-                return trees
-            return self.judge[0] * trees + self.judge[1] * judged + self.judge[2]
-
-        return log_odds
+    def log_odds(self, features: list[float], judged: float | None = None) -> float:
+        """`judged` is the judge's score, if the pair has one."""
+        trees = self._forest.total(features) + self.intercept
+        if judged is None:
+            return trees
+        return self.judge[0] * trees + self.judge[1] * judged + self.judge[2]
 
 
 def shipped_weights() -> PairWeights:

@@ -3,18 +3,19 @@
 import math
 import sys
 from collections import defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from corank_tools.checks.relatedness.aligner import Aligner, Reading, learn_aligner, source_key
+from corank_tools.checks.relatedness._features import source_key
+from corank_tools.checks.relatedness.aligner import Aligner, WordScore, learn_aligner
 from corank_tools.checks.relatedness.calibration import LEAST_PAIRS, LOW, Calibration, calibrate
 from corank_tools.checks.relatedness.lexicon import TokenPair
 from corank_tools.checks.relatedness.pair_score import PairWeights, chance, features_of
 from corank_tools.checks.rules.runaway import within_limit
-from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.models import SavedModel
@@ -46,13 +47,32 @@ class RelatednessModel(SavedModel):
             }
         return fields
 
+    def score(self, record: Record, item: Record, text: str) -> bool:
+        """Write the scores of a candidate or a pair, and say whether it is unrelated.
 
-class Scores(NamedTuple):
-    """Of one text. Either may be unknown."""
-
-    relatedness: float | None = None
-    pair_score: float | None = None
-    is_unrelated: bool = False
+        The record has a source. Only a pair gets a `pair_score`.
+        """
+        item.pop("relatedness", None)
+        item.pop("pair_score", None)
+        weights = self.pair_weights if item is record else None
+        if not is_usable(text):
+            if weights is not None:
+                item["pair_score"] = 0.0
+            return False
+        example = Example.of(record, text)
+        words = example.word_score(self.aligners)
+        related = words.relatedness if words else math.nan
+        if not math.isnan(related):
+            item["relatedness"] = related
+        if weights is None:
+            return related <= 0
+        judged = judge_score(signals_of(record)) if "signals" in record else None
+        log_odds = weights.log_odds(features_of(*example, words), judged)
+        calibration = self.calibrations.get(example.languages, _UNCALIBRATED)
+        # The judge's score replaces relatedness, being a better test of the same thing.
+        score = chance(calibration.log_odds(log_odds, related if judged is None else math.nan))
+        item["pair_score"] = score
+        return score < weights.cut
 
 
 class Example(NamedTuple):
@@ -68,25 +88,21 @@ class Example(NamedTuple):
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
 
-    def normalized(self) -> "Example":
-        return Example(self.languages, *(canonical(within_limit(text)) for text in self[1:]))
-
-    def tokens(self) -> tuple[list[str], list[str]]:
+    def tokens(self) -> TokenPair:
         return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
 
-    def read(self, aligners: dict[str, Aligner]) -> Reading | None:
-        """What the corpus's words say of it."""
+    def word_score(self, aligners: dict[str, Aligner]) -> WordScore | None:
         aligner = aligners.get(self.languages)
-        return None if aligner is None else aligner.read(*self.tokens())
-
-    def features(self, reading: Reading | None) -> list[float]:
-        source_lang, target_lang = self.languages.split("-")
-        return features_of(self.source, self.text, (source_lang, target_lang), reading)
+        return None if aligner is None else aligner.score(*self.tokens())
 
 
 def languages_of(record: Record) -> str:
-    source, target = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
-    return f"{source or 'und'}-{target or 'und'}"
+    return _languages(record.get("source_lang"), record.get("target_lang"))
+
+
+@lru_cache(1024)
+def _languages(source: str | None, target: str | None) -> str:
+    return f"{base_of(source) or 'und'}-{base_of(target) or 'und'}"
 
 
 def example_in(record: Record, texts: list[str]) -> Example | None:
@@ -129,12 +145,11 @@ def _calibration(
     examples: list[Example], aligners: dict[str, Aligner], weights: PairWeights
 ) -> Calibration:
     """The examples are in random order, so the next one's target makes a control."""
-    trees = weights.scorer()
 
     def measure(example: Example) -> tuple[float, float]:
-        reading = example.read(aligners)
-        related = reading.log_odds if reading and reading.is_long_enough else math.nan
-        return trees(example.features(reading), None), related
+        words = example.word_score(aligners)
+        trees = weights.log_odds(features_of(*example, words))
+        return trees, words.relatedness if words else math.nan
 
     controls = [
         measure(one._replace(text=other.text))
@@ -147,31 +162,3 @@ def _calibration(
     scores = np.sort([chance(found.log_odds(*each)) for each in controls])
     low = float(scores[int(LOW * len(scores))])
     return replace(found, control=(low, round(float(np.mean(scores <= low)), 4)))
-
-
-class Relatedness:
-    def __init__(self, model: RelatednessModel) -> None:
-        self._aligners, weights = model.aligners, model.pair_weights
-        self._score = None if weights is None else weights.scorer()
-        self._cut = 0.0 if weights is None else weights.cut
-        self._calibrations = model.calibrations
-
-    def knows(self, record: Record) -> bool:
-        return languages_of(record) in self._aligners
-
-    def scores(self, record: Record, holder: Record, text: str) -> Scores:
-        """For a record that has a source. Only a pair gets a `pair_score`."""
-        if not is_usable(text):
-            return Scores(pair_score=0.0 if self._score and holder is record else None)
-        example = Example.of(record, text)
-        reading = example.read(self._aligners)
-        related = reading.log_odds if reading and reading.is_long_enough else None
-        if self._score is None or holder is not record:
-            return Scores(related, None, related is not None and related <= 0)
-        judged = judge_score(signals_of(record)) if "signals" in record else None
-        log_odds = self._score(example.features(reading), judged)
-        calibration = self._calibrations.get(example.languages, _UNCALIBRATED)
-        # The judge has read the words too, and better.
-        words = math.nan if related is None or judged is not None else related
-        score = chance(calibration.log_odds(log_odds, words))
-        return Scores(related, score, score < self._cut)

@@ -7,35 +7,40 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.numbering import numbered_rows, without_number
-from corank_tools.checks.relatedness.aligner import Aligner, evidence_by_offset, evidence_of
+from corank_tools.checks.relatedness.aligner import BY_SPELLING, Aligner, evidence_of
+from corank_tools.checks.relatedness.numbering import numbered_rows, without_number
 from corank_tools.checks.relatedness.scoring import Example
-from corank_tools.checks.relatedness.shifts import OFFSETS, Placement, find_shifts
+from corank_tools.checks.relatedness.shifts import MAX_OFFSET, OFFSETS, Placement, find_shifts
+from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.arrays import Floats
+from corank_tools.core.normalization import canonical
 
 # Rows are decided a step at a time, with context on both sides. So the results depend neither on
 # how the input arrives nor on the number of processes.
 _STEP, _CONTEXT = 768, 128
-Lane = tuple[str | None, ...]  # only pairs with the same stated languages are neighbours
+Languages = tuple[str | None, ...]  # as stated; only pairs with the same ones are neighbours
 
 
 class Line(NamedTuple):
     item: Any  # the caller's
     pair: Example | None = None  # None for a record that takes no part
-    lane: Lane = ()
+    languages: Languages = ()
     relatedness: float | None = None
 
 
 class Finding(NamedTuple):
-    numbered: tuple[bool, bool]  # its source and its target
-    placement: Placement | None = None
-    partner: Line | None = None
-    is_partner_numbered: bool = False
+    """What a pair's neighbours show of it."""
 
-    def without_numbers(self, source: str, text: str, is_partners: bool) -> tuple[str, str]:
-        if self.is_partner_numbered if is_partners else self.numbered[1]:
-            text = without_number(text)
-        return without_number(source) if self.numbered[0] else source, text
+    numbered: tuple[bool, bool, bool]  # its source, its target, and its partner's target
+    placement: Placement | None
+    partner: Line | None  # the line that has its source's translation
+
+    def without_numbers(self, source: str, text: str, is_moved: bool) -> tuple[str, str]:
+        """`is_moved` says that `text` is the partner's."""
+        return (
+            without_number(source) if self.numbered[0] else source,
+            without_number(text) if self.numbered[2 if is_moved else 1] else text,
+        )
 
 
 class Window:
@@ -58,13 +63,13 @@ class Window:
         self._release_to(len(self._lines))
 
     def _release_to(self, end: int) -> None:
-        lanes = defaultdict(list)
+        by_languages = defaultdict(list)
         for index, line in enumerate(self._lines):
             if line.pair is not None:
-                lanes[line.lane].append(index)
+                by_languages[line.languages].append(index)
         findings = {
             indices[row]: finding
-            for indices in lanes.values()
+            for indices in by_languages.values()
             for row, finding in self._findings([self._lines[i] for i in indices])
         }
         for index in range(self._released, end):
@@ -73,23 +78,30 @@ class Window:
     def _findings(self, lines: list[Line]) -> Iterator[tuple[int, Finding]]:
         pairs = [line.pair for line in lines if line.pair]
         _, sources, texts = zip(*pairs)
-        numbered = numbered_rows(sources, texts), numbered_rows(texts, sources)
+        in_sources, in_texts = numbered_rows(sources, texts), numbered_rows(texts, sources)
         placements = find_shifts(
             np.array([*map(len, sources)], float),
             np.array([*map(len, texts)], float),
             evidence_of(np.array([line.relatedness for line in lines], float)),
-            partial(self._words, pairs),
+            partial(self._word_evidence, pairs),
         )
-        for row in {*placements, *numbered[0], *numbered[1]}:
-            found = Finding((row in numbered[0], row in numbered[1]), placements.get(row))
-            if found.placement and (partner := found.placement.partner) is not None:
-                is_numbered = partner in numbered[1]
-                found = found._replace(partner=lines[partner], is_partner_numbered=is_numbered)
-            yield row, found
+        for row in {*placements, *in_sources, *in_texts}:
+            placement = placements.get(row)
+            partner = placement.partner if placement else None
+            numbered = row in in_sources, row in in_texts, partner in in_texts
+            yield row, Finding(numbered, placement, None if partner is None else lines[partner])
 
-    def _words(self, pairs: list[Example], rows: range) -> Floats:
-        first = max(0, rows.start + OFFSETS[0])
-        near = [pair.normalized().tokens() for pair in pairs[first : rows.stop + OFFSETS[-1]]]
+    def _word_evidence(self, pairs: list[Example], rows: range) -> Floats:
+        """For the target of each of these rows, at each offset."""
+        first = max(0, rows.start - MAX_OFFSET)
+        near = [
+            Example(languages, *(canonical(within_limit(text)) for text in texts)).tokens()
+            for languages, *texts in pairs[first : rows.stop + MAX_OFFSET]
+        ]
         sources = (np.array(rows)[:, None] + OFFSETS - first).clip(0, len(near) - 1)
         candidates = {row - first: own for row, own in zip(rows, sources.tolist())}
-        return evidence_by_offset(self._aligners.get(pairs[0].languages), near, candidates)
+        if aligner := self._aligners.get(pairs[0].languages):
+            return evidence_of(aligner.cross_scores(near, candidates))
+        scores = BY_SPELLING.cross_scores(near, candidates)
+        scores -= np.log(np.exp(scores).mean(axis=1, keepdims=True))
+        return scores

@@ -11,7 +11,13 @@ from msgspec.structs import replace
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from corank_tools.checks.relatedness.pair_score import FEATURE_NAMES, Node, PairWeights, chance
+from corank_tools.checks.relatedness.pair_score import (
+    FEATURE_NAMES,
+    Node,
+    PairWeights,
+    chance,
+    features_of,
+)
 from corank_tools.checks.relatedness.scoring import Example, Sample
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import InputError
@@ -47,7 +53,7 @@ def _features(examples: list[Example]) -> Floats:
     for example in examples:
         sample.add(example)
     aligners = sample.aligners()
-    return np.array([example.features(example.read(aligners)) for example in examples])
+    return np.array([features_of(*each, each.word_score(aligners)) for each in examples])
 
 
 def crawls(data: Path) -> Iterator[LabelledPairs]:
@@ -125,8 +131,7 @@ def _node(node: np.void) -> Node:
 
 
 def scores_of(weights: PairWeights, features: Floats) -> Floats:
-    score = weights.scorer()
-    return np.array([chance(score(row, None)) for row in features.tolist()])
+    return np.array([chance(weights.log_odds(row)) for row in features.tolist()])
 
 
 def fit_pairs(corpora: list[LabelledPairs]) -> PairWeights:

@@ -11,7 +11,7 @@ _LEAST_CHARACTERS = 12  # after the number: "2. Kapitel" may be all of "Chapter 
 
 
 def numbered_rows(texts: Sequence[str], others: Sequence[str]) -> set[int]:
-    """Those whose number the other side lacks, and is one of a series that follows the rows."""
+    """The rows that start with a number that rises by one a row, and that the other side lacks."""
     numbers = {
         row: int(found[1])
         for row, found in enumerate(map(_NUMBER.match, texts))
@@ -22,7 +22,7 @@ def numbered_rows(texts: Sequence[str], others: Sequence[str]) -> set[int]:
         near = range(row - _REACH, row + _REACH + 1)
         return [i for i in near if i in numbers and numbers[i] - numbers[row] == i - row]
 
-    # A number that counts something, as in "3 hours ago", goes on in mid-sentence.
+    # A number that counts something, as in "3 hours ago", is not followed by a whole sentence.
     sentences = {row for row in numbers if _is_a_sentence(texts[row], others[row])}
     found = (series(row) for row in sentences)
     return {row for rows in found if len(sentences & {*rows}) >= _LEAST_IN_SERIES for row in rows}
@@ -34,8 +34,8 @@ def _has_number(text: str, number: int) -> bool:
 
 def _is_a_sentence(text: str, other: str) -> bool:
     rest = without_number(text)
-    is_marked = text[: -len(rest)].rstrip(" ")[-1:].isdigit() is False
-    is_long = len(rest) >= _LEAST_CHARACTERS and (is_marked or len(rest) >= 4 * _LEAST_CHARACTERS)
+    has_mark = not text[: -len(rest)].rstrip(" ")[-1:].isdigit()
+    is_long = len(rest) >= (_LEAST_CHARACTERS if has_mark else 4 * _LEAST_CHARACTERS)
     return is_long and not rest[0].islower() and not _LIST_MARK.match(other)
 
 
