@@ -139,6 +139,17 @@ def test_each_pair_of_languages_has_its_own_lines(model):
     assert_safe(records[::3])
 
 
+@pytest.mark.parametrize("is_mixed", [False, True])
+def test_unstated_languages_may_differ_in_length(is_mixed):
+    to_han = str.maketrans("абвгдежзик", "一二三四五六七八九十", " ")
+    short = [x | {"mt": x["mt"][::3].translate(to_han)} for x in invented(90, seed=3)]
+    given = invented(90) + short
+    if is_mixed:
+        random.Random(0).shuffle(given)
+    report = checked(given, repair=True)[1]
+    assert (report["shifts"], report["unaligned"]) == ([], [])
+
+
 def test_no_row_moves_in_a_sorted_or_repetitive_corpus(model):
     pairs = invented(300)
     for given in (
@@ -234,6 +245,8 @@ def test_a_tokenized_side_is_reported():
     pairs, report = checked(given)
     assert report["tokenized"] == {"und-und": ["mt"]}
     assert not share_faulty(pairs)
+    rare = [{"source": "Rain", "mt": "雨"}] * 20 + [{"source": "1, 2", "mt": "1 , 2"}]
+    assert checked(rare)[1]["tokenized"] == {}
 
 
 def news(language):

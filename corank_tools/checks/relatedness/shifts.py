@@ -4,7 +4,10 @@ A hidden Markov model gives each target an offset, or the state in which nothing
 cheap, and are read for every row. Words are read only around the rows that fit badly as they stand.
 """
 
-from collections.abc import Callable, Iterator
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,7 +25,7 @@ _UNALIGNED_EVIDENCE = -0.5  # for each row: the pairs must fit badly, and not ju
 _OUTLIERS = 0.1  # the share of the rows of any stretch that may be bad pairs
 _MOST_EVIDENCE = 6.0  # of one row
 _SURE = 2.0  # the lead of a row's best state over its second best
-_MERGE_DOUBT = 0.5
+_MERGE_MARGIN = 0.5  # by which a pair must fit better alone than with a leftover line
 _LEAST_ROWS, _LEAST_LEAD, _LEAST_TOTAL = 5, 4.0, 14.0  # of a shift
 _LEAST_UNALIGNED = 20  # rows; fewer are left to pair_score
 _SUSPECT_SPANS = ((6, -5.0), (24, -4.0), (96, -4.0))  # rows, and the evidence that they need
@@ -32,25 +35,32 @@ _LEAST_VARIANCE, _VARIANCE_BY_LENGTH = 0.008, 1.0
 _DEGREES_OF_FREEDOM = 5
 _LEAST_SCALE, _OUTLYING = 0.1, 6.0  # as multiples of that variance
 _SMOOTHING = 4  # characters
+_NOT_LATIN = re.compile("[\u0370-\u1dff\uac00-\ud7ff]|([\u3040-\u9fff])")  # group 1: kana or Han
+_LEAST_IN_SCRIPT = 20  # rows, to estimate a length ratio from
 
 # For a range of rows, the evidence of the words for each target at each offset.
 WordEvidence = Callable[[range], Floats]
 
 
 class Placement(NamedTuple):
-    """Of a row whose target does not belong to it, or may not."""
+    """For a row whose target is misplaced, or may be."""
 
     offset: int | None  # its target translates the source so many rows on; None if nothing fits
     partner: int | None = None  # the row that has its source's translation
-    is_sure: bool = False  # of its partner, or that it has none
+    is_sure: bool = False  # that `partner` is right, even if that is None
 
 
 class _Lengths:
-    def __init__(self, sources: Floats, targets: Floats) -> None:
-        """The targets are scaled to the sources' units, which needs no alignment."""
-        self._sources = sources
-        self._targets = targets * (np.median(sources) + 1) / (np.median(targets) + 1)
-        self._targets *= np.exp(np.mean(_log(sources) - _log(self._targets)))
+    def __init__(self, source_texts: Sequence[str], target_texts: Sequence[str]) -> None:
+        sources, targets = (np.array([*map(len, x)], float) for x in (source_texts, target_texts))
+        self._sources, self._targets = sources, _scaled(targets, sources)
+        # Records that state no languages may mix several, each with its own length ratio.
+        by_scripts = defaultdict(list)
+        for row, scripts in enumerate(zip(map(_script, source_texts), map(_script, target_texts))):
+            by_scripts[scripts].append(row)
+        for group in by_scripts.values():
+            if len(group) >= _LEAST_IN_SCRIPT:
+                self._targets[group] = _scaled(targets[group], sources[group])
         rows = np.arange(len(sources))[:, None] + OFFSETS
         is_inside = (rows >= 0) & (rows < len(rows))
         deviations = _deviation(sources.take(rows, mode="clip"), self._targets[:, None])
@@ -75,7 +85,20 @@ class _Lengths:
             (source, target + self._targets[i]) for i in targets & {partner - 1, partner + 1}
         ]
         fits = (self._fit(_deviation(*each)) for each in merged)
-        return any(fit > self._fit(_deviation(source, target)) - _MERGE_DOUBT for fit in fits)
+        return any(fit > self._fit(_deviation(source, target)) - _MERGE_MARGIN for fit in fits)
+
+
+def _script(text: str) -> str:
+    if text.isascii() or not (letter := _NOT_LATIN.search(text)):
+        return "LATIN"
+    return "CJK" if letter[1] else unicodedata.name(letter[0], "").partition(" ")[0]
+
+
+def _scaled(targets: Floats, sources: Floats) -> Floats:
+    """The targets' lengths in the sources' units. This needs no alignment."""
+    rough = targets * (np.median(sources) + 1) / (np.median(targets) + 1)
+    scaled: Floats = rough * np.exp(np.mean(_log(sources) - _log(rough)))
+    return scaled
 
 
 def _log(lengths: Floats) -> Floats:
@@ -93,9 +116,9 @@ def _robust(evidence: Floats) -> Floats:
 
 
 def find_shifts(
-    sources: Floats, targets: Floats, related: Floats, words: WordEvidence
+    sources: Sequence[str], targets: Sequence[str], related: Floats, words: WordEvidence
 ) -> dict[int, Placement]:
-    """By row. It takes the lengths of both sides, and the words' evidence for the rows as given."""
+    """The placements by row. `related` is the words' evidence for the pairs as they stand."""
     lengths = _Lengths(sources, targets)
     by_length = lengths.evidence
     states, leads = np.full(len(sources), _IN_PLACE), np.full(len(sources), np.inf)
@@ -145,7 +168,7 @@ def _runs(states: Ints) -> list[tuple[int, slice]]:
 
 
 def _offsets(states: Ints, leads: Floats, fits: Floats) -> list[int | None]:
-    """Some stretches fit by chance, above all among rows that have no partners."""
+    """Each row's offset, without the short or weak stretches that may fit only by chance."""
     found = states.copy()
     for state, rows in _runs(states):
         size, is_weak = rows.stop - rows.start, fits[rows].sum() < _LEAST_TOTAL

@@ -79,12 +79,8 @@ class Window:
         pairs = [line.pair for line in lines if line.pair]
         _, sources, texts = zip(*pairs)
         in_sources, in_texts = numbered_rows(sources, texts), numbered_rows(texts, sources)
-        placements = find_shifts(
-            np.array([*map(len, sources)], float),
-            np.array([*map(len, texts)], float),
-            evidence_of(np.array([line.relatedness for line in lines], float)),
-            partial(self._word_evidence, pairs),
-        )
+        related = evidence_of(np.array([line.relatedness for line in lines], float))
+        placements = find_shifts(sources, texts, related, partial(self._word_evidence, pairs))
         for row in {*placements, *in_sources, *in_texts}:
             placement = placements.get(row)
             partner = placement.partner if placement else None
