@@ -10,7 +10,7 @@ import catalogues
 import numpy as np
 from people import corpus_at
 from sklearn.metrics import roc_auc_score
-from timing import rows_of, run, show
+from timing import ONE_CORE, cpu_seconds, opusfilter_venv, rows_of, run, show
 
 import corank_tools as ct
 from corank_tools.checks.relatedness.scoring import Example, Sample
@@ -43,20 +43,7 @@ def noisy():
 
 
 def opusfilter():
-    """OPUSFILTER_VENV names an environment that has it already."""
-    if "OPUSFILTER_VENV" not in os.environ:
-        os.environ["OPUSFILTER_VENV"] = "opus"
-        # OpusFilter 3.3 calls a method that later releases of py3langid lack.
-        run("python -m venv opus && opus/bin/pip install --quiet opusfilter 'py3langid<0.4'")
-    one_core = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
-    return f'{one_core} "$OPUSFILTER_VENV/bin/python" "$BENCH/opusfilter_peer.py"'
-
-
-def cpu_seconds(script):
-    before = os.times()
-    megabytes = run(script).megabytes
-    after = os.times()
-    return sum(after[2:4]) - sum(before[2:4]), megabytes
+    return f'{ONE_CORE} "{opusfilter_venv()}/bin/python" "$BENCH/opusfilter_peer.py"'
 
 
 def checked_with(weights, pairs):
@@ -150,7 +137,7 @@ def speed(data):
         run("mt-check -q --save-model model < small > out")
         write("large", pairs := pairs * (TIMED_PAIRS // len(pairs)))
         tools = "mt-check -q -j1 --repair --model model", f"{opusfilter()} {languages}"
-        ours, theirs = (cpu_seconds(f"{tool} < large > out")[0] for tool in tools)
+        ours, theirs = (cpu_seconds(f"{tool} < large > out") for tool in tools)
         rows.append([name, len(pairs), ours, theirs, theirs / ours])
     show("CPU seconds", ["", "pairs", "--repair --model", "OpusFilter", "times as fast"], rows)
 

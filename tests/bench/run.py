@@ -8,7 +8,6 @@ from pathlib import Path
 import against_peers
 import at_limits
 import cleaning
-import copies
 import crawl
 import fluency
 import growth
@@ -24,28 +23,30 @@ import routing
 import signals
 import strings
 import terms
+import throughput
 
 # Each with a file that it needs.
 PARTS = {
-    "peers": (against_peers, "urdu-en.jsonl"),
-    "quality": (quality, "crowdwsa-j1-answers.tsv"),
-    "judged": (judged, "judged"),
-    "marks": (marks, "judged"),
-    "llm": (llm, "judge"),
-    "terms": (terms, "terms"),
-    "cleaning": (cleaning, "potet-fr-en.jsonl"),
-    "crawl": (crawl, "crawl"),
-    "languages": (languages, "languages"),
-    "copies": (copies, "crawl"),
-    "strings": (strings, "."),
-    "rounds": (rounds, "crowdspeech-dev-clean-answers.tsv"),
-    "routing": (routing, "qe"),
-    "importers": (importers, "urdu-en.jsonl"),
-    "limits": (at_limits, "urdu-en.jsonl"),
-    "growth": (growth, "urdu-en.jsonl"),
-    "fluency": (fluency, "urdu-en.jsonl"),
-    "signals": (signals, "judged"),
-    "models": (models, "judged"),
+    "peers": (against_peers.main, "urdu-en.jsonl"),
+    "quality": (quality.main, "crowdwsa-j1-answers.tsv"),
+    "judged": (judged.main, "judged"),
+    "marks": (marks.main, "judged"),
+    "llm": (llm.main, "judge"),
+    "terms": (terms.main, "terms"),
+    "cleaning": (cleaning.main, "potet-fr-en.jsonl"),
+    "crawl": (crawl.main, "crawl"),
+    "languages": (languages.main, "languages"),
+    "throughput": (throughput.speed, "crawl"),
+    "memory": (throughput.memory, "crawl"),
+    "strings": (strings.main, "."),
+    "rounds": (rounds.main, "crowdspeech-dev-clean-answers.tsv"),
+    "routing": (routing.main, "qe"),
+    "importers": (importers.main, "urdu-en.jsonl"),
+    "limits": (at_limits.main, "urdu-en.jsonl"),
+    "growth": (growth.main, "urdu-en.jsonl"),
+    "fluency": (fluency.main, "urdu-en.jsonl"),
+    "signals": (signals.main, "judged"),
+    "models": (models.main, "judged"),
 }
 
 if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):
@@ -59,5 +60,5 @@ for name in sys.argv[2:] or PARTS:
         continue
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        part.main()
+        part()
         os.chdir(data)

@@ -4,11 +4,10 @@ import random
 import re
 from itertools import cycle, islice, pairwise
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, getrusage
 
 import Stemmer
 from people import blind, corpus_at, judged_corpora, with_means
-from timing import show
+from timing import cpu_seconds, show
 from wordfreq import top_n_list
 
 from corank_tools.core.stream.jsonl import encode_line
@@ -68,12 +67,6 @@ def documents():
     show("Changes of author within a document", header, with_means(rows), 1)
 
 
-def cpu_seconds(script):
-    before = getrusage(RUSAGE_CHILDREN)
-    pipe(f"{script} > /dev/null", [])
-    return sum(getrusage(RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-
-
 def large_glossary():
     """Half of its terms are words of middling frequency, and half are phrases of two or three."""
     rng, english, german = random.Random(0), top_n_list("en", 50_500), top_n_list("de", 50_000)
@@ -85,7 +78,8 @@ def large_glossary():
     segments = (record | {"id": number} for number, record in enumerate(copies))
     Path("many.jsonl").write_bytes(b"".join(map(encode_line, segments)))
     plain, with_terms = (
-        cpu_seconds(f"consensus -j 1 {flags} many.jsonl") for flags in ("", "--glossary large.tsv")
+        cpu_seconds(f"consensus -j 1 {flags} many.jsonl > /dev/null")
+        for flags in ("", "--glossary large.tsv")
     )
     rows = [[plain, with_terms, with_terms / plain]]
     show("CPU seconds for 10,000 segments", ["no glossary", "100,000 terms", "ratio"], rows)
