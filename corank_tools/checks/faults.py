@@ -17,6 +17,7 @@ from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_segment, is_usable, strings_in
 from corank_tools.core.translations import translations_of
 from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.tokenizers import lowercase_words
 
 
 def _declared_checks() -> dict[str, Check]:
@@ -154,8 +155,8 @@ def context_of(record: Record, distinct: list[str]) -> CheckContext:
     kept = list(map(runaway.within_limit, distinct))
     source = runaway.within_limit(_as_checked(record.get("source") or ""))
     context = CheckContext(record, source, kept)
-    if len(kept) > 1:
-        comparable(context.spaced)  # a segment past the limits is refused before any check runs
+    if len(kept) > 1:  # a segment past the limits is refused before any check runs
+        comparable(list(map(lowercase_words, context.texts)))
     return context
 
 

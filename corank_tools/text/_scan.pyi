@@ -4,7 +4,7 @@ def size_of(text: str) -> int: ...
 
 class Scan:
     signs: int
-    numbers: int
+    numbers: frozenset[str]
     size: int
     words: int
     distinct_words: int

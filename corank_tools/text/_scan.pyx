@@ -38,6 +38,7 @@ cdef struct Word:
     uint32_t count
     bint is_lowercase  # at least once
 
+_NO_NUMBERS = frozenset()
 _ATOM = re.compile(r"\[(?:\\.|[^\]])+\]|\\.|.", re.S)
 
 
@@ -55,7 +56,7 @@ cdef class Scan:
     """The words are those of `lowercase_words`, kept as hashes."""
 
     cdef readonly uint64_t signs
-    cdef readonly uint64_t numbers  # a hash of its runs of digits, in any order; 0 if it has none
+    cdef readonly frozenset numbers  # its runs of digits
     cdef readonly Py_ssize_t size, words, distinct_words, lowercase_words
     cdef Word* table
     cdef uint32_t slots
@@ -158,14 +159,15 @@ cdef class Scanner:
     def scan(self, str text not None):
         cdef Scan scan = Scan.__new__(Scan)
         cdef Arena arena = Arena.__new__(Arena)
-        cdef Py_ssize_t length = len(text), count = 0, i
+        cdef Py_ssize_t length = len(text), count = 0, digits = 0, i
         cdef Word* words = <Word*>arena.take((length + 1) * sizeof(Word))
         cdef uint64_t[LANES] matching, matched
-        cdef uint64_t ended, number = 0
+        cdef uint64_t ended
         cdef uint32_t code, word = 0
         cdef bint is_in_word = False, has_capital = False
         cdef Character* character
         cdef int lane, lanes = self.lanes
+        cdef list numbers = []
         for lane in range(lanes):
             matching[lane] = matched[lane] = 0
         for i in range(-1, length + 1):
@@ -187,11 +189,11 @@ cdef class Scanner:
                 words[count] = Word(2 * character.folded * <uint32_t>0x9E3779B1 | 1, 1, True)
                 count += 1
             if character.is_digit:
-                number = (number ^ number >> 32 ^ code) * <uint64_t>0x9E3779B97F4A7C15
-            else:
-                scan.numbers += number ^ number >> 32
-                number = 0
-        scan.size = size_of(text)
+                digits += 1
+            elif digits:
+                numbers.append(text[i - digits : i])
+                digits = 0
+        scan.size, scan.numbers = size_of(text), frozenset(numbers) if numbers else _NO_NUMBERS
         scan.reserve(count)
         for i in range(count):
             scan.add(words[i])

@@ -39,8 +39,7 @@ def test_words_and_numbers_are_the_tokenizers():
         assert scan(one).distinct_words <= len({*words})
         assert scan(one).without(scan(other)).distinct_words <= len({*words} - {*others})
         assert scan(one).lowercase_words >= len(ordinary_words(one, words))
-        is_same = sorted(re.findall(r"\d+", one)) == sorted(re.findall(r"\d+", other))
-        assert (scan(one).numbers == scan(other).numbers) == is_same
+        assert scan(one).numbers == {*re.findall(r"\d+", one)}
     own = scan("The B, the c D d E 我").without(scan("b c"))
     assert (own.words, own.distinct_words, own.lowercase_words) == (6, 4, 5)
 

@@ -1,7 +1,6 @@
 """How a check is declared, and what it sees: a source and its distinct translations."""
 
 from collections.abc import Callable, Container, Iterable
-from functools import cached_property
 from itertools import combinations, islice
 from statistics import median_low
 
@@ -33,34 +32,39 @@ class CheckContext:
         self.is_pair = not is_segment(record)  # whose source is checked too
         self.target = language_of(record.get("target_lang"))
         self.source_lang = language_of(record.get("source_lang"))
-        self.signs, self.source_signs = 0, scan(source).signs
-        self._read(source.strip(), texts)
+        self.signs = self.source_signs = 0
+        # Filled on demand. A cached_property would make every attribute slower to read.
+        self._words: list[list[str]] | None = None
+        self._source_words: list[str] | None = None
+        self._trigrams: dict[int, set[str]] = {}
+        self._read(source, texts)
         if has_markup(record):
             self._read(without_tags(source).strip(), list(map(without_tags, texts)))
+        elif source != source.strip():
+            self._read(source.strip(), texts)
         if (self.signs | self.source_signs) & _WORDINGS:
             source = self.source
             self._read(one_wording(source, source), [one_wording(x, source) for x in self.texts])
-        self._trigrams: dict[int, set[str]] = {}
 
     def _read(self, source: str, texts: list[str]) -> None:
-        self.source, self.texts = source, texts
-        self.source_scan, self.scans = scan(source), [*map(scan, texts)]
+        self.source, self.source_scan = source, scan(source)
         self.source_signs |= self.source_scan.signs
+        self.texts, self.scans = texts, list(map(scan, texts))
         for each in self.scans:
             self.signs |= each.signs
 
-    @cached_property
-    def spaced(self) -> list[str]:
-        """The texts' words, with the punctuation gone."""
-        return list(map(lowercase_words, self.texts))
-
-    @cached_property
+    @property
     def words(self) -> list[list[str]]:
-        return list(map(str.split, self.spaced))
+        """Of each text, in lower case and without punctuation."""
+        if self._words is None:
+            self._words = [lowercase_words(text).split() for text in self.texts]
+        return self._words
 
-    @cached_property
+    @property
     def source_words(self) -> list[str]:
-        return lowercase_words(self.source).split()
+        if self._source_words is None:
+            self._source_words = lowercase_words(self.source).split()
+        return self._source_words
 
     @property
     def stated_languages(self) -> tuple[str | None, str | None]:
@@ -79,7 +83,7 @@ class CheckContext:
         numbers = field(self.record, "plural.numbers", None)
         return type(numbers) is list and len(numbers) < MANY_NUMBERS
 
-    @cached_property
+    @property
     def source_language(self) -> str | None:
         return self.source_lang.base if self.source_lang else identify(self.source)
 

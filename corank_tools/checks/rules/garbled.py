@@ -139,8 +139,9 @@ def garbled(context: CheckContext) -> Iterator[int]:
 def _may_be_garbled(context: CheckContext, _: Scan) -> bool:
     return bool(
         (context.signs | context.source_signs) & _ANY_SIGN
+        or len(context.texts) > 1
         or may_be_misread(context.tagged_source, context.source_lang)
-        or may_be_misread("".join(context.tagged_texts), context.target)
+        or may_be_misread(context.tagged_texts[0], context.target)
     )
 
 

@@ -180,7 +180,7 @@ def _is_foreign(context: CheckContext, index: int, words: list[str], target: Lan
             return asks_for_script(target)
         if not has_settled_script(target) and other not in ("en", context.source_language or "en"):
             return False  # Tatar, for one, has more scripts than any table lists
-        others = [context.spaced[i] for i in context.panel([index])]
+        others = [" ".join(context.words[i]) for i in context.panel([index])]
         if other is None and not others:
             return asks_for_script(target) or not text.isascii()
         return other is not None or not all(is_off_script(i, target) for i in others)

@@ -5,6 +5,7 @@ Languages differ in how many they need, so lengths and repetition are judged on 
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from corank_tools.checks.rules import fluent, icu
 
@@ -22,12 +23,14 @@ def plural_forms(text: str) -> list[str]:
     return [_INTERVAL.sub("", form) for form in _BARS.split(text) if form.strip()] or [text]
 
 
+@lru_cache(4)  # several rules ask about each side
 def has_plural_forms(text: str) -> bool:
     """ "One file|{n} files" has, and "Name | Size" has not."""
     if "|" not in text or not 2 <= len(forms := plural_forms(text)) <= _MOST_FORMS:
         return False
     one, other = (_COUNT.sub("", form)[:_COMPARED_CHARACTERS].strip() for form in forms[-2:])
-    return SequenceMatcher(None, one, other).ratio() >= _ALIKE_FORMS
+    matcher = SequenceMatcher(None, one, other)
+    return matcher.real_quick_ratio() >= _ALIKE_FORMS and matcher.ratio() >= _ALIKE_FORMS
 
 
 def one_wording(text: str, source: str) -> str:

@@ -8,14 +8,17 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 from unicodedata import decimal
+
+from msgspec import Struct, structs
 
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.placeholders import ADDRESS, without_placeholders
+from corank_tools.text._scan import Scan
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import country_of
 from corank_tools.text.locales import names_a_month, words_for
+from corank_tools.text.signs import sign
 from corank_tools.text.tokenizers import lowercase_words
 
 _NUMERAL = re.compile(
@@ -39,7 +42,8 @@ _WORDS_TO_UNIT = 3  # as in "50 or so miles"
 # In the languages of these countries, seven o'clock is hour one.
 _COUNTS_FROM_DAWN = frozenset({"BI", "DJ", "ER", "ET", "KE", "RW", "SO", "SS", "TZ", "UG"})
 # "Half past 9" is "halb 10", and "a quarter to 10" is 9:45.
-_PART_OF_HOUR = re.compile(r"\b(?:hal[fbv]|quart|viertel|kwart|puoli|p[oóů][lł]\b|fél\b|пол[оу])")
+_PART_OF_HOUR = r"hal[fbv]|quart|viertel|kwart|puoli|p[oóů][lł]\W|fél\W|пол[оу]"
+_PART_OF_HOUR_SIGN = sign(*_PART_OF_HOUR.split("|"))
 _GREGORIAN_SCRIPTS = frozenset({"Latn", "Cyrl", "Grek"})
 _LAST_DAY, _YEARS = 31, range(1200, 2700)
 _HOURS = re.compile(
@@ -57,7 +61,7 @@ _LONGEST_RUN = 3
 _MOST_NUMERALS = 200
 
 
-class Numeral(NamedTuple):
+class Numeral(Struct, frozen=True):
     """A number, read so that each language's way of writing it gives the same."""
 
     parts: tuple[int, ...]  # its runs of digits
@@ -92,8 +96,8 @@ def _numerals(text: str) -> list[Numeral]:
     numerals = []
     for found in islice(_NUMERAL.finditer(bare), _MOST_NUMERALS):
         unit, after = _UNIT.match(bare, end := found.end()), bare[end : end + _CONTEXT].lower()
-        number = _read(found[0][:_MOST_DIGITS])[:-2]
-        numerals.append(Numeral(*number, unit[1].lower() if unit else "", after))
+        number = _read(found[0][:_MOST_DIGITS])
+        numerals.append(structs.replace(number, unit=unit[1].lower() if unit else "", after=after))
     return numerals
 
 
@@ -197,16 +201,17 @@ def _is_converted(ours: set[int | None], theirs: set[int | None]) -> bool:
     return bool(ours - {None} - (theirs - {_IMPERIAL.groups}))
 
 
-def _hour_gaps(context: CheckContext, text: str) -> set[int]:
-    """By how many hours another way of telling the time may differ."""
-    gaps = {1, 11} if _PART_OF_HOUR.search(f"{context.source} {text}".lower()) else set()
-    counts_from_dawn = _COUNTS_FROM_DAWN.intersection(map(country_of, context.stated_languages))
-    return gaps | {6} if counts_from_dawn else gaps
-
-
-def _is_same_time(one: Numeral, other: Numeral, gaps: set[int]) -> bool:
+def _is_same_time(one: Numeral, other: Numeral, context: CheckContext, text: str) -> bool:
+    """By another way of telling the time."""
     hours = one.parts[0], other.parts[0]
-    return max(hours) <= 24 and (hours[0] - hours[1]) % 12 in gaps
+    gap = (hours[0] - hours[1]) % 12
+    if max(hours) > 24:
+        return False
+    if gap == 6:
+        return not _COUNTS_FROM_DAWN.isdisjoint(map(country_of, context.stated_languages))
+    if gap not in (1, 11) or not (context.signs | context.source_signs) & _PART_OF_HOUR_SIGN:
+        return False
+    return bool(re.search(rf"\b(?:{_PART_OF_HOUR})", f"{context.source} {text} ".lower()))
 
 
 def _may_change_calendar(context: CheckContext, text: str) -> bool:
@@ -233,14 +238,13 @@ def _has_changed(
     context: CheckContext, index: int, missing: list[Numeral], new: list[Numeral]
 ) -> bool:
     text = context.texts[index]
-    ours, theirs = _currencies(context.source), _currencies(text)
-    if ours - theirs and theirs - ours:
+    ours = _currencies(context.source)
+    if ours and ours - (theirs := _currencies(text)) and theirs - ours:
         return False  # one currency has become another
     units = {*map(_imperial_unit, missing)}, {*map(_imperial_unit, new)}
     if _is_converted(*units) or _is_converted(*units[::-1]):
         return False
-    if gaps := _hour_gaps(context, text):
-        missing = [n for n in missing if not any(_is_same_time(n, x, gaps) for x in new)]
+    missing = [n for n in missing if not any(_is_same_time(n, x, context, text) for x in new)]
     if _may_change_calendar(context, text):
         missing = [n for n in missing if not _may_be_date(n)]
     return (
@@ -250,19 +254,22 @@ def _has_changed(
     )
 
 
+def _has_other_digits(context: CheckContext, text: Scan) -> bool:
+    """Whether it has both lost a run of digits and gained one."""
+    wanted = context.source_scan.numbers
+    return not (text.numbers <= wanted or wanted <= text.numbers)
+
+
 def numbers(context: CheckContext) -> Iterator[int]:
-    runs = sorted(_DIGITS.findall(context.source))
-    found = list(map(sorted, map(_DIGITS.findall, context.texts)))
-    if len(found) == 1 and ({*runs} < {*found[0]} or {*found[0]} < {*runs}):
-        return  # only lost or only new
-    differing = [i for i, own in enumerate(found) if own != runs]
+    scans = context.scans
+    differing = [i for i, text in enumerate(scans) if text.numbers != context.source_scan.numbers]
     wanted, suspects = _numerals(context.source), {}
     has_exact_other = len(differing) < len(context.texts)
     for index in differing:
         own = _numerals(context.texts[index])
         missing, new = _unmatched(wanted, own), _unmatched(own, wanted)
         has_exact_other |= not missing and not new
-        if missing and new:
+        if missing and new and _has_other_digits(context, scans[index]):
             suspects[index] = missing, new
     for index, (missing, new) in suspects.items():
         # Where all the others differ from the source too, it is the source that is misread.
@@ -277,6 +284,6 @@ NUMBERS = Check(
     "changes a number of the source",
     60,
     numbers,
-    lambda context, text: text.numbers and context.source_scan.numbers not in (0, text.numbers),
+    _has_other_digits,
     may_be_meant=True,
 )

@@ -8,7 +8,7 @@ from corank_tools.core.limits import MAX_TOKENS
 from corank_tools.text.metrics._shapes import longest_loops
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.overlap import comparable
-from corank_tools.text.tokenizers import lowercase_tokens, tokenize_any_script
+from corank_tools.text.tokenizers import lowercase_tokens, lowercase_words, tokenize_any_script
 
 _MAX_CHARACTERS = 20 * MAX_TOKENS
 _KEPT_CHARACTERS = 2_000
@@ -34,7 +34,8 @@ def is_past_limit(text: str) -> bool:
 
 def within_limit(text: str) -> str:
     """The text, or the start of one that has run away."""
-    return text.strip()[:_KEPT_CHARACTERS] if is_past_limit(text) else text
+    is_kept = len(text) <= _KEPT_CHARACTERS or not is_past_limit(text)
+    return text if is_kept else text.strip()[:_KEPT_CHARACTERS]
 
 
 def empty(context: CheckContext) -> Iterator[int]:
@@ -70,7 +71,7 @@ def too_long(context: CheckContext) -> Iterator[int]:
 
 def loops(context: CheckContext) -> Iterator[int]:
     """Much of it is one run of words again and again, and the source is nothing of the kind."""
-    texts = comparable(context.spaced)
+    texts = comparable(list(map(lowercase_words, context.texts)))
     surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
     if max(surplus) < _LOOP_WORDS:
         return
