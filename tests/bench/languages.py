@@ -65,7 +65,8 @@ def measure(name, pairs):
     rng = random.Random(name)
     clean, report = checked(pairs)
     swaps, swap_report = checked(with_swaps(pairs, rng))
-    shifts = checked(with_shifts(pairs, rng))[0]
+    repaired = [pair | {"mt": done["mt"]} for pair, done in zip(pairs, clean)]  # code pages
+    shifts = checked(with_shifts(repaired, rng))[0]
     moved = [pair for pair in shifts if "unrepaired" in pair and "line_shift" in pair]
     return [
         name,

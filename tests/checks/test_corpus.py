@@ -212,6 +212,13 @@ def test_line_numbers_on_one_side(side, other):
     assert not any("faults" in pair for pair in repaired)
 
 
+def test_a_line_number_out_of_order_beside_a_series():
+    starts = ["4101- ", "4102- ", "4103- ", "3992- ", "12. "]
+    given = [{"source": "The shop is open.", "mt": f"{x}Der Laden ist offen."} for x in starts]
+    repaired = checked(given, repair=True)[0]
+    assert [pair["mt"][:3] for pair in repaired] == ["Der"] * 4 + ["12."]
+
+
 @pytest.mark.parametrize(
     ("sources", "target"),
     [
@@ -279,9 +286,10 @@ def test_a_whole_file_in_another_language_keeps_its_fault():
 def test_the_real_shifts_in_setswana():
     pairs, report = african("en-tsn.train", repair=True)
     found = [(shift["first"], shift["offset"]) for shift in report["shifts"]]
-    assert {(54, -1), (259, -2), (631, -1)} <= {*found}
+    assert found == [(54, -1), (259, -2), (499, -1), (632, -1)]
     assert statuses(pairs)["repaired"] >= 550
-    assert all("shifted" in pairs[number - 1]["faults"] for number in (258, 506, 507, 820, 821))
+    joins = 257, 496, 497, 506, 507, 631, 820, 821
+    assert all("shifted" in pairs[number - 1]["faults"] for number in joins)
     assert not statuses(pairs[:50] + pairs[825:])
 
 

@@ -19,13 +19,21 @@ def numbered_rows(texts: Sequence[str], others: Sequence[str]) -> set[int]:
     }
 
     def series(row: int) -> list[int]:
-        near = range(row - _REACH, row + _REACH + 1)
-        return [i for i in near if i in numbers and numbers[i] - numbers[row] == i - row]
+        return [i for i in _near(row) if i in numbers and numbers[i] - numbers[row] == i - row]
 
     # A number that counts something, as in "3 hours ago", is not followed by a whole sentence.
     sentences = {row for row in numbers if _is_a_sentence(texts[row], others[row])}
-    found = (series(row) for row in sentences)
-    return {row for rows in found if len(sentences & {*rows}) >= _LEAST_IN_SERIES for row in rows}
+    runs = (run for run in map(series, sentences) if len(sentences & {*run}) >= _LEAST_IN_SERIES)
+    in_series = {row for run in runs for row in run}
+    # Rows get dropped and moved, so a number of the same size beside a series is one of them.
+    sizes = {(row, len(str(numbers[row]))) for row in in_series}
+    return in_series | {
+        row for row in sentences if any((i, len(str(numbers[row]))) in sizes for i in _near(row))
+    }
+
+
+def _near(row: int) -> range:
+    return range(row - _REACH, row + _REACH + 1)
 
 
 def _has_number(text: str, number: int) -> bool:
