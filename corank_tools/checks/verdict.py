@@ -18,7 +18,7 @@ from corank_tools.checks.faults import (
     own_faults,
 )
 from corank_tools.checks.rules.garbled import is_garbled
-from corank_tools.checks.terms.fields import Lapses, lapses_in, terms_of
+from corank_tools.checks.terms.fields import TermWarnings, term_warnings, terms_of
 from corank_tools.core.constraints import max_length_of, overrun
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
@@ -68,7 +68,7 @@ UNFINISHED = "unfinished"
 
 _VIOLATIONS = frozenset({"missing-term", "forbidden-term", "max-length", "lacks-tags"})
 _CONSTRAINTS = frozenset(
-    {"terms", "forbidden_terms", *Lapses._fields, "max_length", "flags", "lacks_tags"}
+    {"terms", "forbidden_terms", *TermWarnings._fields, "max_length", "flags", "lacks_tags"}
 )
 
 
@@ -257,9 +257,9 @@ def _violations(record: Record, text: str, item: Record) -> list[Reason]:
     found = []
     if TERMS not in ignored_faults(record):
         if any(terms := terms_of(record)):
-            ((missing, forbidden),) = lapses_in(record, terms, [text])
+            ((missing, forbidden),) = term_warnings(record, terms, [text])
         else:
-            missing, forbidden = (strings_in(item.get(name)) for name in Lapses._fields)
+            missing, forbidden = (strings_in(item.get(name)) for name in TermWarnings._fields)
         found += [Reason("missing-term", term) for term in missing]
         found += [Reason("forbidden-term", term) for term in forbidden]
     if (limit := max_length_of(record)) is not None and overrun(tag_remover(record)(text), limit):

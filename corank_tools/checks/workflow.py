@@ -18,7 +18,7 @@ from corank_tools.checks.faults import (
 from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Checked, Summary
-from corank_tools.checks.terms.fields import Lapses, TermCounts, mark_lapses
+from corank_tools.checks.terms.fields import TermCounts, TermWarnings, mark_lapses
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
@@ -38,7 +38,7 @@ if TYPE_CHECKING:  # loaded only for --relatedness
     from corank_tools.checks.relatedness.scoring import RelatednessModel
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", *derived_from("text"))
-_MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *Lapses._fields})
+_MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *TermWarnings._fields})
 
 
 @dataclass

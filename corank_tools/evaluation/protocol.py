@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.terms.fields import lapses_in, terms_of
+from corank_tools.checks.terms.fields import term_warnings, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core import records
 from corank_tools.core.arrays import Floats
@@ -150,7 +150,7 @@ class Protocol(NamedTuple):
             for each, text, index in zip(seen, texts, indices):
                 each.judgement = _judgement(record, scores, text, index)
         if required := len((terms := terms_of(record)).required):
-            for each, found in zip(seen, lapses_in(record, terms, texts)):
+            for each, found in zip(seen, term_warnings(record, terms, texts)):
                 each.totals |= {
                     "terms": required,
                     "terms_used": required - len(found.missing_terms),

@@ -7,7 +7,7 @@ import msgspec
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.rules.runaway import is_past_limit
-from corank_tools.checks.terms.fields import FLAW_FIELDS, Lapses, terms_of
+from corank_tools.checks.terms.fields import FLAW_FIELDS, TermWarnings, terms_of
 from corank_tools.checks.verdict import Code, Reason, Verdict, verdict
 from corank_tools.core import records
 from corank_tools.core.errors import RecordError
@@ -132,7 +132,7 @@ def _segment(record: Record) -> Record:
         if type(parts) is dict and "faults" not in parts and is_usable(text):
             because = {k: as_number(x, f"{owner}because.{k}") for k, x in parts.items()}
             is_edit, judge = lineage.is_edit[index], shown[index].get("judge")
-            broken = [term for key in Lapses._fields for term in shown[index].get(key, ())]
+            broken = [term for key in TermWarnings._fields for term in shown[index].get(key, ())]
             contenders[index] = Contender(because, canonical(text), is_edit, judge, broken)
     for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
         before = {} if original is None else shown[original]

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from timing import ONE_CORE, cpu_seconds, opusfilter_venv, rows_of, run, show
 
 import corank_tools as ct
-from corank_tools.checks.relatedness.scoring import Example, Sample
+from corank_tools.checks.relatedness.scoring import Sample, TextPair
 from corank_tools.research.fitting import pairs as fitting
 from corank_tools.research.paper.pipes import pipe, read_corpus
 
@@ -49,7 +49,7 @@ def opusfilter():
 def checked_with(weights, pairs):
     sample = Sample(seed=0)
     for pair in pairs:
-        sample.add(Example.of(pair, pair["mt"]))
+        sample.add(TextPair.of(pair, pair["mt"]))
     blind = [{k: v for k, v in p.items() if k not in ("verdict", "bicleaner")} for p in pairs]
     return ct.check(blind, model=sample.model(weights))
 

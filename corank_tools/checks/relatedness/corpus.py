@@ -19,11 +19,11 @@ from corank_tools.checks.faults import (
 from corank_tools.checks.relatedness.numbering import without_number
 from corank_tools.checks.relatedness.pair_score import shipped_weights
 from corank_tools.checks.relatedness.scoring import (
-    Example,
     RelatednessModel,
     Sample,
-    example_in,
+    TextPair,
     languages_of,
+    pair_in,
 )
 from corank_tools.checks.relatedness.window import Finding, Languages, Line, Window
 from corank_tools.checks.repair import repair_record
@@ -52,16 +52,16 @@ def learn_model(corpus: Corpus, repair: bool, seed: int, path: str | None) -> Re
         if repair:
             record = deepcopy(record)
             repair_record(record, checked_translations(record).usable())
-        example = example_in(record, checked_translations(record).usable().texts)
-        return Line(example, None if is_segment(record) else example, _stated_languages(record))
+        pair = pair_in(record, checked_translations(record).usable().texts)
+        return Line(pair, None if is_segment(record) else pair, _stated_languages(record))
 
     def add(line: Line, finding: Finding | None) -> None:
-        example = line.item
+        pair = line.item
         if finding is not None:
             text = (finding.partner or line).item.text
-            source, text = finding.without_numbers(example.source, text, bool(finding.partner))
-            example = example._replace(source=source, text=text)
-        sample.add(example)
+            source, text = finding.without_numbers(pair.source, text, bool(finding.partner))
+            pair = pair._replace(source=source, text=text)
+        sample.add(pair)
 
     window = Window({}, add)
     corpus.gather(measure, window.add, spool=True)
@@ -154,7 +154,7 @@ class CorpusCheck:
             self.corpus.tally(_ScoreCounts).unscored += 1
         if given is None:
             return Line(item)
-        pair = Example(languages, record["source"], record["mt"])
+        pair = TextPair(languages, record["source"], record["mt"])
         return Line(item, pair, _stated_languages(record), record.get("relatedness"))
 
     def _score(

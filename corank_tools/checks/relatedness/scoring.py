@@ -59,23 +59,23 @@ class RelatednessModel(SavedModel):
             if weights is not None:
                 item["pair_score"] = 0.0
             return False
-        example = Example.of(record, text)
-        words = example.word_score(self.aligners)
+        pair = TextPair.of(record, text)
+        words = pair.word_score(self.aligners)
         related = words.relatedness if words else math.nan
         if not math.isnan(related):
             item["relatedness"] = related
         if weights is None:
             return related <= 0
         judged = judge_score(signals_of(record)) if "signals" in record else None
-        log_odds = weights.log_odds(features_of(*example, words), judged)
-        calibration = self.calibrations.get(example.languages, _UNCALIBRATED)
+        log_odds = weights.log_odds(features_of(*pair, words), judged)
+        calibration = self.calibrations.get(pair.languages, _UNCALIBRATED)
         # The judge's score replaces relatedness, being a better test of the same thing.
         score = chance(calibration.log_odds(log_odds, related if judged is None else math.nan))
         item["pair_score"] = score
         return score < weights.cut
 
 
-class Example(NamedTuple):
+class TextPair(NamedTuple):
     """A source and a text, as they are compared."""
 
     languages: str
@@ -83,7 +83,7 @@ class Example(NamedTuple):
     text: str
 
     @classmethod
-    def of(cls, record: Record, text: str) -> "Example":
+    def of(cls, record: Record, text: str) -> "TextPair":
         bare = comparer(record)
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
@@ -105,35 +105,35 @@ def _languages(source: str | None, target: str | None) -> str:
     return f"{base_of(source) or 'und'}-{base_of(target) or 'und'}"
 
 
-def example_in(record: Record, texts: list[str]) -> Example | None:
+def pair_in(record: Record, texts: list[str]) -> TextPair | None:
     """Of a segment's candidates, the one of middling length is least likely to be junk."""
     usable = sorted(filter(is_usable, texts), key=len)
     if not usable or not is_usable(record.get("source")):
         return None
-    return Example.of(record, usable[len(usable) // 2])
+    return TextPair.of(record, usable[len(usable) // 2])
 
 
 class Sample:
     def __init__(self, seed: int) -> None:
-        self._examples = Reservoir[tuple[int, Example]](_SAMPLE_PAIRS, seed, _SAMPLE_CHARACTERS)
+        self._pairs = Reservoir[tuple[int, TextPair]](_SAMPLE_PAIRS, seed, _SAMPLE_CHARACTERS)
 
-    def add(self, example: Example | None) -> None:
-        if example is not None:
-            size = len(example.source) + len(example.text)
-            self._examples.add((self._examples.seen, example), size)
+    def add(self, pair: TextPair | None) -> None:
+        if pair is not None:
+            size = len(pair.source) + len(pair.text)
+            self._pairs.add((self._pairs.seen, pair), size)
 
     def aligners(self) -> dict[str, Aligner]:
         groups: dict[str, dict[int, TokenPair]] = defaultdict(dict)
-        for _, example in sorted(self._examples.items()):
-            source, text = ([*map(sys.intern, side)] for side in example.tokens())
-            groups[example.languages].setdefault(source_key(source), (source, text))
+        for _, pair in sorted(self._pairs.items()):
+            source, text = ([*map(sys.intern, side)] for side in pair.tokens())
+            groups[pair.languages].setdefault(source_key(source), (source, text))
         aligners = {key: learn_aligner([*groups[key].values()]) for key in sorted(groups)}
         return {key: each for key, each in aligners.items() if each is not None}
 
     def model(self, weights: PairWeights) -> RelatednessModel:
         aligners, groups = self.aligners(), defaultdict(list)
-        for _, example in self._examples.items():
-            groups[example.languages].append(example)
+        for _, pair in self._pairs.items():
+            groups[pair.languages].append(pair)
         calibrations = {
             key: _calibration(groups[key][:_SCORED_PAIRS], aligners, weights)
             for key in sorted(groups)
@@ -142,21 +142,21 @@ class Sample:
 
 
 def _calibration(
-    examples: list[Example], aligners: dict[str, Aligner], weights: PairWeights
+    pairs: list[TextPair], aligners: dict[str, Aligner], weights: PairWeights
 ) -> Calibration:
-    """The examples are in random order, so the next one's target makes a control."""
+    """The pairs are in random order, so the next one's target makes a control."""
 
-    def measure(example: Example) -> tuple[float, float]:
-        words = example.word_score(aligners)
-        trees = weights.log_odds(features_of(*example, words))
+    def measure(pair: TextPair) -> tuple[float, float]:
+        words = pair.word_score(aligners)
+        trees = weights.log_odds(features_of(*pair, words))
         return trees, words.relatedness if words else math.nan
 
     controls = [
         measure(one._replace(text=other.text))
-        for one, other in pairwise(examples[:_CONTROLS])
+        for one, other in pairwise(pairs[:_CONTROLS])
         if one.source != other.source and one.text != other.text
     ]
-    found = calibrate(np.array([*map(measure, examples)]), np.array(controls), weights.cut)
+    found = calibrate(np.array([*map(measure, pairs)]), np.array(controls), weights.cut)
     if len(controls) < LEAST_PAIRS:
         return found
     scores = np.sort([chance(found.log_odds(*each)) for each in controls])

@@ -9,7 +9,7 @@ import numpy as np
 
 from corank_tools.checks.relatedness.aligner import BY_SPELLING, Aligner, evidence_of
 from corank_tools.checks.relatedness.numbering import numbered_rows, without_number
-from corank_tools.checks.relatedness.scoring import Example
+from corank_tools.checks.relatedness.scoring import TextPair
 from corank_tools.checks.relatedness.shifts import MAX_OFFSET, OFFSETS, Placement, find_shifts
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.arrays import Floats
@@ -23,7 +23,7 @@ Languages = tuple[str | None, ...]  # as stated; only pairs with the same ones a
 
 class Line(NamedTuple):
     item: Any  # the caller's
-    pair: Example | None = None  # None for a record that takes no part
+    pair: TextPair | None = None  # None for a record that takes no part
     languages: Languages = ()
     relatedness: float | None = None
 
@@ -87,11 +87,11 @@ class Window:
             numbered = row in in_sources, row in in_texts, partner in in_texts
             yield row, Finding(numbered, placement, None if partner is None else lines[partner])
 
-    def _word_evidence(self, pairs: list[Example], rows: range) -> Floats:
+    def _word_evidence(self, pairs: list[TextPair], rows: range) -> Floats:
         """For the target of each of these rows, at each offset."""
         first = max(0, rows.start - MAX_OFFSET)
         near = [
-            Example(languages, *(canonical(within_limit(text)) for text in texts)).tokens()
+            TextPair(languages, *(canonical(within_limit(text)) for text in texts)).tokens()
             for languages, *texts in pairs[first : rows.stop + MAX_OFFSET]
         ]
         sources = (np.array(rows)[:, None] + OFFSETS - first).clip(0, len(near) - 1)

@@ -25,14 +25,14 @@ class Terms(NamedTuple):
     forbidden: list[str]
 
 
-class Lapses(NamedTuple):
+class TermWarnings(NamedTuple):
     """One text's glossary warnings, under the names that they have in a record."""
 
     missing_terms: list[str]
     forbidden_used: list[str]
 
 
-FLAW_FIELDS = ("faults", *Lapses._fields)  # lists, absent from a correct text
+FLAW_FIELDS = ("faults", *TermWarnings._fields)  # lists, absent from a correct text
 
 
 def terms_of(record: Record) -> Terms:
@@ -58,10 +58,10 @@ def _texts(value: object, path: str) -> list[str]:
     return list(filter(is_usable, texts))
 
 
-def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses]:
+def term_warnings(record: Record, terms: Terms, texts: Sequence[str]) -> list[TermWarnings]:
     """For each of a record's translations, as they are written."""
     if not any(terms):
-        return [Lapses([], []) for _ in texts]
+        return [TermWarnings([], []) for _ in texts]
     language, distinct = record.get("target_lang"), list(dict.fromkeys(texts))
     bare = list(map(comparer(record), distinct))
     search = TermSearch(bare, language)
@@ -71,7 +71,7 @@ def lapses_in(record: Record, terms: Terms, texts: Sequence[str]) -> list[Lapses
     }
     missing = ([term for term in users if i not in users[term]] for i in range(len(bare)))
     found = dict(zip(distinct, zip(missing, _forbidden_used(terms, bare, base_of(language)))))
-    return [Lapses(*map(list, found[text])) for text in texts]
+    return [TermWarnings(*map(list, found[text])) for text in texts]
 
 
 def _forbidden_used(terms: Terms, texts: list[str], language: str | None) -> list[list[str]]:
@@ -89,20 +89,20 @@ _index = lru_cache(256)(TermIndex)
 
 
 def mark_lapses(record: Record) -> None:
-    """Write the `Lapses` of each candidate, or of a pair's `mt`. The record has been checked."""
+    """Write the `TermWarnings` of each candidate, or of a pair, in a valid record."""
     terms, translations = terms_of(record), translations_of(record)
     for item in translations.holders:
         item.pop("missing_terms", None)
         item.pop("forbidden_used", None)
     if any(terms):
         present = translations.present()
-        for item, lapses in zip(present.holders, lapses_in(record, terms, present.texts)):
-            item |= {name: found for name, found in zip(Lapses._fields, lapses) if found}
+        for item, warnings in zip(present.holders, term_warnings(record, terms, present.texts)):
+            item |= {name: found for name, found in zip(TermWarnings._fields, warnings) if found}
 
 
-def count_lapses(item: Json) -> int:
+def count_term_warnings(item: Json) -> int:
     """Of a candidate or pair that `mark_lapses` has marked."""
-    return sum(len(item.get(name, ())) for name in Lapses._fields)
+    return sum(len(item.get(name, ())) for name in TermWarnings._fields)
 
 
 @dataclass
@@ -114,13 +114,13 @@ class TermCounts(Tally):
     def count(self, record: Json, items: list[Json]) -> None:
         """For the candidates, or the pair, that `mark_lapses` has marked."""
         self.required += len(terms_of(record).required) * len(items)
-        for name in Lapses._fields:
+        for name in TermWarnings._fields:
             getattr(self, name).update(term for each in items for term in each.get(name, ()))
 
     def report(self) -> Json:
         """Empty where no record had terms. The commonest terms come first."""
         report: Json = {"terms": self.required}
-        for name in Lapses._fields:
+        for name in TermWarnings._fields:
             report[name] = dict(sorted(getattr(self, name).items(), key=lambda x: (-x[1], x[0])))
         return report if any(report.values()) else {}
 

@@ -18,7 +18,7 @@ from corank_tools.checks.relatedness.pair_score import (
     chance,
     features_of,
 )
-from corank_tools.checks.relatedness.scoring import Example, Sample
+from corank_tools.checks.relatedness.scoring import Sample, TextPair
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import references_of
@@ -48,7 +48,7 @@ class LabelledPairs(NamedTuple):
     is_crawl: bool
 
 
-def _features(examples: list[Example]) -> Floats:
+def _features(examples: list[TextPair]) -> Floats:
     sample = Sample(seed=0)
     for example in examples:
         sample.add(example)
@@ -65,7 +65,7 @@ def crawls(data: Path) -> Iterator[LabelledPairs]:
         pairs = read_corpus(path)
         labels = np.array([IS_GOOD.get(pair["verdict"], math.nan) for pair in pairs])
         judged = np.array([scores.get((path.stem, pair["id"]), math.nan) for pair in pairs])
-        features = _features([Example.of(pair, pair["mt"]) for pair in pairs])
+        features = _features([TextPair.of(pair, pair["mt"]) for pair in pairs])
         yield LabelledPairs(path.stem, features, labels, judged, True)
 
 
@@ -73,7 +73,7 @@ def references(data: Path) -> Iterator[LabelledPairs]:
     """References, a tenth of them swapped. The crawls lack other scripts and free translations."""
     for path in sorted([*data.glob("*.jsonl"), *data.glob("judged/*.jsonl")]):
         by_source = {
-            record["source"]: Example.of(record, text)
+            record["source"]: TextPair.of(record, text)
             for record in read_corpus(path)
             for text in references_of(record)[:1] or [record.get("post_edit") or ""]
             if text and record.get("source")

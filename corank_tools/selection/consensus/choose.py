@@ -13,7 +13,7 @@ import numpy as np
 
 from corank_tools.checks.faults import TERMS, Faults, ignored_faults, mark_checked, write_faults
 from corank_tools.checks.rules.additions import without_addition
-from corank_tools.checks.terms.fields import count_lapses
+from corank_tools.checks.terms.fields import count_term_warnings
 from corank_tools.checks.terms.inflection import has_known_forms
 from corank_tools.core.arrays import Floats
 from corank_tools.core.records import Record, field, is_usable
@@ -86,7 +86,7 @@ def _with_terms(segment: ScoredSegment) -> ScoredSegment:
     if TERMS in ignored_faults(segment.record):
         return segment
     candidates = segment.contenders.candidates(segment.record)
-    counts = list(map(count_lapses, candidates))
+    counts = list(map(count_term_warnings, candidates))
     if any(counts) and not has_known_forms(base_of(segment.record.get("target_lang"))):
         # A missing term may be there in a form that we cannot match, so only forbidden ones count.
         counts = [len(candidate.get("forbidden_used", ())) for candidate in candidates]
