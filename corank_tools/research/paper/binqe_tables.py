@@ -97,12 +97,12 @@ def extrinsic(
 
     rows = parallel_map(row, ["BinQE", *cuts])
     header = ["trained on", "share +1", *(f"AUC, {name} features" for name in feature_sets)]
-    note = f"Each predictor is predicted on {len(test)} unseen rows by how well it finds {what}."
+    note = f"Each predictor is judged on {len(test)} unseen rows by how well it finds {what}."
     return section(f"Predicting {what}", header, rows, note, 3)
 
 
 def effort(corpus: list[Record]) -> Files:
-    """On WMT12, whose scorers scored the effort of editing from 1 (most) to 5 (least)."""
+    """On WMT12, whose annotators scored the effort of editing from 1 (most) to 5 (least)."""
 
     def is_good(record: Record) -> bool:
         return bool(record["effort"] >= 3)
