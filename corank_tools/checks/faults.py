@@ -10,7 +10,7 @@ import msgspec
 
 from corank_tools import __version__
 from corank_tools.checks import rules
-from corank_tools.checks.rules import garbled, runaway, stock
+from corank_tools.checks.rules import chatter, garbled, runaway
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.errors import UsageError
 from corank_tools.core.normalization import canonical
@@ -88,7 +88,7 @@ def check_texts(record: Record, texts: list[str], *, with_outliers: bool = True)
         context = context_of(record, distinct)
         faults |= _run_checks(context, distinct)
         if with_outliers and "chatter" not in ignored_faults(record):
-            outliers = {distinct[i]: digest for i, digest in stock.outliers(context).items()}
+            outliers = {distinct[i]: digest for i, digest in chatter.outliers(context).items()}
     for text, names in _marked_by_others(record).items():
         faults[text] = [*faults.get(text, ()), *names]
     faults = {text: _without_ignored(record, names) for text, names in faults.items()}

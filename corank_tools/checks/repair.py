@@ -78,23 +78,21 @@ def _original_of(record: Record) -> Original:
 
 
 def repair_text(text: str, record: Record) -> str:
-    """A text with nothing to repair is returned as it is, and so is any that this has returned."""
+    """Remove layer after layer, so that a second repair changes nothing."""
     source, language = record.get("source") or "", language_of(record.get("target_lang"))
-    has_sign = scan(text).signs & (QUOTED | WRAPPER | LEFTOVER)
-    if not has_sign and ungarbled(text, source, language) == text:
-        return text
-    original = _original_of(record)
     fixed, was_wrapped = text, False
     for _ in range(_MOST_LAYERS):
         decoded = ungarbled(fixed, source, language)
-        if source and not has_markup(record):  # there, an escape is the format's own
+        # In markup, an escape is the format's own.
+        if scan(decoded).signs & LEFTOVER and source and not has_markup(record):
             decoded = without_leftovers(decoded, source)
-        inner = unwrapped(decoded, original, was_wrapped)
+        has_sign = scan(decoded).signs & (QUOTED | WRAPPER)
+        inner = unwrapped(decoded, _original_of(record), was_wrapped) if has_sign else None
         if inner is None and decoded == fixed:
             return fixed
         fixed = decoded if inner is None else _spaced_as(source, inner)
         was_wrapped |= inner is not None
-    return text  # so many layers are no plain wrapper
+    return text  # no real wrapper has so many layers
 
 
 def _spaced_as(source: str, text: str) -> str:

@@ -16,7 +16,7 @@ from corank_tools.core.records import (
     text_field,
 )
 from corank_tools.text._wording import tab_separated
-from corank_tools.text.locales import english_name
+from corank_tools.text.languages import english_name
 from corank_tools.text.wording import wording
 
 Fields = list[str] | None  # --fields, which may be repeated

@@ -42,13 +42,11 @@ def parts_words(before: str, after: str) -> bool:
 
 def _gap(tags: re.Match[str]) -> str:
     """A line break or a picture parts the words on either side of it. Bold type does not."""
-    before, after = (
-        tags.string[tags.start() - 1 : tags.start()],
-        tags.string[tags.end() : tags.end() + 1],
-    )
+    text, (start, end) = tags.string, tags.span()
+    before, after = text[start - 1 : start], text[end : end + 1]
     if _BLOCK.search(tags[0]):
-        return " " * bool(before.strip() and after.strip())
-    return " " * bool(_LONE.search(tags[0]) and parts_words(before, after))
+        return " " if before.strip() and after.strip() else ""
+    return " " if _LONE.search(tags[0]) and parts_words(before, after) else ""
 
 
 def without_tags(text: str) -> str:

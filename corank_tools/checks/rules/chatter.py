@@ -1,10 +1,16 @@
-"""Talk about the task: a refusal in place of a translation, or words around one."""
+"""Text that is no translation but a reply: a refusal, a remark, or spam.
+
+An outlier among the candidates is a stock answer, in any wording, if several sources got it.
+"""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 
 from corank_tools.checks.rules import phrases
-from corank_tools.checks.rules.context import ALIKE, Check, CheckContext
+from corank_tools.checks.rules.context import ALIKE, UNLIKE, Check, CheckContext
 from corank_tools.checks.rules.wrappers import BREAK, WRAPPER, Original, has_chatter
 from corank_tools.text._scan import size_of
 from corank_tools.text.identification import identify
@@ -15,24 +21,23 @@ _OPENING_CHARACTERS = 160
 _DECLINING = re.compile("|".join(f"(?P<{code}>{x})" for code, x in phrases.DECLINING.items()))
 # Every refusal has one of these among its first words, and few other texts do.
 _FIRST_WORDS = 12
-_TELLING_WORDS = {
+_REFUSAL_WORDS = {
     *("i", "ai", "idea", "text", "sentence", "ich", "ki", "ik", "je", "ia", "modelo", "puedo"),
     *("podré", "posso", "sono", "consigo", "могу", "我", "作", "申", "せ", "め"),
     *("없습니다", "없어요"),
 }
-_TELLING_WORD = sign(*(f"[^A-Za-z]{x}[^A-Za-z]" if x.isascii() else x for x in _TELLING_WORDS))
+_REFUSAL_SIGN = sign(*(f"[^A-Za-z]{x}[^A-Za-z]" if x.isascii() else x for x in _REFUSAL_WORDS))
 _ASIDE_WORDS = 4
 _ASIDE_EXCESS = 1.3
 _WHOLE_SHARE = 0.8
+_STOCK_SOURCES = 3
+_STOCK_WORDS = 2
+_LEAST_COMPARED_WORDS = 6  # a shorter text may share most of its words by chance
+_FORMULA_SIZE = 25  # shorter sources, such as ways to say thanks, often have one translation
+_TIMES_SHORTER = 3
 
 
-def _speaks_of_translating(text: str, source: str) -> bool:
-    """Unlike the source."""
-    is_about_it = phrases.ABOUT_TRANSLATING.search(text)
-    return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(source)
-
-
-def _could_account_for_one(text: str) -> bool:
+def _has_regret_or_negation(text: str) -> bool:
     return bool(phrases.REGRET.search(text) or phrases.NEGATION.search(text))
 
 
@@ -42,37 +47,37 @@ def _is_suspect(opening: str) -> bool:
 
 
 def _refusals(context: CheckContext) -> Iterator[int]:
-    """People apologise too, so the source, the language or the others must rule that out."""
+    """An apology may be a translation. The source, language or other texts must rule that out."""
     suspects = {
         index: opening
         for index, words in enumerate(context.words)
-        if not _TELLING_WORDS.isdisjoint(words[:_FIRST_WORDS])
+        if not _REFUSAL_WORDS.isdisjoint(words[:_FIRST_WORDS])
         and _is_suspect(opening := context.texts[index][:_OPENING_CHARACTERS].lower())
     }
     if not suspects:
         return
     others = context.panel(suspects)
-    are_others_plain = not any(_could_account_for_one(context.texts[i].lower()) for i in others)
-    is_outvoted = are_others_plain and context.any_agree(others)
+    are_others_neutral = not any(_has_regret_or_negation(context.texts[i].lower()) for i in others)
+    is_outvoted = are_others_neutral and context.any_agree(others)
     for index, opening in suspects.items():
-        if _is_unfounded(context, index, opening, is_outvoted) and not any(
+        if _is_refusal(context, index, opening, is_outvoted) and not any(
             context.likeness_of(index, other) >= ALIKE for other in others
         ):
             yield index
 
 
-def _is_unfounded(context: CheckContext, index: int, opening: str, is_outvoted: bool) -> bool:
+def _is_refusal(context: CheckContext, index: int, opening: str, is_outvoted: bool) -> bool:
     source, declining = context.source.lower(), _DECLINING.search(opening)
     fits = context.fits_source(index)
     if not source:
-        is_about_the_task = _speaks_of_translating(opening, "") or _declines_request(opening)
+        is_about_the_task = phrases.speaks_of_translating(opening, "") or _declines_request(opening)
         return is_outvoted and (is_about_the_task or bool(phrases.AS_A_MODEL.search(opening)))
     if declining and _is_in_english_unasked(context, index, declining):
         return declining[0] not in source  # or it is a copy
     if phrases.AS_A_MODEL.search(opening) and not phrases.NAMES_A_MODEL.search(source):
         return bool(declining) or not fits or context.source_language in phrases.REGRET_IS_KNOWN_IN
     regrets, denies = phrases.REGRET.search(source), phrases.NEGATION.search(source)
-    if _speaks_of_translating(opening, source):
+    if phrases.speaks_of_translating(opening, source):
         return not (fits and denies) or bool(phrases.REGRET.search(opening) and not regrets)
     if not _declines_request(opening):
         return is_outvoted and not (fits or regrets or denies)
@@ -87,7 +92,7 @@ def _is_unfounded(context: CheckContext, index: int, opening: str, is_outvoted: 
 
 
 def _declines_request(opening: str) -> bool:
-    """In one breath, and at the start: "I'm sorry, but I can't help with that"."""
+    """At the start, and in one clause: "I'm sorry, but I can't help with that"."""
     declining = _DECLINING.search(opening)
     if declining is None or declining.start() > 40:
         return False
@@ -104,7 +109,7 @@ def _is_in_english_unasked(context: CheckContext, index: int, declining: re.Matc
 
 
 def chatter(context: CheckContext) -> Iterator[int]:
-    if context.signs & _TELLING_WORD:
+    if context.signs & _REFUSAL_SIGN:
         yield from _refusals(context)
     if context.signs & WRAPPER:
         original = Original(context.tagged_source, *context.stated_languages)
@@ -114,7 +119,7 @@ def chatter(context: CheckContext) -> Iterator[int]:
 
 
 def _asides(context: CheckContext) -> Iterator[int]:
-    """Unlike the source, it has a part set off at either end, and the others do without it."""
+    """Texts with a remark before or after a colon or line break that the source and others lack."""
     source_parts = len(BREAK.findall(context.source)) + 1
     ends: dict[int, tuple[str, str]] = {}
     for index, text in enumerate(context.texts):
@@ -128,7 +133,7 @@ def _asides(context: CheckContext) -> Iterator[int]:
 
 
 def _is_aside(context: CheckContext, index: int, part: str, plain: list[int]) -> bool:
-    """With no telling phrase, the rest must be whole without it, by the source and the others."""
+    """No known phrase marks it, so the rest must be as long as a whole translation."""
     words = set(lowercase_words(part).split())
     size, usual = context.scans[index].size, context.usual_size(plain)
     rest = size - size_of(part)
@@ -146,5 +151,57 @@ CHATTER = Check(
     "is a refusal, or has words round the translation",
     30,
     chatter,
-    lambda context, text: context.signs & (_TELLING_WORD | WRAPPER),
+    lambda context, text: context.signs & (_REFUSAL_SIGN | WRAPPER),
 )
+
+
+def _digest(words: list[str]) -> str:
+    return blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
+
+
+def _is_unlike_all(context: CheckContext, index: int, others: list[int]) -> bool:
+    words = set(context.words[index])
+    # Sharing words rules nearly all out, and is far quicker to see.
+    if len(words) >= _LEAST_COMPARED_WORDS and any(
+        2 * len(words.intersection(context.words[other])) > len(words) for other in others
+    ):
+        return False
+    return all(context.likeness_of(index, other) < UNLIKE for other in others)
+
+
+def _is_implausible(context: CheckContext, index: int, others: list[int]) -> bool:
+    """The others may be junk, so they must agree, or its size must be wrong for the source."""
+    if not context.source:
+        return context.any_agree(others) or len(others) > 1
+    if _TIMES_SHORTER * context.scans[index].size < context.source_scan.size:
+        return True
+    if not context.fits_source(index):
+        return True
+    return context.source_scan.size >= _FORMULA_SIZE and context.any_agree(others)
+
+
+def outliers(context: CheckContext) -> dict[int, str]:
+    """The digest of each text that is unlike all the other candidates, for `StockAnswers`."""
+    found, panel = {}, context.panel(())
+    for index, words in enumerate(context.words):
+        others = [other for other in panel if other != index]
+        if not others or len(set(words)) < _STOCK_WORDS:
+            continue
+        if _is_unlike_all(context, index, others) and _is_implausible(context, index, others):
+            found[index] = _digest(words)
+    return found
+
+
+class StockAnswers:
+    """Collects a corpus's outliers. Sources that differ only in case or punctuation are one."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, digests: Iterable[str], source: str) -> None:
+        for digest in digests:
+            if len(sources := self._sources[digest]) < _STOCK_SOURCES:
+                sources.add(zlib.crc32("".join(lowercase_words(source).split()).encode()))
+
+    def found(self) -> list[str]:
+        return sorted(key for key, seen in self._sources.items() if len(seen) >= _STOCK_SOURCES)

@@ -90,11 +90,11 @@ class CheckContext:
     @property
     def is_monolingual(self) -> bool:
         """Whether the records say that the source is in the target's language already."""
-        stated = self.source_lang, self.target
-        return stated[0] is not None and stated[1] is not None and stated[0][:2] == stated[1][:2]
+        source, target = self.source_lang, self.target
+        return bool(source and target and source[:2] == target[:2])
 
     def panel(self, without: Container[int]) -> list[int]:
-        """The first few other texts. They speak for the rest, so that time grows linearly."""
+        """A sample of the other texts, the first few, so that time grows linearly."""
         others = (i for i, words in enumerate(self.words) if words and i not in without)
         return list(islice(others, _PANEL))
 

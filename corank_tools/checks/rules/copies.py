@@ -27,7 +27,7 @@ _PROSE_WORDS = 3
 _HEADLINE_WORDS = 6  # few names are as long
 _FUNCTION_WORD_ZIPF = 6.0  # such as "the", "not" and "this"
 _PROGRAM_ZIPF = 3.7
-_AT_HOME_ZIPF_GAP = 0.3
+_SAME_LANGUAGE_ZIPF_GAP = 0.3
 
 
 def translatable_words(text: str) -> list[str]:
@@ -37,7 +37,7 @@ def translatable_words(text: str) -> list[str]:
 
 
 def ordinary_words(text: str, words: list[str]) -> list[str]:
-    """Those that are no names: those written in lower case, or in a script with no case."""
+    """The words that are not names: those in lower case, or in a script with no case."""
     as_written = set(space_words(text, False).split())
     return [word for word in words if word in as_written]
 
@@ -69,12 +69,10 @@ def copies_source(context: CheckContext) -> Iterator[int]:
         wanted = set(translatable_words(context.source))
         # Among many options and file names, one translated word may be all that there was to do.
         for index in copies:
-            if _has_new_capitals(context.texts[index], context.source) and is_program_string(
-                context
-            ):
-                continue
-            own = set(translatable_words(context.texts[index]))
-            if len(own - wanted) <= (1 - _COPY_SHARE) * len(wanted):
+            text = context.texts[index]
+            is_recased = _has_new_capitals(text, context.source) and is_program_string(context)
+            new = set(translatable_words(text)) - wanted
+            if not is_recased and len(new) <= (1 - _COPY_SHARE) * len(wanted):
                 yield index
 
 
@@ -85,19 +83,19 @@ def _has_new_capitals(text: str, source: str) -> bool:
     return bool(raised) and raised < lower
 
 
-def has_grammar(words: list[str], language: str | None) -> bool:
-    """Whether any is a function word. In a language with no list, any might be."""
+def has_function_word(words: list[str], language: str | None) -> bool:
+    """True for a language with no word list, where any word might be one."""
     listed = word_list(language, "small")
     longer = [word for word in words if len(word) > 1]
     return listed is None or max(listed.zipfs(longer), default=0) >= _FUNCTION_WORD_ZIPF
 
 
 def _is_command(source: str, words: list[str]) -> bool:
-    """Such as "npm install express": no capital, no full stop, and none of a sentence's grammar."""
+    """Such as "npm install express": no capital, no full stop, and no function word."""
     if not source.isascii() or source[0].isupper() or source[-1] in ".?!":
         return False
     english = word_list("en", "small")
-    if english is None or has_grammar(source.split(), "en"):
+    if english is None or has_function_word(source.split(), "en"):
         return False
     if _SHELL_SYNTAX.search(source):
         return True
@@ -107,7 +105,7 @@ def _is_command(source: str, words: list[str]) -> bool:
     return len(source.split()) < _HEADLINE_WORDS and program < _PROGRAM_ZIPF and is_english
 
 
-def _is_at_home(words: list[str], source_language: str | None, target: Language) -> bool:
+def _suits_target(words: list[str], source_language: str | None, target: Language) -> bool:
     """Whether the source could be in the target language as it is."""
     if source_language != target.base and are_one_standard(source_language, target.base):
         return True
@@ -116,7 +114,7 @@ def _is_at_home(words: list[str], source_language: str | None, target: Language)
     ours, theirs = word_list(target.base, "small"), word_list(source_language, "small")
     if ours is None or theirs is None:
         return False
-    return fmean(theirs.zipfs(words)) - fmean(ours.zipfs(words)) < _AT_HOME_ZIPF_GAP
+    return fmean(theirs.zipfs(words)) - fmean(ours.zipfs(words)) < _SAME_LANGUAGE_ZIPF_GAP
 
 
 def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
@@ -127,7 +125,7 @@ def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
     if target and is_off_script("".join(words), target):
         if ordinary_words(context.source, words):
             return len(words) > 1 or not words[0].isascii()
-    elif target and _is_at_home(words, context.source_language, target):
+    elif target and _suits_target(words, context.source_language, target):
         return False
     others = [set(context.words[index]) for index in context.panel(copies)]
     dropped = [word for word in words if 2 * sum(word in own for own in others) <= len(others)]
@@ -139,8 +137,8 @@ def _needs_translating(context: CheckContext, copies: set[int]) -> bool:
     is_long_enough = bool(others) or min(len(context.source.split()), len(words)) >= _PROSE_WORDS
     if 2 * len(ordinary) >= len(words) and is_long_enough:
         return True
-    # A headline has capitals as a product's name has, but it has grammar too.
-    return len(dropped) >= _HEADLINE_WORDS and has_grammar(words, context.source_language)
+    # A headline has capitals as a product's name has, but it has function words too.
+    return len(dropped) >= _HEADLINE_WORDS and has_function_word(words, context.source_language)
 
 
 COPIES_SOURCE = Check("copies-source", "repeats the source", 10, copies_source, _has_few_new_words)

@@ -5,14 +5,23 @@ from collections import Counter
 from collections.abc import Hashable
 
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.fluent import broken_fluent, is_fluent
-from corank_tools.checks.rules.icu import broken_icu, is_icu, parsed_icu
-from corank_tools.checks.rules.messages import has_plural_forms, plural_forms
+from corank_tools.checks.rules.messages import (
+    broken_fluent,
+    broken_icu,
+    has_plural_forms,
+    is_fluent,
+    is_icu,
+    parsed_icu,
+    plural_forms,
+)
 from corank_tools.core.records import field, strings_in
-from corank_tools.text import printf
-from corank_tools.text.format_strings import broken_format, declared_formats
-from corank_tools.text.locales import puts_percent_first
-from corank_tools.text.printf import guessed_arguments
+from corank_tools.text.format_strings import (
+    POSSIBLE_PRINTF,
+    broken_format,
+    declared_formats,
+    guessed_arguments,
+)
+from corank_tools.text.languages import puts_percent_first
 
 # Of strftime, which a translator may rearrange, or a program's own, as GCC's %qD is.
 _FOREIGN_DIRECTIVE = re.compile(r"(?<![%\d])%[-_0^EOq]?[YyBbHMAaZTRD](?![A-Za-z])")
@@ -65,10 +74,10 @@ def _keeps_printf(source: str, text: str) -> bool:
     if _FOREIGN_DIRECTIVE.search(source):  # then only %s is sure to take an argument
         return len(_STRING.findall(text)) >= len(_STRING.findall(source))
     # A field may run into the letters of an ending, as in the German "%ss Profil".
-    possible = guessed_arguments(text, printf.POSSIBLE)
+    possible = guessed_arguments(text, POSSIBLE_PRINTF)
     if wanted in (guessed_arguments(text), possible):
         return True
-    return possible == guessed_arguments(source, printf.POSSIBLE)
+    return possible == guessed_arguments(source, POSSIBLE_PRINTF)
 
 
 def _keeps_qt(source: str, text: str, context: CheckContext) -> bool:
@@ -93,7 +102,7 @@ def _keeps_fields(source: str, text: str, context: CheckContext) -> bool:
 
 
 def _keeps_all_but_one(source: str, text: str, context: CheckContext) -> bool:
-    fields = (*printf.POSSIBLE.finditer(source), *BRACED.finditer(source), *_QT.finditer(source))
+    fields = (*POSSIBLE_PRINTF.finditer(source), *BRACED.finditer(source), *_QT.finditer(source))
     rests = (source[: found.start()] + source[found.end() :] for found in fields[:_MOST_FIELDS])
     return any(_keeps_fields(rest, text, context) and _adds_none(rest, text) for rest in rests)
 
@@ -120,7 +129,7 @@ def _difference(source: str, text: str) -> str | None:
     wanted, found = (
         Counter(
             x[0]
-            for pattern in (printf.POSSIBLE, BRACED, _QT, _LISP, _VARIABLE)
+            for pattern in (POSSIBLE_PRINTF, BRACED, _QT, _LISP, _VARIABLE)
             for x in pattern.finditer(each)
         )
         for each in (source, text)
@@ -136,9 +145,9 @@ def broken_fields(context: CheckContext, text: str) -> str | None:
         # A program gives every plural form the arguments of the plural.
         plural = source if "msgid" in record else field(record, "plural.msgid_plural", source)
         sources = {source, str(plural)}
-        causes = [broken_format(each, text, flags, context.may_spell_number) for each in sources]
-        if all(causes):
-            return _difference(source, text) or min(filter(None, causes))
+        details = [broken_format(each, text, flags, context.may_spell_number) for each in sources]
+        if all(details):
+            return _difference(source, text) or min(filter(None, details))
         has_two_kinds = "{" in source and guessed_arguments(source)  # a flag may declare only one
         if "plural" in record or not has_two_kinds:
             return None

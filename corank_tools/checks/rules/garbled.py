@@ -3,17 +3,19 @@
 import html
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 
-from corank_tools.checks.rules.code_pages import (
+from corank_tools.checks.rules.context import Check, CheckContext
+from corank_tools.checks.rules.encodings import (
     GEORGIAN,
+    MOJIBAKE,
     is_cyrillic_in_georgian,
+    is_mojibake,
     may_be_misread,
     rereadings,
+    without_mojibake,
 )
-from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import is_program_string
-from corank_tools.checks.rules.mojibake import MOJIBAKE, is_mojibake, without_mojibake
 from corank_tools.core.records import Record
 from corank_tools.formats.plain_text.subwords import MARKS, joined
 from corank_tools.text._scan import Scan
@@ -54,7 +56,7 @@ def unescaped_source(record: Record, source: str, text: str) -> str:
 
 
 def without_leftovers(text: str, source: str) -> str:
-    """Nothing that the source has too is one."""
+    """Without entities, language tags and subword marks, unless the source has them too."""
     if not _HAS_MARKUP.search(source):
         text = _unescaped(text)
     if (
@@ -90,9 +92,8 @@ def _is_zawgyi(text: str, language: str | None) -> bool:
     return _zawgyi_probability()(text) >= _SURELY_ZAWGYI
 
 
-@lru_cache(4)  # the repair and the check both ask, of each side
 def is_garbled(text: str, other: str = "", language: Language | None = None) -> bool:
-    """`other` is the pair's other side. Both may be about a sign, and then both have it."""
+    """`other` is the pair's other side. A character that both sides have may be their subject."""
     if text.isascii():
         return False
     signs = scan(text).signs
@@ -106,7 +107,7 @@ def is_garbled(text: str, other: str = "", language: Language | None = None) -> 
 
 
 def ungarbled(text: str, other: str, language: Language | None) -> str:
-    """The right text or, where any of it is in doubt, the same one."""
+    """The right text or, where any of it is uncertain, the text unchanged."""
     if not is_garbled(text, other, language):
         return text
     repairs = set(rereadings(text, other, language))

@@ -6,7 +6,7 @@ from functools import cache
 from statistics import fmean
 
 from corank_tools.checks.rules.context import Check, CheckContext
-from corank_tools.checks.rules.copies import has_grammar, ordinary_words, translatable_words
+from corank_tools.checks.rules.copies import has_function_word, ordinary_words, translatable_words
 from corank_tools.checks.rules.lengths import letters_in
 from corank_tools.text._scan import Scan, size_of
 from corank_tools.text.identification import (
@@ -31,10 +31,10 @@ from corank_tools.text.word_lists import word_list
 _SCRIPT_LETTERS = 4
 _SURE_WORDS, _SENTENCE_WORDS = 3, 6
 _SURE_ZIPF_GAP = 1.0  # its words are ten times as common in the other language
-_ABROAD_ZIPF = 2.5  # the mean of a text in another language than the list's is below this
+_FOREIGN_ZIPF = 2.5  # the mean of a text in another language than the list's is below this
 _KNOWN_ZIPF = 3.0
-_FEW_STRANGE, _MOST_STRANGE = 0.15, 0.5  # shares of its words, in the other language
-_SURE_CHARACTERS, _SURE_AMONG_KIN = 35, 60
+_FEW_UNKNOWN, _MOST_UNKNOWN = 0.15, 0.5  # shares of its words, in the other language
+_SURE_CHARACTERS, _SURE_SIZE = 35, 60
 # CLD2 scores a text in a language that it knows at about 1,000, and a mere guess far lower.
 _TYPICAL_SCORE = 550
 _MOST_UNTRANSLATED = 2 / 3
@@ -61,11 +61,11 @@ _BEYOND_LATIN = sign("[^\\W\0-\x7fÀ-ɏḀ-ỿ]")
 def wrong_language(context: CheckContext) -> Iterator[int]:
     """A pair also has this fault if its source is in the wrong language."""
     yield from _foreign_texts(context)
-    if context.is_pair and _is_doubted(context.source, context.source_lang):
+    if context.is_pair and _is_guessed_foreign(context.source, context.source_lang):
         yield from _foreign_texts(context.reversed())
 
 
-def _is_doubted(text: str, language: Language | None) -> bool:
+def _is_guessed_foreign(text: str, language: Language | None) -> bool:
     return language is not None and best_guess(text) != language.base
 
 
@@ -85,19 +85,19 @@ def _may_be_foreign(text: Scan, other_side: Scan, language: Language) -> bool:
     return found < _LEAST_FUNCTION_WORDS or found < _FUNCTION_WORD_SHARE * own.distinct_words
 
 
-def _is_in_doubt(context: CheckContext, text: Scan) -> bool:
+def _may_have_wrong_language(context: CheckContext, text: Scan) -> bool:
     """CLD2's guess is enough for a lone text, unless a script was asked for."""
     source, source_lang, target = context.source_scan, context.source_lang, context.target
     is_source_checked = (
         context.is_pair and source_lang and _may_be_foreign(source, text, source_lang)
     )
-    if is_source_checked and _is_doubted(context.source, source_lang):
+    if is_source_checked and _is_guessed_foreign(context.source, source_lang):
         return True
     if target and not _may_be_foreign(text, source, target):
         return False
     if len(context.texts) > 1 or (target and asks_for_script(target)):
         return True
-    return _is_doubted(context.texts[0], target)
+    return _is_guessed_foreign(context.texts[0], target)
 
 
 def _foreign_texts(context: CheckContext) -> Iterator[int]:
@@ -132,7 +132,7 @@ def _is_mostly_untranslated(
         len(kept) > _SURE_WORDS
         and letters_in(kept) > _MOST_UNTRANSLATED * letters_in(words)
         and not is_off_script("".join(words), target)
-        and has_grammar(kept, context.source_language)
+        and has_function_word(kept, context.source_language)
     )
 
 
@@ -187,21 +187,21 @@ def _is_foreign(context: CheckContext, index: int, words: list[str], target: Lan
     if other is None and len(ordinary) >= _SENTENCE_WORDS:
         guess, ours = best_guess(text), word_list(target.base)
         if ours is not None and not are_one_standard(guess, target.base):
-            return fmean(ours.zipfs(ordinary)) < _ABROAD_ZIPF
+            return fmean(ours.zipfs(ordinary)) < _FOREIGN_ZIPF
         other = guess if word_list(guess, "small") else None
     if other is None or are_one_standard(other, target.base):
         return False
-    # CLD2 needs a second witness.
+    # The word lists must confirm CLD2.
     ours, theirs = word_list(target.base, "small"), word_list(other, "small")
     if ours is not None and theirs is not None:
         gaps = {w: a - b for w, a, b in zip(words, theirs.zipfs(words), ours.zipfs(words))}
         # One word may merely be missing from the list.
-        telling = sum(gap >= _SURE_ZIPF_GAP for gap in gaps.values())
-        return telling > 1 and fmean(map(gaps.__getitem__, words)) >= _SURE_ZIPF_GAP
+        clear_words = sum(gap >= _SURE_ZIPF_GAP for gap in gaps.values())
+        return clear_words > 1 and fmean(map(gaps.__getitem__, words)) >= _SURE_ZIPF_GAP
     if len(text) < _SURE_CHARACTERS:
         return False
     if ours is not None:
-        return fmean(ours.zipfs(words)) < _ABROAD_ZIPF
+        return fmean(ours.zipfs(words)) < _FOREIGN_ZIPF
     return _is_foreign_to_unlisted(text, ordinary, target, other)
 
 
@@ -211,17 +211,17 @@ def _is_foreign_to_unlisted(text: str, ordinary: list[str], target: Language, ot
     if (theirs := word_list(other)) is None:
         if other == "ja" and target.script in ("Hans", "Hant"):  # Han alone may be either
             return not is_off_script(text, Language("ja", "Hira", "ja-Hira"))
-        is_sure = is_typical and target.base in identifiable() and size_of(text) >= _SURE_AMONG_KIN
+        is_sure = is_typical and target.base in identifiable() and size_of(text) >= _SURE_SIZE
         return is_sure and not could_be(text, target.base)
     if (letters_of(target) - letters_of(language_of(other))).intersection(text):
         return False
-    strange = sum(zipf < _KNOWN_ZIPF for zipf in theirs.zipfs(ordinary)) / len(ordinary)
+    unknown = sum(zipf < _KNOWN_ZIPF for zipf in theirs.zipfs(ordinary)) / len(ordinary)
     if target.base not in identifiable():  # CLD2 takes it for a relative
         is_unrelated = other in _LINGUA_FRANCAS and target.base not in _LINGUA_FRANCAS[other]
-        return is_unrelated and strange <= _FEW_STRANGE
+        return is_unrelated and unknown <= _FEW_UNKNOWN
     if could_be(text, target.base):  # outside the Latin script, it follows the hint too readily
-        return target.script != "Latn" and strange <= 2 * _FEW_STRANGE
-    return strange <= (_MOST_STRANGE if is_typical else _FEW_STRANGE)
+        return target.script != "Latn" and unknown <= 2 * _FEW_UNKNOWN
+    return unknown <= (_MOST_UNKNOWN if is_typical else _FEW_UNKNOWN)
 
 
 WRONG_LANGUAGE = Check(
@@ -229,6 +229,6 @@ WRONG_LANGUAGE = Check(
     "is not in the stated language",
     20,
     wrong_language,
-    _is_in_doubt,
+    _may_have_wrong_language,
     is_monolingual=True,
 )

@@ -16,8 +16,7 @@ from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.placeholders import ADDRESS, without_placeholders
 from corank_tools.text._scan import Scan
 from corank_tools.text.identification import identify
-from corank_tools.text.languages import country_of
-from corank_tools.text.locales import names_a_month, words_for
+from corank_tools.text.languages import country_of, names_a_month, words_for
 from corank_tools.text.signs import sign
 from corank_tools.text.tokenizers import lowercase_words
 

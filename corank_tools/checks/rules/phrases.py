@@ -11,9 +11,9 @@ TRANSLATING = (
     "|tercüme|terjemah|bản dịch|перев[оеі][дс]|перекла[дс]|превод|μετάφρα|μεταφρ|ترجم|תרג"
     "|अनुवाद|অনুবাদ|மொழிபெயர்|แปล(?![งก])|翻译|翻譯|译文|譯文|翻訳|(?<![し内い])訳|번역"
 )
-ABOUT_TRANSLATING = re.compile(TRANSLATING)
+_TRANSLATING = re.compile(TRANSLATING)
 # In some languages the same word means to transfer money, to convert or to compile.
-AKIN_TO_TRANSLATING = re.compile(
+_TRANSLATING_OR_SYNONYM = re.compile(
     f"{TRANSLATING}|transfer|überweis|virement|conver[ts]|compil|interpret|locali[sz]"
 )
 
@@ -69,7 +69,7 @@ THE_REQUEST = re.compile(
     r"|(?:do|provide|process|generate) (?:that|this)|helfen|anfrage|ayudar|solicitud|aider|demande"
     r"|aiutar|richiesta|ajudar|pedido|helpen|verzoek|помочь|запрос|帮|协助|幫|協助|请求|手伝|リクエスト|도와|요청"
 )
-# Models' own wording, which people seldom have cause to use.
+# Models' own wording, which people seldom use.
 STOCK_REFUSAL = re.compile(
     r"\W*(?:i['’]m sorry|i am sorry|i apologi[sz]e|sorry), (?:but )?i (?:can['’]t|cannot|can not)"
     r" (?:assist with|comply with|fulfill?|help with) (?:that|this)(?: request)?\W*$"
@@ -101,3 +101,8 @@ SIGNING_OFF = re.compile(
     r"|if you (?:need|have|would like|want)\b.{0,80}(?:let me know|feel free|just ask)"
     r"|is there anything else|(?:please )?note that"
 )
+
+
+def speaks_of_translating(text: str, source: str) -> bool:
+    """Whether the text does and the source does not."""
+    return bool(_TRANSLATING.search(text)) and not _TRANSLATING_OR_SYNONYM.search(source.lower())

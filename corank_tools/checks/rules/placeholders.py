@@ -8,12 +8,9 @@ from typing import NamedTuple
 from corank_tools.checks.rules import literals
 from corank_tools.checks.rules.context import ALIKE, Check, CheckContext
 from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string
-from corank_tools.checks.rules.fluent import is_fluent
-from corank_tools.checks.rules.icu import is_icu
-from corank_tools.checks.rules.messages import has_plural_forms
+from corank_tools.checks.rules.messages import has_plural_forms, is_fluent, is_icu
 from corank_tools.core.constraints import lost_spans
-from corank_tools.text import printf
-from corank_tools.text.format_strings import complaint
+from corank_tools.text.format_strings import POSSIBLE_PRINTF, complaint, guessed_arguments
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.signs import scan, sign
 
@@ -82,7 +79,7 @@ def keeps_tags(source: str, text: str) -> bool:
 
 
 def without_placeholders(text: str) -> str:
-    for pattern in (TAG, BRACED, printf.POSSIBLE) if scan(text).signs & _FIELD else ():
+    for pattern in (TAG, BRACED, POSSIBLE_PRINTF) if scan(text).signs & _FIELD else ():
         text = pattern.sub(" ", text)
     return text
 
@@ -165,7 +162,7 @@ def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
         tag_remover(context.record), [context.tagged_source, *context.tagged_texts]
     )
     if source.endswith("\n"):
-        detail, is_needed = "lacks the final newline", bool(printf.guessed_arguments(source))
+        detail, is_needed = "lacks the final newline", bool(guessed_arguments(source))
         lost = {i for i, text in enumerate(texts) if not text.endswith("\n")}
     elif literals.is_prompt(source):
         detail, is_needed = "lacks the prompt's final space", True

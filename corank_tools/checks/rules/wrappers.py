@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from corank_tools.checks.rules import phrases
 from corank_tools.checks.rules.lengths import ends_a_sentence, sentences_in
+from corank_tools.checks.rules.phrases import speaks_of_translating
 from corank_tools.text._scan import size_of
 from corank_tools.text.identification import identify
-from corank_tools.text.locales import language_names, name_of_language
+from corank_tools.text.languages import language_names, name_of_language
 from corank_tools.text.punctuation import conventions_of
 from corank_tools.text.signs import scan, sign
 
@@ -110,11 +111,6 @@ def _is_enough(rest: str, original: Original) -> bool:
     return size_of(rest) >= _LEAST_REST * size_of(original.source)
 
 
-def _is_new_talk_of_translating(part: str, original: Original) -> bool:
-    is_about_it = phrases.ABOUT_TRANSLATING.search(part)
-    return bool(is_about_it) and not phrases.AKIN_TO_TRANSLATING.search(original.source.lower())
-
-
 def _has_all_sentences(rest: str, original: Original) -> bool:
     return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(original.source))
 
@@ -149,7 +145,7 @@ def _is_labelling(head: str, rest: str, original: Original) -> bool:
 def _is_heading(head: str, rest: str, original: Original) -> bool:
     head = head.lower().strip(_DECORATION)
     is_presenting = phrases.PRESENTING.search(head)
-    if _is_new_talk_of_translating(head, original):
+    if speaks_of_translating(head, original.source):
         is_label = len(head.split()) <= _LABEL_WORDS and size_of(head) <= _LABEL_SIZE
         is_reply = _ASSENT.match(head) or not language_names("en").isdisjoint(head.split())
         return bool(
@@ -161,8 +157,8 @@ def _is_heading(head: str, rest: str, original: Original) -> bool:
         return head not in original.source.lower() and _is_surplus(head, rest, original)
     if is_presenting and not phrases.PRESENTING.search(original.source.lower()):
         languages = language_names("en").intersection(head.split())
-        is_plain = languages or _ASSENT.match(head) or is_presenting[0] == head
-        return bool(is_plain) and _is_surplus(head, rest, original)
+        is_clear = languages or _ASSENT.match(head) or is_presenting[0] == head
+        return bool(is_clear) and _is_surplus(head, rest, original)
     return _names_the_target(head, rest, original)
 
 
@@ -197,7 +193,7 @@ def _after_announcement(text: str, original: Original) -> str | None:
     """ "Here is the translation." needs no colon."""
     if sentence := _FIRST_SENTENCE.match(text, len(_assent_in(text))):
         words, rest = sentence[1].lower(), text[sentence.end() :]
-        if phrases.PRESENTING.match(words) and _is_new_talk_of_translating(words, original):
+        if phrases.PRESENTING.match(words) and speaks_of_translating(words, original.source):
             return rest if _is_enough(rest, original) else None
     return None
 
@@ -210,7 +206,7 @@ def _is_note(part: str, original: Original) -> bool:
         return not phrases.SIGNING_OFF.search(source)
     # Catalogues add where to report a mistake in the translation, and mean it to be shown.
     has_address = "@" in part or "://" in part
-    return not has_address and _is_new_talk_of_translating(part[:60], original)
+    return not has_address and speaks_of_translating(part[:60], original.source)
 
 
 def _before_note(text: str, original: Original) -> str | None:
@@ -290,7 +286,7 @@ def opens_with_quote(text: str) -> bool:
 
 
 def has_chatter(text: str, original: Original) -> bool:
-    """Quotes are not chatter: people add them too, so they are no ground for a veto."""
+    """Quotation marks are no fault, since people add them too."""
     marks = SCAFFOLDING.findall(text) if scan(text).signs & _SCAFFOLD else ()
     is_scaffolded = any(mark not in original.source for mark in marks)
     return is_scaffolded or _inside(text, original, _CHATTER) is not None

@@ -9,8 +9,7 @@ from typing import Literal, NamedTuple
 from corank_tools.checks.terms.glossary import SOURCE, TARGET, Entry, Term, is_rejection, is_yes
 from corank_tools.core.errors import InputError
 from corank_tools.formats.tables.delimited import Row
-from corank_tools.text.languages import language_of
-from corank_tools.text.locales import name_of_language
+from corank_tools.text.languages import language_of, name_of_language
 
 _HEADER_SEARCH_ROWS = 10
 _SAMPLE_ROWS = 200

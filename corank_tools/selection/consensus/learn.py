@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from corank_tools.checks.faults import Findings
-from corank_tools.checks.rules.stock import StockAnswers
+from corank_tools.checks.rules.chatter import StockAnswers
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.records import Record
 from corank_tools.core.translations import JUDGE
