@@ -29,9 +29,7 @@ class Classifier(SavedModel, omit_defaults=True):
     training_rows: int
     gamma: float | None = None
     support: list[list[float]] = []
-    reach: dict[
-        str, tuple[float, float]
-    ] = {}  # for some features, the range that it was trained on
+    reach: dict[str, tuple[float, float]] = {}  # for some features, their range in training
     beyond: "Classifier | None" = None  # the fallback for a row outside those ranges
 
     def __post_init__(self) -> None:
@@ -62,10 +60,8 @@ class Classifier(SavedModel, omit_defaults=True):
         if self.beyond is None:
             return score
         bounds = [(self.features.index(name), *bound) for name, bound in self.reach.items()]
-        score_beyond, indices = (
-            self.beyond.scorer(),
-            [*map(self.features.index, self.beyond.features)],
-        )
+        score_beyond = self.beyond.scorer()
+        indices = [self.features.index(name) for name in self.beyond.features]
 
         def score_anywhere(features: Sequence[float]) -> float:
             if all(low <= features[index] <= high for index, low, high in bounds):
@@ -77,6 +73,13 @@ class Classifier(SavedModel, omit_defaults=True):
     def is_near_chance(self) -> bool:
         """Whether its accuracy is too low to use, or within two standard errors of chance."""
         return self.cv_accuracy < max(_MIN_USEFUL_ACCURACY, 0.5 + self.training_rows**-0.5)
+
+    def warn_if_near_chance(self, note: Callable[[str], None], advice: str) -> None:
+        if self.is_near_chance():
+            note(
+                f"warning: cross-validation is near chance (accuracy {self.cv_accuracy:.2f} on "
+                f"{self.training_rows:,} rows), so the results mean little; {advice}"
+            )
 
 
 def sign(score: float) -> int:

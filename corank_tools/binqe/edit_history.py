@@ -78,9 +78,8 @@ class Rates(Stored):
         return cls(mean, shrunk)
 
     def mean_over(self, keys: list[str]) -> float:
-        return (
-            sum(self.known.get(key, self.mean) for key in keys) / len(keys) if keys else self.mean
-        )
+        rates = [self.known.get(key, self.mean) for key in keys]
+        return sum(rates) / len(rates) if rates else self.mean
 
     def new_share(self, keys: list[str]) -> float:
         return share(sum(key not in self.known for key in keys), len(keys))

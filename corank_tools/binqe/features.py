@@ -25,8 +25,8 @@ from corank_tools.text.tokenizers import lowercase_tokens
 
 
 @dataclass
-class _Counts(Tally):
-    from_scratch: int = 0
+class _FeatureCounts(Tally):
+    unedited: int = 0
     unstemmed: Counter[str | None] = field(default_factory=Counter)
 
 
@@ -90,10 +90,19 @@ def pair_features(record: Record, language: str | None, strip_tags: bool = False
     return {"post_edit": post_edit, "references": references}
 
 
-def note_from_scratch(corpus: Corpus, count: int, fate: str) -> None:
-    corpus.warn_if_any(
-        count, f"rows that were translated from scratch, rejected or not read are {fate}"
-    )
+def is_edited(corpus: Corpus, pair: Record) -> bool:
+    """Whether the pair shows how much editing its mt needed. The others are counted."""
+    if is_unedited := was_not_edited(pair):
+        corpus.tally(_FeatureCounts).unedited += 1
+    return not is_unedited
+
+
+def note_unedited(corpus: Corpus, fate: str) -> int:
+    """Warn of the pairs that `is_edited` counted, and return their number."""
+    count = corpus.tally(_FeatureCounts).unedited
+    what = "rows that were translated from scratch, rejected or not read"
+    corpus.warn_if_any(count, f"{what} are {fate}")
+    return count
 
 
 def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = False) -> None:
@@ -101,21 +110,20 @@ def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = Fal
 
     def add(record: Record) -> Record:
         check_shared_fields(record)
-        if was_not_edited(record):
+        if not is_edited(corpus, record):
             record.pop("features", None)
-            corpus.tally(_Counts).from_scratch += 1
             return record
         language = lang or record.get("target_lang")
         record["features"] = pair_features(record, language, strip_tags)
         if stemmer_for(language) is None:
-            corpus.tally(_Counts).unstemmed[language] += 1
+            corpus.tally(_FeatureCounts).unstemmed[language] += 1
         return record
 
     corpus.transform(add)
-    note_from_scratch(corpus, corpus.tally(_Counts).from_scratch, "given no features")
+    note_unedited(corpus, "given no features")
     causes = [
         f"Snowball has no stemmer for {language!r}" if language else "no --lang or target_lang"
-        for language in corpus.tally(_Counts).unstemmed
+        for language in corpus.tally(_FeatureCounts).unstemmed
     ]
     if causes:
         corpus.note(f"warning: not stemming: {'; '.join(causes[:5])}")

@@ -12,7 +12,7 @@ import numpy as np
 from corank_tools.binqe.classifier import Classifier, ClassifierName, sign
 from corank_tools.binqe.features import FEATURE_NAMES
 from corank_tools.core.arrays import Floats
-from corank_tools.core.errors import InputError, RecordError
+from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.records import (
     Record,
     check_shared_fields,
@@ -33,7 +33,7 @@ _SCALE_FREE = ("hter", "lcs_per_mt", "rouge_l")
 Labeller = Callable[[Record], tuple[int, float]]
 
 
-class Example(NamedTuple):
+class LabelExample(NamedTuple):
     """One row's two instances in the paper's training set Z."""
 
     group: int  # equal for rows with one source sentence
@@ -57,7 +57,7 @@ def post_edit_vector(record: Record) -> list[float]:
     return _vector(field(record, "features.post_edit"), "features.post_edit")
 
 
-def example_of(record: Record) -> Example | None:
+def example_of(record: Record) -> LabelExample | None:
     """One reference stands for all of a row's, which keeps the two classes the same size."""
     if was_not_edited(record):
         return None
@@ -68,10 +68,12 @@ def example_of(record: Record) -> Example | None:
         return None
     group = source_group(record)
     index = zlib.crc32(repr((group, post_edit)).encode()) % len(references)
-    return Example(group, post_edit, _vector(references[index], f"features.references[{index}]"))
+    return LabelExample(
+        group, post_edit, _vector(references[index], f"features.references[{index}]")
+    )
 
 
-def train_labeller(examples: list[Example], name: ClassifierName, jobs: int = 1) -> Classifier:
+def train_labeller(examples: list[LabelExample], name: ClassifierName, jobs: int = 1) -> Classifier:
     sources = len({example.group for example in examples})
     if sources < MIN_SOURCES:
         found = f"only {sources} source sentences have" if sources else "no row has"
@@ -80,13 +82,13 @@ def train_labeller(examples: list[Example], name: ClassifierName, jobs: int = 1)
         )
     from corank_tools.binqe.training import assign_folds, train
 
-    rows = [vector for example in examples for vector in (example.post_edit, example.rewrite)]
-    folds = assign_folds([example.group for example in examples]).repeat(2)
-    classifier = train(name, FEATURE_NAMES, rows, [1, -1] * len(examples), folds, jobs)
+    X = np.array([vector for each in examples for vector in (each.post_edit, each.rewrite)])
+    y, folds = np.tile([1, -1], len(examples)), assign_folds([x.group for x in examples]).repeat(2)
+    classifier, _ = train(name, FEATURE_NAMES, X, y, folds, jobs)
     classifier.training_rows = len(examples)
-    columns = dict(zip(FEATURE_NAMES, np.array(rows).T))
-    scale_free = np.column_stack([columns[name] for name in _SCALE_FREE]).tolist()
-    classifier.beyond = train("logistic", _SCALE_FREE, scale_free, [1, -1] * len(examples), folds)
+    columns = dict(zip(FEATURE_NAMES, X.T))
+    scale_free = np.column_stack([columns[name] for name in _SCALE_FREE])
+    classifier.beyond, _ = train("logistic", _SCALE_FREE, scale_free, y, folds)
     classifier.reach = {key: _reach(key, columns[key], classifier) for key in _UNBOUNDED}
     return classifier
 
@@ -120,7 +122,7 @@ def by_threshold(rule: str) -> Labeller:
         r"\s*([^<>=]+?)\s*(<=|>=)\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?)\s*", rule
     )
     if parts is None:
-        raise InputError(f"expected FIELD<=NUMBER or FIELD>=NUMBER, not {rule!r}")
+        raise UsageError(f"--threshold: expected FIELD<=NUMBER or FIELD>=NUMBER, not {rule!r}")
     path, direction, cut = parts[1], 1 if parts[2] == ">=" else -1, float(parts[3])
 
     def label(record: Record) -> tuple[int, float]:

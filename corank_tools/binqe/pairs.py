@@ -20,23 +20,21 @@ _ABOUT_THE_EDIT = frozenset({"faults", "unrepaired", *derived_from("source", "te
 
 
 @dataclass
-class _Counts(Tally):
-    skipped: int = 0
+class _SkippedEdits(Tally):
+    count: int = 0
 
 
 def write_pairs(corpus: Corpus, of_winners: bool) -> None:
     def split(record: Record) -> list[Record]:
         made, skipped = winner_pair(record) if of_winners else edit_pairs(record)
-        corpus.tally(_Counts).skipped += skipped
+        corpus.tally(_SkippedEdits).count += skipped
         return made
 
     corpus.transform(split)
-    what = (
-        "segments with no winner or no original"
-        if of_winners
-        else "rejected, blank or orphaned edits"
-    )
-    corpus.warn_if_any(corpus.tally(_Counts).skipped, f"skipped {what}")
+    what = "rejected, blank or orphaned edits"
+    if of_winners:
+        what = "segments with no winner or no original"
+    corpus.warn_if_any(corpus.tally(_SkippedEdits).count, f"skipped {what}")
 
 
 def edit_pairs(record: Record) -> tuple[list[Record], int]:
@@ -64,12 +62,10 @@ def winner_pair(record: Record) -> tuple[list[Record], int]:
         raw = original
     if pool.is_edit[raw]:
         return [], 1
-    pair = _pair(record, pool, raw, winner)
-    return [{**pair, "selected_by": selected.get("by"), **_confidence(selected)}], 0
-
-
-def _confidence(selected: Record) -> Record:
-    return {"confidence": selected["confidence"]} if "confidence" in selected else {}
+    pair = _pair(record, pool, raw, winner) | {"selected_by": selected.get("by")}
+    if "confidence" in selected:
+        pair["confidence"] = selected["confidence"]
+    return [pair], 0
 
 
 def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:

@@ -1,35 +1,48 @@
 """Predict an MT output's label, or a number, from its source and translation alone."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from corank_tools.binqe.classifier import Classifier, sign
 from corank_tools.binqe.edit_history import HISTORY_NAMES, EditHistory
-from corank_tools.binqe.gate import Gate
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
-from corank_tools.binqe.routing import Outcome, Routing
-from corank_tools.binqe.rows import Languages, named_numbers, tokenized
-from corank_tools.checks.faults import check_text
-from corank_tools.checks.relatedness.lexicon import RELATEDNESS_NAMES
+from corank_tools.binqe.risk import Outcome, Routing
+from corank_tools.checks.faults import check_text, write_faults
+from corank_tools.checks.relatedness.lexicon import (
+    RELATEDNESS_NAMES,
+    Lexicon,
+    Tokens,
+    is_long_enough,
+)
 from corank_tools.checks.rules.runaway import within_limit
+from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import RecordError
+from corank_tools.core.limits import check_length
 from corank_tools.core.records import (
     Record,
     check_shared_fields,
     field,
     is_from_scratch,
     is_usable,
+    numbers_in,
     text_field,
 )
 from corank_tools.core.stream.models import SavedModel, Stored
 from corank_tools.core.translations import JUDGE, judge_score, signals_of
 from corank_tools.selection.signals.catalogue import tasks_among
-from corank_tools.text.identification import identify
+from corank_tools.text.identification import are_one_standard, identify
+from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
+from corank_tools.text.tokenizers import lowercase_tokens
 
+Languages = tuple[str | None, str | None]  # the source's and the target's; None is unknown
+
+SIDES = (("source_lang", "source"), ("target_lang", "mt"))
 SIGNAL = "signals."
 JUDGED_NAMES = ("score", SIGNAL + JUDGE)
+MIN_JUDGED = 30  # source sentences
+JUDGE_ADVICE = f"run mt-judge on at least {MIN_JUDGED} training sentences, good and poor"
 _FAULTS_OF_VERSION_2 = (
     *("copies-source", "wrong-language", "chatter", "loops"),
     *("placeholders", "too-long", "empty"),
@@ -46,6 +59,24 @@ class Target(Stored):
     cv_correlation: float
 
 
+class Gate(Stored):
+    """Filters out MT output that is unrelated to its source."""
+
+    lexicon: Lexicon
+    classifier: Classifier  # over the lexicon's features: positive for a translation
+    least_adequacy: float | None = None  # a text with this much adequacy is never refused
+    is_proven: bool = True  # false where too few sources were seen to bound what it refuses
+
+    def __post_init__(self) -> None:
+        if tuple(self.classifier.features) != RELATEDNESS_NAMES:
+            raise ValueError("its gate was trained on other features")
+
+    def applies_to(self, source: Tokens, mt: Tokens, adequacy: float | None = None) -> bool:
+        least = self.least_adequacy
+        is_adequate = least is not None and adequacy is not None and adequacy >= least
+        return self.is_proven and not is_adequate and is_long_enough(source, mt)
+
+
 class Predicted(NamedTuple):
     label: int
     score: float
@@ -54,6 +85,22 @@ class Predicted(NamedTuple):
     is_refused: bool  # for a fault, or as unrelated
     plain_score: float  # the classifier's own, before the judge and the checks
     judged_score: float | None
+
+    @property
+    def rank_score(self) -> float:
+        return self.plain_score if self.judged_score is None else self.judged_score
+
+    def write_to(self, pair: Record) -> None:
+        """Replace an earlier model's results. A relatedness that mt-check gave stays."""
+        if "relatedness" in pair and pair["relatedness"] == pair.get("predicted_relatedness"):
+            del pair["relatedness"]
+        forget_results(pair, "binqe-predict")
+        pair["predicted"], pair["predicted_score"] = self.label, self.score
+        if self.faults is not None:
+            write_faults(pair, self.faults)
+        if self.relatedness is not None:
+            pair["predicted_relatedness"] = self.relatedness
+            pair.setdefault("relatedness", self.relatedness)
 
 
 class Predictor(SavedModel):
@@ -101,6 +148,14 @@ class Predictor(SavedModel):
         names = () if self.features_field else self.classifier.features
         return [name.removeprefix(SIGNAL) for name in names if name.startswith(SIGNAL)]
 
+    def knows_languages(self, pair: Record) -> bool:
+        """Whether it was trained on the pair's languages. An unknown language is taken to match."""
+        own = [base_of(pair.get(code)) or identify(text_or_empty(pair, key)) for code, key in SIDES]
+        return not self.languages or any(
+            all(None in both or are_one_standard(*both) for both in zip(own, learnt))
+            for learnt in self.languages
+        )
+
     def scorer(self) -> Callable[[Record], Predicted]:
         score_of, names = self.classifier.scorer(), self.classifier.features
         gate_score = None if self.gate is None else self.gate.classifier.scorer()
@@ -128,31 +183,18 @@ class Predictor(SavedModel):
                     features += self.history.features(source, mt)
                 may_lack = bool(faults) or not is_usable(record["source"])
                 features += self._signal_values(found, signals, may_lack)
-            score, judged_score = score_of(features), None
+            score = plain = score_of(features)
+            judged = None
             if judged_score_of is not None and (judges := judge_score(found)) is not None:
-                judged_score = judged_score_of([score, judges])
-            return self._predicted(score, judged_score, faults, relatedness)
+                score = judged = judged_score_of([plain, judges])
+            if is_refused := any(map(self._counts_fault, faults or ())):
+                score = min(score, self.junk_score)
+            elif relatedness is not None and relatedness <= 0:
+                score, is_refused = min(score, max(relatedness, self.junk_score)), True
+            scaled = self._on_own_scale(score)
+            return Predicted(sign(score), scaled, faults, relatedness, is_refused, plain, judged)
 
         return predict
-
-    def _predicted(
-        self,
-        plain_score: float,
-        judged_score: float | None,
-        faults: list[str] | None,
-        relatedness: float | None,
-    ) -> Predicted:
-        score = plain_score if judged_score is None else judged_score
-        is_unrelated = relatedness is not None and relatedness <= 0
-        is_faulty = any(map(self._counts_fault, faults or ()))
-        if is_faulty:
-            score = min(score, self.junk_score)
-        elif relatedness is not None and is_unrelated:
-            score = min(score, max(relatedness, self.junk_score))
-        own_score, is_refused = self._on_own_scale(score), is_faulty or is_unrelated
-        return Predicted(
-            sign(score), own_score, faults, relatedness, is_refused, plain_score, judged_score
-        )
 
     def _counts_fault(self, fault: str) -> bool:
         return self.known_faults is None or fault in self.known_faults
@@ -199,19 +241,45 @@ def found_faults(pair: Record) -> list[str] | None:
     return check_text(pair, pair["mt"])
 
 
-def prediction_report(tally: Counter[tuple[int | None, int]], classifier: Classifier) -> Record:
+def prediction_report(tally: Counter[tuple[int | None, int]], predictor: Predictor) -> Record:
     """`tally` counts (label, predicted), with None for a row that has no label."""
     totals = {label: tally[label, 1] + tally[label, -1] for label in (1, -1, None)}
     labelled = totals[1] + totals[-1]
     recalls = [tally[label, label] / totals[label] for label in (1, -1) if totals[label]]
-    return {
+    report: Record = {
         "rows": sum(totals.values()),
         "positive": sum(tally[label, 1] for label in totals),
         "negative": sum(tally[label, -1] for label in totals),
         "labelled": labelled,
         "accuracy": (tally[1, 1] + tally[-1, -1]) / labelled if labelled else None,
         "balanced_accuracy": sum(recalls) / 2 if len(recalls) == 2 else None,
-        "cv_accuracy": classifier.cv_accuracy,
-        "parameters": classifier.parameters,
-        "training_rows": classifier.training_rows,
+        "cv_accuracy": predictor.classifier.cv_accuracy,
+        "parameters": predictor.classifier.parameters,
+        "training_rows": predictor.classifier.training_rows,
     }
+    if (target := predictor.target) is not None:
+        report |= {"target": target.field, "cv_correlation": target.cv_correlation}
+    if (judge := predictor.with_judge) is not None:
+        report["judged_training_rows"] = judge.training_rows
+        report["judged_cv_accuracy"] = judge.cv_accuracy
+    return report
+
+
+def tokenized(text: str) -> list[str]:
+    tokens = lowercase_tokens(text)
+    check_length(tokens)
+    return tokens.split()
+
+
+def named_numbers(record: Record, path: str, names: Sequence[str] | None) -> dict[str, float]:
+    value = field(record, path)
+    if type(value) is not dict:
+        value = {str(i): item for i, item in enumerate(value if type(value) is list else [value])}
+    names = names or list(value)
+    if len(value) != len(names) or not names:
+        raise RecordError(f"{path}: expected {len(names) or 'some'} numbers, found {len(value)}")
+    return dict(zip(names, numbers_in(value, names, path)))
+
+
+def text_or_empty(pair: Record, key: str) -> str:
+    return pair[key] if type(pair.get(key)) is str else ""

@@ -88,12 +88,7 @@ def _translation_counts(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, tup
     target_ids: dict[str, int] = {}
     links, choices = [], []
     for source, target in pairs[:_LEXICON_PAIRS]:
-        if (
-            0
-            < min(len(source), len(target))
-            <= max(len(source), len(target))
-            <= _LEXICON_MAX_TOKENS
-        ):
+        if source and target and max(len(source), len(target)) <= _LEXICON_MAX_TOKENS:
             rows = np.array([source_ids.setdefault(word, len(source_ids)) for word in source])
             columns = np.array([target_ids.setdefault(word, len(target_ids)) for word in target])
             links.append((rows << 32 | columns[:, None]).ravel())

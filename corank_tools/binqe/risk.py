@@ -1,24 +1,27 @@
-"""Thresholds with a guarantee, by exact binomial tests (Learn then Test: Angelopoulos et al.)."""
+"""Thresholds for accepting and retranslating, set on out-of-fold scores with a guarantee.
+
+The guarantee comes from exact binomial tests (Learn then Test: Angelopoulos et al.).
+"""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Annotated
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corank_tools.core.arrays import Floats, Ints
+from corank_tools.core.stream.models import Stored
+from corank_tools.formats.delivery import Route
 
 Bools = NDArray[np.bool_]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 ERROR_LEVEL = 0.1  # the chance that a guarantee is false: one less the confidence
 _STEPS = 256  # thresholds that are tried
 _STARTS = 6
 _MIN_START = 30  # rows; fewer seldom prove anything
-
-
-class Cut(NamedTuple):
-    score: float
-    rows: int  # that score as much or more
 
 
 def binomial_cdf(events: ArrayLike, trials: ArrayLike, chance: float) -> Floats:
@@ -60,7 +63,7 @@ def safe_cut(
     risk: float,
     level: float = ERROR_LEVEL,
     sources: Ints | None = None,
-) -> Cut | None:
+) -> float | None:
     """The lowest threshold above which at most `risk` of rows are bad, at the error `level`.
 
     Every row counts in that share, but rows with one of the `sources` prove less than others.
@@ -82,7 +85,7 @@ def safe_cut(
     trials = sizes if sources is None else _independent_rows(sources[order])[sizes - 1]
     p_values = binomial_cdf(bad_so_far[sizes - 1] * trials / sizes, trials, risk)
     last = last_to_pass(p_values, level * np.mean(starts == sizes[:, None], axis=1))
-    return None if last is None else Cut(float(falling[sizes[last] - 1]), int(sizes[last]))
+    return None if last is None else float(falling[sizes[last] - 1])
 
 
 def majority_cut(scores: Floats, is_bad: Bools) -> float | None:
@@ -104,3 +107,91 @@ def quantile_bound(values: Floats, share: float) -> float | None:
     chances = binomial_cdf(np.arange(len(values)), len(values), share)
     rank = int(np.sum(chances <= ERROR_LEVEL))
     return float(np.sort(values)[rank - 1]) if rank else None
+
+
+class Outcome(Stored, array_like=True):
+    """One training row: its scores from models that never saw it, and what its editor did."""
+
+    score: float
+    judged_score: float | None  # with the judge's help, where the judge read it
+    hter: Share
+    is_useless: bool
+    is_junk: bool  # it has a fault, or seems unrelated to its source
+    source: int | None = None  # shared by rows with one source; None is unique
+    is_by_machine: bool = False  # a model's edit proves nothing about people's
+
+
+class Thresholds(Stored):
+    """On the classifier's scale, where higher is better. None sends no row that way."""
+
+    accept: float | None = None  # this much or more
+    retranslate: float | None = None  # this much or less
+    accepted_share: Share = 0.0  # of the held-out rows
+
+    def accepts(self, score: float) -> bool:
+        return self.accept is not None and score >= self.accept
+
+    def rejects(self, score: float) -> bool:
+        return self.retranslate is not None and score <= self.retranslate
+
+
+class Routing(Stored):
+    risk: Share
+    accept_hter: Share
+    plain: Thresholds
+    judged: Thresholds | None = None  # for rows that the judge has read
+
+    @classmethod
+    def of(
+        cls, outcomes: Sequence[Outcome], risk: float, accept_hter: float, checks: bool
+    ) -> "Routing":
+        """A new job may have any share of judged rows, so each kind gets its own guarantee."""
+        plain = [(outcome.score, outcome) for outcome in outcomes]
+        judged = [(o.judged_score, o) for o in outcomes if o.judged_score is not None]
+        kinds = [plain, judged] if judged else [plain]
+        level = ERROR_LEVEL / len(kinds)
+        found = (_thresholds(kind, risk, accept_hter, checks, level) for kind in kinds)
+        return cls(risk, accept_hter, *found)
+
+    @property
+    def accepts_by_judge(self) -> bool:
+        """A few judged rows can prove less than many unjudged ones, however good the judge."""
+        return self.judged is not None and self.judged.accepted_share > self.plain.accepted_share
+
+    @property
+    def accepts_any(self) -> bool:
+        return self.plain.accept is not None or self.accepts_by_judge
+
+    def route(self, score: float, judged_score: float | None) -> Route:
+        """For a pair that passed the checks."""
+        if judged_score is None or self.judged is None:
+            is_accepted, is_useless = self.plain.accepts(score), self.plain.rejects(score)
+        else:
+            is_useless = self.judged.rejects(judged_score)
+            if self.accepts_by_judge:
+                is_accepted = self.judged.accepts(judged_score)
+            else:
+                is_accepted = self.plain.accepts(score) and judged_score > 0
+        return "accept" if is_accepted else "retranslate" if is_useless else "edit"
+
+
+def sources_of(outcomes: Iterable[Outcome]) -> list[int]:
+    return [-i if each.source is None else each.source for i, each in enumerate(outcomes, 1)]
+
+
+def _thresholds(
+    scored: Sequence[tuple[float, Outcome]],
+    risk: float,
+    accept_hter: float,
+    checks: bool,
+    level: float,
+) -> Thresholds:
+    passed = [(score, outcome) for score, outcome in scored if not (checks and outcome.is_junk)]
+    scores = np.array([score for score, _ in passed])
+    needs_editing = np.array([outcome.hter > accept_hter for _, outcome in passed])
+    retranslate = majority_cut(scores, np.array([outcome.is_useless for _, outcome in passed]))
+    sources = np.array(sources_of(outcome for _, outcome in passed))
+    by_people = np.array([not outcome.is_by_machine for _, outcome in passed], bool)
+    cut = safe_cut(scores[by_people], needs_editing[by_people], risk, level, sources[by_people])
+    accepted = 0 if cut is None else int(np.sum(scores >= cut))
+    return Thresholds(cut, retranslate, round(accepted / len(scored), 6))

@@ -1,37 +1,32 @@
 """Give each pair of a job its route: before its audit, after it, or without one."""
 
+import math
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
-from msgspec.structs import asdict
 
-from corank_tools.binqe import audit, routing_report
+from corank_tools.binqe import audit
+from corank_tools.binqe.audit import Action, CopyKey, Returned, copy_key, hold_back, is_correction
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.prediction import Predicted, Predictor
-from corank_tools.binqe.returned import (
-    CopyKey,
-    Returned,
-    attach,
-    copy_key,
-    hold_back,
-    is_correction,
-)
-from corank_tools.binqe.routing import Routing
-from corank_tools.binqe.routing_report import ScoreShift
-from corank_tools.binqe.rows import is_among
+from corank_tools.binqe.risk import Routing, sources_of
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, number_field
 from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, Review, has_post_edit, review_of
-from corank_tools.core.stream.corpus import Corpus
-from corank_tools.formats.delivery import Route
+from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.formats.delivery import ROUTES, Route
 
 _DRAW_AGAIN = "give the records that the first run wrote, all of them and unchanged"
+_SHOWN_RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+_BANDS = 20
+# The Kolmogorov-Smirnov distance between two sets of scores is clear if it is this large,
+_CLEAR_DISTANCE = 0.15
+_KS_CRITICAL = 1.63  # and has p < 0.01
 
 
 class AuditPool(msgspec.Struct, frozen=True):
@@ -43,22 +38,23 @@ class AuditPool(msgspec.Struct, frozen=True):
     accept_hter: float
 
 
-class JobRow(NamedTuple):
+class JobRow(msgspec.Struct):
     predicted: Predicted
-    is_foreign: bool
-    is_eligible: bool  # nothing but its risk stands against it
+    is_foreign: bool  # in other languages than the training rows
+    is_eligible: bool  # it could be accepted, if the risk allows
     review: Review  # of its target, as it came in
-    has_post_edit: bool
-    copy_key: CopyKey
+    is_settled: bool  # its mt was finished or accepted already, so it is not raw MT
     is_corrected: bool  # by a person, before this run
-    pool: AuditPool | None = None  # this and the rest are from the first run
+    copy_key: CopyKey
+    pool: AuditPool | None = None  # this and the rest are from the audit's draw
     rank: int = 0
     is_drawn: bool = False
 
-    @property
-    def rank_score(self) -> float:
-        judged = self.predicted.judged_score
-        return self.predicted.plain_score if judged is None else judged
+
+@dataclass
+class _RouteCounts(Tally):
+    routes: Counter[Route] = field(default_factory=Counter)
+    needed_editing: Counter[bool] = field(default_factory=Counter)  # accepted rows with an edit
 
 
 @dataclass
@@ -68,79 +64,82 @@ class Router:
     predictor: Predictor
     routing: Routing
 
-    IS_AUDITED: ClassVar[bool] = True
-
-    def __post_init__(self) -> None:
+    def run(self, corpus: Corpus, predict: Callable[[Record], Predicted]) -> Record:
+        """Write the pairs and return the report. A route depends on the whole job: two passes."""
         self.rows: list[JobRow] = []
-        by_judge = self.routing.accepts_by_judge and not self.routing.plain.accepted_share
-        self.log = ScoreShift(self.predictor.outcomes, by_judge)
+        corpus.gather(lambda pair: self._row(pair, predict(pair)), self.rows.append, spool=True)
+        self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
+        self._corrected = {row.copy_key for row in self.rows if row.is_corrected}
+        self.report: Record = {"risk": self.routing.risk, "accept_hter": self.routing.accept_hter}
+        self.report["score_distance"], self.report["shifted"] = self._score_distance()
+        if self.rows:
+            self._decide(corpus)
+            corpus.replay(lambda position, pair: self._write(corpus, position, pair))
+        counts = corpus.tally(_RouteCounts)
+        routes, edited = {x: counts.routes[x] for x in ROUTES}, counts.needed_editing.total()
+        realised = counts.needed_editing[True] / edited if edited else None
+        if self.rows:
+            corpus.note(", ".join(f"{route} {count:,}" for route, count in routes.items()))
+        if edited:
+            corpus.note(
+                f"of {edited:,} accepted rows that have a post-edit, {realised:.1%} needed more "
+                f"editing than HTER {self.report['accept_hter']:g}; "
+                f"the stated risk was {_percent(self.report['risk'])}"
+            )
+        outcome = {"routes": routes, "accepted_with_post_edit": edited, "realised_risk": realised}
+        return self.report | outcome
 
-    def row_of(self, pair: Record, predicted: Predicted) -> JobRow:
+    def _row(self, pair: Record, predicted: Predicted) -> JobRow:
         """This may run in another process."""
-        is_foreign = not is_among(pair, self.predictor.languages)
+        is_foreign = not self.predictor.knows_languages(pair)
         as_accepted = pair | {"route": "accept"}
-        if self.IS_AUDITED:
+        if not isinstance(self, Unaudited):
             as_accepted["audit_result"] = {}
         found = verdict(as_accepted, "mt", faults=predicted.faults or [])
         is_eligible = found.status == "finished" and not (is_foreign or predicted.is_refused)
         review = review_of(pair | {"route": None})  # an earlier run's route is replaced
-        is_edited = has_post_edit(pair)
-        is_corrected = is_edited and review == APPROVED and is_correction(pair, pair)
-        return JobRow(
-            predicted, is_foreign, is_eligible, review, is_edited, copy_key(pair), is_corrected
+        is_settled = review in (APPROVED, ACCEPTED) and not has_post_edit(pair)
+        is_corrected = review == APPROVED and has_post_edit(pair) and is_correction(pair, pair)
+        key = copy_key(pair)
+        return JobRow(predicted, is_foreign, is_eligible, review, is_settled, is_corrected, key)
+
+    def _score_distance(self) -> tuple[float, bool]:
+        """The distance between the job's scores and the training rows', and whether it is clear."""
+        rows = [row.predicted for row in self.rows if not (row.is_foreign or row.is_settled)]
+        outcomes = self.predictor.outcomes
+        usual, new = [o.score for o in outcomes], [row.plain_score for row in rows]
+        if self.routing.accepts_by_judge and not self.routing.plain.accepted_share:
+            # Only rows that the judge read can be accepted, so only they count.
+            usual = [o.judged_score for o in outcomes if o.judged_score is not None]
+            new = [row.judged_score for row in rows if row.judged_score is not None]
+            outcomes = [o for o in outcomes if o.judged_score is not None]
+        if not new:
+            return 0.0, False
+        edges = np.sort(usual)[len(usual) * np.arange(1, _BANDS) // _BANDS]
+        below = [np.searchsorted(np.sort(scores), edges) / len(scores) for scores in (new, usual)]
+        distance = float(np.abs(below[0] - below[1]).max())
+        sources = len(set(sources_of(outcomes)))  # rows that repeat one are no further evidence
+        by_chance = _KS_CRITICAL * math.sqrt(1 / len(set(new)) + 1 / sources)
+        return round(distance, 4), distance > max(_CLEAR_DISTANCE, by_chance)
+
+    def _decide(self, corpus: Corpus) -> None:
+        """Runs once all the rows are known."""
+        learnt = " or ".join(
+            "-".join(x or "any" for x in both) for both in self.predictor.languages
         )
+        foreign = sum(row.is_foreign for row in self.rows)
+        corpus.warn_if_any(foreign, f"rows not accepted, as the model learnt only {learnt}")
+        if settled := sum(row.is_settled for row in self.rows):
+            what = "rows that were finished or accepted already, and stay as they are"
+            corpus.note(f"{what}: {settled:,}")
 
-    def add(self, row: JobRow) -> None:
-        self.rows.append(row)
-        if not row.is_foreign and not self.is_settled(row):
-            self.log.add(row.predicted.plain_score, row.predicted.judged_score)
-
-    def is_settled(self, row: JobRow) -> bool:
-        """Whether its text is a person's, or was accepted earlier. Neither is raw MT."""
-        return row.review in (APPROVED, ACCEPTED) and not row.has_post_edit
-
-    def decide(self, corpus: Corpus) -> Iterator[str]:
-        """Once every row has been added. It gives lines for the user."""
-        self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
-        self._corrected = {row.copy_key for row in self.rows if row.is_corrected}
-        if foreign := sum(row.is_foreign for row in self.rows):
-            learnt = " or ".join(
-                "-".join(code or "any" for code in each) for each in self.predictor.languages
-            )
-            yield f"warning: rows not accepted, as the model learnt only {learnt}: {foreign:,}"
-        if settled := sum(map(self.is_settled, self.rows)):
-            yield f"rows that were finished or accepted already, and stay as they are: {settled:,}"
-
-    def is_open(self, row: JobRow) -> bool:
+    def _is_open(self, row: JobRow) -> bool:
         """Whether it is raw MT that may be accepted."""
         # An editor who emptied a target may have rejected any text for that source.
         is_rejected = not self._rejected.isdisjoint((row.copy_key, CopyKey(row.copy_key.source)))
-        return row.is_eligible and not self.is_settled(row) and not is_rejected
+        return row.is_eligible and not row.is_settled and not is_rejected
 
-    def write(self, position: int, pair: Record) -> None:
-        route = self.unproven_route(row := self.rows[position])
-        if self.is_settled(row):
-            route = "accept" if row.review == ACCEPTED and row.is_eligible else "edit"
-        elif route == "accept" and not self.is_accepted(row):
-            route = "edit"
-        pair["route"] = route
-        if row.copy_key in self._rejected and row.review != APPROVED:
-            pair |= {"review": REJECTED, "route": "edit" if route == "accept" else route}
-
-    def hold_back_copy(self, position: int, pair: Record) -> None:
-        """A text that an editor corrected in another row must not ship unread."""
-        is_corrected = self.rows[position].copy_key in self._corrected
-        if is_corrected and review_of(pair) not in (APPROVED, REJECTED):
-            hold_back(pair)
-
-    def hter_of(self, position: int, pair: Record) -> float | None:
-        """How much a person edited the row, if that is known."""
-        return edit.hter if "machine_edit" not in pair and (edit := edit_of(pair)) else None
-
-    def is_accepted(self, row: JobRow) -> bool:
-        return False
-
-    def unproven_route(self, row: JobRow) -> Route:
+    def _route_by_score(self, row: JobRow) -> Route:
         """The route by the training rows' thresholds alone."""
         found = row.predicted
         if row.is_foreign:
@@ -149,80 +148,133 @@ class Router:
             return "retranslate"
         return self.routing.route(found.plain_score, found.judged_score)
 
-    def report(self) -> Record:
-        distance, is_shifted = self.log.distance()
-        stated = {"risk": self.routing.risk, "accept_hter": self.routing.accept_hter}
-        return stated | {"score_distance": round(distance, 4), "shifted": is_shifted}
+    def _route(self, row: JobRow) -> Route:
+        """A subclass may accept more rows than those that were accepted already."""
+        if row.is_settled:
+            return "accept" if row.review == ACCEPTED and row.is_eligible else "edit"
+        return "retranslate" if self._route_by_score(row) == "retranslate" else "edit"
+
+    def _add_audit(self, position: int, pair: Record) -> float | None:
+        """Write the audit's fields. Returns the HTER of any edit that came back for the row."""
+        if (row := self.rows[position]).pool is not None:
+            pair["audit_pool"] = {"rank": row.rank, **msgspec.structs.asdict(row.pool)}
+            if row.is_drawn:
+                pair["audit"] = True
+        return None
+
+    def _write(self, corpus: Corpus, position: int, pair: Record) -> Record:
+        row = self.rows[position]
+        row.predicted.write_to(pair)
+        pair["route"] = route = self._route(row)
+        if row.copy_key in self._rejected and row.review != APPROVED:
+            pair |= {"review": REJECTED, "route": "edit" if route == "accept" else route}
+        hter = self._add_audit(position, pair)
+        if row.copy_key in self._corrected and review_of(pair) not in (APPROVED, REJECTED):
+            hold_back(pair)
+        counts = corpus.tally(_RouteCounts)
+        counts.routes[pair["route"]] += 1
+        if pair["route"] == "accept":
+            if "machine_edit" not in pair and (edit := edit_of(pair)):
+                hter = edit.hter
+            if hter is not None:
+                counts.needed_editing[hter > self.report["accept_hter"]] += 1
+        return pair
 
 
 class Unaudited(Router):
     """--no-audit: the user says that the job and its editors are like those of training."""
 
-    IS_AUDITED = False
-
-    def decide(self, corpus: Corpus) -> Iterator[str]:
-        yield from routing_report.offers(
-            self.predictor.outcomes, self.routing, self.predictor.checks
-        )
-        yield from super().decide(corpus)
-        distance, self._is_shifted = self.log.distance()
-        if self._is_shifted:
-            yield (
+    def _decide(self, corpus: Corpus) -> None:
+        self._show_risks(corpus.note)
+        super()._decide(corpus)
+        if self.report["shifted"]:
+            corpus.note(
                 "warning: nothing is accepted, since these scores are distributed unlike the "
-                f"training rows' (distance {distance:.2f}); leave out --no-audit"
+                f"training rows' (distance {self.report['score_distance']:.2f}); "
+                "leave out --no-audit"
             )
 
-    def is_accepted(self, row: JobRow) -> bool:
-        return self.is_open(row) and not self._is_shifted
+    def _route(self, row: JobRow) -> Route:
+        may_accept = self._is_open(row) and not self.report["shifted"]
+        return self._route_by_score(row) if may_accept else super()._route(row)
+
+    def _show_risks(self, note: Callable[[str], None]) -> None:
+        """Say what this risk and others would accept."""
+        outcomes, chosen, hter = (
+            self.predictor.outcomes,
+            self.routing.risk,
+            self.routing.accept_hter,
+        )
+
+        def at(risk: float) -> Routing:
+            return Routing.of(outcomes, risk, hter, self.predictor.checks)
+
+        def accepted(risk: float) -> str:
+            plain = f"{(routing := at(risk)).plain.accepted_share:.0%}"
+            if routing.judged is None or not routing.accepts_by_judge:
+                return plain
+            return f"{plain}, or {routing.judged.accepted_share:.0%} where the judge has read them"
+
+        edited = sum(outcome.hter > hter for outcome in outcomes) / len(outcomes)
+        note(
+            f"of {len(outcomes):,} training rows, {edited:.0%} needed more editing than "
+            f"HTER {hter:g}. Of rows like them:"
+        )
+        for risk in sorted({*_SHOWN_RISKS, chosen}):
+            mark = "  <- chosen" if risk == chosen else ""
+            note(f"  a risk of {_percent(risk):>3} accepts {accepted(risk)}{mark}")
+        if not self.routing.accepts_any:
+            # A higher risk never accepts less, so binary search finds the lowest that accepts any.
+            least = bisect_right(range(100), False, key=lambda whole: at(whole / 100).accepts_any)
+            offer = "No risk can be promised."
+            if least < 100:
+                offer = f"The lowest is {least}%, which accepts {accepted(least / 100)}."
+            note(
+                f"warning: nothing is accepted, since the training rows cannot support a risk of "
+                f"{_percent(chosen)}. {offer} A higher --accept-hter, more rows, or scores "
+                "from mt-signals or mt-judge may allow more"
+            )
 
 
 @dataclass
 class Drawing(Router):
-    """The first run, which accepts nothing."""
+    """The first run, which draws the audit rows and accepts nothing."""
 
     size: int
     seed: int
 
-    def decide(self, corpus: Corpus) -> Iterator[str]:
-        yield from super().decide(corpus)
-        risk, rows = self.routing.risk, self.rows
-        open_rows = [
-            i
-            for i, row in enumerate(rows)
-            if self.is_open(row) and self.unproven_route(row) != "retranslate"
-        ]
+    def _decide(self, corpus: Corpus) -> None:
+        super()._decide(corpus)
+        risk, accept_hter = self.routing.risk, self.routing.accept_hter
+        rows = [x for x in self.rows if self._is_open(x) and self._route(x) != "retranslate"]
         # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
-        if not all(row.review == APPROVED for row in rows):
-            open_rows = [
-                i
-                for i in open_rows
-                if rows[i].review != APPROVED and rows[i].copy_key not in self._corrected
-            ]
-        open_rows.sort(key=lambda i: -rows[i].rank_score)
-        outcomes = sorted(
-            (o for o in self.predictor.outcomes if not o.is_junk), key=lambda o: -o.score
-        )
+        if not all(row.review == APPROVED for row in self.rows):
+            rows = [x for x in rows if x.review != APPROVED and x.copy_key not in self._corrected]
+        rows.sort(key=lambda row: -row.predicted.rank_score)
+        passed = (outcome for outcome in self.predictor.outcomes if not outcome.is_junk)
+        outcomes = sorted(passed, key=lambda outcome: -outcome.score)
         usual = np.array([outcome.score for outcome in outcomes])
-        is_bad = np.array([outcome.hter > self.routing.accept_hter for outcome in outcomes], bool)
-        pool = open_rows[: audit.pool_size(len(open_rows), self.size, is_bad, risk)]
-        ranks = audit.draw(len(pool), self.size, self.seed)
-        self._ranks, self._drawn = dict(zip(pool, count())), set(ranks.tolist())
-        scores = np.array([rows[i].rank_score for i in pool])
-        self._expected = audit.expected_freed(scores, ranks, usual, is_bad, risk)
-        self._pool = AuditPool(len(pool), len(ranks), risk, self.routing.accept_hter)
-        yield from routing_report.prospects(len(ranks), self._expected)
-
-    def write(self, position: int, pair: Record) -> None:
-        super().write(position, pair)
-        if (rank := self._ranks.get(position)) is not None:
-            pair["audit_pool"] = {"rank": rank, **asdict(self._pool)}
-            if rank in self._drawn:
-                pair["audit"] = True
-
-    def report(self) -> Record:
-        return super().report() | {
-            "audit": {"drawn": len(self._drawn), "expected_accepted": self._expected}
-        }
+        is_bad = np.array([outcome.hter > accept_hter for outcome in outcomes], bool)
+        rows = rows[: audit.pool_size(len(rows), self.size, is_bad, risk)]
+        ranks = audit.draw(len(rows), self.size, self.seed)
+        pool, drawn = AuditPool(len(rows), len(ranks), risk, accept_hter), set(ranks.tolist())
+        for rank, row in enumerate(rows):
+            row.pool, row.rank, row.is_drawn = pool, rank, rank in drawn
+        scores = np.array([row.predicted.rank_score for row in rows])
+        expected = audit.expected_accepted(scores, ranks, usual, is_bad, risk)
+        self.report["audit"] = {"drawn": pool.drawn, "expected_accepted": expected}
+        corpus.note(
+            f'nothing is accepted yet. Have the {pool.drawn:,} rows with "audit": true edited, '
+            "and give them to --audited"
+        )
+        corpus.note(
+            f"if this job is like the training rows, the audit will free about {expected:,} rows"
+        )
+        if expected < max(pool.drawn, 1):
+            corpus.note(
+                "warning: the job is too small to repay an audit at this risk; "
+                "edit it all, or raise --risk or --accept-hter"
+            )
 
 
 @dataclass
@@ -232,21 +284,19 @@ class Audited(Router):
     returned: Returned
     stated: dict[str, float]
 
-    def row_of(self, pair: Record, predicted: Predicted) -> JobRow:
-        row = super().row_of(pair, predicted)
-        if pair.get("audit_pool") is None:
-            return row
-        try:
-            pool, rank = (
-                msgspec.convert(pair["audit_pool"], AuditPool),
-                int(number_field(pair, "audit_pool.rank")),
-            )
-        except msgspec.ValidationError as error:
-            raise RecordError(f"audit_pool: {error}") from None
-        return row._replace(pool=pool, rank=rank, is_drawn=pair.get("audit") is True)
+    def _row(self, pair: Record, predicted: Predicted) -> JobRow:
+        row = super()._row(pair, predicted)
+        if pair.get("audit_pool") is not None:
+            try:
+                row.pool = msgspec.convert(pair["audit_pool"], AuditPool)
+            except msgspec.ValidationError as error:
+                raise RecordError(f"audit_pool: {error}") from None
+            row.rank = int(number_field(pair, "audit_pool.rank"))
+            row.is_drawn = pair.get("audit") is True
+        return row
 
-    def decide(self, corpus: Corpus) -> Iterator[str]:
-        yield from super().decide(corpus)
+    def _decide(self, corpus: Corpus) -> None:
+        super()._decide(corpus)
         pooled = sorted((row for row in self.rows if row.pool), key=lambda row: row.rank)
         drawn = [row for row in pooled if row.is_drawn]
         if not pooled or (pool := pooled[0].pool) is None:
@@ -256,46 +306,82 @@ class Audited(Router):
             raise InputError(
                 f"--audited: the audit was not drawn from just these rows; {_DRAW_AGAIN}"
             )
-        self.returned.match_files(corpus)
-        self._replies = list(corpus.revisit(lambda _, pair: self.returned.reply_to(pair)))
+        self._replies = self.returned.replies_to(corpus)
         replied = list(zip(self.rows, self._replies))
         self._rejected |= {row.copy_key for row, reply in replied if reply.action == "rejected"}
         self._corrected |= {row.copy_key for row, reply in replied if reply.action == "changed"}
         replies = {row.rank: reply for row, reply in replied if row.is_drawn}
         actions = Counter(reply.action for reply in replies.values())
-        if not actions.keys() & {"rejected", "changed", "confirmed"}:
-            raise InputError(f"--audited: {routing_report.no_editor(actions, self.returned.rows)}")
+        self._require_editor(actions)
 
         limits = {"risk": pool.risk, "accept_hter": pool.accept_hter} | self.stated
         # A row that a person had finished before the draw is no sample of the MT.
-        hters = [None if self.is_settled(row) else replies[row.rank].hter for row in drawn]
+        hters = [None if row.is_settled else replies[row.rank].hter for row in drawn]
         is_bad = np.array([hter is None or hter > limits["accept_hter"] for hter in hters])
         ranks = np.array([row.rank for row in drawn])
         self._cut = audit.proven_cut(ranks, is_bad, pool.rows, limits["risk"])
         unread = hters.count(None)
-        counts = {"drawn": len(drawn), "unread": unread}
-        self._result = limits | counts | {"needed_editing": int(is_bad.sum()) - unread}
-        yield from routing_report.outcome(self._result, actions, self._cut > 0)
+        edited = int(is_bad.sum()) - unread
+        result = limits | {"drawn": pool.drawn, "unread": unread, "needed_editing": edited}
+        self.report |= limits | {"audit": result}
+        corpus.note(
+            f"of {pool.drawn:,} audit rows, {edited:,} needed more editing "
+            f"than HTER {limits['accept_hter']:g}"
+        )
+        if unread:
+            corpus.note(
+                f"warning: audit rows that came back unread, which count as bad: {unread:,} "
+                f"({_why_unread(actions) or 'they were finished before the draw'})"
+            )
+        if unchanged := actions["unchanged"]:
+            corpus.note(
+                f"audit rows with post_edit equal to mt, taken as confirmed: {unchanged:,}; "
+                "leave post_edit empty where nobody has read the row"
+            )
+        if not self._cut:
+            risk = _percent(limits["risk"])
+            corpus.note(
+                f"warning: nothing is accepted, since the audit cannot support a risk of {risk}"
+            )
 
-    def write(self, position: int, pair: Record) -> None:
-        super().write(position, pair)
+    def _require_editor(self, actions: Counter[Action]) -> None:
+        if actions.keys() & {"rejected", "changed", "confirmed"}:
+            return
+        cause = _why_unread(actions) or "none was drawn"
+        if not self.returned.rows:
+            cause = "no edited row came back"
+        elif actions["unchanged"]:
+            cause = (
+                'every post-edit equals its mt; if people did read them, set review to "approved"'
+            )
+        raise InputError(f"--audited: no audit row shows an editor's work: {cause}")
+
+    def _is_accepted(self, row: JobRow) -> bool:
+        return row.rank < self._cut and self._is_open(row) and not row.is_drawn
+
+    def _route(self, row: JobRow) -> Route:
+        if row.pool is None:
+            return super()._route(row)
+        return "accept" if self._is_accepted(row) else "edit"
+
+    def _add_audit(self, position: int, pair: Record) -> float | None:
+        super()._add_audit(position, pair)
         row, reply = self.rows[position], self._replies[position]
-        if row.pool is not None:
-            is_freed = row.rank < self._cut and self.is_open(row) and not row.is_drawn
-            pair["route"] = "accept" if is_freed else "edit"
-            pair["audit_pool"] = {"rank": row.rank, **asdict(row.pool)}
-            if row.is_drawn:
-                pair["audit"] = True
-            if row.is_drawn and reply.hter is not None and not self.is_settled(row):
-                pair["audit_hter"] = reply.hter
-            if is_freed or row.is_drawn:
-                pair["audit_result"] = self._result
-        attach(pair, reply)
+        if row.is_drawn and reply.hter is not None and not row.is_settled:
+            pair["audit_hter"] = reply.hter
+        if row.is_drawn or (row.pool is not None and self._is_accepted(row)):
+            pair["audit_result"] = self.report["audit"]
+        audit.attach(pair, reply)
+        return reply.hter
 
-    def hter_of(self, position: int, pair: Record) -> float | None:
-        own = super().hter_of(position, pair)
-        return self._replies[position].hter if own is None else own
 
-    def report(self) -> Record:
-        limits = {key: self._result[key] for key in ("risk", "accept_hter")}
-        return super().report() | limits | {"audit": self._result}
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _why_unread(actions: Counter[Action]) -> str:
+    causes: dict[Action, str] = {
+        "missing": "have no returned row with their id and source",
+        "unconfirmed": "were neither changed nor confirmed",
+    }
+    return ", ".join(f"{actions[key]:,} {words}" for key, words in causes.items() if actions[key])

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -76,37 +76,31 @@ def _accuracy(y: Ints | Floats, scores: Floats) -> float:
     return float(balanced_accuracy_score(y > 0, scores > 0))
 
 
-class Trained(NamedTuple):
-    classifier: Classifier
-    held_out: Floats  # each row's score from a model that did not see its fold
-
-
 def train(
     name: ClassifierName,
     features: Sequence[str],
-    rows: Sequence[Sequence[float]],
-    labels: Sequence[int],
+    X: Floats,
+    y: Any,
     folds: Ints,
     jobs: int = 1,
     cautious: bool = False,
-) -> Classifier:
-    """Class-balanced. The rows must be in random order and span several folds.
+) -> tuple[Classifier, Floats]:
+    """The model and its out-of-fold scores. The rows must be in random order.
 
+    It is a regression where `y` is of floats, and otherwise class-balanced, for 1 and -1.
     A `cautious` search takes the simplest model that is within a standard error of the best.
     """
-    X, y = np.array(rows, float), np.array(labels)
-    best = best_parameters(name, X, y, folds, jobs, cautious)
-    return train_with(best, features, X, y, folds, jobs).classifier
+    best = _best_parameters(name, X, y, folds, jobs, cautious)
+    return train_with(best, features, X, y, folds, jobs)
 
 
 def correlation(centred: Floats, scores: Floats) -> float:
     return float(ratio(np.mean(centred * (scores - scores.mean())), centred.std() * scores.std()))
 
 
-def best_parameters(
-    name: ClassifierName, X: Floats, y: Any, folds: Ints, jobs: int = 1, cautious: bool = False
+def _best_parameters(
+    name: ClassifierName, X: Floats, y: Any, folds: Ints, jobs: int, cautious: bool
 ) -> Parameters:
-    """For a regression where `y` is of floats, and otherwise for the classes 1 and -1."""
     if y.dtype == float:
         first = slice(SEARCH_INSTANCES if name == "svm" else None)
         X, y, folds = X[first], y[first], folds[first]
@@ -120,32 +114,27 @@ def best_parameters(
     )
     X, y, folds = X[searched], y[searched], folds[searched]
     accuracies = [_accuracy(y, _held_out(point, X, y, folds, jobs)) for point in GRIDS[name]]
-    good_enough = max(accuracies) - cautious * 0.5 / len(searched) ** 0.5
+    good_enough = max(accuracies) - (0.5 / len(searched) ** 0.5 if cautious else 0)
     return next(point for point, x in zip(GRIDS[name], accuracies) if x >= good_enough)
 
 
 def train_with(
     parameters: Parameters, features: Sequence[str], X: Floats, y: Any, folds: Ints, jobs: int = 1
-) -> Trained:
+) -> tuple[Classifier, Floats]:
     held_out = _held_out(parameters, X, y, folds, jobs)
     name = "svm" if "kernel" in parameters else "ridge" if y.dtype == float else "logistic"
-    return Trained(_fitted(name, features, parameters, X, y, _accuracy(y, held_out)), held_out)
-
-
-def _fitted(
-    name: str, features: Sequence[str], best: Parameters, X: Floats, y: Any, accuracy: float
-) -> Classifier:
-    scaler, model = _fit(best, X, y)
-    is_rbf = best.get("kernel") == "rbf"
-    return Classifier(
+    scaler, model = _fit(parameters, X, y)
+    is_rbf = parameters.get("kernel") == "rbf"
+    classifier = Classifier(
         features=list(features),
         mean=scaler.mean_.tolist(),
         scale=scaler.scale_.tolist(),
         weights=np.ravel(model.dual_coef_ if is_rbf else model.coef_).tolist(),
         intercept=float(np.ravel(model.intercept_)[0]),
-        parameters={"classifier": name, **best},
-        cv_accuracy=accuracy,
+        parameters={"classifier": name, **parameters},
+        cv_accuracy=_accuracy(y, held_out),
         training_rows=len(y),
-        gamma=float(best["gamma"]) if is_rbf else None,
+        gamma=float(parameters["gamma"]) if is_rbf else None,
         support=model.support_vectors_.tolist() if is_rbf else [],
     )
+    return classifier, held_out

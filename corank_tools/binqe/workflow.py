@@ -1,48 +1,32 @@
-"""The three BinQE commands from end to end."""
+"""binqe-label and binqe-predict from end to end."""
 
 from collections import Counter
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 
-from corank_tools.binqe import labelling, routing_report
-from corank_tools.binqe.audit import AUDIT_ROWS
+from corank_tools.binqe import labelling
+from corank_tools.binqe.audit import AUDIT_ROWS, Returned
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.binqe.features import note_from_scratch
-from corank_tools.binqe.prediction import Predicted, Predictor, prediction_report
-from corank_tools.binqe.predictor_training import (
-    MIN_JUDGED,
-    SAMPLE_ROWS,
-    seems_reversed,
-    train_predictor,
-)
-from corank_tools.binqe.returned import Returned
+from corank_tools.binqe.features import is_edited, note_unedited
+from corank_tools.binqe.prediction import JUDGE_ADVICE, Predicted, Predictor, prediction_report
+from corank_tools.binqe.risk import Routing
 from corank_tools.binqe.router import Audited, Drawing, Router, Unaudited
-from corank_tools.binqe.routing import Routing
-from corank_tools.binqe.routing_report import RouteCounts
-from corank_tools.binqe.rows import TrainingRow, TrainingRows
-from corank_tools.checks.faults import write_faults
-from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Record, label_of
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.translations import JUDGE
 
 _FEW_ROWS = 20
-_JUDGE_NEEDS = f"run mt-judge on at least {MIN_JUDGED} training sentences, good and poor"
 
 
 @dataclass
-class _Counts(Tally):
-    from_scratch: int = 0
+class _RowCounts(Tally):
     machine_edits: int = 0
     unused_signals: int = 0
     unused_judge: int = 0
     unrelated: int = 0
-    rows: int = 0
     labels: Counter[tuple[int, float | None]] = field(default_factory=Counter)
     predictions: Counter[tuple[int | None, int]] = field(default_factory=Counter)
 
@@ -65,84 +49,35 @@ def label_pairs(
     at_most_one(threshold=threshold, model=model, save_model=save_model)
 
     def add_label(record: Record) -> Record:
-        if was_not_edited(record):
-            corpus.tally(_Counts).from_scratch += 1
+        if not is_edited(corpus, record):
             return {key: x for key, x in record.items() if key not in ("label", "label_score")}
         record["label"], record["label_score"] = labeller(record)
-        corpus.tally(_Counts).machine_edits += "machine_edit" in record
-        corpus.tally(_Counts).labels[labelling.label_and_hter(record)] += 1
+        corpus.tally(_RowCounts).machine_edits += "machine_edit" in record
+        corpus.tally(_RowCounts).labels[labelling.label_and_hter(record)] += 1
         return record
 
     if threshold is not None:
-        try:
-            labeller = labelling.by_threshold(threshold)
-        except InputError as error:
-            raise UsageError(f"--threshold: {error}") from None
+        labeller = labelling.by_threshold(threshold)
         corpus.transform(add_label)
     elif model is not None:
         labeller = labelling.by_classifier(model)
         corpus.transform(add_label)
     else:
-        sample = Reservoir[labelling.Example](labelling.SAMPLE_ROWS, seed)
+        sample = Reservoir[labelling.LabelExample](labelling.SAMPLE_ROWS, seed)
         corpus.gather(labelling.example_of, sample.add, spool=True)
         if corpus.passed or save_model:
             model = labelling.train_labeller(sample.items(), classifier, corpus.jobs)
-            _warn_if_near_chance(corpus, model, "do the references differ from the post-edits?")
+            model.warn_if_near_chance(corpus.note, "do the references differ from the post-edits?")
             if save_model is not None:
                 corpus.save(save_model, model.encoded())
             labeller = labelling.by_classifier(model)
             corpus.replay(lambda _, record: add_label(record))
-    from_scratch = corpus.tally(_Counts).from_scratch
-    note_from_scratch(corpus, from_scratch, "given no label")
-    report = labelling.label_report(corpus.tally(_Counts).labels, model)
-    if machine_edits := corpus.tally(_Counts).machine_edits:
+    from_scratch = note_unedited(corpus, "given no label")
+    report = labelling.label_report(corpus.tally(_RowCounts).labels, model)
+    if machine_edits := corpus.tally(_RowCounts).machine_edits:
         corpus.report(f"labels that rest on a language model's edit: {machine_edits:,}")
         report["machine_edits"] = machine_edits
     return report | {"from_scratch": from_scratch}
-
-
-def _warn_if_near_chance(corpus: Corpus, classifier: Classifier, advice: str) -> None:
-    if classifier.is_near_chance():
-        corpus.note(
-            f"warning: cross-validation is near chance (accuracy {classifier.cv_accuracy:.2f} on "
-            f"{classifier.training_rows:,} rows), so the results mean little; {advice}"
-        )
-
-
-def learn_predictor(
-    labelled: Corpus,
-    features: str | None,
-    classifier: ClassifierName,
-    seed: int,
-    target: str | None = None,
-    lower_is_better: bool = False,
-) -> Predictor:
-    reader, sample = TrainingRows(features, target), Reservoir[TrainingRow](SAMPLE_ROWS, seed)
-
-    def measure(record: Record) -> TrainingRow | None:
-        if was_not_edited(record):
-            labelled.tally(_Counts).from_scratch += 1
-            return None
-        return reader.measure(record)
-
-    labelled.gather(measure, lambda row: sample.add(row and reader.check(row)))
-    note_from_scratch(labelled, labelled.tally(_Counts).from_scratch, "left out of training")
-    rows = sample.items()
-    predictor = train_predictor(rows, features, classifier, labelled.jobs, target, lower_is_better)
-    advice = "add rows" if features or predictor.signals else "add rows, or mt-signals' signals"
-    if predictor.with_judge is None or predictor.with_judge.is_near_chance():
-        _warn_if_near_chance(labelled, predictor.classifier, advice)
-    rare = {name for row in rows for name in row.numbers} - {*predictor.signals}
-    if rare and features is None:
-        labelled.note(f"warning: too few training rows have the signals {', '.join(sorted(rare))}")
-    if predictor.with_judge is None and (read := sum(row.judge is not None for row in rows)):
-        labelled.note(f"warning: only {read} training rows have signals.{JUDGE}; {_JUDGE_NEEDS}")
-    if seems_reversed(predictor, rows):
-        labelled.note(
-            f"warning: the translations that fit their sources best have the worst {target}; "
-            f"{'drop' if lower_is_better else 'if it is a cost, give'} --lower-is-better"
-        )
-    return predictor
 
 
 @dataclass
@@ -193,6 +128,8 @@ class Prediction:
             assert self.model is not None
             predictor = copy(self.model)
         else:
+            from corank_tools.binqe.predictor_training import learn_predictor  # it loads sklearn
+
             learning = (self.features, self.classifier, self.seed, self.target)
             predictor = learn_predictor(self.train, *learning, self.lower_is_better)
         predictor.checks = predictor.checks and not self.no_checks
@@ -231,43 +168,6 @@ class Prediction:
         return Routing.of(predictor.outcomes, risk, accept_hter or 0.0, predictor.checks)
 
 
-def _write_prediction(pair: Record, found: Predicted) -> None:
-    """In place of an earlier model's. A relatedness that mt-check gave stays."""
-    if "relatedness" in pair and pair["relatedness"] == pair.get("predicted_relatedness"):
-        del pair["relatedness"]
-    forget_results(pair, "binqe-predict")
-    pair["predicted"], pair["predicted_score"] = found.label, found.score
-    if found.faults is not None:
-        write_faults(pair, found.faults)
-    if found.relatedness is not None:
-        pair["predicted_relatedness"] = found.relatedness
-        pair.setdefault("relatedness", found.relatedness)
-
-
-def _route_pairs(corpus: Corpus, router: Router, predict: Callable[[Record], Predicted]) -> Record:
-    """A row's route depends on the whole job, so this takes two passes."""
-    corpus.gather(lambda pair: router.row_of(pair, predict(pair)), router.add, spool=True)
-    if not corpus.passed:
-        return Router.report(router) | RouteCounts().report()
-    for line in router.decide(corpus):
-        corpus.note(line)
-    report = router.report()
-
-    def route(position: int, pair: Record) -> Record:
-        _write_prediction(pair, router.rows[position].predicted)
-        router.write(position, pair)
-        router.hold_back_copy(position, pair)
-        hter = router.hter_of(position, pair) if pair["route"] == "accept" else None
-        corpus.tally(RouteCounts).count(pair["route"], hter, report["accept_hter"])
-        return pair
-
-    corpus.replay(route)
-    report |= corpus.tally(RouteCounts).report()
-    for line in routing_report.findings(report):
-        corpus.note(line)
-    return report
-
-
 def predict_pairs(
     corpus: Corpus, predictor: Predictor, router: Router | None, reads_labels: bool
 ) -> Record:
@@ -278,44 +178,31 @@ def predict_pairs(
 
     def predict(record: Record) -> Predicted:
         label = label_of(record) if reads_labels and record.get("label") is not None else None
-        found, counts = predict_one(record), corpus.tally(_Counts)
+        found, counts = predict_one(record), corpus.tally(_RowCounts)
         signals = record["signals"] if type(record.get("signals")) is dict else {}
         counts.predictions[label, found.label] += 1
         counts.unused_signals += ignores_signals and bool(signals.keys() - {JUDGE})
         counts.unused_judge += bool(ignores_judge and JUDGE in signals)
         counts.unrelated += (found.relatedness or 0) < 0 and not found.faults
-        counts.rows += 1
         return found
 
     def predicted(record: Record) -> Record:
-        _write_prediction(record, predict(record))
+        predict(record).write_to(record)
         return record
 
     if router is None:
         corpus.transform(predicted)
-    routes = {} if router is None else _route_pairs(corpus, router, predict)
-    corpus.passed = corpus.tally(_Counts).rows  # the later passes have counted them again
-    corpus.warn_if_common(
-        corpus.tally(_Counts).unused_signals,
-        "signals are ignored: the training rows had none",
-    )
-    if corpus.tally(_Counts).unused_judge:
+    routes = {} if router is None else router.run(corpus, predict)
+    counts = corpus.tally(_RowCounts)
+    corpus.passed = rows = counts.predictions.total()  # the later passes have counted them again
+    corpus.warn_if_common(counts.unused_signals, "signals are ignored: the training rows had none")
+    if counts.unused_judge:
         corpus.note(
-            f"warning: signals.{JUDGE} is ignored, as the model has not learnt it; {_JUDGE_NEEDS}"
+            f"warning: signals.{JUDGE} is ignored, as the model has not learnt it; {JUDGE_ADVICE}"
         )
-    if corpus.passed >= _FEW_ROWS and corpus.tally(_Counts).unrelated > corpus.passed / 4:
+    if rows >= _FEW_ROWS and counts.unrelated > rows / 4:
         corpus.note(
-            f"warning: {corpus.tally(_Counts).unrelated:,} of {corpus.passed:,} texts seem "
-            "unrelated to their sources; are they aligned, and in the languages and domain of "
-            "the training rows?"
+            f"warning: {counts.unrelated:,} of {rows:,} texts seem unrelated to their sources; "
+            "are they aligned, and in the languages and domain of the training rows?"
         )
-    report = prediction_report(corpus.tally(_Counts).predictions, predictor.classifier)
-    if predictor.target is not None:
-        report |= {
-            "target": predictor.target.field,
-            "cv_correlation": predictor.target.cv_correlation,
-        }
-    if predictor.with_judge is not None:
-        report["judged_training_rows"] = predictor.with_judge.training_rows
-        report["judged_cv_accuracy"] = predictor.with_judge.cv_accuracy
-    return report | routes
+    return prediction_report(counts.predictions, predictor) | routes

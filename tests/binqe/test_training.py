@@ -11,7 +11,7 @@ from corank_tools.core.sampling import Reservoir
 def test_the_search_finds_a_curved_boundary_and_the_saved_numbers_reproduce_it():
     X = np.random.default_rng(0).normal(3, 2, (300, 2))
     y = np.where(np.hypot(*(X - 3).T) < 2, 1, -1)
-    model = train("svm", ["a", "b"], X, y, assign_folds(range(300)))
+    model, _ = train("svm", ["a", "b"], X, y, assign_folds(range(300)))
     assert (model.parameters["kernel"], model.cv_accuracy > 0.9) == ("rbf", True)
     Z = StandardScaler().fit_transform(X)
     theirs = SVC(C=model.parameters["C"], gamma=model.gamma, class_weight="balanced").fit(Z, y)
