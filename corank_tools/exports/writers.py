@@ -188,16 +188,16 @@ def xliff(
     source_lang: str | None,
     target_lang: str | None,
 ) -> None:
-    from corank_tools.formats.xliff.job import Job
-    from corank_tools.formats.xliff.new_file import NewFile
+    from corank_tools.formats.xliff.job import XliffJob
+    from corank_tools.formats.xliff.new_file import NewXliff
 
     if (into := deliveries.into) is None:
-        file = NewFile(source_lang, target_lang, output.write)
+        file = NewXliff(source_lang, target_lang, output.write)
         deliveries.export(corpus, rows, file)
         if corpus.passed:
             file.finish()
         return
-    job = Job(Source.of(into), deliveries.overwrite, target_lang, corpus.note)
+    job = XliffJob(Source.of(into), deliveries.overwrite, target_lang, corpus.note)
     if job.document.is_package:
         _refuse_terminal(output, "a zip")
     deliveries.export(corpus, rows, job)
@@ -208,11 +208,11 @@ def po(
     corpus: Corpus, rows: Rows, output: Sink, deliveries: Deliveries, target_lang: str | None
 ) -> None:
     from corank_tools.formats.po.catalogue import Catalogue
-    from corank_tools.formats.po.job import Job
+    from corank_tools.formats.po.job import PoJob
 
     into = deliveries.into
     catalogue = None if into is None else Catalogue.read(Source.of(into))
-    job = Job(catalogue, deliveries.overwrite, target_lang, corpus.note)
+    job = PoJob(catalogue, deliveries.overwrite, target_lang, corpus.note)
     deliveries.export(corpus, rows, job)
     if into is not None:
         _write_copy(corpus, output, job.as_bytes(), into)

@@ -52,7 +52,7 @@ class Delivery(NamedTuple):
     def note(self, unit: "UnitText") -> str:
         """`unit` is as it has been written."""
         words = "; ".join([f"route: {self.route}", *self.reasons])
-        return marked(words, History(self.review, self.is_kept), unit)
+        return _marked(words, History(self.review, self.is_kept), unit)
 
 
 class UnitText(NamedTuple):
@@ -79,12 +79,18 @@ def _digest(text: str) -> str:
     return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
 
 
-def marked(note: str, history: History, unit: UnitText) -> str:
+def _marked(note: str, history: History, unit: UnitText) -> str:
     """The note with a new mark, in place of any old one."""
     words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
     digests = _digest(unit.source) + _digest(unit.text)
     kept = "k" if history.is_a_persons else ""  # a draft's state would hide that from the next run
     return f"{words}; review: {history.review} #{ROUTES.index(unit.state)}{digests}{kept}"
+
+
+def preserving_note(before: UnitText, now: UnitText) -> str:
+    """The note with which a unit keeps its review status, after a change to a state it shares."""
+    history = history_of(before)
+    return now.note if history_of(now).review == history.review else _marked(now.note, history, now)
 
 
 def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool = False) -> History:

@@ -18,11 +18,11 @@ from corank_tools.core.stream.in_memory import InMemory
 from corank_tools.core.stream.text_files import Source
 from corank_tools.exports.deliveries import Deliveries
 from corank_tools.exports.rows import Rows
-from corank_tools.formats.po import job as po_job
 from corank_tools.formats.po.catalogue import Catalogue
 from corank_tools.formats.po.importer import PoImport
-from corank_tools.formats.xliff import job as xliff_job
+from corank_tools.formats.po.job import PoJob
 from corank_tools.formats.xliff.importer import XliffImport
+from corank_tools.formats.xliff.job import XliffJob
 from support import CASE_FILES, failure, output, read, records
 from xliff_files import PHRASE, TRADOS, marks, version_1, version_2
 from xliff_files import unit as trans_unit
@@ -94,7 +94,7 @@ class Xliff:
         return etree.tostring(root)
 
     def destination(self, path):
-        return xliff_job.Job(Source.of(str(path)), False, None, print)
+        return XliffJob(Source.of(str(path)), False, None, print)
 
 
 @dataclass
@@ -123,7 +123,7 @@ class Po:
         return str(catalogue).encode()
 
     def destination(self, path):
-        return po_job.Job(Catalogue.read(Source.of(str(path))), False, None, print)
+        return PoJob(Catalogue.read(Source.of(str(path))), False, None, print)
 
 
 UNIT = '<trans-unit id="{id}"><source>{source}</source><target>{target}</target></trans-unit>'

@@ -8,9 +8,16 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Reject, refuse
-from corank_tools.formats.po.parsing import Key, Message, decoded, messages_in
+from corank_tools.formats.po.messages import (
+    Key,
+    Message,
+    decoded,
+    messages_in,
+    new_lines,
+    note_on,
+    rewrite,
+)
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
-from corank_tools.formats.po.serialization import new_lines, note_on, rewrite
 from corank_tools.text.languages import base_of, language_of
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}  # as in sr@latin

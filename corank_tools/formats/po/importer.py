@@ -14,7 +14,7 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import UnitText, history_of
 from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.po.catalogue import Catalogue
-from corank_tools.formats.po.parsing import Message
+from corank_tools.formats.po.messages import Message, unit_text
 from corank_tools.formats.po.plurals import (
     ENGLISH,
     MANY_NUMBERS,
@@ -23,7 +23,6 @@ from corank_tools.formats.po.plurals import (
     matching_forms,
     rule_of_language,
 )
-from corank_tools.formats.po.serialization import unit_text
 from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
@@ -105,9 +104,7 @@ class PoImport:
             if review == APPROVED and (is_tracked or (was and was.state != form.state)):
                 pair["review"] = APPROVED
             yield source.name, message.line, pair
-        if not catalogue.messages:
-            self.note(f"warning: {source.name}: nothing to import; it has no messages")
-        self._report(source.name, counts)
+        self._report(catalogue, counts)
 
     def as_candidates(self, sources: Sequence[Source]) -> Iterator[Located]:
         """Segments, from catalogues that are each one translator's version of the same job."""
@@ -135,9 +132,7 @@ class PoImport:
             record["candidates"] = [candidate] if is_usable(text) and not is_stale else []
             # A message with plurals in one version and none in another must meet, to conflict.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)
-        if not catalogue.messages:
-            self.note(f"warning: {catalogue.name}: nothing to import; it has no messages")
-        self._report(catalogue.name, counts)
+        self._report(catalogue, counts)
 
     def _rule_of(self, catalogue: Catalogue, language: str | None = None) -> Rule | None:
         return catalogue.rule(self.language or catalogue.language or language)
@@ -196,9 +191,11 @@ class PoImport:
         forms = self._forms(earlier, rule, Counter(), edited.language)
         return {x.record["id"]: x for x in forms if is_usable(x.unit.text)}, not earlier.has_drafts
 
-    def _report(self, name: str, counts: Counter[str]) -> None:
+    def _report(self, catalogue: Catalogue, counts: Counter[str]) -> None:
+        if not catalogue.messages:
+            self.note(f"warning: {catalogue.name}: nothing to import; it has no messages")
         for what, count in (+counts).items():
-            self.note(f"warning: {name}: {what}: {count:,}")
+            self.note(f"warning: {catalogue.name}: {what}: {count:,}")
 
 
 def _record_of(message: Message) -> Record:

@@ -17,12 +17,12 @@ from corank_tools.formats.delivery import (
     Delivery,
     check_language,
     history_of,
-    marked,
     plan,
+    preserving_note,
     source_of,
 )
 from corank_tools.formats.po.catalogue import Catalogue, locale_name
-from corank_tools.formats.po.parsing import Key, Message
+from corank_tools.formats.po.messages import Key, Message, label_of, rewrite, unit_text
 from corank_tools.formats.po.plurals import (
     Rule,
     fitted,
@@ -30,7 +30,6 @@ from corank_tools.formats.po.plurals import (
     parsed_rule,
     rule_of_language,
 )
-from corank_tools.formats.po.serialization import label_of, rewrite, unit_text
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.languages import language_of
@@ -50,31 +49,35 @@ _UNFILLED = {
 }
 
 
-class _Plural(msgspec.Struct):
+class _PluralFields(msgspec.Struct):
     msgid: str
     msgid_plural: str
     rule: str
     form: int
 
 
-class _About(msgspec.Struct):
+class _PoFields(msgspec.Struct):
     """The fields that mt-import po gives a record."""
 
     context: str | None = None
-    plural: _Plural | None = None
+    plural: _PluralFields | None = None
     msgid: str | None = None  # where that is a key, and not the source
+
+    @property
+    def form(self) -> int:
+        return self.plural.form if self.plural else 0
 
     def msgid_of(self, record: Record) -> str:
         return self.plural.msgid if self.plural else self.msgid or source_of(record)
 
 
-class _Change(NamedTuple):
+class _FormChange(NamedTuple):
     text: str
     delivery: Delivery
     authors: frozenset[str] | None  # who gave this very text, where the record says
 
 
-class Job:
+class PoJob:
     """With no catalogue, it makes a new one that has a message for each record."""
 
     def __init__(
@@ -89,7 +92,7 @@ class Job:
         self._catalogue.forget_source_header()
         self._language = self._catalogue.language or _checked_code(target_lang)
         self._rule = self._catalogue.rule(self._language)
-        self._changes: dict[Key, dict[int, _Change]] = {}  # by form
+        self._changes: dict[Key, dict[int, _FormChange]] = {}  # by form
         self._done: set[tuple[Key, int]] = set()  # with the record's own form
         self._counts = Counter[str]()
 
@@ -98,26 +101,25 @@ class Job:
             return object()  # each record gets a new one
         check_language(record, self._language)
         about = _about(record)
-        return self._found(record, about).key, about.plural.form if about.plural else 0
+        return self._found(record, about).key, about.form
 
     def deliver(self, delivery: Delivery) -> str:
         record, about = delivery.record, _about(delivery.record)
         check_language(record, self._language)
         language = self._language or _checked_code(record.get("target_lang"))
         message = self._new_message(record, about) if self._is_new else self._found(record, about)
-        own_form = about.plural.form if about.plural else 0
-        if (message.key, own_form) in self._done:
+        if (message.key, about.form) in self._done:
             raise RecordError("an earlier record is for the same message")
         self._check_text(delivery.text, "target")
         rule, forms = self._rule, [0]
         if about.plural and message.msgid_plural is None:
-            forms = [0] if own_form == 0 else []
+            forms = [0] if about.form == 0 else []
         elif about.plural:
             given = _rule_of(about.plural)
             rule = rule or fitted(given, language)
-            forms = [i for i, form in enumerate(matching_forms(rule, given)) if form == own_form]
+            forms = [i for i, form in enumerate(matching_forms(rule, given)) if form == about.form]
         self._language, self._rule = language, rule
-        self._done.add((message.key, own_form))
+        self._done.add((message.key, about.form))
         if message.key not in self._catalogue.messages:
             self._counts[_REPEATED] += message.context != about.context
             self._catalogue.add(message)
@@ -144,29 +146,26 @@ class Job:
         except UnicodeError as error:
             raise InputError(f"{self._catalogue.name}: {error}") from None
 
-    def _found(self, record: Record, about: _About) -> Message:
+    def _found(self, record: Record, about: _PoFields) -> Message:
         """gettext knows a message by its msgid, so one whose msgid has changed is another."""
         plural, name = about.plural, self._catalogue.name
         message = self._catalogue.messages.get((about.context, about.msgid_of(record)))
         if message is None:
             raise RecordError(f"source: with its context, it matches no message of {name}")
-        if (
-            plural
-            and not about.msgid
-            and source_of(record) not in (plural.msgid, plural.msgid_plural)
-        ):
+        wordings = (plural.msgid, plural.msgid_plural) if plural and not about.msgid else None
+        if wordings and source_of(record) not in wordings:
             raise RecordError(f"source: it is neither form of the message at {name}:{message.line}")
         return message
 
-    def _new_message(self, record: Record, about: _About) -> Message:
+    def _new_message(self, record: Record, about: _PoFields) -> Message:
         plural, context = about.plural, about.context
         msgid = about.msgid_of(record)
         if not msgid:
             raise RecordError("source: empty; gettext keeps that msgid for the header")
-        if ((context, msgid), plural.form if plural else 0) in self._done and not plural:
+        if not plural and ((context, msgid), 0) in self._done:
             context = name_of(record.get("id")) or str(len(self._done) + 1)
         if (context, msgid) in self._catalogue.messages:
-            return self._found(record, _About(context, plural, about.msgid))
+            return self._found(record, _PoFields(context, plural, about.msgid))
         flags, comment = record.get("flags"), record.get("comment")
         flags = ["-".join(str(flag).split()) for flag in flags] if type(flags) is list else []
         message = Message(context, msgid, plural.msgid_plural if plural else None, [""], flags)
@@ -194,7 +193,9 @@ class Job:
         size = self._rule.size if self._rule and message.msgid_plural else len(message.texts)
         return (message.texts + [""] * size)[:size]
 
-    def _change(self, message: Message, forms: list[int], delivery: Delivery, about: _About) -> str:
+    def _change(
+        self, message: Message, forms: list[int], delivery: Delivery, about: _PoFields
+    ) -> str:
         self._counts[_NO_PLACE] += not forms
         if not forms:
             return UNCHANGED
@@ -210,7 +211,7 @@ class Job:
             delivery = delivery.for_review(reason)
         changes = self._changes.setdefault(message.key, {})
         authors = _authors(delivery.record, text) if message.msgid_plural else None
-        changes.update(dict.fromkeys(forms, _Change(text, delivery, authors)))
+        changes.update(dict.fromkeys(forms, _FormChange(text, delivery, authors)))
         return delivery.route
 
     def _target(self, message: Message, forms: list[int], record: Record) -> CurrentTarget:
@@ -238,7 +239,7 @@ class Job:
         )
 
     def _msgfmt_warning(
-        self, message: Message, forms: list[int], text: str, about: _About
+        self, message: Message, forms: list[int], text: str, about: _PoFields
     ) -> str | None:
         if about.msgid:  # a key has no fields to compare, and the checks have had the source
             return None
@@ -251,7 +252,7 @@ class Job:
             message.msgid_plural, text, message.flags, may_omit
         )
 
-    def _write(self, message: Message, changes: dict[int, _Change]) -> None:
+    def _write(self, message: Message, changes: dict[int, _FormChange]) -> None:
         """A message has one state for all its forms."""
         texts = self._present(message)
         for form, change in changes.items():
@@ -269,8 +270,7 @@ class Job:
             if form in changes and (note or changes[form].delivery.needs_note):
                 note = changes[form].delivery.note(now)
             elif form not in changes and text:  # our flag must not pass for a person's action
-                was = history_of(unit_text(message, form, text, FUZZY in message.flags))
-                note = note if history_of(now).review == was.review else marked(note, was, now)
+                note = preserving_note(unit_text(message, form, text, FUZZY in message.flags), now)
             # Editors wrap long comments, so the mark has a line of its own.
             words, _, mark = note.rpartition("; ")
             notes += [label_of(message, form) + line for line in (words, mark) if line]
@@ -316,18 +316,18 @@ def _authors(record: Record, text: str) -> frozenset[str] | None:
     return frozenset(filter(None, names)) or None
 
 
-def _about(record: Record) -> _About:
+def _about(record: Record) -> _PoFields:
     if has_markup(record):
         raise RecordError("markup: a catalogue has no inline tags; import without --tags keep")
     try:
-        return msgspec.convert(record, _About)
+        return msgspec.convert(record, _PoFields)
     except msgspec.ValidationError as error:
         raise RecordError(
             f"context and plural must be as mt-import po writes them: {error}"
         ) from None
 
 
-def _rule_of(plural: _Plural) -> Rule:
+def _rule_of(plural: _PluralFields) -> Rule:
     if (rule := parsed_rule(plural.rule)) is None or not 0 <= plural.form < rule.size:
         raise RecordError("plural: its rule has no such form")
     return rule

@@ -1,5 +1,6 @@
-"""A record's inline tags as TMX's own elements."""
+"""TMX's inline elements as a record's tags, and back."""
 
+from html import escape
 from typing import Any
 
 from lxml import etree
@@ -7,8 +8,12 @@ from lxml import etree
 from corank_tools.formats.xml.elements import Element, local_name
 from corank_tools.formats.xml.escaping import escaped, quoted
 from corank_tools.formats.xml.inline import (
+    FIRST_MADE_ID,
     Code,
     Piece,
+    Tag,
+    Text,
+    marked_up,
     nested,
     parsed_markup,
     partners_in,
@@ -16,7 +21,97 @@ from corank_tools.formats.xml.inline import (
     without_codes,
 )
 
-HIGHLIGHT = "x-hi:"  # the ctype of a <hi>, before its own type
+_HIGHLIGHT = "x-hi:"  # the ctype of a <hi>, before its own type
+
+
+class UnitMarkup:
+    """Reads the texts of one unit, its source first, so that their tags match."""
+
+    def __init__(self) -> None:
+        self._made_ids: dict[tuple[str, int], str] = {}
+        self._lone_numbers: set[str | None] = set()  # the x of the codes that are no pair's
+        self._crossing: set[str] = set()  # the ids of the pairs that cannot be a <g>
+
+    def text_of(self, seg: Element) -> Text:
+        pieces = list(pieces_of(seg, {}))
+        partners = partners_in(pieces)
+        ids = self._ids(pieces, partners)
+        self._crossing.update(ids[index] for index in _crossing(pieces, partners))
+
+        def tag_at(index: int, code: Code) -> Tag:
+            is_paired, name = index in partners, ids[index]
+            serialized = _tag(code, name, is_paired, name in self._crossing)
+            return Tag(name, serialized, code.native, is_paired and code.kind == "close")
+
+        return marked_up(x if isinstance(x, str) else tag_at(i, x) for i, x in enumerate(pieces))
+
+    def _ids(self, pieces: list[Piece], partners: dict[int, int]) -> dict[int, str]:
+        """By index: a code's x, which matches it with the other side's; or its i; or a new one."""
+        codes = {index: piece for index, piece in enumerate(pieces) if isinstance(piece, Code)}
+        numbers = {index: _element_of(code).get("x") for index, code in codes.items()}
+        self._lone_numbers.update(numbers[index] for index in codes if index not in partners)
+        taken = {*self._lone_numbers, *numbers.values()}
+        ids: dict[int, str] = {}
+        natives: dict[str, list[str]] = {}  # those seen so far, by number or else by themselves
+        for index, code in codes.items():
+            if partners.get(index, index) < index:
+                ids[index] = ids[partners[index]]
+                continue
+            own_i = _element_of(code).get("i")
+            number = numbers[index] or (None if own_i in taken else own_i)
+            key = f"#{number}" if number else f"{code.kind} {code.native}"
+            seen = natives.setdefault(key, [])
+            # A side may repeat a number, as when one bold phrase becomes two.
+            count = seen.index(code.native) if number and code.native in seen else len(seen)
+            seen.append(code.native)
+            ids[index] = number if number and not count else self._made_id((key, count), taken)
+        return ids
+
+    def _made_id(self, key: tuple[str, int], taken: set[str | None]) -> str:
+        if key not in self._made_ids:
+            number = int(next(reversed(self._made_ids.values()), FIRST_MADE_ID - 1)) + 1
+            while str(number) in taken:
+                number += 1
+            self._made_ids[key] = str(number)
+        return self._made_ids[key]
+
+
+def _element_of(code: Piece) -> Element:
+    assert isinstance(code, Code) and isinstance(code.origin, Element)
+    return code.origin
+
+
+def _crossing(pieces: list[Piece], partners: dict[int, int]) -> list[int]:
+    """The starts of the pairs that cross another. A <hi> is an element, so it stays one."""
+    crossing, unclosed = set[int](), list[int]()
+    for index, partner in sorted(partners.items()):
+        if index < partner:
+            unclosed.append(index)
+        elif unclosed[-1] == partner:
+            unclosed.pop()
+        else:
+            crossing.update(unclosed[unclosed.index(partner) :])
+            unclosed.remove(partner)
+    return [index for index in crossing if local_name(_element_of(pieces[index])) != "hi"]
+
+
+def _tag(code: Code, name: str, is_paired: bool, crosses: bool) -> str:
+    """In XLIFF 1.2's notation."""
+    element = _element_of(code)
+    attributes = {"id": name, "ctype": element.get("type"), "assoc": element.get("assoc")}
+    if local_name(element) == "hi":
+        attributes["ctype"] = _HIGHLIGHT + element.get("type", "")
+    if is_paired and code.kind == "close":
+        return f'<ex id="{escape(name)}"/>' if crosses else "</g>"
+    if is_paired:
+        tag = "bx" if crosses else "g"
+    elif code.kind == "alone" and local_name(element) != "it":
+        tag = "x"
+    else:  # its other half is in another segment
+        is_end = code.kind == "close" or element.get("pos") == "end"
+        tag, attributes["pos"] = "it", "close" if is_end else "open"
+    serialized = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
+    return f"<{tag}{serialized}{'' if tag == 'g' else '/'}>"
 
 
 def _pieces(text: str, what: str) -> list[Piece]:
@@ -45,10 +140,10 @@ def segs(source: str, target: str, codes: tuple[Any, Any], keeps_tags: bool) -> 
 def _named_by_pair(pieces: list[Piece]) -> list[Piece]:
     """A closing half takes the id of its opening one."""
     named = pieces.copy()
-    for place, partner in partners_in(pieces).items():
-        opening, closing = pieces[partner], pieces[place]
-        if partner < place and isinstance(opening, Code) and isinstance(closing, Code):
-            named[place] = closing._replace(id=opening.id)
+    for index, partner in partners_in(pieces).items():
+        opening, closing = pieces[partner], pieces[index]
+        if partner < index and isinstance(opening, Code) and isinstance(closing, Code):
+            named[index] = closing._replace(id=opening.id)
     return named
 
 
@@ -56,8 +151,8 @@ def _content(
     pieces: list[Piece], side: str, numbers: dict[str | None, Any], codes: dict[Any, Any]
 ) -> str:
     parts, partners = [], partners_in(pieces)
-    pairs: dict[int, int] = {}  # each <bpt>'s i, by its place
-    for place, piece in enumerate(pieces):
+    pairs: dict[int, int] = {}  # each <bpt>'s i, by its index
+    for index, piece in enumerate(pieces):
         if isinstance(piece, str):
             parts.append(escaped(piece, side))
             continue
@@ -67,23 +162,27 @@ def _content(
         is_end = piece.kind == "close" or tag.get("pos") in ("close", "end")
         native = escaped(str(own[-is_end] if type(own) is list and own else piece.native), side)
         number, kind = numbers[piece.id], tag.get("ctype", "")
-        if place not in partners:
+        if index not in partners:
             if piece.kind == "alone" and local_name(tag) != "it":
-                attributes = _spelt(side, x=number, type=kind, assoc=tag.get("assoc"))
+                attributes = _attributes(side, x=number, type=kind, assoc=tag.get("assoc"))
                 parts.append(f"<ph{attributes}>{native}</ph>")
             else:
-                attributes = _spelt(side, pos="end" if is_end else "begin", x=number, type=kind)
+                attributes = _attributes(
+                    side, pos="end" if is_end else "begin", x=number, type=kind
+                )
                 parts.append(f"<it{attributes}>{native}</it>")
-        elif kind.startswith(HIGHLIGHT) and local_name(tag) == "g":
-            attributes = _spelt(side, x=number, type=kind.removeprefix(HIGHLIGHT))
+        elif kind.startswith(_HIGHLIGHT) and local_name(tag) == "g":
+            attributes = _attributes(side, x=number, type=kind.removeprefix(_HIGHLIGHT))
             parts.append("</hi>" if piece.kind == "close" else f"<hi{attributes}>")
         elif piece.kind == "close":
-            parts.append(f'<ept i="{pairs[partners[place]]}">{native}</ept>')
+            parts.append(f'<ept i="{pairs[partners[index]]}">{native}</ept>')
         else:
-            pairs[place] = len(pairs) + 1
-            parts.append(f"<bpt{_spelt(side, i=pairs[place], x=number, type=kind)}>{native}</bpt>")
+            pairs[index] = len(pairs) + 1
+            parts.append(
+                f"<bpt{_attributes(side, i=pairs[index], x=number, type=kind)}>{native}</bpt>"
+            )
     return "".join(parts)
 
 
-def _spelt(side: str, **attributes: object) -> str:
+def _attributes(side: str, **attributes: object) -> str:
     return "".join(f" {key}={quoted(str(x), side)}" for key, x in attributes.items() if x)

@@ -1,14 +1,35 @@
-"""A whole XLIFF file in memory, and changes to it that preserve its layout."""
+"""An XLIFF file's bytes: memoQ's zip, XML 1.1, and changes that preserve the layout."""
 
+import codecs
 import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO, RawIOBase
+from typing import BinaryIO, cast
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
+from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES
-from corank_tools.formats.xliff import packaging
 from corank_tools.formats.xml.elements import Element, whole_document
 
+# libxml2 knows only XML 1.0, which has no control characters. While it parses, each
+# is replaced by one of the 32 code points that Unicode sets aside for a program's own use.
+_CONTROLS = [code for code in range(1, 32) if chr(code) not in "\t\n\r"]
+TO_STAND_INS = {code: 0xFDD0 + code for code in _CONTROLS}
+FROM_STAND_INS = {stand_in: code for code, stand_in in TO_STAND_INS.items()}
+STAND_IN = re.compile("[\ufdd0-\ufdef]")
+
+_REFERENCE = re.compile(r"(?s)<!\[CDATA\[.*?]]>|<!--.*?-->|&#(x[0-9A-Fa-f]{1,8}|[0-9]{1,8});")
+_VERSION_1_1 = re.compile(r"""\ufeff?<\?xml\s+version\s*=\s*["']1\.1["']""")
+_DECLARED = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+_BY_MARK = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", b"<\0": "utf-16-le"}
+_BY_MARK |= {codecs.BOM_UTF16_BE: "utf-16-be", b"\0<": "utf-16-be"}
+_XLIFF_NAME = re.compile(r"(?i)\.(\w*xliff|xlf)$")
+_MAX_UNPACKED_BYTES = 1 << 30
 _DECLARATION = re.compile(r"\ufeff?(?:<\?xml\s.*?\?>)?\s*", re.S)
 
 
@@ -17,10 +38,10 @@ class Document:
         self.name = source.name
         with source.open() as file:
             self.original = file.read()
-        self._data = packaging.unpacked(self.name, self.original)
-        self.is_package = packaging.is_package(self.original)
-        self.encoding = packaging.encoding_of(self.name, self._data[:START_BYTES])
-        parsable = packaging.with_stand_ins(self.name, self._data)
+        self._data = _unpacked(self.name, self.original)
+        self.is_package = is_package(self.original)
+        self.encoding = _encoding_of(self.name, self._data[:START_BYTES])
+        parsable = _with_stand_ins(self.name, self._data)
         self.root = whole_document(self.name, parsable, "xliff")
 
     def as_bytes(self) -> bytes:
@@ -29,13 +50,126 @@ class Document:
         text = etree.tostring(self.root.getroottree(), encoding="unicode")
         if 2 * before.count("\r\n") > before.count("\n"):
             text = text.replace("\n", "\r\n")
-        if packaging.is_xml_1_1(self._data):
-            text = packaging.without_stand_ins(text)
+        if _is_xml_1_1(self._data):
+            text = _without_stand_ins(text)
         declaration = _DECLARATION.match(before)
         assert declaration is not None
         text = declaration[0] + text + before[len(before.rstrip()) :]
         document = text.encode(self.encoding, "xmlcharrefreplace")
-        return packaging.repacked(self.name, self.original, document)
+        return _repacked(self.name, self.original, document)
+
+
+def is_package(start: bytes) -> bool:
+    return start.startswith(b"PK\x03\x04")
+
+
+def _member(name: str, package: ZipFile) -> str:
+    found = [each for each in package.infolist() if _XLIFF_NAME.search(each.filename)]
+    if len(found) != 1:
+        raise InputError(f"{name}: expected one XLIFF file in the zip, not {len(found)}; unzip it")
+    if sum(each.file_size for each in package.infolist()) > _MAX_UNPACKED_BYTES:
+        raise InputError(f"{name}: the zip holds over the limit of 1 GiB; unzip it")
+    return found[0].filename
+
+
+@contextmanager
+def _package(name: str, data: bytes) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(BytesIO(data)) as package:
+            yield package
+    except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
+        raise InputError(f"{name}: cannot read the zip: {error}") from None
+
+
+def _unpacked(name: str, data: bytes) -> bytes:
+    if not is_package(data):
+        return data
+    with _package(name, data) as package:
+        return package.read(_member(name, package))
+
+
+def _repacked(name: str, data: bytes, document: bytes) -> bytes:
+    """What `data` would be with this document in place of its own."""
+    if not is_package(data):
+        return document
+    with _package(name, data) as package, ZipFile(buffer := BytesIO(), "w") as copy:
+        member = _member(name, package)
+        for each in package.infolist():
+            copy.writestr(each, document if each.filename == member else package.read(each))
+    return buffer.getvalue()
+
+
+def _encoding_of(name: str, start: bytes) -> str:
+    """By XML's own rule. With this codec, a byte order mark is read and written as a character."""
+    for mark, encoding in _BY_MARK.items():
+        if start.startswith(mark):
+            return encoding
+    declared = _DECLARED.match(start)
+    try:
+        return codecs.lookup(declared[1].decode() if declared else "utf-8").name
+    except LookupError as error:
+        raise InputError(f"{name}:1: {error}") from None
+
+
+def _is_xml_1_1(start: bytes) -> bool:
+    plain = start[:START_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    return bool(_VERSION_1_1.match(plain.decode("latin-1")))
+
+
+def _with_stand_ins(name: str, document: bytes) -> bytes:
+    if not _is_xml_1_1(document):
+        return document
+
+    def replaced(found: re.Match[str]) -> str:
+        code = found[1] and (int(found[1][1:], 16) if found[1][0] == "x" else int(found[1]))
+        if code in FROM_STAND_INS:
+            raise InputError(f"{name}: cannot read U+{code:04X} in XML 1.1")
+        return f"&#{TO_STAND_INS[code]};" if code in TO_STAND_INS else found[0]
+
+    encoding = _encoding_of(name, document[:START_BYTES])
+    try:
+        text = document.decode(encoding)
+    except UnicodeError as error:
+        raise InputError(f"{name}: this is not {encoding} text: {error}") from None
+    if found := STAND_IN.search(text):
+        raise InputError(f"{name}: cannot read U+{ord(found[0]):04X} in XML 1.1")
+    return _REFERENCE.sub(replaced, text).encode(encoding)
+
+
+def _without_stand_ins(document: str) -> str:
+    """XML 1.1 holds control characters only as references."""
+    return re.sub(
+        "[\ufdd0-\ufdef\x7f-\x84\x86-\x9f]",
+        lambda found: f"&#x{FROM_STAND_INS.get(ord(found[0]), ord(found[0])):X};",
+        document,
+    )
+
+
+class _Resumed(RawIOBase):
+    """A file whose start has been read already."""
+
+    def __init__(self, start: bytes, rest: BinaryIO) -> None:
+        self._start, self._rest = start, rest
+
+    def read(self, size: int = -1) -> bytes:
+        start, self._start = self._start, b""
+        return start + self._rest.read(size)
+
+
+def unwrapped(source: Source) -> Source:
+    """Unzip or convert the source if need be. A plain file still streams."""
+
+    @contextmanager
+    def opened() -> Iterator[BinaryIO]:
+        with source.open() as file:
+            start = file.read(START_BYTES)
+            if is_package(start) or _is_xml_1_1(start):
+                document = _unpacked(source.name, start + file.read())
+                yield BytesIO(_with_stand_ins(source.name, document))
+            else:
+                yield cast(BinaryIO, _Resumed(start, file))
+
+    return source._replace(open=opened)
 
 
 def add_at(parent: Element, index: int, tag: str) -> Element:

@@ -22,7 +22,7 @@ _FILE_END = "    </body>\n  </file>\n"
 _NO_NAME = "untitled"
 
 
-class NewFile:
+class NewXliff:
     """Each run of records with one `doc` and the same languages makes a <file>."""
 
     def __init__(

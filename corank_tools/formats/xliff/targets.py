@@ -10,13 +10,18 @@ from lxml import etree
 
 from corank_tools.core.constraints import SHORT_NAME, pattern_for
 from corank_tools.core.errors import RecordError
-from corank_tools.formats.xliff import phrase
-from corank_tools.formats.xliff.constraints import protected_marks, words_in
-from corank_tools.formats.xliff.document import add_after, add_like, add_text, empty
-from corank_tools.formats.xliff.packaging import FROM_STAND_INS, STAND_IN, TO_STAND_INS
-from corank_tools.formats.xliff.segments import Location, UnitReader
-from corank_tools.formats.xliff.states import is_version_2, whole_target
-from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name, namespace_of
+from corank_tools.formats.xliff import vendors
+from corank_tools.formats.xliff.document import (
+    FROM_STAND_INS,
+    STAND_IN,
+    TO_STAND_INS,
+    add_after,
+    add_like,
+    add_text,
+    empty,
+)
+from corank_tools.formats.xliff.segments import UnitReader, UnitSegment, protected_marks, words_in
+from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name
 from corank_tools.formats.xml.inline import (
     Code,
     Piece,
@@ -35,8 +40,8 @@ _TAG_FORMS = {"open": '<g id="{}">', "alone": '<x id="{}"/>'}
 _Name = tuple[str, str | None]  # a tag as records have it: its kind and its id
 
 
-class _Tags(NamedTuple):
-    """Those of one text in the file."""
+class _FileTags(NamedTuple):
+    """The tags of one text in the file."""
 
     originals: dict[_Name, Code] = {}
     counts: Counter[_Name] = Counter()
@@ -69,31 +74,26 @@ def _names(pieces: list[Piece]) -> list[_Name]:
     return [(piece.kind, piece.id) for piece in pieces if isinstance(piece, Code)]
 
 
-def _tags_of(element: Element | None, location: Location, reader: UnitReader) -> _Tags:
-    if element is None or not reader.may_have_tags(element):
-        return _Tags()
-    codes = [piece for piece in reader.pieces(element, location.natives) if isinstance(piece, Code)]
+def _tags_of(element: Element | None, segment: UnitSegment) -> _FileTags:
+    if element is None or not segment.reader.may_have_tags(element):
+        return _FileTags()
+    codes = [x for x in segment.reader.pieces(element, segment.natives) if isinstance(x, Code)]
     imported = as_markup([*codes])
     names = _names(parsed(imported.text, True))
-    return _Tags(dict(zip(names, codes)), Counter(names), imported.codes)
+    return _FileTags(dict(zip(names, codes)), Counter(names), imported.codes)
 
 
-def content_for(
-    text: str, is_markup: bool, codes: Any, location: Location, reader: UnitReader
-) -> list[Piece]:
+def content_for(text: str, is_markup: bool, codes: Any, segment: UnitSegment) -> list[Piece]:
     """The text, with each tag as the file has it. Nothing in the file changes yet.
 
     It must have the source's tags, and may have more only if the present target has them.
     """
     pieces = parsed(text, is_markup)
-    if not reader.is_xml_1_1 and not is_version_2(location.unit):
+    if not segment.reader.is_xml_1_1 and not segment.is_version_2:
         refuse_controls(pieces)
-    if reader.is_phrase and ("{" in text or "}" in text):  # Phrase would take them for tags
-        pieces = nested(phrase.with_codes(pieces, location.source))
-    source, target = (
-        _tags_of(location.source, location, reader),
-        _tags_of(location.target, location, reader),
-    )
+    if segment.reader.is_phrase and ("{" in text or "}" in text):  # Phrase takes them for tags
+        pieces = nested(vendors.with_phrase_codes(pieces, segment.source))
+    source, target = _tags_of(segment.source, segment), _tags_of(segment.target, segment)
     if len(pieces) > 1 or source.counts:
         _check_tags(Counter(_names(pieces)), source, target, is_markup)
 
@@ -102,15 +102,17 @@ def content_for(
         name, own = (tag.kind, tag.id), codes.get(tag.id) if type(codes) is dict else None
         is_targets = name in target.originals and own and own == target.codes.get(tag.id)
         code = (target if is_targets or name not in source.originals else source).originals[name]
-        return with_flows(code, own[-(tag.kind == "close")]) if type(own) is list and own else code
+        return _with_flows(code, own[-(tag.kind == "close")]) if type(own) is list and own else code
 
     content = [piece if isinstance(piece, str) else original(piece) for piece in pieces]
     _check_nesting(content)
-    check_order(content, list(source.originals.values()))
+    _check_order(content, list(source.originals.values()))
     return content
 
 
-def _check_tags(given: Counter[_Name], source: _Tags, target: _Tags, is_markup: bool) -> None:
+def _check_tags(
+    given: Counter[_Name], source: _FileTags, target: _FileTags, is_markup: bool
+) -> None:
     missing, extra = source.counts - given, given - (source.counts | target.counts)
     if missing and not is_markup:
         raise RecordError("the source has inline tags; import the job with --tags keep")
@@ -139,29 +141,26 @@ def _check_nesting(content: list[Piece]) -> None:
                 raise RecordError(f"the target ends the tag {code.id!r} out of order")
 
 
-def write(content: list[Piece], location: Location, reader: UnitReader) -> Element | None:
-    """No content empties the target. It returns the target, if there is one."""
-    if location.target is None and not content and is_version_2(location.unit):
-        return None
-    content = with_marks(content, location)
-    has_words = (
-        location.target is not None and reader.exact_text(location.target, False, {}).text.strip()
-    )
-    before, after = _margins(location.target if has_words else location.source)
-    target = _target_for(location, bool(has_words))
+def write(content: list[Piece], segment: UnitSegment) -> None:
+    """Fill the target, making one if need be. No content empties it."""
+    if segment.target is None and not content and segment.is_version_2:
+        return
+    content = _with_marks(content, segment)
+    has_words = bool(segment.exact_text(segment.target).strip())
+    before, after = _margins(segment.target if has_words else segment.source)
+    target = segment.target = _target_for(segment, has_words)
     starts, ends = _markers_of_neighbours(target)
     empty(target)
     target.extend(ends)
     text = "".join(
         piece if isinstance(piece, str) else "" if piece.id is None else "x" for piece in content
     )
-    if not location.spaces[1] and text == text.strip(_SPACE) != "":
+    if not segment.spaces[1] and text == text.strip(_SPACE) != "":
         content = [before, *content, after]  # this white space may separate two sentences
-    if not location.spaces[1] and text != collapsed(text) and local_name(target) == "target":
+    if not segment.spaces[1] and text != collapsed(text) and local_name(target) == "target":
         target.set(XML_SPACE, "preserve")
-    _fill(target, content, reader)
+    _fill(target, content, segment.reader)
     target.extend(starts)
-    return target
 
 
 def _margins(element: Element | None) -> tuple[str, str]:
@@ -214,25 +213,25 @@ def _segment_marks(element: Element) -> list[Element]:
     return [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
 
 
-def _target_for(location: Location, has_words: bool) -> Element:
+def _target_for(segment: UnitSegment, has_words: bool) -> Element:
     """The element that holds the segment's translation, which is made if there is none."""
-    prefix, target = namespace_of(location.unit), location.target
-    is_marked = local_name(location.source) == "mrk"
+    prefix, target = segment.reader.prefix, segment.target
+    is_marked = local_name(segment.source) == "mrk"
     if target is not None and (has_words or not is_marked or local_name(target) == "mrk"):
         marks = _segment_marks(target) if len(target) == 1 else []
         is_all_in_mark = marks[:1] == [*target] != [] and not (
             f"{target.text or ''}{marks[0].tail or ''}".strip()
         )
         return marks[0] if is_all_in_mark else target
-    if is_version_2(location.unit):
-        target = add_after(location.source, prefix + "target")
-        if (space := location.source.get(XML_SPACE)) is not None:
+    if segment.is_version_2:
+        target = add_after(segment.source, prefix + "target")
+        if (space := segment.source.get(XML_SPACE)) is not None:
             target.set(XML_SPACE, space)
         return target
-    *_, source = location.unit.iterchildren(prefix + "source", prefix + "seg-source")
-    if (target := whole_target(location.unit)) is None:
+    *_, source = segment.unit.iterchildren(prefix + "source", prefix + "seg-source")
+    if (target := segment.whole_target) is None:
         target = add_after(source, prefix + "target")
-    return _mark_in(target, source, location.source) if is_marked else target
+    return _mark_in(target, source, segment.source) if is_marked else target
 
 
 def _mark_in(target: Element, segmented: Element, wanted: Element) -> Element:
@@ -280,17 +279,17 @@ def _enclosed(content: list[Piece], mark: Element) -> list[Piece]:
     return [Code("open", None, "", mark, mark), *content, Code("close", None, "", mark, mark)]
 
 
-def with_marks(content: list[Piece], location: Location) -> list[Piece]:
+def _with_marks(content: list[Piece], segment: UnitSegment) -> list[Piece]:
     """The source's protected spans, and the comments that are anchored in the old target."""
-    for mark in protected_marks(location.source):
+    for mark in protected_marks(segment.source):
         content = _wrapped(content, mark) or content
-    for mark in () if location.target is None else location.target.iterdescendants("{*}mrk"):
+    for mark in () if segment.target is None else segment.target.iterdescendants("{*}mrk"):
         if "comment" in (mark.get("mtype") or mark.get("type") or ""):
             content = _wrapped(content, mark) or _enclosed(content, mark)
     return content
 
 
-def check_order(content: list[Piece], source: list[Code]) -> None:
+def _check_order(content: list[Piece], source: list[Code]) -> None:
     """In XLIFF 2, a code with canReorder="no" must follow the one that it follows in the source."""
     given = [piece for piece in content if isinstance(piece, Code) and piece.kind != "close"]
     before = {later.id: earlier.id for earlier, later in pairwise(given)}
@@ -305,7 +304,7 @@ def _flows(code: Piece) -> list[Element]:
     return list(origin.iterchildren("{*}sub")) if isinstance(origin, Element) else []
 
 
-def with_flows(code: Code, native: object) -> Code:
+def _with_flows(code: Code, native: object) -> Code:
     """Fill the code's <sub> elements with their translations from the record."""
     flows, origin = _flows(code), code.origin
     if not flows or type(native) is not str or not isinstance(origin, Element):
@@ -320,7 +319,7 @@ def with_flows(code: Code, native: object) -> Code:
     return code._replace(origin=copy)
 
 
-def untranslated_flows(content: list[Piece], location: Location) -> list[str]:
-    theirs = {words_in(flow) for flow in location.source.iter("{*}sub")} - {""}
+def untranslated_flows(content: list[Piece], segment: UnitSegment) -> list[str]:
+    theirs = {words_in(flow) for flow in segment.source.iter("{*}sub")} - {""}
     left = (words_in(flow) for piece in content for flow in _flows(piece)) if theirs else ()
     return [f"the text within a tag is not translated: {text}" for text in left if text in theirs]
