@@ -83,7 +83,8 @@ def _marked(note: str, history: History, unit: UnitText) -> str:
     """The note with a new mark, in place of any old one."""
     words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
     digests = _digest(unit.source) + _digest(unit.text)
-    kept = "k" if history.is_a_persons else ""  # a draft's state would hide that from the next run
+    # A draft's state would hide from the next run that the text may be a person's.
+    kept = "k" if history.is_a_persons and history.review != APPROVED else ""
     return f"{words}; review: {history.review} #{ROUTES.index(unit.state)}{digests}{kept}"
 
 
@@ -136,7 +137,7 @@ def _since(unit: UnitText, review: Review, state: Route, digest: str) -> History
 class CurrentTarget(NamedTuple):
     """What a job has in the unit that a record is for."""
 
-    review: Review
+    history: History
     equals: Callable[[object], bool]
     is_empty: bool  # or a copy of the source, so that there is nothing to lose
     may_be_a_persons: bool
@@ -146,18 +147,22 @@ class CurrentTarget(NamedTuple):
 def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[Delivery, bool] | str:
     """What to write and whether its text is new, or else the reason to leave the unit alone."""
     record, is_same = delivery.record, target.equals(delivery.text)
+    review, is_a_persons, is_tracked = target.history
     if is_same and not delivery.is_news and (delivery.route != "accept" or target.may_be_a_persons):
         return UNCHANGED
-    if target.review == REJECTED and (is_same or not overwrite):
+    if review == REJECTED and (is_same or not overwrite):
         return REJECTED
-    if target.review == APPROVED and not overwrite:
+    if review == APPROVED and not overwrite:
         return FINISHED
     if is_same or overwrite or target.is_empty:
-        return delivery._replace(is_kept=is_same and target.may_be_a_persons), not is_same
+        # A tracked unit's state is our own, so it says nothing of who wrote the text.
+        is_kept = is_same and (is_a_persons if is_tracked else target.may_be_a_persons)
+        return delivery._replace(is_kept=is_kept), not is_same
     if not (target.equals(record.get("mt")) or target.equals(record.get("unrepaired"))):
         # A routed record has the text that the job had, so another is an editor's since then.
         is_routed = record.keys() >= {"file", "state", "predicted_score"}
-        is_newer = is_routed and not target.is_by_machine
+        # Editors' tools still call a text MT after its tags or spaces were corrected.
+        is_newer = is_routed and (is_tracked or not target.is_by_machine)
         return FINISHED if target.may_be_a_persons or is_newer else (delivery, True)
     is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
     if target.may_be_a_persons and not is_its_edit:

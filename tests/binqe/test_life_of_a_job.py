@@ -6,6 +6,7 @@ import shutil
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 
 import polib
 import pytest
@@ -23,7 +24,7 @@ from corank_tools.formats.po.importer import PoImport
 from corank_tools.formats.po.job import PoJob
 from corank_tools.formats.xliff.importer import XliffImport
 from corank_tools.formats.xliff.job import XliffJob
-from support import CASE_FILES, failure, output, read, records
+from support import CASE_FILES, failure, output, read, real_files, records
 from xliff_files import PHRASE, TRADOS, marks, version_1, version_2
 from xliff_files import unit as trans_unit
 
@@ -427,3 +428,36 @@ def test_the_catalogue_of_another_job_is_refused(tmp_path):
     (tmp_path / "other.po").write_text(PLURAL)
     said = failure(f"mt-import po --mt other.po {CASE_FILES}/review/job.po", cwd=tmp_path)
     assert "other.po has none of the messages" in said
+
+
+@pytest.mark.corpora
+def test_routing_a_vendors_own_file_approves_nothing_and_can_be_repeated(tmp_path):
+    importer, accepted = XliffImport("keep", unedited=True), 0
+
+    def pairs_in(path):
+        return [pair for *_, pair in importer.read(Source.of(str(path)), "job")]
+
+    def export(pairs, into):
+        job = XliffJob(Source.of(str(into)), False, "fr", print)
+        Deliveries(into=str(into)).export(InMemory(pairs), Rows(), job)
+        return job.as_bytes()
+
+    paths = [path for path in real_files("formats").glob("*/*") if path.suffix != ".xml"]
+    for path in sorted(paths):
+        job, routed = tmp_path / "job", tmp_path / "routed"
+        job.write_bytes(
+            re.sub(rb'm:confirmed="1"', b'm:confirmed="0"', path.read_bytes(), count=60)
+        )
+        before = {pair["id"]: pair for pair in pairs_in(job)}
+        routes = zip(before.values(), cycle(["accept", "edit", "retranslate"]))
+        pairs = [x if review_of(x) == "approved" else x | {"route": route} for x, route in routes]
+        routed.write_bytes(export(pairs, job))
+        assert export(pairs, routed) == routed.read_bytes(), path
+        after = {pair["id"]: review_of(pair) for pair in pairs_in(routed)}
+        accepted += [*after.values()].count("accepted")
+        for status in ("approved", "rejected"):
+            expected = {name for name, pair in before.items() if review_of(pair) == status}
+            assert {name for name in after if after[name] == status} == expected, path
+        edited = XliffImport("keep").read(Source.of(str(routed)), "job", Source.of(str(job)))
+        assert not [pair for *_, pair in edited if "post_edit" in pair], path
+    assert accepted > 30

@@ -12,6 +12,7 @@ from lxml import etree
 from translate.storage.xliff import xlifffile
 from translate.storage.xliff2 import Xliff2File
 
+from corank_tools.core.states import is_rejected
 from support import CASE_FILES, ROOT, failure, output, read, real_files, records, segment, shell
 from xliff_files import PHRASE, TRADOS, marks, unit, version_1, version_2
 
@@ -335,7 +336,7 @@ def test_real_files_come_back_equal():
     for path in real_jobs():
         pairs = records(f"mt-import xliff --unedited --tags keep {path}")
         assert output(f"mt-export xliff --into {path}", pairs) == path.read_bytes(), path
-        pairs = [pair | {"route": "edit"} for pair in pairs]
+        pairs = [x | {"route": "edit", "review": "unreviewed"} for x in pairs if not is_rejected(x)]
         written = output(f"mt-export xliff --overwrite --into {path}", pairs)
         assert written.count(b"route: edit") == len(pairs), path
         before, after = map(apart_from_notes_and_states, (path.read_bytes(), written))

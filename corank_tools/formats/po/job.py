@@ -232,7 +232,7 @@ class PoJob:
         )
         review = APPROVED if is_translated and not is_routed_mt else UNREVIEWED
         return CurrentTarget(
-            history.review if history.is_tracked else review,
+            history if history.is_tracked else history._replace(review=review),
             equals,
             is_empty=not any(present[form] for form in forms),
             may_be_a_persons=is_translated or (history.is_tracked and history.is_a_persons),

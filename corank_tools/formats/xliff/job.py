@@ -12,6 +12,7 @@ from corank_tools.formats.delivery import (
     LOCKED,
     CurrentTarget,
     Delivery,
+    History,
     Route,
     UnitText,
     check_language,
@@ -177,10 +178,9 @@ def _current_target(record: Record, segment: UnitSegment, unit: UnitText) -> Cur
     if not is_tracked and was_open and text and states.asks_for_translation(segment):
         review = REJECTED if equals(record.get("mt")) else review
     return CurrentTarget(
-        review,
+        History(review, is_a_persons, is_tracked),
         equals,
         is_empty=text in ("", squeezed(unit.source)),  # many tools fill a new one with its source
         may_be_a_persons=is_a_persons or states.may_be_a_persons(segment),
-        # Editors' tools still call a text MT after its tags or spaces were corrected.
-        is_by_machine=unit.is_by_machine and not is_tracked,
+        is_by_machine=unit.is_by_machine,
     )
