@@ -1,16 +1,18 @@
 """Read lines of text, and report a bad one by its file and number."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple, NoReturn
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.core.records import Record
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.sniffing import START_BYTES, refuse_binary
+from corank_tools.formats.sniffing import START_BYTES, refuse_binary, refuse_document
 
 LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
+_PROLOG_LINES = 5  # enough to reach the root element of an XML file
 _UNDECODABLE = "this is not {} text; name its encoding with --encoding, such as cp1252 or utf-16"
 
 Note = Callable[[str], None]  # shows a message
@@ -64,6 +66,35 @@ def decoded_lines(source: Source, reject: Reject) -> Iterator[str | None]:
         if error := decoding_error(line, source.encoding):
             reject(source.name, number, error, line)
         yield None if error else line
+
+
+def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[str] | None]:
+    """Yield the same line of every file, or None where one of them was rejected."""
+    readers = [_text_lines(source) for source in sources]
+    for number, lines in enumerate(zip_longest(*readers), 1):
+        if None in lines:
+            counts = [
+                number - (line is None) + sum(1 for _ in rest) for line, rest in zip(lines, readers)
+            ]
+            odd = next(i for i, count in enumerate(counts) if count != counts[0])
+            raise InputError(
+                f"the files differ in length: {sources[0].name} has {counts[0]} lines "
+                f"and {sources[odd].name} has {counts[odd]}"
+            )
+        for source, line in zip(sources, lines):
+            if error := decoding_error(line, source.encoding):
+                reject(source.name, number, error, line)
+                yield None
+                break
+        else:
+            yield list(lines)
+
+
+def _text_lines(source: Source) -> Iterator[str]:
+    lines = read_lines(source)
+    start = list(islice(lines, _PROLOG_LINES))
+    refuse_document(source.name, "".join(start)[:START_BYTES].encode(errors="replace"))
+    return map(without_end, chain(start, lines))
 
 
 def _check_first(name: str, line: str) -> None:

@@ -14,9 +14,8 @@ from corank_tools.core.stream.text_files import Source, files_in
 from corank_tools.formats.json.batches import BatchImport
 from corank_tools.formats.json.importer import JsonImport
 from corank_tools.formats.json.records import FieldNames
-from corank_tools.formats.lines import Located, Reject
+from corank_tools.formats.lines import Imported, Located, Note, Reject, aligned_lines
 from corank_tools.formats.plain_text import nbest as nbest_format
-from corank_tools.formats.plain_text.parallel import read_parallel_text
 from corank_tools.formats.plain_text.subwords import Subwords, with_whole_words
 from corank_tools.formats.tables.delimited import Quoting
 from corank_tools.formats.tables.importer import TableImport
@@ -29,6 +28,7 @@ if TYPE_CHECKING:  # these load only for their formats
     from corank_tools.formats.xliff.importer import XliffImport
 
 Lines = Iterator[bytes]  # of JSONL
+Paths = dict[str, str]  # by name
 Repeated = list[str] | None
 Tags = Literal["strip", "keep"]
 TABLE_ROLES = (
@@ -46,7 +46,7 @@ class Inputs:
     source_lang: str | None
     target_lang: str | None
     reject: Reject
-    note: Callable[[str], None]
+    note: Note
     progress: Callable[[str, int], None] = lambda file, line: None
     _has_read_stdin: bool = False
 
@@ -107,47 +107,57 @@ def table(
     edit_names, reference_names = take("edits_"), take("references_")
     if (edit_names and not edits) or (reference_names and not references):
         raise UsageError("an --edits-... or --references-... column needs its table")
-    options = TableOptions(quoting, delimiter, sheet, columns.split(",") if columns else None)
-    cell_rules = missing or (), columns_as_workers, json_as_text
-    importer = TableImport(
-        names, edit_names, reference_names, options, *cell_rules, inputs.reject, inputs.note
+    header = columns.split(",") if columns else None
+    options = TableOptions(
+        quoting, delimiter, sheet, header, missing or (), columns_as_workers, json_as_text
     )
-    files = (inputs.open_all(paths, encoding) for paths in (inputs.paths, edits, references))
-    return inputs.lines(importer.read(*files))
+    to_join = inputs.open_all(edits, encoding), inputs.open_all(references, encoding)
+    importer = TableImport(
+        names, edit_names, reference_names, *to_join, options, inputs.reject, inputs.note
+    )
+    return inputs.lines(importer.read(inputs.open_all(inputs.paths, encoding)))
 
 
 def text(
     inputs: Inputs,
     source: str | None,
-    candidate: dict[str, str] | None,
+    candidate: Paths | None,
     candidates: Repeated,
     reference: Repeated,
     mt: str | None,
     post_edit: str | None,
-    field: dict[str, str] | None,
+    field: Paths | None,
     encoding: str,
     subwords: Subwords | None,
 ) -> Lines:
-    files, added = candidate or {}, field or {}
-    others = [path for path in (source, *(reference or ()), *added.values()) if path]
+    files, added, references = candidate or {}, field or {}, reference or []
+    others = [path for path in (source, *references, *added.values()) if path]
     for folder in candidates or ():
         files = _with_systems(files, folder, others, inputs.note)
     if (files and mt) or (post_edit and not mt) or not (files or mt or source):
         raise UsageError("give --candidate for segments, or --mt and --post-edit for pairs")
     if taken := added.keys() & (OWNED_FIELDS - {"id", "source_lang", "target_lang", "editor"}):
         raise UsageError(f"--field cannot set {min(taken)!r}, which has a meaning of its own")
-    workers = {name: inputs.open(path, encoding) for name, path in files.items()}
     paths = {"source": source, "mt": mt, "post_edit": post_edit, **added}
-    fields = {key: inputs.open(path, encoding) for key, path in paths.items() if path}
-    references = inputs.open_all(reference, encoding)
-    imports = read_parallel_text(fields, references, workers, inputs.reject)
-    return inputs.lines(with_whole_words(imports, subwords, inputs.note))
+    fields = {key: path for key, path in paths.items() if path}
+    sources = inputs.open_all([*fields.values(), *references, *files.values()], encoding)
+
+    def records() -> Iterator[Imported]:
+        for number, lines in enumerate(aligned_lines(sources, inputs.reject), 1):
+            if lines is not None:
+                texts = iter(lines)
+                record: Record = {"id": number, **dict(zip(fields, texts))}
+                if references:
+                    record["references"] = [next(texts) for _ in references]
+                if not mt:
+                    record["candidates"] = [{"text": next(texts), "translator": x} for x in files]
+                yield Imported(sources[-1].name, number, record)
+
+    return inputs.lines(with_whole_words(records(), subwords, inputs.note))
 
 
-def _with_systems(
-    files: dict[str, str], folder: str, others: list[str], note: Callable[[str], None]
-) -> dict[str, str]:
-    """The source and the references may lie among the systems, and must not compete."""
+def _with_systems(files: Paths, folder: str, others: list[str], note: Note) -> Paths:
+    """Add a folder's files, but not the source or references, which may be in it too."""
     taken = set(map(os.path.realpath, others))
     paths = [path for path in files_in(folder) if os.path.realpath(path) not in taken]
     if not paths:
@@ -176,11 +186,8 @@ def nbest(
     else:
         segments = nbest_format.read_blocks(lists, per_source, inputs.reject)
     segments = nbest_format.with_best_highest(segments, lower_is_better, inputs.note)
-    aligned = (
-        inputs.open(source, encoding) if source else None,
-        inputs.open_all(reference, encoding),
-    )
-    imports = nbest_format.with_aligned_files(segments, *aligned, inputs.reject, inputs.note)
+    files = inputs.open_all(filter(None, [source, *(reference or ())]), encoding)
+    imports = nbest_format.with_lines_of(files, bool(source), segments, inputs.reject, inputs.note)
     return inputs.lines(with_whole_words(imports, subwords, inputs.note))
 
 

@@ -123,9 +123,7 @@ class Judge(Task):
 
     def _choose_records(self, corpus: Corpus) -> None:
         def validate(record: Record) -> tuple[int, ...]:
-            judged, counts = _JudgedRecord(record), self._counts
-            if self.glossary is not None:
-                self.glossary.add_terms(record, corpus)
+            judged, counts = _JudgedRecord(self._add_terms(record, corpus)), self._counts
             if judged.is_readable and self.shortlist is not None:
                 judged.shortlist_question(self.shortlist)
             elif judged.is_readable:
@@ -150,9 +148,7 @@ class Judge(Task):
                 )
 
     def _questions(self, position: int, record: Record) -> list[Question]:
-        judged = _JudgedRecord(record)
-        if self.glossary is not None:
-            self.glossary.add_terms(record)
+        judged = _JudgedRecord(self._add_terms(record))
         if not judged.is_readable or (self._sampled is not None and position not in self._sampled):
             return []
         whole = judged.whole_question()

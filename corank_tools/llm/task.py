@@ -18,6 +18,7 @@ from corank_tools.core.errors import InputError, RecordError, UsageError, at_mos
 from corank_tools.core.records import Record
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.translations import checked_translations
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.llm.batch import batch_request, read_results
 from corank_tools.llm.cache import Cache
@@ -122,6 +123,12 @@ class Task(ABC):
                     pending.add(self._prompt.key(questions[-1]), [questions[-1], pickled])
                 self._counts["hits"] += len(questions) - is_open
             yield pending
+
+    def _add_terms(self, record: Record, corpus: Corpus | None = None) -> Record:
+        if self.glossary is not None:
+            checked_translations(record)
+            self.glossary.add_terms(record, corpus)
+        return record
 
     def _answer(self, question: Question) -> Any:
         return self._cache.get(self._prompt.keys(question))

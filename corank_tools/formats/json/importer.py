@@ -12,7 +12,13 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.chats import FINISH_FIELDS, context_key, is_one_text, unpack_chat
 from corank_tools.formats.json.paths import value_at
-from corank_tools.formats.json.records import LANGUAGES, USUAL_NAMES, FieldNames, RecordMaker
+from corank_tools.formats.json.records import (
+    LANGUAGES,
+    USUAL_NAMES,
+    FieldNames,
+    RecordMaker,
+    parallel_values,
+)
 from corank_tools.formats.json.rows import JsonRow, read_rows
 from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
 from corank_tools.formats.validation import validate
@@ -100,8 +106,15 @@ class JsonImport:
 
     def _is_parallel(self, rows: list[JsonRow], names: FieldNames, path: str) -> bool:
         """Decide once for all rows, since a list of tags may match in length by chance."""
-        fields = [row.fields for row in rows]
-        parallel, others = RecordMaker(json_as_text=True).count_parallel(fields, names, path)
+        maker, parallel, others = RecordMaker(json_as_text=True), 0, 0
+        for row in rows:
+            found = []
+            try:
+                found = maker.candidates(row.fields, names, None)
+                if found and all(each.items for each in found):
+                    parallel += parallel_values(row.fields, path, found) is not None
+            except RecordError:  # a row with no readable texts is reported when it is imported
+                others += bool(found)
         if parallel and others:
             self._note(
                 f"warning: {path} is kept on the segment, as it lacks one item for each text "

@@ -4,8 +4,9 @@ import shutil
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from io import FileIO, RawIOBase
+from io import FileIO
 from tempfile import TemporaryFile
+from types import SimpleNamespace
 from typing import IO, Any
 
 import msgspec
@@ -71,18 +72,6 @@ def _as_json(value: Any, kind: Any) -> Any:
     return value
 
 
-class _Writable(RawIOBase):
-    def __init__(self, sink: Sink) -> None:
-        self._sink = sink
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._sink.write(bytes(data))
-        return len(data)
-
-
 class ParquetWriter:
     """A column's type is known only once every row is, so the rows wait on disk."""
 
@@ -112,12 +101,11 @@ class ParquetWriter:
         """Returns the columns that have no one type, which are written as text."""
         self._flush()
         mixed = [name for name, kind in self._types.items() if kind is None]
-        kinds = {
-            n: pa.string() if k is None or k == pa.null() else k for n, k in self._types.items()
-        }
+        kinds = {n: pa.string() if k in (None, pa.null()) else k for n, k in self._types.items()}
         self._file.seek(0)
+        output = SimpleNamespace(write=sink.write, closed=False)  # all that pyarrow needs of a file
         try:
-            with pq.ParquetWriter(_Writable(sink), pa.schema(kinds)) as writer:
+            with pq.ParquetWriter(output, pa.schema(kinds)) as writer:
                 for size in filter(None, self._sizes):
                     rows = msgspec.json.Decoder().decode_lines(self._file.read(size))
                     for row in rows:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -82,19 +81,6 @@ class RecordMaker:
     warnings: Counter[str] = field(default_factory=Counter)
     per_candidate: Sequence[str] = ()  # the kept fields that have an item for each candidate
 
-    def count_parallel(self, rows: list[Record], names: FieldNames, path: str) -> tuple[int, int]:
-        """Count the rows whose field has one item for each candidate, and those with others."""
-        parallel = others = 0
-        for row in rows:
-            with suppress(RecordError):  # a bad row is reported when it is imported
-                found = self._candidates(row, names, None)
-                if found and all(each.items for each in found):
-                    try:
-                        parallel += _parallel_values(row, path, found) is not None
-                    except RecordError:
-                        others += 1
-        return parallel, others
-
     def record(self, row: Record, number: int, names: FieldNames, is_part: bool) -> Record:
         """If the row is only a part of a segment, its candidates get the kept fields too."""
         record: Record = {"id": number if names.id is None else value_at(row, names.id)}
@@ -111,7 +97,7 @@ class RecordMaker:
         if names.mt is not None:
             return record | self._pair(row, names, source) | kept
         record["candidates"] = []
-        for each in self._candidates(row, names, source):
+        for each in self.candidates(row, names, source):
             if each.is_cut_off:
                 record.setdefault("cut_off", []).append(each.candidate["text"])
                 self.warnings[CUT_OFF] += 1
@@ -133,7 +119,7 @@ class RecordMaker:
             pair["machine_edit"] = row["machine_edit"]  # or it would count as a person's edit
         return pair | _target_codes(row)
 
-    def _candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_FoundText]:
+    def candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_FoundText]:
         """Texts in a list are anonymous samples. Otherwise the key or field is the translator."""
         if len(names.candidates) > 1:
             # The row's own finish_reason says nothing about any one of several fields.
@@ -150,7 +136,7 @@ class RecordMaker:
         paths = {"translator": names.translator} | {path: path for path in self.per_candidate}
         for key, path in paths.items():
             if path is not None and found:
-                values = _parallel_values(row, path, found) or repeat(value_at(row, path))
+                values = parallel_values(row, path, found) or repeat(value_at(row, path))
                 for each, value in zip(found, values):
                     each.candidate[key] = value
         return found
@@ -210,7 +196,7 @@ def _target_codes(row: Record) -> Record:
     return {"target_codes": row["target_codes"]} if has_codes else {}
 
 
-def _parallel_values(row: Record, path: str, texts: list[_FoundText]) -> list[Any] | None:
+def parallel_values(row: Record, path: str, texts: list[_FoundText]) -> list[Any] | None:
     """Match a field's items to the texts: by the item that holds both, by key, or in order.
 
     Returns None if the field is a single value, and raises an error if its items do not match.

@@ -1,1 +1,1 @@
-"""Line-aligned files, and decoders' n-best lists."""
+"""Decoders' n-best lists, and their subwords."""

@@ -12,8 +12,15 @@ from corank_tools.core.records import Record
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
-from corank_tools.formats.lines import Imported, Note, Reject, decoded_lines, refuse, rejecting
-from corank_tools.formats.plain_text.parallel import aligned_lines
+from corank_tools.formats.lines import (
+    Imported,
+    Note,
+    Reject,
+    aligned_lines,
+    decoded_lines,
+    refuse,
+    rejecting,
+)
 
 Style = Literal["auto", "moses", "fairseq"]
 
@@ -124,15 +131,10 @@ def with_best_highest(
         note(f"warning: the scores rise down every list; {advice} --lower-is-better")
 
 
-def with_aligned_files(
-    segments: Iterator[Imported],
-    source: Source | None,
-    references: Sequence[Source],
-    reject: Reject,
-    note: Note,
+def with_lines_of(
+    files: list[Source], has_source: bool, segments: Iterator[Imported], reject: Reject, note: Note
 ) -> Iterator[Imported]:
-    """Give segment N, counted from 0, its source and references from line N + 1."""
-    files = [*([source] if source else []), *references]
+    """Give segment N, counted from 0, line N + 1 of the source and reference files."""
     first = next(segments, None)
     if first is not None:
         file, line, start = first.file, first.line, first.record["id"]
@@ -150,14 +152,12 @@ def with_aligned_files(
         if isinstance(segment, bool) or isinstance(texts, bool):
             listed = done + bool(segment) + sum(1 for _ in segments)
             aligned = done + (texts is not False) + sum(1 for _ in lines)
-            name = first.file if first else "the n-best list"
-            raise InputError(
-                f"{name} has {listed} segments, but {files[0].name} has {aligned} lines"
-            )
+            one, other = first.file if first else "the n-best list", files[0].name
+            raise InputError(f"{one} has {listed} segments, but {other} has {aligned} lines")
         if texts is not None:
-            if source is not None:
+            if has_source:
                 segment.record["source"] = texts.pop(0)
-            if references:
+            if texts:
                 segment.record["references"] = texts
             yield segment
 

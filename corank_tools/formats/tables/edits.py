@@ -58,7 +58,7 @@ def link_edits(candidates: list[Record]) -> int:
 class EditIndex(NamedTuple):
     """Finds the segment of an edit from a second table, by its source or a candidate's text."""
 
-    segments: SegmentStore
+    store: SegmentStore
     labels: Store  # the keys of the segments that have each source, text or candidate id
 
     def add(self, key: Key, fields: Record, candidates: list[Record]) -> None:
@@ -75,9 +75,9 @@ class EditIndex(NamedTuple):
         key = squeezed(values["id"]) if "id" in values else self._only_segment(values, mention)
         authors = {role: values[role] for role in ("translator", "editor") if values.get(role)}
         edit = {"text": values["text"], **authors, "edit_of": mention, **kept}
-        if (original := _find_original(self.segments.candidates(key), edit)) is None:
+        if (original := _find_original(self.store.candidates(key), edit)) is None:
             raise RecordError(f"no translation matches this edit's original, {mention[:60]!r}")
-        self.segments.add(key, "", 0, {}, [edit | {"edit_of": original}])
+        self.store.add(key, "", 0, {}, [edit | {"edit_of": original}])
         self.labels.add(f"candidate {squeezed(values['text'])}", key)  # it may be edited in turn
 
     def _only_segment(self, values: dict[str, str | None], mention: str) -> Key:

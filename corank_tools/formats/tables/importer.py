@@ -17,12 +17,12 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
 from corank_tools.formats.tables import columns as roles
+from corank_tools.formats.tables import opening
 from corank_tools.formats.tables.columns import Cells, Columns, Names
 from corank_tools.formats.tables.delimited import Row
 from corank_tools.formats.tables.edits import EditIndex, link_edits
 from corank_tools.formats.tables.layout import Layout
-from corank_tools.formats.tables.opening import Table, TableOptions, open_table
-from corank_tools.formats.tables.platforms import is_turk_batch, plain_qualtrics, plain_turk
+from corank_tools.formats.tables.opening import Table, TableOptions
 
 _PREVIEW_ROWS = 2_000  # guesses are checked against these
 _PAIR_IDENTITY = ("id", "source", "mt", "post_edit", "translator", "editor")
@@ -33,10 +33,9 @@ class TableImport:
     names: Names
     edit_names: Names
     reference_names: Names
+    edits: Sequence[Source]
+    references: Sequence[Source]
     options: TableOptions
-    missing: Sequence[str]  # texts that mean an empty cell
-    columns_as_workers: bool
-    json_as_text: bool
     reject: Reject
     note: Note
 
@@ -44,22 +43,20 @@ class TableImport:
         self._joined_options = self.options._replace(sheet=None, columns=None)
         self._new_keys = count()  # for rows that are whole segments
 
-    def read(
-        self, sources: Sequence[Source], edits: Sequence[Source], references: Sequence[Source]
-    ) -> Iterator[Imported]:
+    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
         with open_store() as by_id:
-            for source in references:
+            for source in self.references:
                 self._load_references(source, by_id)
             matched: Counter[bool] = Counter()
-            for file, line, record in self._records(sources, edits):
-                if references:
+            for file, line, record in self._records(sources):
+                if self.references:
                     key = squeezed(record.get("id") or record.get("source"))
                     texts = list(chain(*by_id.values(key)))
                     if any(map(is_usable, texts)):
                         record["references"] = [*record.get("references", ()), *texts]
                     matched[bool(texts)] += 1
                 yield Imported(file, line, record)
-            names = " and ".join(source.name for source in references)
+            names = " and ".join(source.name for source in self.references)
             if matched[False]:
                 problem = f"{names} lacks the ids of {matched[False]} of {matched.total()} records"
                 if not matched[True]:
@@ -68,16 +65,15 @@ class TableImport:
             if (unused := len(by_id) - matched[True]) > 0:
                 self.note(f"warning: {names}: rows that match no record: {unused}")
 
-    def _records(self, sources: Sequence[Source], edits: Sequence[Source]) -> Iterator[Imported]:
+    def _records(self, sources: Sequence[Source]) -> Iterator[Imported]:
         with open_store() as parts, open_store() as labels, open_store() as crowd_pairs:
-            store, orphans = SegmentStore(parts), 0
-            index = EditIndex(store, labels) if edits else None
+            index, orphans = EditIndex(SegmentStore(parts), labels), 0
             for source in sources:
-                yield from self._load(source, store, index, crowd_pairs)
+                yield from self._load(source, index, crowd_pairs)
             yield from _unrejected(crowd_pairs)
-            for source in edits:
-                self._load_edits(source, EditIndex(store, labels))
-            for file, line, segment in store.segments():
+            for source in self.edits:
+                self._load_edits(source, index)
+            for file, line, segment in index.store.segments():
                 with rejecting(self.reject, file, line, segment):
                     orphans += link_edits(segment["candidates"])
                     yield Imported(file, line, segment)
@@ -86,25 +82,21 @@ class TableImport:
                 f"warning: edits whose --edit-of names no candidate of their segment: {orphans}"
             )
 
-    def _load(
-        self, source: Source, store: SegmentStore, index: EditIndex | None, crowd_pairs: Store
-    ) -> Iterator[Imported]:
+    def _load(self, source: Source, index: EditIndex, crowd_pairs: Store) -> Iterator[Imported]:
         """Store the table's segments, or yield its pairs.
 
         A crowd's pairs are stored too, since a later download of the batch may reject them.
         """
-        store.batch += 1
+        index.store.batch += 1
         rejected, name = 0, source.name.encode(errors="backslashreplace").decode()
         for layout, row in self._rows(source):
-            if layout.is_pairs and index:
-                raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
             with rejecting(self.reject, source.name, row.line, row.text):
                 rejected += is_rejected(layout.state(row.cells))
                 if not layout.is_pairs:
                     for given_key, fields, candidates in list(layout.parts(row.cells)):
                         key = next(self._new_keys) if given_key is None else given_key
-                        store.add(key, source.name, row.line, fields, candidates)
-                        if index:
+                        index.store.add(key, source.name, row.line, fields, candidates)
+                        if self.edits:
                             index.add(key, fields, candidates)
                 elif "assignment_status" in layout.columns:
                     for pair in layout.pairs(row.cells):
@@ -130,13 +122,13 @@ class TableImport:
         given = self.reference_names
         id_names = given.get("id") or [*self.names.get("id", ()), *roles.USUAL_NAMES["id"]]
         is_header = partial(roles.is_reference_header, given=given, id_names=id_names)
-        with open_table(source, is_header, self._joined_options) as table:
+        with opening.open_table(source, is_header, self._joined_options) as table:
             if table is None:
                 return
             header = table.header.cells
             with rejecting(refuse, source.name, table.header.line):
                 key, texts = roles.reference_columns(header, table.has_header, given, id_names)
-            layout = Layout(header, {"text": texts}, self.missing, self.json_as_text)
+            layout = Layout(header, {"text": texts}, self.options)
             for row in self._valid_rows(source, table, [key, *texts]):
                 with rejecting(self.reject, source.name, row.line, row.text):
                     references = [layout.value(row.cells, "text", i) for i in range(len(texts))]
@@ -147,15 +139,15 @@ class TableImport:
 
         def is_header(cells: Cells) -> bool:
             try:
-                return is_turk_batch(cells) or bool(self._columns(cells, is_edits))
+                return opening.is_turk_batch(cells) or bool(self._columns(cells, is_edits))
             except RecordError:
                 return False
 
         options = self._joined_options if is_edits else self.options
-        with open_table(source, is_header, options) as table:
+        with opening.open_table(source, is_header, options) as table:
             if table is None:
                 return
-            table = plain_turk(plain_qualtrics(table, source.name, self.note))
+            table = opening.plain_turk(opening.plain_qualtrics(table, source.name, self.note))
             line, header = table.header.line, table.header.cells
             with rejecting(refuse, source.name, line):
                 layout = self._layout(table, is_edits)
@@ -166,6 +158,8 @@ class TableImport:
             given = self.edit_names if is_edits else self.names
             if guesses := roles.describe_guesses(header, layout.columns, given):
                 self.note(f"{source.name}: {guesses}")
+            if layout.is_pairs and self.edits and not is_edits:
+                raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
             if layout.is_survey:
                 self.note(
                     f"{source.name}: took each row as a worker, and each text column as a segment; "
@@ -182,13 +176,13 @@ class TableImport:
     def _layout(self, table: Table, is_edits: bool) -> Layout:
         def layout_of(header: Cells) -> Layout:
             roles.check_distinct(header, columns := self._columns(header, is_edits))
-            return Layout(header, columns, self.missing, self.json_as_text, self.columns_as_workers)
+            return Layout(header, columns, self.options)
 
         try:
             return layout_of(table.header.cells)
         except RecordError:
             # A form may have more slots than the batch filled, so try without the empty columns.
-            blanks = {"", *self.missing}
+            blanks = {"", *self.options.missing}
             cells = (item for row in table.rows() for item in enumerate(row.cells))
             used = {i for i, cell in cells if cell.strip() not in blanks}
             with suppress(RecordError):
@@ -199,7 +193,7 @@ class TableImport:
         valid = islice((row for row in table.rows() if not row.error), _PREVIEW_ROWS)
         rows = [row.cells for row in valid if row.cells != table.header.cells]
         roles.check_answers_vary(table.header.cells, layout.columns, self.names, rows)
-        if not self.columns_as_workers:
+        if not self.options.columns_as_workers:
             layout.is_survey = roles.is_survey(layout.columns, self.names, rows)
 
     def _valid_rows(self, source: Source, table: Table, used: Collection[int]) -> Iterator[Row]:

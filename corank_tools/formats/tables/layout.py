@@ -11,6 +11,7 @@ from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
 from corank_tools.core.states import APPROVED, REJECTED
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
 from corank_tools.formats.tables.columns import REVIEW_ROLES, USUAL_NAMES, Cells, Columns
+from corank_tools.formats.tables.opening import TableOptions
 
 _SEGMENT_ROLES = ("id", "source", "source_lang", "target_lang")
 _AUTHOR_ROLES = ("translator", "editor", "edit_of")
@@ -26,22 +27,13 @@ class Layout:
     slots are competing translations of one, unless `is_survey` makes each column a sentence.
     """
 
-    def __init__(
-        self,
-        header: Cells,
-        columns: Columns,
-        missing: Sequence[str],
-        json_as_text: bool,
-        columns_as_workers: bool = False,
-    ) -> None:
+    def __init__(self, header: Cells, columns: Columns, options: TableOptions) -> None:
         self.columns = columns
         self.is_pairs = "text" not in columns or "mt" in columns
         self.slots = len(columns.get("mt") or columns["post_edit" if self.is_pairs else "text"])
         self.is_survey = False
         self._header = [name.strip() for name in header]
-        self._missing = frozenset(missing)
-        self._columns_as_workers = columns_as_workers
-        self._json_as_text = json_as_text
+        self._options = options
         sentences = max(len(columns.get(role, ())) for role in ("id", "source"))
         self._is_wide = self.slots > 1 and sentences <= 1 and not self.is_pairs
         self._is_one_sentence = self._is_wide or self.slots == 1
@@ -75,9 +67,9 @@ class Layout:
     def value(self, cells: Cells, role: str, slot: int = 0) -> str | None:
         """A cell that packs one text, as Label Studio's {"text": ["a"]} does, gives that text."""
         cell = self._cell(cells, role, slot)
-        if cell is None or role not in _TEXT_ROLES or self._json_as_text or not is_packed(cell):
+        if cell is None or role not in _TEXT_ROLES or not is_packed(cell):
             return cell
-        if is_bracketed(self._cell(cells, "source", slot)):  # JSON is what was translated
+        if self._options.json_as_text or is_bracketed(self._cell(cells, "source", slot)):
             return cell
         value, found = unpacked(cell), self.columns[role]
         while type(value) in (list, dict) and len(value) == 1:
@@ -93,7 +85,7 @@ class Layout:
         if (found := self.columns.get(role)) is None:
             return None
         cell = cells[found[slot % len(found)]]
-        if cell.strip() in self._missing:
+        if cell.strip() in self._options.missing:
             return None
         return (cell.strip() or None) if role in _NAME_ROLES else cell
 
@@ -156,7 +148,7 @@ class Layout:
     def _candidate(self, cells: Cells, slot: int) -> Record:
         text, name = self.value(cells, "text", slot), self.value(cells, "candidate_id", slot)
         candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
-        if self._columns_as_workers:
+        if self._options.columns_as_workers:
             candidate["translator"] = self._header[self.columns["text"][slot]]
         return candidate | self._fields(cells, _AUTHOR_ROLES, slot) | self.state(cells)
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
 from tempfile import TemporaryFile
 from typing import IO, Any, BinaryIO
@@ -22,7 +23,7 @@ _STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocu
 _TRANSITIONAL = rb'="http://schemas.openxmlformats.org/\1/2006/'
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
-_Cell = tuple[Any, Any]  # read with its saved value, and with its formula
+_Cells = list[tuple[Any, Any]]  # each is read twice: for its saved value, and for its formula
 
 
 def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
@@ -58,15 +59,13 @@ class Workbook:
         self._name = name
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
         self._copy = TemporaryFile()  # noqa: SIM115 - lives as long as the workbook
-        try:
+        with self._errors():
             self._merged = _copy_readable(file, self._copy)
             # One view has the formulas' saved results; the other shows which cells are formulas.
             self._values, self._formulas = (
                 openpyxl.load_workbook(self._copy, read_only=True, data_only=results)
                 for results in (True, False)
             )
-        except Exception as error:  # openpyxl lets its zip and XML parsers' errors through
-            raise self._unreadable(error) from error
         self.sheets = [sheet.title for sheet in self._values.worksheets]
         if not self.sheets:
             raise InputError(f"{name}: not a readable xlsx workbook: it has no sheet of cells")
@@ -75,42 +74,40 @@ class Workbook:
         views: list[Any] = [self._values[sheet], self._formulas[sheet]]
         for view in views:
             view.reset_dimensions()  # some writers state too small a size
-        try:
-            merges = _MergedCells(self._merged.get(views[0]._worksheet_path, []))
-            for number, (values, formulas) in enumerate(zip(*(view.rows for view in views)), 1):
-                cells = merges.fill(number, list(zip(values, formulas)))
+        with self._errors():
+            rows = (list(zip(*both)) for both in zip(*(view.rows for view in views)))
+            merged = self._merged.get(views[0]._worksheet_path, [])
+            for number, cells in _fill_merged(rows, merged):
                 errors = {i: error for i, cell in enumerate(cells) if (error := _error(*cell))}
                 texts = [_text(value.value) for value, _ in cells]
                 valid = ["" if i in errors else text for i, text in enumerate(texts)]
                 yield Row(number, valid, "\t".join(texts), None, errors)
-        except Exception as error:
-            raise self._unreadable(error) from error
 
-    def _unreadable(self, error: Exception) -> InputError:
-        return InputError(f"{self._name}: not a readable xlsx workbook: {error}")
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # openpyxl lets its zip and XML parsers' errors through
+            raise InputError(f"{self._name}: not a readable xlsx workbook: {error}") from error
 
 
-class _MergedCells:
-    """A merged range keeps its value in its first cell, but shows it in all."""
-
-    def __init__(self, ranges: list[str]) -> None:
-        self._starting: dict[int, list[CellRange]] = {}
-        for span in map(CellRange, ranges):
-            self._starting.setdefault(span.min_row, []).append(span)
-        self._open: list[tuple[CellRange, _Cell]] = []
-
-    def fill(self, number: int, cells: list[_Cell]) -> list[_Cell]:
-        """Call with the rows in order."""
-        starting = [span for span in self._starting.get(number, ()) if span.min_col <= len(cells)]
-        self._open = [(span, first) for span, first in self._open if span.max_row >= number]
-        self._open += [(span, cells[span.min_col - 1]) for span in starting]
+def _fill_merged(rows: Iterator[_Cells], ranges: list[str]) -> Iterator[tuple[int, _Cells]]:
+    """Number the rows, and copy each merged range's first cell to its other cells."""
+    by_first_row: dict[int, list[CellRange]] = {}
+    for span in map(CellRange, ranges):
+        by_first_row.setdefault(span.min_row, []).append(span)
+    current: list[tuple[CellRange, Any]] = []
+    for number, cells in enumerate(rows, 1):
+        new = [span for span in by_first_row.get(number, ()) if span.min_col <= len(cells)]
+        current = [(span, first) for span, first in current if span.max_row >= number]
+        current += [(span, cells[span.min_col - 1]) for span in new]
         # A row with nothing of its own only makes the one above taller. A lone range is a title.
         own = sum(formula.value is not None for _, formula in cells)
-        if own and (own > 1 or len(self._open) > len(starting)):
-            for span, first in self._open:
+        if own and (own > 1 or len(current) > len(new)):
+            for span, first in current:
                 cells += [(EMPTY_CELL, EMPTY_CELL)] * (span.max_col - len(cells))
                 cells[span.min_col - 1 : span.max_col] = [first] * (span.max_col - span.min_col + 1)
-        return cells
+        yield number, cells
 
 
 def _error(value: Any, formula: Any) -> str | None:

@@ -1,4 +1,4 @@
-"""Text with inline codes, as XLIFF 1.2, XLIFF 2 and TMX have it."""
+"""Read text with inline codes, as in XLIFF 1.2, XLIFF 2 and TMX, into plain text or markup."""
 
 import re
 from collections import Counter
@@ -13,9 +13,7 @@ from corank_tools.formats.xml.elements import Element, local_name
 from corank_tools.text.markup import parts_words
 
 Tags = Literal["strip", "keep"]
-Codes = dict[str, list[str]]  # by a tag's id: the original format's code or, for a pair, both
-
-Ids = dict[tuple[str, str | int], str]  # given so far, by kind and number or by content and count
+Codes = dict[str, list[str]]  # by tag id: the native code, or both codes of a pair
 
 STRIPPED = "segments whose inline tags were dropped (see --tags keep)"
 
@@ -23,7 +21,7 @@ _ENCLOSING = ("g", "pc", "hi")
 _OPENING, _CLOSING = ("bpt", "bx", "sc"), ("ept", "ex", "ec")
 _ALONE = ("x", "ph", "it", "ut")
 _WHITE_SPACE = re.compile("[ \t\r\n]+")
-FIRST_MADE_ID = 101  # clear of the numbers that files give
+FIRST_MADE_ID = 101  # above the numbers that files usually have
 
 
 class Code(NamedTuple):
@@ -49,7 +47,7 @@ def by_id(identity: str | None, is_closing: bool = False) -> str:
 
 
 def pieces_of(element: Element, natives: Mapping[str | None, str]) -> Iterator[Piece]:
-    """`natives` are XLIFF 2's original data by id, or codes under `by_id`."""
+    """Split into texts and codes. `natives` has XLIFF 2's original data, or codes by `by_id`."""
     yield element.text or ""
     for child in element:
         if not isinstance(child.tag, str):  # a comment, in a job that is being written back
@@ -64,9 +62,8 @@ def pieces_of(element: Element, natives: Mapping[str | None, str]) -> Iterator[P
             yield from pieces_of(child, natives)
             yield Code("close", identity, end, child, child)
         elif name in _OPENING + _CLOSING + _ALONE:
-            native = natives.get(get("dataRef") or by_id(identity)) or "".join(
-                map(str, child.itertext())
-            )
+            own = "".join(map(str, child.itertext()))
+            native = natives.get(get("dataRef") or by_id(identity)) or own
             pair = get("rid") or get("i") or get("startRef") or identity
             kind = "open" if name in _OPENING else "close" if name in _CLOSING else "alone"
             yield Code(kind, identity or pair, native, pair, child)  # type: ignore[arg-type]
@@ -78,7 +75,7 @@ def pieces_of(element: Element, natives: Mapping[str | None, str]) -> Iterator[P
 
 
 def _is_deleted(mark: Element) -> bool:
-    """By a tracked change, in Trados or memoQ."""
+    """Whether it is a tracked deletion, in Trados or memoQ."""
     return mark.get("mtype") == "x-sdl-deleted" or mark.get("{MQXliff}tctype") == "del"
 
 
@@ -90,31 +87,32 @@ def _code_point(digits: str) -> str:
 
 
 def nested(pieces: list[Piece]) -> list[Piece]:
-    """Halves whose partner is absent, or that cross another pair, stand alone."""
+    """Make standalone codes of the halves that have no partner or that cross another pair."""
     done, unclosed = pieces.copy(), list[tuple[int, Code]]()
-    for place, piece in enumerate(pieces):
+    for index, piece in enumerate(pieces):
         if isinstance(piece, str) or piece.kind == "alone":
             continue
         if piece.kind == "open":
-            unclosed.append((place, piece))
-            done[place] = piece._replace(kind="alone")
+            unclosed.append((index, piece))
+            done[index] = piece._replace(kind="alone")
         elif unclosed and unclosed[-1][1].pair == piece.pair:
             start, opening = unclosed.pop()
-            done[start], done[place] = opening, piece._replace(id=opening.id)
+            done[start], done[index] = opening, piece._replace(id=opening.id)
         else:
             unclosed = [item for item in unclosed if item[1].pair != piece.pair]
-            done[place] = piece._replace(kind="alone", id=piece.id and f"{piece.id}.end")
+            done[index] = piece._replace(kind="alone", id=piece.id and f"{piece.id}.end")
     return done
 
 
 def without_codes(pieces: list[Piece]) -> str:
-    parts, is_parted = [""], False
+    parts, has_break = [""], False
     for piece in pieces:
         if not isinstance(piece, str):
-            is_parted |= piece.kind == "alone"
+            has_break |= piece.kind == "alone"
         elif piece:
-            parts += [" " * (is_parted and parts_words(parts[-1][-1:], piece[0])), piece]
-            is_parted = False
+            needs_space = has_break and parts_words(parts[-1][-1:], piece[0])
+            parts.append(f" {piece}" if needs_space else piece)
+            has_break = False
     return "".join(parts)
 
 
@@ -122,60 +120,55 @@ def as_plain(pieces: list[Piece]) -> Text:
     return Text(without_codes(pieces), None, sum(isinstance(piece, Code) for piece in pieces))
 
 
-def _id_for(code: Code, seen: Counter[str], ids: Ids) -> str:
-    """Its own, unless it has none, or TMX gave that number to a code of the other kind too."""
-    if code.id is None:
-        seen[code.native] += 1
-    key = (code.kind, code.id) if code.id else (code.native, seen[code.native])
-    if key not in ids:
-        is_taken = ("alone" if code.kind == "open" else "open", code.id or "") in ids
-        ids[key] = code.id if code.id and not is_taken else str(FIRST_MADE_ID + len(ids))
-    return ids[key]
-
-
 def partners_in(pieces: list[Piece]) -> dict[int, int]:
-    """For each half of a pair, the place of the other half. In TMX pairs may cross."""
+    """For each half of a pair, the index of the other half. In TMX, pairs may cross."""
     partners: dict[int, int] = {}
     unclosed: dict[object, list[int]] = {}
-    for place, piece in enumerate(pieces):
+    for index, piece in enumerate(pieces):
         if isinstance(piece, str) or piece.kind == "alone":
             continue
         if piece.kind == "open":
-            unclosed.setdefault(piece.pair, []).append(place)
+            unclosed.setdefault(piece.pair, []).append(index)
         elif unclosed.get(piece.pair):
             start = unclosed[piece.pair].pop()
-            partners |= {start: place, place: start}
+            partners |= {start: index, index: start}
     return partners
 
 
 class Tag(NamedTuple):
-    """A code, as a record's text has it."""
+    """A code as it is written in a record's text."""
 
     id: str
-    spelt: str
+    markup: str
     native: str
     ends_pair: bool = False
 
 
 def marked_up(parts: Iterable[str | Tag]) -> Text:
-    spelt, codes = [], Codes()
+    written, codes = [], Codes()
     for part in parts:
         if isinstance(part, str):
-            spelt.append(escape(part, quote=False))
+            written.append(escape(part, quote=False))
         else:
             codes[part.id] = [*(codes[part.id][:1] if part.ends_pair else ()), part.native]
-            spelt.append(part.spelt)
-    return Text("".join(spelt), {name: own for name, own in codes.items() if any(own)})
+            written.append(part.markup)
+    return Text("".join(written), {name: own for name, own in codes.items() if any(own)})
 
 
 def as_markup(pieces: list[Piece]) -> Text:
-    """With no tags but <g> and <x/>, which any job can take back."""
-    ids, seen, opened = Ids(), Counter[str](), list[str]()
+    """Use only <g> and <x/>, which can be written back to any job."""
+    ids: dict[tuple[str, str | int], str] = {}  # by kind and own id, or by native code and count
+    seen, opened = Counter[str](), list[str]()
 
     def tag_of(code: Code) -> Tag:
         if code.kind == "close":
             return Tag(opened.pop(), "</g>", code.native, ends_pair=True)
-        name = _id_for(code, seen, ids)
+        seen[code.native] += code.id is None
+        key = (code.kind, code.id) if code.id else (code.native, seen[code.native])
+        # A code needs a new id if it has none, or if a code of the other kind has the same one.
+        is_taken = ("alone" if code.kind == "open" else "open", code.id or "") in ids
+        own = None if is_taken else code.id
+        name = ids.setdefault(key, own or str(FIRST_MADE_ID + len(ids)))
         if code.kind == "alone":
             return Tag(name, f'<x id="{escape(name)}"/>', code.native)
         opened.append(name)
@@ -185,7 +178,7 @@ def as_markup(pieces: list[Piece]) -> Text:
 
 
 def parsed_markup(text: str, what: str) -> Element:
-    """A record's text, as the content of an element."""
+    """Parse a record's text as the content of an element."""
     try:
         return etree.fromstring("<text>{}</text>".format(text.replace("\r", "&#13;")))
     except (etree.XMLSyntaxError, ValueError) as error:
@@ -194,7 +187,7 @@ def parsed_markup(text: str, what: str) -> Element:
 
 
 def collapsed(text: str) -> str:
-    """White space as XML has it by default: a run is one space, and the ends have none."""
+    """Normalize white space as XML does by default: a run is one space, and the ends have none."""
     if "  " in text or "\n" in text or "\t" in text or "\r" in text:
         text = _WHITE_SPACE.sub(" ", text)
     return text.strip(" ")
