@@ -111,3 +111,17 @@ def replaying_edits(records, edits):
     """Answers with `edits`: each record's edited text, by its id."""
     known = {record["source"]: edits.get(str(record["id"])) for record in records}
     return lambda request: edit(known[asked(request)["source"]])
+
+
+def rooms(count):
+    """Pairs that either command accepts."""
+    return [{"source": f"Room {n} is free.", "mt": f"Zimmer {n} ist frei."} for n in range(count)]
+
+
+def answered(done):
+    return ["signals" in pair or "post_edit" in pair for pair in done]
+
+
+def unless_second(reply):
+    """Answers well, except about the second of the `rooms`."""
+    return lambda request: reply if "Room 1" in asked(request)["source"] else by_task(request)

@@ -1,13 +1,139 @@
-"""How a batch's answers end, and which requests are the same question."""
+"""mt-import json --format openai-batch."""
 
 import json
 
 import pytest
+from in_process import failure, records, warned
 
-from support import CASE_FILES, failure, jsonl, read, records, texts, warned
+from support import CASE_FILES, jsonl, read, texts
 
 BATCH = "mt-import json --format openai-batch"
 WHOLE = "Die alte Brücke ist heute gesperrt."
+
+
+def request(name, source):
+    return {
+        "custom_id": name,
+        "body": {"messages": [{"role": "user", "content": f"Into German: {source}!"}]},
+    }
+
+
+def result(name, *answers):
+    choices = [
+        {"message": {"role": "assistant", "content": text}, "finish_reason": why}
+        for text, why in answers
+    ]
+    return {
+        "custom_id": name,
+        "response": {"status_code": 200, "body": {"choices": choices}},
+        "error": None,
+    }
+
+
+def authored(segments):
+    return [[(c.get("translator"), c["text"]) for c in s["candidates"]] for s in segments]
+
+
+def message(text, **fields):
+    return {"type": "message", "content": [{"type": "output_text", "text": text}], **fields}
+
+
+def chat(*contents):
+    roles = ["user", "assistant", "user"]
+    return {"messages": [{"role": r, "content": c} for r, c in zip(roles, contents)]}
+
+
+def merged_sizes(bodies, folder, flags=""):
+    requests = [{"custom_id": i, "en": "Yes", "body": body} for i, body in enumerate(bodies)]
+    (folder / "requests").write_bytes(jsonl(requests))
+    results = [
+        {"custom_id": i, "response": {"choices": [{"text": "a"}]}} for i in range(len(bodies))
+    ]
+    segments = records(f"{BATCH} --merge --requests requests {flags}", results, folder)
+    return [len(segment["candidates"]) for segment in segments]
+
+
+def test_a_batch_in_any_order_with_errors_and_answers_cut_off(tmp_path):
+    (tmp_path / "requests").write_bytes(
+        jsonl(map(request, "abcde", ["one", "two", "three", "four", "one"]))
+    )
+    results = [
+        {
+            "custom_id": "c",
+            "response": {"status_code": 429, "body": {"error": {"message": "slow down"}}},
+        },
+        result("e", ("Eine", "stop")),
+        {"custom_id": "b", "response": None, "error": {"message": "expired"}},
+        result("a", ("Eins", "stop"), ("Ei", "length")),
+        result("b", ("Zwei", "stop")),  # tried again
+    ]
+    command = (
+        "mt-import json --format openai-batch --requests requests --prompt 'Into German: {source}!'"
+    )
+    segments, said = warned(command, results, tmp_path)
+    assert [
+        (s["id"], s["source"], texts(s), s.get("cut_off"), s.get("error")) for s in segments
+    ] == [
+        ("a", "one", ["Eins"], ["Ei"], None),
+        ("b", "two", ["Zwei"], None, None),
+        ("c", "three", [], None, "slow down"),
+        ("d", "four", [], None, "no result"),
+        ("e", "one", ["Eine"], None, None),
+    ]
+    assert "failed requests: 2, requests with no result: 1, answers cut off" in said
+    assert texts(records(f"{command} --merge", results, tmp_path)[0]) == ["Eins", "Eine"]
+    assert ":1: no request has the custom_id 'z'" in failure(command, [result("z")], tmp_path)
+    assert "give its file to --requests" in failure(
+        "mt-import json --format openai-batch requests", cwd=tmp_path
+    )
+
+
+def test_other_shapes_of_result():
+    message = {
+        "type": "message",
+        "status": "completed",
+        "content": [{"type": "output_text", "text": "b"}],
+    }
+    rows = [
+        *read(CASE_FILES / "openai-batch.jsonl"),
+        {"custom_id": "completions", "response": {"choices": [{"text": "a"}]}},
+        {
+            "custom_id": "responses",
+            "response": {"body": {"output": [{"type": "reasoning"}, message]}},
+        },
+    ]
+    assert list(map(texts, records("mt-import json --format openai-batch", rows))) == [
+        ["Hallo", "Hallo!"],
+        ["a"],
+        ["b"],
+    ]
+
+
+def test_requests_for_other_languages_are_not_merged_and_a_refusal_is_counted(tmp_path):
+    requests = [request(name, "one") for name in "ab"]
+    for each, language in zip(requests, ("German", "French")):
+        each["body"]["messages"].insert(0, {"role": "system", "content": language})
+    (tmp_path / "requests").write_bytes(jsonl(requests))
+    refused = result("b", (None, "stop"))
+    refused["response"]["body"]["choices"][0]["message"]["refusal"] = "No."
+    command = "mt-import json --format openai-batch --requests requests --merge"
+    (german, french), said = warned(command, [result("a", ("Eins", "stop")), refused], tmp_path)
+    assert (texts(german), french["error"], "failed requests: 1" in said) == (["Eins"], "No.", True)
+
+
+def test_batches_of_two_models(tmp_path):
+    def result(name, text):
+        return {"custom_id": name, "response": {"body": {"choices": [{"text": text}]}}}
+
+    asked = [{"custom_id": name, "body": {"prompt": name}} for name in "xy"]
+    files = {"asked": asked, "a": [result("y", "1"), result("x", "2")], "b": [result("x", "3")]}
+    for name, rows in files.items():
+        (tmp_path / f"{name}.jsonl").write_bytes(jsonl(rows))
+    command = f"{BATCH} --requests asked.jsonl --as-candidates a.jsonl b.jsonl"
+    segments, said = warned(command, cwd=tmp_path)
+    assert authored(segments) == [[("a", "2"), ("b", "3")], [("a", "1")]]
+    assert "b.jsonl has no translation of 1 of the 2 segments" in said
+    assert [each["source"] for each in records(command, cwd=tmp_path)] == ["x", "y"]
 
 
 def test_only_a_finished_answer_is_a_candidate():
@@ -27,10 +153,6 @@ def test_only_a_finished_answer_is_a_candidate():
     }
     assert [s["id"] for s in segments if "refusals" in s] == ["resp-refusal", "chat-refusal"]
     assert "refusals: 2" in said
-
-
-def message(text, **fields):
-    return {"type": "message", "content": [{"type": "output_text", "text": text}], **fields}
 
 
 def test_a_response_is_one_answer_without_what_was_said_on_the_way():
@@ -67,21 +189,6 @@ def test_german_and_french_stay_apart():
     assert (texts(german), texts(french)) == (["Guten Morgen."], ["Bonjour."])
     assert german["system"] == "Translate into German.\n\nOutput only the translation."
     assert "stay apart if any part of their prompts differs" in said
-
-
-def chat(*contents):
-    roles = ["user", "assistant", "user"]
-    return {"messages": [{"role": r, "content": c} for r, c in zip(roles, contents)]}
-
-
-def merged_sizes(bodies, folder, flags=""):
-    requests = [{"custom_id": i, "en": "Yes", "body": body} for i, body in enumerate(bodies)]
-    (folder / "requests").write_bytes(jsonl(requests))
-    results = [
-        {"custom_id": i, "response": {"choices": [{"text": "a"}]}} for i in range(len(bodies))
-    ]
-    segments = records(f"{BATCH} --merge --requests requests {flags}", results, folder)
-    return [len(segment["candidates"]) for segment in segments]
 
 
 @pytest.mark.parametrize(

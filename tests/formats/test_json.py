@@ -1,32 +1,19 @@
-import pyarrow as pa
-import pyarrow.parquet as pq
+"""mt-import json: paths, chats, JSON inside strings, and values for each candidate."""
+
 import pytest
+from in_process import failure, output, records, warned
 
-from support import CASE_FILES, failure, jsonl, read, records, texts, warned
+from corank_tools.formats.packed import is_packed
+from support import CASE_FILES, read, texts
 
-ROWS = [{"pair": {"en": "Hello", "de": "Hallo"}, "outputs": ["Hi", None], "topic": 3}]
-FLAGS = "--source pair.en --candidates outputs --reference pair.de --keep topic"
-
-
-@pytest.mark.parametrize("given", ["rows.jsonl", "rows.parquet", "< <(cat rows.parquet)"])
-def test_jsonl_and_parquet_read_alike(given, tmp_path):
-    (tmp_path / "rows.jsonl").write_bytes(jsonl(ROWS))
-    pq.write_table(pa.Table.from_pylist(ROWS), tmp_path / "rows.parquet")
-    assert records(f"mt-import json {FLAGS} {given}", cwd=tmp_path) == [
-        {
-            "id": 1,
-            "source": "Hello",
-            "references": ["Hallo"],
-            "candidates": [{"text": "Hi"}, {"text": None}],
-            "topic": 3,
-        }
-    ]
-    message = failure(f"mt-import json --source en --candidates outputs {given}", cwd=tmp_path)
-    assert message.endswith(":1: en: missing; the fields are 'pair', 'outputs', 'topic'")
+LABEL_STUDIO = (
+    "mt-import json --source data.text --candidates 'annotations.*.result.*.value.text.*' "
+    "--translator 'annotations.*.completed_by'"
+)
 
 
-def test_a_damaged_parquet_file_is_named():
-    assert "<stdin>: not a readable Parquet file" in failure("mt-import json", b"PAR1 and no more")
+def candidates_in(rows, flags):
+    return [each["candidates"] for each in records(f"mt-import json --candidates {flags}", rows)]
 
 
 def test_own_names_fields_of_one_text_chats_and_pairs():
@@ -58,93 +45,6 @@ def test_own_names_fields_of_one_text_chats_and_pairs():
     assert "1: a: expected a text" in failure("mt-import json --candidates a", [{"a": 7}])
 
 
-def test_a_row_for_each_sample_is_gathered():
-    rows = [
-        {"n": n, "en": en, "out": out, "by": "m"} for n, en, out in ("1ax", "2by", "1az", "3bw")
-    ]
-    command = "mt-import json --id n --source en --candidates out"
-    assert list(map(texts, records(command, rows))) == [["x", "z"], ["y"], ["w"]]
-    merged = records(f"{command} --merge --translator by", rows)
-    assert [texts(each) for each in merged] == [["x", "z"], ["y", "w"]]
-    assert merged[0]["candidates"][0]["translator"] == "m"
-    assert ":5: source differs" in failure(command, [*rows, rows[0] | {"en": "other"}])
-
-
-def request(name, source):
-    return {
-        "custom_id": name,
-        "body": {"messages": [{"role": "user", "content": f"Into German: {source}!"}]},
-    }
-
-
-def result(name, *answers):
-    choices = [
-        {"message": {"role": "assistant", "content": text}, "finish_reason": why}
-        for text, why in answers
-    ]
-    return {
-        "custom_id": name,
-        "response": {"status_code": 200, "body": {"choices": choices}},
-        "error": None,
-    }
-
-
-def test_a_batch_in_any_order_with_errors_and_answers_cut_off(tmp_path):
-    (tmp_path / "requests").write_bytes(
-        jsonl(map(request, "abcde", ["one", "two", "three", "four", "one"]))
-    )
-    results = [
-        {
-            "custom_id": "c",
-            "response": {"status_code": 429, "body": {"error": {"message": "slow down"}}},
-        },
-        result("e", ("Eine", "stop")),
-        {"custom_id": "b", "response": None, "error": {"message": "expired"}},
-        result("a", ("Eins", "stop"), ("Ei", "length")),
-        result("b", ("Zwei", "stop")),  # tried again
-    ]
-    command = (
-        "mt-import json --format openai-batch --requests requests --prompt 'Into German: {source}!'"
-    )
-    segments, said = warned(command, results, tmp_path)
-    assert [
-        (s["id"], s["source"], texts(s), s.get("cut_off"), s.get("error")) for s in segments
-    ] == [
-        ("a", "one", ["Eins"], ["Ei"], None),
-        ("b", "two", ["Zwei"], None, None),
-        ("c", "three", [], None, "slow down"),
-        ("d", "four", [], None, "no result"),
-        ("e", "one", ["Eine"], None, None),
-    ]
-    assert "failed requests: 2, requests with no result: 1, answers cut off" in said
-    assert texts(records(f"{command} --merge", results, tmp_path)[0]) == ["Eins", "Eine"]
-    assert ":1: no request has the custom_id 'z'" in failure(command, [result("z")], tmp_path)
-    assert "give its file to --requests" in failure(
-        "mt-import json --format openai-batch requests", cwd=tmp_path
-    )
-
-
-def test_other_shapes_of_result():
-    message = {
-        "type": "message",
-        "status": "completed",
-        "content": [{"type": "output_text", "text": "b"}],
-    }
-    rows = [
-        *read(CASE_FILES / "openai-batch.jsonl"),
-        {"custom_id": "completions", "response": {"choices": [{"text": "a"}]}},
-        {
-            "custom_id": "responses",
-            "response": {"body": {"output": [{"type": "reasoning"}, message]}},
-        },
-    ]
-    assert list(map(texts, records("mt-import json --format openai-batch", rows))) == [
-        ["Hallo", "Hallo!"],
-        ["a"],
-        ["b"],
-    ]
-
-
 def test_a_field_that_the_first_row_lacks_is_not_lost():
     rows = [{"out": ["a"]}, {"out": ["b"], "source": "s", "references": ["r"]}, {"out": ["c"]}]
     imported = records("mt-import json --candidates out", rows)
@@ -168,44 +68,155 @@ def test_samples_are_not_mistaken_for_a_chat_or_a_text_and_none_that_was_cut_off
     assert "is a JSON list" in failure("mt-import json --candidates packed", [row])
 
 
-def test_a_kept_field_stays_on_the_segment_only_if_its_rows_agree():
-    rows = [
-        {"en": "s", "out": out, "doc": "d", "q": q} for out, q in ((None, 0), ("a", 1), ("b", 2))
-    ]
-    (record,) = records("mt-import json --source en --candidates out --keep doc --keep q", rows)
-    assert (record["doc"], "q" in record, [c["q"] for c in record["candidates"]]) == (
-        "d",
-        False,
-        [1, 2],
-    )
-
-
-def test_a_time_in_nanoseconds_can_be_kept(tmp_path):
-    pq.write_table(pa.table({"mt": ["a"], "at": pa.array([0], pa.timestamp("ns"))}), tmp_path / "t")
-    assert records("mt-import json t --keep at", cwd=tmp_path)[0]["at"].startswith("1970-01-01")
-
-
-def test_requests_for_other_languages_are_not_merged_and_a_refusal_is_counted(tmp_path):
-    requests = [request(name, "one") for name in "ab"]
-    for each, language in zip(requests, ("German", "French")):
-        each["body"]["messages"].insert(0, {"role": "system", "content": language})
-    (tmp_path / "requests").write_bytes(jsonl(requests))
-    refused = result("b", (None, "stop"))
-    refused["response"]["body"]["choices"][0]["message"]["refusal"] = "No."
-    command = "mt-import json --format openai-batch --requests requests --merge"
-    (german, french), said = warned(command, [result("a", ("Eins", "stop")), refused], tmp_path)
-    assert (texts(german), french["error"], "failed requests: 1" in said) == (["Eins"], "No.", True)
-
-
 def test_a_list_packed_into_a_text_is_refused_even_if_it_is_not_quite_json():
     for packed in ('["a", "b", null, "c"]', '[ "it\\\'s",\n"b" ]'):
         assert "is a JSON list" in failure("mt-import json --candidates o", [{"o": packed}])
     assert len(records("mt-import json --candidates o", [{"o": '["Hi," he said]'}])) == 1
 
 
-def test_rows_that_are_gathered_by_id_are_checked_again_as_one_segment():
-    edited = [{"id": "p", "text": "u"}, {"id": "q", "text": "v", "edit_of": "p"}]
-    rows = [{"k": 1, "t": texts} for texts in ("x", "y", edited, [{"id": "p", "text": "w"}])]
-    assert failure("mt-import json --id k --candidates t", rows) == (
-        "mt-import: <stdin>:1: candidates[3].edit_of: several candidates have id 'p'"
-    )
+def test_drafts_ratings_and_comments_are_not_translations():
+    def task(*annotations):
+        return {"data": {"text": "s"}, "annotations": annotations}
+
+    def annotation(author, *results, **fields):
+        return {"completed_by": author, "result": results, **fields}
+
+    def box(name, *lines):
+        return {"from_name": name, "value": {"text": lines}}
+
+    rating = {"from_name": "ease", "value": {"rating": 3}}
+    draft = annotation(1, box("tr", "dra"), was_cancelled=True)
+    tasks = [task(draft, annotation(2, rating, box("tr", "a", "b"))), task(draft), task()]
+    segments, said = warned(LABEL_STUDIO, tasks)
+    assert [s["candidates"] for s in segments] == [
+        [{"text": "a", "translator": 2}, {"text": "b", "translator": 2}],
+        [],
+        [],
+    ]
+    assert "lack the field, left out: 1" in said
+    commented = task(annotation(1, box("tr", "a"), box("note", "Hard!")))
+    assert "several boxes (note, tr)" in failure(LABEL_STUDIO, [commented])
+    assert "the fields are 'from_name', 'value'" in failure(LABEL_STUDIO.replace("ue.", "."), tasks)
+
+
+@pytest.mark.parametrize("path", ["choices", "choices.*", "choices.*.text"])
+def test_a_cut_off_choice_is_set_aside_by_any_path(path):
+    command = f"mt-import json --candidates '{path}' cut-off-choices.jsonl"
+    (segment,) = records(command, cwd=CASE_FILES)
+    assert texts(segment) == ["Eine Katze saß auf der Matte."]
+    assert segment["cut_off"] == ["Eine Katze saß auf"]
+
+
+def test_other_ways_to_say_that_an_answer_was_cut_off():
+    endings = [("a", "length"), ("b", "stop")]
+    choices = [{"message": {"content": text}, "finish_reason": why} for text, why in endings]
+    parts = [{"text": "Hm.", "thought": True}, {"text": "b"}]
+    gemini = [{"parts": [{"text": "a"}], "finishReason": "MAX_TOKENS"}, {"parts": parts}]
+    for path, rows in (
+        ("c", [{"c": choices}]),
+        ("c.*.message.content", [{"c": choices}]),
+        ("c.0.message --candidates c.1.message", [{"c": choices}]),
+        ("c.*.parts.*.text", [{"c": gemini}]),
+        ("c", [{"id": 1, "c": text, "finish_reason": why} for text, why in endings]),
+    ):
+        (segment,) = records(f"mt-import json --candidates {path}", rows)
+        assert (texts(segment), segment["cut_off"]) == (["b"], ["a"])
+
+
+def test_a_list_in_a_text_is_read_by_a_path_that_leads_into_it():
+    command = "mt-import json python-list.jsonl --candidates"
+    assert "name 'outputs.*' to read its items" in failure(f"{command} outputs", cwd=CASE_FILES)
+    (segment,) = records(f"{command} 'outputs.*'", cwd=CASE_FILES)
+    assert texts(segment) == ["Eine Katze.", "Die Katze."]
+    (segment,) = records(f"{command} outputs --json-as-text", cwd=CASE_FILES)
+    assert texts(segment) == ["['Eine Katze.', 'Die Katze.']"]
+    numpy = [{"o": "['a'\n 'b']"}]
+    assert "malformed" in failure("mt-import json --candidates o", numpy)
+    assert "o: expected a list" in failure("mt-import json --candidates 'o.*'", numpy)
+
+
+def test_an_object_in_a_text_is_no_translation_unless_the_source_is_one():
+    row = {"o": '{"de": "Ja"}', "all": ['{"de": "Ja"}'] * 2, "some": ['{"de": "Ja"}', "Ja"]}
+    for flags in ("--candidates o", "--mt o", "--candidates some --reference o"):
+        assert "name o.de to read inside it" in failure(f"mt-import json {flags}", [row])
+    assert "name all.*.de to" in failure("mt-import json --candidates all", [row])
+    assert texts(records("mt-import json --candidates 'all.*.de'", [row])[0]) == ["Ja", "Ja"]
+    assert "taken as they are: 1" in warned("mt-import json --candidates some", [row])[1]
+    (pair,) = records("mt-import json --mt o", [row | {"source": '{"en": "Yes"}'}])
+    assert pair["mt"] == row["o"]
+
+
+@pytest.mark.parametrize(
+    "text", ["[1]", "{0}", "{}", "[Music]", "[it's John's]", '["Hi," he said]', "{n} of '{m}' {x}"]
+)
+def test_ordinary_texts_in_brackets_are_not_packed(text):
+    assert not is_packed(text)
+
+
+def test_markup_survives_with_its_codes():
+    codes = {"source_codes": {"1": ["<b>", "</b>"]}, "target_codes": {"1": ["<i>", "</i>"]}}
+    rows = [row | codes for row in read(CASE_FILES / "markup.jsonl")]
+    for flags, export in (("", "--fields source,mt"), ("--candidates mt", "--candidates")):
+        tmx = output(f"mt-import json {flags} | mt-export tmx {export}", rows).decode()
+        assert '<seg>Save &amp; <bpt i="1" x="1">&lt;b&gt;</bpt>exit' in tmx
+        assert '<seg>Sichern &amp; <bpt i="1" x="1">&lt;i&gt;</bpt>beenden' in tmx
+    mixed = [rows[0], rows[1] | {"markup": None}]
+    assert ":2: markup differs" in failure("mt-import json --candidates mt", mixed)
+
+
+def test_systems_are_named_by_their_keys_dots_and_all():
+    command = "mt-import json files/systems-by-name.json --source src --candidates 'systems.*.tgt'"
+    (segment,) = records(f"{command} --keep 'systems.*.score'", cwd=CASE_FILES)
+    assert segment["candidates"] == [
+        {"text": "Dobré ráno.", "translator": "alpha.12", "systems.*.score": 0.4},
+        {"text": "Dobrý den.", "translator": "beta.7", "systems.*.score": 0.1},
+    ]
+
+
+def test_an_object_keyed_by_system_may_hold_texts_samples_or_scores():
+    row = {"out": {"v4": "a", "v4.1": ["b", "c"]}, "qe": {"v4.1": 2, "v4": 1}, "meta": {"n": 1}}
+    assert candidates_in([row], "out.* --keep qe --keep meta") == [
+        [
+            {"text": "a", "translator": "v4", "qe": 1},
+            {"text": "b", "translator": "v4.1", "qe": 2},
+            {"text": "c", "translator": "v4.1", "qe": 2},
+        ]
+    ]
+    assert candidates_in([row], "out.v4.1.0") == [[{"text": "b"}]]
+    assert "give --candidates 'out.*'" in failure("mt-import json --candidates out", [row])
+    message = {"out": {"role": "assistant", "content": "a"}}
+    said = failure("mt-import json --candidates out.*", [message])
+    assert "expected a list, or an object keyed by system" in said
+
+
+def test_each_candidate_gets_its_own_item_of_a_parallel_list():
+    command = "mt-import json files/parallel-lists.jsonl --candidates translations --keep scores"
+    (segment,) = records(command, cwd=CASE_FILES)
+    assert [each["scores"] for each in segment["candidates"]] == [0.31, 0.52]
+    assert "scores" not in segment
+
+
+def test_parallel_lists_stay_aligned_past_a_cut_off_and_through_a_merge():
+    rows = [
+        {"s": "x", "o": [{"text": "a", "finish_reason": "length"}, {"text": "b"}], "p": [1, 2]},
+        {"s": "x", "o": ["c"], "p": [3]},
+    ]
+    (segment,) = records("mt-import json --merge --source s --candidates o --keep p", rows)
+    assert segment["candidates"] == [{"text": "b", "p": 2}, {"text": "c", "p": 3}]
+
+
+def test_a_list_that_matches_only_by_chance_is_not_split():
+    rows = [{"o": ["a", "b"], "tags": ["x"] * n} for n in (2, 3)]
+    command = "mt-import json --candidates o --keep tags"
+    segments, said = warned(command, rows)
+    assert segments[0]["candidates"] == [{"text": "a"}, {"text": "b"}]
+    assert "tags is kept on the segment" in said
+    assert ":1001: tags: 3 values for 2 texts" in failure(command, rows[:1] * 1000 + rows[1:])
+
+
+def test_an_exported_corpus_is_refused_with_the_command_that_reads_it():
+    rows = records("mt-export jsonl", [{"source": "Good morning.", "mt": "Guten Morgen."}])
+    command = failure("mt-check", rows).rpartition("pipe through ")[2]
+    assert command == "mt-import json --mt target"
+    (pair,) = records(f"{command} | mt-check", rows)
+    assert (pair["source"], pair["mt"]) == ("Good morning.", "Guten Morgen.")

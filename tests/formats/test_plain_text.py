@@ -1,8 +1,9 @@
-"""mt-import text and mt-import nbest."""
+"""mt-import text."""
 
 import pytest
+from in_process import failure, records
 
-from support import failure, records, segment, shell
+from support import CASE_FILES, segment
 
 
 @pytest.fixture
@@ -43,58 +44,44 @@ def test_a_rejected_line_takes_its_whole_record(folder):
     assert pairs == [{"id": 2, "mt": "ok", "post_edit": "two"}]
 
 
-def scored(corpus):
-    return [[(c["text"], c["model_score"]) for c in record["candidates"]] for record in corpus]
-
-
-def test_a_moses_list_keeps_a_place_for_a_missing_sentence():
-    data = (
-        b"0 ||| a b ||| LM= -1 ||| -0.5\n0 |||  ||| LM= -2 ||| -inf\n"
-        b"2 ||| c ||| F0= 1 ||| 3 ||| 0-0\n"
+def test_lines_that_end_in_cr_alone_are_refused():
+    assert "cr.src:1: lines end in a lone CR" in failure(
+        "mt-import text --source cr.src --mt cr.mt", cwd=CASE_FILES
     )
-    assert scored(records("mt-import nbest", data)) == [[("a b", -0.5), ("", None)], [], [("c", 3)]]
 
 
-def test_fairseq_output_is_sorted_and_detokenized():
-    data = (
-        b"2024 | INFO | loading\nS-1\tdos\nT-1\ttwo\n"
-        b"H-1\t-0.2\ttw@@ o\nD-1\t-0.2\ttwo\nP-1\t-0.1 -0.3\n"
-        b"S-0\tuno\nH-0\t-1\tone\nGenerate test with beam=5: BLEU4 = 1\n"
-    )
-    corpus = records("mt-import nbest", data)
-    assert scored(corpus) == [[("one", -1)], [("two", -0.2)]]
-    assert (corpus[1]["source"], corpus[1]["references"]) == ("dos", ["two"])
-
-
-def test_gaps_in_a_fairseq_list_are_kept_or_named():
-    done = shell(
-        "mt-import nbest | consensus | mt-export tsv --keep-faults", b"S-1\ta\nH-1\t0\tA\nS-3\tc\n"
-    )
-    assert done.stdout == b"a\tA\n\t\nc\t\n"
-    assert "the first id is 1, not 0" in done.stderr
-
-
-def test_n_lines_for_each_source_line(folder):
-    assert records("mt-import nbest --per-source 2 --source src", b"a\n\nc\nd\n", folder) == [
-        segment("a", "", id=0, source="uno"),
-        segment("c", "d", id=1, source="dos"),
+def test_a_folder_of_systems_with_the_source_among_them(tmp_path):
+    for name, text in {
+        "b.en": "B",
+        "a.en": "A",
+        ".hidden": "",
+        "source": "S",
+        "docs": "news",
+    }.items():
+        (tmp_path / name).write_text(f"{text}\n")
+    assert records(
+        "mt-import text --candidates . --source source --field doc=docs", cwd=tmp_path
+    ) == [
+        {
+            "id": 1,
+            "source": "S",
+            "doc": "news",
+            "candidates": [
+                {"text": "A", "translator": "a.en"},
+                {"text": "B", "translator": "b.en"},
+            ],
+        }
     ]
 
 
 @pytest.mark.parametrize(
-    ("flags", "data", "message"),
+    ("text", "command"),
     [
-        ("--per-source 2", b"a\nb\nc\n", "its 3 lines are not a multiple of 2"),
-        (
-            "--per-source 1 --source src",
-            b"a\nb\nc\n",
-            "<stdin> has 3 segments, but src has 2 lines",
-        ),
-        ("", b"plain text\n", "give --per-source N"),
-        ("", b"0 ||| a ||| f ||| 1\n0 ||| cut", "<stdin>:2: expected 'ID ||| TEXT"),
-        ("", b"0 ||| a ||| b ||| f= 1 ||| 1\n", "<stdin>:1: the text seems to hold"),
-        ("", b"0 ||| a ||| 1\n999999999 ||| b ||| 1\n", "<stdin>:2: the ids jump"),
+        ('<?xml version="1.0"?>\n<mteval>\n<refset setid="t">', "wmt"),
+        ('<seg id="1">Hallo</seg>', "wmt"),
+        ('<?xml version="1.0"?>\n<dataset id="t">', "wmt"),
+        ('<?xml version="1.0"?>\n<tmx version="1.4">', "tmx"),
     ],
 )
-def test_nbest_errors(folder, flags, data, message):
-    assert message in failure(f"mt-import nbest {flags}", data, folder)
+def test_a_document_is_never_read_as_lines_of_text(text, command):
+    assert f"mt-import {command} reads" in failure("mt-import text --mt -", text.encode())

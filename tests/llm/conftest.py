@@ -18,3 +18,14 @@ def judge(server, tmp_path):
 @pytest.fixture
 def editor(judge):
     return judge.replace("mt-judge", "mt-edit")
+
+
+@pytest.fixture(params=["mt-judge", "mt-edit"])
+def command(request, judge):
+    return judge.replace("mt-judge", request.param)
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    """The client backs off for milliseconds rather than seconds, in the tests' own process."""
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)

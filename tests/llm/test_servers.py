@@ -1,15 +1,27 @@
-"""Servers and models that misbehave."""
+"""Servers that are slow, busy, broken or strict."""
 
+import email.utils
 import socket
 import threading
+import time
 
 import pytest
+from in_process import failure, records, run, warned
 
 from corank_tools.core.stream.jsonl import FAILED
-from llm_server import Reply, asked, by_length, completion, error, scores, serving
-from support import failure, parse, records, shell, warned
-
-SOON = (("Retry-After-Ms", "1"),)
+from llm_server import (
+    Reply,
+    answered,
+    asked,
+    by_length,
+    by_task,
+    completion,
+    error,
+    rooms,
+    serving,
+    unless_second,
+)
+from support import parse
 
 
 def pairs(count):
@@ -20,52 +32,8 @@ def judged(done):
     return [record.get("signals", {}).get("judge") for record in done]
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        "```json\n%s\n```",
-        '<think>{"scores": {"A": 1}}</think>\n%s',
-        'Perhaps {"scores": {"A": 1}}.</think>Here it is: %s Enjoy!',
-    ],
-)
-def test_a_wrapped_answer_is_read(judge, server, form):
-    server.answer = lambda request: completion(form % scores(request))
-    assert judged(records(judge, pairs(1))) == [4]
-
-
-@pytest.mark.parametrize(
-    ("bad", "cause"),
-    [
-        (completion('{"scores": {"A": 50}}', "length"), "cut off"),
-        (completion(None, refusal="I cannot help."), "I cannot help."),
-        (completion('<think>{"scores": {"A": 50}}'), "one JSON object"),
-        (completion('{"scores": {"A": 5}} or {"scores": {"A": 6}}'), "one JSON object"),
-        (completion('{"scores": {"B": 50}}'), "leaves out a translation"),
-        *(
-            (completion(f'{{"scores": {{"A": {score}}}}}'), "from 0 to 100")
-            for score in ("101", "-1", "NaN", '"nan"', "true", "null")
-        ),
-        (Reply({"choices": 1}), "choices"),
-    ],
-)
-def test_a_bad_answer_is_asked_for_three_times_and_never_guessed(judge, server, bad, cause):
-    server.answer = lambda request: bad if asked(request)["source"] == "s0" else by_length(request)
-    done, said = warned(judge, pairs(2))
-    assert judged(done) == [None, 4]
-    assert len(server.requests) == 4
-    assert "warning: records left unscored: 1; " in said
-    assert cause in said
-
-
-def test_a_second_answer_may_be_good(judge, server):
-    server.answer = lambda request: completion(
-        "Hm." if "temperature" in request else scores(request)
-    )
-    assert judged(records(judge, pairs(1))) == [4]
-
-
 def test_busy_and_broken_servers_are_retried(judge, server):
-    troubles = [error(429, "slow down", SOON), error(503, "loading", SOON), None]
+    troubles = [error(429, "slow down"), error(503, "loading"), None]
     server.answer = lambda request: troubles.pop() if troubles else by_length(request)
     assert judged(records(judge, pairs(1))) == [4]
 
@@ -80,7 +48,7 @@ def test_a_time_out_is_retried(judge, server):
         return by_length(request)
 
     server.answer = answer
-    assert judged(records(f"{judge} --timeout 1", pairs(1))) == [4]
+    assert judged(records(f"{judge} --timeout 0.5", pairs(1))) == [4]
     assert len(server.requests) > 1
 
 
@@ -114,32 +82,28 @@ def test_a_record_too_long_for_the_model_costs_only_itself(judge, server):
     [
         (error(401, "Incorrect key: sk-secret"), "key: [key]; check OPENAI_API_KEY", 2),
         (error(404, "The model `big` does not exist"), "does not exist; check --llm", 2),
-        (error(429, "No funds", SOON, code="insufficient_quota"), "credit", 10),
+        (error(429, "No funds", code="insufficient_quota"), "credit", 10),
         (error(400, "Invalid model name"), "nothing was scored", 30),
-        (error(500, "sk-secret broke it", SOON), "[key] broke it", 70),
+        (error(500, "sk-secret broke it"), "[key] broke it", 70),
         (Reply(b"<html>"), "not a chat completion", 15),
         (completion("No."), "nothing was scored", 45),
     ],
 )
-def test_a_hopeless_run_ends_early_with_its_cause(judge, server, reply, cause, most):
+def test_a_hopeless_run_ends_early_with_its_cause(judge, server, monkeypatch, reply, cause, most):
     server.answer = lambda _: reply
-    done = shell(f"{judge} --concurrency 2", pairs(200), OPENAI_API_KEY="sk-secret")
-    assert (done.returncode, parse(done.stdout)) == (1, [{FAILED: "mt-judge"}])
-    assert cause in done.stderr
-    assert "sk-secret" not in done.stderr
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    status, written, said = run(f"{judge} --concurrency 2", pairs(200))
+    assert (status, parse(written)) == (1, [{FAILED: "mt-judge"}])
+    assert cause in said
+    assert "sk-secret" not in said
     assert len(server.requests) <= most
-
-
-def test_one_record_that_fails_alone_is_a_failed_run(judge, server):
-    server.answer = lambda _: completion("No.")
-    assert "nothing was scored: the answer does not hold" in failure(judge, pairs(1))
 
 
 def test_a_server_that_fails_for_good_ends_the_run_and_loses_nothing(judge, server):
     server.answer = lambda r: by_length(r) if len(server.requests) <= 5 else Reply(b"")
     assert "keeps failing" in failure(f"{judge} --concurrency 1", pairs(100))
     server.answer = by_length
-    assert "cache hits: 5" in shell(judge, pairs(100)).stderr
+    assert "cache hits: 5" in warned(judge, pairs(100))[1]
 
 
 def test_no_connection(tmp_path):
@@ -171,3 +135,40 @@ def test_a_slow_answer_holds_up_no_other_and_the_order_is_kept(judge, server):
     server.answer = answer
     done = records(f"{judge} --concurrency 2", pairs(100))
     assert done == [pair | {"signals": {"judge": 4}} for pair in pairs(100)]
+
+
+def test_one_moderated_text_does_not_end_the_run(command, server):
+    flagged = error(403, "This model requires moderation, and your input was flagged", code=403)
+    server.answer = unless_second(flagged)
+    assert answered(records(command, rooms(3))) == [True, False, True]
+
+
+def test_an_error_inside_a_200_is_treated_as_that_status(command, server):
+    times = []
+
+    def busy_once(request):
+        times.append(time.monotonic())
+        busy = error(200, "Rate limited", [("Retry-After", "0.1")], code=429)
+        return busy if len(times) == 1 else by_task(request)
+
+    server.answer = busy_once
+    assert answered(records(command, rooms(1))) == [True]
+    assert times[1] - times[0] >= 0.1
+    server.answer = unless_second(error(200, "Insufficient credits", code=402))
+    assert "credit" in failure(command, rooms(3))
+
+
+def test_spent_credit_ends_the_run_whatever_its_status(command, server):
+    server.answer = unless_second(error(400, "Your credit balance is too low to access the API."))
+    assert "check the account's credit" in failure(f"{command} --concurrency 1", rooms(3))
+
+
+@pytest.mark.parametrize("is_date", [False, True])
+def test_a_long_retry_after_stops_the_run_and_says_so(judge, server, is_date):
+    wait = email.utils.formatdate(time.time() + 3600, usegmt=True) if is_date else "3599"
+    server.answer = unless_second(error(429, "Daily limit", [("Retry-After", wait)]))
+    said = failure(f"{judge} --concurrency 1", rooms(9))
+    assert "429: Daily limit; it asks for a wait of 3," in said
+    assert {asked(request)["source"][5] for request in server.requests} == {"0", "1"}
+    server.answer = by_task
+    assert "cache hits: 1" in warned(judge, rooms(9))[1]

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+from in_process import failure, output, records, warned
 
 import corank_tools
 from llm_server import asked
-from support import failure, output, records, segment, shell, warned
+from support import segment
 
 
 def judged(record):
@@ -61,12 +62,14 @@ def test_the_seed_sets_the_order_and_the_scores_follow_their_texts(judge, server
     assert first != sorted(first)
 
 
-def test_there_is_no_default_endpoint(server, tmp_path):
+def test_there_is_no_default_endpoint(server, tmp_path, monkeypatch):
     command = "mt-judge --llm big --cache c"
     assert "no default" in failure(command, systems(1), tmp_path, status=2)
     assert "such as" in failure(f"{command} --base-url 127.0.0.1", systems(1), tmp_path, status=2)
     assert not server.requests
-    output(command, systems(1), tmp_path, OPENAI_BASE_URL=server.url, OPENAI_API_KEY="sk-it\n")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-it\n")
+    output(command, systems(1), tmp_path)
     assert server.authorization == "Bearer sk-it"
     assert b"sk-it" not in (tmp_path / "c").read_bytes()
 
@@ -125,11 +128,9 @@ def test_a_sample_is_of_middling_segments_with_a_choice_and_grows_for_free(judge
 
 
 def test_a_sample_of_anonymous_texts_says_that_it_teaches_nothing(judge):
-    assert (
-        "no authors to learn"
-        in shell(f"{judge} --sample 1", [segment("a", "b", source="s")]).stderr
-    )
-    assert "warning" not in shell(f"{judge} --sample 1", systems(2)).stderr
+    anonymous = segment("a", "b", source="s")
+    assert "no authors to learn" in warned(f"{judge} --sample 1", [anonymous])[1]
+    assert "warning" not in warned(f"{judge} --sample 1", systems(2))[1]
 
 
 def test_a_shortlist_is_the_best_distinct_texts_by_score(judge, server):

@@ -1,32 +1,41 @@
-"""mt-edit, against a server that says what each test tells it to."""
+"""What mt-edit sends, which edits it accepts, and what it writes."""
 
 import json
-import stat
 import threading
 
 import pytest
+from in_process import failure, output, records, warned
 
 import corank_tools as ct
 from llm_server import asked, completion, edit, replaying_edits
-from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, segment, warned
+from support import CASE_FILES, jsonl, read, real_corpus, segment
 
 LANGUAGES = {"source_lang": "en", "target_lang": "de"}
 SOURCE, DRAFT = "The bank closes early on Fridays.", "Das Ufer schließt freitags früh."
-RIVAL, RIGHT = "Das Ufer macht am Freitag früh zu.", "Die Bank schließt freitags früh."
+OTHER, RIGHT = "Das Ufer macht am Freitag früh zu.", "Die Bank schließt freitags früh."
 PAIR = {"id": "p", "source": SOURCE, "mt": DRAFT, **LANGUAGES}
 SEGMENT = segment(
-    (DRAFT, "Ann"), (DRAFT, "Bob"), (RIVAL, "Cy"), source=SOURCE, references=["geheim"], **LANGUAGES
+    (DRAFT, "Ann"), (DRAFT, "Bob"), (OTHER, "Cy"), source=SOURCE, references=["geheim"], **LANGUAGES
 )
+FAULTY = [
+    ({}, edit(f"Here is the translation: {RIGHT}"), "words round", "chatter"),
+    ({}, edit(" "), "empty", "empty"),
+    ({}, edit(f"{RIGHT}\b"), "control", "control"),
+    ({"source": f"A.\n{SOURCE}", "mt": f"A.\n{DRAFT}"}, edit(f"A. {RIGHT}"), "line break", "line"),
+    ({}, completion('{"errors": [], "text": "Die B', "length"), "cut off", "cut off"),
+    ({"terms": {"Fridays": "freitags"}}, edit("Die Bank schließt früh zu."), "freitags", "terms"),
+    ({"source": f"{SOURCE} %s", "mt": f"{DRAFT} %s"}, edit(RIGHT), "%s", "placeholders"),
+]
 
 
 @pytest.fixture(autouse=True)
-def mends(server):
+def corrects(server):
     server.answer = lambda _: edit(RIGHT, "Ufer is a river's bank.")
 
 
 def test_a_winners_edit_is_a_new_candidate_and_is_selected(editor, server):
     (done,) = records(f"consensus | {editor}", [SEGMENT])
-    sent = {"source": SOURCE, **LANGUAGES, "draft": DRAFT, "others": [RIVAL]}
+    sent = {"source": SOURCE, **LANGUAGES, "draft": DRAFT, "others": [OTHER]}
     assert list(map(asked, server.requests)) == [sent]
     draft, *_, new = done["candidates"]
     assert (new["text"], new["editor"], new["edit_of"]) == (RIGHT, "big", draft["id"])
@@ -70,7 +79,7 @@ def test_it_needs_review_and_the_note_says_what_was_wrong(editor, kind):
 
 def test_peoples_work_is_never_replaced(editor, server):
     signed = segment({"text": DRAFT, "state": "signed-off"}, source=SOURCE)
-    given = [PAIR | {"post_edit": RIVAL}, PAIR | {"state": "final"}, *ct.select_all([signed])]
+    given = [PAIR | {"post_edit": OTHER}, PAIR | {"state": "final"}, *ct.select_all([signed])]
     done, said = warned(editor, given)
     assert (done, server.requests) == (given, [])
     assert "post-edited or finished already: 3" in said
@@ -85,19 +94,8 @@ def test_junk_is_translated_afresh(editor, server):
     assert records("mt-export jsonl", [done])[0]["target"] == RIGHT
 
 
-FLAWED = [
-    ({}, edit(f"Here is the translation: {RIGHT}"), "words round", "chatter"),
-    ({}, edit(" "), "empty", "empty"),
-    ({}, edit(f"{RIGHT}\b"), "control", "control"),
-    ({"source": f"A.\n{SOURCE}", "mt": f"A.\n{DRAFT}"}, edit(f"A. {RIGHT}"), "line break", "line"),
-    ({}, completion('{"errors": [], "text": "Die B', "length"), "cut off", "cut off"),
-    ({"terms": {"Fridays": "freitags"}}, edit("Die Bank schließt früh zu."), "freitags", "terms"),
-    ({"source": f"{SOURCE} %s", "mt": f"{DRAFT} %s"}, edit(RIGHT), "%s", "placeholders"),
-]
-
-
-@pytest.mark.parametrize(("fields", "bad", "reason", "kind"), FLAWED)
-def test_a_flawed_edit_is_asked_for_once_more_and_then_dropped(
+@pytest.mark.parametrize(("fields", "bad", "reason", "kind"), FAULTY)
+def test_a_faulty_edit_is_asked_for_once_more_and_then_dropped(
     editor, server, fields, bad, reason, kind
 ):
     server.answer = lambda _: bad
@@ -132,7 +130,7 @@ def test_records_that_share_a_question_have_its_answer_checked_apart(editor, ser
     assert len(server.requests) == 2
 
 
-def test_a_mended_second_answer_is_used_by_batch_too(editor, tmp_path):
+def test_a_corrected_second_answer_is_used_by_batch_too(editor, tmp_path):
     (tmp_path / "in").write_bytes(jsonl([PAIR]))
     for answer in (SOURCE, RIGHT):
         output(f"{editor} --requests-out requests in", cwd=tmp_path)
@@ -145,7 +143,7 @@ def test_a_mended_second_answer_is_used_by_batch_too(editor, tmp_path):
     assert "custom_id" in failure(f"{judge} --results results in", cwd=tmp_path)
 
 
-def test_the_worst_share_is_flaws_and_then_low_scores(editor, server):
+def test_the_worst_share_is_faults_and_then_low_scores(editor, server):
     server.answer = lambda request: edit(f"{RIGHT} {asked(request)['source'][-1]}")
     given = [
         PAIR | {"id": n, "source": f"{SOURCE} {n}", "mt": f"{DRAFT} {n}", "predicted_score": score}
@@ -165,15 +163,6 @@ def test_the_glossary_and_style_guide_are_sent_and_edge_spaces_kept(editor, serv
     assert done["post_edit"] == f"{RIGHT}\n"
     assert "Bank" in json.dumps(asked(server.requests[0])["terms"])
     assert "Be formal." in server.requests[0]["messages"][0]["content"]
-
-
-def test_only_its_owner_can_read_the_cache(judge, editor, server, tmp_path):
-    server.answer = lambda _: completion('{"scores": {"A": 50}, "text": "Die Bank schließt früh."}')
-    output(judge, [PAIR])
-    (tmp_path / "cache").chmod(0o644)
-    output(f"{editor} | {judge}", [PAIR])
-    assert stat.S_IMODE((tmp_path / "cache").stat().st_mode) == 0o600
-    assert len(server.requests) == 2
 
 
 def test_from_python(server, tmp_path):
@@ -196,7 +185,7 @@ def test_recorded_edits_beat_the_winners(editor, server):
         )
 
 
-def test_a_sound_rival_is_the_draft_where_a_selector_chose_junk(editor, server):
+def test_another_valid_candidate_is_the_draft_where_a_selector_chose_junk(editor, server):
     junk = "I'm sorry, but I can't translate that."
     output(
         f"consensus --plain | {editor}", [segment(junk, junk, DRAFT, source=SOURCE, **LANGUAGES)]
@@ -232,9 +221,10 @@ def test_a_memory_marks_a_models_edit_and_keeps_other_texts_authors(editor, serv
         return edit(draft.replace("Das Ufer", "Die Bank"))
 
     server.answer = answer
-    script = f"""{{ consensus machine-edit-segments.jsonl; cat machine-edit-pairs.jsonl; }} |
-        {editor} | mt-export tmx | mt-import tmx --pairs"""
-    back = records(script, cwd=CASE_FILES / "review")
+    folder = CASE_FILES / "review"
+    selected = records("consensus machine-edit-segments.jsonl", cwd=folder)
+    given = selected + read(folder / "machine-edit-pairs.jsonl")
+    back = records(f"{editor} | mt-export tmx | mt-import tmx --pairs", given)
     assert [(x["id"], x.get("translator"), x["review"], "machine_edit" in x) for x in back] == [
         ("s1", "big", "unreviewed", True),
         ("s2", "A", "unreviewed", False),
@@ -243,8 +233,7 @@ def test_a_memory_marks_a_models_edit_and_keeps_other_texts_authors(editor, serv
         ("p2", None, "unreviewed", False),
         ("p3", "E1", "approved", False),
     ]
-    script = f"""consensus machine-edit-segments.jsonl | {editor} |
-        mt-export preferences --fields by=chosen.translator"""
-    examples, said = warned(script, cwd=CASE_FILES / "review")
+    script = f"{editor} | mt-export preferences --fields by=chosen.translator"
+    examples, said = warned(script, selected)
     assert [example["by"] for example in examples] == [None, "A"]
     assert "targets that a language model edited: 1" in said

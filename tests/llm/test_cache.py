@@ -1,19 +1,37 @@
-"""The cache, the budget and batch services."""
+"""The cache and the budget: nothing is paid for twice."""
 
+import resource
 import shlex
+import signal
 import sqlite3
+import stat
 import subprocess
 import threading
+import time
 from contextlib import closing
 
-from llm_server import asked, by_length, completion, error
-from support import ENV, ROOT, failure, jsonl, output, read, records, segment, shell, warned
+import pytest
+from in_process import failure, output, records, warned
+
+import support
+from corank_tools.llm.prompts import EditPrompt, Question
+from llm_server import asked, by_length, by_task, completion, rooms
+from support import ENV, ROOT, jsonl, read, segment
 
 CORPUS = [segment("a", "bb", "ccc", id=n, source=f"s{n}") for n in range(10)]
 
 
 def judged(done):
     return [[c.get("signals", {}).get("judge") for c in record["candidates"]] for record in done]
+
+
+def test_only_its_owner_can_read_the_cache(judge, editor, server, tmp_path):
+    server.answer = lambda _: completion('{"scores": {"A": 50}, "text": "Zimmer 0 ist frei."}')
+    output(judge, rooms(1))
+    (tmp_path / "cache").chmod(0o644)
+    output(f"{editor} | {judge}", rooms(1))
+    assert stat.S_IMODE((tmp_path / "cache").stat().st_mode) == 0o600
+    assert len(server.requests) == 2
 
 
 def test_the_key_covers_the_model_the_prompt_and_the_texts(judge, server, tmp_path):
@@ -30,9 +48,10 @@ def test_the_key_covers_the_model_the_prompt_and_the_texts(judge, server, tmp_pa
     assert paid(judge, [CORPUS[0] | {"target_lang": "de"}, segment("a", "b", source="s0")]) == 2
 
 
-def test_the_cache_is_on_unless_moved(server, tmp_path):
+def test_the_cache_is_on_unless_moved(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     for _ in range(2):
-        output(f"mt-judge --llm big --base-url {server.url}", CORPUS, XDG_CACHE_HOME=str(tmp_path))
+        output(f"mt-judge --llm big --base-url {server.url}", CORPUS)
     assert len(server.requests) == 10
     assert (tmp_path / "corank-tools/judge.sqlite").exists()
 
@@ -51,8 +70,8 @@ def test_a_killed_run_sends_only_the_missing_requests(judge, server, tmp_path):
     server.answer = answer
     with subprocess.Popen([*shlex.split(judge), "in"], cwd=tmp_path, env=ENV) as process:
         assert waiting.wait(60)
-        for _ in range(100):
-            if "cache hits: 5" in shell(f"{judge} --dry-run in", cwd=tmp_path).stderr:
+        for _ in range(2000):
+            if "cache hits: 5" in warned(f"{judge} --dry-run in", cwd=tmp_path)[1]:
                 break
         process.kill()
     killed.set()
@@ -78,7 +97,7 @@ def test_asking_again_counts_against_the_budget(judge, server):
 def test_two_shards_share_a_new_cache(judge, server, tmp_path):
     (tmp_path / "a").write_bytes(jsonl(CORPUS[:5]))
     (tmp_path / "b").write_bytes(jsonl(CORPUS[5:]))
-    output(f"{judge} a > x & {judge} b > y; wait $!", cwd=tmp_path)
+    support.output(f"{judge} a > x & {judge} b > y; wait $!", cwd=tmp_path)
     assert records(judge, CORPUS) == read(tmp_path / "x") + read(tmp_path / "y")
     assert len(server.requests) == 10
 
@@ -114,28 +133,45 @@ def test_another_file_is_never_taken_for_a_cache(judge, tmp_path):
     assert "also an input" in failure(f"{judge} -o {cache}", CORPUS, status=2)
 
 
-def result(request, reply):
-    response = {"status_code": reply.status, "body": reply.body}
-    return {"custom_id": request["custom_id"], "response": response, "error": None}
+def test_a_cut_off_that_was_cached_under_the_old_default_is_still_found():
+    question = Question({"source": "Hello", "draft": "Hallo"}, [])
+    old, new = (EditPrompt("big", None, limit).keys(question) for limit in (8192, None))
+    assert set(old) < set(new)
 
 
-def test_a_batch_comes_back_in_any_order_and_in_two_rounds(tmp_path):
-    command = "mt-judge --llm big --cache c"
-    assert not output(f"{command} --seed 3 --requests-out asked", CORPUS, tmp_path)
-    requests = read(tmp_path / "asked")
-    assert {(r["method"], r["url"]) for r in requests} == {("POST", "/v1/chat/completions")}
-    results = [result(request, by_length(request["body"])) for request in requests[:1:-1]]
-    (tmp_path / "one").write_bytes(jsonl([*results, result(requests[1], error(500, "Oops"))]))
-    done, said = warned(f"{command} --results one", CORPUS, tmp_path)
-    assert judged(done) == [[None] * 3] * 2 + [[1, 2, 3]] * 8
-    assert "unscored: 2; Oops (1)" in said
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_answers_under_way_are_cached_before_a_signal_takes_effect(command, server, tmp_path, stop):
+    (tmp_path / "in").write_bytes(jsonl(rooms(6)))
+    both, stopped = threading.Barrier(3), threading.Event()
 
-    output(f"{command} --requests-out asked", CORPUS, tmp_path)
-    rest = [result(r, by_length(r["body"])) for r in read(tmp_path / "asked")]
-    (tmp_path / "two").write_bytes(jsonl(rest))
-    assert len(rest) == 2
-    assert judged(records(f"{command} --results two", CORPUS, tmp_path)) == [[1, 2, 3]] * 10
+    def late(request):
+        both.wait(60)
+        stopped.wait(60)
+        return by_task(request)
 
-    other = "mt-judge --llm other --cache c --results"
-    assert "give the flags that wrote the requests" in failure(f"{other} one", CORPUS, tmp_path)
-    assert "asked:1: response: missing" in failure(f"{other} asked", CORPUS, tmp_path)
+    server.answer = late
+    arguments = [*command.split(), "--concurrency", "2", tmp_path / "in"]
+    with subprocess.Popen(
+        arguments, env=ENV, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
+    ) as run:
+        both.wait(60)
+        run.send_signal(stop)
+        time.sleep(0.3)
+        stopped.set()
+    assert run.returncode == -stop
+    server.answer = by_task
+    assert "requests: 4;" in warned(f"{command} in", cwd=tmp_path)[1]
+
+
+def test_a_cache_that_cannot_grow_is_named(command, tmp_path):
+    output(command, rooms(1))
+
+    def fill():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    done = subprocess.run(
+        command.split(), input=jsonl(rooms(2)), env=ENV, preexec_fn=fill, capture_output=True
+    )
+    assert done.returncode == 1
+    assert f"{tmp_path}/cache: " in done.stderr.decode()

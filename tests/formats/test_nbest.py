@@ -1,16 +1,93 @@
+"""mt-import nbest."""
+
 import io
 
 import pytest
+from in_process import failure, output, records, warned
 
+import support
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.plain_text.nbest import read_blocks
-from support import CASE_FILES, failure, records, texts, warned
+from support import CASE_FILES, segment, texts
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, content in {
+        "src": "\ufeffuno\r\ndos\r\n",
+        "a": "\nt\rw\u2028o",
+        "b": "one\ntwo\n",
+        "short": "x\n",
+    }.items():
+        (tmp_path / name).write_text(content, newline="")
+    return tmp_path
+
+
+def scored(corpus):
+    return [[(c["text"], c["model_score"]) for c in record["candidates"]] for record in corpus]
 
 
 def scores(record):
     return [candidate.get("model_score") for candidate in record["candidates"]]
+
+
+def block(*lines):
+    source = Source("list", lambda: io.BytesIO("\n".join(lines).encode()))
+    return next(read_blocks([source], len(lines), refuse)).record
+
+
+def test_a_moses_list_keeps_a_place_for_a_missing_sentence():
+    data = (
+        b"0 ||| a b ||| LM= -1 ||| -0.5\n0 |||  ||| LM= -2 ||| -inf\n"
+        b"2 ||| c ||| F0= 1 ||| 3 ||| 0-0\n"
+    )
+    assert scored(records("mt-import nbest", data)) == [[("a b", -0.5), ("", None)], [], [("c", 3)]]
+
+
+def test_fairseq_output_is_sorted_and_detokenized():
+    data = (
+        b"2024 | INFO | loading\nS-1\tdos\nT-1\ttwo\n"
+        b"H-1\t-0.2\ttw@@ o\nD-1\t-0.2\ttwo\nP-1\t-0.1 -0.3\n"
+        b"S-0\tuno\nH-0\t-1\tone\nGenerate test with beam=5: BLEU4 = 1\n"
+    )
+    corpus = records("mt-import nbest", data)
+    assert scored(corpus) == [[("one", -1)], [("two", -0.2)]]
+    assert (corpus[1]["source"], corpus[1]["references"]) == ("dos", ["two"])
+
+
+def test_gaps_in_a_fairseq_list_are_kept_or_named():
+    script = "mt-import nbest | consensus | mt-export tsv --keep-faults"
+    data = b"S-1\ta\nH-1\t0\tA\nS-3\tc\n"
+    assert output(script, data) == b"a\tA\n\t\nc\t\n"
+    assert "the first id is 1, not 0" in warned("mt-import nbest", data)[1]
+
+
+def test_n_lines_for_each_source_line(folder):
+    assert records("mt-import nbest --per-source 2 --source src", b"a\n\nc\nd\n", folder) == [
+        segment("a", "", id=0, source="uno"),
+        segment("c", "d", id=1, source="dos"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "data", "message"),
+    [
+        ("--per-source 2", b"a\nb\nc\n", "its 3 lines are not a multiple of 2"),
+        (
+            "--per-source 1 --source src",
+            b"a\nb\nc\n",
+            "<stdin> has 3 segments, but src has 2 lines",
+        ),
+        ("", b"plain text\n", "give --per-source N"),
+        ("", b"0 ||| a ||| f ||| 1\n0 ||| cut", "<stdin>:2: expected 'ID ||| TEXT"),
+        ("", b"0 ||| a ||| b ||| f= 1 ||| 1\n", "<stdin>:1: the text seems to hold"),
+        ("", b"0 ||| a ||| 1\n999999999 ||| b ||| 1\n", "<stdin>:2: the ids jump"),
+    ],
+)
+def test_nbest_errors(folder, flags, data, message):
+    assert message in failure(f"mt-import nbest {flags}", data, folder)
 
 
 @pytest.mark.parametrize(
@@ -44,13 +121,12 @@ def test_subwords_are_joined_in_every_text_or_warned_of():
         chain = f"mt-import nbest {flags} fairseq-subwords.log | consensus | bleu-eval"
         (row,), said = warned(chain, cwd=CASE_FILES)
         assert (round(row["bleu"], 2), "give --subwords bpe" in said) == (bleu, not flags)
-    (pair,) = records(
+    (pair,) = support.records(
         "mt-import text --subwords sentencepiece --mt <(echo ▁a ▁bo at) --reference <(echo a boat)"
     )
     assert (pair["mt"], pair["references"]) == ("a boat", ["a boat"])
-    assert (
-        records("mt-import text --subwords opennmt --mt <(echo a bo￭ at ￭.)")[0]["mt"] == "a boat."
-    )
+    (pair,) = records("mt-import text --subwords opennmt --mt -", "a bo￭ at ￭.".encode())
+    assert pair["mt"] == "a boat."
 
 
 def test_a_score_beside_a_plain_line_is_never_text():
@@ -72,11 +148,6 @@ def test_a_cost_before_the_text_is_no_part_of_it():
     assert texts(record) == ["Der Zug hat Verspätung.", "Der Zug ist spät."]
     assert scores(record) == [0.31, 0.52]
     assert "give --lower-is-better" in said
-
-
-def block(*lines):
-    source = Source("list", lambda: io.BytesIO("\n".join(lines).encode()))
-    return next(read_blocks([source], len(lines), refuse)).record
 
 
 @pytest.mark.parametrize("layout", ["{1}\t{0}", "{0}\t{1}", "{1} {0}", "{0}\ttensor({1})"])
@@ -115,33 +186,3 @@ def test_costs():
         "mt-import nbest --lower-is-better nematus-costs.nbest", cwd=CASE_FILES
     )
     assert (scores(record), said) == ([-0.2, -2.9, -3.5], "")
-
-
-def test_lines_that_end_in_cr_alone_are_refused():
-    assert "cr.src:1: lines end in a lone CR" in failure(
-        "mt-import text --source cr.src --mt cr.mt", cwd=CASE_FILES
-    )
-
-
-def test_a_folder_of_systems_with_the_source_among_them(tmp_path):
-    for name, text in {
-        "b.en": "B",
-        "a.en": "A",
-        ".hidden": "",
-        "source": "S",
-        "docs": "news",
-    }.items():
-        (tmp_path / name).write_text(f"{text}\n")
-    assert records(
-        "mt-import text --candidates . --source source --field doc=docs", cwd=tmp_path
-    ) == [
-        {
-            "id": 1,
-            "source": "S",
-            "doc": "news",
-            "candidates": [
-                {"text": "A", "translator": "a.en"},
-                {"text": "B", "translator": "b.en"},
-            ],
-        }
-    ]
