@@ -4,8 +4,8 @@ import csv
 import io
 
 import openpyxl
-from in_process import records, warned
 
+from in_process import records, warned
 from support import CASE_FILES
 
 SHOP, STORE = "The shop is closed.", "The store is closed."

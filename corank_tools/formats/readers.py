@@ -21,7 +21,7 @@ from corank_tools.formats.tables.delimited import Quoting
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
 from corank_tools.formats.validation import validate, validate_lengths
-from corank_tools.formats.versions import credited, joined, translators_of
+from corank_tools.formats.versions import joined, translators_of, with_translator
 
 if TYPE_CHECKING:  # these load only for their formats
     from corank_tools.formats.po.importer import PoImport
@@ -233,9 +233,8 @@ def json(
             [batch.read_version(x, asked) for x in sources],
         )
     if as_candidates:
-        imports = joined(
-            map(credited, versions, translators_of(sources)), inputs.reject, inputs.note
-        )
+        named = map(with_translator, versions, translators_of(sources))
+        imports = joined(named, inputs.reject, inputs.note)
     return inputs.lines(imports)
 
 

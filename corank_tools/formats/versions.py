@@ -1,8 +1,9 @@
-"""Versions of one job: several translators', or those before and after editing."""
+"""Join the versions of one job, where each file is one translator's."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -11,11 +12,10 @@ from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import grouped, merged
-from corank_tools.formats.lines import Imported, Located, Reject
+from corank_tools.formats.lines import Imported, Located, Note, Reject
 from corank_tools.text.languages import best_matches, language_of
 
 Keyed = tuple[str, Located]  # a segment of one version, under the key that it has in all of them
-
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -32,7 +32,7 @@ def translators_of(sources: Sequence[Source]) -> list[str]:
     raise UsageError("a file is named twice, so it would vote twice")
 
 
-def credited(version: Iterable[Keyed], translator: str) -> Iterator[Keyed]:
+def with_translator(version: Iterable[Keyed], translator: str) -> Iterator[Keyed]:
     for key, (file, line, record) in version:
         record["candidates"] = [each | {"translator": translator} for each in record["candidates"]]
         yield key, (file, line, record)
@@ -41,38 +41,37 @@ def credited(version: Iterable[Keyed], translator: str) -> Iterator[Keyed]:
 def joined(
     versions: Iterable[Iterable[Keyed]],
     reject: Reject,
-    note: Callable[[str], None],
+    note: Note,
     conflict: Callable[[Record, Record], str | None] = lambda *_: None,
 ) -> Iterator[Imported]:
-    """In the order of the first version. `conflict` names any other field that must agree."""
+    """Join in the first version's order. `conflict` names any other field that differs."""
     files, present, total = dict[str, None](), Counter[str](), 0
 
-    def pieces() -> Iterator[Keyed]:
-        for version in versions:
-            for key, piece in version:
-                files[piece[0]] = None
-                yield key, piece
+    def parts() -> Iterator[Keyed]:
+        for key, part in chain.from_iterable(versions):
+            files[part[0]] = None
+            yield key, part
 
-    for group in grouped(pieces()):
+    for group in grouped(parts()):
         first, agreeing = group[0], []
-        for piece in group:
-            both = first.record, piece.record
+        for part in group:
+            both = first.record, part.record
             if what := _conflict(*both) or conflict(*both):
                 cause = f"{what} differs from that of the same segment at {first.file}:{first.line}"
-                reject(piece.file, piece.line, cause, msgspec.json.encode(piece.record).decode())
+                reject(part.file, part.line, cause, msgspec.json.encode(part.record).decode())
                 continue
-            agreeing.append(piece)
-            if not first.record.get("target_lang") and piece.record.get("target_lang"):
-                first.record["target_lang"] = piece.record["target_lang"]
+            agreeing.append(part)
+            if not first.record.get("target_lang") and part.record.get("target_lang"):
+                first.record["target_lang"] = part.record["target_lang"]
         total += 1
-        present.update({piece.file for piece in agreeing if piece.record["candidates"]})
+        present.update({part.file for part in agreeing if part.record["candidates"]})
         yield from merged(agreeing, note)
     for file in files:
         if lacking := total - present[file]:
             note(f"warning: {file} has no translation of {lacking:,} of the {total:,} segments")
 
 
-def unless_untouched(pairs: Iterator[Located], note: Callable[[str], None]) -> Iterator[Located]:
+def unless_untouched(pairs: Iterator[Located], note: Note) -> Iterator[Located]:
     """A file in which nothing was changed or confirmed has no post-edits."""
     waiting = []
     for file, line, pair in pairs:

@@ -1,9 +1,9 @@
 """mt-import json: paths, chats, JSON inside strings, and values for each candidate."""
 
 import pytest
-from in_process import failure, output, records, warned
 
 from corank_tools.formats.packed import is_packed
+from in_process import failure, output, records, warned
 from support import CASE_FILES, read, texts
 
 LABEL_STUDIO = (

@@ -9,11 +9,11 @@ from itertools import pairwise
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from in_process import failure, records, warned
 
 import support
 from corank_tools.core.errors import InputError
 from corank_tools.formats.json.rows import JsonScanner
+from in_process import failure, records, warned
 from support import CASE_FILES, jsonl, read, texts
 
 ROWS = [{"pair": {"en": "Hello", "de": "Hallo"}, "outputs": ["Hi", None], "topic": 3}]

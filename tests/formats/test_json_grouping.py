@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from in_process import failure, records, warned
 
+from in_process import failure, records, warned
 from support import CASE_FILES, jsonl, read, texts
 
 IMPORT = "mt-import json --source en --candidates hypothesis"

@@ -3,13 +3,13 @@
 import io
 
 import pytest
-from in_process import failure, output, records, warned
 
 import support
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.plain_text.nbest import read_blocks
+from in_process import failure, output, records, warned
 from support import CASE_FILES, segment, texts
 
 

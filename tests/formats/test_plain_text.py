@@ -1,8 +1,8 @@
 """mt-import text."""
 
 import pytest
-from in_process import failure, records
 
+from in_process import failure, records
 from support import CASE_FILES, segment
 
 

@@ -1,10 +1,10 @@
 """mt-import table: the roles of columns, and joined tables of edits and references."""
 
 import pytest
-from in_process import failure, records, warned
-from table_files import ROWS, SHOP, STORE, all_texts, case, table, written
 
+from in_process import failure, records, warned
 from support import CASE_FILES, segment, texts
+from table_files import ROWS, SHOP, STORE, all_texts, case, table, written
 
 
 def test_a_wide_table_pairs_its_columns_in_natural_order():

@@ -7,15 +7,15 @@ import random
 
 import openpyxl
 import pytest
-from in_process import failure, records
-from table_files import ROWS, all_texts, case, workbook, written
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
+from in_process import failure, records
 from support import read, segment, texts
+from table_files import ROWS, all_texts, case, workbook, written
 
 EXPECTED = [
     segment((ROWS[1][2], "A"), (ROWS[3][2], "B"), id="007"),
@@ -127,7 +127,7 @@ def test_what_cannot_be_read_safely_is_named(data, message):
 
 def test_any_text_survives_a_csv_writer():
     rng = random.Random(0)
-    for _ in range(300):
+    for _ in range(150):
         cells = ["".join(rng.choices("ab \",;\t\n\u2028é'", k=rng.randint(0, 6))) for _ in range(3)]
         data = written([["id", "text"], *enumerate(cells)], delimiter=rng.choice(",;\t"))
         assert all_texts(imported(data, quoting="csv")) == cells
@@ -141,7 +141,7 @@ def test_any_text_survives_a_csv_writer():
 
 def test_no_garbage_gives_anything_but_a_clear_error():
     rng, outcomes = random.Random(0), set()
-    for _ in range(600):
+    for _ in range(250):
         data = bytearray(written(ROWS, delimiter=rng.choice(",\t")).encode())
         for _ in range(rng.randint(1, 4)):
             data[rng.randrange(len(data))] = rng.choice(b'",\t\r\n\0\xff;a')

@@ -1,10 +1,10 @@
 """mt-import table: the exports of Mechanical Turk, Qualtrics and Label Studio."""
 
 import pytest
-from in_process import failure, records, warned
-from table_files import SHOP, STORE, all_texts, case, table, workbook, written
 
+from in_process import failure, records, warned
 from support import CASE_FILES, real_corpus, segment, texts, winners
+from table_files import SHOP, STORE, all_texts, case, table, workbook, written
 
 QUALTRICS = [
     ["StartDate", "ResponseId", "Q1", "Q2"],

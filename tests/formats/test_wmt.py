@@ -3,13 +3,13 @@
 import io
 
 import pytest
-from in_process import failure, output, records, warned
 from lxml import etree
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.xml.wmt import WmtImport
+from in_process import failure, output, records, warned
 from support import CASE_FILES, real_files, texts
 
 

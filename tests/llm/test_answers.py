@@ -1,8 +1,8 @@
 """Answers that are wrapped, malformed, refused or unfinished."""
 
 import pytest
-from in_process import failure, records, warned
 
+from in_process import failure, records, warned
 from llm_server import (
     Reply,
     answered,

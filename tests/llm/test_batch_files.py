@@ -1,10 +1,10 @@
 """Requests and results for a batch service."""
 
 import pytest
-from in_process import failure, output, records, warned
 
 from corank_tools.core.stream.outputs import Outputs
 from corank_tools.llm import batch
+from in_process import failure, output, records, warned
 from llm_server import by_length, error
 from support import jsonl, read, segment
 

@@ -11,10 +11,10 @@ import time
 from contextlib import closing
 
 import pytest
-from in_process import failure, output, records, warned
 
 import support
 from corank_tools.llm.prompts import EditPrompt, Question
+from in_process import failure, output, records, warned
 from llm_server import asked, by_length, by_task, completion, rooms
 from support import ENV, ROOT, jsonl, read, segment
 
@@ -139,7 +139,11 @@ def test_a_cut_off_that_was_cached_under_the_old_default_is_still_found():
     assert set(old) < set(new)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    ("command", "stop"),
+    [("mt-judge", signal.SIGINT), ("mt-edit", signal.SIGTERM)],
+    indirect=["command"],
+)
 def test_answers_under_way_are_cached_before_a_signal_takes_effect(command, server, tmp_path, stop):
     (tmp_path / "in").write_bytes(jsonl(rooms(6)))
     both, stopped = threading.Barrier(3), threading.Event()

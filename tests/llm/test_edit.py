@@ -4,9 +4,9 @@ import json
 import threading
 
 import pytest
-from in_process import failure, output, records, warned
 
 import corank_tools as ct
+from in_process import failure, output, records, warned
 from llm_server import asked, completion, edit, replaying_edits
 from support import CASE_FILES, jsonl, read, real_corpus, segment
 

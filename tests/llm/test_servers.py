@@ -6,9 +6,9 @@ import threading
 import time
 
 import pytest
-from in_process import failure, records, run, warned
 
 from corank_tools.core.stream.jsonl import FAILED
+from in_process import failure, records, run, warned
 from llm_server import (
     Reply,
     answered,

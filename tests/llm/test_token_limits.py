@@ -1,9 +1,9 @@
 """The limit on the length of an answer."""
 
 import pytest
-from in_process import output, records, run
 
 from corank_tools.llm.prompts import EditPrompt, Question
+from in_process import output, records, run
 from llm_server import answered, asked, by_task, completion, error, rooms
 from support import read
 
