@@ -125,3 +125,12 @@ def answered(done):
 def unless_second(reply):
     """Answers well, except about the second of the `rooms`."""
     return lambda request: reply if "Room 1" in asked(request)["source"] else by_task(request)
+
+
+def pairs(count):
+    """Pairs that `by_length` scores 4."""
+    return [{"source": f"s{n}", "mt": "four"} for n in range(count)]
+
+
+def judged(done):
+    return [record.get("signals", {}).get("judge") for record in done]

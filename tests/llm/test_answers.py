@@ -10,19 +10,13 @@ from llm_server import (
     by_length,
     by_task,
     completion,
+    judged,
+    pairs,
     rooms,
     scores,
     unless_second,
 )
 from support import CASE_FILES, read
-
-
-def pairs(count):
-    return [{"source": f"s{n}", "mt": "four"} for n in range(count)]
-
-
-def judged(done):
-    return [record.get("signals", {}).get("judge") for record in done]
 
 
 @pytest.mark.parametrize(

@@ -17,19 +17,13 @@ from llm_server import (
     by_task,
     completion,
     error,
+    judged,
+    pairs,
     rooms,
     serving,
     unless_second,
 )
 from support import parse
-
-
-def pairs(count):
-    return [{"source": f"s{n}", "mt": "four"} for n in range(count)]
-
-
-def judged(done):
-    return [record.get("signals", {}).get("judge") for record in done]
 
 
 def test_busy_and_broken_servers_are_retried(judge, server):
