@@ -42,13 +42,13 @@ _TRIALS, _NEIGHBOURS = 25, 50
 _COPIED = ("post_edit", "editor", "state", "review", "seconds", "target_codes")
 _COMPARED = ("id", "file", "line", "source", "mt", "target_lang", "markup")
 
-# Where a row came back twice, the first of these counts. "unchanged" is a post-edit that equals the
+# If a row came back twice, the earlier action here wins. "unchanged" is a post-edit that equals the
 # mt, in a table or in JSONL. Those have no state, so some other row must show an editor.
 Action = Literal["rejected", "changed", "confirmed", "unchanged", "unconfirmed", "missing"]
 
 
 def pool_size(rows: int, drawn: int, is_bad: Bools, risk: float) -> int:
-    """A wide pool could free more rows, but spreads the audit thin.
+    """A larger pool lets more rows be accepted, but has fewer audit rows above each cut.
 
     `is_bad` is for the training rows, the best first.
     """
@@ -63,7 +63,7 @@ def draw(pool: int, size: int, seed: int) -> Ints:
 
 
 def proven_cut(ranks: Ints, is_bad: Bools, pool: int, risk: float) -> int:
-    """The rank above which the unread rows keep to the risk, at the level `ERROR_LEVEL`.
+    """The rank above which the unread rows meet the risk, at the level `ERROR_LEVEL`.
 
     The test is hypergeometric. Its null hypothesis is that one bad row too many is left unread.
     """

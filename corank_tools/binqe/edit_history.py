@@ -37,7 +37,7 @@ class PostEdit(NamedTuple):
     source: list[str]
     mt: list[str]
     is_kept: list[bool]  # for each token of `mt`
-    hter: float  # at most 1. An ending that was changed counts, as it does not on stems.
+    hter: float  # at most 1. Words are not stemmed, so a changed ending counts.
 
 
 def edit_of(pair: Record) -> PostEdit | None:
@@ -54,7 +54,7 @@ def edit_of(pair: Record) -> PostEdit | None:
 
 
 def _bigrams(tokens: Tokens) -> list[str]:
-    """An empty word stands before the first and after the last."""
+    """Padded with an empty word at each end."""
     return list(map(" ".join, zip(["", *tokens], [*tokens, ""])))
 
 

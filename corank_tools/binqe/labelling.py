@@ -42,7 +42,7 @@ class LabelExample(NamedTuple):
 
 
 def source_group(record: Record) -> int:
-    """Rows that share this stay in one fold. Without a source, the MT output stands for it."""
+    """Rows that share this stay in one fold. Without a source, they are grouped by their MT."""
     return zlib.crc32(str(record.get("source") or record.get("mt") or record).encode())
 
 
@@ -58,7 +58,7 @@ def post_edit_vector(record: Record) -> list[float]:
 
 
 def example_of(record: Record) -> LabelExample | None:
-    """One reference stands for all of a row's, which keeps the two classes the same size."""
+    """Only one of the row's references is used, to keep the two classes the same size."""
     if was_not_edited(record):
         return None
     post_edit, references = post_edit_vector(record), field(record, "features.references", [])

@@ -15,7 +15,7 @@ MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
 
 _SEGMENT_ONLY = frozenset({"id", "candidates", "selected", "graph", "check_digest"})
 _CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor", "because"})
-# On a pair these would be taken for its mt's.
+# These describe the edit, but on a pair they would describe its mt.
 _ABOUT_THE_EDIT = frozenset({"faults", "unrepaired", *derived_from("source", "terms")}) - {"score"}
 
 

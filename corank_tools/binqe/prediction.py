@@ -59,13 +59,13 @@ class Target(Stored):
     cv_correlation: float
 
 
-class Gate(Stored):
+class RelatednessFilter(Stored):
     """Filters out MT output that is unrelated to its source."""
 
     lexicon: Lexicon
     classifier: Classifier  # over the lexicon's features: positive for a translation
     least_adequacy: float | None = None  # a text with this much adequacy is never refused
-    is_proven: bool = True  # false where too few sources were seen to bound what it refuses
+    is_proven: bool = True  # false if too few sources were seen to bound its false positives
 
     def __post_init__(self) -> None:
         if tuple(self.classifier.features) != RELATEDNESS_NAMES:
@@ -82,7 +82,7 @@ class Predicted(NamedTuple):
     score: float
     faults: list[str] | None  # None where they were not looked for
     relatedness: float | None
-    is_refused: bool  # for a fault, or as unrelated
+    is_refused: bool  # it has a fault, or is unrelated to its source
     plain_score: float  # the classifier's own, before the judge and the checks
     judged_score: float | None
 
@@ -104,7 +104,7 @@ class Predicted(NamedTuple):
 
 
 class Predictor(SavedModel):
-    """The classifier's score is positive for good output. With a target, it is in spreads of it."""
+    """The classifier's score is positive for good output. With a target, it is a z-score."""
 
     COMMAND: ClassVar[str] = "binqe-predict"
     VERSION: ClassVar[int] = 4
@@ -112,9 +112,9 @@ class Predictor(SavedModel):
     classifier: Classifier
     features_field: str | None
     tables: QuestTables | None
-    gate: Gate | None = None
+    gate: RelatednessFilter | None = None
     checks: bool = False
-    junk_score: float = -1.0  # the most that a refused text gets
+    junk_score: float = -1.0  # the highest score that junk can get
     target: Target | None = None
     history: EditHistory | None = None
     with_judge: Classifier | None = None  # corrects the score of a row that the judge has read

@@ -1,7 +1,7 @@
 """Train the predictor: its tables, its relatedness filter, its classifier and its outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,9 +16,9 @@ from corank_tools.binqe.prediction import (
     MIN_JUDGED,
     SIDES,
     SIGNAL,
-    Gate,
     Languages,
     Predictor,
+    RelatednessFilter,
     Target,
     found_faults,
     named_numbers,
@@ -79,7 +79,7 @@ def training_row(record: Record, features: str | None, target: str | None) -> Tr
     check_shared_fields(record)
     label = label_of(record) if target is None else number_field(record, target)
     pair = {key: x for key, x in record.items() if key != "features"}  # which is bulky
-    # Sources that differ only in case, spacing or tags are one to the model, so share a fold.
+    # Sources that differ only in case, spacing or tags have equal features, so share a fold.
     words = lowercase_tokens(comparer(record)(record.get("source") or "")).split()
     group = source_group({"source": " ".join(words)} if words else record)
     if features is not None:
@@ -152,12 +152,13 @@ def _train(
         names = [*QUEST_NAMES, *RELATEDNESS_NAMES]
         pairs, pair_folds = _distinct_pairs(rows, folds)
         _, related, mismatched = hold_out(pairs, pair_folds, _trials_of(rows, folds))
-        vectors = np.hstack([_held_out_quest(rows, folds, pairs, pair_folds), related])
-        tables = QuestTables.of(pairs)
-        gate, is_unrelated = _train_gate(rows, Lexicon.of(pairs), related, mismatched)
+        tables, quest = _out_of_fold(QuestTables.of, list(zip(pairs, pair_folds)), rows, folds)
+        vectors = np.hstack([quest, related])
+        gate, is_unrelated = _train_filter(rows, Lexicon.of(pairs), related, mismatched)
         if sum(edit is not None for edit in edits) >= _EDITED_SHARE * len(rows):
-            history, names = _history(zip(rows, edits)), [*names, *HISTORY_NAMES]
-            vectors = np.hstack([vectors, _held_out_history(rows, edits, folds)])
+            one_each = {row.group: (x, fold) for row, x, fold in zip(rows, edits, folds) if x}
+            history, rates = _out_of_fold(EditHistory.of, list(one_each.values()), rows, folds)
+            vectors, names = np.hstack([vectors, rates]), [*names, *HISTORY_NAMES]
         signals = _common_signals(rows)
         names += [SIGNAL + name for name in signals]
         vectors = np.hstack([vectors, _signal_columns(rows, signals)])
@@ -187,7 +188,7 @@ def _train(
 def _with_judge(
     rows: list[TrainingRow], scores: Floats, y: Any
 ) -> tuple[Classifier | None, dict[int, float]]:
-    """A second model, of the first one's score and the judge's, and its held-out score by row.
+    """A second model that combines our score with the judge's, and its out-of-fold scores.
 
     The first learns from every row, so a job may have the judge's scores for any of its rows.
     """
@@ -229,7 +230,7 @@ def _outcomes(
 
 
 def _seems_reversed(predictor: Predictor, rows: list[TrainingRow]) -> bool:
-    """Whether the target is taken to get worse as a text gets closer to its source."""
+    """Whether --target correlates negatively with relatedness, as a cost would."""
     if predictor.target is None or predictor.gate is None:
         return False
     score, features = predictor.gate.classifier.scorer(), predictor.gate.lexicon.features
@@ -260,7 +261,7 @@ def _check_enough(rows: list[TrainingRow], target: str | None) -> None:
 
 
 def _distinct_pairs(rows: list[TrainingRow], folds: Ints) -> tuple[list[TokenPair], list[int]]:
-    """With their folds. Several post-edits of one source would make its words look frequent."""
+    """One pair for each source, and its fold. Repeats would make its words look frequent."""
     one_each = {row.group: (row.texts, fold) for row, fold in zip(rows, folds.tolist())}.values()
     return [
         (source.split()[:_TABLE_TOKENS], good.split()[:_TABLE_TOKENS])
@@ -268,30 +269,18 @@ def _distinct_pairs(rows: list[TrainingRow], folds: Ints) -> tuple[list[TokenPai
     ], [fold for _, fold in one_each]
 
 
-def _held_out_quest(
-    rows: list[TrainingRow], folds: Ints, pairs: list[TokenPair], pair_folds: list[int]
-) -> Floats:
-    """From tables that never saw the row, as will be true of new input."""
-    vectors = np.empty((len(rows), len(QUEST_NAMES)))
-    for held in set(pair_folds):
-        tables = QuestTables.of([pair for pair, fold in zip(pairs, pair_folds) if fold != held])
-        for index in np.flatnonzero(folds == held):
-            vectors[index] = tables.features(*map(str.split, rows[index].texts[:2]))
-    return vectors
-
-
-def _history(edited: Iterable[tuple[TrainingRow, PostEdit | None]]) -> EditHistory:
-    one_each = {row.group: edit for row, edit in edited if edit is not None}
-    return EditHistory.of(list(one_each.values()))
-
-
-def _held_out_history(rows: list[TrainingRow], edits: list[PostEdit | None], folds: Ints) -> Floats:
-    vectors = np.empty((len(rows), len(HISTORY_NAMES)))
+def _out_of_fold(
+    fit: Callable[[Any], Any], examples: list[tuple[Any, int]], rows: list[TrainingRow], folds: Ints
+) -> tuple[Any, Floats]:
+    """A table of all the examples, and each row's features from a table without its fold."""
+    vectors = {}
     for held in set(folds.tolist()):
-        history = _history(both for both, fold in zip(zip(rows, edits), folds) if fold != held)
+        table = fit([example for example, fold in examples if fold != held])
         for index in np.flatnonzero(folds == held):
-            vectors[index] = history.features(*map(str.split, rows[index].texts[:2]))
-    return vectors
+            vectors[index] = table.features(*map(str.split, rows[index].texts[:2]))
+    return fit([example for example, _ in examples]), np.array(
+        [vectors[i] for i in sorted(vectors)]
+    )
 
 
 def _common_signals(rows: list[TrainingRow]) -> list[str]:
@@ -334,9 +323,9 @@ def _trials_of(rows: list[TrainingRow], folds: Ints) -> list[Trial]:
     return [trials[index] for index in range(len(rows))]
 
 
-def _train_gate(
+def _train_filter(
     rows: list[TrainingRow], lexicon: Lexicon, real: Floats, mismatched: Floats
-) -> tuple[Gate, list[bool]]:
+) -> tuple[RelatednessFilter, list[bool]]:
     """Train the relatedness filter, and say out-of-fold whether it would refuse each row.
 
     It learns from one row of each source, since repeats would pass for further evidence.
@@ -352,7 +341,7 @@ def _train_gate(
     strict = float(np.quantile(of_mismatched, 1 - _MISMATCHES_PASSED))
     cut = strict if safe is None else min(strict, safe)
     classifier.intercept -= cut
-    gate = Gate(lexicon, classifier, is_proven=safe is not None)
+    gate = RelatednessFilter(lexicon, classifier, is_proven=safe is not None)
     if "adequacy" in _common_signals(rows):
         adequacy = _signal_columns(rows, ["adequacy"])
         gate.least_adequacy = round(float(np.quantile(adequacy, _REAL_REFUSED)), 4)

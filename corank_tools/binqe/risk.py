@@ -18,7 +18,7 @@ from corank_tools.formats.delivery import Route
 Bools = NDArray[np.bool_]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
-ERROR_LEVEL = 0.1  # the chance that a guarantee is false: one less the confidence
+ERROR_LEVEL = 0.1  # the significance level: the chance that a guarantee is false
 _STEPS = 256  # thresholds that are tried
 _STARTS = 6
 _MIN_START = 30  # rows; fewer seldom prove anything
@@ -118,7 +118,7 @@ class Outcome(Stored, array_like=True):
     is_useless: bool
     is_junk: bool  # it has a fault, or seems unrelated to its source
     source: int | None = None  # shared by rows with one source; None is unique
-    is_by_machine: bool = False  # a model's edit proves nothing about people's
+    is_by_machine: bool = False  # edited by a model, so no evidence for the risk
 
 
 class Thresholds(Stored):

@@ -32,7 +32,7 @@ _REGRESSION_GRIDS: dict[ClassifierName, list[Parameters]] = {
 
 
 def assign_folds(groups: Sequence[Hashable]) -> Ints:
-    """Deal the groups out to the folds in turn. The rows must be in random order."""
+    """Assign the groups to folds, round-robin. The rows must be in random order."""
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
     return np.array([numbers[group] % FOLDS for group in groups])
 
@@ -72,7 +72,7 @@ def _held_out(parameters: Parameters, X: Floats, y: Any, folds: Ints, jobs: int)
 
 
 def _accuracy(y: Ints | Floats, scores: Floats) -> float:
-    """The mean of the two classes' accuracies."""
+    """Balanced accuracy."""
     return float(balanced_accuracy_score(y > 0, scores > 0))
 
 

@@ -136,7 +136,7 @@ class Prediction:
         predictor.routing = self._routing(predictor) or predictor.routing
         if save_model is not None:
             corpus.save(save_model, predictor.encoded())
-        return predict_pairs(corpus, predictor, self._router(predictor), reads_labels)
+        return _predict_pairs(corpus, predictor, self._router(predictor), reads_labels)
 
     def _router(self, predictor: Predictor) -> Router | None:
         if (routing := predictor.routing) is None:
@@ -150,7 +150,7 @@ class Prediction:
         return Audited(predictor, routing, Returned(self.audited), stated)
 
     def _routing(self, predictor: Predictor) -> Routing | None:
-        """New thresholds, where the flags ask for others than a saved model has."""
+        """New thresholds, or None if the flags leave the saved ones as they are."""
         risk, accept_hter = self.risk, self.accept_hter
         if (saved := predictor.routing) is not None:
             if risk is None and accept_hter is None and not self.no_checks:
@@ -168,10 +168,9 @@ class Prediction:
         return Routing.of(predictor.outcomes, risk, accept_hter or 0.0, predictor.checks)
 
 
-def predict_pairs(
+def _predict_pairs(
     corpus: Corpus, predictor: Predictor, router: Router | None, reads_labels: bool
 ) -> Record:
-    """Write each pair with its prediction, and return the report."""
     predict_one = predictor.scorer()
     ignores_signals = bool(predictor.tables and not predictor.signals)
     ignores_judge = predictor.tables and not (predictor.with_judge or JUDGE in predictor.signals)

@@ -1,7 +1,7 @@
 """Whether a text is finished, needs review or is junk, and why. Nothing else decides that."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -143,7 +143,8 @@ def verdict(
             return _on_winner(record, review_below)
         text = "mt" if record.get("post_edit") is None else "post_edit"
     elif isinstance(text, dict):
-        return _on_candidate(record, text, partial(_known_faults, record, text, faults))
+        known = None if faults is None else {text["text"]: faults}
+        return _on_candidate(record, text, lambda: known or _unmarked_faults(record))
     if text == "mt":
         return _on_mt(record, faults)
     return _on_post_edit(record) if text == "post_edit" else _on_field(record, text)
@@ -153,10 +154,6 @@ def verdicts(record: Record, candidates: Iterable[Record]) -> Iterator[Verdict]:
     """`verdict` on several candidates, for which the checks run at most once."""
     unmarked = cache(lambda: _unmarked_faults(record))
     return (_on_candidate(record, each, unmarked) for each in candidates)
-
-
-def _known_faults(record: Record, item: Record, faults: list[str] | None) -> dict[str, list[str]]:
-    return _unmarked_faults(record) if faults is None else {item["text"]: faults}
 
 
 def _unmarked_faults(record: Record) -> dict[str, list[str]]:

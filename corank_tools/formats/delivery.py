@@ -34,13 +34,13 @@ class Delivery(NamedTuple):
     review: Review
     reasons: tuple[str, ...] = ()
     codes: Any = None  # its `target_codes`
-    is_news: bool = True  # false where the reasons say only what the file did
+    has_findings: bool = True  # false if the reasons only repeat what the file says
     is_kept: bool = False  # the unit keeps its old text, which may be a person's
 
     def for_review(self, reason: str) -> "Delivery":
-        """For what only the file knows, such as that its format cannot take the text."""
+        """Ask for review for a reason that only the file knows, such as its length limit."""
         reasons = self.reasons if reason in self.reasons else (*self.reasons, reason)
-        return self._replace(route="edit", reasons=reasons, is_news=True)
+        return self._replace(route="edit", reasons=reasons, has_findings=True)
 
     @property
     def needs_note(self) -> bool:
@@ -70,7 +70,7 @@ class History(NamedTuple):
     """What has become of a unit."""
 
     review: Review
-    is_a_persons: bool  # so its text must not be lost, whatever its state
+    is_human: bool  # so its text must not be lost, whatever its state
     is_tracked: bool = True  # false where nothing but its state is known
 
 
@@ -84,7 +84,7 @@ def _marked(note: str, history: History, unit: UnitText) -> str:
     words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
     digests = _digest(unit.source) + _digest(unit.text)
     # A draft's state would hide from the next run that the text may be a person's.
-    kept = "k" if history.is_a_persons and history.review != APPROVED else ""
+    kept = "k" if history.is_human and history.review != APPROVED else ""
     return f"{words}; review: {history.review} #{ROUTES.index(unit.state)}{digests}{kept}"
 
 
@@ -102,10 +102,8 @@ def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool 
     note = unit.note or (before.note if before else "")
     mark = _MARK.search(note)
     if mark and mark[3] == _digest(unit.source):  # msgmerge copies comments to other messages
-        review, is_a_persons, _ = _since(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
-        return History(
-            REJECTED if unit.review == REJECTED else review, is_a_persons or mark[5] == "k"
-        )
+        review, is_human, _ = _since(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
+        return History(REJECTED if unit.review == REJECTED else review, is_human or mark[5] == "k")
     is_withdrawn = unit.state == "retranslate" and not (is_changed and unit.text.strip())
     # The notes of release 0.2.0 have only the route.
     was_accepted = not mark and note.startswith("route: accept")
@@ -134,21 +132,27 @@ def _since(unit: UnitText, review: Review, state: Route, digest: str) -> History
     return History(review, review == APPROVED)
 
 
-class CurrentTarget(NamedTuple):
+class ExistingTarget(NamedTuple):
     """What a job has in the unit that a record is for."""
 
     history: History
     equals: Callable[[object], bool]
     is_empty: bool  # or a copy of the source, so that there is nothing to lose
-    may_be_a_persons: bool
+    may_be_human: bool
     is_by_machine: bool = False
 
 
-def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[Delivery, bool] | str:
+def plan(
+    delivery: Delivery, target: ExistingTarget, overwrite: bool
+) -> tuple[Delivery, bool] | str:
     """What to write and whether its text is new, or else the reason to leave the unit alone."""
     record, is_same = delivery.record, target.equals(delivery.text)
-    review, is_a_persons, is_tracked = target.history
-    if is_same and not delivery.is_news and (delivery.route != "accept" or target.may_be_a_persons):
+    review, is_human, is_tracked = target.history
+    if (
+        is_same
+        and not delivery.has_findings
+        and (delivery.route != "accept" or target.may_be_human)
+    ):
         return UNCHANGED
     if review == REJECTED and (is_same or not overwrite):
         return REJECTED
@@ -156,16 +160,16 @@ def plan(delivery: Delivery, target: CurrentTarget, overwrite: bool) -> tuple[De
         return FINISHED
     if is_same or overwrite or target.is_empty:
         # A tracked unit's state is our own, so it says nothing of who wrote the text.
-        is_kept = is_same and (is_a_persons if is_tracked else target.may_be_a_persons)
+        is_kept = is_same and (is_human if is_tracked else target.may_be_human)
         return delivery._replace(is_kept=is_kept), not is_same
     if not (target.equals(record.get("mt")) or target.equals(record.get("unrepaired"))):
         # A routed record has the text that the job had, so another is an editor's since then.
         is_routed = record.keys() >= {"file", "state", "predicted_score"}
         # Editors' tools still call a text MT after its tags or spaces were corrected.
         is_newer = is_routed and (is_tracked or not target.is_by_machine)
-        return FINISHED if target.may_be_a_persons or is_newer else (delivery, True)
+        return FINISHED if target.may_be_human or is_newer else (delivery, True)
     is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
-    if target.may_be_a_persons and not is_its_edit:
+    if target.may_be_human and not is_its_edit:
         return delivery.for_review(_KEPT)._replace(review=UNREVIEWED, is_kept=True), False
     return delivery, True
 

@@ -336,7 +336,8 @@ def test_real_files_come_back_equal():
     for path in real_jobs():
         pairs = records(f"mt-import xliff --unedited --tags keep {path}")
         assert output(f"mt-export xliff --into {path}", pairs) == path.read_bytes(), path
-        pairs = [x | {"route": "edit", "review": "unreviewed"} for x in pairs if not is_rejected(x)]
+        pairs = [x for x in pairs if x["mt"] and not is_rejected(x)]
+        pairs = [pair | {"route": "edit", "review": "unreviewed"} for pair in pairs]
         written = output(f"mt-export xliff --overwrite --into {path}", pairs)
         assert written.count(b"route: edit") == len(pairs), path
         before, after = map(apart_from_notes_and_states, (path.read_bytes(), written))

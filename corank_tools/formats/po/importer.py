@@ -79,10 +79,10 @@ class PoImport:
                 self.reject(source.name, message.line, cause, "".join(message.lines))
                 continue
             # A program would show the empty form of a message that is otherwise translated.
-            is_a_hole = self.unedited and any(message.texts) and FUZZY not in message.flags
-            if review == REJECTED:  # the router must hear of it, or it could accept a copy
+            is_gap = self.unedited and any(message.texts) and FUZZY not in message.flags
+            if review == REJECTED:  # the router needs it, or it could accept a copy
                 record["mt"] = text or (was.unit.text if was else "")
-            elif not is_usable(text) and not (is_a_hole and "plural" in record):
+            elif not is_usable(text) and not (is_gap and "plural" in record):
                 counts[_NO_TEXT] += 1
                 continue
             elif self.unedited:
@@ -130,7 +130,7 @@ class PoImport:
             candidate = {"text": text, "translator": translator, "state": form.state}
             set_review(candidate, history_of(form.unit).review)
             record["candidates"] = [candidate] if is_usable(text) and not is_stale else []
-            # A message with plurals in one version and none in another must meet, to conflict.
+            # Form 0 shares the key of a version with no plurals, so that the conflict is reported.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)
         self._report(catalogue, counts)
 
@@ -151,7 +151,7 @@ class PoImport:
         own = self._rule_of(catalogue, language) or rule
         forms = matching_forms(rule, own)
         if self.sources is None:
-            refuse_keys(catalogue)
+            _refuse_keys(catalogue)
         languages = {
             "source_lang": self.sources.language if self.sources else catalogue.source_language,
             "target_lang": self.language or catalogue.language or language,
@@ -230,7 +230,7 @@ def _conflict(first: Record, other: Record) -> str | None:
     return "msgid_plural" if first.get("plural") != other.get("plural") else None
 
 
-def refuse_keys(catalogue: Catalogue) -> None:
+def _refuse_keys(catalogue: Catalogue) -> None:
     """Refuse msgids such as cart.empty. A file name looks like one, but so does its translation."""
     translated = [each for each in catalogue.messages.values() if each.texts[0]]
     keyed = [x for x in translated if _KEY.fullmatch(x.msgid) and not _KEY.fullmatch(x.texts[0])]

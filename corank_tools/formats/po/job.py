@@ -13,8 +13,8 @@ from corank_tools.core.records import Record, name_of
 from corank_tools.core.states import APPROVED, FUZZY, UNREVIEWED, review_of_mt
 from corank_tools.formats.delivery import (
     UNCHANGED,
-    CurrentTarget,
     Delivery,
+    ExistingTarget,
     check_language,
     history_of,
     plan,
@@ -124,7 +124,7 @@ class PoJob:
             self._counts[_REPEATED] += message.context != about.context
             self._catalogue.add(message)
         if delivery.text and message.msgid_plural != (about.plural and about.plural.msgid_plural):
-            delivery = delivery.for_review(_OTHER_PLURAL)  # as msgmerge has it
+            delivery = delivery.for_review(_OTHER_PLURAL)  # as msgmerge would
         return self._change(message, forms, delivery, about)
 
     def as_bytes(self) -> bytes:
@@ -147,7 +147,7 @@ class PoJob:
             raise InputError(f"{self._catalogue.name}: {error}") from None
 
     def _found(self, record: Record, about: _PoFields) -> Message:
-        """gettext knows a message by its msgid, so one whose msgid has changed is another."""
+        """By context and msgid, as in gettext."""
         plural, name = about.plural, self._catalogue.name
         message = self._catalogue.messages.get((about.context, about.msgid_of(record)))
         if message is None:
@@ -214,7 +214,7 @@ class PoJob:
         changes.update(dict.fromkeys(forms, _FormChange(text, delivery, authors)))
         return delivery.route
 
-    def _target(self, message: Message, forms: list[int], record: Record) -> CurrentTarget:
+    def _target(self, message: Message, forms: list[int], record: Record) -> ExistingTarget:
         present, is_fuzzy = self._present(message), FUZZY in message.flags
         history = history_of(unit_text(message, forms[0], present[forms[0]], is_fuzzy))
 
@@ -231,11 +231,11 @@ class PoJob:
             and not self._catalogue.has_drafts
         )
         review = APPROVED if is_translated and not is_routed_mt else UNREVIEWED
-        return CurrentTarget(
+        return ExistingTarget(
             history if history.is_tracked else history._replace(review=review),
             equals,
             is_empty=not any(present[form] for form in forms),
-            may_be_a_persons=is_translated or (history.is_tracked and history.is_a_persons),
+            may_be_human=is_translated or (history.is_tracked and history.is_human),
         )
 
     def _msgfmt_warning(
@@ -277,7 +277,7 @@ class PoJob:
         rewrite(message, texts, is_fuzzy, [*notes, _MIXED] if is_mixed else notes)
 
     def _header_fields(self) -> dict[str, str]:
-        """Those that a template leaves to be filled in."""
+        """The header fields that a template leaves to be filled in."""
         catalogue, fields = self._catalogue, {}
         if catalogue.language is None and (
             catalogue.field("Language") in ("", "LANGUAGE")

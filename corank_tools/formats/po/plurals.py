@@ -31,7 +31,7 @@ class Rule(NamedTuple):
 
 @lru_cache(64)
 def parsed_rule(stated: str) -> Rule | None:
-    """None where there is none, as with a template's "nplurals=INTEGER"."""
+    """None if no rule is stated, as with a template's "nplurals=INTEGER"."""
     import gettext
 
     if not stated.strip() or "EXPRESSION" in stated:
@@ -65,7 +65,7 @@ def rule_of_language(code: str | None) -> Rule | None:
 
 
 def fitted(rule: Rule, language: str | None) -> Rule:
-    """The language's own rule, where an engine has left English's and that will not do.
+    """Replace English's rule, left by an engine, if the language needs another.
 
     Any other rule is the project's choice: French has three in common use.
     """

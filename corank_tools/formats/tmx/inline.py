@@ -29,7 +29,7 @@ class UnitMarkup:
 
     def __init__(self) -> None:
         self._made_ids: dict[tuple[str, int], str] = {}
-        self._lone_numbers: set[str | None] = set()  # the x of the codes that are no pair's
+        self._lone_numbers: set[str | None] = set()  # the x of each unpaired code
         self._crossing: set[str] = set()  # the ids of the pairs that cannot be a <g>
 
     def text_of(self, seg: Element) -> Text:
@@ -46,7 +46,7 @@ class UnitMarkup:
         return marked_up(x if isinstance(x, str) else tag_at(i, x) for i, x in enumerate(pieces))
 
     def _ids(self, pieces: list[Piece], partners: dict[int, int]) -> dict[int, str]:
-        """By index: a code's x, which matches it with the other side's; or its i; or a new one."""
+        """Each code's id: its x, which is the same on both sides, or else its i, or a new one."""
         codes = {index: piece for index, piece in enumerate(pieces) if isinstance(piece, Code)}
         numbers = {index: _element_of(code).get("x") for index, code in codes.items()}
         self._lone_numbers.update(numbers[index] for index in codes if index not in partners)

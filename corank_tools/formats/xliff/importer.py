@@ -81,7 +81,7 @@ class XliffImport:
             pair |= segment.reader.fields
             was = {} if earlier is None else _join(segment, earlier)
             review, _, is_tracked = _history(segment, was)
-            # The router must hear of a rejection, or it could accept the text or a copy of it.
+            # The router needs every rejection, or it could accept the text or a copy of it.
             is_refused = is_tracked and review == REJECTED
             if is_refused and not self._has_words(segment.target_text):
                 segment.target_text = segment.proposal or NO_TEXT
@@ -159,7 +159,7 @@ class XliffImport:
         counts["written"] += 1
         counts["stripped"] += bool(source.lost_tags or target.lost_tags)
         pair |= {"source": source.text, field: target.text} | segment.fields
-        if source.lost_tags > target.lost_tags:  # nothing else would show it any more
+        if source.lost_tags > target.lost_tags:  # the stripped texts no longer show it
             pair["lacks_tags"] = True
         if self.tags == "keep":
             codes = {"source_codes": source.codes, "target_codes": target.codes}
@@ -208,7 +208,7 @@ def _history(segment: UnitSegment, was: Json) -> History:
 
 
 def _join_key(segment: UnitSegment) -> str:
-    """With the source in it, the wrong job's file joins nothing."""
+    """It includes the source, so that nothing matches in another job's file."""
     return f"{segment.key} {squeezed(segment.source_text.text)}"
 
 

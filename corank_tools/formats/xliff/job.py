@@ -10,8 +10,8 @@ from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import (
     LOCKED,
-    CurrentTarget,
     Delivery,
+    ExistingTarget,
     History,
     Route,
     UnitText,
@@ -98,7 +98,7 @@ class XliffJob:
         for segment, unit in others.items():
             if unit.source.strip() and not (unit.text.strip() and states.is_finished(segment)):
                 routes.append("edit" if unit.text.strip() else "retranslate")
-        # "final" is more than "translated", so it stays while its text does.
+        # An unchanged text keeps a higher state than "translated", such as "final".
         restated = [
             x
             for x, delivery in changed.items()
@@ -136,7 +136,7 @@ class XliffJob:
 
     def _write(self, delivery: Delivery, segment: UnitSegment) -> str:
         record, unit = delivery.record, states.unit_text(segment)
-        planned = plan(delivery, _current_target(record, segment, unit), self._overwrite)
+        planned = plan(delivery, _existing_target(record, segment, unit), self._overwrite)
         if isinstance(planned, str):
             return planned
         delivery, is_new = planned[0], planned[1] or segment.target is None
@@ -164,23 +164,23 @@ class XliffJob:
         return delivery.route
 
 
-def _current_target(record: Record, segment: UnitSegment, unit: UnitText) -> CurrentTarget:
+def _existing_target(record: Record, segment: UnitSegment, unit: UnitText) -> ExistingTarget:
     present, text = segment.exact_text(segment.target, has_markup(record)), squeezed(unit.text)
 
     def equals(other: object) -> bool:
         return other == present or (not segment.spaces[1] and other == without_layout(present))
 
-    review, is_a_persons, is_tracked = history_of(unit)
+    review, is_human, is_tracked = history_of(unit)
     if review == APPROVED and not present.strip():
-        review, is_a_persons = UNREVIEWED, False
+        review, is_human = UNREVIEWED, False
     # Where our note is gone, the record still shows the state that the unit had.
     was_open = "file" in record and record.get("state") != states.VERSION_1["retranslate"]
     if not is_tracked and was_open and text and states.asks_for_translation(segment):
         review = REJECTED if equals(record.get("mt")) else review
-    return CurrentTarget(
-        History(review, is_a_persons, is_tracked),
+    return ExistingTarget(
+        History(review, is_human, is_tracked),
         equals,
         is_empty=text in ("", squeezed(unit.source)),  # many tools fill a new one with its source
-        may_be_a_persons=is_a_persons or states.may_be_a_persons(segment),
+        may_be_human=is_human or states.may_be_human(segment),
         is_by_machine=unit.is_by_machine,
     )

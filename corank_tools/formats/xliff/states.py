@@ -92,7 +92,7 @@ def _is_by_machine(segment: UnitSegment) -> bool:
     return is_untouched or _is_match(_of_target(segment, "state-qualifier"))
 
 
-def may_be_a_persons(segment: UnitSegment) -> bool:
+def may_be_human(segment: UnitSegment) -> bool:
     """For a target that is not finished. States are optional, so a missing one proves nothing."""
     if _is_by_machine(segment):
         return False

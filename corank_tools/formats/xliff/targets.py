@@ -131,7 +131,7 @@ def _encloses(code: Code) -> bool:
 
 
 def _check_nesting(content: list[Piece]) -> None:
-    """A <g> that crosses another pair of tags is two lone ones in a record."""
+    """In a record, a <g> that crosses another pair is two <x/> tags, which may be swapped."""
     opened = []
     for code in content:
         if isinstance(code, Code) and _encloses(code):
@@ -235,7 +235,7 @@ def _target_for(segment: UnitSegment, has_words: bool) -> Element:
 
 
 def _mark_in(target: Element, segmented: Element, wanted: Element) -> Element:
-    """The target's <mrk> for this one. A target with none gets all that lies around them too."""
+    """Find or add the target's <mrk> for `wanted`. An unmarked target copies the source's."""
     if not _segment_marks(target):
         empty(target)
         target.text = segmented.text

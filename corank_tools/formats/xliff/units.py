@@ -134,7 +134,7 @@ def _segments_in_1(
 
 
 def _state_of(target: Element) -> str | None:
-    """A qualifier can say that it was turned down or, with no state, that it is a guess."""
+    """A qualifier can mark a rejection or, if there is no state, a fuzzy match."""
     state, qualifier = target.get("state"), target.get("state-qualifier", "")
     if qualifier.startswith(REJECTED):
         return qualifier
@@ -271,21 +271,21 @@ def _natives(data: Element | None) -> dict[str | None, str]:
 def _is_translatable(source: Element, spans: dict[str | None, bool]) -> bool:
     """Marks may overrule the unit, across segments. `spans` has those now open, innermost last."""
 
-    def verdicts(element: Element) -> Iterator[bool]:
+    def flags_of_texts(element: Element) -> Iterator[bool]:
         if (element.text or "").strip():
             yield next(reversed(spans.values()))
         for child in element:
             if isinstance(child.tag, str):  # and not a comment
                 if (translate := child.get("translate")) is not None:
                     spans[child.get("id", "")] = translate != "no"
-                yield from verdicts(child)
+                yield from flags_of_texts(child)
                 if local_name(child) in ("mrk", "em"):
                     spans.pop(child.get("startRef") or child.get("id", ""), None)
             if (child.tail or "").strip():
                 yield next(reversed(spans.values()))
 
     at_start = next(reversed(spans.values()))
-    found = list(verdicts(source)) if len(source) else []
+    found = list(flags_of_texts(source)) if len(source) else []
     return any(found) if found else at_start
 
 
