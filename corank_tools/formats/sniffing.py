@@ -39,12 +39,12 @@ def is_sgml(start: bytes) -> bool:
 
 
 def refuse_document(name: str, start: bytes) -> None:
-    """For lines of text, which may look like JSON or HTML, but never like these."""
+    """For plain text, whose lines may look like JSON or HTML, but not like an XML document."""
     _refuse(name, start, _DOCUMENTS)
 
 
 def refuse_other_format(name: str, start: bytes) -> None:
-    """For a table, which no such text can be."""
+    """For a table or another format that is never binary, XML or JSON."""
     _refuse(name, start, _BINARY | _DOCUMENTS | _TEXT)
 
 

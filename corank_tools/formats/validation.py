@@ -17,7 +17,7 @@ def validate(record: Record) -> None:
 
 
 def validate_lengths(record: Record) -> None:
-    """For records that the importer built itself. An overlong candidate gets a fault later."""
+    """Enough for records whose fields the importer chose. A long candidate gets a fault later."""
     references = record.get("references") or ()
     if len(record.get("candidates", ())) > MAX_CANDIDATES or len(references) > MAX_REFERENCES:
         candidates_of(record)

@@ -72,7 +72,7 @@ def joined(
 
 
 def unless_untouched(pairs: Iterator[Located], note: Note) -> Iterator[Located]:
-    """A file in which nothing was changed or confirmed has no post-edits."""
+    """Yield a file's pairs, or only a warning if no text in it was changed or confirmed."""
     waiting = []
     for file, line, pair in pairs:
         waiting.append((file, line, pair))

@@ -33,14 +33,14 @@ ADDRESS = re.compile(
 )
 
 
-class Tag(NamedTuple):
+class TagInText(NamedTuple):
     name: str
     closes: bool
     is_paired: bool
     attributes: tuple[str, ...]
 
 
-def tags_in(text: str) -> Iterator[Tag]:
+def tags_in(text: str) -> Iterator[TagInText]:
     """Not a key such as <Enter>, which is never closed and may well be translated."""
     found = [(bool(slash), name.lower(), rest) for slash, name, rest in TAG.findall(text)]
     closed = {name for closes, name, _ in found if closes}
@@ -55,10 +55,10 @@ def tags_in(text: str) -> Iterator[Tag]:
                     if "%" not in x[:2]
                 )
             )
-            yield Tag(name, closes, name in closed and not is_lone, attributes)
+            yield TagInText(name, closes, name in closed and not is_lone, attributes)
 
 
-def _is_well_nested(tags: list[Tag]) -> bool:
+def _is_well_nested(tags: list[TagInText]) -> bool:
     opened: list[str] = []
     for tag in tags:
         if tag.is_paired and not tag.closes:

@@ -74,7 +74,7 @@ def is_one_text(value: Any) -> bool:
 
 
 def text_in(value: Any, path: str, role: str) -> str | None:
-    """A string, or the last message in a chat by this role."""
+    """The text of a string, a choice, a message, or a chat's last message by this role."""
     if is_chat(value):
         own = [
             message for message in value if message["role"] == role and not is_reasoning(message)
@@ -107,7 +107,7 @@ def context_key(chat: Any) -> str:
 
 
 def prompt_key(messages: list[Record]) -> str:
-    """Equal for two prompts only if all of their messages say the same."""
+    """A key that two prompts share only if all their messages have the same content."""
     return str([_normalized(message) for message in messages])
 
 

@@ -73,7 +73,7 @@ def _as_json(value: Any, kind: Any) -> Any:
 
 
 class ParquetWriter:
-    """A column's type is known only once every row is, so the rows wait on disk."""
+    """Spools the rows to disk, since a column's type depends on all of them."""
 
     def __init__(self, names: list[str]) -> None:
         self._types: dict[str, Any] = dict.fromkeys(names, pa.null())  # None for a mixed column
@@ -83,7 +83,7 @@ class ParquetWriter:
             self._file = TemporaryFile()  # noqa: SIM115 - lives until exit
 
     def add(self, lines: bytes) -> None:
-        """Rows as JSON lines."""
+        """Add rows that are encoded as JSONL."""
         self._pending += lines
         if len(self._pending) >= _GROUP_BYTES:
             self._flush()
@@ -98,7 +98,7 @@ class ParquetWriter:
         self._pending.clear()
 
     def write_to(self, sink: Sink) -> list[str]:
-        """Returns the columns that have no one type, which are written as text."""
+        """Returns the columns of mixed types, which are written as text."""
         self._flush()
         mixed = [name for name, kind in self._types.items() if kind is None]
         kinds = {n: pa.string() if k in (None, pa.null()) else k for n, k in self._types.items()}

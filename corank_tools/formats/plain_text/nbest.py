@@ -99,7 +99,7 @@ def read_blocks(lists: Sequence[Source], size: int, reject: Reject) -> Iterator[
 
 
 def _score_column(file: str, lines: list[str]) -> re.Pattern[str] | None:
-    """The layout in which most of a file's first lines have a score, if there is one."""
+    """The pattern of the score column, if most of a file's first lines have one."""
     for layout in (*_SCORE_COLUMNS, _SCORE_AND_SPACE):
         found = [match for match in map(layout.fullmatch, lines) if match]
         scores = {match["score"] for match in found}

@@ -1,4 +1,4 @@
-"""A workbook of one sheet, in which text stays text.
+"""Write a workbook of one sheet, in which no text is read as a number or a formula.
 
 openpyxl's writer is not used: it keeps the sheet in a named file, which outlives a killed run.
 """
@@ -79,7 +79,7 @@ class Sheet:
         self.add(list(map(storable, header)))
 
     def add(self, row: Sequence[Value]) -> None:
-        """Its texts must be `storable`."""
+        """The row's texts must come from `storable`."""
         self._rows += 1
         if self._rows > MAX_ROWS:
             raise InputError(f"a workbook holds at most {MAX_ROWS:,} rows")
