@@ -14,7 +14,7 @@ from corank_tools.formats.packed import unpacked
 _ANSWER_FIELDS = frozenset({"text", "content", "message"})  # such an object is a single answer
 
 
-class Match(NamedTuple):
+class PathMatch(NamedTuple):
     trail: list[Any]  # every value on the path, from the row to the match
     items: tuple[Any, ...]  # the item that each * stood for
     key: str = ""  # the item's key, where a * ranged over an object
@@ -32,12 +32,12 @@ def value_at(row: Any, path: str) -> Any:
     return [value_at(item, rest.removeprefix(".")) for _, item in _items(trail[-1], start)]
 
 
-def find_all(row: Record, path: str, left_out: Counter[str]) -> list[Match]:
+def find_all(row: Record, path: str, left_out: Counter[str]) -> list[PathMatch]:
     """Find every answer on a path. Items that have none are counted in `left_out`."""
     start, *parts = [path] if path in row else path.split(".*")
     if (trail := _trail(row, start)) is None:
         raise _missing(path, row)
-    found = [Match(trail, ())]
+    found = [PathMatch(trail, ())]
     for part in parts:
         deeper, lacking = [], []
         for above, items, outer_key in found:
@@ -48,7 +48,7 @@ def find_all(row: Record, path: str, left_out: Counter[str]) -> list[Match]:
                     lacking.append(item)
                 else:
                     keys = ".".join(filter(None, (outer_key, key)))
-                    deeper.append(Match(above + trail, (*items, item), keys))
+                    deeper.append(PathMatch(above + trail, (*items, item), keys))
         if lacking and not deeper:  # the path is more likely misspelt
             raise _missing(path, lacking[0])
         left_out["items of a list that lack the field, left out"] += len(lacking)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import OWNED_FIELDS, Record
 from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, unpack_chat
-from corank_tools.formats.json.paths import Match, find_all, is_answer, value_at
+from corank_tools.formats.json.paths import PathMatch, find_all, is_answer, value_at
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
 from corank_tools.text.markup import has_markup
 
@@ -70,7 +70,7 @@ class FieldNames:
 class _FoundText(NamedTuple):
     candidate: Record
     path: str
-    items: tuple[Any, ...]  # as in `Match`
+    items: tuple[Any, ...]  # as in `PathMatch`
     key: str
     is_cut_off: bool
 
@@ -151,7 +151,7 @@ class RecordMaker:
         self._check_not_packed(texts, f"{path}.*" if is_list else path, source)
         return found
 
-    def _texts_in(self, match: Match, path: str, top: int) -> Iterator[_FoundText]:
+    def _texts_in(self, match: PathMatch, path: str, top: int) -> Iterator[_FoundText]:
         trail, items, key = match
         value, is_cut_off = unpack_chat(trail[-1]), any(map(cut_off_reason, trail[top:]))
         if is_one_text(value):
@@ -219,7 +219,7 @@ def parallel_values(row: Record, path: str, texts: list[_FoundText]) -> list[Any
     return [match.trail[-1] for match in matches]
 
 
-def _check_one_box(matches: list[Match], path: str) -> None:
+def _check_one_box(matches: list[PathMatch], path: str) -> None:
     """A Label Studio form may have a box for comments beside the box for the translation."""
     items = (item for match in matches for item in match.items if type(item) is dict)
     boxes = {str(item["from_name"]) for item in items if "from_name" in item}
