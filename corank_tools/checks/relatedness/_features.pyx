@@ -2,6 +2,7 @@
 """What is measured of every pair in a corpus, where Python's loops would be most of the time."""
 
 cimport cython
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport fabs, log, log1p, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
@@ -14,14 +15,13 @@ from zlib import crc32
 
 from corank_tools.text._tokenize import space_words
 
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(str) noexcept
-
 cdef enum:
     STEM = 5  # letters; enough to join inflections in any language
+    MAX_PARTNERS = 4
     IS_NUMBER = 1  # the two low bits of a stem's hash
     IS_LONG = 2
     MAX_WORDS = 128  # of each side, for the surface
+    ONE_WAY = 12  # features
     TRIGRAMS = 2048  # buckets
     FOLDED = 0x530  # Latin, Greek and Cyrillic end here
 
@@ -33,31 +33,53 @@ def _unaccented(token):
     return "".join([c for c in normalize("NFD", token) if not "\u0300" <= c <= "\u036f"]) or token
 
 
-cdef list unaccented(tokens):
-    cdef str token
-    return [token if PyUnicode_IS_ASCII(token) else _unaccented(token) for token in tokens]
-
-
 def stems_of(tokens):
     """The distinct stems of the words, in order."""
-    cdef str token
-    return [*{token[:STEM]: None for token in unaccented(tokens) if token[0].isalnum()}]
+    cdef str word
+    return [*{word[:STEM]: None for word in map(_unaccented, tokens) if word[0].isalnum()}]
 
 
-def source_key(tokens):
+cdef struct Token:
+    Py_ssize_t start, end
+    bint is_ascii
+
+
+cdef inline bint next_token(str text, Token* token) noexcept:
+    """Move on as `text.split()` would, without making strings. Start from an empty token."""
+    cdef Py_ssize_t at = token.end, size = len(text)
+    while at < size and text[at].isspace():
+        at += 1
+    token.start, token.is_ascii = at, True
+    while at < size and not text[at].isspace():
+        token.is_ascii &= <unsigned int>text[at] < 128
+        at += 1
+    token.end = at
+    return at > token.start
+
+
+def source_key(str tokenized not None):
     """A hash that is the same for sources that differ only in case or punctuation."""
-    cdef str token
-    return crc32(" ".join([token for token in tokens if token[0].isalnum()]).encode())
+    cdef Arena arena = Arena.__new__(Arena)
+    cdef Py_UCS4* words = <Py_UCS4*>arena.take((len(tokenized) + 1) * sizeof(Py_UCS4))
+    cdef Token token = Token(0, 0, True)
+    cdef Py_ssize_t i, size = 0
+    while next_token(tokenized, &token):
+        if tokenized[token.start].isalnum():
+            for i in range(token.start, token.end):
+                words[size] = tokenized[i]
+                size += 1
+            words[size], size = " ", size + 1
+    return crc32(PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, words, max(size - 1, 0)).encode())
 
 
-cdef uint64_t hash_stem(str word):
-    cdef Py_ssize_t i, length = min(len(word), <Py_ssize_t>STEM)
+cdef uint64_t hash_stem(str text, Py_ssize_t start, Py_ssize_t end) noexcept:
+    cdef Py_ssize_t i
     cdef uint64_t value = 0
     cdef bint is_number = True
-    for i in range(length):
-        value = (value + <uint64_t>word[i]) * MIXER
-        is_number = is_number and word[i].isdigit()
-    return value << 2 | IS_NUMBER * is_number | IS_LONG * (length > 3)
+    for i in range(start, min(end, start + STEM)):
+        value = (value + <uint64_t>text[i]) * MIXER
+        is_number = is_number and text[i].isdigit()
+    return value << 2 | IS_NUMBER * is_number | IS_LONG * (end - start > 3)
 
 
 # Numbers in the order that they were added, with a hash table of their indexes plus one.
@@ -70,7 +92,7 @@ cdef struct Keys:
 
 cdef Keys new_keys(Arena arena, size_t capacity) except *:
     cdef size_t slots = 16
-    while slots < 3 * capacity:
+    while slots <= capacity:
         slots *= 2
     cdef int* table = <int*>memset(arena.take(slots * sizeof(int)), 0, slots * sizeof(int))
     return Keys(<uint64_t*>arena.take(capacity * sizeof(uint64_t)), table, 0, slots - 1)
@@ -97,36 +119,44 @@ cdef inline void add(Keys* keys, uint64_t key) noexcept:
 
 @cython.final
 cdef class BagOfWords:
-    """One text's stems and character 4-grams, from its tokens."""
+    """One tokenized text's stems and character 4-grams."""
 
     cdef Arena arena
     cdef Keys stems, quadgrams
     cdef readonly Py_ssize_t letters, words
 
-    def __cinit__(self, tokens):
-        cdef list plain = unaccented(tokens)
-        cdef str token, word
-        cdef uint64_t window
-        cdef Py_ssize_t i, index, size = 0
-        for word in plain:
-            size += len(word)
+    def __cinit__(self, str tokenized not None):
+        cdef Token token = Token(0, 0, True)
+        cdef Py_UCS4 letter
+        cdef Py_ssize_t length, size = 0
+        for letter in tokenized:
+            size += 1 if <unsigned int>letter < 0x370 else 4  # NFD takes a syllable apart
         self.arena = Arena.__new__(Arena)
-        self.stems, self.quadgrams = new_keys(self.arena, len(plain)), new_keys(self.arena, size)
-        for index, token in enumerate(tokens):
-            word = plain[index]
-            self.letters += len(token)
-            self.words += token[0].isalnum()
-            if word[0].isalnum():
-                add(&self.stems, hash_stem(word))
-            window = 0
-            for i in range(len(word) if len(token) > 3 else 0):
-                window = window << 16 | (<uint64_t>word[i] & 0xFFFF)
-                if i >= 3:
-                    add(&self.quadgrams, window)
+        self.stems = new_keys(self.arena, len(tokenized) // 2 + 1)
+        self.quadgrams = new_keys(self.arena, size)
+        while next_token(tokenized, &token):
+            length = token.end - token.start
+            self.letters += length
+            self.words += tokenized[token.start].isalnum()
+            if token.is_ascii:
+                self.add_word(tokenized, token.start, token.end, length > 3)
+            else:
+                word = _unaccented(tokenized[token.start : token.end])
+                self.add_word(word, 0, len(word), length > 3)
+
+    cdef void add_word(self, str text, Py_ssize_t start, Py_ssize_t end, bint is_long) noexcept:
+        cdef uint64_t window = 0
+        cdef Py_ssize_t i
+        if text[start].isalnum():
+            add(&self.stems, hash_stem(text, start, end))
+        for i in range(start, end if is_long else start):
+            window = window << 16 | (<uint64_t>text[i] & 0xFFFF)
+            if i >= start + 3:
+                add(&self.quadgrams, window)
 
 
 cdef struct Entry:
-    uint64_t* partners
+    uint64_t[MAX_PARTNERS] partners
     int count
     double if_met, if_unmet
 
@@ -142,16 +172,15 @@ cdef class PartnerTable:
     def __cinit__(self, dict known):
         cdef Entry* entry
         self.arena = Arena.__new__(Arena)
-        self.stems = new_keys(self.arena, len(known))
+        self.stems = new_keys(self.arena, 2 * len(known))
         self.entries = <Entry*>self.arena.take(len(known) * sizeof(Entry))
         for stem, partners in known.items():
             entry = self.entries + self.stems.count
-            add(&self.stems, hash_stem(stem))
-            entry.count = len(partners.words)
-            entry.if_met, entry.if_unmet = partners.if_met, partners.if_unmet
-            entry.partners = <uint64_t*>self.arena.take(entry.count * sizeof(uint64_t))
-            for i, word in enumerate(partners.words):
-                entry.partners[i] = hash_stem(word)
+            add(&self.stems, hash_stem(stem, 0, len(stem)))
+            entry.if_met, entry.if_unmet, entry.count = partners.if_met, partners.if_unmet, 0
+            for word in partners.words[:MAX_PARTNERS]:
+                entry.partners[entry.count] = hash_stem(word, 0, len(word))
+                entry.count += 1
 
     cdef list evidence(self, BagOfWords ours, BagOfWords theirs):
         cdef double met = 0, unmet = 0, size = ours.stems.count + 2
@@ -228,7 +257,8 @@ cdef struct Surface:
 
 
 cdef void read_surface(str text, Surface* surface):
-    cdef str token
+    cdef str words = space_words(text, False)
+    cdef Token token = Token(0, 0, True)
     cdef Py_UCS4 letter
     cdef uint64_t code, window
     cdef Py_ssize_t i
@@ -237,11 +267,12 @@ cdef void read_surface(str text, Surface* surface):
     for letter in text:
         if not ("a" <= letter <= "z" or letter == " " or letter.isalnum()):
             surface.marks[mark_number[<unsigned int>letter] if <unsigned int>letter < 128 else 0] += 1
-    for token in space_words(text, False).split(None, MAX_WORDS)[:MAX_WORDS]:
+    while surface.count < MAX_WORDS and next_token(words, &token):
         word, window = &surface.words[surface.count], 0
         surface.count += 1
-        word.is_capitalised = token[0].isupper()
-        for i, letter in enumerate(token):
+        word.is_capitalised = words[token.start].isupper()
+        for i in range(token.end - token.start):
+            letter = words[token.start + i]
             code = folded[<unsigned int>letter] if <unsigned int>letter < FOLDED else <uint64_t>letter
             word.is_number |= not "A" <= letter <= "z" and letter.isdigit()
             if word.whole or letter != "0":
@@ -259,7 +290,7 @@ cdef void read_surface(str text, Surface* surface):
         surface.capitalised += word.is_capitalised
 
 
-cdef list one_way(Surface* ours, Surface* theirs):
+cdef void one_way(Surface* ours, Surface* theirs, double* features):
     """How much of one side is on the other."""
     cdef int i, j, numbers = 0, names = 0, later_names = 0, same = 0, same_ordinary = 0, alike = 0
     cdef bint has_whole, has_start, was_whole = False
@@ -281,7 +312,7 @@ cdef list one_way(Surface* ours, Surface* theirs):
             lost_beside_kept += word.is_capitalised and not has_start and was_whole
         was_whole = has_whole
     cdef double words = max(ours.count - ours.numbers, 1)
-    return [
+    features[:ONE_WAY] = [
         numbers,
         numbers / (ours.numbers + 0.5),
         later_names,
@@ -301,11 +332,15 @@ def surface_features(str source, str mt):
     """In the order of `pair_score.SURFACE_NAMES`. Neither side has a part of its own."""
     cdef Surface first, second
     cdef int i, shared = 0, differing = 0, marks = 0
+    cdef double[ONE_WAY] forward, backward
     cdef list features = []
     read_surface(source, &first)
     read_surface(mt, &second)
-    for one, other in zip(one_way(&first, &second), one_way(&second, &first)):
-        features += [one, other] if one < other else [other, one]
+    one_way(&first, &second, forward)
+    one_way(&second, &first, backward)
+    for i in range(ONE_WAY):
+        features.append(min(forward[i], backward[i]))
+        features.append(max(forward[i], backward[i]))
     for i in range(TRIGRAMS):
         shared += first.trigrams[i] & second.trigrams[i]
     for i in range(32):

@@ -64,14 +64,17 @@ class Aligner(Stored):
         if tuple(self.weights) != RELATEDNESS_NAMES:
             raise ValueError("it was trained on other features")
 
-    def score(self, source: Tokens, text: Tokens) -> WordScore:
+    def score(self, source: str, text: str) -> WordScore:
+        """Both are tokenized."""
         ours, theirs = self._bag(source), self._bag(text)
         features = self._lexicon_for(source).compare(ours, theirs)
         log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
         is_long = ours.words >= GATED_WORDS or theirs.words >= GATED_WORDS
         return WordScore(log_odds, features, log_odds if is_long else math.nan)
 
-    def cross_scores(self, pairs: Sequence[TokenPair], candidates: dict[int, list[int]]) -> Floats:
+    def cross_scores(
+        self, pairs: list[tuple[str, str]], candidates: dict[int, list[int]]
+    ) -> Floats:
         """The log odds for each row's target, with the sources of the rows listed for it."""
         sources = [(self._lexicon_for(source), self._bag(source)) for source, _ in pairs]
         features = []
@@ -81,10 +84,10 @@ class Aligner(Stored):
         scores: Floats = np.array(features) @ [*self.weights.values()] + self.intercept
         return scores
 
-    def _bag(self, tokens: Tokens) -> BagOfWords:
-        return BagOfWords(_with_trigrams(tokens) if self.has_trigrams else tokens)
+    def _bag(self, text: str) -> BagOfWords:
+        return BagOfWords(" ".join(_with_trigrams(text.split())) if self.has_trigrams else text)
 
-    def _lexicon_for(self, source: Tokens) -> Lexicon:
+    def _lexicon_for(self, source: str) -> Lexicon:
         return self.lexicons[source_key(source) % len(self.lexicons)]
 
 
@@ -104,7 +107,7 @@ def evidence_of(log_odds: Floats) -> Floats:
 
 def learn_aligner(pairs: Sequence[TokenPair]) -> Aligner | None:
     """`pairs` are in the corpus's order, with no source twice. None if they are too few."""
-    folds = [source_key(source) % _FOLDS for source, _ in pairs]
+    folds = [source_key(" ".join(source)) % _FOLDS for source, _ in pairs]
     if len(pairs) < LEAST_SOURCES or len(set(folds)) < _FOLDS:
         return None
     if has_trigrams := any(not _UNSPACED_LETTERS.isdisjoint(x) for pair in pairs for x in pair):

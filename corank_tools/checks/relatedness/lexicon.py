@@ -28,7 +28,7 @@ RELATEDNESS_NAMES = (
     "length_ratio",
     "odd_length",
 )
-_PARTNERS = 4
+_PARTNERS = 4  # as many as a PartnerTable holds
 _LEAST_TOGETHER = 2
 _LEAST_DICE = 0.1
 _MAX_WORDS = 80  # of each text; memory goes with the product of a pair's
@@ -98,7 +98,7 @@ class Lexicon(Stored, dict=True):
 
     def features(self, source: Tokens, mt: Tokens) -> list[float]:
         """In the order of `RELATEDNESS_NAMES`."""
-        return self.compare(BagOfWords(source), BagOfWords(mt))
+        return self.compare(BagOfWords(" ".join(source)), BagOfWords(" ".join(mt)))
 
     def compare(self, source: BagOfWords, mt: BagOfWords) -> list[float]:
         return lexical_features(*self._compiled, source, mt)

@@ -88,12 +88,12 @@ class TextPair(NamedTuple):
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
 
-    def tokens(self) -> TokenPair:
-        return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
+    def tokenized(self) -> tuple[str, str]:
+        return lowercase_tokens(self.source), lowercase_tokens(self.text)
 
     def word_score(self, aligners: dict[str, Aligner]) -> WordScore | None:
         aligner = aligners.get(self.languages)
-        return None if aligner is None else aligner.score(*self.tokens())
+        return None if aligner is None else aligner.score(*self.tokenized())
 
 
 def languages_of(record: Record) -> str:
@@ -125,8 +125,9 @@ class Sample:
     def aligners(self) -> dict[str, Aligner]:
         groups: dict[str, dict[int, TokenPair]] = defaultdict(dict)
         for _, pair in sorted(self._pairs.items()):
-            source, text = ([*map(sys.intern, side)] for side in pair.tokens())
-            groups[pair.languages].setdefault(source_key(source), (source, text))
+            sides = pair.tokenized()
+            source, text = ([*map(sys.intern, side.split())] for side in sides)
+            groups[pair.languages].setdefault(source_key(sides[0]), (source, text))
         aligners = {key: learn_aligner([*groups[key].values()]) for key in sorted(groups)}
         return {key: each for key, each in aligners.items() if each is not None}
 

@@ -91,7 +91,7 @@ class Window:
         """For the target of each of these rows, at each offset."""
         first = max(0, rows.start - MAX_OFFSET)
         near = [
-            TextPair(languages, *(canonical(within_limit(text)) for text in texts)).tokens()
+            TextPair(languages, *(canonical(within_limit(text)) for text in texts)).tokenized()
             for languages, *texts in pairs[first : rows.stop + MAX_OFFSET]
         ]
         sources = (np.array(rows)[:, None] + OFFSETS - first).clip(0, len(near) - 1)
