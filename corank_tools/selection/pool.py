@@ -34,7 +34,7 @@ class Pool(NamedTuple):
 
     def as_written(self, record: Record) -> "Pool":
         """With the texts as the record has them."""
-        return self._replace(texts=[candidate["text"] for candidate in self.candidates(record)])
+        return self._replace(texts=[record["candidates"][i]["text"] for i in self.indices])
 
     def only(self, kept: Sequence[int]) -> "Pool":
         """The pool of the candidates at these indices in it."""

@@ -28,7 +28,7 @@ def contenders(pool: Pool, faults: Faults) -> Pool:
     """The candidates without faults or, if there are none, those that are not too long."""
     indices = range(len(pool.texts))
     if len(faults) < len(indices):
-        return pool.where(i not in faults for i in indices)
+        return pool.where(i not in faults for i in indices) if faults else pool
     short = pool.where("too-long" not in faults[i] for i in indices)
     return short if short.texts else pool._replace(texts=list(map(within_limit, pool.texts)))
 

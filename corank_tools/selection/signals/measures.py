@@ -99,10 +99,8 @@ def word_length(context: SignalContext) -> Floats:
 
 def lower_case_start(context: SignalContext) -> Floats:
     """Whether it starts in lower case while its source does not."""
-    source, *texts = (
-        x.lstrip(_OPENERS)[:1].islower() for x in (context.source, *context.pool.texts)
-    )
-    return np.array([is_lower and not source for is_lower in texts], float)
+    starts = [text.lstrip(_OPENERS)[:1].islower() for text in (context.source, *context.pool.texts)]
+    return np.array([is_lower and not starts[0] for is_lower in starts[1:]], float)
 
 
 def capitals(context: SignalContext) -> Floats:
@@ -124,13 +122,13 @@ def _stop(text: str) -> str | None:
 
 def final_stop(context: SignalContext) -> Floats:
     """Whether it ends as a sentence does."""
-    return _each(context, lambda text: _stop(text) is not None)
+    return np.array([stop is not None for stop in map(_stop, context.pool.texts)], float)
 
 
 def wrong_ending(context: SignalContext) -> Floats:
     """Whether its last mark is unlike the source's."""
-    wanted = _stop(context.source)
-    return _each(context, lambda text: context.source != "" and _stop(text) != wanted)
+    wanted, stops = _stop(context.source), map(_stop, context.pool.texts)
+    return np.array([context.source != "" and stop != wanted for stop in stops], float)
 
 
 def spacing(context: SignalContext) -> Floats:

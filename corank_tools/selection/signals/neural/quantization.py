@@ -89,30 +89,28 @@ class ByteEmbedding(nn.Module):
 @torch.no_grad()
 def quantize(model: nn.Module, causal: bool, read_samples: Callable[[], object]) -> None:
     """In place. `read_samples` runs the model on typical text."""
-    activations: dict[nn.Module, list[Tensor]] = defaultdict(list)
+    seen_by: dict[nn.Module, list[Tensor]] = defaultdict(list)
 
     def watch(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
-        activations[layer].append(given[0].reshape(-1, given[0].shape[-1]))
+        seen_by[layer].append(given[0].reshape(-1, given[0].shape[-1]))
 
     layers = [layer for layer in model.modules() if type(layer) in (nn.Linear, Conv1D)]
     hooks = [layer.register_forward_pre_hook(watch) for layer in layers]
     read_samples()
     for hook in hooks:
         hook.remove()
-    last = list(activations)[-1]
+    last = list(seen_by)[-1]
     for name, layer in list(model.named_modules()):
         if type(layer) is nn.Embedding and layer.num_embeddings >= _LARGE_TABLE:
             model.set_submodule(name, ByteEmbedding(layer.weight))
-        elif (
-            isinstance(layer, nn.Linear | Conv1D) and layer in activations and "pooler" not in name
-        ):
+        elif isinstance(layer, nn.Linear | Conv1D) and layer in seen_by and "pooler" not in name:
             weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
             bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias
-            seen = torch.cat([rows[int(causal) :] for rows in activations[layer]])
+            seen = torch.cat([rows[int(causal) :] for rows in seen_by[layer]])
             is_head = causal and layer is last
             if is_head and not getattr(model.config, "final_logit_softcapping", None):
                 weight = weight - weight.mean(0)  # softmax ignores what all words share
-            opening = activations[layer][0][0] if causal and not is_head else None
+            opening = seen_by[layer][0][0] if causal and not is_head else None
             model.set_submodule(name, ByteLinear(weight, bias, seen, opening))
 
 
