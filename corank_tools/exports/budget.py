@@ -9,7 +9,10 @@ from array import array
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.records import Record, text_field
@@ -20,7 +23,7 @@ from corank_tools.text.markup import comparer
 from corank_tools.text.tokenizers import count_words
 
 _RANGES_PER_DOUBLING = 2  # so 5 to 6 words are one range, and 7 to 9 the next
-_MIN_RECORDS = 5  # a range with fewer has no best to speak of, and joins its neighbour
+_MIN_RECORDS = 5  # a range with fewer is too small to rank, and joins its neighbour
 _Stratum = tuple[str, int]  # the languages, and the range of lengths
 
 
@@ -64,32 +67,37 @@ class Budget:
 
     def kept(self, note: Callable[[str], None]) -> bytes:
         """For each record, whether it fits. Of equal records the earlier do."""
-        import numpy as np
-
         losses, costs, strata = map(np.asarray, (self._losses, self._costs, self._strata))
         sizes = Counter(dict(enumerate(np.bincount(strata).tolist())))
         strata[:] = np.array(_merged(self._numbers, sizes), strata.dtype)[strata]
         if self.worst is not None:
             losses *= -1
-        # How far into its stratum each record is. Taking records in this order keeps the mix.
-        depths = np.full(len(strata), np.inf, np.float32)
-        for number in set(np.unique(strata).tolist()) - {0}:
-            members = np.flatnonzero(strata == number)
-            members = members[np.argsort(losses[members], kind="stable")]
-            depths[members] = (costs[members].cumsum() - costs[members] / 2) / (
-                costs[members].sum() or 1
-            )
         eligible = len(strata) - sizes[0]
-        order = np.lexsort((losses, depths))[:eligible]
+        order = np.lexsort((losses, _depths(losses, costs, strata)))[:eligible]
         count = size_of_share(self.best or self.worst or 0, eligible)
         if self.words is not None and eligible:
-            totals = costs[order].cumsum()
+            totals = costs[order].astype(np.int64)
+            totals.cumsum(out=totals)  # in place, to save memory
             count = int(totals.searchsorted(self.words, "right"))
             words = totals[count - 1] if count else 0
             note(f"took {count:,} of {eligible:,} records, with {words:,} source words")
         kept = np.zeros(len(strata), bool)
         kept[order[:count]] = True
         return kept.tobytes()
+
+
+def _depths(losses: NDArray[Any], costs: NDArray[Any], strata: NDArray[Any]) -> NDArray[np.float32]:
+    """How far into its stratum each record is. Taking records in this order keeps the mix."""
+    depths = np.full(len(strata), np.inf, np.float32)
+    for number in set(np.unique(strata).tolist()) - {0}:
+        members = np.flatnonzero(strata == number).astype(np.uint32)
+        members = members[np.argsort(losses[members], kind="stable")]
+        midpoints = costs[members].cumsum(dtype=float)
+        total = midpoints[-1] or 1
+        midpoints -= costs[members] / 2
+        midpoints /= total
+        depths[members] = midpoints
+    return depths
 
 
 def _merged(numbers: dict[_Stratum, int], sizes: Counter[int]) -> list[int]:

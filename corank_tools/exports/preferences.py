@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Json, Record, judgements_of
@@ -20,6 +22,7 @@ from corank_tools.exports.fields import (
 from corank_tools.exports.rows import Rows, note_machine_edits, ranking
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import comparer
+from corank_tools.text.similarity import SIMILARITIES
 from corank_tools.text.tokenizers import count_words
 from corank_tools.text.wording import letters_and_digits
 
@@ -128,10 +131,6 @@ def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
 
 def _implausible(valid: list[Record], normalize: Callable[[str], str]) -> set[int]:
     """The indices of texts that are far less like the others than those are like each other."""
-    import numpy as np  # slow to load, and the other formats do without
-
-    from corank_tools.text.similarity import SIMILARITIES
-
     texts = [normalize(each["text"]) for each in valid]
     if len(texts) < 2:
         return set()
