@@ -71,7 +71,7 @@ setup: .venv/.installed .venv/.manual ## create .venv, compile the kernels and i
 	.venv/bin/python -m pip install --quiet --requirement $@.txt
 	@touch $@
 
-demo: setup ## run both pipelines on the model-written sample
+demo: setup ## select, label and clean the model-written sample
 	@echo; echo 'Who won each segment:'; \
 	consensus $(SAMPLE)/crowd.jsonl \
 	  | mt-export tsv --header --fields id,selected.id,selected.translator,selected.confidence,target \
@@ -88,6 +88,9 @@ demo: setup ## run both pipelines on the model-written sample
 	@echo; echo 'Post-edited MT, labelled useful (1) or useless (-1):'; \
 	binqe-features $(SAMPLE)/edits.jsonl | binqe-label \
 	  | mt-export tsv --fields label,mt,post_edit | sed -n 1,9p | expand -t 4,48
+	@echo; echo 'Six crawled pairs, cleaned:'; \
+	mt-import text --source $(SAMPLE)/crawl.en --mt $(SAMPLE)/crawl.de --target-lang de \
+	  | mt-check -q --repair | mt-dedup -q | mt-export tsv -q | expand -t 48
 	@mkdir -p build/demo; consensus --explain $(SAMPLE)/crowd.jsonl | mt-review -o build/demo/review.html; \
 	echo; echo "To see why each winner won, open $$PWD/build/demo/review.html"
 

@@ -15,6 +15,7 @@ def test_the_demo_shows_winners_scores_and_labels():
     assert all(
         part in shown for part in ("s8 ", "| corank ", "| consensus ", "-1  That is me sausage.")
     )
+    assert shown.count("Der Laden öffnet um neun") == 1 and "8 Tage" not in shown
     assert "Translation review" in Path(shown.rpartition("open ")[2].strip()).read_text()
 
 

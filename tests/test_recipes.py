@@ -123,6 +123,7 @@ def write_crawl(folder):
     again = [p | {"mt": p["mt"][: None if i % 10 else 20] + "."} for i, p in enumerate(pairs)]
     (folder / "crawl.jsonl").write_bytes(jsonl(pairs + again))
     (folder / "held.jsonl").write_bytes(jsonl(pairs[:5]))
+    (folder / "held.txt").write_text((folder / "test.en").read_text().splitlines()[0])
 
 
 def are_disjoint_sets(folder, _):
@@ -258,7 +259,7 @@ CHECKS = {
         ]
     ),
     "CLEANING A PARALLEL CORPUS": lambda folder, _: (
-        line_count(folder, "clean.tsv") == read(folder / "report.json")[0]["texts"] == 8
+        line_count(folder, "clean.tsv") + 1 == read(folder / "report.json")[0]["texts"] == 8
     ),
     "A LOCALISATION JOB": lambda folder, shown: (
         re.search(r"share_useful.*\| E0 .* 2.50 .*\| E1 ", shown, re.S)

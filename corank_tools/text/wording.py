@@ -28,7 +28,7 @@ _JOINING_LETTERS = re.compile("[\u1160-\u11ff\U00016d67\U00016d68]")
 
 def _counts(letter: str) -> bool:
     kind = unicodedata.category(letter)
-    return letter in _MEANINGFUL or not (kind[0] in "PZ" or kind == "Cf" or letter.isspace())
+    return letter in _MEANINGFUL or not (kind[0] in "PZ" or kind in ("Cc", "Cf") or letter.isspace())
 
 
 @cache

@@ -33,6 +33,7 @@ def pair(source, mt="x", **fields):
         ("ไม่", "ไม้", False),
         ("パソコン", "ﾊﾟｿｺﾝ", True),
         ("geht's", "geht´s", True),
+        ("Room 5\0", "Room 5", True),
         ("Room 5", "Room 6", False),
         ("气温是-5度", "气温是5度", False),
         ("–5 °C", "5 °C", False),
