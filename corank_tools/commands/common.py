@@ -25,8 +25,7 @@ from corank_tools.commands.flags import flag, usage_error
 from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.stream.engine import Stream, write_failure_line
 from corank_tools.core.stream.messages import Messages
-from corank_tools.core.stream.outputs import Outputs
-from corank_tools.core.stream.sinks import Sink
+from corank_tools.core.stream.sinks import Outputs, Sink
 from corank_tools.core.stream.sources import STANDARD_INPUT
 
 _REPEATED = "corank_tools.repeated"

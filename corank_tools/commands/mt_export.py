@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 from corank_tools.checks.verdict import REVIEW_BELOW
@@ -62,29 +63,20 @@ def corpus_flags(
     words: Annotated[
         int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
     ] = None,
-) -> Rows:
-    return replace(rows, keep_faults=keep_faults, words=words)
-
-
-def candidate_flags(
-    rows: Rows,
     candidates: Annotated[bool, flag("--candidates", "A row for each candidate.")] = False,
     top: Annotated[
         int | None, option("--top", "K", "A row for each of the K best distinct ones.", min=1)
     ] = None,
 ) -> Rows:
-    return replace(rows, candidates=candidates, top=top)
+    return replace(rows, keep_faults=keep_faults, words=words, candidates=candidates, top=top)
 
 
-RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags, candidate_flags)
+RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags)
+corpus_format = partial(command, app, grouped=ROW_FLAGS, writes_jsonl=False)
+job_format = partial(command, app, grouped=RECORD_FLAGS, writes_jsonl=False)
 
 
-@command(
-    app,
-    "mt-export xliff --into job.xlf routed.jsonl > routed.xlf",
-    grouped=RECORD_FLAGS,
-    writes_jsonl=False,
-)
+@job_format("mt-export xliff --into job.xlf routed.jsonl > routed.xlf")
 def xliff(
     stream: Stream,
     rows: Rows,
@@ -100,12 +92,7 @@ def xliff(
     writers.xliff(stream, rows, stream.output, deliveries, source_lang, target_lang)
 
 
-@command(
-    app,
-    "mt-export po --into messages.pot selected.jsonl > de.po",
-    grouped=RECORD_FLAGS,
-    writes_jsonl=False,
-)
+@job_format("mt-export po --into messages.pot selected.jsonl > de.po")
 def po(
     stream: Stream,
     rows: Rows,
@@ -120,12 +107,7 @@ def po(
     writers.po(stream, rows, stream.output, deliveries, target_lang)
 
 
-@command(
-    app,
-    "mt-export tmx --source-lang ur --target-lang en selected.jsonl > memory.tmx",
-    grouped=ROW_FLAGS,
-    writes_jsonl=False,
-)
+@corpus_format("mt-export tmx --source-lang ur --target-lang en selected.jsonl > memory.tmx")
 def tmx(
     stream: Stream,
     rows: Rows,
@@ -140,11 +122,8 @@ def tmx(
     writers.tmx(stream, rows, stream.output, fields, source_lang, target_lang, tags)
 
 
-@command(
-    app,
-    "mt-export text --min-confidence 0.4 --source-out corpus.ur selected.jsonl > corpus.en",
-    grouped=ROW_FLAGS,
-    writes_jsonl=False,
+@corpus_format(
+    "mt-export text --min-confidence 0.4 --source-out corpus.ur selected.jsonl > corpus.en"
 )
 def text(
     stream: Stream,
@@ -159,12 +138,7 @@ def text(
     writers.text(stream, rows, stream.output, fields, sources)
 
 
-@command(
-    app,
-    "mt-export tsv --fields id,source,target --header selected.jsonl > corpus.tsv",
-    grouped=ROW_FLAGS,
-    writes_jsonl=False,
-)
+@corpus_format("mt-export tsv --fields id,source,target --header selected.jsonl > corpus.tsv")
 def tsv(
     stream: Stream,
     rows: Rows,
@@ -186,23 +160,13 @@ def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     stream.write(writers.jsonl(stream, rows, fields))
 
 
-@command(
-    app,
-    "mt-export parquet --best 80% selected.jsonl > train.parquet",
-    grouped=ROW_FLAGS,
-    writes_jsonl=False,
-)
+@corpus_format("mt-export parquet --best 80% selected.jsonl > train.parquet")
 def parquet(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A Parquet table of the fields."""
     writers.parquet(stream, rows, stream.output, fields)
 
 
-@command(
-    app,
-    "mt-import po --unedited de.po | mt-check | mt-export xlsx > review.xlsx",
-    grouped=ROW_FLAGS,
-    writes_jsonl=False,
-)
+@corpus_format("mt-import po --unedited de.po | mt-check | mt-export xlsx > review.xlsx")
 def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """A workbook of each fault and warning for a reviewer, or of the fields that you name."""
     writers.xlsx(stream, rows, stream.output, fields)

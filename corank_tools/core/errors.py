@@ -7,11 +7,11 @@ TEMPORARY = "temporary file (set TMPDIR to move it)"  # to `blame`
 
 
 class InputError(ValueError):
-    """The work cannot go on, for a reason that the user can mend."""
+    """The work cannot go on, for a reason that the user can fix."""
 
 
 class RecordError(InputError):
-    """One record is bad. Whoever read it adds the file and line, or sets the record aside."""
+    """One record is bad. The reader adds the file and line, or saves it with --rejects."""
 
 
 class UsageError(InputError):
@@ -26,7 +26,7 @@ def at_most_one(**flags: object) -> None:
 
 @contextmanager
 def blame(name: object) -> Iterator[None]:
-    """Report an operating-system error as a fault of the named file."""
+    """Report an operating-system error as an error in the named file."""
     try:
         yield
     except OSError as error:

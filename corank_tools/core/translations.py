@@ -26,21 +26,21 @@ class Translations(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        return [holder[self.key] for holder in self.holders]
+        return [item[self.key] for item in self.holders]
 
     def present(self) -> "Translations":
         """Without those that are null or absent."""
         return Translations([h for h in self.holders if type(h.get(self.key)) is str], self.key)
 
     def usable(self) -> "Translations":
-        """A blank candidate is no candidate, but a pair's blank ``mt`` is one to find fault in."""
+        """Without blank candidates. A pair's blank ``mt`` stays, to be marked as empty."""
         if self.is_pair:
             return self
         return Translations([each for each in self.holders if is_usable(each["text"])], self.key)
 
     def check_signals(self) -> None:
-        for index, holder in enumerate(self.holders):
-            if holder.get("signals") is not None and type(holder["signals"]) is not dict:
+        for index, item in enumerate(self.holders):
+            if item.get("signals") is not None and type(item["signals"]) is not dict:
                 place = "" if self.is_pair else f"candidates[{index}]."
                 raise RecordError(f"{place}signals: expected an object")
 

@@ -1,4 +1,4 @@
-"""Turn each record into what a translator's file gets back, and count what became of it."""
+"""Turn each record into a target for an XLIFF or PO job, and count the outcomes."""
 
 import os
 from collections import Counter, defaultdict
@@ -58,7 +58,7 @@ class Deliveries:
             raise UsageError("--overwrite goes with --into")
 
     def export(self, corpus: Corpus, rows: Rows, job: Destination) -> None:
-        """Hand each record's text to `job`, in this process, and say what became of them."""
+        """Hand each record's text to `job`, in this process, and print the counts."""
         counts, faulty = Counter[str](), Counter[tuple[str, ...]]()
         units: dict[str | None, list[Hashable | None]] = defaultdict(list)  # by the records' file
 
@@ -118,7 +118,7 @@ class Deliveries:
             f"{name}: {as_number(x, name):.2f}" for name, x in scores.items() if x is not None
         ]
         warnings = [each for each in found.warnings if each.code != "unreviewed"]
-        # A file's own text is left as it was, unless some command has found something to say.
+        # A file's own text is left as it was, unless some command has a result or a warning for it.
         is_judged = bool("selected" in record or faults_of(record))
         is_news = bool(stated or reasons or (is_judged and found.faults)) or any(
             code not in _FROM_THE_FILE and (is_judged or code != "possible-fault")
@@ -147,7 +147,7 @@ def _unit_or_none(job: Destination, record: Record) -> Hashable | None:
 
 
 def _other_files(units: dict[str | None, list[Hashable | None]], into: str) -> set[str | None]:
-    """Of the files that were imported together, those of which this job is no version.
+    """The files that were imported together with this job, and are not versions of it.
 
     A job is renamed on its way through a CAT tool, so its name decides only where units do not.
     """
@@ -159,10 +159,10 @@ def _other_files(units: dict[str | None, list[Hashable | None]], into: str) -> s
     fits = {file: fit(file) for file in units}
     owners: dict[Hashable, str | None] = {}
     for file in sorted((x for x in units if fits[x][1] > 0), key=fits.__getitem__, reverse=True):
-        rivals = {owners[unit] for unit in units[file] if unit in owners}
-        if tied := [str(other) for other in rivals if fits[other] == fits[file]]:
+        overlapping = {owners[unit] for unit in units[file] if unit in owners}
+        if tied := [str(other) for other in overlapping if fits[other] == fits[file]]:
             raise InputError(f"{into} may be {tied[0]} or {file}; give it the name of one of them")
-        if not rivals:
+        if not overlapping:
             owners |= dict.fromkeys(filter(None, units[file]), file)
     # If no file fits, every record is tried, so that the errors name their causes.
     return set(units) - {None, *owners.values()} if owners else set()

@@ -65,9 +65,8 @@ def quality_of(record: Record, default: float | None = None) -> float:
 def target_of(record: Record) -> str:
     if "candidates" in record or "selected" in record:
         return winning_text(record) or ""
-    if record.get("post_edit") is None and type(text := record.get("mt")) is str:
-        return text
-    return text_field(record, "mt" if is_unedited(record) else "post_edit")
+    key = "mt" if record.get("post_edit") is None and "mt" in record else "post_edit"
+    return text if type(text := record.get(key)) is str else text_field(record, key)
 
 
 def winning_text(record: Record) -> str | None:
@@ -76,11 +75,6 @@ def winning_text(record: Record) -> str | None:
     text: str | None = selected["text"]
     typeset = selected.get("typeset")
     return typeset if text and type(typeset) is str and wording(typeset) == wording(text) else text
-
-
-def is_unedited(record: Record) -> bool:
-    """Whether this is a pair with no post-edit."""
-    return record.get("post_edit") is None and "mt" in record and "candidates" not in record
 
 
 def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:

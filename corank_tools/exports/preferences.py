@@ -123,7 +123,7 @@ def _clear_wins(scored: list[tuple[Record, float]], minimum: float, is_judged: b
 
 
 def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
-    """The texts differ in their words, and nothing is known against the chosen one alone."""
+    """The texts differ in their words, and the chosen one has no violation of its own."""
     normalize, language = comparer(record), base_of(record.get("target_lang"))
     words = {letters_and_digits(normalize(side.text), language) for side in (chosen, rejected)}
     return len(words) > 1 and {*chosen.violations} <= {*rejected.violations}
@@ -187,7 +187,7 @@ def preference_rows(
     left, judged, unjudged = counts.no_pair, counts.judged, counts.unjudged
     if left:
         corpus.note(
-            f"left out {left:,} of {left + judged + unjudged:,} segments, which have no two sound "
+            f"left out {left:,} of {left + judged + unjudged:,} segments, which have no two valid "
             f"and different texts {'that a judge read, ' * pairing.judged_only}"
             "with the margin between them"
         )

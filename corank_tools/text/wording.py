@@ -27,8 +27,8 @@ _JOINING_LETTERS = re.compile("[\u1160-\u11ff\U00016d67\U00016d68]")
 
 
 def _counts(letter: str) -> bool:
-    kind = unicodedata.category(letter)
-    return letter in _MEANINGFUL or not (kind[0] in "PZ" or kind in ("Cc", "Cf") or letter.isspace())
+    is_ignored = unicodedata.category(letter).startswith(("P", "Z", "Cc", "Cf"))
+    return letter in _MEANINGFUL or not is_ignored
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import pytest
 
-from corank_tools.core.stream.outputs import Outputs
+from corank_tools.core.stream.sinks import Outputs
 from corank_tools.llm import batch
 from in_process import failure, output, records, warned
 from llm_server import by_length, error

@@ -12,6 +12,7 @@ from corank_tools.core.stream.sinks import write_atomically
 
 Value = TypeVar("Value")
 Counts = TypeVar("Counts", bound="Tally")
+Absorber = Callable[[Value], object]
 Transformer = Callable[[Record], Record | list[Record]]
 Replayer = Callable[[int, Record], Record | list[Record]]
 
@@ -43,10 +44,10 @@ class Corpus(ABC):
         self.jobs = jobs
         self.note = note
         self._tallies: dict[type[Tally], Any] = {}
-        self.passed = 0  # records that the functions have taken without fault
+        self.passed = 0  # records that were processed with no error
 
     def tally(self, kind: type[Counts]) -> Counts:
-        """The counts of this kind. Ask anew for each record, since a batch has its own."""
+        """The counts of this kind. Call it for each record, since each batch has its own."""
         if kind not in self._tallies:
             self._tallies[kind] = kind()
         counts: Counts = self._tallies[kind]
@@ -67,11 +68,7 @@ class Corpus(ABC):
 
     @abstractmethod
     def gather(
-        self,
-        measure: Callable[[Record], Value],
-        absorb: Callable[[Value], object],
-        *,
-        spool: bool = False,
+        self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
     ) -> None:
         """Measure each record, and absorb the results in order in this process.
 
@@ -102,14 +99,14 @@ class Corpus(ABC):
         """Write a side file, such as a model."""
         write_atomically(path, chunks)
 
-    def report(self, text: str) -> None:  # noqa: B027 - only a command has a place for it
-        """Tell the user something that is no warning."""
+    def report(self, text: str) -> None:  # noqa: B027 - only commands print it
+        """Print a note that is not a warning."""
 
     def time_left(self, done: int, total: int, seconds: float) -> None:  # noqa: B027
         """Show the progress of slow work."""
 
     def warn_if_common(self, count: int, warning: str) -> None:
-        """Warn if it holds of enough records to rule out a stray typo."""
+        """Warn if enough records are affected to rule out a stray typo."""
         if count and count >= _COMMON_SHARE * self.passed:
             self.note(f"warning: {warning}")
 

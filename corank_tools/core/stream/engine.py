@@ -15,11 +15,10 @@ from typing import Any, NamedTuple
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Replayer, Tally, Transformer, Value
+from corank_tools.core.stream.corpus import Absorber, Corpus, Replayer, Tally, Transformer, Value
 from corank_tools.core.stream.jsonl import FAILED, decode_line, encode_line
 from corank_tools.core.stream.messages import Messages
-from corank_tools.core.stream.outputs import Outputs
-from corank_tools.core.stream.sinks import Sink
+from corank_tools.core.stream.sinks import Outputs, Sink
 from corank_tools.core.stream.sources import Batch, read_batches
 from corank_tools.core.stream.spool import Spool, records_in
 
@@ -31,7 +30,7 @@ _MAX_REJECTED_CHARACTERS = 4 << 20  # escaped, this much still fits on one line
 
 
 class _Outcome(NamedTuple):
-    """What became of one batch. Lines are counted from the batch's first."""
+    """The results of one batch. Lines are counted from the batch's first."""
 
     values: list[Any]
     value_lines: list[int]
@@ -42,7 +41,7 @@ class _Outcome(NamedTuple):
 
 
 class Stream(Corpus):
-    """A command's input and output, in several processes, with bad records set aside."""
+    """A command's input and output, in several processes, with bad records rejected."""
 
     def __init__(
         self,
@@ -62,14 +61,14 @@ class Stream(Corpus):
         if output is not None:
             self.output = self.files.growing(output, at_once=True)
         self.writes_jsonl = True
-        self.status = 0  # of a run whose output is whole
+        self.status = 0  # the exit status, if no error stops the run
         self._messages = messages
         self._rejects_path = rejects
         self._rejects = None if rejects is None else self.files.growing(rejects)
         self._rejected: Counter[str] = Counter()  # by file; shared with the streams beside this
         self._spool: Spool | None = None
         self._is_replaying = False
-        self._withdrawn: frozenset[int] = frozenset()  # spooled, and rejected on a second look
+        self._withdrawn: frozenset[int] = frozenset()  # spooled records that a later pass rejected
 
     def beside(self, path: str) -> "Stream":
         """Another input of the same command, such as its training file."""
@@ -97,22 +96,16 @@ class Stream(Corpus):
     def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
         for batch, outcome in self._run(function, _unnumbered(self.paths)):
             yield from outcome.values
-            self.output.flush()
-            _stop_if_unread(self.output)
+            _flush(self.output)
             self._reject_lines(batch, outcome.errors)
 
     def gather(
-        self,
-        measure: Callable[[Record], Value],
-        absorb: Callable[[Value], object],
-        *,
-        spool: bool = False,
-        paths: Sequence[str] | None = None,
+        self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
     ) -> None:
         if spool:
             self._spool = Spool()
         accepted = 0
-        for batch, outcome in self._run(measure, _unnumbered(paths or self.paths)):
+        for batch, outcome in self._run(measure, _unnumbered(self.paths)):
             first_record, errors = accepted, outcome.errors
             for line, value in zip(outcome.value_lines, outcome.values):
                 try:
@@ -122,8 +115,7 @@ class Stream(Corpus):
                     errors.append((line, str(error)))
                     if self._rejects is None:
                         break
-            self.output.flush()
-            _stop_if_unread(self.output)
+            _flush(self.output)
             batch = self._reject_lines(batch, sorted(errors))
             if spool and self._spool is not None:
                 self._spool.add(range(first_record, accepted), batch)
@@ -290,7 +282,7 @@ class Stream(Corpus):
 
 
 def write_failure_line(stdout: Sink, command: str) -> None:
-    """Tell the next stage, or it would take what was written so far for the whole."""
+    """Tell the next command that this one failed, so that partial output is not accepted."""
     if not os.isatty(1):
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         with suppress(InputError):  # the first failure is the one to report
@@ -298,8 +290,9 @@ def write_failure_line(stdout: Sink, command: str) -> None:
             stdout.flush()
 
 
-def _stop_if_unread(output: Sink) -> None:
-    """If the next command in the pipe has failed, do not work for hours before finding out."""
+def _flush(output: Sink) -> None:
+    """If the next command in the pipe has failed, stop now, and not at the first write."""
+    output.flush()
     watch = select.poll()
     watch.register(output.descriptor, 0)
     if any(event & select.POLLERR for _, event in watch.poll(0)):

@@ -9,7 +9,7 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Replayer, Transformer, Value
+from corank_tools.core.stream.corpus import Absorber, Corpus, Replayer, Transformer, Value
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -57,11 +57,7 @@ class InMemory(Corpus):
         return self.revisit(lambda _, record: function(record))
 
     def gather(
-        self,
-        measure: Callable[[Record], Value],
-        absorb: Callable[[Value], object],
-        *,
-        spool: bool = False,
+        self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
     ) -> None:
         for _ in self.map(lambda record: absorb(measure(record))):
             pass

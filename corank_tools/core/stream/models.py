@@ -11,14 +11,14 @@ from corank_tools.core.stream.compression import codec_of
 from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.core.stream.sources import open_source
 
-Model = TypeVar("Model", bound=msgspec.Struct)
+Model = TypeVar("Model", bound="SavedModel")
 
 FORMAT_VERSION = 1  # the first, which a kind has until it declares another
 _FORMAT_PREFIX = "corank-tools/"
 
 
 class Stored(msgspec.Struct, forbid_unknown_fields=True):
-    """Part of a saved model. To skip a field from a later release would change the results."""
+    """Part of a saved model. Ignoring a field from a later release would change the results."""
 
 
 class SavedModel(Stored):
@@ -34,23 +34,15 @@ class SavedModel(Stored):
         write_atomically(os.fspath(path), self.encoded())
 
     def encoded(self) -> list[bytes]:
-        return _encoded(self.COMMAND, self)
+        body = msgspec.Raw(msgspec.json.encode(self))
+        envelope = _Envelope(_FORMAT_PREFIX + self.COMMAND, self.VERSION, body)
+        return [msgspec.json.encode(envelope), b"\n"]
 
 
 class _Envelope(Stored):
     format: str
     version: int
     model: msgspec.Raw
-
-
-def _version_of(kind: type[msgspec.Struct]) -> int:
-    return kind.VERSION if issubclass(kind, SavedModel) else FORMAT_VERSION
-
-
-def _encoded(command: str, model: msgspec.Struct) -> list[bytes]:
-    body = msgspec.Raw(msgspec.json.encode(model))
-    envelope = _Envelope(_FORMAT_PREFIX + command, _version_of(type(model)), body)
-    return [msgspec.json.encode(envelope), b"\n"]
 
 
 def _read(path: str) -> bytes:
@@ -74,14 +66,14 @@ def load_any_model(path: str, kinds: dict[str, type[Model]]) -> Model:
         kind = {_FORMAT_PREFIX + name: kind for name, kind in kinds.items()}.get(envelope.format)
         if kind is None:
             raise InputError(f"{path}: this model is for {envelope.format}, not for {wanted}")
-        latest = _version_of(kind)
+        latest = kind.VERSION
         if not FORMAT_VERSION <= envelope.version <= latest:
             raise InputError(
                 f"{path}: model format version {envelope.version} is unknown to this release, "
                 f"which reads {'up to ' * (latest > FORMAT_VERSION)}version {latest}"
             )
         body: bytes | msgspec.Raw = envelope.model
-        if envelope.version < latest and issubclass(kind, SavedModel):
+        if envelope.version < latest:
             fields = msgspec.json.decode(body, type=dict[str, Any])
             body = msgspec.json.encode(kind.upgraded(envelope.version, fields))
         return msgspec.json.decode(body, type=kind)

@@ -2,7 +2,7 @@
 
 import os
 import select
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import FileIO, RawIOBase
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -69,28 +69,19 @@ def read_records(path: str) -> Iterator[Record]:
     if path != STANDARD_INPUT:
         with blame(path):
             os.stat(path)
-    return (record for _, record in numbered_records(read_batches([path]), _raise))
+    return _records_in(read_batches([path]))
 
 
-def _raise(file: str, line: int, reason: str, text: str) -> None:
-    raise RecordError(f"{file}:{line}: {reason}") from None
-
-
-def numbered_records(
-    batches: Iterator[Batch], reject: Callable[[str, int, str, str], None]
-) -> Iterator[tuple[int, Record]]:
-    """Each with its line. `reject` gets a bad one's file, line, reason and text."""
+def _records_in(batches: Iterator[Batch]) -> Iterator[Record]:
     for batch in batches:
         for number, line in enumerate(batch.data.split(b"\n"), batch.first_line):
             try:
                 if batch.overlong:
                     raise RecordError(LINE_TOO_LONG)
-                record = decode_line(line)
+                if (record := decode_line(line)) is not None:
+                    yield record
             except RecordError as error:
-                reject(batch.file, number, str(error), line.decode(errors="backslashreplace"))
-            else:
-                if record is not None:
-                    yield number, record
+                raise RecordError(f"{batch.file}:{number}: {error}") from None
 
 
 def _line_ends(data: bytes) -> int:
