@@ -25,19 +25,24 @@ from corank_tools.text.signs import scan
 _MOST_LAYERS = 30
 
 
+def replace_text(item: Record, key: str, text: str) -> None:
+    """Keep the first original, and drop what was worked out from the old text."""
+    original = "unrepaired_source" if key == "source" else "unrepaired"
+    if item.get(original) is None:
+        item[original] = item[key]
+    item[key] = text
+    forget(item, "source" if key == "source" else "text")
+
+
 def repair_record(record: Record, translations: Translations) -> int:
-    """Repair its texts in place, and say how many changed. The first original is the one kept."""
+    """Repair its texts in place, and say how many changed."""
     changed = 0
     source = record.get("source") if translations.is_pair or is_monolingual(record) else None
     if source and (fixed := _repair_source(source, record)) != source:
-        record.setdefault("unrepaired_source", source)
-        record["source"] = fixed
-        forget(record, "source")
+        replace_text(record, "source", fixed)
     for item, text in zip(translations.holders, translations.texts):
         if (fixed := repair_text(text, record)) != text:
-            item.setdefault("unrepaired", text)
-            item[translations.key] = fixed
-            forget(item, "text")
+            replace_text(item, translations.key, fixed)
             changed += 1
     if changed and not translations.is_pair:
         _forget_comparisons(record)
@@ -61,8 +66,8 @@ def unwrap_candidates(record: Record) -> None:
             continue
         if "chatter" not in ignored_faults(record) and (inner := repair_text(text, record)) != text:
             signals = {"signals": candidate["signals"]} if "signals" in candidate else {}
-            forget(candidate, "text")
-            candidate.update(signals, text=inner, unrepaired=candidate.get("unrepaired", text))
+            replace_text(candidate, "text", inner)
+            candidate.update(signals)
             _forget_comparisons(record)
 
 

@@ -115,6 +115,14 @@ def test_a_target_with_a_history_stays_where_it_is(model, tie):
     assert_safe(pairs)
 
 
+def test_no_text_is_lost_where_a_table_has_filled_in_nulls(model_file):
+    given = shifted(invented(60, unrepaired=None, line_shift=None, post_edit=None), 11, 40, 1)
+    given[40]["mt"] = given[10]["right"]  # too far to move back, so only `unrepaired` can keep it
+    pairs = parse(output(f"mt-check --repair --model {model_file}", given))
+    assert pairs[20]["mt"] == pairs[20]["right"]
+    assert [pair["unrepaired"] or pair["mt"] for pair in pairs] == [pair["mt"] for pair in given]
+
+
 def test_the_check_can_be_turned_off(model):
     given = shifted(invented(60), 11, 40, 1)
     pairs, report = checked(given, model=model, repair=True, ignore=["shifted"])

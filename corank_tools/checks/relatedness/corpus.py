@@ -26,16 +26,15 @@ from corank_tools.checks.relatedness.scoring import (
     pair_in,
 )
 from corank_tools.checks.relatedness.window import Finding, Languages, Line, Window
-from corank_tools.checks.repair import repair_record
+from corank_tools.checks.repair import repair_record, replace_text
 from corank_tools.checks.summary import Checked
-from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Record, field, is_segment
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import Translations, checked_translations
 
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
-_SIDES = {"source": "unrepaired_source", "mt": "unrepaired"}
+_SIDES = "source", "mt"
 # These are about the target, and nothing shows whether they were shifted along with it.
 _TIED_TO_THE_TARGET = frozenset(
     {"post_edit", "machine_edit", "editor", "translator", "human", "state", "model_score"}
@@ -202,11 +201,9 @@ class CorpusCheck:
             texts = finding.without_numbers(*texts, moves and finding.partner is not None)
         elif any(finding.numbered[:2]):
             faults.insert(0, NUMBERED)
-        for (key, original), old, new in zip(_SIDES.items(), given, texts):
+        for key, old, new in zip(_SIDES, given, texts):
             if new != old:
-                record.setdefault(original, old)
-                record[key] = new
-                forget(record, "source" if key == "source" else "text")
+                replace_text(record, key, new)
                 write_faults(record, [])
         again = self.check(record, partial(self._score, faults=faults, line_shift=line_shift))
         return again._replace(repaired=checked.repaired or int(texts != given[:2]))
