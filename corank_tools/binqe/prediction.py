@@ -11,7 +11,7 @@ from corank_tools.binqe.risk import Outcome, Routing
 from corank_tools.checks.faults import check_text, write_faults
 from corank_tools.checks.relatedness.lexicon import (
     RELATEDNESS_NAMES,
-    Lexicon,
+    BilingualLexicon,
     Tokens,
     is_long_enough,
 )
@@ -62,7 +62,7 @@ class Target(Stored):
 class RelatednessFilter(Stored):
     """Filters out MT output that is unrelated to its source."""
 
-    lexicon: Lexicon
+    lexicon: BilingualLexicon
     classifier: Classifier  # over the lexicon's features: positive for a translation
     least_adequacy: float | None = None  # a text with this much adequacy is never refused
     is_proven: bool = True  # false if too few sources were seen to bound its false positives

@@ -30,7 +30,7 @@ from corank_tools.binqe.risk import Outcome, quantile_bound
 from corank_tools.binqe.training import assign_folds, correlation, train, train_with
 from corank_tools.checks.relatedness.lexicon import (
     RELATEDNESS_NAMES,
-    Lexicon,
+    BilingualLexicon,
     TokenPair,
     Trial,
     hold_out,
@@ -154,7 +154,7 @@ def _train(
         _, related, mismatched = hold_out(pairs, pair_folds, _trials_of(rows, folds))
         tables, quest = _out_of_fold(QuestTables.of, list(zip(pairs, pair_folds)), rows, folds)
         vectors = np.hstack([quest, related])
-        gate, is_unrelated = _train_filter(rows, Lexicon.of(pairs), related, mismatched)
+        gate, is_unrelated = _train_filter(rows, BilingualLexicon.of(pairs), related, mismatched)
         if sum(edit is not None for edit in edits) >= _EDITED_SHARE * len(rows):
             one_each = {row.group: (x, fold) for row, x, fold in zip(rows, edits, folds) if x}
             history, rates = _out_of_fold(EditHistory.of, list(one_each.values()), rows, folds)
@@ -324,7 +324,7 @@ def _trials_of(rows: list[TrainingRow], folds: Ints) -> list[Trial]:
 
 
 def _train_filter(
-    rows: list[TrainingRow], lexicon: Lexicon, real: Floats, mismatched: Floats
+    rows: list[TrainingRow], lexicon: BilingualLexicon, real: Floats, mismatched: Floats
 ) -> tuple[RelatednessFilter, list[bool]]:
     """Train the relatedness filter, and say out-of-fold whether it would refuse each row.
 

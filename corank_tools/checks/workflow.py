@@ -18,7 +18,7 @@ from corank_tools.checks.faults import (
 from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Checked, Summary
-from corank_tools.checks.terms.fields import TermCounts, TermWarnings, mark_lapses
+from corank_tools.checks.terms.fields import TermCounts, TermWarnings, mark_terms
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
@@ -132,7 +132,7 @@ class Cleaning:
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
         if not _MAY_HAVE_TERMS.isdisjoint(record):
-            mark_lapses(record)
+            mark_terms(record)
         if winner is not None and "selected" in record:
             _update_selected(record["selected"], winner)
         elif winner is not None:

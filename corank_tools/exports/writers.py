@@ -8,7 +8,7 @@ from itertools import count
 from typing import Literal
 
 from corank_tools.checks.reasons import problems_in, shipped_texts
-from corank_tools.checks.terms.fields import FLAW_FIELDS
+from corank_tools.checks.terms.fields import FINDING_FIELDS
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Record, field, is_usable, name_of
 from corank_tools.core.stream.corpus import Corpus
@@ -110,7 +110,7 @@ def xlsx(corpus: Corpus, rows: Rows, output: Sink, fields: Fields) -> None:
     sheet, numbers = Sheet(list(paths) or ["where", "source", "translation", "problem"]), count(1)
 
     def cell(record: Record, path: str, candidate: Record | None) -> Value:
-        if path in FLAW_FIELDS and path not in record and candidate is None:
+        if path in FINDING_FIELDS and path not in record and candidate is None:
             return ""
         value = value_of(record, path, candidate)
         is_exact = type(value) is float or (type(value) is int and abs(value) < 10**15)

@@ -11,7 +11,7 @@ import numpy as np
 
 from corank_tools.checks.faults import check_texts, own_faults
 from corank_tools.checks.reasons import describe_all
-from corank_tools.checks.terms.fields import mark_lapses
+from corank_tools.checks.terms.fields import mark_terms
 from corank_tools.checks.verdict import Reason, verdict, verdicts
 from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.derived import forget
@@ -205,7 +205,7 @@ class _Draft:
             record.pop("graph", None)  # it has a row for each candidate
         elif index == selected["index"]:
             return
-        mark_lapses(record)
+        mark_terms(record)
         kept = {key: x for key, x in selected.items() if key in ("by", "confidence")}
         record["selected"] = winner | {"index": index} | kept
 

@@ -7,7 +7,7 @@ import msgspec
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.rules.runaway import is_past_limit
-from corank_tools.checks.terms.fields import FLAW_FIELDS, TermWarnings, terms_of
+from corank_tools.checks.terms.fields import FINDING_FIELDS, TermWarnings, terms_of
 from corank_tools.checks.verdict import Code, Reason, Verdict, verdict
 from corank_tools.core import records
 from corank_tools.core.errors import RecordError
@@ -89,7 +89,7 @@ def _findings(item: Record, owner: str = "") -> Record:
         errors = strings_in(field(item, "machine_edit.errors", None))
         machine_edit = {"errors": list(map(shortened, errors))}
     return {
-        **{key: strings_in(item.get(key)) or None for key in FLAW_FIELDS},
+        **{key: strings_in(item.get(key)) or None for key in FINDING_FIELDS},
         "unrepaired": shortened(unrepaired) if type(unrepaired) is str else None,
         "judge": _number(item, "signals.judge", owner),
         "machine_edit": machine_edit,
@@ -137,7 +137,7 @@ def _segment(record: Record) -> Record:
     for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
         before = {} if original is None else shown[original]
         if is_edit:  # list the faults and broken terms that its original already had
-            flaws = ((key, name) for key in FLAW_FIELDS for name in each.get(key, ()))
+            flaws = ((key, name) for key in FINDING_FIELDS for name in each.get(key, ()))
             each["inherited"] = [name for key, name in flaws if name in before.get(key, ())]
         if "machine_edit" in each and "text" in before:
             each["draft"] = before["text"]

@@ -18,7 +18,7 @@ from corank_tools.checks.relatedness._features import BagOfWords, source_key
 from corank_tools.checks.relatedness.lexicon import (
     GATED_WORDS,
     RELATEDNESS_NAMES,
-    Lexicon,
+    BilingualLexicon,
     TokenPair,
     Tokens,
     Trial,
@@ -55,7 +55,7 @@ class WordScore(NamedTuple):
 class Aligner(Stored):
     """For one pair of languages."""
 
-    lexicons: Annotated[list[Lexicon], msgspec.Meta(min_length=1)]  # one for each fold
+    lexicons: Annotated[list[BilingualLexicon], msgspec.Meta(min_length=1)]  # one for each fold
     weights: dict[str, float]  # of the lexicons' features
     intercept: float
     has_trigrams: bool = False
@@ -87,13 +87,13 @@ class Aligner(Stored):
     def _bag(self, text: str) -> BagOfWords:
         return BagOfWords(" ".join(_with_trigrams(text.split())) if self.has_trigrams else text)
 
-    def _lexicon_for(self, source: str) -> Lexicon:
+    def _lexicon_for(self, source: str) -> BilingualLexicon:
         return self.lexicons[source_key(source) % len(self.lexicons)]
 
 
 # For languages with no lexicon. Its scores only compare one target's possible sources.
 BY_SPELLING = Aligner(
-    [Lexicon({}, {}, 0)],
+    [BilingualLexicon({}, {}, 0)],
     dict.fromkeys(RELATEDNESS_NAMES, 0.0)
     | {"shared_letters": 4.0, "shared_stems": 2.0, "unshared_numbers": -1.5},
     intercept=0,

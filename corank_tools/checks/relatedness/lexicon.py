@@ -80,13 +80,13 @@ def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partn
     return found
 
 
-class Lexicon(Stored, dict=True):
+class BilingualLexicon(Stored, dict=True):
     forward: dict[str, Partners]
     backward: dict[str, Partners]
     usual_length_ratio: float
 
     @classmethod
-    def of(cls, pairs: Sequence[TokenPair]) -> "Lexicon":
+    def of(cls, pairs: Sequence[TokenPair]) -> "BilingualLexicon":
         sources, targets = ([stems_of(text)[:_MAX_WORDS] for text in side] for side in zip(*pairs))
         ratios = [length_ratio(*(sum(map(len, text)) for text in pair)) for pair in pairs]
         usual = round(float(np.median(ratios)), 4)
@@ -119,10 +119,10 @@ class Trial(NamedTuple):
 
 def hold_out(
     pairs: Sequence[TokenPair], folds: Sequence[int], trials: Sequence[Trial]
-) -> tuple[list[Lexicon], Floats, Floats]:
+) -> tuple[list[BilingualLexicon], Floats, Floats]:
     """A lexicon without each fold, and the out-of-fold features of the texts and the negatives."""
     lexicons = [
-        Lexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
+        BilingualLexicon.of([pair for pair, fold in zip(pairs, folds) if fold != held_out])
         for held_out in range(max(folds) + 1)
     ]
     given = [lexicons[fold].features(source, text) for fold, source, text, _ in trials]

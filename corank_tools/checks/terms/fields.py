@@ -32,7 +32,7 @@ class TermWarnings(NamedTuple):
     forbidden_used: list[str]
 
 
-FLAW_FIELDS = ("faults", *TermWarnings._fields)  # lists, absent from a correct text
+FINDING_FIELDS = ("faults", *TermWarnings._fields)  # lists, absent from a correct text
 
 
 def terms_of(record: Record) -> Terms:
@@ -88,7 +88,7 @@ def _forbidden_used(terms: Terms, texts: list[str], language: str | None) -> lis
 _index = lru_cache(256)(TermIndex)
 
 
-def mark_lapses(record: Record) -> None:
+def mark_terms(record: Record) -> None:
     """Write the `TermWarnings` of each candidate, or of a pair, in a valid record."""
     terms, translations = terms_of(record), translations_of(record)
     for item in translations.holders:
@@ -101,7 +101,7 @@ def mark_lapses(record: Record) -> None:
 
 
 def count_term_warnings(item: Json) -> int:
-    """Of a candidate or pair that `mark_lapses` has marked."""
+    """Of a candidate or pair that `mark_terms` has marked."""
     return sum(len(item.get(name, ())) for name in TermWarnings._fields)
 
 
@@ -112,7 +112,7 @@ class TermCounts(Tally):
     forbidden_used: Counter[str] = field(default_factory=Counter)
 
     def count(self, record: Json, items: list[Json]) -> None:
-        """For the candidates, or the pair, that `mark_lapses` has marked."""
+        """For the candidates, or the pair, that `mark_terms` has marked."""
         self.required += len(terms_of(record).required) * len(items)
         for name in TermWarnings._fields:
             getattr(self, name).update(term for each in items for term in each.get(name, ()))

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from corank_tools.checks.faults import Findings, check_ignored, ignore
 from corank_tools.checks.repair import unwrap_candidates
-from corank_tools.checks.terms.fields import mark_lapses, terms_of
+from corank_tools.checks.terms.fields import mark_terms, terms_of
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record, as_segment, candidates_of, field, name_of
@@ -270,7 +270,7 @@ class Consensus:
         pool = self._pool(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, corpus)
-        mark_lapses(record)
+        mark_terms(record)
         if self._findings is None:
             found = check(self._model, record, pool)
         else:
