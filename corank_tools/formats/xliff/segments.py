@@ -112,6 +112,8 @@ class UnitSegment(msgspec.Struct, eq=False):
     @property
     def whole_target(self) -> Element | None:
         """In XLIFF 1.2, the one <target> of all the unit's segments."""
+        if self.target is not None and self.target.getparent() is self.unit:
+            return self.target  # a search is slow
         return next(self.unit.iterchildren(self.reader.target_tag), None)
 
     def exact_text(self, element: Element | None, keeps_tags: bool = False) -> str:

@@ -53,9 +53,10 @@ def is_finished(segment: UnitSegment) -> bool:
 
 
 def _all_states(segment: UnitSegment) -> list[str]:
-    """Every attribute that can hold a state."""
+    """The values of all its attributes that can hold a state."""
     elements = segment.unit, segment.state_element, segment.whole_target
-    return [x.get(name, "") for x in elements if x is not None for name in _STATE_ATTRIBUTES]
+    attributes = (each for x in elements if x is not None for each in x.items())
+    return [str(value) for name, value in attributes if name in _STATE_ATTRIBUTES]
 
 
 def asks_for_translation(segment: UnitSegment) -> bool:
