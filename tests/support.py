@@ -123,6 +123,14 @@ def segment(*candidates, **fields):
     return {**fields, "candidates": [build(candidate) for candidate in candidates]}
 
 
+def sparse(rows):
+    """The rows of a Python function without their padding, as a command writes them."""
+    findings = ("faults", "ignored_faults", "missing_terms", "forbidden_used")
+    return [
+        {k: v for k, v in row.items() if v is not None and (v or k not in findings)} for row in rows
+    ]
+
+
 def without_references(corpus):
     return [{k: v for k, v in record.items() if k != "references"} for record in corpus]
 

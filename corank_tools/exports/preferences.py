@@ -43,7 +43,7 @@ class _Counts(Tally):
     machine_edits: int = 0
 
 
-class Pair(NamedTuple):
+class Preference(NamedTuple):
     chosen: Record
     rejected: Record
     margin: float | None  # None where a fault decided, whatever the judge said
@@ -64,7 +64,7 @@ class Preferences:
     def __post_init__(self) -> None:
         check_template(self.prompt)
 
-    def pair_in(self, record: Record) -> Pair | None:
+    def pair_in(self, record: Record) -> Preference | None:
         ranked, judged = ranking(record), judgements_of(record, JUDGE)
         found = {each["index"]: own for each, own in zip(ranked, verdicts(record, ranked))}
         for each in ranked:
@@ -89,23 +89,23 @@ class Preferences:
             pairs = [pair for pair in pairs if pair.rejected["index"] not in outliers]
         return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
 
-    def _by_score(self, ranked: list[Record]) -> list[Pair]:
+    def _by_score(self, ranked: list[Record]) -> list[Preference]:
         """The winner with each that it beat, best first. A winner with a fault is never chosen."""
         if not ranked or ranked[0].get("faults"):
             return []
         return _clear_wins([(each, each["score"]) for each in ranked], self.min_margin or 0, False)
 
-    def _by_judge(self, ranked: list[Record], judged: dict[int, float]) -> list[Pair]:
+    def _by_judge(self, ranked: list[Record], judged: dict[int, float]) -> list[Preference]:
         """The same for the judge's favourite. The selector breaks its ties, and junk comes last."""
         valid = [each for each in ranked if each["index"] in judged and not each.get("faults")]
         if not valid:
             return []
         scored = sorted(((each, judged[each["index"]]) for each in valid), key=lambda x: -x[1])
         minimum = _JUDGE_MARGIN if self.min_margin is None else self.min_margin
-        junk = [Pair(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
+        junk = [Preference(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
         return _clear_wins(scored, minimum, True) + junk
 
-    def example(self, record: Record, pair: Pair) -> Json:
+    def example(self, record: Record, pair: Preference) -> Json:
         prompt = filled(self.prompt, record)
         texts = {"prompt": prompt, "chosen": pair.chosen["text"], "rejected": pair.rejected["text"]}
         if not self.conversational:
@@ -116,10 +116,16 @@ class Preferences:
         }
 
 
-def _clear_wins(scored: list[tuple[Record, float]], minimum: float, is_judged: bool) -> list[Pair]:
+def _clear_wins(
+    scored: list[tuple[Record, float]], minimum: float, is_judged: bool
+) -> list[Preference]:
     (best, top), *others = scored
     margins = ((each, round(top - score, 9)) for each, score in others)
-    return [Pair(best, each, gap, is_judged) for each, gap in margins if gap > 0 and gap >= minimum]
+    return [
+        Preference(best, each, gap, is_judged)
+        for each, gap in margins
+        if gap > 0 and gap >= minimum
+    ]
 
 
 def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
@@ -145,7 +151,7 @@ def _implausible(valid: list[Record], normalize: Callable[[str], str]) -> set[in
     }
 
 
-def _value_of(record: Record, path: str, pair: Pair) -> Any:
+def _value_of(record: Record, path: str, pair: Preference) -> Any:
     """A record's own fields come first, so `rejected.margin` names the pair's in any record."""
     side, _, rest = path.partition(".")
     if path == "rejected.margin" or (path == "margin" and path not in record):

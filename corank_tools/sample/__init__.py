@@ -8,3 +8,5 @@ from pathlib import Path
 
 CROWD = Path(__file__).with_name("crowd.jsonl")  # segments, Spanish to English
 EDITS = Path(__file__).with_name("edits.jsonl")  # pairs, German to English
+CRAWL_EN = Path(__file__).with_name("crawl.en")  # a noisy corpus, line by line
+CRAWL_DE = Path(__file__).with_name("crawl.de")

@@ -1,5 +1,6 @@
 """What a workflow needs of its records, whether they come down a pipe or from a Python list."""
 
+import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,10 @@ Transformer = Callable[[Record], Record | list[Record]]
 Replayer = Callable[[int, Record], Record | list[Record]]
 
 _COMMON_SHARE = 0.1
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass
@@ -40,8 +45,8 @@ class Corpus(ABC):
 
     name = "records"  # for messages
 
-    def __init__(self, jobs: int, note: Callable[[str], None]) -> None:
-        self.jobs = jobs
+    def __init__(self, jobs: int | None, note: Callable[[str], None]) -> None:
+        self.jobs = jobs or _available_cores()
         self.note = note
         self._tallies: dict[type[Tally], Any] = {}
         self.passed = 0  # records that were processed with no error

@@ -53,7 +53,7 @@ class Stream(Corpus):
         output: str | None = None,
     ) -> None:
         self.paths = paths
-        super().__init__(jobs or _available_cores(), messages.note)
+        super().__init__(jobs, messages.note)
         self.progress = messages.progress
         self.say = messages.say
         self.files = Outputs() if outputs is None else outputs
@@ -305,7 +305,3 @@ def _encoded(made: Record | list[Record]) -> bytes:
 
 def _unnumbered(paths: Sequence[str]) -> Iterator[_Task]:
     return ((None, batch) for batch in read_batches(paths))
-
-
-def _available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

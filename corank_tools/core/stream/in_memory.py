@@ -1,81 +1,191 @@
-"""A corpus held in a list, for the Python interface."""
+"""A corpus of Python objects, for the Python interface."""
 
 import logging
+import pickle
 import re
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice, takewhile
+from traceback import walk_stack
 from typing import Any
 
+from corank_tools.core import schema
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Absorber, Corpus, Replayer, Transformer, Value
+from corank_tools.core.stream.corpus import Corpus, Replayer, Tally, Transformer, Value
+from corank_tools.core.stream.jsonl import encode_line
+from corank_tools.core.stream.parallel import ordered_map
 
+_Batch = tuple[int, bytes]  # pickled records, after the position of the first
+_Outcome = tuple[list[Any], list[Tally], str | None]  # the values, and the error that ended them
+
+_BATCH_SIZE = 256
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_FIELDS = schema.Record.__optional_keys__
+_NULLABLE = ("text", "index")  # of a candidate or a selection, where None is a value
+_INTEGERS = frozenset({"id", "doc", "translator", "editor", "edit_of", "max_length", "label"})
+_FINDINGS = ("faults", "ignored_faults", "missing_terms", "forbidden_used")  # empty if absent
 
 
-def _warn(text: str) -> None:
+def native(value: Any, path: str) -> Any:
+    """A copy in Python's own types, with None for NaN and for pandas' missing values."""
+    if type(value) is str:
+        # Python's strings can hold half of a surrogate pair, which no UTF-8 file can.
+        if not value.isascii() and (half := _SURROGATE.search(value)):
+            cause = f"{half[0]!a} is a lone surrogate, which is not valid Unicode"
+            raise RecordError(f"{path}: {cause}")
+        return value
+    if type(value) is dict or isinstance(value, Mapping):
+        keys = f"a key of {path}"
+        return {native(key, keys): native(item, f"{path}.{key}") for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [native(item, f"{path}[{index}]") for index, item in enumerate(value)]
+    if hasattr(value, "tolist"):  # NumPy's arrays, numbers and strings
+        return native(value.tolist(), path)
+    is_nan = type(value) is float and value != value
+    return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
+
+
+def unpadded(item: Any) -> Any:
+    """A record without what a table fills its absent fields with. Users' own fields stay."""
+    if type(item) is not dict:
+        return item
+    for key in _FIELDS.intersection(item):
+        value = item[key]
+        if value is None or (key in _FINDINGS and value == []):
+            if key not in _NULLABLE:
+                del item[key]
+        elif key == "candidates" and type(value) is list:
+            item[key] = list(map(unpadded, value))
+        elif key == "selected":
+            unpadded(value)
+        elif type(value) is dict:  # Arrow gives every row the keys of all
+            item[key] = {name: each for name, each in value.items() if each is not None}
+        elif key in _INTEGERS and type(value) is float and value.is_integer():
+            item[key] = int(value)  # pandas makes floats of integers with gaps
+    return item
+
+
+def pad(rows: list[Any], columns: Iterable[str] = ()) -> None:
+    """Give every row every column, since Dataset.from_list reads only the first row's."""
+    every = dict.fromkeys(chain(chain.from_iterable(rows), columns))
+    for row in rows:
+        if len(row) < len(every):
+            row.update({key: [] if key in _FINDINGS else None for key in every if key not in row})
+
+
+def warn_or_log(text: str) -> None:
     if text.startswith("warning: "):
-        warnings.warn(text.removeprefix("warning: "), stacklevel=2)
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+        own_frames = len([*takewhile(lambda name: name.startswith("corank_tools."), modules)])
+        warnings.warn(text.removeprefix("warning: "), stacklevel=own_frames + 1)
     else:
         logging.getLogger("corank_tools").info(text)
-
-
-def check_unicode(value: Any, path: str = "") -> None:
-    """Python's strings can hold half of a surrogate pair, which no UTF-8 file can."""
-    if isinstance(value, str):
-        if not value.isascii() and (half := _SURROGATE.search(value)):
-            raise RecordError(
-                f"{path}: {half[0]!a} is a lone surrogate, which is not valid Unicode"
-            )
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            check_unicode(key, f"a key of {path or 'the record'}")
-            check_unicode(item, f"{path}.{key}" if path else str(key))
-    elif isinstance(value, list | tuple):
-        for index, item in enumerate(value):
-            check_unicode(item, f"{path}[{index}]")
 
 
 class InMemory(Corpus):
     """Works on copies, so the caller's records never change. What is written is in `results`."""
 
-    def __init__(self, records: Iterable[Record], name: str = "records") -> None:
-        if isinstance(records, str | bytes | dict) or not isinstance(records, Iterable):
+    def __init__(self, records: Any, name: str = "records", jobs: int | None = 1) -> None:
+        if hasattr(records, "itertuples"):  # a DataFrame iterates over its columns' names
+            records = records.to_dict("records")
+        if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
             raise UsageError(f"{name}: expected a list of records, such as read(path) gives")
-        super().__init__(1, _warn)
+        super().__init__(jobs, warn_or_log)
         self.name = name
-        # One copy each, since a list may hold one dictionary many times.
-        self._records = [deepcopy(record) for record in records]
-        check_unicode(self._records, name)
         self.results: list[Record] = []
+        self.columns: dict[str, None] = {}  # of the input, in order
+        self.defaults: dict[str, str] = {}  # for the fields that a record lacks
+        self.emit: Callable[[Record], object] = self.results.append
+        self._records = records
+        self._spool: list[_Batch] = []
+
+    def report(self, text: str) -> None:
+        self.note(text)
 
     def transform(self, function: Transformer) -> None:
-        self.replay(lambda _, record: function(record))
+        self._write_all(self.map(function))
 
     def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
-        return self.revisit(lambda _, record: function(record))
+        return self._run(lambda _, record: function(record), self._batches())
 
     def gather(
         self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
     ) -> None:
-        for _ in self.map(lambda record: absorb(measure(record))):
-            pass
+        batches: Iterable[_Batch] = self._batches()
+        if spool:
+            batches = self._spool = list(batches)
+        for position, value in enumerate(self._run(lambda _, record: measure(record), batches)):
+            try:
+                absorb(value)
+            except RecordError as error:
+                raise RecordError(f"{self.name}[{position}]: {error}") from None
 
     def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
-        for position, record in enumerate(self._records):
+        return self._run(measure, self._spool)
+
+    def replay(self, function: Replayer) -> None:
+        self._write_all(self.revisit(function))
+
+    def write(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self.emit(record)
+
+    def lines(self) -> Iterator[bytes]:
+        """As JSONL. Rows of an export keep their nulls, but a command would misread a record's."""
+        for index, given in enumerate(self._records):
+            row = native(given, place := f"{self.name}[{index}]")
+            if type(row) is not dict:
+                raise RecordError(f"{place}: expected a dictionary")
+            try:
+                yield encode_line(unpadded(row) if "mt" in row or "candidates" in row else row)
+            except (TypeError, RecordError) as error:
+                raise RecordError(f"{place}: {error}") from None
+
+    def _write_all(self, made: Iterable[Record | list[Record]]) -> None:
+        for each in made:
+            self.write(each if isinstance(each, list) else [each])
+
+    def _batches(self) -> Iterator[_Batch]:
+        records = (native(each, f"{self.name}[{i}]") for i, each in enumerate(self._records))
+        start = 0
+        while batch := list(islice(records, _BATCH_SIZE)):
+            self.columns |= {key: None for each in batch if type(each) is dict for key in each}
+            for record in map(unpadded, batch):
+                for key, value in self.defaults.items() if type(record) is dict else ():
+                    record.setdefault(key, value)
+            yield start, pickle.dumps(batch)
+            start += len(batch)
+
+    def _run(self, function: Callable[[int, Record], Any], all: Iterable[_Batch]) -> Iterator[Any]:
+        for values, tallies, error in self._outcomes(partial(self._work, function), iter(all)):
+            for tally in tallies:
+                self.tally(type(tally)).add(tally)
+            self.passed += len(values)
+            yield from values
+            if error is not None:
+                raise RecordError(error)
+
+    def _outcomes(
+        self, work: Callable[[_Batch], _Outcome], batches: Iterator[_Batch]
+    ) -> Iterator[_Outcome]:
+        # The first batch is done here, so that a small input never pays for starting workers.
+        yield from map(work, batches if self.jobs == 1 else islice(batches, 1))
+        if second := next(batches, None):
+            yield from (done for _, done in ordered_map(work, chain([second], batches), self.jobs))
+
+    def _work(self, function: Callable[[int, Record], Any], batch: _Batch) -> _Outcome:
+        so_far, self._tallies = self._tallies, {}
+        values, failure = [], None
+        for position, record in enumerate(pickle.loads(batch[1]), batch[0]):
             try:
                 if type(record) is not dict:
                     raise RecordError("expected a dictionary")
-                value = measure(position, record)
+                values.append(function(position, record))
             except RecordError as error:
-                raise RecordError(f"{self.name}[{position}]: {error}") from None
-            self.passed += 1
-            yield value
-
-    def replay(self, function: Replayer) -> None:
-        for made in self.revisit(function):
-            self.results += made if isinstance(made, list) else [made]
-
-    def write(self, records: Iterable[Record]) -> None:
-        self.results += records
+                failure = f"{self.name}[{position}]: {error}"
+                break
+        tallies, self._tallies = list(self._tallies.values()), so_far
+        return values, tallies, failure

@@ -78,6 +78,23 @@ def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
         publish(path, [data])
 
 
+def write_large(path: str, chunks: Iterable[bytes]) -> None:
+    """`write_atomically` in constant memory, for chunks that are slow to make or may fail."""
+    from tempfile import TemporaryFile
+
+    with blame(path):
+        folder = os.path.dirname(os.path.realpath(path))
+        file = open(path, "ab") if is_channel(path) else TemporaryFile(dir=folder)  # noqa: SIM115
+    with file:
+        sink = Sink(file.fileno(), path, compressor_for(path))
+        for chunk in chunks:
+            sink.write(chunk)
+        sink.end()
+        if not is_channel(path):
+            file.seek(0)
+            publish(path, iter(lambda: file.read(_FLUSH_BYTES), b""))
+
+
 @contextmanager
 def _signals_blocked() -> Iterator[None]:
     stopping = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
