@@ -391,8 +391,6 @@ def check(
     options["ignore"] = _repeated(ignore)
     cleaning = Cleaning(corpus, **options)
     report = cleaning.run()
-    if "mt" in corpus.columns:  # so that a clean corpus has the column too
-        corpus.columns["faults"] = None
     return corpus.finish(report | {"problems": cleaning.problems()} if strict else report)
 
 

@@ -13,7 +13,7 @@ from corank_tools.binqe.predictor_training import training_row
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
-from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, warned
+from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, sparse, warned
 
 ROUTE = "--risk 20% --accept-hter 0.3"
 JOB = [pair | {"id": i} for i, pair in enumerate(edited_pairs(900, 1))]
@@ -95,10 +95,10 @@ def test_another_model_leaves_nothing_of_the_route(folder):
 
 
 def test_from_python(folder):
-    first = ct.predict(BLIND, model=folder / "m", audit=150)
+    first = sparse(ct.predict(BLIND, model=folder / "m", audit=150))
     assert first == read(folder / "first")
     assert (
-        ct.predict(first, model=folder / "m", audited=drawn(first))
+        sparse(ct.predict(first, model=folder / "m", audited=drawn(first)))
         == audited(folder, drawn(first))[0]
     )
 
@@ -165,14 +165,14 @@ def test_an_editors_work_replaces_a_models():
 def test_finished_rows_are_no_evidence_for_the_raw_ones(folder):
     """Three rows in five are final, and 35% of the others are bad."""
     job = [pair | {"state": "final" if pair["id"] % 5 < 3 else "new"} for pair in BLIND]
-    first = ct.predict(job, model=folder / "m", audit=150)
+    first = sparse(ct.predict(job, model=folder / "m", audit=150))
     assert {pair["state"] for pair in first if "audit_pool" in pair} == {"new"}
     edits = [
         pair | {"post_edit": "all new" if i % 20 < 7 else pair["mt"], "state": "translated"}
         for i, pair in enumerate(p for p in first if p.get("audit") or p["state"] == "final")
     ]
     with pytest.warns(UserWarning, match="nothing is accepted"):
-        assert not sent("accept", ct.predict(first, model=folder / "m", audited=edits))
+        assert not sent("accept", sparse(ct.predict(first, model=folder / "m", audited=edits)))
 
 
 def test_a_table_in_which_nothing_changed_needs_a_persons_word(folder):
@@ -181,45 +181,45 @@ def test_a_table_in_which_nothing_changed_needs_a_persons_word(folder):
     with pytest.raises(ct.InputError, match="every post-edit equals its mt"):
         ct.predict(first, model=folder / "m", audited=edits)
     approved = [pair | {"review": "approved"} for pair in edits]
-    assert sent("accept", ct.predict(first, model=folder / "m", audited=approved))
+    assert sent("accept", sparse(ct.predict(first, model=folder / "m", audited=approved)))
 
 
 def test_a_sheet_of_the_whole_job_approves_only_the_audit_rows(folder):
     first = read(folder / "first")
     sheet = [JOB[x["id"]] if x.get("audit") else x | {"post_edit": x["mt"]} for x in first]
-    second = ct.predict(first, model=folder / "m", audited=sheet)
+    second = sparse(ct.predict(first, model=folder / "m", audited=sheet))
     assert sent("accept", second)
     assert all((verdict(pair).review == "approved") == ("audit" in pair) for pair in second)
 
 
 def test_a_correction_counts_beside_the_old_state_of_its_mt(folder):
-    first = ct.predict([x | {"state": "new"} for x in BLIND], model=folder / "m", audit=150)
+    first = sparse(ct.predict([x | {"state": "new"} for x in BLIND], model=folder / "m", audit=150))
     sheet = [pair | {"state": "new"} for pair in drawn(first)]
     with pytest.warns(UserWarning):
-        second = ct.predict(first, model=folder / "m", audited=sheet)
+        second = sparse(ct.predict(first, model=folder / "m", audited=sheet))
     corrected = [x["post_edit"] for x in sheet if x["post_edit"] != x["mt"]]
     assert [x["post_edit"] for x in second if verdict(x).review == "approved"] == corrected
 
 
 @pytest.mark.parametrize("earlier", [{}, {"state": "translated", "review": "accepted"}])
 def test_a_copy_of_a_corrected_text_stays_out_of_a_corpus(folder, earlier):
-    best = sent("accept", ct.predict(BLIND, model=folder / "m", no_audit=True))[0]
+    best = sent("accept", sparse(ct.predict(BLIND, model=folder / "m", no_audit=True)))[0]
     tagged = BLIND[best["id"]] | {"markup": "xliff"}
     tagged |= {key: f'<x id="1"/>{tagged[key]}' for key in ("source", "mt")}
     moved = best["mt"] + '<x id="1"/>'
     job = [tagged | earlier, tagged | {"post_edit": moved}, *BLIND[-200:]]
-    copy = ct.predict(job, model=folder / "m", no_audit=True)[0]
+    copy = sparse(ct.predict(job, model=folder / "m", no_audit=True))[0]
     assert (copy["route"], verdict(copy).is_exported) == ("edit", False)
 
 
 @pytest.mark.parametrize("columns", ["id,source,mt", "source,mt", "source"])
 def test_audit_rows_come_back_through_a_spreadsheet(folder, tmp_path, columns):
     job = [pair | {"id": f"job.xlf:1:{pair['id']}", "file": "job.xlf"} for pair in BLIND]
-    first = ct.predict(job, model=folder / "m", audit=150)
+    first = sparse(ct.predict(job, model=folder / "m", audit=150))
     rows = [pair | {"post_edit": JOB[i]["post_edit"]} for i, pair in enumerate(first)]
     script = f"mt-export xlsx --fields {columns},post_edit > t.xlsx; mt-import table t.xlsx"
     back = records(script, [row for row in rows if row.get("audit")], tmp_path)
-    second = ct.predict(first, model=folder / "m", audited=back)
+    second = sparse(ct.predict(first, model=folder / "m", audited=back))
     assert {pair["audit_result"]["unread"] for pair in sent("accept", second)} == {0}
 
 

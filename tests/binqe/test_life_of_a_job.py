@@ -24,7 +24,7 @@ from corank_tools.formats.po.importer import PoImport
 from corank_tools.formats.po.job import PoJob
 from corank_tools.formats.xliff.importer import XliffImport
 from corank_tools.formats.xliff.job import XliffJob
-from support import CASE_FILES, failure, output, read, real_files, records
+from support import CASE_FILES, failure, output, read, real_files, records, sparse
 from xliff_files import PHRASE, TRADOS, marks, version_1, version_2
 from xliff_files import unit as trans_unit
 
@@ -254,7 +254,7 @@ def _number(pair):
 
 def routed_job(kind, folder, seed, model):
     job = Job(kind, folder, random.Random(f"{kind} {seed}"))
-    first = ct.predict(job.read("job"), model=model, audit=20, seed=seed)
+    first = sparse(ct.predict(job.read("job"), model=model, audit=20, seed=seed))
     job.write(first, "job", "routed")
     return job, first
 
@@ -266,7 +266,7 @@ def test_the_life_of_a_job(kind, tmp_path, model):
         job, first = routed_job(kind, tmp_path, seed, model)
         assert not any("audit_pool" in pair for pair in first if job.is_finished(pair["unit"]))
         actions = job.edit(first)
-        second = ct.predict(first, model=model, audited=job.read("edited", "job"))
+        second = sparse(ct.predict(first, model=model, audited=job.read("edited", "job")))
         job.write(second, "edited", "final")
         edited, final = job.contents("edited"), job.contents("final")
         by_people = {unit for unit, action in actions.items() if action in ("edit", "confirm")}
@@ -300,11 +300,11 @@ def test_the_life_of_a_job(kind, tmp_path, model):
                 assert final[unit] == edited[unit]
 
         # A second round changes nothing.
-        again = ct.predict(first, model=model, audited=job.read("final", "job"))
+        again = sparse(ct.predict(first, model=model, audited=job.read("final", "job")))
         job.write(again, "final", "again")
         for name in job.units:
             assert job.path("again", name).read_bytes() == job.path("final", name).read_bytes()
-        anew = ct.predict(job.read("final"), model=model, audit=20)
+        anew = sparse(ct.predict(job.read("final"), model=model, audit=20))
         assert all(statuses[p["unit"]] == "unreviewed" for p in anew if "audit_pool" in p)
         job.write(anew, "final", "anew")
         assert job.contents("anew") == final
@@ -339,10 +339,10 @@ def without_notes(data):
 def test_a_tool_that_drops_our_notes(kind, before, tmp_path, model):
     job, first = routed_job(kind, tmp_path, 1, model)
     actions = job.edit(first)
-    expected = ct.predict(first, model=model, audited=job.read("edited", "job"))
+    expected = sparse(ct.predict(first, model=model, audited=job.read("edited", "job")))
     for name in job.units:
         job.path("bare", name).write_bytes(without_notes(job.path("edited", name).read_bytes()))
-    second = ct.predict(first, model=model, audited=job.read("bare", before))
+    second = sparse(ct.predict(first, model=model, audited=job.read("bare", before)))
     if before == "routed":  # its notes stand in
         assert list(map(review_of, second)) == list(map(review_of, expected))
     job.write(second, "bare", "final")
@@ -362,7 +362,7 @@ def test_a_tool_that_drops_our_notes(kind, before, tmp_path, model):
 def test_a_new_round_accepts_no_copy_of_a_rejected_text(kind, tmp_path, model):
     job, first = routed_job(kind, tmp_path, 2, model)
     refused = {job.sentence(unit) for unit, action in job.edit(first).items() if action == "reject"}
-    anew = ct.predict(job.read("edited"), model=model, audit=80)
+    anew = sparse(ct.predict(job.read("edited"), model=model, audit=80))
     assert refused
     assert not refused & {job.sentence(pair["unit"]) for pair in anew if "audit_pool" in pair}
 

@@ -4,7 +4,7 @@ import pytest
 
 import corank_tools as ct
 from made_up import edited_pairs, risk_of, sent, without
-from support import CASE_FILES, ROOT, failure, jsonl, output, read, records, warned
+from support import CASE_FILES, ROOT, failure, jsonl, output, read, records, sparse, warned
 
 ROUTE = "--risk 20% --accept-hter 0.3 --no-audit"
 
@@ -185,13 +185,15 @@ def test_a_few_judged_rows_do_not_cost_what_the_others_have_proved(tmp_path):
 
 
 def test_python_gives_the_commands_results_and_leaves_the_model_alone(folder):
-    routed = ct.predict(
-        JOB, train=TRAIN, risk="20%", accept_hter=0.3, no_audit=True, report=folder / "report"
+    routed = sparse(
+        ct.predict(
+            JOB, train=TRAIN, risk="20%", accept_hter=0.3, no_audit=True, report=folder / "report"
+        )
     )
     assert routed == read(folder / "routed")
     assert read(folder / "report")[0]["realised_risk"] == risk_of(routed)
     model = ct.load_model(folder / "m")
-    assert ct.predict(JOB, model=model, risk=0.1, no_checks=True) != routed
+    assert sparse(ct.predict(JOB, model=model, risk=0.1, no_checks=True)) != routed
     assert model == ct.load_model(folder / "m")
 
 

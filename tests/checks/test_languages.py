@@ -7,7 +7,7 @@ import re
 import pytest
 
 import corank_tools as ct
-from support import CASE_FILES, read, real_corpus
+from support import CASE_FILES, read, real_corpus, sparse
 
 CASES = CASE_FILES / "corpus"
 NEWS = (
@@ -16,7 +16,7 @@ NEWS = (
 
 
 def checked(name):
-    return ct.check(read(CASES / f"{name}.jsonl"), repair=True)
+    return sparse(ct.check(read(CASES / f"{name}.jsonl"), repair=True))
 
 
 def pair(source, text, language, **fields):
@@ -40,7 +40,7 @@ def outcome(record):
 )
 def test_only_junk_is_faulted_or_changed(name, fault):
     given = read(CASES / f"{name}.jsonl")
-    for before, marked, after in zip(given, ct.check(given), checked(name), strict=True):
+    for before, marked, after in zip(given, sparse(ct.check(given)), checked(name), strict=True):
         is_junk = before.get("id", "").startswith(("missed", "bad"))
         assert fault in marked["faults"] if is_junk else "faults" not in marked
         assert after["mt"] == before.get("right", before["mt"])
@@ -115,7 +115,7 @@ def test_a_changed_date_or_hour_is_still_a_fault(language, source, text):
 
 def test_escapes_in_a_source_are_treated_as_in_a_target():
     given = read(CASES / "escaped-source.jsonl")
-    assert [done.get("faults") for done in ct.check(given[:2])] == [["garbled"]] * 2
+    assert [done.get("faults") for done in sparse(ct.check(given[:2]))] == [["garbled"]] * 2
     for done in checked("escaped-source"):
         assert "&" not in done["source"] + done["mt"] and "faults" not in done
 
@@ -137,7 +137,9 @@ def test_markup_and_program_strings_keep_their_escapes(source, text, fields):
 def test_a_source_with_no_translation_is_repaired_but_keeps_its_wrapper():
     texts = "Sutra æemo prièati.", "Rekao je &quot;ne&quot;.", "Translation: dobar dan"
     given = [{"source": text, "source_lang": "sr", "candidates": []} for text in texts]
-    assert [(done["source"], done.get("faults")) for done in ct.check(given, repair=True)] == [
+    assert [
+        (done["source"], done.get("faults")) for done in sparse(ct.check(given, repair=True))
+    ] == [
         ("Sutra ćemo pričati.", None),
         ('Rekao je "ne".', None),
         (texts[2], None),
@@ -157,14 +159,14 @@ def lines(name):
 @pytest.mark.parametrize("language", NEWS.split())
 def test_professional_translations_are_seldom_faulted_and_change_only_by_escapes(language):
     sides = zip(lines("languages/eng.txt.xz"), lines(f"languages/{language}.txt.xz"), strict=True)
-    done = ct.check([pair(*texts, language) for texts in sides], repair=True)
+    done = sparse(ct.check([pair(*texts, language) for texts in sides], repair=True))
     assert sum("faults" in record for record in done) <= 0.005 * len(done)
     assert all("&amp;" in record["unrepaired"] for record in done if "unrepaired" in record)
 
 
 @pytest.mark.corpora
 def test_ghomala_is_not_garbled():
-    done = ct.check(list(map(json.loads, lines("african/mafand-fr-bbj.test.jsonl.xz"))))
+    done = sparse(ct.check(list(map(json.loads, lines("african/mafand-fr-bbj.test.jsonl.xz")))))
     assert done and not any("garbled" in record.get("faults", ()) for record in done)
 
 
@@ -173,5 +175,5 @@ def test_serbian_subtitles_in_the_wrong_code_page_are_repaired():
     given = list(map(json.loads, lines("subtitles/xed-en-sr.jsonl.xz")))
     broken = [record for record in given if re.search("[æèðÆÈÐ]", record["mt"])]
     right = [record["mt"].translate(str.maketrans("æèðÆÈÐ", "ćčđĆČĐ")) for record in broken]
-    done = ct.check(broken, repair=True)
+    done = sparse(ct.check(broken, repair=True))
     assert sum(record["mt"] == text for record, text in zip(done, right)) > 0.95 * len(broken)

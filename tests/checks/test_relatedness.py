@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 import corank_tools as ct
-from support import failure, jsonl, output, parse, read, real_corpus, segment, warned
+from support import failure, jsonl, output, parse, read, real_corpus, segment, sparse, warned
 
 
 def with_swaps(pairs):
@@ -52,7 +52,9 @@ def test_shards_with_the_saved_model_give_the_same_bytes(learnt):
     folder, pairs, whole = learnt
     shards = (output("mt-check --model model", part, folder) for part in (pairs[:250], pairs[250:]))
     assert b"".join(shards) == whole
-    assert jsonl(ct.check(pairs, model=ct.load_model(folder / "model"))) == jsonl(parse(whole))
+    assert jsonl(sparse(ct.check(pairs, model=ct.load_model(folder / "model")))) == jsonl(
+        parse(whole)
+    )
 
 
 def test_no_pair_vouches_for_itself_or_its_copies():
@@ -60,14 +62,14 @@ def test_no_pair_vouches_for_itself_or_its_copies():
     # Its rare words meet nowhere else, so only the pair itself could tie them together.
     source, text = f"{pairs[0]['source']} qqqqa qqqqb qqqqc", f"{pairs[1]['mt']} ююююа ююююб ююююв"
     copies = [{"source": source + "!" * count, "mt": text} for count in range(30)]
-    checked = ct.check(pairs[2:] + copies, relatedness=True)
+    checked = sparse(ct.check(pairs[2:] + copies, relatedness=True))
     assert [pair.get("faults") for pair in checked[-30:]] == [["unrelated"]] * 30
 
 
 def test_words_are_learnt_in_an_alphabet_that_has_no_spaces():
     thai = str.maketrans("абвгдежзик", "กขคงจชดตนม", " ")
     pairs = with_swaps([pair | {"mt": pair["mt"].translate(thai)} for pair in invented_pairs(600)])
-    caught, lost = shares_unrelated(ct.check(pairs, relatedness=True))
+    caught, lost = shares_unrelated(sparse(ct.check(pairs, relatedness=True)))
     assert caught > 0.85
     assert lost < 0.03
 
@@ -75,15 +77,15 @@ def test_words_are_learnt_in_an_alphabet_that_has_no_spaces():
 def test_an_unrelated_candidate_then_loses(learnt):
     folder, pairs, _ = learnt
     given = [segment(pairs[2]["mt"], pairs[2]["mt"], pairs[1]["mt"], source=pairs[1]["source"])]
-    (done,) = ct.select_all(ct.check(given, model=folder / "model"))
+    (done,) = ct.select_all(sparse(ct.check(given, model=folder / "model")))
     assert (done["selected"]["index"], done["candidates"][0]["faults"]) == (2, ["unrelated"])
 
 
 def test_only_relatedness_takes_its_fault_away(learnt):
     folder, pairs, _ = learnt
     marked = [pairs[1] | {"faults": ["unrelated"]}]
-    assert ct.check(marked)[0]["faults"] == ["unrelated"]
-    assert "faults" not in ct.check(marked, model=folder / "model")[0]
+    assert sparse(ct.check(marked))[0]["faults"] == ["unrelated"]
+    assert "faults" not in sparse(ct.check(marked, model=folder / "model"))[0]
 
 
 def test_what_cannot_be_judged_is_announced(learnt):
@@ -103,7 +105,9 @@ def test_what_cannot_be_judged_is_announced(learnt):
 
 def test_a_judges_score_counts():
     pair = {"source": "The shop opens at nine.", "mt": "Der Laden schließt um neun."}
-    checked = ct.check([pair | {"signals": {"judge": x}} for x in (None, 5, 95)], relatedness=True)
+    checked = sparse(
+        ct.check([pair | {"signals": {"judge": x}} for x in (None, 5, 95)], relatedness=True)
+    )
     unread, low, high = (each["pair_score"] for each in checked)
     assert low < unread < high
     assert [each.get("faults") for each in checked] == [None, ["unrelated"], None]
@@ -112,7 +116,7 @@ def test_a_judges_score_counts():
 @pytest.mark.corpora
 def test_on_crawled_pairs_that_people_judged():
     given = read(real_corpus("crawl/paracrawl3-en-de.jsonl"))
-    checked = ct.check(given, relatedness=True)
+    checked = sparse(ct.check(given, relatedness=True))
     caught, lost = (
         fmean("faults" in pair for pair in checked if pair["verdict"] in verdicts)
         for verdicts in (("misaligned", "wrong-language"), ("valid", "free"))
@@ -125,6 +129,6 @@ def test_on_crawled_pairs_that_people_judged():
 def test_on_real_pairs():
     potet = read(real_corpus("potet-fr-en.jsonl"))[:3000]
     pairs = with_swaps([{"source": pair["source"], "mt": pair["post_edit"]} for pair in potet])
-    caught, lost = shares_unrelated(ct.check(pairs, relatedness=True))
+    caught, lost = shares_unrelated(sparse(ct.check(pairs, relatedness=True)))
     assert caught > 0.95
     assert lost < 0.01

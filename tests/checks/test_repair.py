@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools import sample
-from support import CASE_FILES, read, real_corpus, records, segment, texts, warned
+from support import CASE_FILES, read, real_corpus, records, segment, sparse, texts, warned
 
 SOURCE = "The shop opens at nine and closes late in the evening."
 GOOD = "Der Laden öffnet um neun und schließt spät am Abend."
@@ -141,7 +141,7 @@ def test_the_sample_needs_no_repair():
 @pytest.mark.corpora
 def test_real_post_edits_need_no_repair_but_of_their_escapes():
     pairs = [pair | {"mt": pair["post_edit"]} for pair in read(real_corpus("wmt12-en-es.jsonl"))]
-    changed = [pair for pair in ct.check(pairs, repair=True) if "unrepaired" in pair]
+    changed = [pair for pair in sparse(ct.check(pairs, repair=True)) if "unrepaired" in pair]
     assert [pair["mt"] for pair in changed] == [
         html.unescape(pair["post_edit"]) for pair in changed
     ]
@@ -168,7 +168,7 @@ def faults(record):
 
 def test_a_repair_takes_wrappers_off():
     cases = read(CASE_FILES / "checks/missed-wrappers.jsonl")
-    for before, after in zip(cases, ct.check(cases, repair=True)):
+    for before, after in zip(cases, sparse(ct.check(cases, repair=True))):
         assert faults(after) == [None] * 3
         assert [c.get("unrepaired") for c in after["candidates"]] == [
             *before["candidates"][:2],

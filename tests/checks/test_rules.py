@@ -4,7 +4,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.checks.faults import check_texts
-from support import CASE_FILES, read
+from support import CASE_FILES, read, sparse
 
 
 def faults(languages, source, *texts):
@@ -255,8 +255,8 @@ LOOK_ALIKES = (
 def test_junk_is_faulted_and_its_look_alikes_are_not(name):
     given = read(CASE_FILES / f"cleaning/{name}.jsonl")
     is_junk = {record["id"]: record["id"].startswith(("missed", "bad")) for record in given}
-    assert {record["id"]: "faults" in record for record in ct.check(given)} == is_junk
-    for before, after in zip(given, ct.check(given, repair=True)):
+    assert {record["id"]: "faults" in record for record in sparse(ct.check(given))} == is_junk
+    for before, after in zip(given, sparse(ct.check(given, repair=True))):
         if not is_junk[before["id"]]:
             assert after["mt"] == before["mt"]
         elif "faults" not in after:

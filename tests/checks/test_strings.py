@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.checks.faults import check_texts
-from support import CASE_FILES, parse, read, real_corpus, records, shell, winners
+from support import CASE_FILES, parse, read, real_corpus, records, shell, sparse, winners
 
 CASES = CASE_FILES / "strings"
 
@@ -17,7 +17,7 @@ def is_broken(source, text, *others, **fields):
 
 
 def test_prose_has_no_placeholders():
-    pairs = ct.check(read(CASES / "prose-placeholders.jsonl"))
+    pairs = sparse(ct.check(read(CASES / "prose-placeholders.jsonl")))
     assert [pair.get("faults") for pair in pairs] == [None] * 7
     assert not is_broken("Il y a 20 %d'eau.", "It is 20% water.")
     assert not is_broken("%40 پاي", "a 40 per cent stake", source_lang="ug")
@@ -50,7 +50,7 @@ def test_a_format_flag_faults_only_broken_strings():
 
 
 def test_broken_messages_of_icu_fluent_and_i18next():
-    pairs = ct.check(read(CASES / "broken-messages.jsonl"))
+    pairs = sparse(ct.check(read(CASES / "broken-messages.jsonl")))
     assert [pair.get("faults") for pair in pairs] == [["placeholders"]] * 11
 
 
@@ -88,13 +88,13 @@ def test_a_source_that_is_not_valid_under_its_flag_gets_the_check_for_unflagged_
 
 
 def test_lemmas_with_vowel_signs_and_in_nynorsk():
-    pairs = ct.check(read(CASES / "lemmas.jsonl"))
+    pairs = sparse(ct.check(read(CASES / "lemmas.jsonl")))
     assert [pair.get("missing_terms") for pair in pairs] == [None] * 3
 
 
 def test_a_glossarys_comment_is_not_a_translation():
     pairs = [{"source": "A basket", "mt": mt} for mt in ("Un panier", "Une boutique")]
-    checked = ct.check(pairs, glossary=CASES / "glossary-comments-header.txt")
+    checked = sparse(ct.check(pairs, glossary=CASES / "glossary-comments-header.txt"))
     assert [pair.get("missing_terms") for pair in checked] == [None, ["basket"]]
 
 

@@ -5,7 +5,18 @@ import pytest
 import corank_tools
 import corank_tools as ct
 from llm_server import asked
-from support import CASE_FILES, choices, failure, output, read, records, segment, warned, winners
+from support import (
+    CASE_FILES,
+    choices,
+    failure,
+    output,
+    read,
+    records,
+    segment,
+    sparse,
+    warned,
+    winners,
+)
 
 SOURCE = "Please open your account before the end of the month."
 WITHOUT = "Bitte eröffnen Sie Ihren Zugang vor dem Ende des Monats."
@@ -108,7 +119,7 @@ def test_mt_check(folder):
     assert "missing terms: 2 of 3" in message
     (report,) = read(folder / "r")
     assert (report["missing_terms"], report["forbidden_used"]) == ({"account": 2}, {"Account": 1})
-    assert corank_tools.check(pairs(), glossary=folder / "g.csv") == done
+    assert sparse(corank_tools.check(pairs(), glossary=folder / "g.csv")) == done
 
 
 def test_mt_check_marks_an_earlier_winner(folder):
@@ -150,9 +161,11 @@ def test_a_term_overrules_the_vote_only_where_its_forms_are_known():
 
 def test_statuses_and_comments_mean_what_their_tools_mean():
     def lapses(glossary, name):
-        checked = ct.check(
-            read(CASE_FILES / "localisation" / name),
-            glossary=CASE_FILES / "localisation" / glossary,
+        checked = sparse(
+            ct.check(
+                read(CASE_FILES / "localisation" / name),
+                glossary=CASE_FILES / "localisation" / glossary,
+            )
         )
         found = {r["id"]: r.get("forbidden_used") or r.get("missing_terms") for r in checked}
         return {name: own for name, own in found.items() if own}
@@ -170,5 +183,7 @@ def test_statuses_and_comments_mean_what_their_tools_mean():
 def test_a_term_in_code_is_not_asked_for(tmp_path):
     (tmp_path / "terms.tsv").write_text("file\tDatei\n")
     sources = ["Use --file", "Use :file", "Open file.txt", "Run `file`", "Fi&le"]
-    checked = ct.check([{"source": x, "mt": x} for x in sources], glossary=tmp_path / "terms.tsv")
+    checked = sparse(
+        ct.check([{"source": x, "mt": x} for x in sources], glossary=tmp_path / "terms.tsv")
+    )
     assert ["terms" in pair for pair in checked] == [False] * 4 + [True]
