@@ -238,11 +238,9 @@ def mypy(tmp_path, scripts):
     command += [str(tmp_path / name) for name in scripts]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1), done.stdout + done.stderr
-    return [
-        line.removeprefix(f"{tmp_path}/")
-        for line in done.stdout.splitlines()
-        if line.startswith(str(tmp_path)) and ": error: " in line
-    ]
+    # A cached error keeps the folder of the run that found it.
+    errors = re.findall(r"(\w+\.py):\d+: error: (.*)", done.stdout)
+    return [f"{name}: {error}" for name, error in errors if name in scripts]
 
 
 def test_mypy_passes_the_manuals_scripts_and_sees_what_is_misspelt(tmp_path):

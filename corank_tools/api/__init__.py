@@ -545,7 +545,7 @@ def score(
             "give each hypothesis one text or one list of texts"
         )
     pairs = (
-        {"mt": text, "references": truth if type(truth) is list else [truth]}
+        {"mt": text, "references": truth if isinstance(truth, list | tuple) else [truth]}
         for text, truth in zip(texts, truths)
     )
     (row,) = evaluate(_corpus(pairs, "hypotheses", jobs), Protocol(chosen, leave_one_out))

@@ -247,7 +247,7 @@ def test_records_with_one_id_are_joined_in_linear_time(make, joins):
             is_ours = frame.f_code.co_filename in (joining.__file__, answers_module.__file__)
             return trace if is_ours else None
 
-        corpus.gather(joining.id_digest, rounds.add)
+        corpus.gather(joining.id_digest, rounds.add, spool=True)
         before = sys.gettrace()
         sys.settrace(trace)
         try:

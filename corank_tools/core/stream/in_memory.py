@@ -22,6 +22,7 @@ _Batch = tuple[int, bytes]  # pickled records, after the position of the first
 _Outcome = tuple[list[Any], list[Tally], str | None]  # the values, and the error that ended them
 
 _BATCH_SIZE = 256
+_OWN_MODULES = ("corank_tools.", "contextlib")  # a warning points at the line that called these
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FIELDS = schema.Record.__optional_keys__
 _NULLABLE = ("text", "index")  # of a candidate or a selection, where None is a value
@@ -41,7 +42,8 @@ def native(value: Any, path: str) -> Any:
         keys = f"a key of {path}"
         return {native(key, keys): native(item, f"{path}.{key}") for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [native(item, f"{path}[{index}]") for index, item in enumerate(value)]
+        items = [native(item, f"{path}[{index}]") for index, item in enumerate(value)]
+        return items if isinstance(value, list) else tuple(items)
     if hasattr(value, "tolist"):  # NumPy's arrays, numbers and strings
         return native(value.tolist(), path)
     is_nan = type(value) is float and value != value
@@ -53,7 +55,8 @@ def unpadded(item: Any) -> Any:
     if type(item) is not dict:
         return item
     for key in _FIELDS.intersection(item):
-        value = item[key]
+        if type(value := item[key]) is tuple:
+            value = item[key] = list(value)
         if value is None or (key in _FINDINGS and value == []):
             if key not in _NULLABLE:
                 del item[key]
@@ -79,7 +82,7 @@ def pad(rows: list[Any], columns: Iterable[str] = ()) -> None:
 def warn_or_log(text: str) -> None:
     if text.startswith("warning: "):
         modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
-        own_frames = len([*takewhile(lambda name: name.startswith("corank_tools."), modules)])
+        own_frames = len([*takewhile(lambda name: name.startswith(_OWN_MODULES), modules)])
         warnings.warn(text.removeprefix("warning: "), stacklevel=own_frames + 1)
     else:
         logging.getLogger("corank_tools").info(text)
