@@ -15,12 +15,12 @@ from corank_tools.api.calls import (
     Lazy,
     Path,
     Records,
-    Results,
     Value,
     in_python_terms,
     note,
     public,
 )
+from corank_tools.api.calls import Results as Results
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import add_features
 from corank_tools.binqe.prediction import Predictor

@@ -7,7 +7,7 @@ are strings or integers.
 from typing import Any, Literal, TypedDict
 
 
-class _Translation(TypedDict, total=False):
+class _TextFields(TypedDict, total=False):
     """The fields about one text: a candidate's, or a pair's ``mt``."""
 
     id: Any
@@ -31,7 +31,7 @@ class _Translation(TypedDict, total=False):
     human: Any
 
 
-class Candidate(_Translation, total=False):
+class Candidate(_TextFields, total=False):
     """One of a segment's competing translations."""
 
     text: str | Any  # None in a candidate that nobody wrote
@@ -52,7 +52,7 @@ class Selected(Candidate, total=False):
     typeset: str
 
 
-class _Source(TypedDict, total=False):
+class _SharedFields(TypedDict, total=False):
     """The fields that segments and pairs share."""
 
     id: Any
@@ -83,21 +83,21 @@ class _Source(TypedDict, total=False):
     check_digest: str
 
 
-class _Pool(_Source, total=False):
+class _SegmentFields(_SharedFields, total=False):
     graph: dict[str, Any]
     expected_gain: float
     answered_by: list[Any]
     gold: bool
 
 
-class Segment(_Pool, total=False):
+class Segment(_SegmentFields, total=False):
     """One source and its competing translations."""
 
     candidates: list[Candidate]
     selected: Selected
 
 
-class Pair(_Source, _Translation, total=False):
+class Pair(_SharedFields, _TextFields, total=False):
     """One translation, in `mt`, and optionally its post-edit."""
 
     mt: str
@@ -122,7 +122,7 @@ class Pair(_Source, _Translation, total=False):
     audit_hter: float
 
 
-class Record(_Pool, Pair, Selected, total=False):
+class Record(_SegmentFields, Pair, Selected, total=False):
     """A segment, a pair or a candidate, for code that takes more than one kind."""
 
     candidates: list["Record | Any"]

@@ -14,7 +14,7 @@ from typing import Any
 from corank_tools.core import schema
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Corpus, Replayer, Tally, Transformer, Value
+from corank_tools.core.stream.corpus import Absorber, Corpus, Replayer, Tally, Transformer, Value
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.parallel import ordered_map
 
