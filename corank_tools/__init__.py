@@ -42,7 +42,6 @@ __all__ = [
 
 if TYPE_CHECKING:
     from corank_tools.api import *
-    from corank_tools.checks.verdict import Verdict
     from corank_tools.core.errors import InputError, RecordError
     from corank_tools.core.schema import Candidate, Pair, Record, Segment, Selected
 else:  # hidden from type checkers, so that they see a misspelt name

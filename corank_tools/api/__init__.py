@@ -29,7 +29,8 @@ from corank_tools.checks import verdict as verdicts
 from corank_tools.checks.relatedness.scoring import RelatednessModel
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.reading import read_glossary
-from corank_tools.checks.verdict import REVIEW_BELOW, Verdict
+from corank_tools.checks.verdict import REVIEW_BELOW
+from corank_tools.checks.verdict import Verdict as Verdict
 from corank_tools.checks.workflow import Cleaning
 from corank_tools.core.errors import InputError, RecordError, UsageError, blame
 from corank_tools.core.sampling import share_in
