@@ -130,7 +130,9 @@ def is_correction(edit: Record, pair: Record) -> bool:
     """Whether the post-edit differs from the pair's mt. Tags count if both have them."""
     if has_markup(edit) != has_markup(pair):
         return _words(edit, edit["post_edit"]) not in _versions(pair, "mt", "unrepaired")
-    return squeezed(edit["post_edit"]) not in (squeezed(pair.get(x)) for x in ("mt", "unrepaired"))
+    return squeezed(edit["post_edit"]) not in map(
+        squeezed, (pair.get("mt"), pair.get("unrepaired"))
+    )
 
 
 def _file(pair: Record) -> str:

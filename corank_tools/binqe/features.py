@@ -10,6 +10,7 @@ import Stemmer
 
 from corank_tools.core.limits import MAX_TER_WORK, check_work
 from corank_tools.core.records import (
+    Json,
     Record,
     check_shared_fields,
     pair_texts,
@@ -80,7 +81,7 @@ def compare(mt: str, correct: str) -> dict[str, float]:
 FEATURE_NAMES = tuple(compare("", ""))
 
 
-def pair_features(record: Record, language: str | None, strip_tags: bool = False) -> Record:
+def pair_features(record: Record, language: str | None, strip_tags: bool = False) -> Json:
     """The ``features`` field of a pair. Rewrites stand in where it has no references."""
     texts = [*pair_texts(record), *(references_of(record) or references_of(record, "rewrites"))]
     mt, *others = (stems(text, language) for text in map(comparer(record, strip_tags), texts))

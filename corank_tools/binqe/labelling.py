@@ -14,6 +14,7 @@ from corank_tools.binqe.features import FEATURE_NAMES
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.records import (
+    Json,
     Record,
     check_shared_fields,
     field,
@@ -139,9 +140,7 @@ def label_and_hter(record: Record) -> tuple[int, float | None]:
     return record["label"], round(hter, 3) if type(hter) in (int, float) else None
 
 
-def label_report(
-    counts: Counter[tuple[int, float | None]], classifier: Classifier | None
-) -> Record:
+def label_report(counts: Counter[tuple[int, float | None]], classifier: Classifier | None) -> Json:
     positive = sum(count for (label, _), count in counts.items() if label > 0)
     # Moving the cut up past a value gains its positive rows and loses its negative ones.
     gain, gains = 0, {}

@@ -20,6 +20,7 @@ from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import check_length
 from corank_tools.core.records import (
+    Json,
     Record,
     check_shared_fields,
     field,
@@ -38,6 +39,7 @@ from corank_tools.text.tokenizers import lowercase_tokens
 
 Languages = tuple[str | None, str | None]  # the source's and the target's; None is unknown
 
+SIDES: tuple[tuple[Literal["source_lang", "target_lang"], str], ...]
 SIDES = (("source_lang", "source"), ("target_lang", "mt"))
 SIGNAL = "signals."
 JUDGED_NAMES = ("score", SIGNAL + JUDGE)
@@ -241,12 +243,12 @@ def found_faults(pair: Record) -> list[str] | None:
     return check_text(pair, pair["mt"])
 
 
-def prediction_report(tally: Counter[tuple[int | None, int]], predictor: Predictor) -> Record:
+def prediction_report(tally: Counter[tuple[int | None, int]], predictor: Predictor) -> Json:
     """`tally` counts (label, predicted), with None for a row that has no label."""
     totals = {label: tally[label, 1] + tally[label, -1] for label in (1, -1, None)}
     labelled = totals[1] + totals[-1]
     recalls = [tally[label, label] / totals[label] for label in (1, -1) if totals[label]]
-    report: Record = {
+    report: Json = {
         "rows": sum(totals.values()),
         "positive": sum(tally[label, 1] for label in totals),
         "negative": sum(tally[label, -1] for label in totals),

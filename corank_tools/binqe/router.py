@@ -16,7 +16,7 @@ from corank_tools.binqe.prediction import Predicted, Predictor
 from corank_tools.binqe.risk import Routing, sources_of
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Record, number_field
+from corank_tools.core.records import Json, Record, number_field
 from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, Review, has_post_edit, review_of
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.formats.delivery import ROUTES, Route
@@ -64,13 +64,13 @@ class Router:
     predictor: Predictor
     routing: Routing
 
-    def run(self, corpus: Corpus, predict: Callable[[Record], Predicted]) -> Record:
+    def run(self, corpus: Corpus, predict: Callable[[Record], Predicted]) -> Json:
         """Write the pairs and return the report. A route depends on the whole job: two passes."""
         self.rows: list[JobRow] = []
         corpus.gather(lambda pair: self._row(pair, predict(pair)), self.rows.append, spool=True)
         self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
         self._corrected = {row.copy_key for row in self.rows if row.is_corrected}
-        self.report: Record = {"risk": self.routing.risk, "accept_hter": self.routing.accept_hter}
+        self.report: Json = {"risk": self.routing.risk, "accept_hter": self.routing.accept_hter}
         self.report["score_distance"], self.report["shifted"] = self._score_distance()
         if self.rows:
             self._decide(corpus)

@@ -12,7 +12,7 @@ from corank_tools.binqe.prediction import JUDGE_ADVICE, Predicted, Predictor, pr
 from corank_tools.binqe.risk import Routing
 from corank_tools.binqe.router import Audited, Drawing, Router, Unaudited
 from corank_tools.core.errors import InputError, UsageError, at_most_one
-from corank_tools.core.records import Record, label_of
+from corank_tools.core.records import Json, Record, label_of
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.models import load_model
@@ -44,7 +44,7 @@ def label_pairs(
     model: Classifier | None = None,
     save_model: str | None = None,
     seed: int = 0,
-) -> Record:
+) -> Json:
     """Write each pair with its label, and return the report."""
     at_most_one(threshold=threshold, model=model, save_model=save_model)
 
@@ -122,7 +122,7 @@ class Prediction:
             if getattr(self, name) is not None and not is_routed:
                 raise UsageError(f"--{name.replace('_', '-')} goes with --risk")
 
-    def run(self, corpus: Corpus, save_model: str | None, reads_labels: bool) -> Record:
+    def run(self, corpus: Corpus, save_model: str | None, reads_labels: bool) -> Json:
         """Write each pair with its prediction, and return the report."""
         if self.train is None:
             assert self.model is not None
@@ -170,7 +170,7 @@ class Prediction:
 
 def _predict_pairs(
     corpus: Corpus, predictor: Predictor, router: Router | None, reads_labels: bool
-) -> Record:
+) -> Json:
     predict_one = predictor.scorer()
     ignores_signals = bool(predictor.tables and not predictor.signals)
     ignores_judge = predictor.tables and not (predictor.with_judge or JUDGE in predictor.signals)

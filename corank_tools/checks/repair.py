@@ -67,7 +67,7 @@ def unwrap_candidates(record: Record) -> None:
         if "chatter" not in ignored_faults(record) and (inner := repair_text(text, record)) != text:
             signals = {"signals": candidate["signals"]} if "signals" in candidate else {}
             replace_text(candidate, "text", inner)
-            candidate.update(signals)
+            candidate |= signals
             _forget_comparisons(record)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Tally
 
 _EXAMPLES, _SHOWN_STRETCHES = 3, 10
@@ -66,7 +66,7 @@ class Summary(Tally):
     def _examples_of(self, fault: str) -> list[_Example]:
         return [each for each in self.examples if each.fault == fault][:_EXAMPLES]
 
-    def report(self) -> Record:
+    def report(self) -> Json:
         commonest = sorted(self.faults, key=lambda fault: (-self.faults[fault], fault))
         return {
             **{name: getattr(self, name) for name in ("records", "texts", "faulty", "repaired")},
@@ -81,7 +81,7 @@ class Summary(Tally):
         }
 
 
-def lines_of(report: Record) -> Iterator[str]:
+def lines_of(report: Json) -> Iterator[str]:
     """The report, for a terminal."""
     if not (texts := report["texts"]):
         return
@@ -93,7 +93,7 @@ def lines_of(report: Record) -> Iterator[str]:
         yield from _corpus_lines(report)
 
 
-def _corpus_lines(report: Record) -> Iterator[str]:
+def _corpus_lines(report: Json) -> Iterator[str]:
     for key, title in _STRETCHES.items():
         if stretches := report[key]:
             yield f"{title}: {len(stretches):,}"
@@ -108,13 +108,13 @@ def _corpus_lines(report: Record) -> Iterator[str]:
         yield f"warning: {languages} looks tokenized, with spaces before marks: {', '.join(sides)}"
 
 
-def example_lines(counts: dict[str, int], examples: dict[str, list[Record]]) -> Iterator[str]:
+def example_lines(counts: dict[str, int], examples: dict[str, list[Json]]) -> Iterator[str]:
     for kind, count in counts.items():
         yield f"  {kind}: {count:,}"
         yield from (f"    {shown(example)}" for example in examples[kind])
 
 
-def shown(example: Record) -> str:
+def shown(example: Json) -> str:
     name = "" if example["id"] is None else f"[{_cut(str(example['id']), 20)}] "
     source, text = (_cut(example[key] or "", _SHOWN_CHARACTERS) for key in ("source", "text"))
     return f"{name}{source} -> {text}"

@@ -45,7 +45,7 @@ def _write_figures(stream: Stream, folder: str, edits: EditLog) -> None:
 
     effects = edits.effects()
     if effects is None:
-        stream.note("warning: no figures, since no edit has references or a rival translation")
+        stream.note("warning: no figures, since no edit has references or another translation")
         return
     with blame(folder):
         os.makedirs(folder, exist_ok=True)

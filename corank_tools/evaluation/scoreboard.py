@@ -10,7 +10,7 @@ import numpy as np
 
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.evaluation.protocol import PROFESSIONALS, Effort, Judgement, Observation, Protocol
 from corank_tools.text.metrics.corpus import signature
 
@@ -70,7 +70,7 @@ class Scoreboard:
             if self._baseline is not None:
                 self._systems[seen.system].observations.append(seen)
 
-    def rows(self, resamples: int = 1000, seed: int = 12345) -> list[Record]:
+    def rows(self, resamples: int = 1000, seed: int = 12345) -> list[Json]:
         """One for each system. The first metric's signature and test results have no prefix."""
         baseline, baseline_draws = None, None
         if self._baseline is not None and self._systems:
@@ -82,7 +82,7 @@ class Scoreboard:
         rows = []
         for name, system in self._systems.items():
             totals, scores = system.totals, self._scores(system.total, system.total)
-            row: Record = {"system": name, "segments": system.segments, "empty": totals["empty"]}
+            row: Json = {"system": name, "segments": system.segments, "empty": totals["empty"]}
             if totals["from_scratch"]:
                 row["from_scratch"] = totals["from_scratch"]
             if has_references:
@@ -105,8 +105,8 @@ class Scoreboard:
             )
         return rows
 
-    def _field_columns(self, system: _System) -> Record:
-        columns: Record = {}
+    def _field_columns(self, system: _System) -> Json:
+        columns: Json = {}
         for path in self._protocol.means:
             numbers = system.numbers[path]
             columns[f"mean_{path}"] = mean = sum(numbers) / len(numbers) if numbers else None
@@ -125,7 +125,7 @@ class Scoreboard:
             columns |= {"words_per_hour": overall, "median_words_per_hour": typical}
         return columns
 
-    def _by_metric(self, key: str, values: Iterable[object]) -> Record:
+    def _by_metric(self, key: str, values: Iterable[object]) -> Json:
         keys = [key, *(f"{metric.name}_{key}" for metric in self._protocol.metrics[1:])]
         return dict(zip(keys, values))
 
@@ -166,7 +166,7 @@ class Scoreboard:
                     raise InputError(f"{cause}: segment {number} has id {ids}")
 
 
-def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Record:
+def _judged_columns(system: _System, baseline: _System | None, resamples: int, seed: int) -> Json:
     def gain_and_draws(judgements: Sequence[Judgement | None]) -> tuple[Floats, Floats]:
         """A gain is 0 for a random choice and 100 for the best. Unjudged segments add nothing."""
         table = np.array([each or (0, 0, 0) for each in judgements], float)
@@ -177,7 +177,7 @@ def _judged_columns(system: _System, baseline: _System | None, resamples: int, s
     known = [judgement for judgement in system.judgements if judgement is not None]
     has_choice = any(judgement.possible for judgement in known)
     gain, draws = gain_and_draws(system.judgements)
-    columns: Record = {
+    columns: Json = {
         "unjudged": system.segments - len(known),
         "judged": fmean(judgement.score for judgement in known) if known else None,
         "gain": float(gain) if has_choice else None,

@@ -36,7 +36,7 @@ def merged(group: list[Imported], note: Note) -> list[Imported]:
             segment["references"] = list(dict.fromkeys(texts))
         for key in ("cut_off", "refusals"):
             if type(other.get(key)) is type(segment.get(key, [])) is list:
-                segment[key] = [*segment.get(key, ()), *other[key]]
+                segment[key] = segment[key] + other[key] if key in segment else other[key]
     if candidates:
         segment.pop("error", None)
     if len(candidates) <= MAX_CANDIDATES:

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary, refuse_document
 
@@ -25,7 +25,7 @@ class Imported(NamedTuple):
 
     file: str
     line: int
-    record: Record
+    record: Json
 
 
 def refuse(file: str, line: int, reason: str, text: str = "") -> NoReturn:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Record, field
+from corank_tools.core.records import Json, field
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sinks import Sink, is_channel
 from corank_tools.core.stream.text_files import Source
@@ -23,7 +23,7 @@ _ANSWERS_A_COMMIT = 1_000
 _REASONING_TOKENS = 4_096
 
 
-def batch_request(prompt: Prompt, question: Question) -> Record:
+def batch_request(prompt: Prompt, question: Question) -> Json:
     key, size, seed, is_wary = prompt.request_id(question)
     body = prompt.request(question, _REASONING_TOKENS)
     body["max_completion_tokens"] = body.pop("max_tokens")  # the name that every batch service has
@@ -42,7 +42,7 @@ class RequestFiles:
         self.paths, self._open = [path], open_file
         self._sink, self._requests, self._bytes = open_file(path), 0, 0
 
-    def write(self, request: Record) -> None:
+    def write(self, request: Json) -> None:
         line = encode_line(request)
         is_full = self._requests == MAX_REQUESTS or self._bytes + len(line) > MAX_BYTES
         if is_full and not is_channel(self.paths[0]):

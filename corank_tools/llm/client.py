@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from corank_tools.core.errors import InputError, RecordError, UsageError, missing_extra
-from corank_tools.core.records import Record, field
+from corank_tools.core.records import Json, field
 from corank_tools.formats.json.chats import read_result
 from corank_tools.llm.cache import Cache
 from corank_tools.llm.prompts import NoAnswer, Prompt, Question, is_too_long
@@ -102,7 +102,7 @@ class Endpoint:
     def close(self) -> None:
         self._client.close()
 
-    def complete(self, request: Record) -> Record:
+    def complete(self, request: Json) -> Json:
         """Send a request. A parameter that the server rejects is left out from then on."""
         left_out, has_limit = self.left_out, True
         while True:
@@ -171,7 +171,7 @@ def _is_spent(error: openai.APIStatusError) -> bool:
     return _says(error, [400], _SPENT) or error.code == "insufficient_quota"
 
 
-def _rejected_parameters(error: openai.APIStatusError, sent: Record, is_known: bool) -> set[str]:
+def _rejected_parameters(error: openai.APIStatusError, sent: Json, is_known: bool) -> set[str]:
     """Those that the server names or, if it is not known to answer at all, every optional one."""
     optional, said = sent.keys() & _OPTIONAL, error.message.lower()
     named = {name for name in optional if any(word in said for word in _OPTIONAL[name])}
@@ -181,14 +181,14 @@ def _rejected_parameters(error: openai.APIStatusError, sent: Record, is_known: b
     return named if error.status_code >= 500 else set()
 
 
-def _decoded(answer: bytes) -> Record:
+def _decoded(answer: bytes) -> Json:
     try:
-        return msgspec.json.decode(answer, type=Record)
+        return msgspec.json.decode(answer, type=Json)
     except (msgspec.MsgspecError, UnicodeDecodeError):
         raise _ServerError("the answer is not a chat completion; check --base-url") from None
 
 
-def _check_prompt_was_read(request: Record, completion: Record) -> None:
+def _check_prompt_was_read(request: Json, completion: Json) -> None:
     """Ollama cuts a prompt that is longer than its context, and only its count shows that."""
     prompt = " ".join(message["content"] for message in request["messages"])
     # No tokenizer needs fewer than this, in any script.
@@ -321,12 +321,12 @@ class RequestPool:
             raise NoAnswer(failure)
         return None
 
-    def _send(self, request: Record) -> Record | None:
+    def _send(self, request: Json) -> Json | None:
         with self._lock:
             self.budget -= 1
             if self.budget < 0:
                 return None
-        completion = {}
+        completion: Json = {}
         try:
             return (completion := self.endpoint.complete(request))
         except InputError:

@@ -17,7 +17,15 @@ from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.lineage import trace_lineage
-from corank_tools.core.records import Record, as_number, field, name_of, selection_of, text_field
+from corank_tools.core.records import (
+    Json,
+    Record,
+    as_number,
+    field,
+    name_of,
+    selection_of,
+    text_field,
+)
 from corank_tools.core.sampling import size_of_share
 from corank_tools.core.states import ACCEPTED, APPROVED, has_post_edit, review_of
 from corank_tools.core.stream.corpus import Corpus
@@ -55,7 +63,7 @@ class _Draft:
         translations.check_signals()
         self._record, self._is_pair = record, translations.is_pair
         self.item = record if self._is_pair else self._winner()
-        text = self.item.get(translations.key)
+        text = self.item.get("mt") if self._is_pair else self.item.get("text")
         has_draft = is_readable(text) and (self._is_pair or not self.faults)
         self.text: str | None = text if has_draft else None
         if self.text and not self._is_pair and self.item.get("text") == record["selected"]["text"]:
@@ -116,7 +124,7 @@ class _Draft:
     def _violations_in(self, text: str) -> list[Reason]:
         return verdict(self._record, {"text": text}, faults=[]).violations
 
-    def question(self, refused: Record | None = None) -> Question:
+    def question(self, refused: Json | None = None) -> Question:
         context = {key: self._record[key] for key in _CONTEXT if self._record.get(key)}
         more = {"refused": refused} if refused else {}
         return Question(context | {"draft": self.text} | more, self._others)
@@ -158,7 +166,7 @@ class _Draft:
 
     def write(self, text: str, errors: list[str], llm: str) -> None:
         errors = [" ".join(NOT_XML.sub(" ", error).split()) for error in errors]
-        note: Record = {"llm": llm, "errors": errors}
+        note: Json = {"llm": llm, "errors": errors}
         if self.text is None:
             note |= {"errors": [_AFRESH, *errors], "afresh": True}
         if not self._is_pair:
@@ -170,7 +178,7 @@ class _Draft:
         forget(self._record, "post_edit")
         self._record |= {"post_edit": text, "editor": llm, "machine_edit": note}
 
-    def _write_candidate(self, text: str, note: Record) -> None:
+    def _write_candidate(self, text: str, note: Json) -> None:
         record, draft = self._record, self.item
         edited = {name_of(each.get("edit_of")) for each in record["candidates"]} - {None}
         candidates = record["candidates"] = [
@@ -243,7 +251,7 @@ class Editor(Task):
             self._chosen[_worst_first(kinds, scores)[size:]] = False
         self._dropped = Counter[str]()  # by the first objection
 
-    def _attempts(self, draft: _Draft) -> tuple[list[Question], Record | None, dict[str, str]]:
+    def _attempts(self, draft: _Draft) -> tuple[list[Question], Json | None, dict[str, str]]:
         """Return the questions so far, the last one's edit if it is cached, and any objections."""
         questions, refused = [], None
         for _ in range(_TRIES):

@@ -12,7 +12,7 @@ import msgspec
 
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.errors import InputError
-from corank_tools.core.records import Record, is_usable
+from corank_tools.core.records import Json, is_usable
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.json.chats import TOO_LONG
 
@@ -84,7 +84,7 @@ class NoAnswer(Exception):
 
 
 class Question(NamedTuple):
-    context: Record  # the source, and the fields that help to translate it
+    context: Json  # the source, and the fields that help to translate it
     texts: list[str]
 
 
@@ -113,11 +113,11 @@ class Prompt(ABC):
         self.max_tokens, self.seed = max_tokens, 0
 
     @abstractmethod
-    def data_and_schema(self, question: Question) -> tuple[Record, Record]:
+    def data_and_schema(self, question: Question) -> tuple[Json, Json]:
         """The last message, and the JSON schema of the answer."""
 
     @abstractmethod
-    def cache_entry(self, result: Record, request: RequestId) -> tuple[str, Any]:
+    def cache_entry(self, result: Json, request: RequestId) -> tuple[str, Any]:
         """Parse a completion, as `read_result` gives it, into a cache key and an answer."""
 
     @abstractmethod
@@ -138,7 +138,7 @@ class Prompt(ABC):
         is_wary = f'{self.LAST_KEY}\\"' in json.dumps(question)
         return RequestId(self.key(question), len(question.texts), self.seed, is_wary)
 
-    def request(self, question: Question, reasoning_tokens: int = 0) -> Record:
+    def request(self, question: Question, reasoning_tokens: int = 0) -> Json:
         """The body of a chat completion. `reasoning_tokens` are added to the default limit."""
         data, schema = self.data_and_schema(question)
         limit = _SPARE_TOKENS + _TIMES_THE_ESTIMATE * self.answer_tokens(question)
@@ -156,7 +156,7 @@ class Prompt(ABC):
             },
         }
 
-    def _answer_in(self, result: Record, request: RequestId) -> str:
+    def _answer_in(self, result: Json, request: RequestId) -> str:
         """The answer's text, without any reasoning or code fence."""
         if is_too_long(result):
             raise NoAnswer("the answer was cut off; see --max-tokens")
@@ -177,7 +177,7 @@ class JudgePrompt(Prompt):
     TASK, ANSWER = _JUDGE_TASK, _JUDGE_ANSWER
     NAME, LAST_KEY, DONE = "scores", "scores", "scored"
 
-    def data_and_schema(self, question: Question) -> tuple[Record, Record]:
+    def data_and_schema(self, question: Question) -> tuple[Json, Json]:
         labels = _labels(self.request_id(question))
         translations = {label: question.texts[index] for index, label in labels.items()}
         score = {"type": "integer", "minimum": 0, "maximum": 100}
@@ -187,7 +187,7 @@ class JudgePrompt(Prompt):
     def answer_tokens(self, question: Question) -> int:
         return _BRACKET_TOKENS + _TOKENS_A_SCORE * len(question.texts)
 
-    def cache_entry(self, result: Record, request: RequestId) -> tuple[str, list[float]]:
+    def cache_entry(self, result: Json, request: RequestId) -> tuple[str, list[float]]:
         found = _SCORES.findall(self._answer_in(result, request))
         if len({"".join(scores.split()) for scores in found}) != 1:
             raise self._malformed()
@@ -226,7 +226,7 @@ class EditPrompt(Prompt):
         """A cut-off is cached with its limit, so that another limit asks again."""
         return f"{key} {self.max_tokens or 'default'}"
 
-    def data_and_schema(self, question: Question) -> tuple[Record, Record]:
+    def data_and_schema(self, question: Question) -> tuple[Json, Json]:
         text = {"type": "string"}
         schema = _object_schema({"errors": {"type": "array", "items": text}, "text": text})
         return {**question.context, "others": question.texts}, schema
@@ -235,7 +235,7 @@ class EditPrompt(Prompt):
         text = question.context["draft"] or question.context["source"]
         return _ERROR_LIST_TOKENS + rough_tokens(text)
 
-    def cache_entry(self, result: Record, request: RequestId) -> tuple[str, Record]:
+    def cache_entry(self, result: Json, request: RequestId) -> tuple[str, Json]:
         if is_too_long(result):
             return self._key_if_cut_off(request.key), {"text": None, "errors": []}
         answer = self._answer_in(result, request)
@@ -246,7 +246,7 @@ class EditPrompt(Prompt):
             raise self._malformed() from None
 
 
-def is_too_long(result: Record) -> bool:
+def is_too_long(result: Json) -> bool:
     """Whether a limit on tokens ended the answer, rather than a filter or the server's failure."""
     return not result["candidates"] and result.get("finish_reason") in TOO_LONG
 
@@ -258,7 +258,7 @@ def _is_object(text: str) -> bool:
         return False
 
 
-def _object_schema(properties: Record) -> Record:
+def _object_schema(properties: Json) -> Json:
     """OpenAI's strict mode needs every property to be required, and no other to be allowed."""
     strict = {"required": list(properties), "additionalProperties": False}
     return {"type": "object", "properties": properties, **strict}

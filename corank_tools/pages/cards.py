@@ -13,7 +13,15 @@ from corank_tools.core import records
 from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Record, as_number, field, is_usable, strings_in, text_field
+from corank_tools.core.records import (
+    Json,
+    Record,
+    as_number,
+    field,
+    is_usable,
+    strings_in,
+    text_field,
+)
 from corank_tools.exports.fields import confidence_of
 from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
 from corank_tools.text.languages import language_of
@@ -53,14 +61,14 @@ def shortened(text: str | None) -> str | None:
     return f"{text[:MAX_CHARACTERS]} [… {len(text) - MAX_CHARACTERS:,} more characters]"
 
 
-def heading_of(record: Record) -> Record:
+def heading_of(record: Record) -> Json:
     """The source, and the languages, by which a browser chooses its fonts."""
     languages = {key: language_of(record.get(key)) for key in ("source_lang", "target_lang")}
     tags = {key: language and language.tag for key, language in languages.items()}
     return _known({"source": shortened(record.get("source")), **tags})
 
 
-def card_of(record: Record) -> Record:
+def card_of(record: Record) -> Json:
     records.check_shared_fields(record)
     body = _segment(record) if records.is_segment(record) else _pair(record)
     body["cut_score"] = _cut_score(record)
@@ -69,7 +77,7 @@ def card_of(record: Record) -> Record:
     return _known(names | heading_of(record) | body)
 
 
-def _known(fields: Record) -> Record:
+def _known(fields: Json) -> Json:
     return {key: value for key, value in fields.items() if value is not None}
 
 
@@ -82,7 +90,7 @@ def _number(item: Record, path: str, owner: str = "") -> float | None:
     return None if value is None else as_number(value, owner + path)
 
 
-def _findings(item: Record, owner: str = "") -> Record:
+def _findings(item: Record, owner: str = "") -> Json:
     """What the checks, the terms and the judge found in a candidate or a pair."""
     unrepaired, machine_edit = item.get("unrepaired"), None
     if "machine_edit" in item:
@@ -96,7 +104,7 @@ def _findings(item: Record, owner: str = "") -> Record:
     }
 
 
-def _verdict(record: Record, found: Verdict) -> Record:
+def _verdict(record: Record, found: Verdict) -> Json:
     reasons: list[str | Reason] = [*found.faults, *found.warnings]
     status: str = found.status
     # Every pair of a crawl is unreviewed, so only a routed job shows that as a warning.
@@ -115,7 +123,7 @@ def _cut_score(record: Record) -> float | None:
         return None
 
 
-def _segment(record: Record) -> Record:
+def _segment(record: Record) -> Json:
     candidates = records.candidates_of(record)
     winner = records.selection_of(record).get("index") if "selected" in record else None
     lineage, shown, contenders = trace_lineage(candidates), [], {}
@@ -154,7 +162,7 @@ def _segment(record: Record) -> Record:
     }
 
 
-def _add_reasons(shown: list[Record], by_index: dict[int, Contender], won_at: object) -> list[str]:
+def _add_reasons(shown: list[Json], by_index: dict[int, Contender], won_at: object) -> list[str]:
     """Add a reason to each candidate that competed, and return the rules that decided."""
     competing, contenders = [shown[index] for index in by_index], [*by_index.values()]
     winner = next((rank for rank, index in enumerate(by_index) if index == won_at), None)
@@ -175,7 +183,7 @@ def _add_reasons(shown: list[Record], by_index: dict[int, Contender], won_at: ob
     return deciding_rules(contenders, winner)
 
 
-def _pair(record: Record) -> Record:
+def _pair(record: Record) -> Json:
     from_scratch = records.is_from_scratch(record)
     mt = "" if from_scratch else text_field(record, "mt")
     post_edit = None if record.get("post_edit") is None else text_field(record, "post_edit")
@@ -222,7 +230,7 @@ def _shift(record: Record) -> str | None:
     return f"shifted by {shift.offset:+}" if shift.offset else "beside shifted lines"
 
 
-def _audit(record: Record) -> Record:
+def _audit(record: Record) -> Json:
     """An audit row's outcome, with the HTER that the audit used."""
     if record.get("audit") is not True:
         return {}

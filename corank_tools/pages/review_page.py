@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 
 import msgspec
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.formats.delivery import Route
@@ -29,13 +29,13 @@ _CUTS = [step / 100 for step in range(101)]  # the slider's positions
 class _CountedCard(NamedTuple):
     """A record's card, with what only the totals need."""
 
-    card: Record
+    card: Json
     words: int
     audit: AuditResult | None
     shift: LineShift | None
 
 
-def _counted_card(record: Record) -> _CountedCard:
+def _counted_card(record: Json) -> _CountedCard:
     card = card_of(record)
     words = count_words(source_of(record)) if "route" in card else 0
     audit = struct_field(record, "audit_result", AuditResult)
@@ -115,7 +115,7 @@ def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> 
     cards.sort(key=itemgetter("number"))
     if len(cards) < overview.total:
         corpus.note(f"the page holds a sample of {len(cards):,} of the {overview.total:,} records")
-    data: Record = {"key": storage_key(cards), "cards": cards, "total": overview.total}
+    data: Json = {"key": storage_key(cards), "cards": cards, "total": overview.total}
     if overview.has_pair_scores:
         data["cut"], data["inputs"] = overview.cut, quoted_inputs(inputs)
         data["needs_rejects"] = bool(overview.unscored or corpus.rejected)
@@ -123,7 +123,7 @@ def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> 
     return render("browse.html", data=data, overview=overview, advice=_advice(cards), **labels)
 
 
-def _advice(cards: list[Record]) -> str | None:
+def _advice(cards: list[Json]) -> str | None:
     candidates = [candidate for card in cards for candidate in card.get("candidates", ())]
     if not candidates or any("reason" in candidate for candidate in candidates):
         return None

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.pages.figures import aggressiveness_figure, editor_bins_figure
 from corank_tools.pages.render import quoted_inputs, render, storage_key
 from corank_tools.selection.workers.answers import WorkerAnswer
@@ -33,16 +33,16 @@ _FLAGS = {
 _TITLES = {"translator": "Translators", "editor": "Editors"}
 
 
-def _columns(rows: list[Record]) -> dict[str, tuple[str, str]]:
+def _columns(rows: list[Json]) -> dict[str, tuple[str, str]]:
     return {key: x for key, x in _COLUMNS.items() if any(row.get(key) is not None for row in rows)}
 
 
-def _as_strings(example: Record) -> Record:
+def _as_strings(example: Json) -> Json:
     """JavaScript would round a long numeric id."""
     return {key: str(value) for key, value in example.items() if value is not None}
 
 
-def _details(row: Record, samples: list[Record], notable: list[WorkerAnswer]) -> Record:
+def _details(row: Json, samples: list[Json], notable: list[WorkerAnswer]) -> Json:
     """A row's details. They include the worker's notable edits, so that a search finds those."""
     name = str(row["worker"])
     edits = [e.example() for e in notable if (e.role, str(e.worker)) == (row["role"], name)]
@@ -52,9 +52,9 @@ def _details(row: Record, samples: list[Record], notable: list[WorkerAnswer]) ->
 
 
 def worker_page(
-    rows: list[Record],
+    rows: list[Json],
     edits: EditLog,
-    samples: Callable[[Record], list[Record]],
+    samples: Callable[[Json], list[Json]],
     inputs: Sequence[str] = (),
 ) -> str:
     """`samples` gives some answers by the worker of a row. `inputs` are for the command shown."""

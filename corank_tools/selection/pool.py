@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Record, candidates_of, is_usable
+from corank_tools.core.records import Json, Record, candidates_of, is_usable
 from corank_tools.core.states import is_rejected, is_unfinished
 from corank_tools.core.stream.text_files import Source
 from corank_tools.text.markup import comparer, has_markup, without_tags
@@ -105,7 +105,7 @@ def select(
     indices: Sequence[int],
     scores: Sequence[float],
     by: str,
-    reasons: Sequence[Record] | None = None,
+    reasons: Sequence[Json] | None = None,
 ) -> Record:
     """Give the indexed candidates their scores and the record its ``selected``, in place."""
     candidates = record["candidates"]

@@ -7,7 +7,7 @@ from itertools import chain
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record, field
+from corank_tools.core.records import Json, field
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.chats import is_chat, prompt_key, read_result, text_in
@@ -92,12 +92,12 @@ class BatchImport:
                 content = self._request(fields) if are_requests else {"result": read_result(fields)}
                 yield str(name), (file, line, {"id": name, "text": str(row), **content})
 
-    def _request(self, row: Record) -> Record:
+    def _request(self, row: Json) -> Json:
         """Return the segment's fields, and the key by which --merge groups it."""
         prompt_path = next((path for path in _PROMPTS if field(row, path, None)), _PROMPTS[0])
         path = self.names.source or prompt_path
         source = text_in(value_at(row, path), path, "user") or ""
-        request: Record = {"source": source}
+        request: Json = {"source": source}
         if self.prompt is not None:
             before, _, after = self.prompt.partition(_SOURCE)
             if not (source.startswith(before) and source[len(before) :].endswith(after)):
@@ -120,9 +120,9 @@ class BatchImport:
         return {"request": request, "key": key}
 
 
-def _answers(results: list[Record], counts: Counter[str]) -> Record:
+def _answers(results: list[Json], counts: Counter[str]) -> Json:
     """Combine one request's results, of which there are several if it was retried."""
-    fields: Record = {"candidates": [each for result in results for each in result["candidates"]]}
+    fields: Json = {"candidates": [each for result in results for each in result["candidates"]]}
     for key in ("cut_off", "refusals"):
         if texts := [text for result in results for text in result.get(key, ())]:
             fields[key] = texts

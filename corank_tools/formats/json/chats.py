@@ -5,7 +5,7 @@ from typing import Any
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record, field
+from corank_tools.core.records import Json, field
 from corank_tools.formats.packed import is_packed, unpacked
 
 # Why an answer ended, in the words of OpenAI and vLLM, Anthropic, Gemini and Ollama.
@@ -106,23 +106,23 @@ def context_key(chat: Any) -> str:
     return prompt_key(messages[: asked[-1] if asked else -1])
 
 
-def prompt_key(messages: list[Record]) -> str:
+def prompt_key(messages: list[Json]) -> str:
     """A key that two prompts share only if all their messages have the same content."""
     return str([_normalized(message) for message in messages])
 
 
-def _normalized(message: Record) -> tuple[Any, ...]:
+def _normalized(message: Json) -> tuple[Any, ...]:
     role = "system" if message["role"] == "developer" else message["role"]
     content = message.get("content")
     if not _is_list_with(content, "type"):
         return role, squeezed(content if type(content) is str else str(content))
-    parts: list[Record] = message["content"]
+    parts: list[Json] = message["content"]
     # A part may also hold a picture, or name the target language.
     rest = [item for part in parts for item in part.items() if item[0] not in _PLAIN_PART_KEYS]
     return role, squeezed("".join(str(part.get("text") or "") for part in parts)), *rest
 
 
-def read_result(row: Record) -> Record:
+def read_result(row: Json) -> Json:
     """Return a batch result's `candidates`, `refusals`, and `cut_off` texts with `finish_reason`.
 
     If there is no text at all, the result has an `error`.
@@ -135,7 +135,7 @@ def read_result(row: Record) -> Record:
     error = row.get("error") or field(row, "response.body.error", None)
     if error or status != 200 or type(body) is not dict:
         return {"candidates": [], "error": _error_message(error) if error else f"status {status}"}
-    result: Record = {"candidates": [], "cut_off": [], "refusals": []}
+    result: Json = {"candidates": [], "cut_off": [], "refusals": []}
     # Samples of one model vote separately, so the model is not their translator.
     model = {"model": body["model"]} if body.get("model") else {}
     for text, finish_reason, refusal in _choices(body) if "choices" in body else _output(body):
@@ -158,22 +158,22 @@ def _error_message(error: Any) -> str:
     return _error_message(inner) if inner else str(error)
 
 
-def _objects(items: Any) -> list[Record]:
+def _objects(items: Any) -> list[Json]:
     if type(items) is not list or not all(type(item) is dict for item in items):
         raise RecordError("response.body: expected a list of choices")
     return items
 
 
-def _choices(body: Record) -> Iterator[_Choice]:
+def _choices(body: Json) -> Iterator[_Choice]:
     for choice in _objects(body["choices"]):
         message = choice.get("message", choice.get("text"))
         text = None if is_reasoning(message) else text_in(message, "choices.*.message", "assistant")
         yield text or "", cut_off_reason(choice), _refusal_in(message)
 
 
-def _output(body: Record) -> Iterator[_Choice]:
+def _output(body: Json) -> Iterator[_Choice]:
     """The Responses API gives one answer. Messages before a tool call are not part of it."""
-    messages: list[Record] = []
+    messages: list[Json] = []
     for item in _objects(body.get("output")):
         if not is_reasoning(item):
             messages = [*messages, item] if item.get("type") == "message" else []

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record, name_of
+from corank_tools.core.records import Json, Record, name_of
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import grouped, merged
 from corank_tools.formats.json.chats import FINISH_FIELDS, context_key, is_one_text, unpack_chat
@@ -124,7 +124,7 @@ class JsonImport:
 
     def _records(
         self, rows: Iterable[JsonRow], group_by: str | None = None
-    ) -> Iterator[tuple[JsonRow, Record, str]]:
+    ) -> Iterator[tuple[JsonRow, Json, str]]:
         """Yield each valid row, its record and its group's key. A bad row is rejected alone."""
         by_fields: dict[frozenset[str], FieldNames] = {}  # rows may differ in their optional fields
         for number, row in enumerate(rows, 1):

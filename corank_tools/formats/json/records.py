@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from corank_tools.core.errors import RecordError, UsageError
-from corank_tools.core.records import OWNED_FIELDS, Record
+from corank_tools.core.records import OWNED_FIELDS, Json, Record
 from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, unpack_chat
 from corank_tools.formats.json.paths import PathMatch, find_all, is_answer, value_at
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
@@ -83,7 +83,7 @@ class RecordMaker:
 
     def record(self, row: Record, number: int, names: FieldNames, is_part: bool) -> Record:
         """If the row is only a part of a segment, its candidates get the kept fields too."""
-        record: Record = {"id": number if names.id is None else value_at(row, names.id)}
+        record: Json = {"id": number if names.id is None else value_at(row, names.id)}
         source = None
         if names.source is not None:
             source = text_in(unpack_chat(value_at(row, names.source)), names.source, "user")

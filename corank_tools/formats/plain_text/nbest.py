@@ -8,7 +8,7 @@ from itertools import chain, count, islice, zip_longest
 from typing import Literal
 
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.store import open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
@@ -185,7 +185,7 @@ def _parse_moses(line: str) -> tuple[Record, list[Record]]:
     return {"id": int(start[1])}, [candidate]
 
 
-def _parse_fairseq(line: str) -> tuple[Record, list[Record]] | None:
+def _parse_fairseq(line: str) -> tuple[Json, list[Json]] | None:
     parts = _FAIRSEQ.match(line)
     if parts is None:
         if re.match(r"[STHD]-[0-9]", line):

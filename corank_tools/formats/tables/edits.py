@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.store import Key, Store
 from corank_tools.formats.grouping import SegmentStore
 
@@ -61,7 +61,7 @@ class EditIndex(NamedTuple):
     store: SegmentStore
     labels: Store  # the keys of the segments that have each source, text or candidate id
 
-    def add(self, key: Key, fields: Record, candidates: list[Record]) -> None:
+    def add(self, key: Key, fields: Json, candidates: list[Json]) -> None:
         self.labels.add(f"source {squeezed(fields.get('source'))}", key)
         for candidate in candidates:
             for name in ("text", "id"):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, islice
+from typing import Final
 
 from corank_tools.core.answers import decision_in
 from corank_tools.core.errors import InputError, RecordError
@@ -25,7 +26,7 @@ from corank_tools.formats.tables.layout import Layout
 from corank_tools.formats.tables.opening import Table, TableOptions
 
 _PREVIEW_ROWS = 2_000  # guesses are checked against these
-_PAIR_IDENTITY = ("id", "source", "mt", "post_edit", "translator", "editor")
+_PAIR_IDENTITY: Final = ("id", "source", "mt", "post_edit", "translator", "editor")
 
 
 @dataclass

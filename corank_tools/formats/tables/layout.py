@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import OWNED_FIELDS, Record, is_usable
+from corank_tools.core.records import OWNED_FIELDS, Json, is_usable
 from corank_tools.core.states import APPROVED, REJECTED
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
 from corank_tools.formats.tables.columns import REVIEW_ROLES, USUAL_NAMES, Cells, Columns
@@ -98,7 +98,7 @@ class Layout:
             if not roles or any(is_usable(self._cell(cells, role, slot)) for role in roles)
         ]
 
-    def pairs(self, cells: Cells) -> list[Record]:
+    def pairs(self, cells: Cells) -> list[Json]:
         pairs, roles = [], [role for role in ("mt", "post_edit") if role in self.columns]
         for slot in self.used_slots(cells):
             texts = {role: self.value(cells, role, slot) or "" for role in roles}
@@ -107,7 +107,7 @@ class Layout:
             pairs.append(fields | texts | names | self.kept(cells) | self.state(cells))
         return pairs
 
-    def parts(self, cells: Cells) -> Iterator[tuple[str | None, Record, list[Record]]]:
+    def parts(self, cells: Cells) -> Iterator[tuple[str | None, Json, list[Json]]]:
         """Yield the key, fields and candidates of each segment that the row adds to."""
         slots, kept = self.used_slots(cells), self.kept(cells)
         if self.is_survey:
@@ -132,11 +132,11 @@ class Layout:
             raise RecordError(f"the {role} is empty, so the row belongs to no segment")
         return key
 
-    def _fields(self, cells: Cells, roles: Sequence[str], slot: int) -> Record:
+    def _fields(self, cells: Cells, roles: Sequence[str], slot: int) -> Json:
         values = {role: self.value(cells, role, slot) for role in roles}
         return {role: value for role, value in values.items() if value is not None}
 
-    def _segment_fields(self, cells: Cells, slot: int) -> Record:
+    def _segment_fields(self, cells: Cells, slot: int) -> Json:
         fields = self._fields(cells, _SEGMENT_ROLES, slot)
         if "reference" in self.columns:
             indices = range(len(self.columns["reference"])) if self._is_one_sentence else [slot]
@@ -145,21 +145,21 @@ class Layout:
                 fields["references"] = references
         return fields
 
-    def _candidate(self, cells: Cells, slot: int) -> Record:
+    def _candidate(self, cells: Cells, slot: int) -> Json:
         text, name = self.value(cells, "text", slot), self.value(cells, "candidate_id", slot)
-        candidate: Record = {"text": text} if name is None else {"id": name, "text": text}
+        candidate: Json = {"text": text} if name is None else {"id": name, "text": text}
         if self._options.columns_as_workers:
             candidate["translator"] = self._header[self.columns["text"][slot]]
         return candidate | self._fields(cells, _AUTHOR_ROLES, slot) | self.state(cells)
 
-    def state(self, cells: Cells) -> Record:
+    def state(self, cells: Cells) -> Json:
         """The ``state`` field, if the requester approved or rejected the crowd's assignment."""
         status = self._cell(cells, "assignment_status", 0) or ""
         decision = _DECISIONS.get(status.strip().lower())
         return {} if decision is None else {"state": decision}
 
-    def kept(self, cells: Cells) -> Record:
-        kept: Record = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}
+    def kept(self, cells: Cells) -> Json:
+        kept: Json = {self._header[i]: cells[i] for i in self.columns.get("keep", ())}
         for index, i in enumerate(self.columns.get("keep_number", ())):
             name = self._header[i]
             kept[name] = _number(self._cell(cells, "keep_number", index), name)

@@ -16,7 +16,7 @@ from json import detect_encoding
 from typing import BinaryIO, NamedTuple, cast
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Imported, Note, Reject, decoded_lines, refuse, rejecting
 from corank_tools.formats.sniffing import START_BYTES, is_sgml
@@ -104,14 +104,14 @@ class WmtImport:
             if self._is_wanted(fields):
                 yield from self._segments(file, line, fields, _sgml_versions(sides, fields["doc"]))
 
-    def _is_wanted(self, fields: Record, is_suite: bool = False) -> bool:
+    def _is_wanted(self, fields: Json, is_suite: bool = False) -> bool:
         """The canary is a made-up sentence that shows whether a model was trained on the set."""
         is_canary = any((fields[key] or "").lower() == "canary" for key in ("doc", "domain"))
         is_wanted = self.with_extras or not (is_suite or is_canary or fields["testsuite"])
         self._counts["extras"] += not is_wanted
         return is_wanted
 
-    def _segments(self, file: str, line: int, fields: Record, doc: _Versions) -> Iterator[Imported]:
+    def _segments(self, file: str, line: int, fields: Json, doc: _Versions) -> Iterator[Imported]:
         sources, references, systems = doc
         source = sources[0] if sources else None
         ids = dict.fromkeys(source.texts if source else ())
@@ -127,7 +127,7 @@ class WmtImport:
             outputs = [each for each in systems if each.language in (language, None)]
             ordered = self._in_order(references, language)
             for number in ids:
-                segment: Record = {"id": f"{fields['doc']}:{number}", **shared}
+                segment: Json = {"id": f"{fields['doc']}:{number}", **shared}
                 if source is not None:
                     segment["source"] = source.texts[number]
                 if ordered:

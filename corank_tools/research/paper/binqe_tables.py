@@ -8,33 +8,33 @@ from statistics import fmean, median
 import msgspec
 from sklearn.metrics import roc_auc_score
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.research.paper.pipes import Files, once, parallel_map, pipe, section
 
 _PAPER = {"WMT": (2754, 2022, 732), "AMT": (10881, 8847, 2034)}
 _HTER = "features.post_edit.hter"
 
-IsGood = Callable[[Record], bool]
+IsGood = Callable[[Json], bool]
 
 
 @once
-def _label(corpus: list[Record]) -> tuple[list[Record], Record]:
+def _label(corpus: list[Json]) -> tuple[list[Json], Json]:
     files: Files = {}
     labelled = pipe("binqe-features | binqe-label --report report", corpus, files)
-    return labelled, msgspec.json.decode(files["report"], type=Record)
+    return labelled, msgspec.json.decode(files["report"], type=Json)
 
 
-def _hter(record: Record) -> float:
+def _hter(record: Json) -> float:
     return float(record["features"]["post_edit"]["hter"])
 
 
-def _same_share_cut(labelled: list[Record]) -> float:
+def _same_share_cut(labelled: list[Json]) -> float:
     """The HTER at which as many rows are +1 as BinQE made."""
     positive = sum(record["label"] > 0 for record in labelled)
     return sorted(map(_hter, labelled))[positive - 1]
 
 
-def table_1(name: str, corpus: list[Record]) -> Files:
+def table_1(name: str, corpus: list[Json]) -> Files:
     labelled, report = _label(corpus)
     builtin = pipe("binqe-label --model builtin", labelled)
     agreement = fmean(ours["label"] == theirs["label"] for ours, theirs in zip(labelled, builtin))
@@ -59,10 +59,10 @@ def table_1(name: str, corpus: list[Record]) -> Files:
     return {f"binqe-table1-{name.lower()}.md": table}
 
 
-def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
+def _agreement(what: str, corpus: list[Json], is_good: IsGood) -> bytes:
     labelled, _ = _label(corpus)
     truth, cut = list(map(is_good, labelled)), _same_share_cut(labelled)
-    scorers: dict[str, Callable[[Record], float]] = {
+    scorers: dict[str, Callable[[Json], float]] = {
         "BinQE label": lambda record: record["label"],
         f"HTER <= {cut:.2f} (same share)": lambda record: _hter(record) <= cut,
         "BinQE label_score": lambda record: record["label_score"],
@@ -73,7 +73,7 @@ def _agreement(what: str, corpus: list[Record], is_good: IsGood) -> bytes:
 
 
 def extrinsic(
-    what: str, train: list[Record], test: list[Record], human_cut: str, is_good: IsGood
+    what: str, train: list[Json], test: list[Json], human_cut: str, is_good: IsGood
 ) -> bytes:
     if "label" not in train[0]:
         train, _ = _label(train)
@@ -101,10 +101,10 @@ def extrinsic(
     return section(f"Predicting {what}", header, rows, note, 3)
 
 
-def effort(corpus: list[Record]) -> Files:
+def effort(corpus: list[Json]) -> Files:
     """On WMT12, whose annotators scored the effort of editing from 1 (most) to 5 (least)."""
 
-    def is_good(record: Record) -> bool:
+    def is_good(record: Json) -> bool:
         return bool(record["effort"] >= 3)
 
     train, test = ([r for r in corpus if r["split"] == split] for split in ("train", "test"))
@@ -113,7 +113,7 @@ def effort(corpus: list[Record]) -> Files:
     return {"binqe-effort.md": tables}
 
 
-def editing_time(corpus: list[Record]) -> Files:
+def editing_time(corpus: list[Json]) -> Files:
     """On IWSLT 2019 (Scarton et al.). A fifth of the source sentences are the test set."""
     timed = [{**r, "pace": r["seconds"] / max(len(r["mt"].split()), 1)} for r in corpus]
     train, test = (
@@ -122,7 +122,7 @@ def editing_time(corpus: list[Record]) -> Files:
     )
     usual = round(median(record["pace"] for record in train), 2)
 
-    def is_good(record: Record) -> bool:
+    def is_good(record: Json) -> bool:
         return bool(record["pace"] <= usual)
 
     what = f"at most {usual} seconds a word"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from corank_tools.core.lineage import is_edit
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.pages.figures import curves_figure
 from corank_tools.research.paper import pipes
 from corank_tools.research.paper.pipes import Files, pipe, section, select_once, winners
@@ -20,15 +20,15 @@ _SELECTORS = {
 _DRAWS = 5
 _ALL_METRICS = "bleu-eval --leave-one-out --metrics bleu,chrf,ter"
 STRATEGIES = ("the same number for all", "mt-ask, any worker", "mt-ask, the best worker on offer")
-Measure = Callable[[list[Record]], float]  # of selected segments, with their references
+Measure = Callable[[list[Json]], float]  # of selected segments, with their references
 Curves = dict[str, dict[float, float]]
 
 
-def _document(record: Record) -> str:
+def _document(record: Json) -> str:
     return str(record["id"]).partition("__")[0]
 
 
-def tuning_half(corpus: list[Record]) -> Callable[[Record], bool]:
+def tuning_half(corpus: list[Json]) -> Callable[[Json], bool]:
     """Every other document. Nothing is fitted to the rest."""
     documents = set(sorted(set(map(_document, corpus)))[::2])
     return lambda record: _document(record) in documents
@@ -38,7 +38,7 @@ def _tenth(size: int, seed: int) -> frozenset[int]:
     return frozenset(random.Random(seed).sample(range(size), max(1, size // 10)))
 
 
-def comparison(corpus: list[Record]) -> Files:
+def comparison(corpus: list[Json]) -> Files:
     selected = [
         {**record, "selected": {**record["selected"], "by": name}}
         for name, selector in _SELECTORS.items()
@@ -61,7 +61,7 @@ def comparison(corpus: list[Record]) -> Files:
     return {"consensus.md": section("consensus and corank", ["documents", *keys], rows, note, 3)}
 
 
-def confidence(corpus: list[Record]) -> Files:
+def confidence(corpus: list[Json]) -> Files:
     ranked = sorted(select_once("consensus", corpus), key=lambda r: -r["selected"]["confidence"])
     rows = []
     for percent in (100, 90, 75, 50, 25):
@@ -74,7 +74,7 @@ def confidence(corpus: list[Record]) -> Files:
     return {"confidence.md": section("Dropping the least confident segments", header, rows)}
 
 
-def _calibration_gains(selector: str, corpus: list[Record]) -> list[float]:
+def _calibration_gains(selector: str, corpus: list[Json]) -> list[float]:
     usual = winners(select_once(selector, corpus))
 
     def before_and_after(seed: int) -> list[list[str | None]]:
@@ -89,7 +89,7 @@ def _calibration_gains(selector: str, corpus: list[Record]) -> list[float]:
     return [after - before for before, after in zip(scores[::2], scores[1::2])]
 
 
-def calibration(corpus: list[Record]) -> Files:
+def calibration(corpus: list[Json]) -> Files:
     rows = []
     for label, selector in (("all", "consensus"), ("unedited", "consensus --unedited")):
         gains = _calibration_gains(selector, corpus)
@@ -99,7 +99,7 @@ def calibration(corpus: list[Record]) -> Files:
     return {"calibration.md": section("consensus --calibrate", header, rows, note)}
 
 
-def sampling(corpus: list[Record]) -> Files:
+def sampling(corpus: list[Json]) -> Files:
     def learnt_from_a_tenth(seed: int) -> list[str]:
         sample = [corpus[i] for i in sorted(_tenth(len(corpus), seed))]
         files: Files = {}
@@ -117,10 +117,10 @@ def sampling(corpus: list[Record]) -> Files:
 class _SimulatedJob:
     """Sells each segment's recorded answers, in random order or by the rank of their workers."""
 
-    def __init__(self, corpus: Sequence[Record], seed: int) -> None:
+    def __init__(self, corpus: Sequence[Json], seed: int) -> None:
         self._corpus, self.generator = corpus, random.Random(seed)
         self.offers = [self.generator.sample(r["candidates"], len(r["candidates"])) for r in corpus]
-        self.bought: list[list[Record]] = [[] for _ in corpus]
+        self.bought: list[list[Json]] = [[] for _ in corpus]
 
     def buy(self, index: int, ranks: dict[str, int]) -> None:
         offers = self.offers[index]
@@ -128,12 +128,12 @@ class _SimulatedJob:
         offers.remove(best)
         self.bought[index].append(best)
 
-    def selected(self) -> list[Record]:
+    def selected(self) -> list[Json]:
         given = [r | {"id": i, "candidates": self.bought[i]} for i, r in enumerate(self._corpus)]
         return pipes.select_blind("consensus -q", given)
 
 
-def _evenly(corpus: Sequence[Record], seed: int, measure: Measure, most: int) -> dict[float, float]:
+def _evenly(corpus: Sequence[Json], seed: int, measure: Measure, most: int) -> dict[float, float]:
     job, curve = _SimulatedJob(corpus, seed), dict[float, float]()
     for answers in range(1, most + 1):
         for index in (index for index, offers in enumerate(job.offers) if offers):
@@ -143,7 +143,7 @@ def _evenly(corpus: Sequence[Record], seed: int, measure: Measure, most: int) ->
 
 
 def _asking(
-    corpus: Sequence[Record], seed: int, measure: Measure, budgets: Sequence[float], chooses: bool
+    corpus: Sequence[Json], seed: int, measure: Measure, budgets: Sequence[float], chooses: bool
 ) -> dict[float, float]:
     """The pilot gets every recorded answer, and counts in the cost."""
     job, curve = _SimulatedJob(corpus, seed), {}
@@ -164,7 +164,7 @@ def _asking(
     return curve
 
 
-def curves(corpus: Sequence[Record], measure: Measure, budgets: Sequence[float]) -> Curves:
+def curves(corpus: Sequence[Json], measure: Measure, budgets: Sequence[float]) -> Curves:
     """Means over the seeds."""
 
     def run(seed: int) -> list[dict[float, float]]:
@@ -181,7 +181,7 @@ def table_of(found: Curves) -> tuple[list[str], list[list[object]]]:
     return ["answers for each segment", *(f"{cost:g}" for cost in costs)], rows
 
 
-def quality_against_cost(corpus: list[Record]) -> Files:
+def quality_against_cost(corpus: list[Json]) -> Files:
     unedited = [
         r | {"candidates": [c for c in r["candidates"] if c["text"] and not is_edit(c)]}
         for r in corpus

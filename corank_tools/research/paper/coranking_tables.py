@@ -1,6 +1,6 @@
 """The co-ranking paper's tables and figures. Each "paper" value is quoted from it."""
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.pages.figures import curves_figure
 from corank_tools.research.paper import pipes
 from corank_tools.research.paper.pipes import Files, bleu_of_each, pipe, section, winners
@@ -28,7 +28,7 @@ _TABLE_3 = (
 )
 
 
-def _table_2(corpus: list[Record]) -> list[tuple[str, float | None, float, str]]:
+def _table_2(corpus: list[Json]) -> list[tuple[str, float | None, float, str]]:
     def run(selector: str) -> list[str]:
         select = pipe if selector.startswith("oracle") else pipes.select_once
         return winners(select(selector, corpus))
@@ -37,12 +37,12 @@ def _table_2(corpus: list[Record]) -> list[tuple[str, float | None, float, str]]
     return [(*row[:2], x, row[2].replace("|", "then")) for row, x in zip(_TABLE_2, scores)]
 
 
-def _first_three_families(record: Record) -> Record:
+def _first_three_families(record: Json) -> Json:
     kept = [c for c in record["candidates"] if "t4" not in (c.get("id"), c.get("edit_of"))]
     return {**record, "candidates": kept}
 
 
-def statistics(corpus: list[Record]) -> Files:
+def statistics(corpus: list[Json]) -> Files:
     figures: Files = {}
     workers = pipe("worker-report --figures .", corpus, figures)
     candidates = sum(len(record["candidates"]) for record in corpus)
@@ -57,7 +57,7 @@ def statistics(corpus: list[Record]) -> Files:
     return {"corpus.md": section("The Urdu corpus", _COLUMNS, rows), **figures}
 
 
-def selection(corpus: list[Record]) -> Files:
+def selection(corpus: list[Json]) -> Files:
     command = "bleu-eval --professionals"
     rows = [("Reference", 42.38, pipe(command, corpus)[0]["bleu"], command), *_table_2(corpus)]
     note = "The paper's text gives 42.38 for the references, and its table 42.51."
@@ -69,7 +69,7 @@ def selection(corpus: list[Record]) -> Files:
     }
 
 
-def settings(corpus: list[Record]) -> Files:
+def settings(corpus: list[Json]) -> Files:
     graphs = {pool: pipe(f"build-graph {pool}", corpus) for pool in ("--unedited", "")}
     readings, lambdas = ("mean", "sum", "split"), [step / 20 for step in range(21)]
     runs = [

@@ -15,7 +15,7 @@ from typing import ParamSpec, TypeVar
 import msgspec
 
 from corank_tools.core.errors import InputError
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.core.tables import format_table
 
 Arguments = ParamSpec("Arguments")
@@ -53,7 +53,7 @@ def _environment() -> dict[str, str]:
     return {**os.environ, "PATH": path}
 
 
-def pipe(pipeline: str, records: Sequence[Record] = (), files: Files | None = None) -> list[Record]:
+def pipe(pipeline: str, records: Sequence[Json] = (), files: Files | None = None) -> list[Json]:
     """With `files`, it runs in a temporary folder that has them, and adds those that it writes."""
     with tempfile.TemporaryDirectory() as folder:
         for name, content in (files or {}).items():
@@ -69,19 +69,19 @@ def pipe(pipeline: str, records: Sequence[Record] = (), files: Files | None = No
             files |= {file.name: file.read_bytes() for file in sorted(Path(folder).iterdir())}
     if done.returncode:
         raise InputError(f"this failed: {pipeline}")
-    return msgspec.json.Decoder(Record).decode_lines(done.stdout)
+    return msgspec.json.Decoder(Json).decode_lines(done.stdout)
 
 
-def read_corpus(path: Path) -> list[Record]:
+def read_corpus(path: Path) -> list[Json]:
     try:
-        return msgspec.json.Decoder(Record).decode_lines(path.read_bytes())
+        return msgspec.json.Decoder(Json).decode_lines(path.read_bytes())
     except msgspec.MsgspecError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def select_blind(
-    selector: str, corpus: Sequence[Record], gold: frozenset[int] = frozenset()
-) -> list[Record]:
+    selector: str, corpus: Sequence[Json], gold: frozenset[int] = frozenset()
+) -> list[Json]:
     """Select with the references taken away, but for those at the `gold` positions."""
     blind = [r if i in gold else {**r, "references": None} for i, r in enumerate(corpus)]
     chosen = pipe(selector, blind)
@@ -91,15 +91,15 @@ def select_blind(
 select_once = once(select_blind)  # for the selections that several tables need
 
 
-def bleu(selected: Sequence[Record]) -> float:
+def bleu(selected: Sequence[Json]) -> float:
     return float(pipe("bleu-eval --leave-one-out", selected)[0]["bleu"])
 
 
-def winners(selected: Sequence[Record]) -> list[str]:
+def winners(selected: Sequence[Json]) -> list[str]:
     return [record["selected"]["text"] or "" for record in selected]
 
 
-def bleu_of_each(corpus: Sequence[Record], runs: Sequence[Sequence[str | None]]) -> list[float]:
+def bleu_of_each(corpus: Sequence[Json], runs: Sequence[Sequence[str | None]]) -> list[float]:
     """Each run has a text for each segment, or None where it is not to be scored.
 
     The runs are scored as translators of one corpus, so that the references are counted only once.

@@ -8,7 +8,7 @@ from corank_tools.checks.faults import Faults, Findings, check_texts
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.arrays import Floats
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record, as_number, field
+from corank_tools.core.records import Json, Record, as_number, field
 from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
@@ -51,7 +51,7 @@ def _supplied(model: ConsensusModel, record: Record, pool: Pool) -> dict[str, li
     supplied: dict[str, list[float | None]] = {}
     names = (*NEURAL, JUDGE) if model.weights.get(JUDGE) else NEURAL
     for i, index in enumerate(pool.indices):
-        signals = record["candidates"][index].get("signals")
+        signals: Json = record["candidates"][index].get("signals")
         for name in names if type(signals) is dict else ():
             if (value := signals.get(name)) is not None:
                 column = supplied.setdefault(name, [None] * len(pool.indices))

@@ -166,7 +166,7 @@ def _write(corpus: Corpus, asked: list[int], gains: list[float], gold: set[int])
         candidates = [
             c for c in records.candidates_of(records.as_segment(record)) if "machine_edit" not in c
         ]
-        names = (each.get(role) for each in candidates for role in ("translator", "editor"))
+        names = (name for c in candidates for name in (c.get("translator"), c.get("editor")))
         record["answered_by"] = list({name_of(x): x for x in names if name_of(x)}.values())
         record["expected_gain"] = gains[position]
         if position in gold:

@@ -153,7 +153,10 @@ def answers_in(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
     in_pool, answers = {index: i for i, index in enumerate(pool.indices)}, []
     for index, candidate in enumerate(record["candidates"]):
         role = "editor" if is_edit(candidate) else "translator"
-        if records.name_of(candidate.get(role)) and "machine_edit" not in candidate:
+        if (
+            records.name_of(records.field(candidate, role, None))
+            and "machine_edit" not in candidate
+        ):
             segment = record.get("id"), record.get("source")
             answer = WorkerAnswer(candidate[role], role, *segment, is_rejected(candidate))
             answers.append(measured(answer, in_pool[index]) if index in in_pool else answer)

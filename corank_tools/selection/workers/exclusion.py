@@ -22,7 +22,9 @@ def excluding(corpus: Corpus, unedited: bool, names: Iterable[str] | None) -> It
     def view(record: Record) -> Pool:
         pool = competing(record, unedited, excluded)
         if excluded:
-            authors = (c.get(key) for c in record["candidates"] for key in ("translator", "editor"))
+            authors = (
+                x for c in record["candidates"] for x in (c.get("translator"), c.get("editor"))
+            )
             corpus.tally(_ExcludedSegments).count += not excluded.isdisjoint(map(name_of, authors))
         return pool
 

@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.workers.answers import Examples, WorkerAnswer, answers_in
@@ -54,7 +54,7 @@ class Moments:
         return round(sign * self.mean, 6) + 0.0 if self.count else None
 
 
-def _flag(name: str, evidence: str, examples: Examples) -> Record:
+def _flag(name: str, evidence: str, examples: Examples) -> Json:
     shown = [answer.example() for answer in examples.answers()]
     return {"flag": name, "evidence": evidence, "examples": shown}
 
@@ -114,8 +114,8 @@ class WorkerLog:
             self._joint_repeats[key] += answer.is_joint_outlier
         self._sources[key].add(source)
 
-    def row(self, rating: Rating | None, has_references: bool) -> Record:
-        row: Record = {key: getattr(self, key) for key in ("worker", "role", "count", "words")}
+    def row(self, rating: Rating | None, has_references: bool) -> Json:
+        row: Json = {key: getattr(self, key) for key in ("worker", "role", "count", "words")}
         row |= {"blank": self.blank.count, "rejected": self.rejected}
         row |= {"quality": None, "quality_ci": None}
         if rating and math.isfinite(rating.error):
@@ -129,7 +129,7 @@ class WorkerLog:
                 row["effectiveness"] = self.ter_delta.rounded(-1)
         return row | {"flags": list(self._flags())}
 
-    def _flags(self) -> Iterator[Record]:
+    def _flags(self) -> Iterator[Json]:
         edits = self.ter_edit
         if edits.count >= MIN_EDITS and edits.mean + 2 * edits.error < IDLE_TER:
             untouched = f"left {self.untouched.count} of {edits.count} translations as they were"
@@ -173,7 +173,7 @@ class WorkerReport:
                 self._logs[key] = WorkerLog(answer.worker, answer.role)
             self._logs[key].add(answer)
 
-    def rows(self) -> list[Record]:
+    def rows(self) -> list[Json]:
         """Translators and then editors, each from best to worst."""
         ratings, logs = self._learner.ratings(), self._logs.items()
         by_role = {"translator": ratings.translators, "editor": ratings.editors}
@@ -182,14 +182,14 @@ class WorkerReport:
         self._flag_translators([row for row in rows if row["role"] == "translator"], ratings)
         return sorted(rows, key=_rank)
 
-    def samples(self, row: Record) -> list[Record]:
+    def samples(self, row: Json) -> list[Json]:
         """A few of the worker's answers, chosen at random."""
         return [answer.example() for answer in self._log(row).sample.answers()]
 
-    def _log(self, row: Record) -> WorkerLog:
+    def _log(self, row: Json) -> WorkerLog:
         return self._logs[row["role"], str(row["worker"])]
 
-    def _flag_translators(self, rows: list[Record], ratings: Ratings) -> None:
+    def _flag_translators(self, rows: list[Json], ratings: Ratings) -> None:
         """Add the flags that compare a translator with the others."""
         for row in rows:
             if sharing := ratings.sharers.get(str(row["worker"])):
@@ -213,7 +213,7 @@ class WorkerReport:
                 row["flags"].append(_flag("low-quality", evidence, self._log(row).weakest))
 
 
-def _rank(row: Record) -> tuple[bool, bool, float]:
+def _rank(row: Json) -> tuple[bool, bool, float]:
     score = row["quality"] or row.get("effectiveness") or 0
     return row["role"] == "editor", row["quality"] is None, -score
 
@@ -223,7 +223,7 @@ class _MachineEdits(Tally):
     count: int = 0
 
 
-def report_workers(corpus: Corpus, report: WorkerReport, edits: EditLog | None) -> list[Record]:
+def report_workers(corpus: Corpus, report: WorkerReport, edits: EditLog | None) -> list[Json]:
     """Add the corpus to `report` and `edits`, and return a row for each worker."""
 
     def measure(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
