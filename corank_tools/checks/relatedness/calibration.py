@@ -11,7 +11,7 @@ import numpy as np
 from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
 
-# Hardly any good pair scores below this share of the controls, so those that do are misaligned.
+# Hardly any good pair scores below this quantile of the controls, so those that do are misaligned.
 LOW = 0.25
 _LEAST_SHARE = 0.01  # presumed to be misaligned in any corpus
 _COST_OF_LOSS = 0.35  # of a good pair, where keeping a misaligned one costs 1
@@ -21,7 +21,7 @@ _BANDWIDTH = 0.15  # of the smoothing, in standard deviations of the controls
 _CRAWL_DECILE, _CRAWL_NEAR_MISSES = 2.7, 0.08
 _CLEANNESS_WEIGHT = 1.2
 LEAST_PAIRS = 50  # to estimate a share from
-_PRIOR_PAIRS = 50  # of a crawl, so that a small corpus changes little
+_PRIOR_PAIRS = 50  # imagined pairs of a crawl, so that a small corpus changes the scores little
 
 
 class Calibration(Stored):
@@ -35,7 +35,7 @@ class Calibration(Stored):
     control: tuple[float, float] | None = None
 
     def log_odds(self, trees: float, related: float) -> float:
-        """The trees know near misses, but a plain swap may look right in all but its words."""
+        """The trees find near misses, but a swapped target may show only in its words."""
         if math.isnan(related):
             return trees + self.offset
         return min(trees + self.offset, related + self.tree_weight * trees + self.intercept)
@@ -54,7 +54,7 @@ def calibrate(pairs: Floats, controls: Floats, cut: float) -> Calibration:
 
 
 def _threshold(scores: Floats, controls: Floats) -> float:
-    """The one with the least expected cost, given the share that is misaligned."""
+    """The threshold with the least expected cost, given the share that is misaligned."""
     share = min(1.0, float(np.mean(scores < np.quantile(controls, LOW))) / LOW)
     grid = np.linspace(controls.min(), controls.max() + 1, 200)
     width = _BANDWIDTH * controls.std() + 0.01
@@ -68,7 +68,7 @@ def _threshold(scores: Floats, controls: Floats) -> float:
 
 
 def _offset(pairs: Floats, cut: float) -> float:
-    """Undo the trees' bias against a language, and doubt a near miss where there are few.
+    """Undo the trees' bias against a language, and raise the scores if near misses are rare.
 
     Where even the best pairs score low, the cause is the language and not the pairs.
     """

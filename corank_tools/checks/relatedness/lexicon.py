@@ -45,6 +45,7 @@ class Partners(Stored, array_like=True):
 
 
 def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partners]:
+    """For each of our stems, those of theirs with the highest Dice coefficients."""
     from scipy.sparse import csr_array
 
     def presence(texts: list[list[str]]) -> tuple[list[str], csr_array]:

@@ -58,7 +58,7 @@ def _distinguishable(languages: str) -> list[str]:
 
 
 def features_of(languages: str, source: str, text: str, words: WordScore | None) -> list[float]:
-    """In the order of `FEATURE_NAMES`. What cannot be known is NaN."""
+    """In the order of `FEATURE_NAMES`. An unknown feature is NaN."""
     features = surface_features(source, text)
     if codes := _distinguishable(languages):
         (ours, theirs), first, second = codes, best_guesses(source), best_guesses(text)
