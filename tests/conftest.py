@@ -7,6 +7,7 @@ from support import CASE_FILES, current_markers, read, real_corpus
 
 MARKERS = {
     "corpora": "reads real corpora or published files; make test-corpora runs it",
+    "bash": "is about processes, so even a plain pipe runs in a real shell",
     "browser": "opens a page in a browser; make test-browser runs it",
 }
 MARKER_OF_FIXTURE = {"urdu_path": "corpora", "wmt12": "corpora", "browser": "browser"}

@@ -1,10 +1,9 @@
-"""Run our commands inside the test's own process, which is much quicker than a shell.
-
-A script is one command, or several joined by " | ". It has quotes, but no other shell syntax.
-"""
+"""Run a plain pipe of our commands in the test's own process, which is quicker than a shell."""
 
 import os
+import re
 import shlex
+import subprocess
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr
 from functools import cache
 from importlib import import_module
@@ -14,7 +13,15 @@ from tempfile import TemporaryFile
 import pytest
 from typer.main import get_command
 
-from support import jsonl, parse
+_QUOTED = re.compile(r"""'[^'|]*'|"[^"$`\\|]*\"""")
+_PLAIN_WORDS = re.compile(r"[\w .,:%/=+@-]+")
+
+
+def is_plain(script, commands):
+    """Whether the script has only these commands, with no shell syntax but quotes and pipes."""
+    stages = _QUOTED.sub("quoted", script).split(" | ")
+    is_ours = all(_PLAIN_WORDS.fullmatch(x) and x.split()[0] in commands for x in stages)
+    return is_ours and not re.search(r"--jobs| -j|/dev/|/proc/|--help|--version", script)
 
 
 @cache
@@ -33,9 +40,8 @@ def _redirected(descriptor, data=b""):
         yield file
 
 
-def run(script, stdin=b"", cwd=None):
-    """The status, output and messages. The first command that fails ends the script."""
-    data = stdin if isinstance(stdin, bytes) else jsonl(stdin)
+def run(script, data, cwd):
+    """The first command that fails ends the script."""
     with chdir(cwd or "."), redirect_stderr(StringIO()) as messages:
         for name, *arguments in map(shlex.split, script.split(" | ")):
             with _redirected(0, data), _redirected(1) as stdout:
@@ -45,28 +51,4 @@ def run(script, stdin=b"", cwd=None):
                 data = stdout.read()
             if stop.value.code:
                 break
-    return stop.value.code, data, messages.getvalue()
-
-
-def output(script, stdin=b"", cwd=None):
-    status, data, messages = run(script, stdin, cwd)
-    assert status == 0, messages
-    return data
-
-
-def records(script, stdin=b"", cwd=None):
-    return parse(output(script, stdin, cwd))
-
-
-def warned(script, stdin=b"", cwd=None):
-    """The records and the messages of a script that must succeed."""
-    status, data, messages = run(script, stdin, cwd)
-    assert status == 0, messages
-    return parse(data), messages
-
-
-def failure(script, stdin=b"", cwd=None, status=1):
-    """The message of a script that must fail."""
-    found, _, messages = run(script, stdin, cwd)
-    assert found == status, messages
-    return messages.rstrip("\n")
+    return subprocess.CompletedProcess(script, stop.value.code, data, messages.getvalue())

@@ -1,4 +1,4 @@
-"""Helpers for running the commands in a shell, and for making their input."""
+"""Helpers for running the commands, and for making their input."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import forking
+import in_process
 
 ROOT = Path(__file__).resolve().parent.parent
 CASE_FILES = ROOT / "tests/cases"
@@ -66,14 +67,19 @@ def _may_fork(script, env):
 
 
 def shell(script, stdin=b"", cwd=None, **env):
-    """Run a script in bash. `stdin` is bytes or records.
+    """Run a script. `stdin` is bytes or records.
 
-    Our commands start as forks; see tests/forking. To start them as users do, give any variable,
+    A plain pipe of our commands runs in this process, unless the test is marked `bash`. In bash,
+    our commands start as forks; see tests/forking. To start them as users do, give any variable,
     such as FRESH="1". FRESH=1 in pytest's own environment does that for every test.
     """
+    data = stdin if isinstance(stdin, bytes) else jsonl(stdin)
+    needs_bash = env or "bash" in current_markers or os.environ.get("FRESH")
+    if not needs_bash and in_process.is_plain(script, COMMANDS):
+        return in_process.run(script, data, cwd)
     done = subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", script],
-        input=stdin if isinstance(stdin, bytes) else jsonl(stdin),
+        input=data,
         capture_output=True,
         cwd=cwd,
         env=forking_env() if _may_fork(script, env) else {**ENV, **env},

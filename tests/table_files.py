@@ -5,8 +5,7 @@ import io
 
 import openpyxl
 
-from in_process import records, warned
-from support import CASE_FILES
+from support import CASE_FILES, records, warned
 
 SHOP, STORE = "The shop is closed.", "The store is closed."
 ROWS = [

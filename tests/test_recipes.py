@@ -21,6 +21,8 @@ from llm_server import serving
 from made_up import edited_pairs
 from support import CASE_FILES, ENV, ROOT, jsonl, output, read, records
 
+pytestmark = pytest.mark.bash
+
 # What people do between the steps of a recipe.
 BETWEEN = {
     "ROUTING THE NEXT JOB": """sed 's/confirmed="0/confirmed="1/g' routed.mxliff > edited.mxliff""",

@@ -7,9 +7,10 @@ import pytest
 from corank_tools import sample
 from support import output
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("parallel"), reason="GNU parallel is not installed"
-)
+pytestmark = [
+    pytest.mark.bash,
+    pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed"),
+]
 
 
 @pytest.fixture(scope="module")

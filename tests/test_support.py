@@ -10,9 +10,12 @@ import forking
 from corank_tools import sample
 from support import COMMANDS, ENV, ROOT, output, real_corpus, shell
 
-pytestmark = pytest.mark.skipif(
-    bool(os.environ.get("FRESH")) or sys.platform != "linux", reason="nothing is forked"
-)
+pytestmark = [
+    pytest.mark.bash,
+    pytest.mark.skipif(
+        bool(os.environ.get("FRESH")) or sys.platform != "linux", reason="nothing is forked"
+    ),
+]
 
 
 @pytest.mark.parametrize(

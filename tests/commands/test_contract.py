@@ -20,6 +20,8 @@ import pytest
 from corank_tools import __version__, sample
 from support import ENV, ROOT, failure, jsonl, output, parse, read, shell
 
+pytestmark = pytest.mark.bash
+
 
 class Case(NamedTuple):
     command: str

@@ -30,6 +30,8 @@ from support import (
     shell,
 )
 
+pytestmark = pytest.mark.bash
+
 # Arguments with which each succeeds, in a folder that `inputs` has filled. The last is an input.
 WORKING = {
     "binqe-features": "edits",

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from in_process import failure, records, warned
-from support import CASE_FILES, jsonl, read, texts
+from support import CASE_FILES, failure, jsonl, read, records, texts, warned
 
 BATCH = "mt-import json --format openai-batch"
 WHOLE = "Die alte Brücke ist heute gesperrt."

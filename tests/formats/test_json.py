@@ -3,8 +3,7 @@
 import pytest
 
 from corank_tools.formats.packed import is_packed
-from in_process import failure, output, records, warned
-from support import CASE_FILES, read, texts
+from support import CASE_FILES, failure, output, read, records, texts, warned
 
 LABEL_STUDIO = (
     "mt-import json --source data.text --candidates 'annotations.*.result.*.value.text.*' "

@@ -13,8 +13,7 @@ import pytest
 import support
 from corank_tools.core.errors import InputError
 from corank_tools.formats.json.rows import JsonScanner
-from in_process import failure, records, warned
-from support import CASE_FILES, jsonl, read, texts
+from support import CASE_FILES, failure, jsonl, read, records, texts, warned
 
 ROWS = [{"pair": {"en": "Hello", "de": "Hallo"}, "outputs": ["Hi", None], "topic": 3}]
 FLAGS = "--source pair.en --candidates outputs --reference pair.de --keep topic"

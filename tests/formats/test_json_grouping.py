@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from in_process import failure, records, warned
-from support import CASE_FILES, jsonl, read, texts
+from support import CASE_FILES, failure, jsonl, read, records, texts, warned
 
 IMPORT = "mt-import json --source en --candidates hypothesis"
 SYSTEMS = CASE_FILES / "one-file-per-system"

@@ -9,8 +9,7 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.plain_text.nbest import read_blocks
-from in_process import failure, output, records, warned
-from support import CASE_FILES, segment, texts
+from support import CASE_FILES, failure, output, records, segment, texts, warned
 
 
 @pytest.fixture

@@ -2,8 +2,7 @@
 
 import pytest
 
-from in_process import failure, records
-from support import CASE_FILES, segment
+from support import CASE_FILES, failure, records, segment
 
 
 @pytest.fixture

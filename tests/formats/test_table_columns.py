@@ -2,8 +2,7 @@
 
 import pytest
 
-from in_process import failure, records, warned
-from support import CASE_FILES, segment, texts
+from support import CASE_FILES, failure, records, segment, texts, warned
 from table_files import ROWS, SHOP, STORE, all_texts, case, table, written
 
 

@@ -13,8 +13,7 @@ from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
-from in_process import failure, records
-from support import read, segment, texts
+from support import failure, read, records, segment, texts
 from table_files import ROWS, all_texts, case, workbook, written
 
 EXPECTED = [

@@ -2,8 +2,7 @@
 
 import pytest
 
-from in_process import failure, records, warned
-from support import CASE_FILES, real_corpus, segment, texts, winners
+from support import CASE_FILES, failure, real_corpus, records, segment, texts, warned, winners
 from table_files import SHOP, STORE, all_texts, case, table, workbook, written
 
 QUALTRICS = [

@@ -9,8 +9,7 @@ from lxml import etree
 from translate.storage.tmx import tmxfile
 
 from corank_tools.core.stream.text_files import Source
-from in_process import failure, output, records, warned
-from support import CASE_FILES, texts
+from support import CASE_FILES, failure, output, records, texts, warned
 
 BOMB = '<!ENTITY e0 "boom">' + "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
 

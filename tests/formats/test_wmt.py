@@ -9,8 +9,7 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
 from corank_tools.formats.xml.wmt import WmtImport
-from in_process import failure, output, records, warned
-from support import CASE_FILES, real_files, texts
+from support import CASE_FILES, failure, output, real_files, records, texts, warned
 
 
 def sources(encoding="utf-8", **files):

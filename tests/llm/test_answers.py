@@ -2,7 +2,6 @@
 
 import pytest
 
-from in_process import failure, records, warned
 from llm_server import (
     Reply,
     answered,
@@ -16,7 +15,7 @@ from llm_server import (
     scores,
     unless_second,
 )
-from support import CASE_FILES, read
+from support import CASE_FILES, failure, read, records, warned
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,8 @@ import pytest
 
 from corank_tools.core.stream.sinks import Outputs
 from corank_tools.llm import batch
-from in_process import failure, output, records, warned
 from llm_server import by_length, error
-from support import jsonl, read, segment
+from support import failure, jsonl, output, read, records, segment, warned
 
 CORPUS = [segment("a", "bb", "ccc", id=n, source=f"s{n}") for n in range(10)]
 

@@ -14,9 +14,8 @@ import pytest
 
 import support
 from corank_tools.llm.prompts import EditPrompt, Question
-from in_process import failure, output, records, warned
 from llm_server import asked, by_length, by_task, completion, rooms
-from support import ENV, ROOT, jsonl, read, segment
+from support import ENV, ROOT, failure, jsonl, output, read, records, segment, warned
 
 CORPUS = [segment("a", "bb", "ccc", id=n, source=f"s{n}") for n in range(10)]
 

@@ -6,9 +6,8 @@ import threading
 import pytest
 
 import corank_tools as ct
-from in_process import failure, output, records, warned
 from llm_server import asked, completion, edit, replaying_edits
-from support import CASE_FILES, jsonl, read, real_corpus, segment
+from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, segment, warned
 
 LANGUAGES = {"source_lang": "en", "target_lang": "de"}
 SOURCE, DRAFT = "The bank closes early on Fridays.", "Das Ufer schließt freitags früh."

@@ -5,9 +5,8 @@ import json
 import pytest
 
 import corank_tools
-from in_process import failure, output, records, warned
 from llm_server import asked
-from support import segment
+from support import failure, output, records, segment, warned
 
 
 def judged(record):

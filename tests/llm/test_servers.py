@@ -8,7 +8,6 @@ import time
 import pytest
 
 from corank_tools.core.stream.jsonl import FAILED
-from in_process import failure, records, run, warned
 from llm_server import (
     Reply,
     answered,
@@ -23,7 +22,7 @@ from llm_server import (
     serving,
     unless_second,
 )
-from support import parse
+from support import failure, parse, records, shell, warned
 
 
 def test_busy_and_broken_servers_are_retried(judge, server):
@@ -86,8 +85,9 @@ def test_a_record_too_long_for_the_model_costs_only_itself(judge, server):
 def test_a_hopeless_run_ends_early_with_its_cause(judge, server, monkeypatch, reply, cause, most):
     server.answer = lambda _: reply
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    status, written, said = run(f"{judge} --concurrency 2", pairs(200))
-    assert (status, parse(written)) == (1, [{FAILED: "mt-judge"}])
+    done = shell(f"{judge} --concurrency 2", pairs(200))
+    said = done.stderr
+    assert (done.returncode, parse(done.stdout)) == (1, [{FAILED: "mt-judge"}])
     assert cause in said
     assert "sk-secret" not in said
     assert len(server.requests) <= most

@@ -3,9 +3,8 @@
 import pytest
 
 from corank_tools.llm.prompts import EditPrompt, Question
-from in_process import output, records, run
 from llm_server import answered, asked, by_task, completion, error, rooms
-from support import read
+from support import output, read, records, shell
 
 
 def vllm(context, reasoning=0):
@@ -56,5 +55,5 @@ def test_a_reasoning_model_gets_more_room_after_one_cut_off(command, server, con
 
 def test_the_users_own_limit_is_never_raised(command, server):
     server.answer = vllm(100_000, reasoning=6000)
-    assert "cut off" in run(f"{command} --max-tokens 77", rooms(1))[2]
+    assert "cut off" in shell(f"{command} --max-tokens 77", rooms(1)).stderr
     assert {request["max_tokens"] for request in server.requests} == {77}
