@@ -185,7 +185,7 @@ def test_each_range_of_lengths_keeps_its_share_and_takes_its_best():
         ("test.en", b"\n{name} is here\ngood morning\n"),
         ("test", "Guten Morgen!\r\n".encode("utf-16")),
         ("test.tsv", b"7\tMorning!\tGuten Morgen!\n"),
-        ("test.tsv.gz", gzip.compress(b"Good morning\tMoin\n")),
+        ("test.tsv.gz", gzip.compress(b"Good morning\tMoin\n", mtime=0)),
         ("test.txt", b'\xef\xbb\xbf\n{"source": "Good morning."}\n'),
     ],
 )
