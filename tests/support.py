@@ -19,6 +19,8 @@ CASE_FILES = ROOT / "tests/cases"
 for _name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
     os.environ.pop(_name, None)
 ENV = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+# As launch.py does before NumPy loads, for the commands that run in this process.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 COMMANDS = sorted(os.listdir(ROOT / "bin"))
 
 current_markers = set()  # of the test that is running; conftest.py keeps it
