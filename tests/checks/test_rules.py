@@ -8,7 +8,7 @@ from support import CASE_FILES, read, sparse
 
 
 def faults(languages, source, *texts):
-    """Of the first text. The rest are its rivals."""
+    """Of the first text. The rest are the other candidates."""
     source_lang, target_lang = (code or None for code in languages.split(">"))
     record = {"source": source, "source_lang": source_lang, "target_lang": target_lang}
     return check_texts(record, list(texts)).faults.get(0, [])

@@ -114,6 +114,11 @@ def test_faults_keep_their_order():
     )
 
 
+def test_every_fault_has_an_entry_in_the_manual():
+    page = (Path(__file__).parents[2] / "man/mt-check.1.rst").read_text()
+    assert {*faults.NAMES} <= {*re.findall("``(.+?)``", " ".join(re.findall("^``.*", page, re.M)))}
+
+
 def test_one_file_adds_a_check(tmp_path, monkeypatch):
     (tmp_path / "shouting.py").write_text(
         "from corank_tools.checks.rules.context import Check\n"
