@@ -13,8 +13,9 @@ from corank_tools.checks import rules
 from corank_tools.checks.rules import chatter, garbled, runaway
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.errors import UsageError
+from corank_tools.core.limits import MAX_TOKENS
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Record, is_segment, is_usable, strings_in
+from corank_tools.core.records import Record, is_usable, strings_in
 from corank_tools.core.translations import translations_of
 from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.tokenizers import lowercase_words
@@ -72,7 +73,7 @@ def check_text(record: Record, text: str) -> list[str]:
         found = _run_checks(context_of(record, [text]), [text]).get(text, [])
     else:
         found = _faults_if_blank(record, text)
-    if "faults" in record or is_segment(record):
+    if "faults" in record or "candidates" in record:
         found += _marked_by_others(record).get(text, ())
     return found and _without_ignored(record, found)
 
@@ -107,12 +108,14 @@ def check_source(record: Record) -> list[str]:
 
 def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]:
     faults: dict[str, list[str]] = {}
-    for check in CHECKS.values():
-        for scan in context.scans:
-            if check.trigger(context, scan):
-                for index in check.rule(context):
-                    faults.setdefault(texts[index], []).append(check.name)
-                break
+    triggered: list[str] = []
+    for scan in context.scans:
+        for check in CHECKS.values():
+            if check.trigger(context, scan) and check.name not in triggered:
+                triggered.append(check.name)
+    for name in triggered and sorted(triggered, key=NAMES.index):
+        for index in CHECKS[name].rule(context):
+            faults.setdefault(texts[index], []).append(name)
     if context.tagged_texts != texts:  # the rules saw only the start of a text past the limit
         for text in set(texts).difference(context.tagged_texts):
             faults.setdefault(text, []).append("too-long")
@@ -141,19 +144,21 @@ def is_checked(record: Record) -> bool:
 
 def _digest(record: Record) -> str:
     texts = record.get("mt")
-    if is_segment(record):
+    if "candidates" in record:
         texts = [(each["text"], each.get("faults")) for each in record["candidates"]]
     return f"{crc32(_encode((__version__, texts, *map(record.get, CHECKED_FIELDS)))):08x}"
 
 
 def _as_checked(text: str) -> str:
     """Mojibake keeps its form, since a soft hyphen in it stands for a byte."""
-    return text if "\xad" in text and garbled.is_garbled(text) else canonical(text)
+    is_kept = text.isascii() or ("\xad" in text and garbled.is_garbled(text))
+    return text if is_kept else canonical(text)
 
 
 def context_of(record: Record, distinct: list[str]) -> CheckContext:
-    kept = list(map(runaway.within_limit, distinct))
-    source = runaway.within_limit(_as_checked(record.get("source") or ""))
+    source, kept = _as_checked(record.get("source") or ""), distinct
+    if len(source) + sum(map(len, kept)) > MAX_TOKENS // 2:
+        source, *kept = map(runaway.within_limit, (source, *kept))
     context = CheckContext(record, source, kept)
     if len(kept) > 1:  # a segment past the limits is refused before any check runs
         comparable(list(map(lowercase_words, context.texts)))
@@ -172,11 +177,11 @@ def own_faults(item: Record) -> list[str]:
 
 def _marked_by_others(record: Record) -> dict[str, list[str]]:
     """By text, the faults that mt-check --relatedness or the user gave it."""
-    items, key = translations_of(record)
+    translations = translations_of(record)
     marked: dict[str, list[str]] = {}
-    for item in items:
-        if "faults" in item and type(item.get(key)) is str:
-            own = marked.setdefault(_as_checked(item[key]), [])
+    for item in translations.holders:
+        if "faults" in item and type(text := item.get(translations.key)) is str:
+            own = marked.setdefault(_as_checked(text), [])
             own += [name for name in faults_of(item) if name not in CHECKS and name not in own]
     return marked
 

@@ -121,13 +121,18 @@ class Cleaning:
     def _check(
         self, record: Record, score: Callable[[Record, Translations], None] | None = None
     ) -> Checked:
-        translations, winner = checked_translations(record).usable(), winner_in(record)
-        ignore(record, self.ignore)
+        translations = checked_translations(record).usable()
+        winner = winner_in(record) if "selected" in record else None
+        if self.ignore:
+            ignore(record, self.ignore)
         repaired = repair_record(record, translations) if self.repair else 0
         if score is not None:
             score(record, translations)
-        is_pair = translations.is_pair
-        texts = _check_pair(record) if is_pair else _check_segment(record, translations)
+        if is_pair := translations.is_pair:
+            write_faults(record, faults := check_text(record, record["mt"]))
+            texts = [(record["mt"], faults)]
+        else:
+            texts = _check_segment(record, translations)
         mark_checked(record)
         if self.glossary is not None:
             self.glossary.add_terms(record, self.corpus)
@@ -143,11 +148,6 @@ class Cleaning:
         if self.strict and score is not None:
             shipped_texts(record)  # an error can name its line only now, before the record is held
         return Checked(record, texts, repaired)
-
-
-def _check_pair(pair: Record) -> list[tuple[str, list[str]]]:
-    write_faults(pair, faults := check_text(pair, pair["mt"]))
-    return [(pair["mt"], faults)]
 
 
 def _check_segment(segment: Record, translations: Translations) -> list[tuple[str, list[str]]]:

@@ -1,6 +1,6 @@
 """A record's translations (a segment's candidates, or a pair's ``mt``), and their signals."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import (
@@ -16,7 +16,7 @@ from corank_tools.core.records import (
 JUDGE = "judge"  # the signal that mt-judge adds
 
 
-class Translations(NamedTuple):
+class Translations(Struct, frozen=True):
     holders: list[Record]  # the candidates, or the pair itself
     key: str  # of the text in each
 
@@ -34,7 +34,7 @@ class Translations(NamedTuple):
 
     def usable(self) -> "Translations":
         """Without blank candidates. A pair's blank ``mt`` stays, to be marked as empty."""
-        if self.is_pair:
+        if self.key == "mt":
             return self
         return Translations([each for each in self.holders if is_usable(each["text"])], self.key)
 
@@ -47,26 +47,23 @@ class Translations(NamedTuple):
 
 def translations_of(record: Record) -> Translations:
     """Of a record that has been checked."""
-    return (
-        Translations(record["candidates"], "text")
-        if is_segment(record)
-        else Translations([record], "mt")
-    )
+    if is_segment(record):
+        return Translations(record["candidates"], "text")
+    return Translations([record], "mt")
 
 
 def checked_translations(record: Record) -> Translations:
     if is_segment(record):
-        candidates_of(record)
-    elif "mt" not in record:
+        return Translations(candidates_of(record), "text")
+    if "mt" not in record:
         name = "target" if "target" in record else "FIELD"
         advice = f"pipe through mt-import json --mt {name}"
         if "post_edit" in record:
             advice = "to take these texts for mt, import with --unedited"
         raise RecordError(f"expected a pair, with mt, or a segment, with candidates; {advice}")
-    else:
-        check_shared_fields(record)
-        text_field(record, "mt")
-    return translations_of(record)
+    check_shared_fields(record)
+    text_field(record, "mt")
+    return Translations([record], "mt")
 
 
 def is_monolingual(record: Record) -> bool:

@@ -13,6 +13,7 @@ from corank_tools.text.metrics._texts cimport Arena
 
 import re
 from array import array
+from functools import cache, partial
 
 from corank_tools.text._tokenize import space_words
 
@@ -40,6 +41,7 @@ cdef struct Word:
 
 _NO_NUMBERS = frozenset()
 _ATOM = re.compile(r"\[(?:\\.|[^\]])+\]|\\.|.", re.S)
+_pattern = cache(partial(re.compile, flags=re.S))
 
 
 cpdef Py_ssize_t size_of(str text) except -1:
@@ -101,48 +103,59 @@ cdef class Scan:
 
 @cython.final
 cdef class Scanner:
-    """Bit i of a scan's `signs` is set if the text has any of the patterns in `signs[i]`."""
+    """A scan's `signs` has a bit for each group of patterns that was added, if any is found."""
 
+    cdef public uint64_t always  # signs that every scan gets, to test that none hides anything
     cdef Character* characters
     cdef dict rows, literals, classes
     cdef uint64_t[LANES] firsts, lasts
     cdef unsigned char[64 * LANES] sign_at
-    cdef int lanes
+    cdef int lanes, position, count
 
     def __dealloc__(self):
         free(self.characters)
 
-    def __cinit__(self, signs):
-        cdef int position = 0, last
+    def __cinit__(self):
         self.rows, self.literals, self.classes = {}, {}, {}
-        for sign, patterns in enumerate(signs):
-            for atoms in map(_ATOM.findall, patterns):
-                if position % 64 + len(atoms) > 64:  # no bit is carried between lanes
-                    position += 64 - position % 64
-                last = position + len(atoms) - 1
-                if sign >= SIGNS or not 0 < len(atoms) <= 64 or last >= 64 * LANES:
-                    raise ValueError("the patterns do not fit in a scanner")
-                self.firsts[position // 64] |= <uint64_t>1 << position % 64
-                self.lasts[last // 64] |= <uint64_t>1 << last % 64
-                self.sign_at[last], self.lanes = sign, last // 64 + 1
-                for atom in atoms:
-                    is_literal = len(atom) == 1 and atom not in "^$."
-                    found = self.literals if is_literal else self.classes
-                    found[atom] = found.get(atom, 0) | 1 << <object>position
-                    position += 1
-        edges = self.classes.pop("^", 0) | self.classes.pop("$", 0)
-        self.classes = {re.compile(atom, re.S).match: bits for atom, bits in self.classes.items()}
+
+    def add(self, patterns):
+        """Return their bit."""
+        cdef int last
+        for atoms in map(_ATOM.findall, patterns):
+            if self.position % 64 + len(atoms) > 64:  # no bit is carried between lanes
+                self.position += 64 - self.position % 64
+            last = self.position + len(atoms) - 1
+            if self.count >= SIGNS or not 0 < len(atoms) <= 64 or last >= 64 * LANES:
+                raise ValueError("the patterns do not fit in a scanner")
+            self.firsts[last // 64] |= <uint64_t>1 << self.position % 64
+            self.lasts[last // 64] |= <uint64_t>1 << last % 64
+            self.sign_at[last], self.lanes = self.count, last // 64 + 1
+            for atom in atoms:
+                found = self.literals if len(atom) == 1 and atom not in "^$." else self.classes
+                found[atom] = found.get(atom, 0) | 1 << <object>self.position
+                self.position += 1
+        self.count += 1
+        free(self.characters)  # what each matches must be learnt again
+        self.characters = NULL
+        return 1 << <object>(self.count - 1)
+
+    cdef int start(self) except -1:
+        edges = self.classes.get("^", 0) | self.classes.get("$", 0) | self.in_classes(" ")
+        cdef const uint64_t* row = self.row_of(edges)
         self.characters = <Character*>calloc(EDGE + 1, sizeof(Character))
         if not self.characters:
             raise MemoryError
-        self.characters[EDGE].row = self.row_of(edges | self.in_classes(" "))
+        self.characters[EDGE].row = row
+        return 0
 
     cdef in_classes(self, str letter):
-        return sum([bits for matches, bits in self.classes.items() if matches(letter)])
+        found = self.classes.items()
+        return sum([bits for atom, bits in found if _pattern(atom).fullmatch(letter)])
 
     cdef const uint64_t* row_of(self, bits) except NULL:
         lanes = [bits >> 64 * lane & 0xFFFFFFFFFFFFFFFF for lane in range(self.lanes)]
-        cdef bytes row = self.rows.setdefault(bits, array("Q", lanes).tobytes())
+        cdef bytes row = array("Q", lanes).tobytes()
+        row = self.rows.setdefault(row, row)
         return <const uint64_t*><const char*>row
 
     cdef int learn(self, uint32_t code) except -1:
@@ -168,6 +181,9 @@ cdef class Scanner:
         cdef Character* character
         cdef int lane, lanes = self.lanes
         cdef list numbers = []
+        if not self.characters:
+            self.start()
+        scan.signs = self.always
         for lane in range(lanes):
             matching[lane] = matched[lane] = 0
         for i in range(-1, length + 1):

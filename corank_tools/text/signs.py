@@ -3,11 +3,12 @@
 Any module declares its own, and one compiled pass over a text finds them all.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from corank_tools.text._scan import Scan, Scanner
+from corank_tools.text._scan import Scanner
 
-_SIGNS: list[tuple[str, ...]] = []
+SCANNER = Scanner()
+scan = lru_cache(8)(SCANNER.scan)  # the repair and several rules ask about each side
 
 
 def sign(*patterns: str) -> int:
@@ -17,21 +18,5 @@ def sign(*patterns: str) -> int:
     groups or repeats. Lower case matches capitals too, and a class sees a space at either end of
     the text.
     """
-    _SIGNS.append(patterns)
-    forget()
-    return 1 << len(_SIGNS) - 1
-
-
-def forget() -> None:
-    _scanner.cache_clear()
     scan.cache_clear()
-
-
-@cache
-def _scanner() -> Scanner:
-    return Scanner(_SIGNS)
-
-
-@lru_cache(8)  # the repair and several rules ask about each side
-def scan(text: str) -> Scan:
-    return _scanner().scan(text)
+    return SCANNER.add(patterns)

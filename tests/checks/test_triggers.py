@@ -31,10 +31,10 @@ def triggers_off():
     with pytest.MonkeyPatch.context() as patch:
         for name, check in CHECKS.items():
             patch.setitem(CHECKS, name, replace(check, trigger=lambda *_: True))
-        patch.setattr(signs, "_SIGNS", [("^",)] * len(signs._SIGNS))
-        signs.forget()
+        patch.setattr(signs.SCANNER, "always", 2**64 - 1)
+        signs.scan.cache_clear()
         yield
-    signs.forget()
+    signs.scan.cache_clear()
 
 
 def faults_found_both_ways(records, repair):

@@ -7,7 +7,7 @@ from statistics import median_low
 import msgspec
 
 from corank_tools.checks.rules.messages import one_wording
-from corank_tools.core.records import Record, field, is_segment
+from corank_tools.core.records import Record, field
 from corank_tools.formats.po.plurals import MANY_NUMBERS
 from corank_tools.text._scan import Scan
 from corank_tools.text.identification import identify
@@ -29,7 +29,7 @@ class CheckContext:
 
     def __init__(self, record: Record, source: str, texts: list[str]) -> None:
         self.record, self.tagged_source, self.tagged_texts = record, source, texts
-        self.is_pair = not is_segment(record)  # whose source is checked too
+        self.is_pair = "candidates" not in record  # whose source is checked too
         self.target = language_of(record.get("target_lang"))
         self.source_lang = language_of(record.get("source_lang"))
         self.signs = self.source_signs = 0

@@ -5,6 +5,7 @@ The evidence is that another code page turns it into a word of the language.
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -75,7 +76,8 @@ def is_mojibake(text: str, other: str, language: Language | None) -> bool:
     if _HALF.search(text) or not _SUSPECT.search(text):
         return bool(_HALF.search(text))
     return (
-        bool(_CERTAIN.search(text) and _decodings(text)) or _by_ftfy(text, may_guess=True) != text
+        bool(_CERTAIN.search(text) and any(_decodings(text)))
+        or _by_ftfy(text, may_guess=True) != text
     )
 
 
@@ -99,16 +101,13 @@ def _by_ftfy(text: str, may_guess: bool = False) -> str:
     )
 
 
-@lru_cache(2)  # for the check, and then the repair
-def _decodings(text: str) -> set[str]:
+def _decodings(text: str) -> Iterator[str]:
     """By each code page in which the whole text is valid UTF-8."""
     import ftfy.bad_codecs  # noqa: F401  # registers the sloppy codecs
 
-    found = set()
     for page in _PAGES:
         with suppress(UnicodeError):
-            found.add(text.encode(page).decode())
-    return found
+            yield text.encode(page).decode()
 
 
 def _clear_winner(choices: list[tuple[float, str]]) -> str | None:
@@ -120,7 +119,7 @@ def _decoded(text: str, known: WordList | None) -> str | None:
     """Where code pages disagree, a letter beats a symbol, and then the language's words decide."""
     if text.isascii():
         return text
-    found = {_by_ftfy(each) for each in _decodings(text)}
+    found = {_by_ftfy(each) for each in set(_decodings(text))}
     if not found:
         return None if _STRAY_LEAD.search(text) or _HALF.search(text) else _by_ftfy(text)
     letters = {each: sum(map(str.isalpha, each)) for each in found}

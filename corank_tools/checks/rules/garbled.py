@@ -138,12 +138,10 @@ def garbled(context: CheckContext) -> Iterator[int]:
 
 
 def _may_be_garbled(context: CheckContext, _: Scan) -> bool:
-    return bool(
-        (context.signs | context.source_signs) & _ANY_SIGN
-        or len(context.texts) > 1
-        or may_be_misread(context.tagged_source, context.source_lang)
-        or may_be_misread(context.tagged_texts[0], context.target)
-    )
+    if (context.signs | context.source_signs) & _ANY_SIGN or len(context.texts) > 1:
+        return True
+    source, text = context.tagged_source, context.tagged_texts[0]
+    return may_be_misread(source, context.source_lang) or may_be_misread(text, context.target)
 
 
 GARBLED = Check(

@@ -44,9 +44,12 @@ _LINGUA_FRANCAS = {"en": ("pcm", "jam", "kri", "wes", "gul"), "fr": ("gcf", "acf
 # Frequent words that are rare in all other languages. Most texts with a few can do without CLD2.
 _FUNCTION_WORDS = {
     "en": "the and of that you it with this not from or your his they can about what has when more"
-    " were who their there which been would she how some them other its our than only into these",
+    " were who their there which been would she how some them other its our than only into these"
+    " but my all if one up out time get new people now good after first know see make then could"
+    " back because well way very where should here need right work year day many through use used",
     "de": "und ist nicht zu von mit ein auf für im sie eine sich auch dass aber aus sind nach noch"
-    " wir nur wenn oder wird einen haben einer zum kann über einem zur durch bis diese können ihre",
+    " wir nur wenn oder wird einen haben einer zum kann über einem zur durch bis diese können ihre"
+    " hat dann schon mehr sein ihr immer jetzt wurde keine sehr muss unter gibt dieser ohne beim",
     "es": "los las sus cuando fue muy también eso tiene qué así puede hasta hacer ahora esto donde",
     "fr": "est pas une pour dans qui sur plus avec vous elle sont tout nous comme être cette aux",
     "it": "che della sono più dei nel anche gli delle questo dal essere nella cui tutti questa",

@@ -100,11 +100,8 @@ def _numerals(text: str) -> list[Numeral]:
     return numerals
 
 
-def _is_same_year(one: int, other: int) -> bool:
+def _is_same_year(low: int, high: int) -> bool:
     """The 60s and the 1960s; the 1800s and the 19th century; other calendars."""
-    low, high = (one, other) if one < other else (other, one)
-    if not 1000 <= high <= 2700:
-        return False
     is_century = high % 100 == 0 and low == high // 100 + 1
     is_other_era = high - low in _ERAS or (high > 1900 and high - low in _LUNAR_ERAS)
     return low == high % 100 or is_century or is_other_era
@@ -116,7 +113,7 @@ def _is_time(numeral: Numeral) -> bool:
 
 def _is_rounded(one: float, other: float) -> bool:
     """5.25 and 5.3, or 23.5 and 24."""
-    return abs(one - other) <= 0.5001 and any(
+    return any(
         exact != rough and abs(exact - rough) <= 0.5001 * 10**-decimals
         for exact, rough in ((one, other), (other, one))
         for decimals in range(3)
@@ -130,7 +127,7 @@ def _is_among(numeral: Numeral, others: list[Numeral]) -> bool:
         is_same_unit = numeral.unit == other.unit != "" and len(numeral.parts + other.parts) <= 4
         if numeral.values & other.values or (numeral.digits & other.digits and not is_same_unit):
             return True
-        if _is_rounded(numeral.amount, other.amount):
+        if abs(numeral.amount - other.amount) < 1 and _is_rounded(numeral.amount, other.amount):
             return True
     # A date, a time or a list may be cut up differently.
     return all(not own or _has_part(own, numeral, others) for own in numeral.parts)
@@ -139,20 +136,23 @@ def _is_among(numeral: Numeral, others: list[Numeral]) -> bool:
 def _has_part(own: int, numeral: Numeral, others: list[Numeral]) -> bool:
     for other in others:
         for part in other.parts:
-            if own == part or _is_same_year(own, part):
+            low, high = (own, part) if own < part else (part, own)
+            if low == high or (1000 <= high <= 2700 and _is_same_year(low, high)):
                 return True
-            is_same_hour = abs(own - part) in (12, 24) and max(own, part) <= 24
-            if is_same_hour and (_is_time(numeral) or _is_time(other)):  # 3 pm and 15:00
-                return True
+            if high <= 24 and high - low in (12, 24) and (_is_time(numeral) or _is_time(other)):
+                return True  # 3 pm and 15:00
     return False
 
 
-def _runs(numerals: list[Numeral]) -> Iterator[tuple[str, int, int]]:
+def _runs(numerals: list[Numeral]) -> list[tuple[str, int, int]]:
     """Each few in a row, with their digits but for zeros: "1 crore 38 lakh" is 13.8 million."""
-    digits = [each.nonzero for each in numerals]
-    for size in range(1, _LONGEST_RUN + 1):
-        for start in range(len(numerals) - size + 1):
-            yield "".join(digits[start : start + size]), start, size
+    runs = []
+    for start in range(len(numerals)):
+        digits = ""
+        for size, numeral in enumerate(numerals[start : start + _LONGEST_RUN], 1):
+            digits += numeral.nonzero
+            runs.append((digits, start, size))
+    return runs
 
 
 def _unmatched(ours: list[Numeral], theirs: list[Numeral]) -> list[Numeral]:
@@ -180,10 +180,14 @@ def _are_spelt_in(numerals: list[Numeral], text: str, language: str | None) -> b
     words = f" {' '.join(lowercase_words(text).split())} "
     language = language or identify(text)
 
-    def is_spelt(number: float) -> bool:
-        return number % 1 == 0 and any(x in words for x in _spellings(int(number), language))
-
-    return all(any(map(is_spelt, x.values)) or all(map(is_spelt, x.parts)) for x in numerals)
+    for numeral in numerals:
+        wholes = {int(value) for value in numeral.values if value.is_integer()}
+        spelt = {
+            n for n in wholes.union(numeral.parts) for x in _spellings(n, language) if x in words
+        }
+        if not (spelt & wholes or spelt.issuperset(numeral.parts)):
+            return False
+    return True
 
 
 def _imperial_unit(numeral: Numeral) -> int | None:

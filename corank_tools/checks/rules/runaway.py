@@ -34,8 +34,7 @@ def is_past_limit(text: str) -> bool:
 
 def within_limit(text: str) -> str:
     """The text, or the start of one that has run away."""
-    is_kept = len(text) <= _KEPT_CHARACTERS or not is_past_limit(text)
-    return text if is_kept else text.strip()[:_KEPT_CHARACTERS]
+    return text.strip()[:_KEPT_CHARACTERS] if is_past_limit(text) else text
 
 
 def empty(context: CheckContext) -> Iterator[int]:
