@@ -18,6 +18,7 @@ from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable, strings_in
 from corank_tools.core.translations import translations_of
 from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.signs import scan, sign
 from corank_tools.text.tokenizers import lowercase_words
 
 
@@ -48,6 +49,7 @@ CHECKED_FIELDS = (
     *("source", "source_lang", "target_lang", "markup", "ignored_faults", "faults"),
     *("flags", "protected", "plural", "msgid", "resname", "file", "doc", "line"),
 )
+_MAY_NOT_BE_CANONICAL = sign("[^\0-\xac\xae-\u02ff‐-…€]")
 _encode = msgspec.json.Encoder(enc_hook=repr, order="deterministic").encode
 
 Faults = dict[int, list[str]]  # by the index of each text that has any
@@ -109,11 +111,13 @@ def check_source(record: Record) -> list[str]:
 def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]:
     faults: dict[str, list[str]] = {}
     triggered: list[str] = []
-    for scan in context.scans:
+    for text_scan in context.scans:
         for check in CHECKS.values():
-            if check.trigger(context, scan) and check.name not in triggered:
+            if check.trigger(context, text_scan) and check.name not in triggered:
                 triggered.append(check.name)
-    for name in triggered and sorted(triggered, key=NAMES.index):
+    if len(texts) > 1:
+        triggered.sort(key=NAMES.index)
+    for name in triggered:
         for index in CHECKS[name].rule(context):
             faults.setdefault(texts[index], []).append(name)
     if context.tagged_texts != texts:  # the rules saw only the start of a text past the limit
@@ -151,8 +155,9 @@ def _digest(record: Record) -> str:
 
 def _as_checked(text: str) -> str:
     """Mojibake keeps its form, since a soft hyphen in it stands for a byte."""
-    is_kept = text.isascii() or ("\xad" in text and garbled.is_garbled(text))
-    return text if is_kept else canonical(text)
+    if text.isascii() or not scan(text).signs & _MAY_NOT_BE_CANONICAL:
+        return text
+    return text if "\xad" in text and garbled.is_garbled(text) else canonical(text)
 
 
 def context_of(record: Record, distinct: list[str]) -> CheckContext:

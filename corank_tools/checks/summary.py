@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Tally
 
@@ -16,7 +18,7 @@ _STRETCHES = {
 _SAVED_CHARACTERS, _SHOWN_CHARACTERS = 500, 60
 
 
-class Checked(NamedTuple):
+class Checked(Struct):
     record: Record
     texts: list[tuple[str, list[str]]]  # each usable one, with its faults
     repaired: int  # texts

@@ -102,7 +102,8 @@ _LIKELY_PRINTF = re.compile(rf"%%|(?<!\d){_ANY}(?![a-z]|(?<=%\w\w)\w*%)")
 def guessed_arguments(text: str, pattern: re.Pattern[str] = _LIKELY_PRINTF) -> set[Argument]:
     """ "%2$d of %1$s" has those of "%s has %d". Flags and widths are the translator's to change."""
     arguments, taken = set[Argument](), 0
-    for key, width, precision, _, conversion in pattern.findall(_GO_INDEX.sub(r"%\2$\1", text)):
+    numbered = _GO_INDEX.sub(r"%\2$\1", text) if "[" in text else text
+    for key, width, precision, _, conversion in pattern.findall(numbered):
         if conversion:
             taken += 1 + f"{width}{precision}".count("*")
             is_named = key.startswith(("(", "<"))

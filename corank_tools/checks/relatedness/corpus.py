@@ -206,7 +206,8 @@ class CorpusCheck:
                 replace_text(record, key, new)
                 write_faults(record, [])
         again = self.check(record, partial(self._score, faults=faults, line_shift=line_shift))
-        return again._replace(repaired=checked.repaired or int(texts != given[:2]))
+        again.repaired = checked.repaired or int(texts != given[:2])
+        return again
 
 
 def _is_tokenized(text: str) -> bool | None:

@@ -113,7 +113,9 @@ def chatter(context: CheckContext) -> Iterator[int]:
         yield from _refusals(context)
     if context.signs & WRAPPER:
         original = Original(context.tagged_source, *context.stated_languages)
-        yield from (i for i, text in enumerate(context.tagged_texts) if has_chatter(text, original))
+        for index, text in enumerate(context.tagged_texts):
+            if has_chatter(text, original):
+                yield index
         if len(context.texts) > 1 and context.source:
             yield from _asides(context)
 

@@ -7,7 +7,8 @@ Each rule gives what is inside, or None.
 import json
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from corank_tools.checks.rules import phrases
 from corank_tools.checks.rules.lengths import ends_a_sentence, sentences_in
@@ -53,7 +54,7 @@ _LEAST_REST, _WHOLE_REST = 0.5, 0.9  # of the source's size
 _MOST_LAYERS, _NOTE_CHARACTERS = 50, 410
 
 
-class Original(NamedTuple):
+class Original(Struct, frozen=True):
     """What was to be translated. The languages are base codes."""
 
     source: str
