@@ -7,10 +7,11 @@ import re
 import shlex
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 import pytest
+from checks.test_rules import WRONG
 from msgspec.structs import replace
 from wordfreq import available_languages
 
@@ -60,6 +61,9 @@ def is_repaired(record):
 def cases():
     source, text = "The market opens early on Sundays. ", "Der Markt öffnet sonntags früh. "
     records = [{"source": source * a, "mt": text * b} for a in range(9) for b in range(9)]
+    for languages, source, *texts in chain(*WRONG.values()):
+        job = dict(zip(("source_lang", "target_lang"), languages.split(">")))
+        records.append({"source": source, "candidates": texts, **job})
     for path in sorted(CASE_FILES.glob("*/*.jsonl")):
         for line in path.read_bytes().splitlines()[:12]:
             with suppress(ValueError, ct.RecordError):  # some cases are about bad input
