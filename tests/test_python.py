@@ -188,6 +188,8 @@ def test_candidates_may_be_plain_strings_and_come_out_as_objects():
         (lambda: ct.read(sample.CROWD, pairs=True), "^pairs does not go with format 'jsonl'$"),
         (lambda: ct.read(sample.CROWD, "json", prompt="a"), "go with style openai-batch$"),
         (lambda: ct.verdict({"candidates": ["a"]}, 1), "no candidate 1"),
+        (lambda: ct.check([{"source": "a", "mt": float("nan")}]), "put the translation in mt$"),
+        (lambda: ct.export([{"mt": "a"}], best=0.5), "call check with relatedness$"),
         (lambda: ct.write([], "a.parquet"), "only JSONL"),
         (lambda: ct.score(["a"], ["a", "b"]), "1 hypotheses and 2 references"),
         (lambda: ct.read("nowhere.jsonl"), "No such file"),

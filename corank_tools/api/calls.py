@@ -39,6 +39,7 @@ _FUNCTIONS = {
     "binqe-label": "label",
     "binqe-predict": "predict",
 }
+_RENAMED = {"format": "style", "lambda": "lambda_"}
 _FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
 _ROWS_AHEAD = 1024  # of a lazy call; this bounds memory
 _lazy_output: ContextVar[Callable[[Any], None] | None] = ContextVar("output", default=None)
@@ -47,9 +48,11 @@ _lazy_output: ContextVar[Callable[[Any], None] | None] = ContextVar("output", de
 def in_python_terms(message: str) -> str:
     """A command's message, with arguments for its flags and functions for other commands."""
     for command, function in _FUNCTIONS.items():
+        message = message.replace(f"pipe through {command} --", f"call {function} with --")
         message = message.replace(f"pipe through {command}", f"call {function}")
+    message = re.sub(r"pipe through mt-import json --mt \w+", "put the translation in mt", message)
     own, pipe, other_command = message.partition("pipe through ")
-    own = _FLAG.sub(lambda flag: flag[1].replace("-", "_"), own.replace("--format", "style"))
+    own = _FLAG.sub(lambda flag: _RENAMED.get(flag[1], flag[1].replace("-", "_")), own)
     return own + pipe + other_command
 
 
