@@ -3,8 +3,7 @@
 from typing import Annotated, Any, NamedTuple
 
 from corank_tools.commands.checking import GlossaryFile, glossary_at
-from corank_tools.commands.file_flags import input_file, output_file
-from corank_tools.commands.flags import flag, option, usage_error
+from corank_tools.commands.flags import flag, input_file, option, output_file, usage_error
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 from corank_tools.llm.batch import RequestFiles

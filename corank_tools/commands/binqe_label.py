@@ -2,10 +2,8 @@ from typing import Annotated
 
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.workflow import label_pairs, load_labeller
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file
-from corank_tools.commands.flags import option
-from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
+from corank_tools.commands.common import Report, SaveModel, Seed, command, new_app, write_report
+from corank_tools.commands.flags import input_file, option
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 
@@ -30,6 +28,5 @@ def binqe_label(
     """Label each MT output useful (+1) or useless (-1) from its post-edit."""
     at_most_one(threshold=threshold, model=model, save_model=save_model)
     saved = None if model is None else load_labeller(model)
-    write_report(
-        report, label_pairs(stream, classifier, threshold, saved, save_model, seed), stream
-    )
+    found = label_pairs(stream, classifier, threshold, saved, save_model, seed)
+    write_report(report, found, stream)

@@ -3,15 +3,12 @@ from typing import Annotated
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.prediction import Predictor
 from corank_tools.binqe.workflow import Prediction
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file
-from corank_tools.commands.flags import flag, option, usage_error
-from corank_tools.commands.learning import Report, SaveModel, Seed, write_report
+from corank_tools.commands.common import Report, SaveModel, Seed, command, new_app, write_report
+from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.models import load_model
-from corank_tools.core.stream.sources import STANDARD_INPUT
 
 app = new_app()
 
@@ -58,8 +55,6 @@ def binqe_predict(
     """Predict whether new MT output is useful (+1) or useless (-1), with no post-edit."""
     at_most_one(model=model, train=train)
     at_most_one(model=model, save_model=save_model)
-    if train == STANDARD_INPUT and STANDARD_INPUT in stream.paths:
-        usage_error("standard input cannot be both --train and the input")
     prediction = Prediction(
         None if train is None else stream.beside(train),
         None if model is None else load_model(model, Predictor.COMMAND, Predictor),

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.terms.reading import read_glossary
-from corank_tools.commands.file_flags import input_file
-from corank_tools.commands.flags import option
+from corank_tools.commands.flags import input_file, option
 from corank_tools.core.stream.engine import Stream
 
 GlossaryFile = Annotated[

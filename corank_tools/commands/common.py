@@ -14,16 +14,20 @@ import typer
 from typer.core import TyperCommand
 
 from corank_tools import __version__
-from corank_tools.commands.file_flags import (
+from corank_tools.commands.flags import (
     UsedFile,
     file_roles,
+    flag,
+    option,
     output_file,
     refuse_clashes,
+    usage_error,
     used_files,
 )
-from corank_tools.commands.flags import flag, usage_error
 from corank_tools.core.errors import InputError, UsageError
+from corank_tools.core.records import Json
 from corank_tools.core.stream.engine import Stream, write_failure_line
+from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.messages import Messages
 from corank_tools.core.stream.sinks import Outputs, Sink
 from corank_tools.core.stream.sources import STANDARD_INPUT
@@ -44,6 +48,14 @@ Version = Annotated[
 
 
 StripTags = Annotated[bool, flag("--strip-tags", "Inline tags such as <b> are not words.")]
+SaveModel = Annotated[str | None, output_file("--save-model", "Save what was learnt, as JSON.")]
+Report = Annotated[str | None, output_file("--report", "Write counts and accuracy, as JSON.")]
+Seed = Annotated[int, option("--seed", "N", "For the training sample and its folds.")]
+
+
+def write_report(path: str | None, report: Json, stream: Stream) -> None:
+    if path is not None:
+        stream.save(path, [encode_line(report)])
 
 
 def _shared_parameters(

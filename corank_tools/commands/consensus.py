@@ -1,10 +1,8 @@
 from typing import Annotated
 
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file
-from corank_tools.commands.flags import flag, option
-from corank_tools.commands.learning import SaveModel
+from corank_tools.commands.common import SaveModel, command, new_app
+from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.models import load_model

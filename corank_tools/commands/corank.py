@@ -1,8 +1,7 @@
 from typing import Annotated
 
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import output_file
-from corank_tools.commands.flags import flag, option
+from corank_tools.commands.flags import flag, option, output_file
 from corank_tools.commands.selecting import Name
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.coranking import Coupling, Link, corank_corpus

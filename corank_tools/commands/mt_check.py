@@ -4,10 +4,8 @@ from corank_tools.checks.summary import lines_of
 from corank_tools.checks.terms.fields import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file, output_file
-from corank_tools.commands.flags import flag, option
-from corank_tools.commands.learning import SaveModel, write_report
+from corank_tools.commands.common import SaveModel, command, new_app, write_report
+from corank_tools.commands.flags import flag, input_file, option, output_file
 from corank_tools.core.stream.engine import Stream
 
 app = new_app()
@@ -22,7 +20,7 @@ def mt_check(
     glossary: GlossaryFile = None,
     ignore: Ignore = None,
     strict: Annotated[
-        bool, flag("--strict", "List every fault and breach, and end with status 1 if any.")
+        bool, flag("--strict", "List every fault and violation, and end with status 1 if any.")
     ] = False,
     relatedness: Annotated[
         bool, flag("--relatedness", "Score each pair; find misaligned and shifted lines.")

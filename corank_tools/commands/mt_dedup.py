@@ -1,9 +1,7 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file, output_file
-from corank_tools.commands.flags import flag, option
-from corank_tools.commands.learning import write_report
+from corank_tools.commands.common import command, new_app, write_report
+from corank_tools.commands.flags import flag, input_file, option, output_file
 from corank_tools.core.stream.engine import Stream
 from corank_tools.duplicates.workflow import Dedup, Side, dedup_lines
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from corank_tools.checks.verdict import REVIEW_BELOW
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import input_file, output_file
-from corank_tools.commands.flags import flag, option
+from corank_tools.commands.flags import flag, input_file, option, output_file
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.exports import writers

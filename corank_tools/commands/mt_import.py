@@ -2,8 +2,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import by_name, input_file, input_folder, named_files
-from corank_tools.commands.flags import flag, option
+from corank_tools.commands.flags import by_name, flag, input_file, input_folder, named_files, option
 from corank_tools.core.limits import MAX_CANDIDATES
 from corank_tools.core.stream.engine import Stream
 from corank_tools.formats import readers

@@ -1,8 +1,7 @@
 from typing import Annotated
 
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import by_name, model_folder, named_files
-from corank_tools.commands.flags import flag, option
+from corank_tools.commands.flags import by_name, flag, model_folder, named_files, option
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.signals.neural.runtime import Device
 from corank_tools.selection.signals.workflow import ADEQUACY_MODEL, FLUENCY_MODEL, Signals
@@ -15,7 +14,7 @@ def mt_signals(
     stream: Stream,
     fluency: Annotated[bool, flag("--fluency", "Let a language model read each text.")] = False,
     adequacy: Annotated[
-        bool, flag("--adequacy", "Compare each text's meaning with the source's and its rivals'.")
+        bool, flag("--adequacy", "Compare each text's meaning with the source's and the others'.")
     ] = False,
     fluency_model: Annotated[
         str | None, model_folder("--fluency-model", f"A causal model. Default: {FLUENCY_MODEL}.")

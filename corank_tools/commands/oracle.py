@@ -2,12 +2,7 @@ from typing import Annotated, Literal
 
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
-from corank_tools.commands.selecting import (
-    ExcludeWorkers,
-    Name,
-    Unedited,
-    viewer,
-)
+from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.baselines import select_by_candidate, select_by_worker
 from corank_tools.selection.gold import oracle_scores

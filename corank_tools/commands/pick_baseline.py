@@ -4,12 +4,7 @@ import typer
 
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option
-from corank_tools.commands.selecting import (
-    ExcludeWorkers,
-    Name,
-    Unedited,
-    viewer,
-)
+from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.baselines import (
     Scorer,

@@ -3,8 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Annotated
 
-from corank_tools.commands.file_flags import input_file
-from corank_tools.commands.flags import flag, option
+from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import Viewer, read_worker_names
 from corank_tools.selection.workers.exclusion import excluding

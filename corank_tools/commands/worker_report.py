@@ -2,8 +2,7 @@ import os
 from typing import Annotated
 
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import output_file, output_folder
-from corank_tools.commands.flags import flag
+from corank_tools.commands.flags import flag, output_file, output_folder
 from corank_tools.core.errors import blame
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.tables import worker_table
