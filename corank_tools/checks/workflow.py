@@ -23,7 +23,7 @@ from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import at_most_one
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.translations import (
@@ -68,11 +68,11 @@ class Cleaning:
     ignore: Sequence[str] = ()
     strict: bool = False
 
-    def run(self) -> Record:
+    def run(self) -> Json:
         """Write each record with its faults, and return the report."""
         at_most_one(model=self.model, save_model=self.save_model)
         check_ignored(self.ignore)
-        across_rows = {}
+        across_rows: Json = {}
         if self.relatedness or self.model is not None or self.save_model is not None:
             from corank_tools.checks.relatedness.corpus import CorpusCheck, learn_model
 
@@ -163,7 +163,7 @@ def _check_segment(segment: Record, translations: Translations) -> list[tuple[st
     return [(text, found.faults.get(i, [])) for i, text in enumerate(translations.texts)]
 
 
-def _update_selected(selected: Record, winner: Record) -> None:
+def _update_selected(selected: Json, winner: Json) -> None:
     for key in _COPIED_TO_SELECTED:
         if key in winner:
             selected[key] = winner[key]

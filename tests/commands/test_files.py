@@ -14,8 +14,7 @@ from typer.testing import CliRunner
 
 from corank_tools import sample
 from corank_tools.commands.common import command, new_app
-from corank_tools.commands.file_flags import file_roles
-from corank_tools.commands.flags import option
+from corank_tools.commands.flags import file_roles, option
 from support import (
     CASE_FILES,
     ENV,

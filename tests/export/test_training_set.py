@@ -6,7 +6,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools.exports.budget import Budget
-from support import CASE_FILES, failure, jsonl, output, read, records, segment
+from support import CASE_FILES, failure, jsonl, output, read, records, segment, sparse
 
 
 def pair(source, mt="x", **fields):
@@ -63,7 +63,7 @@ def test_the_best_copy_stays_where_it_was():
         pair("the cat", "die Katze", pair_score=0.9),
         pair("The cat!", "Die Katze!", pair_score=1, faults=["mine"]),
     ]
-    assert ct.dedup(given) == given[1:3]
+    assert sparse(ct.dedup(given)) == given[1:3]
 
 
 def test_one_side_and_languages():

@@ -154,5 +154,5 @@ def test_python_gives_what_the_command_does(judge, server, tmp_path, recwarn):
     assert ours == records(f"{judge} --sample 3", corpus)
     assert corpus == systems(9)
     assert not [each for each in recwarn if each.category is not ResourceWarning]
-    with pytest.raises(corank_tools.InputError, match="--sample is a whole number"):
+    with pytest.raises(corank_tools.InputError, match=r"^sample is a whole number"):
         corank_tools.judge(corpus, "big", server.url, sample=0)
