@@ -67,7 +67,7 @@ def learn_model(corpus: Corpus, repair: bool, seed: int, path: str | None) -> Re
     window.close()
     model = sample.model(shipped_weights())
     if path is not None:
-        if not model.aligners:
+        if not model.word_models:
             raise InputError(f"there is no model to save: relatedness needs {_NEEDS}")
         corpus.save(path, model.encoded())
     return model
@@ -132,7 +132,7 @@ class CorpusCheck:
     def run(self, is_spooled: bool) -> Record:
         """Write the records, and return this part of the report."""
         self._report = _CorpusReport(self.model)
-        window = Window(self.model.aligners, self._release)
+        window = Window(self.model.word_models, self._release)
         if is_spooled:
             for line in self.corpus.revisit(lambda _, record: self._measure(record)):
                 window.add(line)
@@ -149,7 +149,7 @@ class CorpusCheck:
     def _measure(self, record: Record) -> Line:
         given = _InputPair.of(record)
         item, languages = (self.check(record, self._score), given), languages_of(record)
-        if record.get("source") is None or languages not in self.model.aligners:
+        if record.get("source") is None or languages not in self.model.word_models:
             self.corpus.tally(_ScoreCounts).unscored += 1
         if given is None:
             return Line(item)

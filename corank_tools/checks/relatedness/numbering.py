@@ -15,7 +15,7 @@ def numbered_rows(texts: Sequence[str], others: Sequence[str]) -> set[int]:
     numbers = {
         row: int(found[1])
         for row, found in enumerate(map(_NUMBER.match, texts))
-        if found and not _has_number(others[row], int(found[1]))
+        if found and not _mentions(others[row], int(found[1]))
     }
 
     def series(row: int) -> list[int]:
@@ -36,7 +36,7 @@ def _near(row: int) -> range:
     return range(row - _REACH, row + _REACH + 1)
 
 
-def _has_number(text: str, number: int) -> bool:
+def _mentions(text: str, number: int) -> bool:
     return any(len(digits) < 10 and int(digits) == number for digits in _DIGITS.findall(text))
 
 

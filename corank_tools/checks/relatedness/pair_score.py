@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from corank_tools.checks.relatedness._features import Forest, surface_features
-from corank_tools.checks.relatedness.aligner import WordScore
+from corank_tools.checks.relatedness.lexicon import WordScore
 from corank_tools.checks.rules.lengths import ends_a_sentence
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.identification import are_one_standard, best_guesses, identifiable

@@ -8,12 +8,17 @@ from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from msgspec import field
 from msgspec.structs import replace
 
 from corank_tools.checks.relatedness._features import source_key
-from corank_tools.checks.relatedness.aligner import Aligner, WordScore, learn_aligner
 from corank_tools.checks.relatedness.calibration import LEAST_PAIRS, LOW, Calibration, calibrate
-from corank_tools.checks.relatedness.lexicon import TokenPair
+from corank_tools.checks.relatedness.lexicon import (
+    TokenPair,
+    WordModel,
+    WordScore,
+    learn_word_model,
+)
 from corank_tools.checks.relatedness.pair_score import PairWeights, chance, features_of
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
@@ -33,7 +38,8 @@ class RelatednessModel(SavedModel):
     COMMAND: ClassVar[str] = "mt-check"
     VERSION: ClassVar[int] = 3
 
-    aligners: dict[str, Aligner]  # by the stated languages, as in "fr-en" or "und-en"
+    # By the stated languages, as in "fr-en" or "und-en".
+    word_models: dict[str, WordModel] = field(name="aligners")
     pair_weights: PairWeights | None = None  # version 1 has none, and gives no pair_score
     calibrations: dict[str, Calibration] = {}  # by languages
 
@@ -60,7 +66,7 @@ class RelatednessModel(SavedModel):
                 item["pair_score"] = 0.0
             return False
         pair = TextPair.of(record, text)
-        words = pair.word_score(self.aligners)
+        words = pair.word_score(self.word_models)
         related = words.relatedness if words else math.nan
         if not math.isnan(related):
             item["relatedness"] = related
@@ -91,9 +97,9 @@ class TextPair(NamedTuple):
     def tokenized(self) -> tuple[str, str]:
         return lowercase_tokens(self.source), lowercase_tokens(self.text)
 
-    def word_score(self, aligners: dict[str, Aligner]) -> WordScore | None:
-        aligner = aligners.get(self.languages)
-        return None if aligner is None else aligner.score(*self.tokenized())
+    def word_score(self, word_models: dict[str, WordModel]) -> WordScore | None:
+        word_model = word_models.get(self.languages)
+        return None if word_model is None else word_model.score(*self.tokenized())
 
 
 def languages_of(record: Record) -> str:
@@ -122,33 +128,33 @@ class Sample:
             size = len(pair.source) + len(pair.text)
             self._pairs.add((self._pairs.seen, pair), size)
 
-    def aligners(self) -> dict[str, Aligner]:
+    def word_models(self) -> dict[str, WordModel]:
         groups: dict[str, dict[int, TokenPair]] = defaultdict(dict)
         for _, pair in sorted(self._pairs.items()):
             sides = pair.tokenized()
             source, text = ([*map(sys.intern, side.split())] for side in sides)
             groups[pair.languages].setdefault(source_key(sides[0]), (source, text))
-        aligners = {key: learn_aligner([*groups[key].values()]) for key in sorted(groups)}
-        return {key: each for key, each in aligners.items() if each is not None}
+        word_models = {key: learn_word_model([*groups[key].values()]) for key in sorted(groups)}
+        return {key: each for key, each in word_models.items() if each is not None}
 
     def model(self, weights: PairWeights) -> RelatednessModel:
-        aligners, groups = self.aligners(), defaultdict(list)
+        word_models, groups = self.word_models(), defaultdict(list)
         for _, pair in self._pairs.items():
             groups[pair.languages].append(pair)
         calibrations = {
-            key: _calibration(groups[key][:_SCORED_PAIRS], aligners, weights)
+            key: _calibration(groups[key][:_SCORED_PAIRS], word_models, weights)
             for key in sorted(groups)
         }
-        return RelatednessModel(aligners, weights, calibrations)
+        return RelatednessModel(word_models, weights, calibrations)
 
 
 def _calibration(
-    pairs: list[TextPair], aligners: dict[str, Aligner], weights: PairWeights
+    pairs: list[TextPair], word_models: dict[str, WordModel], weights: PairWeights
 ) -> Calibration:
     """The pairs are in random order, so the next one's target makes a control."""
 
     def measure(pair: TextPair) -> tuple[float, float]:
-        words = pair.word_score(aligners)
+        words = pair.word_score(word_models)
         trees = weights.log_odds(features_of(*pair, words))
         return trees, words.relatedness if words else math.nan
 

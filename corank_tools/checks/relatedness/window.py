@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corank_tools.checks.relatedness.aligner import BY_SPELLING, Aligner, evidence_of
+from corank_tools.checks.relatedness.lexicon import BY_SPELLING, WordModel, evidence_of
 from corank_tools.checks.relatedness.numbering import numbered_rows, without_number
 from corank_tools.checks.relatedness.scoring import TextPair
 from corank_tools.checks.relatedness.shifts import MAX_OFFSET, OFFSETS, Placement, find_shifts
@@ -47,9 +47,9 @@ class Window:
     """Passes each line to `release`, in order, with what its neighbours show of it."""
 
     def __init__(
-        self, aligners: dict[str, Aligner], release: Callable[[Line, Finding | None], None]
+        self, word_models: dict[str, WordModel], release: Callable[[Line, Finding | None], None]
     ) -> None:
-        self._aligners, self._release = aligners, release
+        self._word_models, self._release = word_models, release
         self._lines: list[Line] = []
         self._released = 0  # of these, kept as context
 
@@ -96,8 +96,8 @@ class Window:
         ]
         sources = (np.array(rows)[:, None] + OFFSETS - first).clip(0, len(near) - 1)
         candidates = {row - first: own for row, own in zip(rows, sources.tolist())}
-        if aligner := self._aligners.get(pairs[0].languages):
-            return evidence_of(aligner.cross_scores(near, candidates))
+        if word_model := self._word_models.get(pairs[0].languages):
+            return evidence_of(word_model.cross_scores(near, candidates))
         scores = BY_SPELLING.cross_scores(near, candidates)
         scores -= np.log(np.exp(scores).mean(axis=1, keepdims=True))
         return scores

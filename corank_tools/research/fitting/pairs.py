@@ -52,8 +52,8 @@ def _features(examples: list[TextPair]) -> Floats:
     sample = Sample(seed=0)
     for example in examples:
         sample.add(example)
-    aligners = sample.aligners()
-    return np.array([features_of(*each, each.word_score(aligners)) for each in examples])
+    word_models = sample.word_models()
+    return np.array([features_of(*each, each.word_score(word_models)) for each in examples])
 
 
 def crawls(data: Path) -> Iterator[LabelledPairs]:

@@ -107,10 +107,10 @@ cdef void match_by_bits(Marks marks, uint64_t* bits, int* shared) noexcept nogil
             shared[text * count + other] = shared[other * count + text] = matches
 
 
-cdef void match_by_holders(Marks marks, int* holders, int* shared) noexcept nogil:
-    """List the texts that have each mark, as holders[first[mark]:last[mark]], and count those."""
+cdef void match_by_lists(Marks marks, int* owners, int* shared) noexcept nogil:
+    """List the texts that have each mark, as owners[first[mark]:last[mark]], and count those."""
     cdef int count = marks.texts.count
-    cdef int* last = holders + marks.texts.total
+    cdef int* last = owners + marks.texts.total
     cdef int* first = last + marks.texts.total
     cdef int* row
     cdef int text, other, at, mark, k
@@ -125,10 +125,10 @@ cdef void match_by_holders(Marks marks, int* holders, int* shared) noexcept nogi
         row = shared + text * count
         for at in range(marks.texts.starts[text], marks.end(text)):
             mark = marks.marks[at]
-            holders[last[mark]] = text
+            owners[last[mark]] = text
             last[mark] += 1
             for k in range(first[mark], last[mark]):
-                row[holders[k]] += 1
+                row[owners[k]] += 1
         for other in range(text):
             shared[other * count + text] = row[other]
 
@@ -148,7 +148,7 @@ def shared_ngrams(Texts texts not None, int max_order):
             if texts.count * (marks.count // 64 + 1) * sizeof(uint64_t) <= room:
                 match_by_bits(marks, <uint64_t*>scratch, &shared[n, 0, 0])
             else:
-                match_by_holders(marks, <int*>scratch, &shared[n, 0, 0])
+                match_by_lists(marks, <int*>scratch, &shared[n, 0, 0])
     return result
 
 
@@ -164,20 +164,20 @@ def bleu_statistics(Texts texts not None, int reference_count):
     cdef int[:, :, ::1] statistics = result
     cdef Marks marks = Marks(texts)
     # For each mark, the one reference that has it; reference_count if several do; else -1.
-    cdef int* holder = <int*>marks.arena.take(texts.total * sizeof(int))
+    cdef int* owner = <int*>marks.arena.take(texts.total * sizeof(int))
     cdef int n, text, at, mark, r, matches
     with nogil:
         for n in range(BLEU_ORDER):
             marks.lengthen()
-            memset(holder, 0xFF, marks.count * sizeof(int))
+            memset(owner, 0xFF, marks.count * sizeof(int))
             for r in range(reference_count):
                 for at in range(texts.starts[r], marks.end(r)):
                     mark = marks.marks[at]
-                    holder[mark] = r if holder[mark] < 0 else reference_count
+                    owner[mark] = r if owner[mark] < 0 else reference_count
             for text in range(texts.count):
                 matches = 0
                 for at in range(texts.starts[text], marks.end(text)):
-                    r = holder[marks.marks[at]]
+                    r = owner[marks.marks[at]]
                     matches += r >= 0
                     if 0 <= r < reference_count:
                         statistics[text, r, 2 + n] -= 1
@@ -237,18 +237,18 @@ def corroborated(Texts texts not None, const int[::1] groups, int max_order):
     cdef double[:, ::1] shares = result
     cdef Marks marks = Marks(texts)
     # For each mark, the one group that has it; -2 if several do.
-    cdef int* holder = <int*>marks.arena.take(texts.total * sizeof(int))
+    cdef int* owner = <int*>marks.arena.take(texts.total * sizeof(int))
     cdef int n, text, at, mark
     with nogil:
         for n in range(max_order):
             marks.lengthen()
-            memset(holder, 0xFF, marks.count * sizeof(int))
+            memset(owner, 0xFF, marks.count * sizeof(int))
             for text in range(texts.count):
                 for at in range(texts.starts[text], marks.end(text)):
                     mark = marks.marks[at]
-                    holder[mark] = groups[text] if holder[mark] in (-1, groups[text]) else -2
+                    owner[mark] = groups[text] if owner[mark] in (-1, groups[text]) else -2
             for text in range(texts.count):
                 for at in range(texts.starts[text], marks.end(text)):
-                    shares[n, text] += holder[marks.marks[at]] == -2
+                    shares[n, text] += owner[marks.marks[at]] == -2
                 shares[n, text] /= max(1, marks.end(text) - texts.starts[text])
     return result
