@@ -124,12 +124,12 @@ def test_every_fault_has_an_entry_in_the_manual():
 
 
 def test_one_file_adds_a_check(tmp_path, monkeypatch):
-    (tmp_path / "shouting.py").write_text(
+    (tmp_path / "capitals.py").write_text(
         "from corank_tools.checks.rules.context import Check\n"
-        "SHOUTING = Check('shouting', 'is in capitals', 15, lambda context: [0])\n"
+        "CAPITALS = Check('capitals', 'is in capitals', 15, lambda context: [0])\n"
     )
     monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(tmp_path)])
-    assert list(faults._declared_checks())[:3] == ["copies-source", "shouting", "wrong-language"]
+    assert list(faults._declared_checks())[:3] == ["copies-source", "capitals", "wrong-language"]
 
 
 def content_of(path):

@@ -57,7 +57,9 @@ def _is_copy(words: list[str], source: list[str]) -> bool:
     slack = _slack(len(source))
     if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
         return False
-    kept = len(words) if words == source else (Counter(words) & Counter(source)).total()
+    kept = len({*words}.intersection(source))
+    if len({*words}) < len(words):  # a repeated word may be kept several times
+        kept = (Counter(words) & Counter(source)).total()
     return kept >= _COPY_SHARE * len(source) or kept == len(words)
 
 

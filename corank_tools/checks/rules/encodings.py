@@ -252,7 +252,6 @@ def may_be_misread(text: str, language: Language | None) -> bool:
     return not text.isascii() and language is not None and bool(_hint(language).search(text))
 
 
-@lru_cache(4)
 def rereadings(text: str, other: str, language: Language | None) -> frozenset[str]:
     """What the text was meant to be, by each code page that fits. Empty for a correct text.
 

@@ -220,7 +220,7 @@ def _is_same_time(one: Numeral, other: Numeral, context: CheckContext, text: str
 def _may_change_calendar(context: CheckContext, text: str) -> bool:
     """Only one side names a Gregorian month, and the other's script has other calendars."""
     sides = (context.source, context.source_lang), (text, context.target)
-    if all(x is None or x.script in _GREGORIAN_SCRIPTS for _, x in sides):
+    if {x.script for _, x in sides if x} <= _GREGORIAN_SCRIPTS:
         return False
     unnamed = [x for own, x in sides if not names_a_month(own, x.base if x else identify(own))]
     return (
