@@ -165,9 +165,10 @@ class Rows:
         with_drafts = path == "mt" and self.label_field == "predicted"
         has_target, has_review = TARGET in paths, "review" in paths
         lacks_translation = "source" in paths and not has_target
+        is_by_candidate = self.candidates or self.top is not None
 
         def rows_of(record: Record) -> list[_Row]:
-            if self.candidates or self.top is not None:
+            if is_by_candidate:
                 return self._candidate_rows(record, path)
             if lacks_translation and is_monolingual(record):
                 return [(None, verdict(record, "source"))]
