@@ -3,8 +3,8 @@ from typing import Annotated
 from corank_tools.commands.common import command, new_app
 from corank_tools.commands.flags import option, output_file
 from corank_tools.core.stream.engine import Stream
-from corank_tools.exports.fields import plain_line
 from corank_tools.selection.rounds.asking import Asking
+from corank_tools.text._wording import tab_separated
 
 app = new_app()
 
@@ -28,4 +28,4 @@ def mt_ask(
     if workers is not None:
         if stream.passed and not invited:
             stream.note("warning: no answer names its translator, so --workers lists nobody")
-        stream.save(workers, [plain_line([name]) for name in invited])
+        stream.save(workers, [tab_separated([name]) for name in invited])

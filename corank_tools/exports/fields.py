@@ -86,6 +86,8 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
             return candidate["text"]
         if "candidates" in record or "selected" in record:
             return winning_text(record)
+        if "post_edit" not in record and type(text := record.get("mt")) is str:
+            return text
         is_own = TARGET in record and _PAIR_TEXTS.isdisjoint(record)
         return record[TARGET] if is_own else target_of(record)
     if path == f".{TARGET}":
@@ -122,21 +124,17 @@ def _as_text(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def plain_line(cells: Sequence[str], spreadsheet: bool = False) -> bytes:
-    """Tab-separated and never quoted, so one record is one line."""
-    if spreadsheet:
-        cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
-    return tab_separated(cells).encode("utf-8", "surrogateescape")
-
-
 def line_of(
     paths: Sequence[str], spreadsheet: bool, record: Record, candidate: Record | None
 ) -> bytes:
+    """Tab-separated and never quoted, so one row is one line."""
     cells = []
     for path in paths:
         value = value_of(record, path, candidate)
         cells.append(value if type(value) is str else _as_text(value))
-    return plain_line(cells, spreadsheet)
+    if spreadsheet:
+        cells = [f"'{cell}" if cell.lstrip().startswith(tuple('=+-@"')) else cell for cell in cells]
+    return tab_separated(cells)
 
 
 def check_template(template: str) -> None:

@@ -166,14 +166,13 @@ class Rows:
         has_target, has_review = TARGET in paths, "review" in paths
         lacks_translation = "source" in paths and not has_target
         is_by_candidate = self.candidates or self.top is not None
+        is_by_target = path == TARGET and not is_by_candidate
 
         def rows_of(record: Record) -> list[_Row]:
             if is_by_candidate:
                 return self._candidate_rows(record, path)
             if lacks_translation and is_monolingual(record):
                 return [(None, verdict(record, "source"))]
-            if path == TARGET and "mt" in record:  # the usual case, in one step less
-                return [(None, verdict(record))]
             return [(None, verdict(record, text_at(record, path)) if path else None)]
 
         def count_rows(record: Record) -> int:
@@ -186,7 +185,9 @@ class Rows:
 
         def convert(record: Record) -> list[Output]:
             counts, outputs = corpus.tally(_Counts), []
-            for candidate, found in rows_of(record):
+            # A pair's target is the usual case, and worth a short cut.
+            rows = [(None, verdict(record))] if is_by_target and "mt" in record else rows_of(record)
+            for candidate, found in rows:
                 shown = _with_review(record, candidate, found) if has_review else record
                 output = serialize(shown, candidate)  # a missing field is an error in any row
                 if found and (exclusions := found.exclusions(with_drafts)):

@@ -26,12 +26,12 @@ from corank_tools.exports.fields import (
     line_of,
     message,
     paths_in,
-    plain_line,
     value_of,
 )
 from corank_tools.exports.rows import Rows, provenance
 from corank_tools.formats.tmx import writer as tmx_format
 from corank_tools.formats.xml.escaping import language_code
+from corank_tools.text._wording import tab_separated
 from corank_tools.text.markup import has_markup, tag_remover
 
 
@@ -68,7 +68,7 @@ def text(corpus: Corpus, rows: Rows, output: Sink, fields: Fields, source_out: S
     paths = paths_in(fields, TARGET)
 
     def serialize(record: Record, candidate: Record | None) -> tuple[bytes, bytes]:
-        source = b"" if source_out is None else plain_line([cell_of(record, "source")])
+        source = b"" if source_out is None else line_of(["source"], False, record, None)
         return source, line_of(paths, False, record, candidate)
 
     blank = (b"", b"\n") if source_out is None and not rows.drop_faults else None
@@ -85,7 +85,7 @@ def tsv(
     lines = rows.of_corpus(corpus, partial(line_of, paths, spreadsheet), paths)
     first = next(lines, b"")
     if corpus.passed:  # empty input gives empty output, so that it replaces no file
-        output.write(plain_line(paths) + first if header else first)
+        output.write(tab_separated(paths) + first if header else first)
     for line in lines:
         output.write(line)
 

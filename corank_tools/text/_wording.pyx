@@ -119,7 +119,7 @@ def has_question_mark(str text not None):
     return False
 
 
-def tab_separated(cells):
+def tab_separated(list cells not None):
     """One line. A space replaces a tab, or anything that some program takes for a line's end."""
     cdef Py_UCS4 letter
     cdef str cell, original
@@ -130,4 +130,4 @@ def tab_separated(cells):
             if letter in "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029":
                 cell = cell.replace(letter, " ")
         cleaned.append(cell)
-    return "\t".join(cleaned) + "\n"
+    return ("\t".join(cleaned) + "\n").encode("utf-8", "surrogateescape")

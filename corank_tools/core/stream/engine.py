@@ -94,10 +94,13 @@ class Stream(Corpus):
         self._emit(function, _unnumbered(self.paths))
 
     def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
-        for batch, outcome in self._run(function, _unnumbered(self.paths)):
-            yield from outcome.values
-            _flush(self.output)
-            self._reject_lines(batch, outcome.errors)
+        def batches() -> Iterator[list[Value]]:
+            for batch, outcome in self._run(function, _unnumbered(self.paths)):
+                yield outcome.values
+                _flush(self.output)
+                self._reject_lines(batch, outcome.errors)
+
+        return chain.from_iterable(batches())
 
     def gather(
         self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
