@@ -62,9 +62,10 @@ def languages():
     for name, pairs in published_pairs():
         done = ct.check(pairs, repair=True)
         faults = Counter(fault for pair in done for fault in pair.get("faults", ()))
-        lost = 100 * fmean("faults" in pair for pair in done)
+        lost = 100 * fmean(bool(pair.get("faults")) for pair in done)
         commonest = ", ".join(f"{fault} {count}" for fault, count in faults.most_common(2))
-        rows.append([name, len(done), lost, sum("unrepaired" in x for x in done), commonest])
+        repaired = sum(pair.get("unrepaired") is not None for pair in done)
+        rows.append([name, len(done), lost, repaired, commonest])
         if name == "xed-en-sr":
             before, after = (
                 sum(bool(re.search("[æèðÆÈÐ]", x["mt"])) for x in own) for own in (pairs, done)

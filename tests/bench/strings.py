@@ -76,7 +76,7 @@ TERMS = [
 
 
 def ours(pairs):
-    return ["faults" in pair for pair in ct.check(pairs)]
+    return [bool(pair.get("faults")) for pair in ct.check(pairs)]
 
 
 def theirs(pairs):
@@ -143,7 +143,7 @@ def terms(language, pairs):
             elif not has_form(word, text):
                 lacking.append(asked)
     lacking = random.Random(0).sample(lacking, 1_000)
-    shares = (fmean("missing_terms" in p for p in ct.check(own)) for own in (forms, lacking))
+    shares = (fmean(bool(p.get("missing_terms")) for p in ct.check(own)) for own in (forms, lacking))
     return [language, len(forms), *(100 * share for share in shares)]
 
 

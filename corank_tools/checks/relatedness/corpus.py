@@ -29,7 +29,7 @@ from corank_tools.checks.relatedness.window import Finding, Languages, Line, Win
 from corank_tools.checks.repair import repair_record, replace_text
 from corank_tools.checks.summary import Checked
 from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Record, field, is_segment
+from corank_tools.core.records import Json, Record, field, is_segment
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import Translations, checked_translations
 
@@ -129,7 +129,7 @@ class CorpusCheck:
     check: Callable[[Record, Callable[[Record, Translations], None]], Checked]
     count: Callable[[int, Checked], Record]
 
-    def run(self, is_spooled: bool) -> Record:
+    def run(self, is_spooled: bool) -> Json:
         """Write the records, and return this part of the report."""
         self._report = _CorpusReport(self.model)
         window = Window(self.model.word_models, self._release)
@@ -161,7 +161,7 @@ class CorpusCheck:
         record: Record,
         translations: Translations,
         faults: Sequence[str] = (),
-        line_shift: Record | None = None,
+        line_shift: Json | None = None,
     ) -> None:
         """The rules then keep the faults that this writes."""
         for item in translations.holders if record.get("source") is not None else ():
@@ -221,8 +221,8 @@ class _CorpusReport:
     def __init__(self, model: RelatednessModel) -> None:
         self.records = 0
         self._controls = {key: x.control for key, x in model.calibrations.items() if x.control}
-        self._stretches: list[Record] = []
-        self._open: dict[Languages, Record] = {}
+        self._stretches: list[Json] = []
+        self._open: dict[Languages, Json] = {}
         self._counts: dict[str, Counter[object]] = defaultdict(Counter)  # by languages
 
     def count(self, record: Record, line: Line, finding: Finding | None) -> None:
@@ -243,7 +243,7 @@ class _CorpusReport:
             self._stretches.append({"first": self.records, "last": self.records, "offset": offset})
             self._open[line.languages] = self._stretches[-1]
 
-    def report(self) -> Record:
+    def report(self) -> Json:
         misaligned, tokenized = {}, dict[str, list[str]]()
         for key, counts in sorted(self._counts.items()):
             if scored := counts["low"] + counts["high"]:
