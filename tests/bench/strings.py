@@ -143,7 +143,9 @@ def terms(language, pairs):
             elif not has_form(word, text):
                 lacking.append(asked)
     lacking = random.Random(0).sample(lacking, 1_000)
-    shares = (fmean(bool(p.get("missing_terms")) for p in ct.check(own)) for own in (forms, lacking))
+    shares = (
+        fmean(bool(p.get("missing_terms")) for p in ct.check(own)) for own in (forms, lacking)
+    )
     return [language, len(forms), *(100 * share for share in shares)]
 
 
