@@ -150,7 +150,7 @@ def _digest(record: Record) -> str:
     texts = record.get("mt")
     if "candidates" in record:
         texts = [(each["text"], each.get("faults")) for each in record["candidates"]]
-    return f"{crc32(_encode((__version__, texts, *map(record.get, CHECKED_FIELDS)))):08x}"
+    return crc32(_encode((__version__, texts, *map(record.get, CHECKED_FIELDS)))).to_bytes(4).hex()
 
 
 def _as_checked(text: str) -> str:

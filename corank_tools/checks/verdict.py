@@ -70,6 +70,7 @@ _VIOLATIONS = frozenset({"missing-term", "forbidden-term", "max-length", "lacks-
 _CONSTRAINTS = frozenset(
     {"terms", "forbidden_terms", *TermWarnings._fields, "max_length", "flags", "lacks_tags"}
 )
+_CONSTRAINTS_AND_HISTORY = _CONSTRAINTS | {"review", "state", "route", "post_edit", "machine_edit"}
 
 
 class Reason(NamedTuple):
@@ -197,11 +198,14 @@ def _is_alone_among_drafts(record: Record) -> bool:
 
 
 def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
-    text, review = record.get("mt") or "", review_of_mt(record)
+    text = record.get("mt") or ""
     if faults is None:
         faults = faults_of(record) if "faults" in record else []
         if not faults and not is_checked(record):
             faults = check_text(record, text)
+    if _CONSTRAINTS_AND_HISTORY.isdisjoint(record):  # as in a crawl, where speed matters
+        return Verdict(text, UNREVIEWED, faults, [_UNREVIEWED])
+    review = review_of_mt(record)
     is_edit = "machine_edit" in record and record.get("post_edit") is None
     warnings = _violations(record, text, record)
     warnings += _origin(record, review) if is_edit else _file_state(record, review)

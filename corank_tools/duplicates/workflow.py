@@ -217,9 +217,9 @@ def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> N
     del ordered
     if not len(shared):
         return np.zeros(len(keys), np.uint32)
-    groups = shared.searchsorted(keys).astype(np.uint32)
+    groups = shared.searchsorted(keys)
     has_copy = (shared.take(groups, mode="clip") == keys) & competes
-    return np.where(has_copy, groups + 1, 0)
+    return (groups.astype(np.uint32) + 1) * has_copy
 
 
 def dedup_lines(report: Json) -> Iterator[str]:
