@@ -219,7 +219,7 @@ def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> N
         return np.zeros(len(keys), np.uint32)
     groups = shared.searchsorted(keys)
     has_copy = (shared.take(groups, mode="clip") == keys) & competes
-    return (groups.astype(np.uint32) + 1) * has_copy
+    return np.where(has_copy, groups.astype(np.uint32) + 1, 0)
 
 
 def dedup_lines(report: Json) -> Iterator[str]:
