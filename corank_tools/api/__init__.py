@@ -46,7 +46,7 @@ from corank_tools.evaluation.protocol import Protocol
 from corank_tools.evaluation.workflow import evaluate, metrics_named
 from corank_tools.exports import writers
 from corank_tools.exports.fields import winning_text
-from corank_tools.exports.preferences import Preferences, Rejected, preference_rows
+from corank_tools.exports.preferences import PreferenceOptions, Rejected, preference_rows
 from corank_tools.exports.rows import Rows
 from corank_tools.formats import readers
 from corank_tools.formats.plain_text.nbest import Style
@@ -472,14 +472,14 @@ def export(
     options = _without(locals(), "records", "format", "fields", "jobs")
     options |= {"best": _share("best", best), "worst": _share("worst", worst)}
     filters, pairing = (
-        {name: options[name] for name in x.__annotations__} for x in (Rows, Preferences)
+        {name: options[name] for name in x.__annotations__} for x in (Rows, PreferenceOptions)
     )
     corpus, rows, columns = Call(records, "records", jobs), Rows(**filters), _repeated(fields)
     if format == "preferences":
         _only(
             export, options, options.keys() - {"keep_faults", "words", "candidates", "top"}, format
         )
-        corpus.write(preference_rows(corpus, rows, Preferences(**pairing), columns))
+        corpus.write(preference_rows(corpus, rows, PreferenceOptions(**pairing), columns))
     elif format == "chat":
         _only(export, options, [*filters, "prompt"], format)
         corpus.write(writers.chat(corpus, rows, prompt, columns))

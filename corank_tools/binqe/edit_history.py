@@ -10,7 +10,7 @@ from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.models import Stored
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.metrics.rouge import share
 from corank_tools.text.metrics.ter import align_words
 from corank_tools.text.tokenizers import lowercase_tokens
@@ -47,7 +47,7 @@ def edit_of(pair: Record) -> PostEdit | None:
         return None
     if was_not_edited(pair):
         return None
-    plain = comparer(pair)
+    plain = normalizer(pair)
     source, mt, post_edit = (lowercase_tokens(plain(within_limit(str(text)))) for text in texts)
     ter = align_words(mt, post_edit)
     return PostEdit(source.split(), mt.split(), ter.matched(), round(min(ter.score, 1.0), 6))

@@ -19,7 +19,7 @@ from corank_tools.core.records import (
 from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.metrics.rouge import overlap, share
 from corank_tools.text.metrics.ter import align_words, ter_cost
 from corank_tools.text.tokenizers import lowercase_tokens
@@ -84,7 +84,7 @@ FEATURE_NAMES = tuple(compare("", ""))
 def pair_features(record: Record, language: str | None, strip_tags: bool = False) -> Json:
     """The ``features`` field of a pair. Rewrites stand in where it has no references."""
     texts = [*pair_texts(record), *(references_of(record) or references_of(record, "rewrites"))]
-    mt, *others = (stems(text, language) for text in map(comparer(record, strip_tags), texts))
+    mt, *others = (stems(text, language) for text in map(normalizer(record, strip_tags), texts))
     mt_cost = ter_cost(mt.count(" ") + 1)
     check_work("TER", sum(mt_cost + ter_cost(t.count(" ") + 1) for t in others), MAX_TER_WORK)
     post_edit, *references = (compare(mt, other) for other in others)

@@ -34,7 +34,7 @@ from corank_tools.core.translations import JUDGE, judge_score, signals_of
 from corank_tools.selection.signals.catalogue import tasks_among
 from corank_tools.text.identification import are_one_standard, identify
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 Languages = tuple[str | None, str | None]  # the source's and the target's; None is unknown
@@ -211,7 +211,7 @@ class Predictor(SavedModel):
     def _tokens(self, record: Record) -> tuple[list[str], list[str]]:
         source, mt = text_field(record, "source"), text_field(record, "mt")
         if self.gate is not None:  # a model of format version 1 read the texts as they were
-            source, mt = map(comparer(record), (source, within_limit(mt)))
+            source, mt = map(normalizer(record), (source, within_limit(mt)))
         return tokenized(source), tokenized(mt)
 
     def _signal_values(

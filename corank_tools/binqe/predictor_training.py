@@ -51,7 +51,7 @@ from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import JUDGE, judge_score, signals_of
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 SAMPLE_ROWS = 10_000
@@ -80,13 +80,13 @@ def training_row(record: Record, features: str | None, target: str | None) -> Tr
     label = label_of(record) if target is None else number_field(record, target)
     pair = {key: x for key, x in record.items() if key != "features"}  # which is bulky
     # Sources that differ only in case, spacing or tags have equal features, so share a fold.
-    words = lowercase_tokens(comparer(record)(record.get("source") or "")).split()
+    words = lowercase_tokens(normalizer(record)(record.get("source") or "")).split()
     group = source_group({"source": " ".join(words)} if words else record)
     if features is not None:
         return TrainingRow(label, group, (), named_numbers(record, features, None), pair=pair)
     source, mt = text_field(record, "source"), text_field(record, "mt")
     known = [text_field(record, "post_edit")] if "post_edit" in record else references_of(record)
-    texts = map(comparer(record), (source, mt, known[0] if known else mt))
+    texts = map(normalizer(record), (source, mt, known[0] if known else mt))
     signals = signals_of(record)
     signals.pop((target or "").removeprefix(SIGNAL), None)  # the target must not be a feature
     judge = judge_score(signals)

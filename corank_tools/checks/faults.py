@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -184,7 +184,7 @@ def _marked_by_others(record: Record) -> dict[str, list[str]]:
     """By text, the faults that mt-check --relatedness or the user gave it."""
     translations = translations_of(record)
     marked: dict[str, list[str]] = {}
-    for item in translations.holders:
+    for item in translations.items:
         if "faults" in item and type(text := item.get(translations.key)) is str:
             own = marked.setdefault(_as_checked(text), [])
             own += [name for name in faults_of(item) if name not in CHECKS and name not in own]
@@ -221,7 +221,8 @@ def write_faults(item: Record, faults: Collection[str], replaced: Collection[str
     earlier = item.get("faults") or []
     if not faults and (not earlier or type(earlier) is not list):
         return
-    listed = earlier if type(earlier) is list else [earlier]  # the user's own must not be lost
+    # A user's own value must not be lost, even if it is not a list.
+    listed: list[Any] = earlier if type(earlier) is list else [earlier]
     item["faults"] = [*faults, *(x for x in listed if str(x) not in (*replaced, *faults))]
     if not item["faults"]:
         del item["faults"]

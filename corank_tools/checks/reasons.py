@@ -61,8 +61,8 @@ def shipped_texts(record: Record) -> list[tuple[str, Verdict]]:
     if record.get("post_edit") is not None and not is_segment(record):
         check_shared_fields(record)
     elif not (translations := checked_translations(record).usable()).is_pair:
-        authors = (_author(record, each) for each in translations.holders)
-        return list(zip(authors, verdicts(record, translations.holders)))
+        authors = (_author(record, each) for each in translations.items)
+        return list(zip(authors, verdicts(record, translations.items)))
     return [("", verdict(record))]
 
 

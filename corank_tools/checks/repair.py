@@ -40,7 +40,7 @@ def repair_record(record: Record, translations: Translations) -> int:
     source = record.get("source") if translations.is_pair or is_monolingual(record) else None
     if source and (fixed := _repair_source(source, record)) != source:
         replace_text(record, "source", fixed)
-    for item, text in zip(translations.holders, translations.texts):
+    for item, text in zip(translations.items, translations.texts):
         if (fixed := repair_text(text, record)) != text:
             replace_text(item, translations.key, fixed)
             changed += 1
@@ -73,7 +73,7 @@ def unwrap_candidates(record: Record) -> None:
 
 def _forget_comparisons(segment: Record) -> None:
     for item in (segment, *segment["candidates"]):
-        forget(item, "rival")
+        forget(item, "candidates")
 
 
 def _original_of(record: Record) -> Original:

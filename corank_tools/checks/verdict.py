@@ -192,7 +192,7 @@ def _on_winner(record: Record, review_below: float) -> Verdict:
 
 def _is_alone_among_drafts(record: Record) -> bool:
     """Drafts have no vote, so the only finished candidate can get no confidence from them."""
-    items = translations_of(record).usable().holders if is_segment(record) else []
+    items = translations_of(record).usable().items if is_segment(record) else []
     unfinished = list(map(is_unfinished, items))
     return any(unfinished) and unfinished.count(False) == 1
 

@@ -42,7 +42,7 @@ _MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *TermWarn
 
 
 @dataclass
-class _Counts(Tally):
+class _CheckCounts(Tally):
     unselected: int = 0
     gated: int = 0  # the texts that --strict looked at
     problems: Counter[str] = field(default_factory=Counter)  # in the order of the records
@@ -85,7 +85,7 @@ class Cleaning:
         else:
             self.corpus.transform(lambda record: self._count(0, self._check(record)))
         self.corpus.warn_if_any(
-            self.corpus.tally(_Counts).unselected,
+            self.corpus.tally(_CheckCounts).unselected,
             "segments that lost their selection to a repair, and need consensus again",
         )
         if self.glossary is not None:
@@ -97,7 +97,7 @@ class Cleaning:
         """What --strict found, a line each. What it did not check proves nothing, so fails too."""
         if not self.strict:
             return []
-        counts = self.corpus.tally(_Counts)
+        counts = self.corpus.tally(_CheckCounts)
         found = list(counts.problems.elements())
         if self.glossary and (unused := self.glossary.unused_in(self.corpus)):
             found.append(unused)
@@ -111,9 +111,9 @@ class Cleaning:
         record = checked.record
         self.corpus.tally(Summary).count_record(checked)
         if not _MAY_HAVE_TERMS.isdisjoint(record):
-            self.corpus.tally(TermCounts).count(record, translations_of(record).usable().holders)
+            self.corpus.tally(TermCounts).count(record, translations_of(record).usable().items)
         if self.strict:
-            texts, counts = shipped_texts(record), self.corpus.tally(_Counts)
+            texts, counts = shipped_texts(record), self.corpus.tally(_CheckCounts)
             counts.gated += sum(not found.has("fuzzy") for _, found in texts)
             counts.problems.update(each.line() for each in problems_in(record, position + 1, texts))
         return record
@@ -141,7 +141,7 @@ class Cleaning:
         if winner is not None and "selected" in record:
             _update_selected(record["selected"], winner)
         elif winner is not None:
-            self.corpus.tally(_Counts).unselected += 1
+            self.corpus.tally(_CheckCounts).unselected += 1
         is_accepted = is_pair and record.get("route") == "accept"
         if is_accepted and verdict(record, "mt").status != "finished":
             record["route"] = "edit"  # the router did not know of what was found here
@@ -155,10 +155,10 @@ def _check_segment(segment: Record, translations: Translations) -> list[tuple[st
         write_faults(segment, faults := check_source(segment))
         return [("", faults)]
     # Only consensus can find a stock answer, so one that it marked keeps its fault.
-    marked = [i for i, each in enumerate(translations.holders) if "chatter" in faults_of(each)]
+    marked = [i for i, each in enumerate(translations.items) if "chatter" in faults_of(each)]
     found = check_texts(segment, translations.texts, with_outliers=bool(marked))
     found = found.given([found.outliers.get(index, "") for index in marked])
-    for index, candidate in enumerate(translations.holders):
+    for index, candidate in enumerate(translations.items):
         write_faults(candidate, found.faults.get(index, ()))
     return [(text, found.faults.get(i, [])) for i, text in enumerate(translations.texts)]
 

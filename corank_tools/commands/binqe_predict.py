@@ -32,7 +32,7 @@ def binqe_predict(
         str | None, input_file("--audited", "The audit rows, with their post-edits.")
     ] = None,
     no_audit: Annotated[
-        bool, flag("--no-audit", "Vouch that the job is like the training rows, and accept now.")
+        bool, flag("--no-audit", "Assume that the job is like the training rows, and accept now.")
     ] = False,
     features: Annotated[
         str | None, option("--features", "FIELD", "Use these numbers, not the built-in features.")

@@ -10,7 +10,7 @@ from corank_tools.core.stream.engine import Stream
 from corank_tools.exports import writers
 from corank_tools.exports.deliveries import Deliveries
 from corank_tools.exports.fields import TARGET
-from corank_tools.exports.preferences import Preferences, Rejected, preference_rows
+from corank_tools.exports.preferences import PreferenceOptions, Rejected, preference_rows
 from corank_tools.exports.rows import Rows
 
 app = new_app(
@@ -209,5 +209,7 @@ def preferences(
     ] = None,
 ) -> None:
     """JSONL of prompt, chosen and rejected, as TRL reads it."""
-    pairing = Preferences(prompt, min_margin, rejected, allow_faults, conversational, judged_only)
+    pairing = PreferenceOptions(
+        prompt, min_margin, rejected, allow_faults, conversational, judged_only
+    )
     stream.write(preference_rows(stream, rows, pairing, fields))

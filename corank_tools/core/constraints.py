@@ -34,7 +34,8 @@ def overrun(text: str, limit: int | None) -> str | None:
 
 def pattern_for(span: str, is_whole: bool) -> re.Pattern[str]:
     """It does not find "Go" in "Google"."""
-    return re.compile("(?<![A-Za-z])" + re.escape(span) + "(?![A-Za-z])" * is_whole)
+    end = "(?![A-Za-z])" if is_whole else ""
+    return re.compile("(?<![A-Za-z])" + re.escape(span) + end)
 
 
 def lost_spans(record: Record, text: str) -> list[str]:

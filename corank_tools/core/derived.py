@@ -2,8 +2,8 @@
 
 from typing import Any, Literal, NamedTuple
 
-# "text" is a pair's mt or a candidate's own, and "rival" that of any candidate of its segment.
-About = Literal["source", "text", "post_edit", "rival", "terms"]
+# "text" is a pair's mt or a candidate's own, and "candidates" that of any candidate of its segment.
+About = Literal["source", "text", "post_edit", "candidates", "terms"]
 
 
 class Derived(NamedTuple):
@@ -14,13 +14,13 @@ class Derived(NamedTuple):
 
 _PAIR: tuple[About, ...] = ("source", "text")
 _EDIT: tuple[About, ...] = ("text", "post_edit")
-_CHOICE: tuple[About, ...] = ("source", "rival")
+_CHOICE: tuple[About, ...] = ("source", "candidates")
 _SELECTOR, _ROUTER = "consensus or another selector", "binqe-predict --risk"
 
 # Of a segment, a pair or a candidate. `checks.faults` sees to faults, since users add their own.
 DERIVED = {
     "graph": Derived("build-graph", _CHOICE),
-    "check_digest": Derived("mt-check", ("source", "text", "rival")),
+    "check_digest": Derived("mt-check", ("source", "text", "candidates")),
     "selected": Derived(_SELECTOR, _CHOICE),
     "selected.confidence": Derived("consensus", _CHOICE),
     "score": Derived(_SELECTOR, _CHOICE, "text"),
@@ -38,8 +38,8 @@ DERIVED = {
     "ter": Derived("ter-score", _EDIT),
     "tags": Derived("ter-score --tags", _EDIT, "ter"),
     "ter_gold": Derived("ter-score", ("text",)),
-    "ter_edit": Derived("ter-score", ("rival",)),
-    "ter_delta": Derived("ter-score", ("rival",)),
+    "ter_edit": Derived("ter-score", ("candidates",)),
+    "ter_delta": Derived("ter-score", ("candidates",)),
     "features": Derived("binqe-features", _EDIT, "post_edit"),
     "label": Derived("binqe-label", _EDIT, "label_score"),
     "label_score": Derived("binqe-label", _EDIT),

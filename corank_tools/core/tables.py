@@ -27,7 +27,7 @@ def format_table(header: Sequence[str], rows: Sequence[Sequence[object]], digits
         ]
         return f"| {' | '.join(padded)} |\n"
 
-    rule = ["-" * (width - right) + ":" * right for width, right in zip(widths, numeric)]
+    rule = ["-" * (width - 1) + (":" if right else "-") for width, right in zip(widths, numeric)]
     return "".join(map(line, [cells[0], rule, *cells[1:]]))
 
 

@@ -17,7 +17,7 @@ JUDGE = "judge"  # the signal that mt-judge adds
 
 
 class Translations(Struct, frozen=True):
-    holders: list[Record]  # the candidates, or the pair itself
+    items: list[Record]  # the candidates, or the pair itself
     key: str  # of the text in each
 
     @property
@@ -26,20 +26,20 @@ class Translations(Struct, frozen=True):
 
     @property
     def texts(self) -> list[str]:
-        return [item[self.key] for item in self.holders]
+        return [item[self.key] for item in self.items]
 
     def present(self) -> "Translations":
         """Without those that are null or absent."""
-        return Translations([h for h in self.holders if type(h.get(self.key)) is str], self.key)
+        return Translations([x for x in self.items if type(x.get(self.key)) is str], self.key)
 
     def usable(self) -> "Translations":
         """Without blank candidates. A pair's blank ``mt`` stays, to be marked as empty."""
         if self.key == "mt":
             return self
-        return Translations([each for each in self.holders if is_usable(each["text"])], self.key)
+        return Translations([each for each in self.items if is_usable(each["text"])], self.key)
 
     def check_signals(self) -> None:
-        for index, item in enumerate(self.holders):
+        for index, item in enumerate(self.items):
             if item.get("signals") is not None and type(item["signals"]) is not dict:
                 place = "" if self.is_pair else f"candidates[{index}]."
                 raise RecordError(f"{place}signals: expected an object")

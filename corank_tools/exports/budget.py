@@ -19,7 +19,7 @@ from corank_tools.core.records import Record, text_field
 from corank_tools.core.sampling import size_of_share
 from corank_tools.exports.fields import quality_of
 from corank_tools.text.languages import variety_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.tokenizers import count_words
 
 _RANGES_PER_DOUBLING = 2  # so 5 to 6 words are one range, and 7 to 9 the next
@@ -53,7 +53,7 @@ class Budget:
     def entry(self, record: Record, rows: int = 1) -> Entry:
         """This may run in another process. `rows` is how many the record would be written as."""
         source = text_field(record, "source") if self.words else record.get("source") or ""
-        words = count_words(comparer(record)(source))
+        words = count_words(normalizer(record)(source))
         languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
         stratum = repr(languages), round(_RANGES_PER_DOUBLING * math.log2(words or 1))
         return Entry(quality_of(record), words * rows if self.words else 1, stratum)

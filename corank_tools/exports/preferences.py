@@ -21,7 +21,7 @@ from corank_tools.exports.fields import (
 )
 from corank_tools.exports.rows import Rows, note_machine_edits, ranking
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.similarity import SIMILARITIES
 from corank_tools.text.tokenizers import count_words
 from corank_tools.text.wording import letters_and_digits
@@ -35,7 +35,7 @@ _SALAD_WORDS = 4  # a shorter text can be unlike the others and still be a real 
 
 
 @dataclass
-class _Counts(Tally):
+class _PreferenceCounts(Tally):
     no_pair: int = 0
     judged: int = 0
     unjudged: int = 0
@@ -51,7 +51,7 @@ class Preference(NamedTuple):
 
 
 @dataclass
-class Preferences:
+class PreferenceOptions:
     """The fields are mt-export(1)'s flags."""
 
     prompt: str = "{source}"
@@ -84,7 +84,7 @@ class Preferences:
         ]
         if pairs and self.rejected == "plausible":
             outliers = _implausible(
-                [each for each in ranked if not each.get("faults")], comparer(record)
+                [each for each in ranked if not each.get("faults")], normalizer(record)
             )
             pairs = [pair for pair in pairs if pair.rejected["index"] not in outliers]
         return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
@@ -130,7 +130,7 @@ def _clear_wins(
 
 def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
     """The texts differ in their words, and the chosen one has no violation of its own."""
-    normalize, language = comparer(record), base_of(record.get("target_lang"))
+    normalize, language = normalizer(record), base_of(record.get("target_lang"))
     words = {letters_and_digits(normalize(side.text), language) for side in (chosen, rejected)}
     return len(words) > 1 and {*chosen.violations} <= {*rejected.violations}
 
@@ -168,14 +168,14 @@ def _runs_together(example: Json) -> bool:
 
 
 def preference_rows(
-    corpus: Corpus, rows: Rows, pairing: Preferences, fields: Fields = None
+    corpus: Corpus, rows: Rows, pairing: PreferenceOptions, fields: Fields = None
 ) -> Iterator[Json]:
     columns = columns_in(fields)
     if columns.keys() & {"prompt", "chosen", "rejected"}:
         raise UsageError("--fields cannot name a column prompt, chosen or rejected")
 
     def convert(record: Record) -> list[Json]:
-        counts = corpus.tally(_Counts)
+        counts = corpus.tally(_PreferenceCounts)
         if (pair := pairing.pair_in(record)) is None:
             counts.no_pair += 1
             return []
@@ -188,7 +188,7 @@ def preference_rows(
         return [example]
 
     yield from rows.of_records(corpus, convert)
-    counts = corpus.tally(_Counts)
+    counts = corpus.tally(_PreferenceCounts)
     note_machine_edits(corpus, counts.machine_edits)
     left, judged, unjudged = counts.no_pair, counts.judged, counts.unjudged
     if left:

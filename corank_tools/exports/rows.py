@@ -32,7 +32,7 @@ from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
 from corank_tools.exports.budget import Budget, Entry
 from corank_tools.exports.fields import TARGET, confidence_of, value_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 
 Output = TypeVar("Output")
 # A row's candidate, if it is for one, and the verdict on its translation, if it has one.
@@ -44,7 +44,7 @@ _HAS_TARGET = frozenset({"candidates", "selected", "mt", "post_edit"})
 
 
 @dataclass
-class _Counts(Tally):
+class _ExportCounts(Tally):
     excluded: Counter[tuple[str, ...]] = field(default_factory=Counter)
     machine_edits: int = 0
     pairs: int = 0
@@ -55,7 +55,7 @@ def ranking(record: Record) -> list[Record]:
     """The distinct candidates that competed, the winner first, each with its index."""
     if not is_segment(record):
         raise RecordError("candidates: missing; only a segment has candidates to rank")
-    winner, form = selection_of(record).get("index"), comparer(record)
+    winner, form = selection_of(record).get("index"), normalizer(record)
     scored = [
         candidate
         | {"index": index, "score": as_number(candidate["score"], f"candidates[{index}].score")}
@@ -180,11 +180,11 @@ class Rows:
             if self.keep_faults:
                 return len(found)
             if all(found):
-                corpus.tally(_Counts).excluded.update(found)
+                corpus.tally(_ExportCounts).excluded.update(found)
             return found.count(())
 
         def convert(record: Record) -> list[Output]:
-            counts, outputs = corpus.tally(_Counts), []
+            counts, outputs = corpus.tally(_ExportCounts), []
             # A pair's target is the usual case, and worth a short cut.
             rows = [(None, verdict(record))] if is_by_target and "mt" in record else rows_of(record)
             for candidate, found in rows:
@@ -205,7 +205,7 @@ class Rows:
             return outputs
 
         yield from self.of_records(corpus, convert, count_rows)
-        counts = corpus.tally(_Counts)
+        counts = corpus.tally(_ExportCounts)
         outcome = "left out {}" if blank is None else "wrote an empty line for {}"
         note_excluded(corpus, counts.excluded, "warning: wrote {}" if self.keep_faults else outcome)
         note_machine_edits(corpus, counts.machine_edits)

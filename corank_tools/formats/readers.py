@@ -187,7 +187,9 @@ def nbest(
         segments = nbest_format.read_blocks(lists, per_source, inputs.reject)
     segments = nbest_format.with_best_highest(segments, lower_is_better, inputs.note)
     files = inputs.open_all(filter(None, [source, *(reference or ())]), encoding)
-    imports = nbest_format.with_lines_of(files, bool(source), segments, inputs.reject, inputs.note)
+    imports = nbest_format.with_sources_and_references(
+        files, bool(source), segments, inputs.reject, inputs.note
+    )
     return inputs.lines(with_whole_words(imports, subwords, inputs.note))
 
 

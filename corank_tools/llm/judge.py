@@ -38,7 +38,7 @@ class _JudgedRecord:
         translations.check_signals()
         self._record = record
         # Each candidate, or the pair itself, with its text.
-        self.items = list(zip(translations.holders, translations.texts))
+        self.items = list(zip(translations.items, translations.texts))
         self.texts = _distinct_readable(translations.texts)
         self.is_readable = bool(self.texts) and is_readable(record.get("source"))
 

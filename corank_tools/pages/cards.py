@@ -145,8 +145,8 @@ def _segment(record: Record) -> Json:
     for each, is_edit, original in zip(shown, lineage.is_edit, lineage.originals):
         before = {} if original is None else shown[original]
         if is_edit:  # list the faults and broken terms that its original already had
-            flaws = ((key, name) for key in FINDING_FIELDS for name in each.get(key, ()))
-            each["inherited"] = [name for key, name in flaws if name in before.get(key, ())]
+            findings = ((key, name) for key in FINDING_FIELDS for name in each.get(key, ()))
+            each["inherited"] = [name for key, name in findings if name in before.get(key, ())]
         if "machine_edit" in each and "text" in before:
             each["draft"] = before["text"]
             winner = original if "won" in each else winner  # the reasons are about its draft

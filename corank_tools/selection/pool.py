@@ -8,7 +8,7 @@ from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Json, Record, candidates_of, is_usable
 from corank_tools.core.states import is_rejected, is_unfinished
 from corank_tools.core.stream.text_files import Source
-from corank_tools.text.markup import comparer, has_markup, without_tags
+from corank_tools.text.markup import has_markup, normalizer, without_tags
 
 SCORE_DIGITS = 9
 _SCORE_FORMAT = f"%.{SCORE_DIGITS}g"
@@ -81,7 +81,7 @@ def competing(record: Record, unedited: bool = False, excluded: Set[str] = froze
 
 def source_of(record: Record) -> str:
     """In the form of a pool's texts. It is empty where there is none."""
-    return comparer(record)(record.get("source") or "")
+    return normalizer(record)(record.get("source") or "")
 
 
 def read_worker_names(path: str) -> list[str]:

@@ -61,12 +61,12 @@ def unescaped(text: str) -> str:
 
 
 def tag_remover(record: Record, strip_tags: bool = False) -> Callable[[str], str]:
-    """What gives the words of this record's texts."""
+    """The function that removes inline tags from this record's texts, if they have any."""
     return without_tags if strip_tags or has_markup(record) else str
 
 
-def comparer(record: Record, strip_tags: bool = False) -> Callable[[str], str]:
-    """The same, in the form in which texts are compared."""
+def normalizer(record: Record, strip_tags: bool = False) -> Callable[[str], str]:
+    """The function that removes tags from this record's texts and makes them canonical."""
     if strip_tags or has_markup(record):
         return lambda text: canonical(without_tags(text))
     return canonical

@@ -164,7 +164,7 @@ class CorpusCheck:
         line_shift: Json | None = None,
     ) -> None:
         """The rules then keep the faults that this writes."""
-        for item in translations.holders if record.get("source") is not None else ():
+        for item in translations.items if record.get("source") is not None else ():
             is_unrelated = self.model.score(record, item, item[translations.key])
             write_faults(item, [UNRELATED] if is_unrelated else (), [UNRELATED])
         if "faults" in record or "line_shift" in record:

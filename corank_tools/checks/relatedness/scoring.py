@@ -26,7 +26,7 @@ from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.models import SavedModel
 from corank_tools.core.translations import judge_score, signals_of
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.tokenizers import lowercase_tokens
 
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 30_000, 10_000_000
@@ -90,7 +90,7 @@ class TextPair(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, text: str) -> "TextPair":
-        bare = comparer(record)
+        bare = normalizer(record)
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
 

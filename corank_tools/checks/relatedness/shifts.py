@@ -35,7 +35,7 @@ _LEAST_VARIANCE, _VARIANCE_BY_LENGTH = 0.008, 1.0
 _DEGREES_OF_FREEDOM = 5
 _LEAST_SCALE, _OUTLYING = 0.1, 6.0  # as multiples of that variance
 _SMOOTHING = 4  # characters
-_NOT_LATIN = re.compile("[\u0370-\u1dff\uac00-\ud7ff]|([\u3040-\u9fff])")  # group 1: kana or Han
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\u9fff\uac00-\ud7ff]")
 _LEAST_IN_SCRIPT = 20  # rows, to estimate a length ratio from
 
 # For a range of rows, the evidence of the words for each target at each offset.
@@ -91,7 +91,8 @@ class _Lengths:
 def _script(text: str) -> str:
     if text.isascii() or not (letter := _NOT_LATIN.search(text)):
         return "LATIN"
-    return "CJK" if letter[1] else unicodedata.name(letter[0], "").partition(" ")[0]
+    is_kana_or_han = "\u3040" <= letter[0] <= "\u9fff"
+    return "CJK" if is_kana_or_han else unicodedata.name(letter[0], "").partition(" ")[0]
 
 
 def _scaled(targets: Floats, sources: Floats) -> Floats:

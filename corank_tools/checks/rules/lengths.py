@@ -46,7 +46,7 @@ def letters_in(words: list[str]) -> float:
 
 
 def ends_a_sentence(text: str) -> bool:
-    return bool(_FINAL_STOP.match(text))
+    return text.endswith(".") or bool(_FINAL_STOP.match(text))
 
 
 def sentences_in(text: str) -> list[str]:

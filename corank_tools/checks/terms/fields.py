@@ -13,7 +13,7 @@ from corank_tools.core.records import Json, Record, is_usable
 from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 
 MAX_TERMS = 10_000  # translations, allowed or forbidden, in one record
 
@@ -63,7 +63,7 @@ def term_warnings(record: Record, terms: Terms, texts: Sequence[str]) -> list[Te
     if not any(terms):
         return [TermWarnings([], []) for _ in texts]
     language, distinct = record.get("target_lang"), list(dict.fromkeys(texts))
-    bare = list(map(comparer(record), distinct))
+    bare = list(map(normalizer(record), distinct))
     search = TermSearch(bare, language)
     users = {
         term: set[int]().union(*(search.using(canonical(each)) for each in allowed))
@@ -91,12 +91,12 @@ _index = lru_cache(256)(TermIndex)
 def mark_terms(record: Record) -> None:
     """Write the `TermWarnings` of each candidate, or of a pair, in a valid record."""
     terms, translations = terms_of(record), translations_of(record)
-    for item in translations.holders:
+    for item in translations.items:
         item.pop("missing_terms", None)
         item.pop("forbidden_used", None)
     if any(terms):
         present = translations.present()
-        for item, warnings in zip(present.holders, term_warnings(record, terms, present.texts)):
+        for item, warnings in zip(present.items, term_warnings(record, terms, present.texts)):
             item |= {name: found for name, found in zip(TermWarnings._fields, warnings) if found}
 
 

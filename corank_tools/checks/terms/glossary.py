@@ -17,7 +17,7 @@ from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
-from corank_tools.text.markup import comparer, without_tags
+from corank_tools.text.markup import normalizer, without_tags
 
 # In place of a language, for the columns of a table that names none.
 SOURCE, TARGET = "source", "target"
@@ -147,7 +147,7 @@ class Glossary:
         )
         required, forbidden = pair.terms_in(source, language)
         if pair.banned:
-            texts = list(map(comparer(record), translations_of(record).present().texts))
+            texts = list(map(normalizer(record), translations_of(record).present().texts))
             forbidden += pair.banned_in(texts, base_of(targets[0]))
         settled = set(map(folded, record.get("terms") or ()))
         added = {term: texts for term, texts in required.items() if folded(term) not in settled}
@@ -163,7 +163,7 @@ class Glossary:
         ]:
             record[_FROM_GLOSSARY] = listed
         if terms_of(record) != earlier:
-            for item in translations_of(record).holders:
+            for item in translations_of(record).items:
                 forget(item, "terms")
 
     def unused_in(self, corpus: Corpus) -> str | None:

@@ -131,7 +131,7 @@ def with_best_highest(
         note(f"warning: the scores rise down every list; {advice} --lower-is-better")
 
 
-def with_lines_of(
+def with_sources_and_references(
     files: list[Source], has_source: bool, segments: Iterator[Imported], reject: Reject, note: Note
 ) -> Iterator[Imported]:
     """Give segment N, counted from 0, line N + 1 of the source and reference files."""

@@ -14,7 +14,7 @@ from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import SIGNALS, SignalName, signal_table
 from corank_tools.selection.workers.reliability import MAX_QUALITY, WorkerQualities
 from corank_tools.selection.workers.shrinkage import DIGITS, Numbering, shrunk_means
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.metrics.bleu import sentence_bleu
 
 MAX_GOLD_SEGMENTS = 5_000
@@ -57,7 +57,7 @@ def gold_in(
     if len(rows) < 2:
         return None
     if references:
-        quality = sentence_bleu(pool.texts, list(map(comparer(record), references))) / 100
+        quality = sentence_bleu(pool.texts, list(map(normalizer(record), references))) / 100
         length = sum(map(len, pool.texts)) / len(pool.texts)  # its weight, as in corpus BLEU
     else:
         quality, length = np.array([judgements[pool.indices[row]] for row in rows]), 1

@@ -14,7 +14,7 @@ from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals.catalogue import ESTIMATE, NEURAL, SignalTable, signal_table
 from corank_tools.selection.signals.context import SignalContext
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.similarity import SIMILARITIES
 
 
@@ -37,7 +37,7 @@ def signal_context(model: ConsensusModel, record: Record, pool: Pool) -> SignalC
     """All that the signals may see of the record."""
     return SignalContext(
         pool,
-        source=comparer(record)(within_limit(record.get("source") or "")),
+        source=normalizer(record)(within_limit(record.get("source") or "")),
         target_lang=record.get("target_lang"),
         compare=model.tfidf or SIMILARITIES[model.similarity],
         workers=model.workers,

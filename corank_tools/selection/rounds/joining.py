@@ -71,7 +71,7 @@ class _JoinedSegment:
             given = segment.get("references") or ()
             segment["references"] = [*given, *(x for x in extra if x not in given)]
         for item in (segment, *segment["candidates"]):
-            forget(item, "rival")
+            forget(item, "candidates")
         return segment
 
 

@@ -23,7 +23,7 @@ from corank_tools.selection.signals.neural.runtime import Device, Runtime, open_
 from corank_tools.selection.workers.reliability import voices_of
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import base_of
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 
 FLUENCY_MODEL = "distilbert/distilgpt2"
 ADEQUACY_MODEL = "sentence-transformers/LaBSE"
@@ -53,7 +53,7 @@ def _input_of(record: Record) -> _ModelInput:
         items, texts, voices = pool.candidates(record), pool.texts, voices_of(pool)
     else:
         check_shared_fields(record)
-        items, texts, voices = [record], [comparer(record)(text_field(record, "mt"))], [0]
+        items, texts, voices = [record], [normalizer(record)(text_field(record, "mt"))], [0]
     kept = [i for i, text in enumerate(texts) if is_usable(text) and within_limit(text) is text]
     source = source_of(record)
     return _ModelInput(
@@ -117,7 +117,7 @@ class Signals:
             check_shared_fields(record)
             if self._model_signals:
                 self._run_models(record, fluency, adequacy)
-            for line, item in enumerate(translations_of(record).holders, starts[position]):
+            for line, item in enumerate(translations_of(record).items, starts[position]):
                 known = {name: x[line] for name, x in attached.items() if not math.isnan(x[line])}
                 _write(item, attached, known)
             return record
@@ -140,7 +140,7 @@ class Signals:
             language = base_of(record.get("target_lang")) or identify(" ".join(read.texts))
             counts.not_english += language not in (None, "en")
         counts.too_long += read.too_long if self._model_signals else 0
-        return len(translations.holders)
+        return len(translations.items)
 
     def _check_lengths(self, attached: Mapping[str, Sequence[float]], wanted: int) -> None:
         for name, scores in attached.items():
@@ -176,5 +176,5 @@ class Signals:
             id(item): {k: round(float(x), _DIGITS) + 0.0 for part in parts for k, x in part.items()}
             for item, *parts in zip(read.items, *found)
         }
-        for item in translations_of(record).holders:
+        for item in translations_of(record).items:
             _write(item, self._model_signals, values.get(id(item), {}))

@@ -16,7 +16,7 @@ from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import source_of
 from corank_tools.selection.workers.rating import SegmentWork, human_pool, work_in
 from corank_tools.selection.workers.reliability import Evidence, evidence_in
-from corank_tools.text.markup import comparer
+from corank_tools.text.markup import normalizer
 from corank_tools.text.metrics.ter import Ter
 from corank_tools.text.similarity import STRAY_AGREEMENT, cased_tokens, word_f_scores
 from corank_tools.text.tokenizers import looks_unsegmented, tokenize_any_script
@@ -114,7 +114,7 @@ def answers_in(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
         return [], SegmentWork(None, [])
     record = record if records.is_segment(record) else _as_segment(record)
     pool = human_pool(record)
-    texts, references = pool.texts, list(map(comparer(record), records.references_of(record)))
+    texts, references = pool.texts, list(map(normalizer(record), records.references_of(record)))
     if any(map(looks_unsegmented, texts + references)):
         texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
     measures = ter_measures(pool._replace(texts=texts), references, Ter())

@@ -227,7 +227,7 @@ def report_workers(corpus: Corpus, report: WorkerReport, edits: EditLog | None) 
     """Add the corpus to `report` and `edits`, and return a row for each worker."""
 
     def measure(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
-        measured, items = answers_in(record), translations_of(record).holders
+        measured, items = answers_in(record), translations_of(record).items
         corpus.tally(_MachineEdits).count += sum("machine_edit" in item for item in items)
         return measured
 
