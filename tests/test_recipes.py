@@ -17,7 +17,7 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from llm_server import serving
+from llm_server import asked, edit, serving
 from made_up import edited_pairs
 from support import CASE_FILES, ENV, ROOT, jsonl, output, read, records
 
@@ -70,9 +70,9 @@ def write_llm_files(folder):
     )
     requests, results = [], []
     for number, (source, own) in enumerate(samples):
-        asked = [{"role": "user", "content": f"Translate into German: {source}"}]
+        messages = [{"role": "user", "content": f"Translate into German: {source}"}]
         choices = [{"message": {"role": "assistant", "content": text}} for text in own]
-        requests.append({"custom_id": str(number), "body": {"messages": asked}})
+        requests.append({"custom_id": str(number), "body": {"messages": messages}})
         results.insert(0, {"custom_id": str(number), "response": {"body": {"choices": choices}}})
     (folder / "requests.jsonl").write_bytes(jsonl(requests))
     (folder / "results.jsonl").write_bytes(jsonl(results))
@@ -125,7 +125,6 @@ def write_crawl(folder):
     again = [p | {"mt": p["mt"][: None if i % 10 else 20] + "."} for i, p in enumerate(pairs)]
     (folder / "crawl.jsonl").write_bytes(jsonl(pairs + again))
     (folder / "held.jsonl").write_bytes(jsonl(pairs[:5]))
-    (folder / "held.txt").write_text((folder / "test.en").read_text().splitlines()[0])
 
 
 def are_disjoint_sets(folder, _):
@@ -194,6 +193,7 @@ def folder(tmp_path, crowd, edits):
     )
     for suffix, key in (("src", "source"), ("mt", "mt"), ("pe", "post_edit")):
         lines(f"dev.{suffix}", (pair[key] for pair in edits))
+    lines("held.txt", crowd[0]["references"][:1])
     lines("hosts", ":")
     lines("test.domain", ["news", "talk"] * 4)
     output("mkdir outputs job bin; cp ?.en outputs", cwd=tmp_path)
@@ -327,6 +327,8 @@ def test_a_recipe_runs_as_printed(folder, title, script):
         if f"{tool} " in script and not shutil.which(tool):
             pytest.skip(f"{tool} is not installed")
     with serving() as server:
+        if "mt-edit" in script:
+            server.answer = lambda request: edit(asked(request)["draft"].rstrip(".") + "!")
         judge = {"URL": server.url, "MODEL": "big", "XDG_CACHE_HOME": str(folder)}
         env = judge if "--llm" in script else {}  # with none, the commands start as forks
         if "comet-score" in script or "crowd $" in script:
@@ -344,16 +346,16 @@ def test_a_recipe_runs_as_printed(folder, title, script):
     ],
 )
 def test_a_crowd_batch_suits_its_platform_and_reads_back(function, delimiter, column, answer):
-    asked = {"id": "a&b😀", "source": 'Di "sí" <b>&amp;\t𠮷😀\nC:\\n', "answered_by": ["A", 2]}
+    request = {"id": "a&b😀", "source": 'Di "sí" <b>&amp;\t𠮷😀\nC:\\n', "answered_by": ["A", 2]}
     functions = recipes()["A CROWD JOB IN ROUNDS"].partition("answers()")[0]
-    batch = output(f"{functions}\n{function}", [asked]).decode()
+    batch = output(f"{functions}\n{function}", [request]).decode()
     assert ("&#128512;" in batch) == (max(batch) < "\U00010000") == (function == "batch")
     header, row = csv.reader(io.StringIO(batch), delimiter=delimiter)
     header = [*map(column.format, header), answer, "WorkerId"]
     csv.writer(results := io.StringIO(), delimiter=delimiter).writerows([header, [*row, "x", "B"]])
     command = f"mt-import table --id {header[0]} --source {header[1]} --text {answer}"
     (back,) = records(command, results.getvalue().encode())
-    assert (back["id"], back["source"]) == (asked["id"], asked["source"])
+    assert (back["id"], back["source"]) == (request["id"], request["source"])
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ("jq", "parallel"))), reason="needs jq and parallel")
