@@ -11,9 +11,7 @@ from corank_tools.research.paper.pipes import bleu, pipe, select_blind
 from corank_tools.text.metrics.bleu import sentence_bleu
 
 SELECTORS = {
-    "random": "pick-baseline random",
     "longest": "pick-baseline longest",
-    "lowest TER": "pick-baseline lowest-ter",
     "chrF MBR": "consensus --plain --similarity chrf",
     "corank": "build-graph | corank -q",
     "--plain": "consensus --plain",
@@ -74,7 +72,7 @@ def checks(corpora):
     rows = [
         ["references, added as candidates, that get a fault", counts[True], counts.total()],
         [
-            "faulty candidates that people put below their rivals",
+            "faulty candidates that people put below the others",
             sum(x < 0 for x in leads),
             len(leads),
         ],
