@@ -32,7 +32,8 @@ def write_page(source: Path, folder: Path) -> Path:
         source.read_text("utf-8"),
         source_path=str(source),
         writer="manpage",
-        settings_overrides={"halt_level": 2},
+        # Highlighting needs Pygments, which the build does not install.
+        settings_overrides={"halt_level": 2, "syntax_highlight": "none"},
     )
     folder.mkdir(parents=True, exist_ok=True)
     page = folder / source.stem
