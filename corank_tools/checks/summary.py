@@ -10,7 +10,7 @@ from msgspec import Struct
 from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Tally
 
-_EXAMPLES, _SHOWN_STRETCHES = 3, 10
+MAX_EXAMPLES, _SHOWN_STRETCHES = 3, 10
 _STRETCHES = {
     "shifts": "stretches of shifted lines",
     "unaligned": "stretches where nothing lines up",
@@ -56,7 +56,7 @@ class Summary(Tally):
         self.faulty += 1
         for fault in faults:
             self.faults[fault] += 1
-            if len(self._examples_of(fault)) < _EXAMPLES:
+            if len(self._examples_of(fault)) < MAX_EXAMPLES:
                 source = record.get("source") and _cut(record["source"], _SAVED_CHARACTERS)
                 example = _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
                 self.examples[example] += 1
@@ -66,7 +66,7 @@ class Summary(Tally):
         self.examples = Counter(each for fault in self.faults for each in self._examples_of(fault))
 
     def _examples_of(self, fault: str) -> list[_Example]:
-        return [each for each in self.examples if each.fault == fault][:_EXAMPLES]
+        return [each for each in self.examples if each.fault == fault][:MAX_EXAMPLES]
 
     def report(self) -> Json:
         commonest = sorted(self.faults, key=lambda fault: (-self.faults[fault], fault))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corank_tools.checks.faults import faults_of
-from corank_tools.checks.summary import Summary, example_lines
+from corank_tools.checks.summary import MAX_EXAMPLES, Summary, example_lines
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError, UsageError
 from corank_tools.core.normalization import canonical
@@ -41,7 +41,6 @@ Side = Literal["both", "source", "target"]
 # What becomes of a record. JUNK was dropped as one of the others, and also has a fault.
 KEPT, EXACT, NEAR, OVERLAP, JUNK = range(5)
 _REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", OVERLAP: "overlap", JUNK: "junk"}
-_EXAMPLES = 3  # of each reason
 
 # What is held in memory for each record, and for each record that has a copy.
 _KEY, _KEY_TYPE = Struct("=q??"), np.dtype("q,?,?")
@@ -195,7 +194,7 @@ class Dedup:
         summary, counts, is_shown = Summary(), Counter[str](), np.zeros(len(outcomes), bool)
         for outcome, reason in _REASONS.items():
             positions = np.flatnonzero(outcomes == outcome)
-            counts[reason], is_shown[positions[:_EXAMPLES]] = len(positions), True
+            counts[reason], is_shown[positions[:MAX_EXAMPLES]] = len(positions), True
         for i, record in self.corpus.revisit_some(lambda *both: both, is_shown.tobytes()):
             summary.count(record, _sides(record)[1], [_REASONS[outcomes[i]]])
         summary.faults = +counts

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import support
 from corank_tools.core.errors import InputError
 from corank_tools.formats.json.rows import JsonScanner
 from support import CASE_FILES, failure, jsonl, read, records, texts, warned
@@ -27,7 +26,7 @@ LABEL_STUDIO = (
 def test_jsonl_and_parquet_read_alike(given, tmp_path):
     (tmp_path / "rows.jsonl").write_bytes(jsonl(ROWS))
     pq.write_table(pa.Table.from_pylist(ROWS), tmp_path / "rows.parquet")
-    assert support.records(f"mt-import json {FLAGS} {given}", cwd=tmp_path) == [
+    assert records(f"mt-import json {FLAGS} {given}", cwd=tmp_path) == [
         {
             "id": 1,
             "source": "Hello",
@@ -37,7 +36,7 @@ def test_jsonl_and_parquet_read_alike(given, tmp_path):
         }
     ]
     command = f"mt-import json --source en --candidates outputs {given}"
-    message = support.failure(command, cwd=tmp_path)
+    message = failure(command, cwd=tmp_path)
     assert message.endswith(":1: en: missing; the fields are 'pair', 'outputs', 'topic'")
 
 

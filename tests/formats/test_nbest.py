@@ -4,7 +4,6 @@ import io
 
 import pytest
 
-import support
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
@@ -14,13 +13,7 @@ from support import CASE_FILES, failure, output, records, segment, texts, warned
 
 @pytest.fixture
 def folder(tmp_path):
-    for name, content in {
-        "src": "\ufeffuno\r\ndos\r\n",
-        "a": "\nt\rw\u2028o",
-        "b": "one\ntwo\n",
-        "short": "x\n",
-    }.items():
-        (tmp_path / name).write_text(content, newline="")
+    (tmp_path / "src").write_text("\ufeffuno\r\ndos\r\n", newline="")
     return tmp_path
 
 
@@ -120,7 +113,7 @@ def test_subwords_are_joined_in_every_text_or_warned_of():
         chain = f"mt-import nbest {flags} fairseq-subwords.log | consensus | bleu-eval"
         (row,), said = warned(chain, cwd=CASE_FILES)
         assert (round(row["bleu"], 2), "give --subwords bpe" in said) == (bleu, not flags)
-    (pair,) = support.records(
+    (pair,) = records(
         "mt-import text --subwords sentencepiece --mt <(echo ▁a ▁bo at) --reference <(echo a boat)"
     )
     assert (pair["mt"], pair["references"]) == ("a boat", ["a boat"])

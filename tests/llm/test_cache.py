@@ -12,7 +12,6 @@ from contextlib import closing
 
 import pytest
 
-import support
 from corank_tools.llm.prompts import EditPrompt, Question
 from llm_server import asked, by_length, by_task, completion, rooms
 from support import ENV, ROOT, failure, jsonl, output, read, records, segment, warned
@@ -96,7 +95,7 @@ def test_asking_again_counts_against_the_budget(judge, server):
 def test_two_shards_share_a_new_cache(judge, server, tmp_path):
     (tmp_path / "a").write_bytes(jsonl(CORPUS[:5]))
     (tmp_path / "b").write_bytes(jsonl(CORPUS[5:]))
-    support.output(f"{judge} a > x & {judge} b > y; wait $!", cwd=tmp_path)
+    output(f"{judge} a > x & {judge} b > y; wait $!", cwd=tmp_path)
     assert records(judge, CORPUS) == read(tmp_path / "x") + read(tmp_path / "y")
     assert len(server.requests) == 10
 
