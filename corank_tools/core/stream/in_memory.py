@@ -6,7 +6,6 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from itertools import chain, islice, takewhile
 from traceback import walk_stack
 from typing import Any
@@ -14,12 +13,9 @@ from typing import Any
 from corank_tools.core import schema
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import Record
-from corank_tools.core.stream.corpus import Absorber, Corpus, Replayer, Tally, Transformer, Value
+from corank_tools.core.stream.corpus import Corpus, Errors, Step
 from corank_tools.core.stream.jsonl import encode_line
-from corank_tools.core.stream.parallel import ordered_map
-
-_Batch = tuple[int, bytes]  # pickled records, after the position of the first
-_Outcome = tuple[list[Any], list[Tally], str | None]  # the values, and the error that ended them
+from corank_tools.core.stream.sources import Batch
 
 _BATCH_SIZE = 256
 _OWN_MODULES = ("corank_tools.", "contextlib")  # a warning points at the line that called these
@@ -96,41 +92,13 @@ class InMemory(Corpus):
             records = records.to_dict("records")
         if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
             raise UsageError(f"{name}: expected a list of records, such as read(path) gives")
-        super().__init__(jobs, warn_or_log)
+        super().__init__(jobs, warn_or_log, skips_bad=False)
         self.name = name
         self.results: list[Record] = []
         self.columns: dict[str, None] = {}  # of the input, in order
         self.defaults: dict[str, str] = {}  # for the fields that a record lacks
         self.emit: Callable[[Record], object] = self.results.append
         self._records = records
-        self._spool: list[_Batch] = []
-
-    def report(self, text: str) -> None:
-        self.note(text)
-
-    def transform(self, function: Transformer) -> None:
-        self._write_all(self.map(function))
-
-    def map(self, function: Callable[[Record], Value]) -> Iterator[Value]:
-        return self._run(lambda _, record: function(record), self._batches())
-
-    def gather(
-        self, measure: Callable[[Record], Value], absorb: Absorber[Value], *, spool: bool = False
-    ) -> None:
-        batches: Iterable[_Batch] = self._batches()
-        if spool:
-            batches = self._spool = list(batches)
-        for position, value in enumerate(self._run(lambda _, record: measure(record), batches)):
-            try:
-                absorb(value)
-            except RecordError as error:
-                raise RecordError(f"{self.name}[{position}]: {error}") from None
-
-    def revisit(self, measure: Callable[[int, Record], Value]) -> Iterator[Value]:
-        return self._run(measure, self._spool)
-
-    def replay(self, function: Replayer) -> None:
-        self._write_all(self.revisit(function))
 
     def write(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -140,18 +108,14 @@ class InMemory(Corpus):
         """As JSONL. Rows of an export keep their nulls, but a command would misread a record's."""
         for index, given in enumerate(self._records):
             row = native(given, place := f"{self.name}[{index}]")
-            if type(row) is not dict:
-                raise RecordError(f"{place}: expected a dictionary")
             try:
-                yield encode_line(unpadded(row) if "mt" in row or "candidates" in row else row)
+                is_record = not _as_record(row).keys().isdisjoint(("mt", "candidates"))
+                yield encode_line(unpadded(row) if is_record else row)
             except (TypeError, RecordError) as error:
                 raise RecordError(f"{place}: {error}") from None
 
-    def _write_all(self, made: Iterable[Record | list[Record]]) -> None:
-        for each in made:
-            self.write(each if isinstance(each, list) else [each])
-
-    def _batches(self) -> Iterator[_Batch]:
+    def _batches(self) -> Iterator[Batch]:
+        """Pickled, so that each pass gets its own copies."""
         records = (native(each, f"{self.name}[{i}]") for i, each in enumerate(self._records))
         start = 0
         while batch := list(islice(records, _BATCH_SIZE)):
@@ -159,36 +123,32 @@ class InMemory(Corpus):
             for record in map(unpadded, batch):
                 for key, value in self.defaults.items() if type(record) is dict else ():
                     record.setdefault(key, value)
-            yield start, pickle.dumps(batch)
+            yield Batch(self.name, start, pickle.dumps(batch))
             start += len(batch)
 
-    def _run(self, function: Callable[[int, Record], Any], all: Iterable[_Batch]) -> Iterator[Any]:
-        for values, tallies, error in self._outcomes(partial(self._work, function), iter(all)):
-            for tally in tallies:
-                self.tally(type(tally)).add(tally)
-            self.passed += len(values)
-            yield from values
-            if error is not None:
-                raise RecordError(error)
+    def _lines(self, batch: Batch) -> tuple[Iterable[tuple[int, Any]], Callable[[Any], Any]]:
+        return enumerate(pickle.loads(batch.data)), _as_record
 
-    def _outcomes(
-        self, work: Callable[[_Batch], _Outcome], batches: Iterator[_Batch]
-    ) -> Iterator[_Outcome]:
-        # The first batch is done here, so that a small input never pays for starting workers.
-        yield from map(work, batches if self.jobs == 1 else islice(batches, 1))
-        if second := next(batches, None):
-            yield from (done for _, done in ordered_map(work, chain([second], batches), self.jobs))
+    def _settle(self, batch: Batch, errors: Errors) -> Batch:
+        for number, reason in errors:
+            raise RecordError(f"{self.name}[{batch.first_line + number}]: {reason}")
+        return batch
 
-    def _work(self, function: Callable[[int, Record], Any], batch: _Batch) -> _Outcome:
-        so_far, self._tallies = self._tallies, {}
-        values, failure = [], None
-        for position, record in enumerate(pickle.loads(batch[1]), batch[0]):
-            try:
-                if type(record) is not dict:
-                    raise RecordError("expected a dictionary")
-                values.append(function(position, record))
-            except RecordError as error:
-                failure = f"{self.name}[{position}]: {error}"
-                break
-        tallies, self._tallies = list(self._tallies.values()), so_far
-        return values, tallies, failure
+    def _emit(self, function: Step, batches: Iterator[Batch]) -> None:
+        for batch, outcome in self._run(function, batches):
+            for made in outcome.values:
+                self.write(made if isinstance(made, list) else [made])
+            self._settle(batch, outcome.errors)
+
+    def _new_spool(self) -> Callable[[Batch], None]:
+        self._spool: list[Batch] = []
+        return self._spool.append
+
+    def _spooled(self) -> Iterator[Batch]:
+        return iter(self._spool)
+
+
+def _as_record(item: Any) -> Record:
+    if type(item) is not dict:
+        raise RecordError("expected a dictionary")
+    return item

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
     first_line: int
     data: bytes  # whole lines, with no final LF
     overlong: bool = False  # `data` is then just the start of one line
+    positions: Sequence[int] | None = None  # of its records, once they have been spooled
 
 
 def display_name(path: str) -> str:
