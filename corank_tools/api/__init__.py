@@ -38,7 +38,7 @@ from corank_tools.core.schema import Pair, Record, Segment
 from corank_tools.core.stream import models
 from corank_tools.core.stream.in_memory import InMemory, native, unpadded
 from corank_tools.core.stream.jsonl import decode_line, encode_line
-from corank_tools.core.stream.sinks import write_large
+from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.core.stream.sources import STANDARD_INPUT, read_records
 from corank_tools.core.translations import checked_translations
 from corank_tools.duplicates.workflow import Dedup, Side
@@ -179,7 +179,7 @@ def write(rows: Records, path: Path) -> None:
     """
     if os.fspath(path).endswith((".parquet", ".tsv", ".csv", ".xlsx", ".tmx", ".xlf", ".po")):
         raise UsageError(f"path: write makes only JSONL, which mt-export converts: {path}")
-    write_large(os.fspath(path), InMemory(rows, "rows").lines())
+    write_atomically(os.fspath(path), InMemory(rows, "rows").lines())
 
 
 def lazy(

@@ -62,37 +62,26 @@ class Sink:
                     select.select([], [self.descriptor], [])
 
 
-def packed(path: str, chunks: Iterable[bytes]) -> bytes:
-    """Compressed, if the path's suffix says so."""
-    data, compressor = b"".join(chunks), compressor_for(path)
-    return data if compressor is None else compressor.compress(data) + compressor.flush()
-
-
-def write_atomically(path: str, chunks: Iterable[bytes]) -> None:
-    """Replace a file so that a reader sees the old content or the new, never a part."""
-    data = packed(path, chunks)
-    if is_channel(path):
-        with blame(path), open(path, "ab") as channel:
-            channel.write(data)
-    else:
-        publish(path, [data])
-
-
-def write_large(path: str, chunks: Iterable[bytes]) -> None:
-    """`write_atomically` in constant memory, for chunks that are slow to make or may fail."""
+def _draft_for(path: str) -> IO[bytes]:
+    """It has no name, so it cannot outlive a kill."""
     from tempfile import TemporaryFile
 
+    folder = os.path.dirname(os.path.realpath(path))
+    is_overwritten = os.path.exists(path) and not os.access(folder, os.W_OK)
+    return TemporaryFile(buffering=0, dir=None if is_overwritten else folder)
+
+
+def write_atomically(path: str, chunks: Iterable[bytes], must_be_new: bool = False) -> None:
+    """Replace a file so that a reader sees the old content or the new, never a part."""
     with blame(path):
-        folder = os.path.dirname(os.path.realpath(path))
-        file = open(path, "ab") if is_channel(path) else TemporaryFile(dir=folder)  # noqa: SIM115
+        file = open(path, "ab") if is_channel(path) else _draft_for(path)  # noqa: SIM115
     with file:
         sink = Sink(file.fileno(), path, compressor_for(path))
         for chunk in chunks:
             sink.write(chunk)
         sink.end()
         if not is_channel(path):
-            file.seek(0)
-            publish(path, iter(lambda: file.read(_FLUSH_BYTES), b""))
+            _publish(path, file, must_be_new)
 
 
 @contextmanager
@@ -105,47 +94,41 @@ def _signals_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _fill(descriptor: int, chunks: Iterable[bytes]) -> None:
-    with open(descriptor, "wb") as file:
-        file.writelines(chunks)
+def _fill(path: str, flags: int, mode: int, content: IO[bytes]) -> None:
+    content.seek(0)
+    with open(descriptor := os.open(path, os.O_WRONLY | flags, mode), "wb") as file:
+        file.writelines(iter(partial(content.read, _COPY_BYTES), b""))
         file.flush()
         os.fsync(descriptor)
 
 
-def publish(path: str, chunks: Iterable[bytes], must_be_new: bool = False) -> None:
-    """Put these bytes at `path` in one step. A file that was there keeps its mode and owner."""
+def _publish(path: str, content: IO[bytes], must_be_new: bool) -> None:
+    """Put a draft at `path` in one step. A file that was there keeps its mode and owner."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
-    draft = os.path.join(folder, f".{os.urandom(8).hex()}.tmp")
+    named = os.path.join(folder, f".{os.urandom(8).hex()}.tmp")
+    overwrite = partial(_fill, target, os.O_TRUNC, 0, content)
     with blame(path), _signals_blocked():
         old = os.stat(target) if os.path.exists(target) else None
         if old is not None and not os.access(folder, os.W_OK):
-            return _fill(os.open(target, os.O_WRONLY | os.O_TRUNC), chunks)
+            return overwrite()
         try:
-            _fill(
-                os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666),
-                chunks,
-            )
+            _fill(named, os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666, content)
             if old is not None:
                 with suppress(OSError):  # only root may give a file away
-                    os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
-                os.chmod(draft, stat.S_IMODE(old.st_mode))
+                    os.chown(named, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+                os.chmod(named, stat.S_IMODE(old.st_mode))
             if must_be_new and os.path.exists(target):
                 raise _in_use(path)
-            _rename(draft, target)
+            try:
+                os.replace(named, target)
+            except OSError as error:
+                if error.errno not in (errno.EBUSY, errno.EPERM):
+                    raise
+                overwrite()  # it is mounted singly, or in a sticky folder
         finally:
-            if os.path.exists(draft):
-                os.unlink(draft)
-
-
-def _rename(draft: str, target: str) -> None:
-    try:
-        os.replace(draft, target)
-    except OSError as error:
-        if error.errno not in (errno.EBUSY, errno.EPERM):  # mounted singly, or in a sticky folder
-            raise
-        with open(draft, "rb") as content:
-            _fill(os.open(target, os.O_WRONLY | os.O_TRUNC), content)
+            if os.path.exists(named):
+                os.unlink(named)
 
 
 def _in_use(path: str) -> InputError:
@@ -172,8 +155,8 @@ class Outputs:
         self.has_input = False  # whether any record was read
         self._existed: dict[str, bool] = {}
         self._sinks: dict[str, Sink] = {}
-        self._drafts: dict[str, IO[bytes]] = {}  # these have no name, so none outlives a kill
-        self._wholes: dict[str, bytes] = {}
+        self._drafts: dict[str, IO[bytes]] = {}
+        self._wholes: dict[str, list[bytes]] = {}
         self._created: list[str] = []
         for path in paths:
             self.claim(path)
@@ -200,7 +183,8 @@ class Outputs:
             if is_channel(path):
                 descriptor = os.open(path, os.O_WRONLY | os.O_APPEND)
             elif self._existed[path] or at_once:
-                descriptor = self._draft(path).fileno()
+                self._drafts[path] = _draft_for(path)
+                descriptor = self._drafts[path].fileno()
             else:
                 descriptor = self._create(path)
         self._sinks[path] = Sink(descriptor, path, compressor_for(path))
@@ -209,27 +193,24 @@ class Outputs:
     def whole(self, path: str, chunks: Iterable[bytes]) -> None:
         """Save a model, a report or a page. A new file is written at once."""
         self.claim(path)
-        if is_channel(path):
-            write_atomically(path, chunks)
-        elif self._existed[path]:
-            self._wholes[path] = packed(path, chunks)
+        if self._existed.get(path):
+            self._wholes[path] = list(chunks)
         else:
-            publish(path, [packed(path, chunks)], must_be_new=True)
+            write_atomically(path, chunks, must_be_new=True)
 
     def commit(self, note: Callable[[str], None]) -> None:
         """Empty input may mean a failed earlier stage, so it replaces nothing."""
         for sink in self._sinks.values():
             sink.end()
-        contents: dict[str, Iterable[bytes]] = {path: [data] for path, data in self._wholes.items()}
-        for path, draft in self._drafts.items():
-            draft.seek(0)
-            contents[path] = iter(partial(draft.read, _COPY_BYTES), b"")
-        for path, content in contents.items():
+        for path in (*self._wholes, *self._drafts):
             has_lines = path in self._sinks and not self._sinks[path].is_empty
-            if self.has_input or has_lines or not self._existed[path]:
-                publish(path, content, must_be_new=not self._existed[path])
-            elif os.path.getsize(path):
-                note(f"warning: there was no input, so {path} is left as it was")
+            if self._existed[path] and not (self.has_input or has_lines):
+                if os.path.getsize(path):
+                    note(f"warning: there was no input, so {path} is left as it was")
+            elif path in self._drafts:
+                _publish(path, self._drafts[path], must_be_new=not self._existed[path])
+            else:
+                write_atomically(path, self._wholes[path])
 
     def _abandon(self) -> None:
         """After a failure, a new file keeps what it has, as standard output does."""
@@ -239,14 +220,6 @@ class Outputs:
                     os.unlink(os.path.realpath(path))
                 elif path not in self._drafts:
                     sink.end()
-
-    def _draft(self, path: str) -> IO[bytes]:
-        from tempfile import TemporaryFile
-
-        folder = os.path.dirname(os.path.realpath(path))
-        writable = folder if os.access(folder, os.W_OK) else None
-        self._drafts[path] = TemporaryFile(buffering=0, dir=writable)  # noqa: SIM115 - open until exit
-        return self._drafts[path]
 
     def _create(self, path: str) -> int:
         try:
