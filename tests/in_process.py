@@ -6,12 +6,13 @@ import shlex
 import subprocess
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr
 from functools import cache
-from importlib import import_module
 from io import StringIO
 from tempfile import TemporaryFile
 
 import pytest
 from typer.main import get_command
+
+from corank_tools.commands.launch import app_of
 
 _QUOTED = re.compile(r"""'[^'|]*'|"[^"$`\\|]*\"""")
 _PLAIN_WORDS = re.compile(r"[\w .,:%/=+@-]+")
@@ -26,7 +27,7 @@ def is_plain(script, commands):
 
 @cache
 def _command(name):
-    return get_command(import_module(f"corank_tools.commands.{name.replace('-', '_')}").app)
+    return get_command(app_of(name.replace("-", "_")))
 
 
 @contextmanager

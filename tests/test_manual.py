@@ -1,11 +1,11 @@
 """The manual names every flag, and the README's examples print what it shows."""
 
 import re
-from importlib import import_module
 
 import pytest
 from typer.main import get_command
 
+from corank_tools.commands.launch import app_of
 from support import COMMANDS, ROOT, text_of
 
 
@@ -16,9 +16,7 @@ def flags_of(command):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_flag_is_on_its_page(name):
-    flags = flags_of(
-        get_command(import_module(f"corank_tools.commands.{name.replace('-', '_')}").app)
-    )
+    flags = flags_of(get_command(app_of(name.replace("-", "_"))))
     page = (ROOT / f"man/{name}.1.rst").read_text()
     options = page[page.index("\nOPTIONS\n") : page.index("\nSEE ALSO\n")]
     shared = (ROOT / "man/corank-tools.7.rst").read_text()

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import threading
 from copy import deepcopy
-from importlib import import_module
 from textwrap import dedent
 from types import MappingProxyType
 
@@ -18,6 +17,7 @@ import pytest
 
 import corank_tools as ct
 from corank_tools import sample
+from corank_tools.commands.launch import app_of
 from corank_tools.core.stream.in_memory import InMemory
 from llm_server import serving
 from support import CASE_FILES, ROOT, jsonl, output, parse, read, records, sparse, texts
@@ -88,8 +88,7 @@ def test_the_arguments_are_the_commands_flags_with_their_defaults(name, commands
     arguments = inspect.signature(getattr(ct, name)).parameters
     skipped = {"files", "output", "rejects", "quiet", "version", *left_out.split()}
     for module in commands:
-        app = import_module(f"corank_tools.commands.{module}").app
-        for command in app.registered_commands:
+        for command in app_of(module).registered_commands:
             if name == "export" and command.name not in ("jsonl", "chat", "preferences"):
                 continue
             for flag in inspect.signature(command.callback).parameters.values():

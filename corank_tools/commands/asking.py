@@ -12,10 +12,10 @@ from corank_tools.llm.task import Task
 
 
 class LlmFlags(NamedTuple):
-    options: dict[str, Any]  # of any `Task`
     glossary: str | None
     dry_run: bool
     requests_out: str | None
+    options: dict[str, Any]  # of any `Task`
 
     def run(self, kind: type[Task], stream: Stream, **own: Any) -> None:
         glossary = glossary_at(self.glossary, stream)
@@ -36,48 +36,30 @@ class LlmFlags(NamedTuple):
 
 
 def asking_flags(
-    llm: Annotated[str, option("--llm", "NAME", "The model, as the server names it.")],
-    base_url: Annotated[
-        str | None, option("--base-url", "URL", "The server. Default: $OPENAI_BASE_URL.")
-    ] = None,
-    instructions: Annotated[
-        str | None, input_file("--instructions", "A style guide to add to the prompt.")
-    ] = None,
+    llm: Annotated[str, option("NAME", "The model, as the server names it.")],
+    base_url: Annotated[str | None, option("URL", "The server. Default: $OPENAI_BASE_URL.")] = None,
+    instructions: Annotated[str | None, input_file("A style guide to add to the prompt.")] = None,
     glossary: GlossaryFile = None,
-    concurrency: Annotated[
-        int, option("--concurrency", "N", "Requests at once.")
-    ] = Task.concurrency,
-    timeout: Annotated[
-        float, option("--timeout", "SECONDS", "How long to wait for one answer.")
-    ] = Task.timeout,
+    concurrency: Annotated[int, option("N", "Requests at once.")] = Task.concurrency,
+    timeout: Annotated[float, option("SECONDS", "How long to wait for one answer.")] = Task.timeout,
     max_tokens: Annotated[
-        int | None, option("--max-tokens", "N", "The longest answer. Default: to fit each one.")
+        int | None, option("N", "The longest answer. Default: to fit each one.")
     ] = None,
     cache: Annotated[
         # Not an output file, which one run would claim for itself and replace at its end.
-        str | None, input_file("--cache", "Keep answers here. Default: under ~/.cache.")
+        str | None, input_file("Keep answers here. Default: under ~/.cache.")
     ] = None,
-    max_requests: Annotated[
-        int | None, option("--max-requests", "N", "Send no more than this.")
-    ] = None,
-    dry_run: Annotated[bool, flag("--dry-run", "Only count requests and tokens.")] = False,
+    max_requests: Annotated[int | None, option("N", "Send no more than this.")] = None,
+    dry_run: Annotated[bool, flag("Only count requests and tokens.")] = False,
     requests_out: Annotated[
-        str | None, output_file("--requests-out", "Only write requests for a batch service.")
+        str | None, output_file("Only write requests for a batch service.")
     ] = None,
     results: Annotated[
-        list[str] | None, input_file("--results", "Take a batch's answers; may be repeated.")
+        list[str] | None, input_file("Take a batch's answers; may be repeated.")
     ] = None,
 ) -> LlmFlags:
     at_most_one(dry_run=dry_run, requests_out=requests_out)
-    options = {
-        "llm": llm,
-        "base_url": base_url,
-        "instructions": None if instructions is None else read_instructions(instructions),
-        "concurrency": concurrency,
-        "timeout": timeout,
-        "max_tokens": max_tokens,
-        "cache": cache,
-        "max_requests": max_requests,
-        "results": results or (),
-    }
-    return LlmFlags(options, glossary, dry_run, requests_out)
+    options: dict[str, Any] = dict(locals(), results=results or ())
+    del options["glossary"], options["dry_run"], options["requests_out"]
+    options["instructions"] = None if instructions is None else read_instructions(instructions)
+    return LlmFlags(glossary, dry_run, requests_out, options)

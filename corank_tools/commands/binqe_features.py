@@ -1,18 +1,16 @@
 from typing import Annotated
 
 from corank_tools.binqe.features import add_features
-from corank_tools.commands.common import StripTags, command, new_app
+from corank_tools.commands.common import StripTags, command
 from corank_tools.commands.flags import option
 from corank_tools.core.stream.engine import Stream
 
-app = new_app()
 
-
-@command(app, "binqe-features --lang es edits.jsonl | binqe-label > labelled.jsonl")
+@command("binqe-features --lang es edits.jsonl | binqe-label > labelled.jsonl")
 def binqe_features(
     stream: Stream,
     lang: Annotated[
-        str | None, option("--lang", "CODE", "The stemmer's language. Default: target_lang.")
+        str | None, option("CODE", "The stemmer's language. Default: target_lang.")
     ] = None,
     strip_tags: StripTags = False,
 ) -> None:

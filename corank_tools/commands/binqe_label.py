@@ -2,24 +2,21 @@ from typing import Annotated
 
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.workflow import label_pairs, load_labeller
-from corank_tools.commands.common import Report, SaveModel, Seed, command, new_app, write_report
-from corank_tools.commands.flags import input_file, option
+from corank_tools.commands.common import Report, SaveModel, Seed, command, write_report
+from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.stream.engine import Stream
 
-app = new_app()
 
-
-@command(app, "binqe-features edits.jsonl | binqe-label --report report.json > labelled.jsonl")
+@command("binqe-features edits.jsonl | binqe-label --report report.json > labelled.jsonl")
 def binqe_label(
     stream: Stream,
-    classifier: Annotated[ClassifierName, option("--classifier", None, "What to train.")] = "svm",
+    classifier: Annotated[ClassifierName, flag("What to train.")] = "svm",
     threshold: Annotated[
-        str | None,
-        option("--threshold", "RULE", "Label +1 where 'FIELD<=VALUE' or 'FIELD>=VALUE' holds."),
+        str | None, option("RULE", "Label +1 where 'FIELD<=VALUE' or 'FIELD>=VALUE' holds.")
     ] = None,
     model: Annotated[
-        str | None, input_file("--model", "Apply a saved model; do not train.", "FILE|builtin")
+        str | None, input_file("Apply a saved model; do not train.", "FILE|builtin")
     ] = None,
     save_model: SaveModel = None,
     report: Report = None,

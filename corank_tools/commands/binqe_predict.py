@@ -3,51 +3,41 @@ from typing import Annotated
 from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.prediction import Predictor
 from corank_tools.binqe.workflow import Prediction
-from corank_tools.commands.common import Report, SaveModel, Seed, command, new_app, write_report
+from corank_tools.commands.common import Report, SaveModel, Seed, command, write_report
 from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.stream.models import load_model
 
-app = new_app()
 
-
-@command(app, "binqe-predict --train labelled.jsonl new.jsonl > judged.jsonl")
+@command("binqe-predict --train labelled.jsonl new.jsonl > judged.jsonl")
 def binqe_predict(
     stream: Stream,
-    train: Annotated[str | None, input_file("--train", "Labelled pairs to learn from.")] = None,
+    train: Annotated[str | None, input_file("Labelled pairs to learn from.")] = None,
     risk: Annotated[
-        str | None,
-        option("--risk", "SHARE", "Add route: at most this share of accepted rows needs editing."),
+        str | None, option("SHARE", "Add route: at most this share of accepted rows needs editing.")
     ] = None,
     accept_hter: Annotated[
-        float | None,
-        option("--accept-hter", "X", "The most editing that an accepted row may need. Default: 0."),
+        float | None, option("X", "The most editing that an accepted row may need. Default: 0.")
     ] = None,
     audit: Annotated[
-        int | None, option("--audit", "N", "The rows to draw for the audit. Default: 400.")
+        int | None, option("N", "The rows to draw for the audit. Default: 400.")
     ] = None,
-    audited: Annotated[
-        str | None, input_file("--audited", "The audit rows, with their post-edits.")
-    ] = None,
+    audited: Annotated[str | None, input_file("The audit rows, with their post-edits.")] = None,
     no_audit: Annotated[
-        bool, flag("--no-audit", "Assume that the job is like the training rows, and accept now.")
+        bool, flag("Assume that the job is like the training rows, and accept now.")
     ] = False,
     features: Annotated[
-        str | None, option("--features", "FIELD", "Use these numbers, not the built-in features.")
+        str | None, option("FIELD", "Use these numbers, not the built-in features.")
     ] = None,
-    classifier: Annotated[
-        ClassifierName, option("--classifier", None, "What to train.")
-    ] = "logistic",
-    target: Annotated[
-        str | None, option("--target", "FIELD", "Learn this number, not the label.")
-    ] = None,
+    classifier: Annotated[ClassifierName, flag("What to train.")] = "logistic",
+    target: Annotated[str | None, option("FIELD", "Learn this number, not the label.")] = None,
     lower_is_better: Annotated[
-        bool, flag("--lower-is-better", "The --target is a cost, such as HTER or seconds.")
+        bool, flag("The --target is a cost, such as HTER or seconds.")
     ] = False,
-    no_checks: Annotated[bool, flag("--no-checks", "Do not refuse junk outright.")] = False,
-    model: Annotated[str | None, input_file("--model", "Apply a saved model.")] = None,
+    no_checks: Annotated[bool, flag("Do not refuse junk outright.")] = False,
+    model: Annotated[str | None, input_file("Apply a saved model.")] = None,
     save_model: SaveModel = None,
     report: Report = None,
     seed: Seed = 0,

@@ -1,21 +1,17 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.flags import option
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import flag
 from corank_tools.commands.selecting import ExcludeWorkers, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.graph import add_graphs
 from corank_tools.text.similarity import SimilarityName
 
-app = new_app()
 
-
-@command(app, "build-graph crowd.jsonl | corank > selected.jsonl")
+@command("build-graph crowd.jsonl | corank > selected.jsonl")
 def build_graph(
     stream: Stream,
-    similarity: Annotated[
-        SimilarityName, option("--similarity", None, "How to compare two candidates.")
-    ] = "tfidf",
+    similarity: Annotated[SimilarityName, flag("How to compare two candidates.")] = "tfidf",
     unedited: Unedited = False,
     exclude_workers: ExcludeWorkers = None,
 ) -> None:

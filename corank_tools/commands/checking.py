@@ -7,12 +7,8 @@ from corank_tools.checks.terms.reading import read_glossary
 from corank_tools.commands.flags import input_file, option
 from corank_tools.core.stream.engine import Stream
 
-GlossaryFile = Annotated[
-    str | None, input_file("--glossary", "Terms to keep to: TSV, CSV, xlsx or TBX.")
-]
-Ignore = Annotated[
-    list[str] | None, option("--ignore", "FAULT", "Turn this check off; may be repeated.")
-]
+GlossaryFile = Annotated[str | None, input_file("Terms to keep to: TSV, CSV, xlsx or TBX.")]
+Ignore = Annotated[list[str] | None, option("FAULT", "Turn this check off; may be repeated.")]
 
 
 def glossary_at(path: str | None, stream: Stream) -> Glossary | None:

@@ -16,8 +16,8 @@ from typer.core import TyperCommand
 from corank_tools import __version__
 from corank_tools.commands.flags import (
     UsedFile,
-    file_roles,
     flag,
+    for_typer,
     option,
     output_file,
     refuse_clashes,
@@ -34,6 +34,7 @@ from corank_tools.core.stream.sources import STANDARD_INPUT
 
 _REPEATED = "corank_tools.repeated"
 _USAGE_STATUS = 2
+_EXAMPLE = "\b\nExample:\n  "
 
 
 def _show_version(context: typer.Context, asked: bool) -> None:
@@ -47,10 +48,10 @@ Version = Annotated[
 ]
 
 
-StripTags = Annotated[bool, flag("--strip-tags", "Inline tags such as <b> are not words.")]
-SaveModel = Annotated[str | None, output_file("--save-model", "Save what was learnt, as JSON.")]
-Report = Annotated[str | None, output_file("--report", "Write counts and accuracy, as JSON.")]
-Seed = Annotated[int, option("--seed", "N", "For the training sample and its folds.")]
+StripTags = Annotated[bool, flag("Inline tags such as <b> are not words.")]
+SaveModel = Annotated[str | None, output_file("Save what was learnt, as JSON.")]
+Report = Annotated[str | None, output_file("Write counts and accuracy, as JSON.")]
+Seed = Annotated[int, option("N", "For the training sample and its folds.")]
 
 
 def write_report(path: str | None, report: Json, stream: Stream) -> None:
@@ -65,19 +66,13 @@ def _shared_parameters(
         typer.Argument(metavar="[FILE]...", help="Input, also compressed. Default: stdin."),
     ] = None,
     output: Annotated[
-        str | None,
-        output_file("--output", "Write here, compressed by suffix. Default: stdout.", ["-o"]),
+        str | None, output_file("Write here, compressed by suffix. Default: stdout.", "-o")
     ] = None,
     jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", metavar="N", min=1, max=1024, help="Processes. Default: all cores."
-        ),
+        int | None, option("N", "Processes. Default: all cores.", "-j", min=1, max=1024)
     ] = None,
-    rejects: Annotated[
-        str | None, output_file("--rejects", "Save bad lines here and carry on.")
-    ] = None,
-    quiet: Annotated[bool, flag("--quiet", "No warnings or progress.", "-q")] = False,
+    rejects: Annotated[str | None, output_file("Save bad lines here and carry on.")] = None,
+    quiet: Annotated[bool, flag("No warnings or progress.", "-q")] = False,
     version: Version = False,
 ) -> None:
     """Never called: `command` copies these parameters to each command."""
@@ -115,48 +110,47 @@ def run_app(app: typer.Typer, program: str) -> None:
         raise
 
 
-def new_app(description: str | None = None, example: str | None = None) -> typer.Typer:
-    """Give a description and an example only for a command that has subcommands."""
-    app = typer.Typer(
+def _new_app() -> typer.Typer:
+    return typer.Typer(
         rich_markup_mode=None,  # plain help and errors: quick, and users' text is never markup
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    if description is not None:
 
-        @app.callback(help=description, epilog=f"\b\nExample:\n  {example}")
-        def group(version: Version = False) -> None: ...
+
+def command_group(description: str, example: str) -> typer.Typer:
+    """A command that has subcommands."""
+    app = _new_app()
+
+    @app.callback(help=description, epilog=_EXAMPLE + example)
+    def group(version: Version = False) -> None: ...
 
     return app
 
 
 def command(
-    app: typer.Typer,
     example: str,
+    parent: typer.Typer | None = None,
     *,
     reads_files: bool = True,
     writes_jsonl: bool = True,
     grouped: Sequence[Callable[..., object]] = (),
-) -> Callable[[Callable[..., None]], None]:
-    """Register a function that takes the stream and then its own flags.
+) -> Callable[[Callable[..., None]], typer.Typer]:
+    """Make a command, or a subcommand of `parent`, of a function of the stream and its own flags.
 
     The parameters of the functions in `grouped` are flags too. Each but the first also takes what
     the one before returns, and the command takes what the last returns, after the stream.
     """
 
-    def register(function: Callable[..., None]) -> None:
+    def register(function: Callable[..., None]) -> typer.Typer:
         own = list(inspect.signature(function).parameters.values())[2 if grouped else 1 :]
         groups = [
             list(inspect.signature(each).parameters.values())[bool(index) :]
             for index, each in enumerate(grouped)
         ]
         shared = inspect.signature(_shared_parameters).parameters.values()
-        parameters = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for parameter in chain(own, *groups, shared)
-            if reads_files or parameter.name != "files"
-        ]
-        roles = file_roles(parameters)
+        every = chain(own, *groups, shared)
+        parameters = [for_typer(each) for each in every if reads_files or each.name != "files"]
 
         def work(stream: Stream, flags: dict[str, Any]) -> None:
             first: list[object] = []
@@ -175,7 +169,7 @@ def command(
             for name, last in context.meta[_REPEATED].items():
                 messages.note(f"warning: {name} takes one value, so only the last counts: {last!r}")
             try:
-                files = used_files(roles, flags)
+                files = used_files(parameters, flags)
                 refuse_clashes([*(UsedFile(path, "", False) for path in paths), *files])
                 with Outputs(file.path for file in files if file.writes) as outputs:
                     stream = Stream(
@@ -199,9 +193,9 @@ def command(
 
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        epilog = f"\b\nExample:\n  {example}"
         name, summary = function.__name__.rstrip("_"), inspect.getdoc(function)
-        kind = _Command if writes_jsonl else _TextCommand
-        app.command(name, cls=kind, help=summary, epilog=epilog)(run)
+        app, kind = parent or _new_app(), _Command if writes_jsonl else _TextCommand
+        app.command(name, cls=kind, help=summary, epilog=_EXAMPLE + example)(run)
+        return app
 
     return register

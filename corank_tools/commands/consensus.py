@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
-from corank_tools.commands.common import SaveModel, command, new_app
+from corank_tools.commands.common import SaveModel, command
 from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
@@ -10,48 +10,35 @@ from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
 from corank_tools.text.similarity import SimilarityName
 
-app = new_app()
 
-
-@command(app, "consensus crowd.jsonl | mt-export tsv > corpus.tsv")
+@command("consensus crowd.jsonl | mt-export tsv > corpus.tsv")
 def consensus(
     stream: Stream,
-    similarity: Annotated[
-        SimilarityName | None, option("--similarity", None, "How to compare. Default: ngram.")
-    ] = None,
-    plain: Annotated[bool, flag("--plain", "No worker model: minimum Bayes risk.")] = False,
-    calibrate: Annotated[
-        bool, flag("--calibrate", "Learn from the records that have references.")
-    ] = False,
+    similarity: Annotated[SimilarityName | None, flag("How to compare. Default: ngram.")] = None,
+    plain: Annotated[bool, flag("No worker model: minimum Bayes risk.")] = False,
+    calibrate: Annotated[bool, flag("Learn from the records that have references.")] = False,
     calibrate_on: Annotated[
-        str | None, input_file("--calibrate-on", "Learn from the gold segments in this file.")
+        str | None, input_file("Learn from the gold segments in this file.")
     ] = None,
     judged: Annotated[
-        str | None, option("--judged", "FIELD", "Learn from people's scores, not references.")
+        str | None, option("FIELD", "Learn from people's scores, not references.")
     ] = None,
     qe: Annotated[
-        list[str] | None, option("--qe", "FIELD", "A quality estimate to trust; may be repeated.")
+        list[str] | None, option("FIELD", "A quality estimate to trust; may be repeated.")
     ] = None,
     qe_error: Annotated[
-        list[str] | None, option("--qe-error", "FIELD", "The same, where lower is better.")
+        list[str] | None, option("FIELD", "The same, where lower is better.")
     ] = None,
     glossary: GlossaryFile = None,
-    by_document: Annotated[
-        bool, flag("--by-document", "Keep to one author within each doc.")
-    ] = False,
-    no_checks: Annotated[bool, flag("--no-checks", "Let junk compete and vote.")] = False,
+    by_document: Annotated[bool, flag("Keep to one author within each doc.")] = False,
+    no_checks: Annotated[bool, flag("Let junk compete and vote.")] = False,
     ignore: Ignore = None,
-    explain: Annotated[bool, flag("--explain", "Add each signal's part of each score.")] = False,
-    prior: Annotated[
-        str | None, option("--prior", "FIELD", "Mix in this number from each candidate.")
-    ] = None,
+    explain: Annotated[bool, flag("Add each signal's part of each score.")] = False,
+    prior: Annotated[str | None, option("FIELD", "Mix in this number from each candidate.")] = None,
     prior_weight: Annotated[
-        float | None,
-        option("--prior-weight", "X", "Its weight against agreement. Default: 1.", min=0, max=100),
+        float | None, option("X", "Its weight against agreement. Default: 1.", min=0, max=100)
     ] = None,
-    model: Annotated[
-        str | None, input_file("--model", "Apply a saved model; do not learn.")
-    ] = None,
+    model: Annotated[str | None, input_file("Apply a saved model; do not learn.")] = None,
     save_model: SaveModel = None,
     name: Name = "consensus",
     unedited: Unedited = False,

@@ -1,11 +1,14 @@
-"""Declaring flags. A flag for a file says whether it reads or writes, to protect the inputs."""
+"""Declaring flags. A flag for a file says whether it reads or writes, to protect the inputs.
+
+A flag is named after its parameter: `prior_weight` is --prior-weight.
+"""
 
 import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from inspect import Parameter
-from typing import Any, NamedTuple, NoReturn
+from typing import Annotated, Any, NamedTuple, NoReturn, get_args
 
 import typer
 
@@ -14,23 +17,12 @@ from corank_tools.core.stream.sources import STANDARD_INPUT
 from corank_tools.core.stream.text_files import files_in
 
 
-def flag(name: str, description: str, *aliases: str) -> Any:
-    """A switch with no --no-... twin."""
-    return typer.Option(name, *aliases, help=description)
-
-
-def option(name: str, metavar: str | None, description: str, **checks: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=description, **checks)
-
-
-def usage_error(message: str) -> NoReturn:
-    raise typer.BadParameter(message)
-
-
-class FileRole(NamedTuple):
-    flag: str
-    writes: bool
-    paths: Callable[[str], Iterable[str]]  # the files that one value of the flag stands for
+class Flag(NamedTuple):
+    settings: dict[str, Any]  # of typer.Option
+    aliases: Sequence[str] = ()
+    paths: Callable[[str], Iterable[str]] | None = None  # the files that one value stands for
+    writes: bool = False
+    name: str = ""
 
 
 class UsedFile(NamedTuple):
@@ -39,44 +31,69 @@ class UsedFile(NamedTuple):
     writes: bool
 
 
-def _with_role(
-    declared: Any, name: str, writes: bool, paths: Callable[[str], Iterable[str]]
-) -> Any:
-    declared.file_role = FileRole(name, writes, paths)
-    return declared
+def flag(description: str, *aliases: str, name: str = "") -> Flag:
+    """A switch with no --no-... twin, or a choice among a Literal's values."""
+    return Flag({"help": description}, aliases, name=name)
 
 
-def input_file(name: str, description: str, metavar: str = "FILE") -> Any:
-    return _with_role(option(name, metavar, description), name, False, lambda path: [path])
+def option(metavar: str, description: str, *aliases: str, **checks: Any) -> Flag:
+    return Flag({"metavar": metavar, "help": description, **checks}, aliases)
 
 
-def named_files(name: str, description: str, metavar: str = "NAME=FILE") -> Any:
+def input_file(description: str, metavar: str = "FILE") -> Flag:
+    return option(metavar, description)._replace(paths=lambda path: [path])
+
+
+def named_files(description: str, metavar: str = "NAME=FILE") -> Flag:
     """Input files given as NAME=FILE, which `by_name` parses."""
-    return _with_role(option(name, metavar, description), name, False, lambda x: [_split(x)[1]])
+    return option(metavar, description)._replace(paths=lambda value: [_split(value)[1]])
 
 
-def input_folder(name: str, description: str, metavar: str = "DIR") -> Any:
-    return _with_role(option(name, metavar, description), name, False, files_in)
+def input_folder(description: str) -> Flag:
+    return option("DIR", description)._replace(paths=files_in)
 
 
-def model_folder(name: str, description: str) -> Any:
+def model_folder(description: str) -> Flag:
     def paths(folder: str) -> list[str]:
         return [os.path.join(top, file) for top, _, files in os.walk(folder) for file in files]
 
-    return _with_role(option(name, "NAME|DIR", description), name, False, paths)
+    return option("NAME|DIR", description)._replace(paths=paths)
 
 
-def output_file(name: str, description: str, aliases: Sequence[str] = ()) -> Any:
-    """An output file. An unwritable path is refused before any work is done."""
-    declared = typer.Option(name, *aliases, metavar="FILE", help=description, callback=_writable)
-    return _with_role(declared, name, True, lambda path: [path])
+def output_file(description: str, *aliases: str) -> Flag:
+    """An unwritable path is refused before any work is done."""
+    declared = option("FILE", description, *aliases, callback=_writable)
+    return declared._replace(paths=lambda path: [path], writes=True)
 
 
-def output_folder(name: str, description: str, files: Sequence[str]) -> Any:
+def output_folder(description: str, files: Sequence[str]) -> Flag:
     def paths(folder: str) -> list[str]:
         return [os.path.join(folder, file) for file in files]
 
-    return _with_role(option(name, "DIR", description), name, True, paths)
+    return option("DIR", description)._replace(paths=paths, writes=True)
+
+
+def flag_of(parameter: Parameter) -> Flag | None:
+    """With its name. A flag for a file that does not say so is a bug, found at start-up."""
+    declared = next((x for x in get_args(parameter.annotation) if isinstance(x, Flag)), None)
+    if declared is None:
+        return None
+    if declared.paths is None and re.search("FILE|DIR", declared.settings.get("metavar", "")):
+        raise TypeError(f"declare {parameter.name} with input_file, output_file or the like")
+    name = declared.name or "--" + parameter.name.rstrip("_").replace("_", "-")
+    return declared._replace(name=name)
+
+
+def for_typer(parameter: Parameter) -> Parameter:
+    annotation = parameter.annotation
+    if declared := flag_of(parameter):
+        own = typer.Option(declared.name, *declared.aliases, **declared.settings)
+        annotation = Annotated[get_args(annotation)[0], declared, own]
+    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=annotation)
+
+
+def usage_error(message: str) -> NoReturn:
+    raise typer.BadParameter(message)
 
 
 def _writable(context: typer.Context, path: str | None) -> str | None:
@@ -107,27 +124,16 @@ def by_name(flag: str, values: Iterable[str] | None, needs_name: bool = True) ->
     return paths
 
 
-def file_roles(parameters: Iterable[Parameter]) -> dict[str, FileRole]:
-    """By parameter. A flag that takes a file but has no role is a bug, found at start-up."""
-    roles = {}
+def used_files(parameters: Iterable[Parameter], values: Mapping[str, Any]) -> list[UsedFile]:
+    files = []
     for parameter in parameters:
-        for declared in getattr(parameter.annotation, "__metadata__", ()):
-            if hasattr(declared, "file_role"):
-                roles[parameter.name] = declared.file_role
-            elif parameter.name != "files" and re.search("FILE|DIR", declared.metavar or ""):
-                raise TypeError(
-                    f"declare {parameter.name} with input_file, output_file or the like"
-                )
-    return roles
-
-
-def used_files(roles: Mapping[str, FileRole], flags: Mapping[str, Any]) -> list[UsedFile]:
-    return [
-        UsedFile(path, role.flag, role.writes)
-        for name, role in roles.items()
-        for value in ([flags[name]] if isinstance(flags[name], str) else flags[name] or ())
-        for path in role.paths(value)
-    ]
+        if (declared := flag_of(parameter)) and declared.paths:
+            given = values[parameter.name]
+            for value in [given] if isinstance(given, str) else given or ():
+                files += [
+                    UsedFile(x, declared.name, declared.writes) for x in declared.paths(value)
+                ]
+    return files
 
 
 def _file_id(file: str | int) -> object:

@@ -3,8 +3,15 @@
 import gc
 import os
 import signal
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from typing import Any
+
+
+def app_of(name: str) -> Any:
+    """Each command has a module of its own name, with underscores."""
+    return getattr(import_module(f"corank_tools.commands.{name}"), name)
 
 
 def _launch(name: str) -> None:
@@ -23,29 +30,13 @@ def _launch(name: str) -> None:
     try:
         from corank_tools.commands.common import run_app
 
-        run_app(import_module(f"corank_tools.commands.{name.replace('-', '_')}").app, name)
+        run_app(app_of(name), name.replace("_", "-"))
     finally:
         gc.freeze()  # spares the exit a walk over every module
 
 
-binqe_features = partial(_launch, "binqe-features")
-binqe_label = partial(_launch, "binqe-label")
-binqe_predict = partial(_launch, "binqe-predict")
-bleu_eval = partial(_launch, "bleu-eval")
-build_graph = partial(_launch, "build-graph")
-consensus = partial(_launch, "consensus")
-corank = partial(_launch, "corank")
-edit_pairs = partial(_launch, "edit-pairs")
-mt_ask = partial(_launch, "mt-ask")
-mt_check = partial(_launch, "mt-check")
-mt_dedup = partial(_launch, "mt-dedup")
-mt_edit = partial(_launch, "mt-edit")
-mt_export = partial(_launch, "mt-export")
-mt_import = partial(_launch, "mt-import")
-mt_judge = partial(_launch, "mt-judge")
-mt_review = partial(_launch, "mt-review")
-mt_signals = partial(_launch, "mt-signals")
-oracle = partial(_launch, "oracle")
-pick_baseline = partial(_launch, "pick-baseline")
-ter_score = partial(_launch, "ter-score")
-worker_report = partial(_launch, "worker-report")
+def __getattr__(name: str) -> Callable[[], None]:
+    """The entry point that pyproject.toml names for a command."""
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return partial(_launch, name)

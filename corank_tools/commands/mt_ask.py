@@ -1,27 +1,21 @@
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app
+from corank_tools.commands.common import command
 from corank_tools.commands.flags import option, output_file
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.rounds.asking import Asking
 from corank_tools.text._wording import tab_separated
 
-app = new_app()
 
-
-@command(app, "consensus round1.jsonl round2.jsonl | mt-ask --budget 500 --workers invite.txt")
+@command("consensus round1.jsonl round2.jsonl | mt-ask --budget 500 --workers invite.txt")
 def mt_ask(
     stream: Stream,
     budget: Annotated[
-        int | None, option("--budget", "N", "Ask about this many. Default: all worth it.", min=0)
+        int | None, option("N", "Ask about this many. Default: all worth it.", min=0)
     ] = None,
-    workers: Annotated[
-        str | None, output_file("--workers", "Write whom to invite, best first.")
-    ] = None,
-    gold: Annotated[
-        int, option("--gold", "N", "Add settled segments, to test new workers.", min=0)
-    ] = 0,
-    seed: Annotated[int, option("--seed", "N", "Draws the pilot, and breaks ties.")] = 0,
+    workers: Annotated[str | None, output_file("Write whom to invite, best first.")] = None,
+    gold: Annotated[int, option("N", "Add settled segments, to test new workers.", min=0)] = 0,
+    seed: Annotated[int, option("N", "Draws the pilot, and breaks ties.")] = 0,
 ) -> None:
     """Write the segments that most need one more answer, the most needy first."""
     invited = Asking(budget, gold, seed).run(stream)

@@ -4,35 +4,29 @@ from corank_tools.checks.summary import lines_of
 from corank_tools.checks.terms.fields import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
-from corank_tools.commands.common import SaveModel, command, new_app, write_report
+from corank_tools.commands.common import SaveModel, command, write_report
 from corank_tools.commands.flags import flag, input_file, option, output_file
 from corank_tools.core.stream.engine import Stream
 
-app = new_app()
 
-
-@command(app, "mt-check corpus.jsonl | mt-export tsv > clean.tsv")
+@command("mt-check corpus.jsonl | mt-export tsv > clean.tsv")
 def mt_check(
     stream: Stream,
-    repair: Annotated[
-        bool, flag("--repair", "Take off a model's wrappers, and undo mojibake.")
-    ] = False,
+    repair: Annotated[bool, flag("Take off a model's wrappers, and undo mojibake.")] = False,
     glossary: GlossaryFile = None,
     ignore: Ignore = None,
     strict: Annotated[
-        bool, flag("--strict", "List every fault and violation, and end with status 1 if any.")
+        bool, flag("List every fault and violation, and end with status 1 if any.")
     ] = False,
     relatedness: Annotated[
-        bool, flag("--relatedness", "Score each pair; find misaligned and shifted lines.")
+        bool, flag("Score each pair; find misaligned and shifted lines.")
     ] = False,
     model: Annotated[
-        str | None, input_file("--model", "Apply a saved model of relatedness; do not learn.")
+        str | None, input_file("Apply a saved model of relatedness; do not learn.")
     ] = None,
     save_model: SaveModel = None,
-    seed: Annotated[int, option("--seed", "N", "For the sample that relatedness learns from.")] = 0,
-    report: Annotated[
-        str | None, output_file("--report", "Write the counts and examples, as JSON.")
-    ] = None,
+    seed: Annotated[int, option("N", "For the sample that relatedness learns from.")] = 0,
+    report: Annotated[str | None, output_file("Write the counts and examples, as JSON.")] = None,
 ) -> None:
     """Mark the translations that are junk, in segments or pairs, and count each fault."""
     saved = None if model is None else load_relatedness(model)

@@ -3,7 +3,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from corank_tools.checks.verdict import REVIEW_BELOW
-from corank_tools.commands.common import command, new_app
+from corank_tools.commands.common import command, command_group
 from corank_tools.commands.flags import flag, input_file, option, output_file
 from corank_tools.core.sampling import share_in
 from corank_tools.core.stream.engine import Stream
@@ -13,30 +13,26 @@ from corank_tools.exports.fields import TARGET
 from corank_tools.exports.preferences import PreferenceOptions, Rejected, preference_rows
 from corank_tools.exports.rows import Rows
 
-app = new_app(
+mt_export = command_group(
     "Write selected segments or pairs as a corpus.",
     "consensus crowd.jsonl | mt-export tsv > corpus.tsv",
 )
 
 Fields = Annotated[
-    list[str] | None,
-    option("--fields", "FIELD,...", "What to write. 'target' is the translation."),
+    list[str] | None, option("FIELD,...", "What to write. 'target' is the translation.")
 ]
-Label = Annotated[Literal["+1", "1", "-1"] | None, option("--label", None, "Keep only this label.")]
-SourceLang = Annotated[str | None, option("--source-lang", "CODE", "Default: the record's.")]
-TargetLang = Annotated[str | None, option("--target-lang", "CODE", "Default: the record's.")]
-LabelField = Annotated[str, option("--label-field", "FIELD", "Where --label looks.")]
-MinConfidence = Annotated[
-    float | None, option("--min-confidence", "X", "Keep only rows this confident.", min=0, max=1)
-]
-Into = Annotated[str | None, input_file("--into", "Write a copy of this file, with the targets.")]
-Overwrite = Annotated[bool, flag("--overwrite", "Replace finished translations too.")]
-Target = Annotated[str, option("--target", "FIELD", "The translation to write.")]
+Label = Annotated[Literal["+1", "1", "-1"] | None, flag("Keep only this label.")]
+SourceLang = Annotated[str | None, option("CODE", "Default: the record's.")]
+TargetLang = Annotated[str | None, option("CODE", "Default: the record's.")]
+LabelField = Annotated[str, option("FIELD", "Where --label looks.")]
+MinConfidence = Annotated[float | None, option("X", "Keep only rows this confident.", min=0, max=1)]
+Into = Annotated[str | None, input_file("Write a copy of this file, with the targets.")]
+Overwrite = Annotated[bool, flag("Replace finished translations too.")]
+Target = Annotated[str, option("FIELD", "The translation to write.")]
 ReviewBelow = Annotated[
-    float,
-    option("--review-below", "X", "A winner with less confidence needs review.", min=0, max=1),
+    float, option("X", "A winner with less confidence needs review.", min=0, max=1)
 ]
-Prompt = Annotated[str, option("--prompt", "TEMPLATE", "Each {FIELD} in it is filled in.")]
+Prompt = Annotated[str, option("TEMPLATE", "Each {FIELD} in it is filled in.")]
 
 
 def record_flags(
@@ -44,10 +40,10 @@ def record_flags(
     label_field: LabelField = "label",
     min_confidence: MinConfidence = None,
     best: Annotated[
-        str | None, option("--best", "SHARE", "Keep the best, by pair_score or confidence, as 50%.")
+        str | None, option("SHARE", "Keep the best, by pair_score or confidence, as 50%.")
     ] = None,
-    worst: Annotated[str | None, option("--worst", "SHARE", "Keep the worst.")] = None,
-    drop_faults: Annotated[bool, flag("--drop-faults", "Leave no line or text for junk.")] = False,
+    worst: Annotated[str | None, option("SHARE", "Keep the worst.")] = None,
+    drop_faults: Annotated[bool, flag("Leave no line or text for junk.")] = False,
 ) -> Rows:
     shares = share_in("--best", best), share_in("--worst", worst)
     wanted = int(label) if label else None
@@ -56,23 +52,21 @@ def record_flags(
 
 def corpus_flags(
     rows: Rows,
-    keep_faults: Annotated[
-        bool, flag("--keep-faults", "Write junk and unfinished texts too.")
-    ] = False,
+    keep_faults: Annotated[bool, flag("Write junk and unfinished texts too.")] = False,
     words: Annotated[
-        int | None, option("--words", "N", "Keep the best rows, up to N source words.", min=1)
+        int | None, option("N", "Keep the best rows, up to N source words.", min=1)
     ] = None,
-    candidates: Annotated[bool, flag("--candidates", "A row for each candidate.")] = False,
+    candidates: Annotated[bool, flag("A row for each candidate.")] = False,
     top: Annotated[
-        int | None, option("--top", "K", "A row for each of the K best distinct ones.", min=1)
+        int | None, option("K", "A row for each of the K best distinct ones.", min=1)
     ] = None,
 ) -> Rows:
     return replace(rows, keep_faults=keep_faults, words=words, candidates=candidates, top=top)
 
 
 RECORD_FLAGS, ROW_FLAGS = (record_flags,), (record_flags, corpus_flags)
-corpus_format = partial(command, app, grouped=ROW_FLAGS, writes_jsonl=False)
-job_format = partial(command, app, grouped=RECORD_FLAGS, writes_jsonl=False)
+corpus_format = partial(command, parent=mt_export, grouped=ROW_FLAGS, writes_jsonl=False)
+job_format = partial(command, parent=mt_export, grouped=RECORD_FLAGS, writes_jsonl=False)
 
 
 @job_format("mt-export xliff --into job.xlf routed.jsonl > routed.xlf")
@@ -113,9 +107,7 @@ def tmx(
     fields: Fields = None,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
-    tags: Annotated[
-        Literal["keep", "strip"], option("--tags", None, "The tags of records with markup.")
-    ] = "keep",
+    tags: Annotated[Literal["keep", "strip"], flag("The tags of records with markup.")] = "keep",
 ) -> None:
     """A TMX 1.4 translation memory."""
     writers.tmx(stream, rows, stream.output, fields, source_lang, target_lang, tags)
@@ -128,9 +120,7 @@ def text(
     stream: Stream,
     rows: Rows,
     fields: Fields = None,
-    source_out: Annotated[
-        str | None, output_file("--source-out", "Write the same rows' sources here.")
-    ] = None,
+    source_out: Annotated[str | None, output_file("Write the same rows' sources here.")] = None,
 ) -> None:
     """One line for each record."""
     sources = None if source_out is None else stream.files.growing(source_out)
@@ -142,9 +132,9 @@ def tsv(
     stream: Stream,
     rows: Rows,
     fields: Fields = None,
-    header: Annotated[bool, flag("--header", "Start with the fields' names.")] = False,
+    header: Annotated[bool, flag("Start with the fields' names.")] = False,
     spreadsheet: Annotated[
-        bool, flag("--spreadsheet", "Put ' before a cell that a spreadsheet would interpret.")
+        bool, flag("Put ' before a cell that a spreadsheet would interpret.")
     ] = False,
 ) -> None:
     """Tab-separated fields, never quoted."""
@@ -152,7 +142,9 @@ def tsv(
 
 
 @command(
-    app, "mt-export jsonl --top 2 --fields id,en=source,de=target selected.jsonl", grouped=ROW_FLAGS
+    "mt-export jsonl --top 2 --fields id,en=source,de=target selected.jsonl",
+    mt_export,
+    grouped=ROW_FLAGS,
 )
 def jsonl(stream: Stream, rows: Rows, fields: Fields = None) -> None:
     """An object of the fields for each row."""
@@ -172,40 +164,39 @@ def xlsx(stream: Stream, rows: Rows, fields: Fields = None) -> None:
 
 
 @command(
-    app,
     "mt-export chat --prompt 'Translate into {target_language}: {source}' checked.jsonl",
+    mt_export,
     grouped=ROW_FLAGS,
 )
 def chat(
     stream: Stream,
     rows: Rows,
     prompt: Prompt = "{source}",
-    fields: Annotated[list[str] | None, option("--fields", "FIELD,...", "More to write.")] = None,
+    fields: Annotated[list[str] | None, option("FIELD,...", "More to write.")] = None,
 ) -> None:
     """JSONL of messages, as TRL's SFT trainer reads it."""
     stream.write(writers.chat(stream, rows, prompt, fields))
 
 
 @command(
-    app,
     "mt-export preferences --conversational --prompt 'Into German: {source}' selected.jsonl",
+    mt_export,
     grouped=RECORD_FLAGS,
 )
 def preferences(
     stream: Stream,
     rows: Rows,
     prompt: Prompt = "{source}",
-    conversational: Annotated[bool, flag("--conversational", "Write chat messages.")] = False,
+    conversational: Annotated[bool, flag("Write chat messages.")] = False,
     min_margin: Annotated[
-        float | None,
-        option("--min-margin", "X", "The least gap in scores. Default for a judge's: 20.", min=0),
+        float | None, option("X", "The least gap in scores. Default for a judge's: 20.", min=0)
     ] = None,
-    judged_only: Annotated[bool, flag("--judged-only", "Only segments that a judge read.")] = False,
-    rejected: Annotated[Rejected, option("--rejected", None, "Which loser to take.")] = "plausible",
-    allow_faults: Annotated[bool, flag("--allow-faults", "The rejected one may be junk.")] = False,
+    judged_only: Annotated[bool, flag("Only segments that a judge read.")] = False,
+    rejected: Annotated[Rejected, flag("Which loser to take.")] = "plausible",
+    allow_faults: Annotated[bool, flag("The rejected one may be junk.")] = False,
     fields: Annotated[
         list[str] | None,
-        option("--fields", "FIELD,...", "More to write, such as margin or rejected.translator."),
+        option("FIELD,...", "More to write, such as margin or rejected.translator."),
     ] = None,
 ) -> None:
     """JSONL of prompt, chosen and rejected, as TRL reads it."""

@@ -1,21 +1,19 @@
 from typing import Annotated, Literal
 
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.flags import option
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import flag
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
 from corank_tools.selection.baselines import select_by_candidate, select_by_worker
 from corank_tools.selection.gold import oracle_scores
 
-app = new_app()
 
-
-@command(app, "oracle --level worker crowd.jsonl | bleu-eval --leave-one-out")
+@command("oracle --level worker crowd.jsonl | bleu-eval --leave-one-out")
 def oracle(
     stream: Stream,
     level: Annotated[
         Literal["segment", "worker"],
-        option("--level", None, "Take the best candidate, or the one by the best authors."),
+        flag("Take the best candidate, or the one by the best authors."),
     ] = "segment",
     name: Name = "oracle",
     unedited: Unedited = False,

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from corank_tools.commands.common import command, new_app
+from corank_tools.commands.common import command
 from corank_tools.commands.flags import option
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
@@ -16,10 +16,8 @@ from corank_tools.selection.baselines import (
     select_by_worker,
 )
 
-app = new_app()
 
-
-@command(app, "pick-baseline lowest-ter --unedited crowd.jsonl | bleu-eval")
+@command("pick-baseline lowest-ter --unedited crowd.jsonl | bleu-eval")
 def pick_baseline(
     stream: Stream,
     method: Annotated[
@@ -28,7 +26,7 @@ def pick_baseline(
             metavar="METHOD", help="first, random, longest, lowest-ter or lowest-ter-worker."
         ),
     ],
-    seed: Annotated[int, option("--seed", "N", "For the random method.")] = 0,
+    seed: Annotated[int, option("N", "For the random method.")] = 0,
     name: Name = "pick-baseline",
     unedited: Unedited = False,
     exclude_workers: ExcludeWorkers = None,

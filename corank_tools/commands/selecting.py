@@ -8,11 +8,10 @@ from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import Viewer, read_worker_names
 from corank_tools.selection.workers.exclusion import excluding
 
-Name = Annotated[str, option("--name", "NAME", "What to write in selected.by.")]
-Unedited = Annotated[bool, flag("--unedited", "Hide the edits, votes included.")]
+Name = Annotated[str, option("NAME", "What to write in selected.by.")]
+Unedited = Annotated[bool, flag("Hide the edits, votes included.")]
 ExcludeWorkers = Annotated[
-    str | None,
-    input_file("--exclude-workers", "Hide the candidates of these workers, one name a line."),
+    str | None, input_file("Hide the candidates of these workers, one name a line.")
 ]
 
 

@@ -1,7 +1,7 @@
 import os
 from typing import Annotated
 
-from corank_tools.commands.common import command, new_app
+from corank_tools.commands.common import command
 from corank_tools.commands.flags import flag, output_file, output_folder
 from corank_tools.core.errors import blame
 from corank_tools.core.stream.engine import Stream
@@ -9,18 +9,16 @@ from corank_tools.core.tables import worker_table
 from corank_tools.selection.workers.edits import EditLog
 from corank_tools.selection.workers.report import WorkerReport, report_workers
 
-app = new_app()
-
 _FIGURES = ("figure1.png", "figure2.png")
 
 
-@command(app, "worker-report --table --html workers.html crowd.jsonl")
+@command("worker-report --table --html workers.html crowd.jsonl")
 def worker_report(
     stream: Stream,
-    table: Annotated[bool, flag("--table", "Print a table, not JSONL.")] = False,
-    html: Annotated[str | None, output_file("--html", "Also write a self-contained page.")] = None,
+    table: Annotated[bool, flag("Print a table, not JSONL.")] = False,
+    html: Annotated[str | None, output_file("Also write a self-contained page.")] = None,
     figures: Annotated[
-        str | None, output_folder("--figures", "Also write figure1.png and figure2.png.", _FIGURES)
+        str | None, output_folder("Also write figure1.png and figure2.png.", _FIGURES)
     ] = None,
 ) -> None:
     """Report on each translator and editor, and flag work that deserves a look."""

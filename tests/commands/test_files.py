@@ -6,15 +6,15 @@ import os
 import shutil
 import subprocess
 import time
-from importlib import import_module
 from typing import Annotated
 
 import pytest
 from typer.testing import CliRunner
 
 from corank_tools import sample
-from corank_tools.commands.common import command, new_app
-from corank_tools.commands.flags import file_roles, option
+from corank_tools.commands.common import command
+from corank_tools.commands.flags import flag_of, option
+from corank_tools.commands.launch import app_of
 from support import (
     CASE_FILES,
     ENV,
@@ -81,11 +81,11 @@ WORKING = {
 def commands():
     """Each command or subcommand, with its application and its file flags."""
     for program in sorted(os.listdir(ROOT / "bin")):
-        app = import_module(f"corank_tools.commands.{program.replace('-', '_')}").app
+        app = app_of(program.replace("-", "_"))
         for each in app.registered_commands:
             name = f"{program} {each.name}" if len(app.registered_commands) > 1 else program
-            roles = file_roles(inspect.signature(each.callback).parameters.values())
-            yield pytest.param(name, app, list(roles.values()), id=name)
+            flags = map(flag_of, inspect.signature(each.callback).parameters.values())
+            yield pytest.param(name, app, [x for x in flags if x and x.paths], id=name)
 
 
 every_command = pytest.mark.parametrize(("name", "app", "roles"), list(commands()))
@@ -113,12 +113,12 @@ def naming(role, file):
     for value in (str(file), f"name={file}", str(file.parent)):
         try:
             if str(file) in role.paths(value) and ("=" in value) == (
-                role.flag in ("--attach", "--field")
+                role.name in ("--attach", "--field")
             ):
-                return [role.flag, value]
+                return [role.name, value]
         except Exception:  # a usage error: it is not that kind of flag
             continue
-    raise AssertionError(f"no value of {role.flag} names the file")
+    raise AssertionError(f"no value of {role.name} names the file")
 
 
 @every_command
@@ -134,7 +134,7 @@ def test_an_output_that_is_any_other_file_is_refused(name, app, roles, tmp_path,
         rivals = [naming(role, file) for role in roles if role is not writer]
         for rival in rivals + [[str(file)]] * (name != "mt-import text"):
             result = CliRunner().invoke(app, [*start, *rival, *naming(writer, link)])
-            assert (result.exit_code, "is also" in result.output) == (2, True), (rival, writer.flag)
+            assert (result.exit_code, "is also" in result.output) == (2, True), (rival, writer.name)
     assert file.read_text() == "precious"
 
 
@@ -142,10 +142,10 @@ def test_an_output_that_is_any_other_file_is_refused(name, app, roles, tmp_path,
 def test_files_are_replaced_only_on_success_and_keep_their_mode(name, app, roles, inputs, tmp_path):
     files, flags = [], []
     if name in ("mt-judge", "mt-edit"):  # it writes either records or requests
-        roles = [role for role in roles if role.flag != "--output"]
+        roles = [role for role in roles if role.name != "--output"]
     for role in (role for role in roles if role.writes):
         files.append(
-            tmp_path / ("figure1.png" if role.flag == "--figures" else f"{role.flag[2:]}.gz")
+            tmp_path / ("figure1.png" if role.name == "--figures" else f"{role.name[2:]}.gz")
         )
         files[-1].write_text("old")
         files[-1].chmod(0o600)
@@ -165,10 +165,10 @@ def test_files_are_replaced_only_on_success_and_keep_their_mode(name, app, roles
 
 
 def test_a_flag_that_takes_a_file_must_say_so():
-    def careless(stream, log: Annotated[str, option("--log", "FILE", "")] = ""): ...
+    def careless(stream, log: Annotated[str, option("FILE", "")] = ""): ...
 
     with pytest.raises(TypeError, match="declare log"):
-        command(new_app(), "")(careless)
+        command("")(careless)
 
 
 def test_standard_output_may_be_neither_an_input_nor_a_side_file(tmp_path):
