@@ -28,7 +28,7 @@ class LlmFlags(NamedTuple):
             stream.say(f"nothing was sent; {task.dry_run(stream, lambda _: None)}")
         else:
             files = RequestFiles(self.requests_out, lambda path: stream.files.growing(path, True))
-            stream.report(task.dry_run(stream, files.write))
+            stream.note(task.dry_run(stream, files.write))
             if len(files.paths) > 1:
                 stream.say(
                     f"one batch cannot hold them all, so they are in {', '.join(files.paths)}"

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -47,13 +47,15 @@ class Outcome(NamedTuple):
     errors: Errors
     failed_positions: list[int]
     tallies: list[Tally]
+    counters: dict[str, Counter[Any]]
 
 
 class Corpus(ABC):
     """Runs a workflow's functions over the records, in order and a batch at a time.
 
     A function that is given a record may run in another process. It reports through its result,
-    by raising RecordError, or by counting in `tally`.
+    by raising RecordError, or by counting. Each batch has its own counts, which are summed
+    here, so look them up for each record.
     """
 
     name = "records"  # for messages
@@ -64,10 +66,20 @@ class Corpus(ABC):
         self.passed = 0  # records that were processed with no error
         self._skips_bad = skips_bad
         self._tallies: dict[type[Tally], Any] = {}
+        self._counters: dict[str, Counter[Any]] = defaultdict(Counter)
         self._withdrawn: frozenset[int] = frozenset()  # spooled records that a later pass rejected
 
+    @property
+    def counts(self) -> Counter[str]:
+        """Plain counts, by name."""
+        return self._counters[""]
+
+    def counter(self, name: str) -> Counter[Any]:
+        """How often each value of one thing occurs, in the order in which they first came."""
+        return self._counters[name]
+
     def tally(self, kind: type[Counts]) -> Counts:
-        """The counts of this kind. Call it for each record, since each batch has its own."""
+        """Counts that have methods of their own."""
         if kind not in self._tallies:
             self._tallies[kind] = kind()
         counts: Counts = self._tallies[kind]
@@ -200,7 +212,8 @@ class Corpus(ABC):
                 yield batch, self._count(batch, outcome)
 
     def _work(self, function: Step, batch: Batch) -> Outcome:
-        so_far, self._tallies = self._tallies, {}
+        so_far = self._tallies, self._counters
+        tallies, counters = self._tallies, self._counters = {}, defaultdict(Counter)
         positions, position = None if batch.positions is None else iter(batch.positions), -1
         values, value_lines, errors, failed = [], [], [], []
         lines, decode = self._lines(batch)
@@ -220,11 +233,13 @@ class Corpus(ABC):
                 failed.append(position)
                 if not self._skips_bad:
                     break
-        tallies, self._tallies = list(self._tallies.values()), so_far
-        return Outcome(values, value_lines, errors, failed, tallies)
+        self._tallies, self._counters = so_far
+        return Outcome(values, value_lines, errors, failed, list(tallies.values()), counters)
 
     def _count(self, batch: Batch, outcome: Outcome) -> Outcome:
         for tally in outcome.tallies:
             self.tally(type(tally)).add(tally)
+        for name, counter in outcome.counters.items():
+            self._counters[name].update(counter)
         self.passed += len(outcome.values)
         return outcome

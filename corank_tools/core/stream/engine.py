@@ -5,7 +5,7 @@ import select
 import signal
 import time
 from codecs import BOM_UTF8
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
@@ -57,7 +57,7 @@ class Stream(Corpus):
         """Another input of the same command, such as its training file."""
         other = copy(self)
         other.paths, other.name, other.passed = [path], path, 0
-        other._tallies, other._withdrawn = {}, frozenset()
+        other._tallies, other._counters, other._withdrawn = {}, defaultdict(Counter), frozenset()
         return other
 
     @property
