@@ -213,7 +213,7 @@ class Corpus(ABC):
 
     def _work(self, function: Step, batch: Batch) -> Outcome:
         so_far = self._tallies, self._counters
-        tallies, counters = self._tallies, self._counters = {}, defaultdict(Counter)
+        self._tallies, self._counters = {}, defaultdict(Counter)
         positions, position = None if batch.positions is None else iter(batch.positions), -1
         values, value_lines, errors, failed = [], [], [], []
         lines, decode = self._lines(batch)
@@ -233,8 +233,9 @@ class Corpus(ABC):
                 failed.append(position)
                 if not self._skips_bad:
                     break
+        counted = list(self._tallies.values()), self._counters
         self._tallies, self._counters = so_far
-        return Outcome(values, value_lines, errors, failed, list(tallies.values()), counters)
+        return Outcome(values, value_lines, errors, failed, *counted)
 
     def _count(self, batch: Batch, outcome: Outcome) -> Outcome:
         for tally in outcome.tallies:
