@@ -37,7 +37,7 @@ DESCRIPTIONS = {name: check.description for name, check in CHECKS.items()} | {
     NUMBERED: "starts with a line number that the other side lacks",
 }
 NAMES = tuple(DESCRIPTIONS)
-TERMS = "terms"  # no fault, but it can be waived as faults can
+TERMS = "terms"  # not a fault, but flags can turn it off in the same way
 _WEBLATE_NAMES = {
     **dict.fromkeys(("xml-tags", "md-link", "url", "end-space", "end-newline"), "placeholders"),
     "same": "copies-source",
@@ -63,9 +63,9 @@ class Findings(NamedTuple):
     def given(self, stock_answers: Collection[str]) -> "Findings":
         """An outlier that was the answer to many sources is chatter, whatever its wording."""
         stock = [index for index, digest in self.outliers.items() if digest in stock_answers]
-        # That it is a stock answer says more than that it is short.
-        told = {i: ["chatter"] for i in stock if self.faults.get(i) in (None, ["too-short"])}
-        return Findings(self.faults | told, self.outliers)
+        # Chatter replaces too-short, which says less, but no other fault.
+        marked = {i: ["chatter"] for i in stock if self.faults.get(i) in (None, ["too-short"])}
+        return Findings(self.faults | marked, self.outliers)
 
 
 def check_text(record: Record, text: str) -> list[str]:
@@ -110,16 +110,12 @@ def check_source(record: Record) -> list[str]:
 
 def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]:
     faults: dict[str, list[str]] = {}
-    triggered: list[str] = []
-    for text_scan in context.scans:
-        for check in CHECKS.values():
-            if check.trigger(context, text_scan) and check.name not in triggered:
-                triggered.append(check.name)
-    if len(texts) > 1:
-        triggered.sort(key=NAMES.index)
-    for name in triggered:
-        for index in CHECKS[name].rule(context):
-            faults.setdefault(texts[index], []).append(name)
+    for check in CHECKS.values():
+        for text_scan in context.scans:
+            if check.trigger(context, text_scan):
+                for index in check.rule(context):
+                    faults.setdefault(texts[index], []).append(check.name)
+                break
     if context.tagged_texts != texts:  # the rules saw only the start of a text past the limit
         for text in set(texts).difference(context.tagged_texts):
             faults.setdefault(text, []).append("too-long")
@@ -127,7 +123,7 @@ def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]
 
 
 def _faults_if_blank(record: Record, text: str) -> list[str]:
-    """Spaces are a correct translation of the same spaces."""
+    """A blank text is empty, unless the source is the same white space."""
     return [] if text and text == record.get("source") else ["empty"]
 
 
@@ -154,7 +150,7 @@ def _digest(record: Record) -> str:
 
 
 def _as_checked(text: str) -> str:
-    """Mojibake keeps its form, since a soft hyphen in it stands for a byte."""
+    """The canonical text. Mojibake is left alone, since a soft hyphen in it stands for a byte."""
     if text.isascii() or not scan(text).signs & _MAY_NOT_BE_CANONICAL:
         return text
     return text if "\xad" in text and garbled.is_garbled(text) else canonical(text)
@@ -171,7 +167,7 @@ def context_of(record: Record, distinct: list[str]) -> CheckContext:
 
 
 def faults_of(item: Record) -> list[str]:
-    """As marked on a candidate or a pair. A user's own field of that name need not be a list."""
+    """The faults marked on a candidate or a pair. A user's own `faults` need not be a list."""
     return strings_in(item.get("faults"))
 
 
@@ -186,13 +182,13 @@ def _marked_by_others(record: Record) -> dict[str, list[str]]:
     marked: dict[str, list[str]] = {}
     for item in translations.items:
         if "faults" in item and type(text := item.get(translations.key)) is str:
-            own = marked.setdefault(_as_checked(text), [])
-            own += [name for name in faults_of(item) if name not in CHECKS and name not in own]
+            names = [name for name in faults_of(item) if name not in CHECKS]
+            marked.setdefault(_as_checked(text), []).extend(names)
     return marked
 
 
 def ignored_faults(record: Record) -> set[str]:
-    """Those that --ignore turned off, or that a string's own flags waive."""
+    """The faults that --ignore turned off, or that a string's own flags waive."""
     if "ignored_faults" not in record and "flags" not in record:
         return set()
     flags = [flag for flag in strings_in(record.get("flags")) if flag.startswith("ignore-")]
@@ -206,7 +202,7 @@ def _waived_by(name: str) -> str:
 
 
 def ignore(record: Record, names: Collection[str]) -> None:
-    """The record says so, or the next command would find them again."""
+    """Store the ignored faults in the record, so that later commands ignore them too."""
     if names:
         record["ignored_faults"] = sorted({*names, *strings_in(record.get("ignored_faults"))})
 
@@ -217,7 +213,7 @@ def check_ignored(names: Collection[str]) -> None:
 
 
 def write_faults(item: Record, faults: Collection[str], replaced: Collection[str] = NAMES) -> None:
-    """On a candidate or a pair, in place of any earlier faults of the `replaced` kinds."""
+    """Set the faults of a candidate or a pair, in place of earlier ones named in `replaced`."""
     earlier = item.get("faults") or []
     if not faults and (not earlier or type(earlier) is not list):
         return

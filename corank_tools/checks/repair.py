@@ -1,20 +1,8 @@
 """Repair a text whose translation is there, under a wrapper or in the wrong encoding."""
 
 from corank_tools.checks.faults import ignored_faults
-from corank_tools.checks.rules.garbled import (
-    LEFTOVER,
-    unescaped_source,
-    ungarbled,
-    without_leftovers,
-)
-from corank_tools.checks.rules.wrappers import (
-    QUOTED,
-    WRAPPER,
-    Original,
-    has_chatter,
-    opens_with_quote,
-    unwrapped,
-)
+from corank_tools.checks.rules import garbled
+from corank_tools.checks.rules.wrappers import QUOTED, WRAPPER, Original, has_chatter, unwrapped
 from corank_tools.core.derived import forget
 from corank_tools.core.records import Record, is_segment
 from corank_tools.core.translations import Translations, is_monolingual, translations_of
@@ -35,7 +23,7 @@ def replace_text(item: Record, key: str, text: str) -> None:
 
 
 def repair_record(record: Record, translations: Translations) -> int:
-    """Repair its texts in place, and say how many changed."""
+    """Repair the record's texts in place, and return how many changed."""
     changed = 0
     source = record.get("source") if translations.is_pair or is_monolingual(record) else None
     if source and (fixed := _repair_source(source, record)) != source:
@@ -51,8 +39,8 @@ def repair_record(record: Record, translations: Translations) -> int:
 
 def _repair_source(source: str, record: Record) -> str:
     text = record.get("mt") or ""
-    plain = unescaped_source(record, source, text)
-    return ungarbled(plain, text, language_of(record.get("source_lang")))
+    plain = garbled.unescaped_source(record, source, text)
+    return garbled.ungarbled(plain, text, language_of(record.get("source_lang")))
 
 
 def unwrap_candidates(record: Record) -> None:
@@ -77,9 +65,9 @@ def _forget_comparisons(segment: Record) -> None:
 
 
 def _original_of(record: Record) -> Original:
-    others = translations_of(record).usable().texts if is_segment(record) else ()
+    others = translations_of(record).usable().texts if is_segment(record) else []
     languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
-    return Original(record.get("source") or "", *languages, not all(map(opens_with_quote, others)))
+    return Original(record.get("source") or "", *languages, others)
 
 
 def repair_text(text: str, record: Record) -> str:
@@ -87,10 +75,10 @@ def repair_text(text: str, record: Record) -> str:
     source, language = record.get("source") or "", language_of(record.get("target_lang"))
     fixed, was_wrapped = text, False
     for _ in range(_MOST_LAYERS):
-        decoded = ungarbled(fixed, source, language)
+        decoded = garbled.ungarbled(fixed, source, language)
         # In markup, an escape is the format's own.
-        if scan(decoded).signs & LEFTOVER and source and not has_markup(record):
-            decoded = without_leftovers(decoded, source)
+        if scan(decoded).signs & garbled.LEFTOVER and source and not has_markup(record):
+            decoded = garbled.without_leftovers(decoded, source)
         has_sign = scan(decoded).signs & (QUOTED | WRAPPER)
         inner = unwrapped(decoded, _original_of(record), was_wrapped) if has_sign else None
         if inner is None and decoded == fixed:
@@ -101,7 +89,7 @@ def repair_text(text: str, record: Record) -> str:
 
 
 def _spaced_as(source: str, text: str) -> str:
-    """A message's final newline, or a prompt's final space, went with the wrapper."""
+    """Restore the source's final newline or space, which was stripped with the wrapper."""
     if source.endswith((": ", "? ", "> ")):
         return text + " "
     return text + "\n" * (len(source) - len(source.rstrip("\n")))

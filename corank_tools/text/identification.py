@@ -14,9 +14,6 @@ _SAMPLE_CHARACTERS = 2_000
 _REFUSED = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
 
-_base = cache(base_of)  # of CLD2's own few codes
-
-
 def _sample(text: str) -> str:
     sample = text[:_SAMPLE_CHARACTERS]
     return sample if sample.isprintable() else _REFUSED.sub(" ", sample)
@@ -29,18 +26,15 @@ def identify(text: str) -> str | None:
 
 
 @lru_cache(4)  # the checks and the pair's score both ask
-def _guesses(text: str) -> tuple[tuple[str, str, int, float], ...]:
-    return pycld2.detect(_sample(text), isPlainText=True, bestEffort=True)[2]  # type: ignore[no-any-return]
+def best_guesses(text: str) -> list[tuple[str | None, int, float]]:
+    """Three base codes, each with its percentage of the text and its score."""
+    found = pycld2.detect(_sample(text), isPlainText=True, bestEffort=True)[2]
+    return [(base_of(code), percent, score) for _, code, percent, score in found]
 
 
 def best_guess(text: str) -> str | None:
     """A base code, however short the text is."""
-    return _base(_guesses(text)[0][1])
-
-
-def best_guesses(text: str) -> list[tuple[str | None, int, float]]:
-    """Three base codes, each with its percentage of the text and its score."""
-    return [(_base(code), percent, score) for _, code, percent, score in _guesses(text)]
+    return best_guesses(text)[0][0]
 
 
 def could_be(text: str, language: str) -> bool:

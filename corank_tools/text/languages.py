@@ -1,6 +1,7 @@
 """Language codes in any form (``pt-BR``, ``deu_Latn``), and CLDR's facts about each language."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,14 +41,14 @@ def language_of(code: str | None) -> Language | None:
 
 def best_matches(wanted: str, codes: Collection[str]) -> list[str]:
     """The codes that are the wanted one or, if none is, that are of its language and script."""
-    exact = [
-        code for code in codes if code.lower().replace("_", "-") == wanted.lower().replace("_", "-")
-    ]
+    tag = wanted.lower().replace("_", "-")
+    exact = [code for code in codes if code.lower().replace("_", "-") == tag]
     if exact or (language := language_of(wanted)) is None:
         return exact
     return [code for code in codes if (language_of(code) or ())[:2] == language[:2]]
 
 
+@lru_cache(1024)
 def base_of(code: str | None) -> str | None:
     language = language_of(code)
     return language.base if language else None
@@ -129,15 +130,13 @@ def words_for(number: int, language: str | None) -> frozenset[str]:
         words |= {locale.months["format"][width][number] for width in ("wide", "abbreviated")}
     if (speller := _speller(language)) and number <= _LARGEST_SPELT:
         for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL):
-            try:
+            with suppress(RbnfError, ValueError):  # the language has no rules for that purpose
                 words |= {*speller.format_number(number, purpose).text_by_ruleset.values()}
-            except (RbnfError, ValueError):  # the language has no rules for that purpose
-                continue
     return frozenset(word.lower().replace("\xad", "") for word in words)
 
 
 def names_a_month(text: str, language: str | None) -> bool:
-    """A Gregorian month, by its full name. English "may" and "march" are none."""
+    """A Gregorian month, by its full name. Case counts, so English "may" is not a month."""
     locale = _locale(language)
     months = locale.months["format"]["wide"].values() if locale else ()
     return any(month in text for month in months)

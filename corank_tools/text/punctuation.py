@@ -1,7 +1,7 @@
 """Each language's marks, from Unicode's CLDR."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ FULL_WIDTH = {",": "，、", ".": "。．", "?": "？", "!": "！", ":": "：", 
 ARABIC = {",": "،", ".": "۔", "?": "؟", ";": "؛"}
 
 _FULL_WIDTH_SCRIPTS = ("Hans", "Hant", "Hani", "Jpan")
+_OTHER_QUOTES = {"nl": {"„”"}, "da": {"„“", "””"}, "hr": {"„”"}, "sr": {"„“"}}
 _RIGHT_TO_LEFT = ("Arab", "Hebr")
 _LETTERS = "\u0620-\u065f\u066e-\u06d3\u3041-\u30ff\u3400-\u9fff"  # that take marks of their own
 
@@ -49,14 +50,10 @@ def _listed_marks(language: Language) -> list[str]:
     """Of the region that was asked for or, with none, the language's own and then its regions'."""
     import langcodes
 
-    regions = _table().get(f"{language.base}_{language.script}", {})
+    table = msgspec.json.decode(TABLE.read_bytes(), type=dict[str, dict[str, str]])
+    regions = table.get(f"{language.base}_{language.script}", {})
     region = langcodes.Language.get(language.tag).territory
     return [regions.get(region, regions[""])] if regions and region else list(regions.values())
-
-
-@cache
-def _table() -> dict[str, dict[str, str]]:
-    return msgspec.json.decode(TABLE.read_bytes(), type=dict[str, dict[str, str]])
 
 
 def _also_usual(language: Language, own: str, marks: set[str]) -> set[str]:
@@ -68,9 +65,7 @@ def _also_usual(language: Language, own: str, marks: set[str]) -> set[str]:
         usual.add("»«")
     if own in ("“”", "‘’") or language.script in _RIGHT_TO_LEFT:
         usual |= {'""', "“”"}
-    return usual | {"nl": {"„”"}, "da": {"„“", "””"}, "hr": {"„”"}, "sr": {"„“"}}.get(
-        language.base, set()
-    )
+    return usual | _OTHER_QUOTES.get(language.base, set())
 
 
 def _foreign(language: Language, marks: set[str]) -> re.Pattern[str]:

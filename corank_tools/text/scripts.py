@@ -92,8 +92,6 @@ def is_other_han(text: str, target: Language) -> bool:
     from hanzidentifier import SIMPLIFIED, TRADITIONAL, identify
 
     kinds = list(map(identify, set(text)))
-    simplified, traditional = kinds.count(SIMPLIFIED), kinds.count(TRADITIONAL)
-    right, wrong = (
-        (simplified, traditional) if target.script == "Hans" else (traditional, simplified)
-    )
+    right = kinds.count(SIMPLIFIED if target.script == "Hans" else TRADITIONAL)
+    wrong = kinds.count(TRADITIONAL if target.script == "Hans" else SIMPLIFIED)
     return wrong >= _LEAST_TELLING_HAN and wrong > 2 * right

@@ -1,6 +1,6 @@
-"""A text that is another candidate with some words put in, for which the source has no room.
+"""Additions: a candidate that is another one plus some words, and too long for the source.
 
-Length is weak evidence, since the other may have left those words out. So this is no fault.
+This is not a fault, since the other candidate may have omitted those words.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _EXCESS, _EXCESS_WITH_SENTENCE = 1.1, 1.0
 
 
 def _insertion(words: list[str], other: list[str]) -> list[str]:
-    """The one run of words by which it is longer, if that is the only difference."""
+    """The run of words that was inserted into `other`, if that is the only difference."""
     size = len(words) - len(other)
     if size < _LEAST_WORDS:
         return []

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from corank_tools.checks.rules import phrases
-from corank_tools.checks.rules.context import ALIKE, UNLIKE, Check, CheckContext
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.wrappers import BREAK, WRAPPER, Original, has_chatter
 from corank_tools.text._scan import size_of
 from corank_tools.text.identification import identify
@@ -30,6 +30,7 @@ _REFUSAL_SIGN = sign(*(f"[^A-Za-z]{x}[^A-Za-z]" if x.isascii() else x for x in _
 _ASIDE_WORDS = 4
 _ASIDE_EXCESS = 1.3
 _WHOLE_SHARE = 0.8
+_UNLIKE = 0.2  # an outlier has less likeness than this to every other text
 _STOCK_SOURCES = 3
 _STOCK_WORDS = 2
 _LEAST_COMPARED_WORDS = 6  # a shorter text may share most of its words by chance
@@ -60,9 +61,8 @@ def _refusals(context: CheckContext) -> Iterator[int]:
     are_others_neutral = not any(_has_regret_or_negation(context.texts[i].lower()) for i in others)
     is_outvoted = are_others_neutral and context.any_agree(others)
     for index, opening in suspects.items():
-        if _is_refusal(context, index, opening, is_outvoted) and not any(
-            context.likeness_of(index, other) >= ALIKE for other in others
-        ):
+        is_refusal = _is_refusal(context, index, opening, is_outvoted)
+        if is_refusal and not context.is_like_any(index, others):
             yield index
 
 
@@ -100,7 +100,7 @@ def _declines_request(opening: str) -> bool:
 
 
 def _is_in_english_unasked(context: CheckContext, index: int, declining: re.Match[str]) -> bool:
-    """Only English is safe to tell by a phrase, and then only in a text that opens in English."""
+    """Whether the text opens with a refusal in English, though the target is another language."""
     if declining.lastgroup != "en" or context.target is None or context.target.base == "en":
         return False
     before = declining.string[: declining.start()]
@@ -135,7 +135,7 @@ def _asides(context: CheckContext) -> Iterator[int]:
 
 
 def _is_aside(context: CheckContext, index: int, part: str, plain: list[int]) -> bool:
-    """No known phrase marks it, so the rest must be as long as a whole translation."""
+    """A remark in unknown words counts only if the rest is as long as a whole translation."""
     words = set(lowercase_words(part).split())
     size, usual = context.scans[index].size, context.usual_size(plain)
     rest = size - size_of(part)
@@ -143,9 +143,11 @@ def _is_aside(context: CheckContext, index: int, part: str, plain: list[int]) ->
         return False
     if size <= _ASIDE_EXCESS * max(usual, context.source_scan.size):
         return False
-    if any(2 * len(words.intersection(context.words[other])) > len(words) for other in plain):
-        return False
-    return any(context.likeness_of(index, other) >= ALIKE for other in plain)
+    return not _are_mostly_in_any(context, words, plain) and context.is_like_any(index, plain)
+
+
+def _are_mostly_in_any(context: CheckContext, words: set[str], others: list[int]) -> bool:
+    return any(2 * len(words.intersection(context.words[other])) > len(words) for other in others)
 
 
 CHATTER = Check(
@@ -157,27 +159,20 @@ CHATTER = Check(
 )
 
 
-def _digest(words: list[str]) -> str:
-    return blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
-
-
 def _is_unlike_all(context: CheckContext, index: int, others: list[int]) -> bool:
     words = set(context.words[index])
-    # Sharing words rules nearly all out, and is far quicker to see.
-    if len(words) >= _LEAST_COMPARED_WORDS and any(
-        2 * len(words.intersection(context.words[other])) > len(words) for other in others
-    ):
+    # Most texts share their words with another, which is far quicker to test than likeness.
+    if len(words) >= _LEAST_COMPARED_WORDS and _are_mostly_in_any(context, words, others):
         return False
-    return all(context.likeness_of(index, other) < UNLIKE for other in others)
+    return all(context.likeness_of(index, other) < _UNLIKE for other in others)
 
 
 def _is_implausible(context: CheckContext, index: int, others: list[int]) -> bool:
-    """The others may be junk, so they must agree, or its size must be wrong for the source."""
+    """Whether the others agree, so are not junk themselves, or the text's size is wrong."""
     if not context.source:
         return context.any_agree(others) or len(others) > 1
-    if _TIMES_SHORTER * context.scans[index].size < context.source_scan.size:
-        return True
-    if not context.fits_source(index):
+    is_short = _TIMES_SHORTER * context.scans[index].size < context.source_scan.size
+    if is_short or not context.fits_source(index):
         return True
     return context.source_scan.size >= _FORMULA_SIZE and context.any_agree(others)
 
@@ -190,7 +185,7 @@ def outliers(context: CheckContext) -> dict[int, str]:
         if not others or len(set(words)) < _STOCK_WORDS:
             continue
         if _is_unlike_all(context, index, others) and _is_implausible(context, index, others):
-            found[index] = _digest(words)
+            found[index] = blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
     return found
 
 

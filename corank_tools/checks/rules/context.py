@@ -16,7 +16,7 @@ from corank_tools.text.markup import has_markup, without_tags
 from corank_tools.text.signs import scan, sign
 from corank_tools.text.tokenizers import lowercase_words
 
-UNLIKE, ALIKE = 0.2, 0.4  # in `likeness`
+_ALIKE = 0.4  # the least `likeness_of` two texts that say much the same
 _PANEL = 24
 _WORDINGS = sign("[{|]")
 
@@ -55,7 +55,7 @@ class CheckContext:
 
     @property
     def words(self) -> list[list[str]]:
-        """Of each text, in lower case and without punctuation."""
+        """Each text's words, in lower case and without punctuation."""
         if self._words is None:
             self._words = [lowercase_words(text).split() for text in self.texts]
         return self._words
@@ -72,14 +72,14 @@ class CheckContext:
         return source.base if source else None, target.base if target else None
 
     def reversed(self) -> "CheckContext":
-        """Of a pair: as if the translation were the source."""
+        """A pair's context with its source and translation swapped."""
         languages = self.record.get("target_lang"), self.record.get("source_lang")
         record = self.record | dict(zip(("source_lang", "target_lang"), languages))
         return CheckContext(record, self.tagged_texts[0], [self.tagged_source])
 
     @property
     def may_spell_number(self) -> bool:
-        """As "one file" does for "%d file", in a catalogue's plural form for only a few numbers."""
+        """Whether this plural form is for so few numbers that "%d file" may become "one file"."""
         numbers = field(self.record, "plural.numbers", None)
         return type(numbers) is list and len(numbers) < MANY_NUMBERS
 
@@ -103,8 +103,11 @@ class CheckContext:
         ours, theirs = self._trigrams_of(first), self._trigrams_of(second)
         return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
+    def is_like_any(self, index: int, others: list[int]) -> bool:
+        return any(self.likeness_of(index, other) >= _ALIKE for other in others)
+
     def any_agree(self, indices: list[int]) -> bool:
-        return any(self.likeness_of(*pair) >= ALIKE for pair in combinations(indices, 2))
+        return any(self.likeness_of(*pair) >= _ALIKE for pair in combinations(indices, 2))
 
     def _trigrams_of(self, index: int) -> set[str]:
         if index not in self._trigrams:
@@ -116,7 +119,7 @@ class CheckContext:
         return median_low(self.scans[index].size for index in indices)
 
     def fits_source(self, index: int) -> bool:
-        """Whether it is within twice the source's size, either way, or there is no source."""
+        """Whether the text has between half and twice the source's size, or there is no source."""
         size, wanted = self.scans[index].size + 10, self.source_scan.size + 10
         return not self.source or (size <= 2 * wanted and wanted <= 2 * size)
 
@@ -130,6 +133,6 @@ class Check(msgspec.Struct, frozen=True):
     rule: Callable[[CheckContext], Iterable[int]]  # yields the index of each text with the fault
     # The rule runs if this is true of any text's scan. It is for speed, and must hide no fault.
     trigger: Callable[[CheckContext, Scan], object] = lambda context, text: True
-    may_be_meant: bool = False  # by a person, so in a post-edit it is only a warning
+    may_be_meant: bool = False  # a person may intend it, so in a post-edit it is only a warning
     is_monolingual: bool = False  # it also applies to a source with no translation
     details: Callable[[CheckContext], Iterable[tuple[int, str]]] | None = None  # what was lost

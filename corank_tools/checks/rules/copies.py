@@ -57,14 +57,12 @@ def _is_copy(words: list[str], source: list[str]) -> bool:
     slack = _slack(len(source))
     if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
         return False
-    kept = len({*words}.intersection(source))
-    if len({*words}) < len(words):  # a repeated word may be kept several times
-        kept = (Counter(words) & Counter(source)).total()
+    kept = (Counter(words) & Counter(source)).total()
     return kept >= _COPY_SHARE * len(source) or kept == len(words)
 
 
 def copies_source(context: CheckContext) -> Iterator[int]:
-    """It repeats the source, which has words that called for translation."""
+    """The text repeats the source, which has words that called for translation."""
     source = context.source_words
     copies = {i for i, words in enumerate(context.words) if source and _is_copy(words, source)}
     if copies and _needs_translating(context, copies):

@@ -86,14 +86,14 @@ def _specimens(text: str, other: str) -> list[str]:
 
 
 def _is_foreign(lead: str, text: str, language: Language | None) -> bool:
-    """Words do begin with Ã or Â in many languages, so it takes knowledge of this one."""
+    """Whether an initial Ã or Â is garbled. In many small languages, words do begin with one."""
     if (language := language or language_of(identify(text))) is None:
         return text.replace(lead, "").isascii()
     return word_list(language.base, "small") is not None
 
 
 def _by_ftfy(text: str, may_guess: bool = False) -> str:
-    """It also decodes a text that is garbled twice, or only in part."""
+    """ftfy also decodes a text that is garbled twice, or only in part."""
     import ftfy
 
     return ftfy.fix_encoding(
@@ -102,7 +102,7 @@ def _by_ftfy(text: str, may_guess: bool = False) -> str:
 
 
 def _decodings(text: str) -> Iterator[str]:
-    """By each code page in which the whole text is valid UTF-8."""
+    """The text decoded by each code page in which the whole text is valid UTF-8."""
     import ftfy.bad_codecs  # noqa: F401  # registers the sloppy codecs
 
     for page in _PAGES:
@@ -248,7 +248,7 @@ def _without_accents(text: str) -> str:
 
 
 def may_be_misread(text: str, language: Language | None) -> bool:
-    """Whether it has a foreign character that some code page would make a letter of its own."""
+    """Whether another code page would turn a foreign character into a letter of the language."""
     return not text.isascii() and language is not None and bool(_hint(language).search(text))
 
 

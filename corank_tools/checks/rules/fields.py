@@ -4,16 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 
+from corank_tools.checks.rules import messages
 from corank_tools.checks.rules.context import CheckContext
-from corank_tools.checks.rules.messages import (
-    broken_fluent,
-    broken_icu,
-    has_plural_forms,
-    is_fluent,
-    is_icu,
-    parsed_icu,
-    plural_forms,
-)
 from corank_tools.core.records import field, strings_in
 from corank_tools.text.format_strings import (
     POSSIBLE_PRINTF,
@@ -46,7 +38,7 @@ _MOST_FIELDS = 20
 
 
 def is_program_string(context: CheckContext) -> bool:
-    """Whether it is from a catalogue or a job, or clearly has fields. Anything else is prose."""
+    """Whether it is from a catalogue or a job, or clearly has fields. If not, it is prose."""
     source, keys = context.tagged_source, context.record.keys()
     if not keys.isdisjoint(("flags", "plural", "resname")) or keys >= {"file", "doc"}:
         return True
@@ -115,25 +107,23 @@ def _keeps_any_form(context: CheckContext, text: str) -> bool:
     source = context.tagged_source
     if context.may_spell_number and _keeps_all_but_one(source, text, context):
         return True
-    if not has_plural_forms(source):
+    if not messages.has_plural_forms(source):
         return _keeps_fields(source, text, context)
     # The forms for one or two may spell their number out, so any form may stand for the general.
-    general, forms = plural_forms(source)[-1], plural_forms(text)
+    general, forms = messages.plural_forms(source)[-1], messages.plural_forms(text)
     if any(_keeps_fields(general, form, context) for form in forms):
         return braced_fields(" ".join(forms)) <= braced_fields(source)
     return _keeps_fields(source, text, context)
 
 
+def _fields_as_written(text: str) -> Counter[str]:
+    patterns = POSSIBLE_PRINTF, BRACED, _QT, _LISP, _VARIABLE
+    return Counter(found[0] for pattern in patterns for found in pattern.finditer(text))
+
+
 def _difference(source: str, text: str) -> str | None:
-    """Which fields, for the person who has to repair it."""
-    wanted, found = (
-        Counter(
-            x[0]
-            for pattern in (POSSIBLE_PRINTF, BRACED, _QT, _LISP, _VARIABLE)
-            for x in pattern.finditer(each)
-        )
-        for each in (source, text)
-    )
+    """Which fields were lost or added, for the person who has to repair it."""
+    wanted, found = _fields_as_written(source), _fields_as_written(text)
     changes = {"lacks": wanted - found, "adds": found - wanted}
     return " and ".join(f"{how} {' '.join(own)}" for how, own in changes.items() if own) or None
 
@@ -151,10 +141,10 @@ def broken_fields(context: CheckContext, text: str) -> str | None:
         has_two_kinds = "{" in source and guessed_arguments(source)  # a flag may declare only one
         if "plural" in record or not has_two_kinds:
             return None
-    if is_icu(source) or ("icu-message-format" in flags and parsed_icu(source)):
-        return broken_icu(source, text, context.stated_languages[1])
-    if is_fluent(source):
-        return broken_fluent(source, text)
+    if messages.is_icu(source) or ("icu-message-format" in flags and messages.parsed_icu(source)):
+        return messages.broken_icu(source, text, context.stated_languages[1])
+    if messages.is_fluent(source):
+        return messages.broken_fluent(source, text)
     if any(flag.startswith("no-") and flag.endswith("-format") for flag in flags):
         return None
     if _keeps_any_form(context, text):

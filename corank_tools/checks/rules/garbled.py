@@ -5,16 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from corank_tools.checks.rules import encodings
 from corank_tools.checks.rules.context import Check, CheckContext
-from corank_tools.checks.rules.encodings import (
-    GEORGIAN,
-    MOJIBAKE,
-    is_cyrillic_in_georgian,
-    is_mojibake,
-    may_be_misread,
-    rereadings,
-    without_mojibake,
-)
+from corank_tools.checks.rules.encodings import GEORGIAN, MOJIBAKE, may_be_misread
 from corank_tools.checks.rules.fields import is_program_string
 from corank_tools.core.records import Record
 from corank_tools.formats.plain_text.subwords import MARKS, joined
@@ -59,11 +52,8 @@ def without_leftovers(text: str, source: str) -> str:
     """Without entities, language tags and subword marks, unless the source has them too."""
     if not _HAS_MARKUP.search(source):
         text = _unescaped(text)
-    if (
-        (tag := _LANGUAGE_TAG.match(text))
-        and tag[0].strip() not in source
-        and not _LANGUAGE_TAG.match(source)
-    ):
+    tag = _LANGUAGE_TAG.match(text)
+    if tag and tag[0].strip() not in source and not _LANGUAGE_TAG.match(source):
         text = text[tag.end() :]
     for kind, mark in MARKS.items():
         # Joining these pieces takes out every space, so a stray mark is left as a fault.
@@ -99,10 +89,10 @@ def is_garbled(text: str, other: str = "", language: Language | None = None) -> 
     signs = scan(text).signs
     return bool(
         (_LOST in text and (_LOST not in other or bool(_LOST_IN_A_WORD.search(text))))
-        or (signs & MOJIBAKE and is_mojibake(text, other, language))
-        or rereadings(text, other, language)
+        or (signs & MOJIBAKE and encodings.is_mojibake(text, other, language))
+        or encodings.rereadings(text, other, language)
         or (signs & _BURMESE_SIGN and _is_zawgyi(text, language.base if language else None))
-        or (signs & GEORGIAN and is_cyrillic_in_georgian(text))
+        or (signs & GEORGIAN and encodings.is_cyrillic_in_georgian(text))
     )
 
 
@@ -110,8 +100,8 @@ def ungarbled(text: str, other: str, language: Language | None) -> str:
     """The right text or, where any of it is uncertain, the text unchanged."""
     if not is_garbled(text, other, language):
         return text
-    repairs = set(rereadings(text, other, language))
-    if (decoded := without_mojibake(text, other, language)) != text:
+    repairs = set(encodings.rereadings(text, other, language))
+    if (decoded := encodings.without_mojibake(text, other, language)) != text:
         new_letters = set(filter(str.isalpha, decoded.lower())).difference(text.lower())
         if not repairs or new_letters <= letters_of(language):
             repairs = {decoded}

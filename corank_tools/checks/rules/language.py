@@ -78,7 +78,7 @@ def _function_words(language: str) -> Scan:
 
 
 def _may_be_foreign(text: Scan, other_side: Scan, language: Language) -> bool:
-    """Not a text in the right script that is mostly names, or has the language's function words."""
+    """False for a Latin-script text that is mostly names or has the language's function words."""
     if language.script != "Latn" or text.signs & _BEYOND_LATIN:
         return True
     own = text.without(other_side)
@@ -104,7 +104,7 @@ def _may_have_wrong_language(context: CheckContext, text: Scan) -> bool:
 
 
 def _foreign_texts(context: CheckContext) -> Iterator[int]:
-    """Their own words, those that are not the source's, are clearly not in the target language."""
+    """The texts whose words, apart from the source's, are clearly not in the target language."""
     found = _languages(context)
     target = context.target or _majority_language(context, found)
     if target is None:
@@ -126,7 +126,7 @@ def _foreign_texts(context: CheckContext) -> Iterator[int]:
 def _is_mostly_untranslated(
     context: CheckContext, index: int, words: list[str], target: Language
 ) -> bool:
-    """Most of it is the source's own prose, in a script that the target language does not use."""
+    """Whether the text is mostly the source's prose, in a script that the target does not use."""
     kept = [word for word in ordinary_words(context.texts[index], words) if len(word) > 1]
     if kept := [word for word in kept if is_off_script(word, target)]:
         source = set(translatable_words(context.source))
@@ -140,7 +140,7 @@ def _is_mostly_untranslated(
 
 
 def _languages(context: CheckContext) -> list[str | None]:
-    """CLD2 is slow, so it is spared a text that shares most words with one in the target."""
+    """Each text's language. CLD2 is skipped if most of its words are in a confirmed text."""
     if context.target is None:
         return list(map(identify, context.texts))
     if len(context.texts) == 1:

@@ -33,7 +33,7 @@ _SENTENCE_BREAK = re.compile(
 # A terse translation may have half its source's letters, so the more clearly a text is unfinished,
 # the more it may have and still be too short. Each bound is a share, less some letters.
 _IF_CUT_OFF, _IF_SENTENCES_ARE_LOST, _OTHERWISE = (0.55, 4), (0.45, 8), (0.36, 6)
-_SURELY_ENOUGH = 0.75  # of the source's size, which is quicker to measure
+_SURELY_ENOUGH = 0.75  # of the source's size: the trigger, since size is quicker to measure
 _TIMES_SHORTER_THAN_OTHER = 1.5
 _NO_FINAL_STOP = ("Thai", "Laoo", "Tibt")
 
@@ -46,7 +46,7 @@ def letters_in(words: list[str]) -> float:
 
 
 def ends_a_sentence(text: str) -> bool:
-    return text.endswith(".") or bool(_FINAL_STOP.match(text))
+    return bool(_FINAL_STOP.match(text))
 
 
 def sentences_in(text: str) -> list[str]:
@@ -70,8 +70,6 @@ def _is_small(context: CheckContext, text: Scan) -> bool:
 
 
 def too_short(context: CheckContext) -> Iterator[int]:
-    if not any(_is_small(context, text) for text in context.scans):
-        return
     wanted, letters = letters_in(context.source_words), list(map(letters_in, context.words))
     longest = max(size for size in [0, *letters] if size <= 2 * wanted)
     for index, size in enumerate(letters):

@@ -1,6 +1,6 @@
 """Parts of a program's message that are not words: keys, options, names of code, and links.
 
-Each rule returns what the text has lost, or None. All must pass their look-alikes in prose.
+Each rule returns what the text has lost, or None. No rule may fault a look-alike in prose.
 """
 
 import re

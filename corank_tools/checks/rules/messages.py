@@ -8,15 +8,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyicumessageformat import Parser
 
 from corank_tools.formats.po.plurals import MANY_NUMBERS
 from corank_tools.text.format_strings import is_valid_style
-
-if TYPE_CHECKING:
-    from fluent.syntax import ast
 
 _BARS = re.compile(r"\|+")
 # Symfony and Laravel may open a form with the counts that it is for: "{0}" or "[2,*]".
@@ -27,6 +24,7 @@ _ALIKE_FORMS = 0.6
 _COMPARED_CHARACTERS = 120
 Message = list[Any]  # of texts, and of dictionaries for the arguments
 Argument = dict[str, Any]
+Node = dict[str, Any]  # of a Fluent syntax tree, as JSON
 
 _PLURAL_CATEGORIES = frozenset({"zero", "one", "two", "few", "many", "other"})
 _ICU_ARGUMENT = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|number|date|time)\b")
@@ -38,13 +36,13 @@ _BUILT_IN = {"NUMBER()", "DATETIME()", "PLATFORM()"}  # the last is Firefox's
 
 
 def plural_forms(text: str) -> list[str]:
-    """Its parts between bars."""
+    """The text's parts between bars."""
     return [_INTERVAL.sub("", form) for form in _BARS.split(text) if form.strip()] or [text]
 
 
 @lru_cache(4)  # several rules ask about each side
 def has_plural_forms(text: str) -> bool:
-    """ "One file|{n} files" has, and "Name | Size" has not."""
+    """True for "One file|{n} files", and false for "Name | Size"."""
     if "|" not in text or not 2 <= len(forms := plural_forms(text)) <= _MOST_FORMS:
         return False
     one, other = (_COUNT.sub("", form)[:_COMPARED_CHARACTERS].strip() for form in forms[-2:])
@@ -58,7 +56,7 @@ def one_wording(text: str, source: str) -> str:
         return text if (icu := parsed_icu(text)) is None else "".join(_other_branches(icu))
     if is_fluent(source):
         fluent = _parsed_fluent(text)
-        return text if fluent is None else "".join(_default_variants(fluent.value)).strip()
+        return text if fluent is None else "".join(_default_variants(fluent["value"])).strip()
     if "|" in text and (has_plural_forms(source) or ("|" not in source and has_plural_forms(text))):
         return plural_forms(text)[-1]
     return text
@@ -88,7 +86,7 @@ def _other_branches(message: Message) -> Iterator[str]:
 
 
 def _arguments(message: Message) -> Iterator[Argument]:
-    """At any depth."""
+    """The message's arguments, at any depth."""
     for part in message:
         if type(part) is dict:
             yield part
@@ -164,80 +162,71 @@ def broken_icu(source: str, text: str, language: str | None) -> str | None:
     # A language may need no branch for a gender, but no program will select one that is new.
     if not set(_fields(found)) <= set(_fields(wanted)):
         return "it has an argument, a branch or a style that the source lacks"
-    given, own = (
-        {each["name"]: each for each in arguments if each.get("type") == "plural"}
-        for arguments in (wanted, found)
-    )
+    own = {each["name"]: each for each in found if each.get("type") == "plural"}
+    given = {each["name"]: each for each in wanted if each.get("type") == "plural"}
     details = (_broken_plural(given[name], own[name], language) for name in given if name in own)
     return next(filter(None, details), None)
 
 
 @lru_cache(64)
-def _parsed_fluent(text: str) -> "ast.Message | None":
+def _parsed_fluent(text: str) -> Node | None:
     """None unless all of it is one message. A line that starts with * or [ would end it early."""
-    from fluent.syntax import FluentParser, ast
+    from fluent.syntax import FluentParser
 
     resource = "m = " + text.replace("\n", "\n    ")
     try:
-        entry, *rest = FluentParser(with_spans=False).parse(resource).body
+        entry, *rest = FluentParser(with_spans=False).parse(resource).to_json()["body"]
     except RecursionError:  # hundreds of open braces
         return None
-    return entry if isinstance(entry, ast.Message) and entry.value and not rest else None
+    return entry if entry["type"] == "Message" and entry["value"] and not rest else None
 
 
 def is_fluent(source: str) -> bool:
     return "{" in source and bool(_PLACEABLE.search(source)) and _parsed_fluent(source) is not None
 
 
-def _default_variants(node: Any) -> Iterator[str]:
+def _default_variants(pattern: Node) -> Iterator[str]:
     """Without the placeables, which are not translated."""
-    for element in node.elements:
-        variants = getattr(getattr(element, "expression", None), "variants", ())
-        yield getattr(element, "value", " ")
-        for variant in variants:
-            yield from _default_variants(variant.value) if variant.default else ()
+    for element in pattern["elements"]:
+        yield element.get("value", " ")
+        for variant in element.get("expression", {}).get("variants", ()):
+            yield from _default_variants(variant["value"]) if variant["default"] else ()
 
 
-def _nodes(node: Any, with_selectors: bool = True) -> Iterator[Any]:
-    from fluent.syntax import ast
-
+def _nodes(node: Node, with_selectors: bool = True) -> Iterator[Node]:
     yield node
-    for name, value in vars(node).items():
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.BaseNode) and (with_selectors or name != "selector"):
+    for name, value in node.items():
+        for child in value if type(value) is list else [value]:
+            if type(child) is dict and (with_selectors or name != "selector"):
                 yield from _nodes(child, with_selectors)
 
 
-def _references(message: "ast.Message | None", with_selectors: bool = True) -> Iterator[str]:
-    """As they are written. Also the message's own attributes, which a program refers to."""
-    from fluent.syntax import ast
-
-    forms = {ast.VariableReference: "${}", ast.TermReference: "-{}", ast.Attribute: ".{}"}
-    forms |= {ast.FunctionReference: "{}()", ast.MessageReference: "{}"}
+def _references(message: Node, with_selectors: bool = True) -> Iterator[str]:
+    """The variables, terms, functions and messages that it uses, and its own attributes."""
+    forms = {"VariableReference": "${}", "TermReference": "-{}", "Attribute": ".{}"}
+    forms |= {"FunctionReference": "{}()", "MessageReference": "{}"}
     for node in _nodes(message, with_selectors):
-        if isinstance(node, ast.MessageReference) and node.attribute:
-            yield f"{node.id.name}.{node.attribute.name}"
-        elif type(node) in forms:
-            yield forms[type(node)].format(node.id.name)
+        if node["type"] == "MessageReference" and node["attribute"]:
+            yield f"{node['id']['name']}.{node['attribute']['name']}"
+        elif node["type"] in forms:
+            yield forms[node["type"]].format(node["id"]["name"])
 
 
-def _variant_keys(message: "ast.Message | None") -> dict[str, set[str]]:
+def _variant_keys(message: Node) -> dict[str, set[str]]:
     """By variable, the keys that are neither numbers nor plural categories."""
-    from fluent.syntax import ast
-
     keys: dict[str, set[str]] = {}
     for node in _nodes(message):
-        if isinstance(getattr(node, "selector", None), ast.VariableReference):
-            names = {getattr(variant.key, "name", "other") for variant in node.variants}
-            keys.setdefault(node.selector.id.name, set()).update(names - _PLURAL_CATEGORIES)
-    return keys
+        if "selector" in node and node["selector"]["type"] == "VariableReference":
+            names = {variant["key"].get("name", "other") for variant in node["variants"]}
+            keys.setdefault(node["selector"]["id"]["name"], set()).update(names)
+    return {name: own - _PLURAL_CATEGORIES for name, own in keys.items()}
 
 
 def broken_fluent(source: str, text: str) -> str | None:
     """A language may do without a selector, and may add a term or a built-in function."""
-    if (message := _parsed_fluent(text)) is None:
+    original, message = _parsed_fluent(source), _parsed_fluent(text)
+    if original is None or message is None:
         return "it is not valid Fluent"
-    original = _parsed_fluent(source)
     found = set(_references(message))
     if lost := set(_references(original, with_selectors=False)) - found - _BUILT_IN:
         return f"lacks {{ {min(lost)} }}"

@@ -145,7 +145,7 @@ def _has_part(own: int, numeral: Numeral, others: list[Numeral]) -> bool:
 
 
 def _runs(numerals: list[Numeral]) -> list[tuple[str, int, int]]:
-    """Each few in a row, with their digits but for zeros: "1 crore 38 lakh" is 13.8 million."""
+    """Each run's nonzero digits, start and size. "1 crore 38 lakh" is 13.8 million."""
     runs = []
     for start in range(len(numerals)):
         digits = ""
@@ -171,7 +171,7 @@ def _unmatched(ours: list[Numeral], theirs: list[Numeral]) -> list[Numeral]:
 
 @lru_cache(4096)
 def _spellings(number: int, language: str | None) -> list[str]:
-    """In any inflection, which is why a long word may lack its last letter."""
+    """The number in words. A long word lacks its last letter, so as to match any inflection."""
     names = (" ".join(lowercase_words(name).split()) for name in words_for(number, language))
     return [f" {name[:-1]}" if len(name) > 4 else f" {name} " for name in names]
 
@@ -180,18 +180,18 @@ def _are_spelt_in(numerals: list[Numeral], text: str, language: str | None) -> b
     words = f" {' '.join(lowercase_words(text).split())} "
     language = language or identify(text)
 
+    def is_spelt(number: int) -> bool:
+        return any(spelling in words for spelling in _spellings(number, language))
+
     for numeral in numerals:
-        wholes = {int(value) for value in numeral.values if value.is_integer()}
-        spelt = {
-            n for n in wholes.union(numeral.parts) for x in _spellings(n, language) if x in words
-        }
-        if not (spelt & wholes or spelt.issuperset(numeral.parts)):
+        wholes = (int(value) for value in numeral.values if value.is_integer())
+        if not (any(map(is_spelt, wholes)) or all(map(is_spelt, numeral.parts))):
             return False
     return True
 
 
 def _imperial_unit(numeral: Numeral) -> int | None:
-    """The number of its group. A short name may be an ordinary word, unless it comes first."""
+    """The unit's group in `_IMPERIAL`. A short name counts only directly after the numeral."""
     found = _IMPERIAL.fullmatch(numeral.unit)
     for word in _WORD.findall(_DIGITS.split(numeral.after, 1)[0])[:_WORDS_TO_UNIT]:
         if not found and len(word) > 3:
@@ -200,12 +200,12 @@ def _imperial_unit(numeral: Numeral) -> int | None:
 
 
 def _is_converted(ours: set[int | None], theirs: set[int | None]) -> bool:
-    """Miles that are still miles were not. One unit may govern several numbers, as in a range."""
+    """Whether an imperial unit is gone. One unit may govern several numbers, as in a range."""
     return bool(ours - {None} - (theirs - {_IMPERIAL.groups}))
 
 
 def _is_same_time(one: Numeral, other: Numeral, context: CheckContext, text: str) -> bool:
-    """By another way of telling the time."""
+    """Whether they are one time of day, counted from dawn or as a part of the next hour."""
     hours = one.parts[0], other.parts[0]
     gap = (hours[0] - hours[1]) % 12
     if max(hours) > 24:
@@ -223,9 +223,7 @@ def _may_change_calendar(context: CheckContext, text: str) -> bool:
     if {x.script for _, x in sides if x} <= _GREGORIAN_SCRIPTS:
         return False
     unnamed = [x for own, x in sides if not names_a_month(own, x.base if x else identify(own))]
-    return (
-        len(unnamed) == 1 and unnamed[0] is not None and unnamed[0].script not in _GREGORIAN_SCRIPTS
-    )
+    return len(unnamed) == 1 and any(x and x.script not in _GREGORIAN_SCRIPTS for x in unnamed)
 
 
 def _may_be_date(numeral: Numeral) -> bool:
@@ -274,12 +272,9 @@ def numbers(context: CheckContext) -> Iterator[int]:
         has_exact_other |= not missing and not new
         if missing and new and _has_other_digits(context, scans[index]):
             suspects[index] = missing, new
-    for index, (missing, new) in suspects.items():
-        # Where all the others differ from the source too, it is the source that is misread.
-        if (has_exact_other or len(context.texts) == 1) and _has_changed(
-            context, index, missing, new
-        ):
-            yield index
+    # Where all the others differ from the source too, it is the source that is misread.
+    if has_exact_other or len(context.texts) == 1:
+        yield from (i for i, unmatched in suspects.items() if _has_changed(context, i, *unmatched))
 
 
 NUMBERS = Check(

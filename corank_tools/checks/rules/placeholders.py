@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from corank_tools.checks.rules import literals
-from corank_tools.checks.rules.context import ALIKE, Check, CheckContext
+from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.checks.rules.fields import BRACED, broken_fields, is_program_string
 from corank_tools.checks.rules.messages import has_plural_forms, is_fluent, is_icu
 from corank_tools.core.constraints import lost_spans
@@ -47,14 +47,9 @@ def tags_in(text: str) -> Iterator[TagInText]:
     for closes, name, rest in found:
         is_lone = name in _VOID or rest.endswith("/")
         if name in closed or is_lone or "=" in rest:
-            # One that is a format field may be numbered, and is checked as a field.
-            attributes = tuple(
-                sorted(
-                    _LANGUAGE_FOLDER.sub("", x)
-                    for x in _FIXED_ATTRIBUTE.findall(rest)
-                    if "%" not in x[:2]
-                )
-            )
+            # A value that is a format field may be numbered, and is checked as a field.
+            values = (value for value in _FIXED_ATTRIBUTE.findall(rest) if "%" not in value[:2])
+            attributes = tuple(sorted(_LANGUAGE_FOLDER.sub("", value) for value in values))
             yield TagInText(name, closes, name in closed and not is_lone, attributes)
 
 
@@ -158,9 +153,8 @@ def _changed_address(context: CheckContext, address: str) -> Iterator[int]:
 
 def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
     """A program's message needs it. A line of a corpus often has it by accident."""
-    source, *texts = map(
-        tag_remover(context.record), [context.tagged_source, *context.tagged_texts]
-    )
+    bare = tag_remover(context.record)
+    source, texts = bare(context.tagged_source), list(map(bare, context.tagged_texts))
     if source.endswith("\n"):
         detail, is_needed = "lacks the final newline", bool(guessed_arguments(source))
         lost = {i for i, text in enumerate(texts) if not text.endswith("\n")}
@@ -175,12 +169,10 @@ def _lost_final_whitespace(context: CheckContext) -> Iterator[tuple[int, str]]:
         yield from ((index, detail) for index in _confirmed_by_others(context, lost))
 
 
-def _confirmed_by_others(context: CheckContext, suspects: set[int]) -> Iterator[int]:
-    """The suspects that say much the same as some text that is not one."""
+def _confirmed_by_others(context: CheckContext, suspects: set[int]) -> list[int]:
+    """The suspects that say much the same as some text that is not a suspect."""
     others = context.panel(suspects)
-    for index in suspects:
-        if any(context.likeness_of(index, other) >= ALIKE for other in others):
-            yield index
+    return [index for index in suspects if context.is_like_any(index, others)]
 
 
 PLACEHOLDERS = Check(

@@ -22,14 +22,11 @@ _DRAWN_OUT = re.compile(r"([^\W\d_])\1{3}")
 
 
 def is_past_limit(text: str) -> bool:
-    """Whether the measures would refuse it."""
+    """Whether the text is too long for the metrics."""
     if len(text) <= MAX_TOKENS // 2:
         return False
-    if len(text) > _MAX_CHARACTERS:
-        return True
-    return any(
-        len(cut(text).split()) > MAX_TOKENS for cut in (tokenize_any_script, lowercase_tokens)
-    )
+    counts = (len(tokenize(text).split()) for tokenize in (tokenize_any_script, lowercase_tokens))
+    return len(text) > _MAX_CHARACTERS or max(counts) > MAX_TOKENS
 
 
 def within_limit(text: str) -> str:
@@ -38,10 +35,12 @@ def within_limit(text: str) -> str:
 
 
 def empty(context: CheckContext) -> Iterator[int]:
-    """It has no letter or digit, though the source does or, with no source, another text."""
+    """The text has no letter or digit, though the source or, with none, another text has."""
     has_source = context.record.get("source") is not None
     if context.is_pair and has_source and not context.tagged_source.strip():
-        yield from (index for index, words in enumerate(context.words) if words)  # of nothing
+        yield from (
+            index for index, words in enumerate(context.words) if words
+        )  # the source is blank
     if not (context.source_words if context.source else any(context.words)):
         return
     for index, text in enumerate(context.texts):
@@ -52,12 +51,10 @@ def empty(context: CheckContext) -> Iterator[int]:
 
 
 def too_long(context: CheckContext) -> Iterator[int]:
-    """It is far longer than the source and than the others that are not."""
+    """The text is far longer than the source, and than the candidates that fit the source."""
     sizes, everyone = [each.size for each in context.scans], list(range(len(context.scans)))
     bound = _TIMES_SOURCE * context.source_scan.size + _SLACK
-    within = [
-        size for index, size in enumerate(sizes) if size <= bound and context.fits_source(index)
-    ]
+    within = [sizes[i] for i in everyone if sizes[i] <= bound and context.fits_source(i)]
     if context.source and within:
         bound = max(bound, _TIMES_OTHERS * max(within))
     elif context.source and len(sizes) == 1:
@@ -69,7 +66,7 @@ def too_long(context: CheckContext) -> Iterator[int]:
 
 
 def loops(context: CheckContext) -> Iterator[int]:
-    """Much of it is one run of words again and again, and the source is nothing of the kind."""
+    """Much of the text is one run of words repeated, and the source has no such repetition."""
     texts = comparable(list(map(lowercase_words, context.texts)))
     surplus = longest_loops(texts, _LOOP_TIMES, _LONG_UNIT)
     if max(surplus) < _LOOP_WORDS:

@@ -1,4 +1,4 @@
-"""What a language model puts round its translation. Nothing that the source has too is one.
+"""Wrappers: what a language model puts round its translation, and the source does not have.
 
 The checks call a text with a wrapper chatter, and ``mt-check --repair`` takes the wrapper off.
 Each rule gives what is inside, or None.
@@ -6,7 +6,7 @@ Each rule gives what is inside, or None.
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -60,7 +60,7 @@ class Original(Struct, frozen=True):
     source: str
     source_lang: str | None = None
     target_lang: str | None = None
-    has_unquoted_other: bool = False  # another candidate is not in quotation marks
+    candidates: Sequence[str] = ()  # all the segment's texts
 
 
 def _after_reasoning(text: str, original: Original) -> str | None:
@@ -112,7 +112,8 @@ def _is_enough(rest: str, original: Original) -> bool:
     return size_of(rest) >= _LEAST_REST * size_of(original.source)
 
 
-def _has_all_sentences(rest: str, original: Original) -> bool:
+def _is_complete(rest: str, original: Original) -> bool:
+    """Whether it has as many whole sentences as the source."""
     return ends_a_sentence(rest) and len(sentences_in(rest)) >= len(sentences_in(original.source))
 
 
@@ -120,9 +121,8 @@ def _is_surplus(part: str, rest: str, original: Original) -> bool:
     """Whether the rest is whole without this part, by its size or by its sentences."""
     if not original.source or not _is_enough(rest, original):
         return False
-    if size_of(rest) + size_of(part) / 2 > size_of(original.source):
-        return True
-    return _has_all_sentences(rest, original)
+    is_oversized = size_of(rest) + size_of(part) / 2 > size_of(original.source)
+    return is_oversized or _is_complete(rest, original)
 
 
 def _names_the_target(label: str, rest: str, original: Original) -> bool:
@@ -138,20 +138,15 @@ def _names_the_target(label: str, rest: str, original: Original) -> bool:
     return not any(name[:5] in source for name in {label, *names})
 
 
-def _is_labelling(head: str, rest: str, original: Original) -> bool:
-    """A word or two alone, as in "Translation:", can hardly be a part of the sentence."""
-    return len(head.split()) < _LABEL_WORDS or _is_surplus(head, rest, original)
-
-
 def _is_heading(head: str, rest: str, original: Original) -> bool:
     head = head.lower().strip(_DECORATION)
     is_presenting = phrases.PRESENTING.search(head)
     if speaks_of_translating(head, original.source):
         is_label = len(head.split()) <= _LABEL_WORDS and size_of(head) <= _LABEL_SIZE
         is_reply = _ASSENT.match(head) or not language_names("en").isdisjoint(head.split())
-        return bool(
-            is_presenting or ((is_label or is_reply) and _is_labelling(head, rest, original))
-        )
+        # A word or two alone, as in "Translation:", can hardly be a part of the sentence.
+        is_apart = len(head.split()) < _LABEL_WORDS or _is_surplus(head, rest, original)
+        return bool(is_presenting or ((is_label or is_reply) and is_apart))
     if not original.source:
         return False
     if phrases.ANSWER_LABEL.fullmatch(head):
@@ -185,9 +180,7 @@ def _after_assent(text: str, original: Original) -> str | None:
     if "\n\n" not in assent or "\n" in source.strip() or _assent_in(source):
         return None
     rest = text.removeprefix(assent)
-    return (
-        rest if _has_all_sentences(rest, original) and _is_surplus(assent, rest, original) else None
-    )
+    return rest if source and _is_enough(rest, original) and _is_complete(rest, original) else None
 
 
 def _after_announcement(text: str, original: Original) -> str | None:
@@ -243,18 +236,13 @@ def _before_last_sentences(text: str, original: Original) -> str | None:
 
 
 def _in_quotes(text: str, original: Original) -> str | None:
-    """Or in bold type. Where the source has any quotation, these may be part of translating it."""
+    """Also in bold type. If the source has a quotation, the marks may translate its marks."""
+    source, inner = original.source, text[1:-1]
     if len(text) > 4 and text.startswith("**") and text.endswith("**") and text.count("*") == 4:
-        return text[2:-2] if original.source and "*" not in original.source else None
-    closers, inner = _QUOTES.get(text[0], ""), text[1:-1]
-    if (
-        not inner
-        or text[-1] not in closers
-        or not original.source
-        or _ANY_QUOTE.search(original.source)
-    ):
+        return text[2:-2] if source and "*" not in source else None
+    if text[-1] not in _QUOTES.get(text[0], "") or text[0] in inner or text[-1] in inner:
         return None
-    return None if text[0] in inner or text[-1] in inner else inner
+    return inner if source and not _ANY_QUOTE.search(source) else None
 
 
 _Rule = Callable[[str, Original], str | None]
@@ -282,10 +270,6 @@ def _inside(text: str, original: Original, rules: dict[_Rule, int]) -> str | Non
     return None
 
 
-def opens_with_quote(text: str) -> bool:
-    return text.lstrip().startswith((*_QUOTES, "*"))
-
-
 def has_chatter(text: str, original: Original) -> bool:
     """Quotation marks are no fault, since people add them too."""
     marks = SCAFFOLDING.findall(text) if scan(text).signs & _SCAFFOLD else ()
@@ -298,9 +282,10 @@ def _may_be_quoted_on_purpose(text: str, original: Original) -> bool:
     bare = text.strip()
     if bare[:1] not in _QUOTES:
         return False
+    are_all_quoted = all(x.lstrip().startswith((*_QUOTES, "*")) for x in original.candidates)
     if bare[0] not in "\"'":
-        return not (original.has_unquoted_other and ends_a_sentence(original.source))
-    return not original.has_unquoted_other and '""' in conventions_of(original.target_lang).quotes
+        return are_all_quoted or not ends_a_sentence(original.source)
+    return are_all_quoted and '""' in conventions_of(original.target_lang).quotes
 
 
 def unwrapped(text: str, original: Original, was_wrapped: bool = False) -> str | None:
