@@ -178,6 +178,12 @@ WRONG = {
         ("en>de", LONG, "Der Ausschuss nahm den Vorschlag"),
         ("en>de", LONG, "Angenommen."),
         ("en>zh", LONG, "委员会经过长"),
+        ("en>ja", LONG, "コミッティーはとてもながいディスカッションのあとで"),
+        (
+            "am>en",
+            "ኮሚቴው ከረጅም ውይይት በኋላ ሃሳቡን በሙሉ ድምጽ ተቀብሎ ለምክር ቤቱ እንዲቀርብ ወስኗል።",
+            "After a long talk, all of us in the room set it",
+        ),
         ("en>de", f"{LONG} Nobody was surprised by that.", "Niemand war davon überrascht."),
     ],
     "garbled": [

@@ -7,6 +7,7 @@ import regex
 
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.text._scan import Scan
+from corank_tools.text.signs import sign
 
 # What one character is worth in Latin letters, where that is not one. They are rough.
 _WORTH = [
@@ -34,6 +35,7 @@ _SENTENCE_BREAK = re.compile(
 # the more it may have and still be too short. Each bound is a share, less some letters.
 _IF_CUT_OFF, _IF_SENTENCES_ARE_LOST, _OTHERWISE = (0.55, 4), (0.45, 8), (0.36, 6)
 _SURELY_ENOUGH = 0.75  # of the source's size: the trigger, since size is quicker to measure
+_KANA, _ETHIOPIC = sign("[\u3040-\u30ff]"), sign("[\u1200-\u139f]")
 _TIMES_SHORTER_THAN_OTHER = 1.5
 _NO_FINAL_STOP = ("Thai", "Laoo", "Tibt")
 
@@ -66,7 +68,10 @@ def _least_letters(context: CheckContext, text: str, wanted: float) -> float:
 
 
 def _is_small(context: CheckContext, text: Scan) -> bool:
-    return text.size <= _SURELY_ENOUGH * context.source_scan.size
+    """Size overrates kana and underrates Ethiopic, so with those any smaller text may be short."""
+    source = context.source_scan
+    share = 1 if text.signs & _KANA or source.signs & _ETHIOPIC else _SURELY_ENOUGH
+    return text.size <= share * source.size
 
 
 def too_short(context: CheckContext) -> Iterator[int]:
