@@ -1,4 +1,6 @@
+import json
 import random
+from pathlib import Path
 
 import pytest
 from sacrebleu.metrics import TER
@@ -62,14 +64,32 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_edits_equal_sacrebleus_and_the_script_gives_the_reference(kind):
+# sacrebleu takes seconds on the longer kinds, so its counts for those are stored.
+STORED = json.loads(Path(__file__).with_name("sacrebleu_edits.json").read_text())
+
+
+def pairs_of(kind):
     count, make = KINDS[kind]
     rng = random.Random(kind)
-    for _ in range(count):
-        hyp, ref = rng.sample(make(rng), 2)
+    return [rng.sample(make(rng), 2) for _ in range(count)]
+
+
+def sacrebleus_counts(kind):
+    return [sacrebleu_edits(" ".join(hyp), " ".join(ref)) for hyp, ref in pairs_of(kind)]
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize("kind", STORED)
+def test_the_stored_counts_are_sacrebleus(kind):
+    assert STORED[kind] == sacrebleus_counts(kind)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_edits_equal_sacrebleus_and_the_script_gives_the_reference(kind):
+    counts = STORED.get(kind) or sacrebleus_counts(kind)
+    for (hyp, ref), expected in zip(pairs_of(kind), counts, strict=True):
         result = Ter().compare(" ".join(hyp), " ".join(ref))
-        assert result.edits == sacrebleu_edits(" ".join(hyp), " ".join(ref)), (hyp, ref)
+        assert result.edits == expected, (hyp, ref)
         assert ter_counts(" ".join(hyp), " ".join(ref))["edits"] == result.edits
         assert replay(result.edit_script(), hyp) == ref
 
