@@ -1,4 +1,4 @@
-"""How many texts have each fault, with the first few as examples."""
+"""mt-check's report: each fault's count and first few examples, and the counts of terms."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from corank_tools.checks.terms.fields import terms_of
 from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.corpus import Tally
 
-MAX_EXAMPLES, _SHOWN_STRETCHES = 3, 10
+MAX_EXAMPLES, _SHOWN_STRETCHES, _SHOWN_TERMS = 3, 10, 5
 _STRETCHES = {
     "shifts": "stretches of shifted lines",
     "unaligned": "stretches where nothing lines up",
@@ -25,7 +26,6 @@ class Checked(Struct):
 
 
 class _Example(NamedTuple):
-    fault: str
     id: str | int | None
     source: str | None
     text: str
@@ -42,7 +42,10 @@ class Summary(Tally):
     faulty: int = 0
     repaired: int = 0
     faults: Counter[str] = field(default_factory=Counter)
-    examples: Counter[_Example] = field(default_factory=Counter)  # in the order of the records
+    examples: Counter[tuple[str, _Example]] = field(default_factory=Counter)  # in order
+    terms: int = 0  # that were required, summed over the texts
+    missing_terms: Counter[str] = field(default_factory=Counter)
+    forbidden_used: Counter[str] = field(default_factory=Counter)
 
     def count_record(self, checked: Checked) -> None:
         self.records += 1
@@ -58,29 +61,36 @@ class Summary(Tally):
             self.faults[fault] += 1
             if len(self._examples_of(fault)) < MAX_EXAMPLES:
                 source = record.get("source") and _cut(record["source"], _SAVED_CHARACTERS)
-                example = _Example(fault, record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
-                self.examples[example] += 1
+                example = _Example(record.get("id"), source, _cut(text, _SAVED_CHARACTERS))
+                self.examples[fault, example] += 1
+
+    def count_terms(self, record: Record, items: list[Record]) -> None:
+        """For the candidates, or the pair, that `mark_terms` has marked."""
+        self.terms += len(terms_of(record).required) * len(items)
+        for item in items:
+            self.missing_terms.update(item.get("missing_terms", ()))
+            self.forbidden_used.update(item.get("forbidden_used", ()))
 
     def add(self, other: Tally) -> None:
         super().add(other)
-        self.examples = Counter(each for fault in self.faults for each in self._examples_of(fault))
+        self.examples = Counter((x, each) for x in self.faults for each in self._examples_of(x))
 
     def _examples_of(self, fault: str) -> list[_Example]:
-        return [each for each in self.examples if each.fault == fault][:MAX_EXAMPLES]
+        return [each for its, each in self.examples if its == fault][:MAX_EXAMPLES]
 
     def report(self) -> Json:
-        commonest = sorted(self.faults, key=lambda fault: (-self.faults[fault], fault))
-        return {
-            **{name: getattr(self, name) for name in ("records", "texts", "faulty", "repaired")},
-            "faults": {fault: self.faults[fault] for fault in commonest},
-            "examples": {
-                fault: [
-                    {"id": x.id, "source": x.source, "text": x.text}
-                    for x in self._examples_of(fault)
-                ]
-                for fault in commonest
-            },
-        }
+        report = {name: getattr(self, name) for name in ("records", "texts", "faulty", "repaired")}
+        faults = report["faults"] = _commonest_first(self.faults)
+        report["examples"] = {x: [each._asdict() for each in self._examples_of(x)] for x in faults}
+        if self.terms or self.forbidden_used:
+            report["terms"] = self.terms
+            report["missing_terms"] = _commonest_first(self.missing_terms)
+            report["forbidden_used"] = _commonest_first(self.forbidden_used)
+        return report
+
+
+def _commonest_first(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def lines_of(report: Json) -> Iterator[str]:
@@ -93,6 +103,16 @@ def lines_of(report: Json) -> Iterator[str]:
     yield from example_lines(report["faults"], report["examples"])
     if "shifts" in report:
         yield from _corpus_lines(report)
+    if report.get("terms"):
+        yield f"missing terms: {sum(report['missing_terms'].values()):,} of {report['terms']:,}"
+        yield from _term_lines(report["missing_terms"])
+    if report.get("forbidden_used"):
+        yield f"forbidden terms used: {sum(report['forbidden_used'].values()):,}"
+        yield from _term_lines(report["forbidden_used"])
+
+
+def _term_lines(counts: dict[str, int]) -> list[str]:
+    return [f"  {term}: {count:,}" for term, count in list(counts.items())[:_SHOWN_TERMS]]
 
 
 def _corpus_lines(report: Json) -> Iterator[str]:
@@ -113,10 +133,7 @@ def _corpus_lines(report: Json) -> Iterator[str]:
 def example_lines(counts: dict[str, int], examples: dict[str, list[Json]]) -> Iterator[str]:
     for kind, count in counts.items():
         yield f"  {kind}: {count:,}"
-        yield from (f"    {shown(example)}" for example in examples[kind])
-
-
-def shown(example: Json) -> str:
-    name = "" if example["id"] is None else f"[{_cut(str(example['id']), 20)}] "
-    source, text = (_cut(example[key] or "", _SHOWN_CHARACTERS) for key in ("source", "text"))
-    return f"{name}{source} -> {text}"
+        for example in examples[kind]:
+            name = "" if example["id"] is None else f"[{_cut(str(example['id']), 20)}] "
+            source, text = (_cut(example[x] or "", _SHOWN_CHARACTERS) for x in ("source", "text"))
+            yield f"    {name}{source} -> {text}"

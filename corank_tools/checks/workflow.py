@@ -18,7 +18,7 @@ from corank_tools.checks.faults import (
 from corank_tools.checks.reasons import problems_in, shipped_texts
 from corank_tools.checks.repair import repair_record
 from corank_tools.checks.summary import Checked, Summary
-from corank_tools.checks.terms.fields import TermCounts, TermWarnings, mark_terms
+from corank_tools.checks.terms.fields import TermWarnings, mark_terms
 from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
@@ -90,11 +90,10 @@ class Cleaning:
         )
         if self.glossary is not None:
             self.glossary.warn_if_unused(self.corpus)
-        report = self.corpus.tally(Summary).report() | self.corpus.tally(TermCounts).report()
-        return report | across_rows
+        return self.corpus.tally(Summary).report() | across_rows
 
     def problems(self) -> list[str]:
-        """What --strict found, a line each. What it did not check proves nothing, so fails too."""
+        """What --strict found, a line each. Input that it could not check is a problem too."""
         if not self.strict:
             return []
         counts = self.corpus.tally(_CheckCounts)
@@ -108,26 +107,24 @@ class Cleaning:
         return found
 
     def _count(self, position: int, checked: Checked) -> Record:
-        record = checked.record
-        self.corpus.tally(Summary).count_record(checked)
+        record, summary = checked.record, self.corpus.tally(Summary)
+        summary.count_record(checked)
         if not _MAY_HAVE_TERMS.isdisjoint(record):
-            self.corpus.tally(TermCounts).count(record, translations_of(record).usable().items)
+            summary.count_terms(record, translations_of(record).usable().items)
         if self.strict:
             texts, counts = shipped_texts(record), self.corpus.tally(_CheckCounts)
             counts.gated += sum(not found.has("fuzzy") for _, found in texts)
             counts.problems.update(each.line() for each in problems_in(record, position + 1, texts))
         return record
 
-    def _check(
-        self, record: Record, score: Callable[[Record, Translations], None] | None = None
-    ) -> Checked:
+    def _check(self, record: Record, score: Callable[[Record], None] | None = None) -> Checked:
         translations = checked_translations(record).usable()
         winner = winner_in(record) if "selected" in record else None
         if self.ignore:
             ignore(record, self.ignore)
         repaired = repair_record(record, translations) if self.repair else 0
         if score is not None:
-            score(record, translations)
+            score(record)
         if is_pair := translations.is_pair:
             write_faults(record, faults := check_text(record, record["mt"]))
             texts = [(record["mt"], faults)]

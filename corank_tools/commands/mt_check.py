@@ -1,7 +1,6 @@
 from typing import Annotated
 
 from corank_tools.checks.summary import lines_of
-from corank_tools.checks.terms.fields import terms_lines
 from corank_tools.checks.workflow import Cleaning, load_relatedness
 from corank_tools.commands.checking import GlossaryFile, Ignore, glossary_at
 from corank_tools.commands.common import SaveModel, command, write_report
@@ -41,5 +40,5 @@ def mt_check(
         for line in (*problems, f"problems: {len(problems):,}"):
             stream.say(line)
     else:
-        for line in (*lines_of(found), *terms_lines(found)):
+        for line in lines_of(found):
             stream.note(line)

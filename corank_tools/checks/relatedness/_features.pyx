@@ -2,7 +2,6 @@
 """What is measured of every pair in a corpus, where Python's loops would be most of the time."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.math cimport fabs, log, log1p, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
@@ -14,6 +13,9 @@ from unicodedata import normalize
 from zlib import crc32
 
 from corank_tools.text._tokenize import space_words
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object)
 
 cdef enum:
     STEM = 5  # letters; enough to join inflections in any language
@@ -39,50 +41,23 @@ def stems_of(tokens):
     return [*{word[:STEM]: None for word in map(_unaccented, tokens) if word[0].isalnum()}]
 
 
-cdef struct Token:
-    Py_ssize_t start, end
-    bint is_ascii
-
-
-cdef inline bint next_token(str text, Token* token) noexcept:
-    """Move on as `text.split()` would, without making strings. Start from an empty token."""
-    cdef Py_ssize_t at = token.end, size = len(text)
-    while at < size and text[at].isspace():
-        at += 1
-    token.start, token.is_ascii = at, True
-    while at < size and not text[at].isspace():
-        token.is_ascii &= <unsigned int>text[at] < 128
-        at += 1
-    token.end = at
-    return at > token.start
-
-
-def source_key(str tokenized not None):
+def source_key(tokens):
     """A hash that is the same for sources that differ only in case or punctuation."""
-    cdef Arena arena = Arena.__new__(Arena)
-    cdef Py_UCS4* words = <Py_UCS4*>arena.take((len(tokenized) + 1) * sizeof(Py_UCS4))
-    cdef Token token = Token(0, 0, True)
-    cdef Py_ssize_t i, size = 0
-    while next_token(tokenized, &token):
-        if tokenized[token.start].isalnum():
-            for i in range(token.start, token.end):
-                words[size] = tokenized[i]
-                size += 1
-            words[size], size = " ", size + 1
-    return crc32(PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, words, max(size - 1, 0)).encode())
+    cdef str token
+    return crc32(" ".join([token for token in tokens if token[0].isalnum()]).encode())
 
 
-cdef uint64_t hash_stem(str text, Py_ssize_t start, Py_ssize_t end) noexcept:
+cdef uint64_t hash_stem(str word) noexcept:
     cdef Py_ssize_t i
     cdef uint64_t value = 0
     cdef bint is_number = True
-    for i in range(start, min(end, start + STEM)):
-        value = (value + <uint64_t>text[i]) * MIXER
-        is_number = is_number and text[i].isdigit()
-    return value << 2 | IS_NUMBER * is_number | IS_LONG * (end - start > 3)
+    for i in range(min(len(word), STEM)):
+        value = (value + <uint64_t>word[i]) * MIXER
+        is_number = is_number and word[i].isdigit()
+    return value << 2 | IS_NUMBER * is_number | IS_LONG * (len(word) > 3)
 
 
-# Numbers in the order that they were added, with a hash table of their indexes plus one.
+# An ordered set of 64-bit keys. Each slot of its hash table has a key's index plus one, or 0.
 cdef struct Keys:
     uint64_t* keys
     int* table
@@ -119,40 +94,30 @@ cdef inline void add(Keys* keys, uint64_t key) noexcept:
 
 @cython.final
 cdef class BagOfWords:
-    """One tokenized text's stems and character 4-grams."""
+    """One text's stems and character 4-grams."""
 
     cdef Arena arena
     cdef Keys stems, quadgrams
     cdef readonly Py_ssize_t letters, words
 
-    def __cinit__(self, str tokenized not None):
-        cdef Token token = Token(0, 0, True)
-        cdef Py_UCS4 letter
-        cdef Py_ssize_t length, size = 0
-        for letter in tokenized:
-            size += 1 if <unsigned int>letter < 0x370 else 4  # NFD takes a syllable apart
-        self.arena = Arena.__new__(Arena)
-        self.stems = new_keys(self.arena, len(tokenized) // 2 + 1)
-        self.quadgrams = new_keys(self.arena, size)
-        while next_token(tokenized, &token):
-            length = token.end - token.start
-            self.letters += length
-            self.words += tokenized[token.start].isalnum()
-            if token.is_ascii:
-                self.add_word(tokenized, token.start, token.end, length > 3)
-            else:
-                word = _unaccented(tokenized[token.start : token.end])
-                self.add_word(word, 0, len(word), length > 3)
-
-    cdef void add_word(self, str text, Py_ssize_t start, Py_ssize_t end, bint is_long) noexcept:
+    def __cinit__(self, tokens):
+        cdef str token, word
         cdef uint64_t window = 0
         cdef Py_ssize_t i
-        if text[start].isalnum():
-            add(&self.stems, hash_stem(text, start, end))
-        for i in range(start, end if is_long else start):
-            window = window << 16 | (<uint64_t>text[i] & 0xFFFF)
-            if i >= start + 3:
-                add(&self.quadgrams, window)
+        words = [token if PyUnicode_IS_ASCII(token) else _unaccented(token) for token in tokens]
+        self.arena = Arena.__new__(Arena)
+        self.stems = new_keys(self.arena, 2 * len(words))
+        self.quadgrams = new_keys(self.arena, len(" ".join(words)))
+        for token, word in zip(tokens, words):
+            self.letters += len(token)
+            self.words += token[0].isalnum()
+            if word[0].isalnum():
+                add(&self.stems, hash_stem(word))
+            if len(token) > 3:
+                for i in range(len(word)):
+                    window = window << 16 | (<uint64_t>word[i] & 0xFFFF)
+                    if i >= 3:
+                        add(&self.quadgrams, window)
 
 
 cdef struct Entry:
@@ -176,10 +141,10 @@ cdef class PartnerTable:
         self.entries = <Entry*>self.arena.take(len(known) * sizeof(Entry))
         for stem, partners in known.items():
             entry = self.entries + self.stems.count
-            add(&self.stems, hash_stem(stem, 0, len(stem)))
+            add(&self.stems, hash_stem(stem))
             entry.if_met, entry.if_unmet, entry.count = partners.if_met, partners.if_unmet, 0
             for word in partners.words[:MAX_PARTNERS]:
-                entry.partners[entry.count] = hash_stem(word, 0, len(word))
+                entry.partners[entry.count] = hash_stem(word)
                 entry.count += 1
 
     cdef list evidence(self, BagOfWords ours, BagOfWords theirs):
@@ -257,8 +222,7 @@ cdef struct Surface:
 
 
 cdef void read_surface(str text, Surface* surface):
-    cdef str words = space_words(text, False)
-    cdef Token token = Token(0, 0, True)
+    cdef str token
     cdef Py_UCS4 letter
     cdef uint64_t code, window
     cdef Py_ssize_t i
@@ -267,12 +231,11 @@ cdef void read_surface(str text, Surface* surface):
     for letter in text:
         if not ("a" <= letter <= "z" or letter == " " or letter.isalnum()):
             surface.marks[mark_number[<unsigned int>letter] if <unsigned int>letter < 128 else 0] += 1
-    while surface.count < MAX_WORDS and next_token(words, &token):
+    for token in space_words(text, False).split()[:MAX_WORDS]:
         word, window = &surface.words[surface.count], 0
         surface.count += 1
-        word.is_capitalised = words[token.start].isupper()
-        for i in range(token.end - token.start):
-            letter = words[token.start + i]
+        word.is_capitalised = token[0].isupper()
+        for i, letter in enumerate(token):
             code = folded[<unsigned int>letter] if <unsigned int>letter < FOLDED else <uint64_t>letter
             word.is_number |= not "A" <= letter <= "z" and letter.isdigit()
             if word.whole or letter != "0":
@@ -329,7 +292,7 @@ cdef void one_way(Surface* ours, Surface* theirs, double* features):
 
 
 def surface_features(str source, str mt):
-    """In the order of `pair_score.SURFACE_NAMES`. Neither side has a part of its own."""
+    """In the order of `pair_score.SURFACE_NAMES`. They are symmetric in the two texts."""
     cdef Surface first, second
     cdef int i, shared = 0, differing = 0, marks = 0
     cdef double[ONE_WAY] forward, backward

@@ -8,11 +8,12 @@ import math
 
 import numpy as np
 
+from corank_tools.checks.relatedness.pair_score import chance
 from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import Stored
 
 # Hardly any good pair scores below this quantile of the controls, so those that do are misaligned.
-LOW = 0.25
+_LOW = 0.25
 _LEAST_SHARE = 0.01  # presumed to be misaligned in any corpus
 _COST_OF_LOSS = 0.35  # of a good pair, where keeping a misaligned one costs 1
 _MOST_LOST = 0.048  # of all pairs, or a third as many as are misaligned if that is more
@@ -20,7 +21,7 @@ _BANDWIDTH = 0.15  # of the smoothing, in standard deviations of the controls
 # In the crawls, the trees' ninth decile is at least this, and this share or more is under the cut.
 _CRAWL_DECILE, _CRAWL_NEAR_MISSES = 2.7, 0.08
 _CLEANNESS_WEIGHT = 1.2
-LEAST_PAIRS = 50  # to estimate a share from
+_LEAST_PAIRS = 50  # to estimate a share from
 _PRIOR_PAIRS = 50  # imagined pairs of a crawl, so that a small corpus changes the scores little
 
 
@@ -43,19 +44,24 @@ class Calibration(Stored):
 
 def calibrate(pairs: Floats, controls: Floats, cut: float) -> Calibration:
     """Each row has the trees' log odds, and relatedness or NaN. `cut` is on pair_score."""
-    cut = _logit(cut)
+    cut, found = _logit(cut), Calibration()
     sums = pairs.sum(axis=1), controls.reshape(-1, 2).sum(axis=1)
     ours, theirs = (each[~np.isnan(each)] for each in sums)
-    if min(len(ours), len(theirs)) < LEAST_PAIRS:
-        return Calibration(_offset(pairs, cut))
-    threshold = _threshold(ours, theirs)
-    is_mismatched = sums[0] < threshold
-    return Calibration(_offset(pairs[~is_mismatched], cut), 1.0, round(cut - threshold, 4))
+    if min(len(ours), len(theirs)) >= _LEAST_PAIRS:
+        threshold = _threshold(ours, theirs)
+        found.tree_weight, found.intercept = 1.0, round(cut - threshold, 4)
+        pairs = pairs[~(sums[0] < threshold)]  # a pair with no relatedness stays
+    found.offset = _offset(pairs, cut)
+    if len(controls) >= _LEAST_PAIRS:
+        scores = np.sort([chance(found.log_odds(*each)) for each in controls.tolist()])
+        low = float(scores[int(_LOW * len(scores))])
+        found.control = low, round(float(np.mean(scores <= low)), 4)
+    return found
 
 
 def _threshold(scores: Floats, controls: Floats) -> float:
     """The threshold with the least expected cost, given the share that is misaligned."""
-    share = min(1.0, float(np.mean(scores < np.quantile(controls, LOW))) / LOW)
+    share = min(1.0, float(np.mean(scores < np.quantile(controls, _LOW))) / _LOW)
     grid = np.linspace(controls.min(), controls.max() + 1, 200)
     width = _BANDWIDTH * controls.std() + 0.01
     dropped, caught = (

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from corank_tools.checks.faults import (
     own_faults,
     write_faults,
 )
-from corank_tools.checks.relatedness.numbering import without_number
 from corank_tools.checks.relatedness.pair_score import shipped_weights
 from corank_tools.checks.relatedness.scoring import (
     RelatednessModel,
@@ -25,13 +23,13 @@ from corank_tools.checks.relatedness.scoring import (
     languages_of,
     pair_in,
 )
-from corank_tools.checks.relatedness.window import Finding, Languages, Line, Window
+from corank_tools.checks.relatedness.window import Finding, Languages, Line, Window, without_number
 from corank_tools.checks.repair import repair_record, replace_text
 from corank_tools.checks.summary import Checked
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Json, Record, field, is_segment
-from corank_tools.core.stream.corpus import Corpus, Tally
-from corank_tools.core.translations import Translations, checked_translations
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.translations import checked_translations, translations_of
 
 _NEEDS = "at least 200 different sources in the same source_lang and target_lang"
 _SIDES = "source", "mt"
@@ -49,7 +47,6 @@ def learn_model(corpus: Corpus, repair: bool, seed: int, path: str | None) -> Re
 
     def measure(record: Record) -> Line:
         if repair:
-            record = deepcopy(record)
             repair_record(record, checked_translations(record).usable())
         pair = pair_in(record, checked_translations(record).usable().texts)
         return Line(pair, None if is_segment(record) else pair, _stated_languages(record))
@@ -82,7 +79,7 @@ def _shift_status(record: Record) -> object:
 
 
 class _InputPair(NamedTuple):
-    """A pair as it came. A repair that was made beside the wrong source must not move with it."""
+    """A pair's texts before repair. Those are what moves, since a repair depends on the source."""
 
     source: str
     text: str
@@ -100,7 +97,7 @@ class _InputPair(NamedTuple):
 
 
 def _clear_earlier_findings(record: Record) -> None:
-    """Keep only those that this run could not make again: a join, and a number that is left."""
+    """Remove an earlier run's findings, except a "join" and a line number that is still there."""
     status, cleared = _shift_status(record), [SHIFTED]
     if status == "found":
         del record["line_shift"]
@@ -112,13 +109,8 @@ def _clear_earlier_findings(record: Record) -> None:
 
 
 @dataclass
-class _ScoreCounts(Tally):
-    unscored: int = 0
-
-
-@dataclass
 class CorpusCheck:
-    """Any process checks the rows. The main one holds them until it has seen their neighbours.
+    """Workers check the rows, and the main process holds each until it has seen its neighbours.
 
     `check` repairs a record, calls its second argument, and then runs the rules.
     """
@@ -126,7 +118,7 @@ class CorpusCheck:
     corpus: Corpus
     model: RelatednessModel
     repair: bool
-    check: Callable[[Record, Callable[[Record, Translations], None]], Checked]
+    check: Callable[[Record, Callable[[Record], None]], Checked]
     count: Callable[[int, Checked], Record]
 
     def run(self, is_spooled: bool) -> Json:
@@ -139,7 +131,7 @@ class CorpusCheck:
         else:
             self.corpus.gather(self._measure, window.add)
         window.close()
-        if unscored := self.corpus.tally(_ScoreCounts).unscored:
+        if unscored := self._report.unscored:
             self.corpus.note(
                 f"warning: relatedness was not judged in {unscored:,} of the records; "
                 f"it needs a source, and to have learnt from {_NEEDS}"
@@ -148,29 +140,22 @@ class CorpusCheck:
 
     def _measure(self, record: Record) -> Line:
         given = _InputPair.of(record)
-        item, languages = (self.check(record, self._score), given), languages_of(record)
-        if record.get("source") is None or languages not in self.model.word_models:
-            self.corpus.tally(_ScoreCounts).unscored += 1
+        item = self.check(record, self._score), given
         if given is None:
             return Line(item)
-        pair = TextPair(languages, record["source"], record["mt"])
+        pair = TextPair(languages_of(record), record["source"], record["mt"])
         return Line(item, pair, _stated_languages(record), record.get("relatedness"))
 
-    def _score(
-        self,
-        record: Record,
-        translations: Translations,
-        faults: Sequence[str] = (),
-        line_shift: Json | None = None,
-    ) -> None:
-        """The rules then keep the faults that this writes."""
+    def _score(self, record: Record, faults: Sequence[str] = (), shift: Json | None = None) -> None:
+        """Write the scores and the corpus-level faults. The rules run next, and keep those."""
+        translations = translations_of(record).usable()
         for item in translations.items if record.get("source") is not None else ():
             is_unrelated = self.model.score(record, item, item[translations.key])
             write_faults(item, [UNRELATED] if is_unrelated else (), [UNRELATED])
         if "faults" in record or "line_shift" in record:
             _clear_earlier_findings(record)
-        if line_shift is not None:
-            record["line_shift"] = line_shift
+        if shift is not None:
+            record["line_shift"] = shift
         if faults:
             write_faults(record, faults, ())
 
@@ -205,7 +190,7 @@ class CorpusCheck:
             if new != old:
                 replace_text(record, key, new)
                 write_faults(record, [])
-        again = self.check(record, partial(self._score, faults=faults, line_shift=line_shift))
+        again = self.check(record, partial(self._score, faults=faults, shift=line_shift))
         again.repaired = checked.repaired or int(texts != given[:2])
         return again
 
@@ -219,48 +204,49 @@ def _is_tokenized(text: str) -> bool | None:
 
 class _CorpusReport:
     def __init__(self, model: RelatednessModel) -> None:
-        self.records = 0
+        self.records = self.unscored = 0
+        self._learnt = model.word_models
         self._controls = {key: x.control for key, x in model.calibrations.items() if x.control}
-        self._stretches: list[Json] = []
-        self._open: dict[Languages, Json] = {}
+        self._shifts: list[Json] = []
+        self._unaligned: list[Json] = []
+        self._open: dict[Languages, Json] = {}  # the stretch that the last pair was in
         self._counts: dict[str, Counter[object]] = defaultdict(Counter)  # by languages
 
     def count(self, record: Record, line: Line, finding: Finding | None) -> None:
         self.records += 1
+        languages = line.pair.languages if line.pair else languages_of(record)
+        self.unscored += record.get("source") is None or languages not in self._learnt
         if line.pair is None:
             return
-        counts = self._counts[line.pair.languages]
+        counts = self._counts[languages]
         counts["source", _is_tokenized(record["source"])] += 1
         counts["mt", _is_tokenized(record["mt"])] += 1
-        if (control := self._controls.get(line.pair.languages)) and "pair_score" in record:
+        if (control := self._controls.get(languages)) and "pair_score" in record:
             counts["low" if record["pair_score"] <= control[0] else "high"] += 1
         offset = finding.placement.offset if finding and finding.placement else 0
         if offset == 0 or (offset is not None and SHIFTED in ignored_faults(record)):
             self._open.pop(line.languages, None)
-        elif (stretch := self._open.get(line.languages)) and stretch["offset"] == offset:
+        elif (stretch := self._open.get(line.languages)) and stretch.get("offset") == offset:
             stretch["last"] = self.records
         else:
-            self._stretches.append({"first": self.records, "last": self.records, "offset": offset})
-            self._open[line.languages] = self._stretches[-1]
+            stretch = self._open[line.languages] = {"first": self.records, "last": self.records}
+            if offset is not None:
+                stretch["offset"] = offset
+            (self._unaligned if offset is None else self._shifts).append(stretch)
 
     def report(self) -> Json:
         misaligned, tokenized = {}, dict[str, list[str]]()
         for key, counts in sorted(self._counts.items()):
             if scored := counts["low"] + counts["high"]:
-                misaligned[key] = round(
-                    min(1.0, counts["low"] / scored / self._controls[key][1]), 4
-                )
+                _, share_of_controls = self._controls[key]
+                misaligned[key] = round(min(1.0, counts["low"] / scored / share_of_controls), 4)
             for side in _SIDES:
                 yes, no, unknown = (counts[side, answer] for answer in (True, False, None))
                 if yes >= max(no, _LEAST_TOKENIZED * (yes + no + unknown)):
                     tokenized.setdefault(key, []).append(side)
         return {
-            "shifts": [each for each in self._stretches if each["offset"]],
-            "unaligned": [
-                {"first": each["first"], "last": each["last"]}
-                for each in self._stretches
-                if each["offset"] is None
-            ],
+            "shifts": self._shifts,
+            "unaligned": self._unaligned,
             "estimated_misaligned": misaligned,
             "tokenized": tokenized,
         }

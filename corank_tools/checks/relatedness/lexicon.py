@@ -8,9 +8,9 @@ fold, so that also holds for copies of a pair, and for a saved model that has se
 import math
 import sys
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from operator import mul
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,7 +23,7 @@ from corank_tools.checks.relatedness._features import (
     source_key,
     stems_of,
 )
-from corank_tools.core.arrays import Floats
+from corank_tools.core.arrays import Floats, Ints
 from corank_tools.core.stream.models import Stored
 
 Tokens = Sequence[str]
@@ -63,40 +63,37 @@ class Partners(Stored, array_like=True):
     if_unmet: float
 
 
-def _partners(ours: list[list[str]], theirs: list[list[str]]) -> dict[str, Partners]:
-    """For each of our stems, those of theirs with the highest Dice coefficients."""
+def _occurrences(texts: Sequence[Tokens]) -> tuple[list[str], Any]:
+    """The stems, and a sparse matrix with a row for each text and a 1 for each stem in it."""
     from scipy.sparse import csr_array
 
-    def presence(texts: list[list[str]]) -> tuple[list[str], csr_array]:
-        ids: dict[str, int] = {}
-        columns = [ids.setdefault(word, len(ids)) for text in texts for word in text]
-        starts = np.cumsum([0, *map(len, texts)])
-        return list(ids), csr_array(
-            (np.ones(len(columns)), columns, starts), (len(texts), len(ids))
-        )
+    ids: dict[str, int] = {}
+    stems = [stems_of(text)[:_MAX_WORDS] for text in texts]
+    columns = [ids.setdefault(stem, len(ids)) for own in stems for stem in own]
+    starts = np.cumsum([0, *map(len, stems)])
+    return list(ids), csr_array((np.ones(len(columns)), columns, starts), (len(texts), len(ids)))
 
-    (words, A), (others, B) = presence(ours), presence(theirs)
+
+def _partners(words: list[str], A: Any, others: list[str], B: Any) -> dict[str, Partners]:
+    """For each stem of one side, those of the other with the highest Dice coefficients."""
     together, counts, other_counts = (A.T @ B).tocsr(), A.sum(axis=0), B.sum(axis=0)
     A, B = A.tocsc(), B.tocsc()
-    found = {}
+    found, pairs = {}, A.shape[0]
     for i in np.flatnonzero(counts >= _LEAST_TOGETHER):
         row = slice(*together.indptr[i : i + 2])
         met, times = together.indices[row], together.data[row]
         dice = 2 * times / (counts[i] + other_counts[met]) * (times >= _LEAST_TOGETHER)
         best = np.lexsort((met, -dice))[:_PARTNERS]
         best = met[best[dice[best] >= max(_LEAST_DICE, dice.max(initial=0) / 3)]]
-        if len(best):
-            has_partner = np.zeros(len(ours), bool)
-            for j in best:
-                has_partner[B.indices[B.indptr[j] : B.indptr[j + 1]]] = True
-            with_word = has_partner[A.indices[A.indptr[i] : A.indptr[i + 1]]].sum()
-            p, q = (
-                with_word / (counts[i] + _SMOOTHING),
-                has_partner.sum() / (len(ours) + _SMOOTHING),
-            )
-            if p > q:
-                odds = (round(math.log(x), 2) for x in (p / q, (1 - p) / (1 - q)))
-                found[words[i]] = Partners([others[j] for j in best], *odds)
+        has_partner = np.zeros(pairs, bool)
+        for j in best:
+            has_partner[B.indices[B.indptr[j] : B.indptr[j + 1]]] = True
+        # The chance of finding a partner in a translation of the word, and in any text.
+        p = has_partner[A.indices[A.indptr[i] : A.indptr[i + 1]]].sum() / (counts[i] + _SMOOTHING)
+        q = np.count_nonzero(has_partner) / (pairs + _SMOOTHING)
+        if p > q:
+            odds = (round(math.log(x), 2) for x in (p / q, (1 - p) / (1 - q)))
+            found[words[i]] = Partners([others[j] for j in best], *odds)
     return found
 
 
@@ -107,10 +104,10 @@ class BilingualLexicon(Stored, dict=True):
 
     @classmethod
     def of(cls, pairs: Sequence[TokenPair]) -> "BilingualLexicon":
-        sources, targets = ([stems_of(text)[:_MAX_WORDS] for text in side] for side in zip(*pairs))
+        sources, targets = map(_occurrences, zip(*pairs))
         ratios = [length_ratio(*(sum(map(len, text)) for text in pair)) for pair in pairs]
         usual = round(float(np.median(ratios)), 4)
-        return cls(_partners(sources, targets), _partners(targets, sources), usual)
+        return cls(_partners(*sources, *targets), _partners(*targets, *sources), usual)
 
     @cached_property
     def _compiled(self) -> tuple[PartnerTable, PartnerTable, float]:
@@ -118,7 +115,7 @@ class BilingualLexicon(Stored, dict=True):
 
     def features(self, source: Tokens, mt: Tokens) -> list[float]:
         """In the order of `RELATEDNESS_NAMES`."""
-        return self.compare(BagOfWords(" ".join(source)), BagOfWords(" ".join(mt)))
+        return self.compare(BagOfWords(source), BagOfWords(mt))
 
     def compare(self, source: BagOfWords, mt: BagOfWords) -> list[float]:
         return lexical_features(*self._compiled, source, mt)
@@ -164,6 +161,9 @@ class WordScore(NamedTuple):
     relatedness: float  # the log odds, or NaN if the texts are too short to rely on them alone
 
 
+NO_WORD_SCORE = WordScore(math.nan, [math.nan] * len(RELATEDNESS_NAMES), math.nan)
+
+
 class WordModel(Stored):
     """For one pair of languages."""
 
@@ -176,30 +176,27 @@ class WordModel(Stored):
         if tuple(self.weights) != RELATEDNESS_NAMES:
             raise ValueError("it was trained on other features")
 
-    def score(self, source: str, text: str) -> WordScore:
-        """Both are tokenized."""
+    def score(self, source: Tokens, text: Tokens) -> WordScore:
         ours, theirs = self._bag(source), self._bag(text)
         features = self._lexicon_for(source).compare(ours, theirs)
         log_odds = round(sum(map(mul, self.weights.values(), features)) + self.intercept, 3) + 0.0
         is_long = ours.words >= GATED_WORDS or theirs.words >= GATED_WORDS
         return WordScore(log_odds, features, log_odds if is_long else math.nan)
 
-    def cross_scores(
-        self, pairs: list[tuple[str, str]], candidates: dict[int, list[int]]
-    ) -> Floats:
-        """The log odds for each row's target, with the sources of the rows listed for it."""
-        sources = [(self._lexicon_for(source), self._bag(source)) for source, _ in pairs]
+    def cross_scores(self, pairs: list[TokenPair], rows: Ints, source_rows: Ints) -> Floats:
+        """The log odds for the target of each of `rows`, with each of its `source_rows`."""
+        sources = [partial(self._lexicon_for(x).compare, self._bag(x)) for x, _ in pairs]
         features = []
-        for row, others in candidates.items():
+        for row, others in zip(rows, source_rows.tolist()):
             text = self._bag(pairs[row][1])
-            features.append([sources[i][0].compare(sources[i][1], text) for i in others])
+            features.append([sources[other](text) for other in others])
         scores: Floats = np.array(features) @ [*self.weights.values()] + self.intercept
         return scores
 
-    def _bag(self, text: str) -> BagOfWords:
-        return BagOfWords(" ".join(_with_trigrams(text.split())) if self.has_trigrams else text)
+    def _bag(self, tokens: Tokens) -> BagOfWords:
+        return BagOfWords(_with_trigrams(tokens) if self.has_trigrams else tokens)
 
-    def _lexicon_for(self, source: str) -> BilingualLexicon:
+    def _lexicon_for(self, source: Tokens) -> BilingualLexicon:
         return self.lexicons[source_key(source) % len(self.lexicons)]
 
 
@@ -219,7 +216,7 @@ def evidence_of(log_odds: Floats) -> Floats:
 
 def learn_word_model(pairs: Sequence[TokenPair]) -> WordModel | None:
     """`pairs` are in the corpus's order, with no source twice. None if they are too few."""
-    folds = [source_key(" ".join(source)) % _FOLDS for source, _ in pairs]
+    folds = [source_key(source) % _FOLDS for source, _ in pairs]
     if len(pairs) < LEAST_SOURCES or len(set(folds)) < _FOLDS:
         return None
     if has_trigrams := any(not _UNSPACED_LETTERS.isdisjoint(x) for pair in pairs for x in pair):

@@ -34,7 +34,7 @@ FEATURE_NAMES = (
     *("same_language", "sentence_ends"),
     *("relatedness", "least_met", "most_met", "least_unmet", "most_unmet", "odd_length"),
 )
-_UNIDENTIFIED, _NO_LEXICON = [math.nan] * 7, [math.nan] * 6
+_UNIDENTIFIED = [math.nan] * 7
 Node = tuple[int, float, int, int, int]
 Guesses = list[tuple[str | None, int, float]]
 
@@ -57,7 +57,7 @@ def _distinguishable(languages: str) -> list[str]:
     return codes if len(identifiable().keys() & codes) == 2 else []
 
 
-def features_of(languages: str, source: str, text: str, words: WordScore | None) -> list[float]:
+def features_of(languages: str, source: str, text: str, words: WordScore) -> list[float]:
     """In the order of `FEATURE_NAMES`. An unknown feature is NaN."""
     features = surface_features(source, text)
     if codes := _distinguishable(languages):
@@ -68,9 +68,7 @@ def features_of(languages: str, source: str, text: str, words: WordScore | None)
     else:
         features += _UNIDENTIFIED
     features.append(ends_a_sentence(source) + ends_a_sentence(text))
-    if words is None:
-        return features + _NO_LEXICON
-    found = words.features
+    found = words.features  # "met" and "unmet" in each direction, and at the end "odd_length"
     features += (words.log_odds, *sorted(found[0:4:3]), *sorted(found[1:5:3]), found[-1])
     return features
 

@@ -3,17 +3,16 @@
 import math
 import sys
 from collections import defaultdict
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import field
-from msgspec.structs import replace
 
 from corank_tools.checks.relatedness._features import source_key
-from corank_tools.checks.relatedness.calibration import LEAST_PAIRS, LOW, Calibration, calibrate
+from corank_tools.checks.relatedness.calibration import Calibration, calibrate
 from corank_tools.checks.relatedness.lexicon import (
+    NO_WORD_SCORE,
     TokenPair,
     WordModel,
     WordScore,
@@ -67,8 +66,7 @@ class RelatednessModel(SavedModel):
             return False
         pair = TextPair.of(record, text)
         words = pair.word_score(self.word_models)
-        related = words.relatedness if words else math.nan
-        if not math.isnan(related):
+        if not math.isnan(related := words.relatedness):
             item["relatedness"] = related
         if weights is None:
             return related <= 0
@@ -94,21 +92,17 @@ class TextPair(NamedTuple):
         source = bare(within_limit(record["source"])).strip()
         return cls(languages_of(record), source, bare(within_limit(text)))
 
-    def tokenized(self) -> tuple[str, str]:
-        return lowercase_tokens(self.source), lowercase_tokens(self.text)
+    def tokenized(self) -> TokenPair:
+        return lowercase_tokens(self.source).split(), lowercase_tokens(self.text).split()
 
-    def word_score(self, word_models: dict[str, WordModel]) -> WordScore | None:
+    def word_score(self, word_models: dict[str, WordModel]) -> WordScore:
         word_model = word_models.get(self.languages)
-        return None if word_model is None else word_model.score(*self.tokenized())
+        return NO_WORD_SCORE if word_model is None else word_model.score(*self.tokenized())
 
 
 def languages_of(record: Record) -> str:
-    return _languages(record.get("source_lang"), record.get("target_lang"))
-
-
-@lru_cache(1024)
-def _languages(source: str | None, target: str | None) -> str:
-    return f"{base_of(source) or 'und'}-{base_of(target) or 'und'}"
+    source, target = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
+    return f"{source or 'und'}-{target or 'und'}"
 
 
 def pair_in(record: Record, texts: list[str]) -> TextPair | None:
@@ -120,6 +114,8 @@ def pair_in(record: Record, texts: list[str]) -> TextPair | None:
 
 
 class Sample:
+    """The pairs that a model is learnt from, each with its position in the corpus."""
+
     def __init__(self, seed: int) -> None:
         self._pairs = Reservoir[tuple[int, TextPair]](_SAMPLE_PAIRS, seed, _SAMPLE_CHARACTERS)
 
@@ -131,9 +127,8 @@ class Sample:
     def word_models(self) -> dict[str, WordModel]:
         groups: dict[str, dict[int, TokenPair]] = defaultdict(dict)
         for _, pair in sorted(self._pairs.items()):
-            sides = pair.tokenized()
-            source, text = ([*map(sys.intern, side.split())] for side in sides)
-            groups[pair.languages].setdefault(source_key(sides[0]), (source, text))
+            source, text = ([*map(sys.intern, side)] for side in pair.tokenized())
+            groups[pair.languages].setdefault(source_key(source), (source, text))
         word_models = {key: learn_word_model([*groups[key].values()]) for key in sorted(groups)}
         return {key: each for key, each in word_models.items() if each is not None}
 
@@ -155,17 +150,11 @@ def _calibration(
 
     def measure(pair: TextPair) -> tuple[float, float]:
         words = pair.word_score(word_models)
-        trees = weights.log_odds(features_of(*pair, words))
-        return trees, words.relatedness if words else math.nan
+        return weights.log_odds(features_of(*pair, words)), words.relatedness
 
     controls = [
         measure(one._replace(text=other.text))
         for one, other in pairwise(pairs[:_CONTROLS])
         if one.source != other.source and one.text != other.text
     ]
-    found = calibrate(np.array([*map(measure, pairs)]), np.array(controls), weights.cut)
-    if len(controls) < LEAST_PAIRS:
-        return found
-    scores = np.sort([chance(found.log_odds(*each)) for each in controls])
-    low = float(scores[int(LOW * len(scores))])
-    return replace(found, control=(low, round(float(np.mean(scores <= low)), 4)))
+    return calibrate(np.array([*map(measure, pairs)]), np.array(controls), weights.cut)

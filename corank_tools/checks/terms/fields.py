@@ -1,8 +1,6 @@
-"""Check translations against a record's `terms` and `forbidden_terms`, and count violations."""
+"""Check translations against a record's `terms` and `forbidden_terms`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,14 +8,11 @@ from corank_tools.checks.terms.matching import TermIndex, TermSearch
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Json, Record, is_usable
-from corank_tools.core.stream.corpus import Tally
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import normalizer
 
 MAX_TERMS = 10_000  # translations, allowed or forbidden, in one record
-
-_SHOWN = 5
 
 
 class Terms(NamedTuple):
@@ -103,37 +98,3 @@ def mark_terms(record: Record) -> None:
 def count_term_warnings(item: Json) -> int:
     """Of a candidate or pair that `mark_terms` has marked."""
     return sum(len(item.get(name, ())) for name in TermWarnings._fields)
-
-
-@dataclass
-class TermCounts(Tally):
-    required: int = 0
-    missing_terms: Counter[str] = field(default_factory=Counter)
-    forbidden_used: Counter[str] = field(default_factory=Counter)
-
-    def count(self, record: Json, items: list[Json]) -> None:
-        """For the candidates, or the pair, that `mark_terms` has marked."""
-        self.required += len(terms_of(record).required) * len(items)
-        for name in TermWarnings._fields:
-            getattr(self, name).update(term for each in items for term in each.get(name, ()))
-
-    def report(self) -> Json:
-        """Empty where no record had terms. The commonest terms come first."""
-        report: Json = {"terms": self.required}
-        for name in TermWarnings._fields:
-            report[name] = dict(sorted(getattr(self, name).items(), key=lambda x: (-x[1], x[0])))
-        return report if any(report.values()) else {}
-
-
-def terms_lines(report: Json) -> Iterator[str]:
-    """The report of `TermCounts`, for a terminal."""
-    if report.get("terms"):
-        yield f"missing terms: {sum(report['missing_terms'].values()):,} of {report['terms']:,}"
-        yield from _commonest(report["missing_terms"])
-    if report.get("forbidden_used"):
-        yield f"forbidden terms used: {sum(report['forbidden_used'].values()):,}"
-        yield from _commonest(report["forbidden_used"])
-
-
-def _commonest(counts: dict[str, int]) -> list[str]:
-    return [f"  {term}: {count:,}" for term, count in list(counts.items())[:_SHOWN]]
