@@ -1,7 +1,6 @@
 """Whether a text is finished, needs review or is junk, and why. Nothing else decides that."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -96,10 +95,7 @@ class Verdict(msgspec.Struct, frozen=True):
         return "junk" if self.faults else "needs review" if self.warnings else "finished"
 
     def has(self, code: Code) -> bool:
-        for each in self.warnings:  # noqa: SIM110 - a third of the time that `any` takes
-            if each.code == code:
-                return True
-        return False
+        return code in dict(self.warnings)
 
     @property
     def violations(self) -> list[Reason]:
@@ -108,7 +104,7 @@ class Verdict(msgspec.Struct, frozen=True):
 
     @property
     def problems(self) -> list[str | Reason]:
-        """What fails a build. No program shows a fuzzy text, so that has none."""
+        """What fails a build. A fuzzy text has none, since no program shows it."""
         if self.has("fuzzy"):
             return []
         possible = [each.detail for each in self.warnings if each.code == "possible-fault"]
@@ -144,17 +140,26 @@ def verdict(
             return _on_winner(record, review_below)
         text = "mt" if record.get("post_edit") is None else "post_edit"
     elif isinstance(text, dict):
-        known = None if faults is None else {text["text"]: faults}
-        return _on_candidate(record, text, lambda: known or _unmarked_faults(record))
+        return next(verdicts(record, [text], None if faults is None else {text["text"]: faults}))
     if text == "mt":
         return _on_mt(record, faults)
     return _on_post_edit(record) if text == "post_edit" else _on_field(record, text)
 
 
-def verdicts(record: Record, candidates: Iterable[Record]) -> Iterator[Verdict]:
-    """`verdict` on several candidates, for which the checks run at most once."""
-    unmarked = cache(lambda: _unmarked_faults(record))
-    return (_on_candidate(record, each, unmarked) for each in candidates)
+def verdicts(
+    record: Record, candidates: Iterable[Record], unmarked: dict[str, list[str]] | None = None
+) -> Iterator[Verdict]:
+    """The verdict on each candidate. The checks run at most once, and only if one is needed."""
+    for candidate in candidates:
+        review, text = review_of(candidate), candidate.get("text")
+        if text is None or not is_usable(text):
+            yield Verdict(text or "", review, ["empty"], [])
+            continue
+        if not (faults := faults_of(candidate) or own_faults(record)):
+            unmarked = unmarked or _unmarked_faults(record)
+            faults = unmarked[text] if text in unmarked else check_text(record, text)
+        warnings = [*_violations(record, text, candidate), *_origin(candidate, review)]
+        yield Verdict(text, review, faults, warnings)
 
 
 def _unmarked_faults(record: Record) -> dict[str, list[str]]:
@@ -162,17 +167,6 @@ def _unmarked_faults(record: Record) -> dict[str, list[str]]:
     texts = translations_of(record).usable().texts if is_segment(record) else []
     found = {} if is_checked(record) else check_texts(record, texts, with_outliers=False).faults
     return {text: found.get(index, []) for index, text in enumerate(texts)}
-
-
-def _on_candidate(
-    record: Record, candidate: Record, unmarked: Callable[[], dict[str, list[str]]]
-) -> Verdict:
-    review, text = review_of(candidate), candidate.get("text")
-    if text is None or not is_usable(text):
-        return Verdict(text or "", review, ["empty"], [])
-    faults = faults_of(candidate) or own_faults(record) or unmarked().get(text)
-    warnings = [*_violations(record, text, candidate), *_origin(candidate, review)]
-    return Verdict(text, review, check_text(record, text) if faults is None else faults, warnings)
 
 
 def _on_winner(record: Record, review_below: float) -> Verdict:
@@ -252,7 +246,7 @@ def _on_field(record: Record, path: str) -> Verdict:
 
 
 def _violations(record: Record, text: str, item: Record) -> list[Reason]:
-    """They are looked for again, unless the record has no terms and only `item` has the marks."""
+    """Terms are checked again if the record has any. Otherwise the marks on `item` are trusted."""
     if _CONSTRAINTS.isdisjoint(record) and (item is record or _CONSTRAINTS.isdisjoint(item)):
         return []
     found = []
@@ -282,7 +276,7 @@ def _origin(item: Record, review: Review) -> list[Reason]:
 
 
 def _file_state(item: Record, review: Review) -> list[Reason]:
-    """An accepted draft needs no review. A fuzzy match is not MT, so that takes an audit."""
+    """An accepted draft needs no review. A fuzzy match is not MT, so it also needs an audit."""
     if review == REJECTED:
         return [Reason("rejected")]
     if "state" not in item or not has_draft_state(item):

@@ -53,7 +53,7 @@ def _sides(record: Record) -> tuple[str, str]:
         check_shared_fields(record)
     elif not candidates_of(record) and is_monolingual(record):
         return record["source"] or "", ""
-    return record.get("source") or "", target_of(record)
+    return record.get("source") or "", target_of(record) or ""
 
 
 @lru_cache(1024)

@@ -8,15 +8,14 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corank_tools.core.errors import at_most_one
 from corank_tools.core.records import Record, text_field
 from corank_tools.core.sampling import size_of_share
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.exports.fields import quality_of
 from corank_tools.text.languages import variety_of
 from corank_tools.text.markup import normalizer
@@ -27,63 +26,51 @@ _MIN_RECORDS = 5  # a range with fewer is too small to rank, and joins its neigh
 _Stratum = tuple[str, int]  # the languages, and the range of lengths
 
 
-class Entry(NamedTuple):
-    """A record that competes for the budget."""
+def within_budget(
+    corpus: Corpus,
+    count_rows: Callable[[Record], int],
+    best: float | None,
+    worst: float | None,
+    words: int | None,
+) -> bytes:
+    """Spool the corpus, and say for each record whether it fits. Ties go to the earlier record.
 
-    quality: float
-    cost: int
-    stratum: _Stratum
+    `count_rows` says how many rows a record would be written as. With none, it does not compete.
+    """
+    all_losses, all_costs, all_strata = array("d"), array("I"), array("I")
+    numbers: dict[_Stratum, int] = {}  # from 1; a record that does not compete has 0
 
-
-@dataclass
-class Budget:
-    best: float | None = None
-    worst: float | None = None
-    words: int | None = None
-
-    def __post_init__(self) -> None:
-        at_most_one(best=self.best is not None, worst=self.worst is not None, words=self.words)
-        self._losses, self._costs, self._strata = array("d"), array("I"), array("I")
-        self._numbers: dict[_Stratum, int] = {}  # from 1; a record that does not compete has 0
-
-    @property
-    def is_limited(self) -> bool:
-        return (self.best, self.worst, self.words) != (None, None, None)
-
-    def entry(self, record: Record, rows: int = 1) -> Entry:
-        """This may run in another process. `rows` is how many the record would be written as."""
-        source = text_field(record, "source") if self.words else record.get("source") or ""
-        words = count_words(normalizer(record)(source))
+    def measure(record: Record) -> tuple[float, int, _Stratum | None]:
+        if not (rows := count_rows(record)):
+            return 0, 0, None
+        source = text_field(record, "source") if words else record.get("source") or ""
+        length = count_words(normalizer(record)(source))
         languages = variety_of(record.get("source_lang")), variety_of(record.get("target_lang"))
-        stratum = repr(languages), round(_RANGES_PER_DOUBLING * math.log2(words or 1))
-        return Entry(quality_of(record), words * rows if self.words else 1, stratum)
+        stratum = repr(languages), round(_RANGES_PER_DOUBLING * math.log2(length or 1))
+        return quality_of(record), length * rows if words else 1, stratum
 
-    def add(self, entry: Entry | None) -> None:
-        """For every record, in order."""
-        self._losses.append(-entry.quality if entry else 0)
-        self._costs.append(entry.cost if entry else 0)
-        numbers = self._numbers
-        self._strata.append(numbers.setdefault(entry.stratum, len(numbers) + 1) if entry else 0)
+    def add(entry: tuple[float, int, _Stratum | None]) -> None:
+        quality, cost, stratum = entry
+        all_losses.append(-quality if worst is None else quality)
+        all_costs.append(cost)
+        all_strata.append(numbers.setdefault(stratum, len(numbers) + 1) if stratum else 0)
 
-    def kept(self, note: Callable[[str], None]) -> bytes:
-        """For each record, whether it fits. Of equal records the earlier do."""
-        losses, costs, strata = map(np.asarray, (self._losses, self._costs, self._strata))
-        sizes = Counter(dict(enumerate(np.bincount(strata).tolist())))
-        strata[:] = np.array(_merged(self._numbers, sizes), strata.dtype)[strata]
-        if self.worst is not None:
-            losses *= -1
-        eligible = len(strata) - sizes[0]
-        order = np.lexsort((losses, _depths(losses, costs, strata)))[:eligible]
-        count = size_of_share(self.best or self.worst or 0, eligible)
-        if self.words is not None and eligible:
-            totals = costs[order].astype(np.int64)
-            totals.cumsum(out=totals)  # in place, to save memory
-            count = int(totals.searchsorted(self.words, "right"))
-            words = totals[count - 1] if count else 0
-            note(f"took {count:,} of {eligible:,} records, with {words:,} source words")
-        kept = np.zeros(len(strata), bool)
-        kept[order[:count]] = True
-        return kept.tobytes()
+    corpus.gather(measure, add, spool=True)
+    losses, costs, strata = map(np.asarray, (all_losses, all_costs, all_strata))
+    sizes = np.bincount(strata, minlength=1).tolist()
+    strata[:] = np.array(_merged(numbers, sizes), strata.dtype)[strata]
+    eligible = len(strata) - sizes[0]
+    order = np.lexsort((losses, _depths(losses, costs, strata)))[:eligible]
+    count = size_of_share(best or worst or 0, eligible)
+    if words is not None and eligible:
+        totals = costs[order].astype(np.int64)
+        totals.cumsum(out=totals)  # in place, to save memory
+        count = int(totals.searchsorted(words, "right"))
+        taken = totals[count - 1] if count else 0
+        corpus.note(f"took {count:,} of {eligible:,} records, with {taken:,} source words")
+    kept = np.zeros(len(strata), bool)
+    kept[order[:count]] = True
+    return kept.tobytes()
 
 
 def _depths(losses: NDArray[Any], costs: NDArray[Any], strata: NDArray[Any]) -> NDArray[np.float32]:
@@ -100,7 +87,7 @@ def _depths(losses: NDArray[Any], costs: NDArray[Any], strata: NDArray[Any]) -> 
     return depths
 
 
-def _merged(numbers: dict[_Stratum, int], sizes: Counter[int]) -> list[int]:
+def _merged(numbers: dict[_Stratum, int], sizes: list[int]) -> list[int]:
     """For each stratum's number, that of the stratum that it is merged into."""
     merged, left = [0] * (len(numbers) + 1), Counter[str]()
     for (languages, _), number in numbers.items():

@@ -9,10 +9,16 @@ from corank_tools.checks.faults import faults_of
 from corank_tools.checks.reasons import describe_all
 from corank_tools.checks.verdict import Verdict, verdict
 from corank_tools.core.errors import InputError, RecordError, UsageError
-from corank_tools.core.records import Record, as_number, field, is_usable, name_of
+from corank_tools.core.records import (
+    Record,
+    as_number,
+    check_shared_fields,
+    field,
+    is_usable,
+    name_of,
+)
 from corank_tools.core.states import APPROVED, REJECTED, UNREVIEWED
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.exports.budget import Entry
 from corank_tools.exports.fields import TARGET, value_of
 from corank_tools.exports.rows import Rows, note_excluded, text_at
 from corank_tools.formats.delivery import (
@@ -59,23 +65,21 @@ class Deliveries:
 
     def export(self, corpus: Corpus, rows: Rows, job: Destination) -> None:
         """Hand each record's text to `job`, in this process, and print the counts."""
-        counts, faulty = Counter[str](), Counter[tuple[str, ...]]()
+        faulty = Counter[tuple[str, ...]]()
         units: dict[str | None, list[Hashable | None]] = defaultdict(list)  # by the records' file
 
-        def survey(record: Record) -> Entry | None:
+        def survey(record: Record) -> bool:
             is_wanted = rows.passes_filters(record)
-            entry = rows.budget.entry(record) if is_wanted and rows.budget.is_limited else None
             if self.into:
                 units[_file_of(record)].append(_unit_or_none(job, record))
-            return entry
+            return is_wanted
 
-        def deliver(position: int, record: Record) -> str | None:
-            if not (kept[position] if rows.budget.is_limited else rows.passes_filters(record)):
-                return None
+        def deliver(_: int, record: Record) -> str:
+            check_shared_fields(record)  # turns candidates that are plain text into objects
             if _file_of(record) in other_files:
                 return _OTHER_FILE
             found = verdict(record, text_at(record, self.path), self.review_below)
-            # To skip junk would leave the same junk in the job, so its target is emptied instead.
+            # Skipping junk would leave it in the job, so --drop-faults empties its target instead.
             delivery = self._delivery(record, found, rows.drop_faults)
             outcome = NO_TEXT if delivery is None else job.deliver(delivery)
             if found.faults and outcome == ("retranslate" if rows.drop_faults else "edit"):
@@ -83,10 +87,9 @@ class Deliveries:
             return outcome
 
         corpus.jobs = 1
-        corpus.gather(survey, rows.budget.add, spool=True)
-        kept = rows.budget.kept(corpus.note) if rows.budget.is_limited else b""
+        kept = rows.chosen(corpus, survey)
         other_files = _other_files(units, self.into or "")
-        counts.update(filter(None, corpus.revisit(deliver)))
+        counts = Counter(corpus.revisit_some(deliver, kept))
         if done := [f"{counts[key]:,} {words}" for key, words in _WRITTEN.items() if counts[key]]:
             corpus.note(", ".join(done))
         for key, words in _LEFT_ALONE.items():
@@ -120,7 +123,7 @@ class Deliveries:
         warnings = [each for each in found.warnings if each.code != "unreviewed"]
         # A file's own text is left as it was, unless some command has a result or a warning for it.
         is_judged = bool("selected" in record or faults_of(record))
-        is_news = bool(stated or reasons or (is_judged and found.faults)) or any(
+        has_findings = bool(stated or reasons or (is_judged and found.faults)) or any(
             code not in _FROM_THE_FILE and (is_judged or code != "possible-fault")
             for code, _ in warnings
         )
@@ -130,9 +133,9 @@ class Deliveries:
         codes = field(record.get("selected") or record, "target_codes", None)
         review = found.review
         if route != "accept" and review not in (APPROVED, REJECTED):
-            review = UNREVIEWED  # it no longer ships unread
+            review = UNREVIEWED  # accepted MT loses that status once it needs review
         text = "" if route == "retranslate" else text
-        return Delivery(record, text, route, review, tuple(reasons), codes, is_news)
+        return Delivery(record, text, route, review, tuple(reasons), codes, has_findings)
 
 
 def _file_of(record: Record) -> str | None:
@@ -149,7 +152,7 @@ def _unit_or_none(job: Destination, record: Record) -> Hashable | None:
 def _other_files(units: dict[str | None, list[Hashable | None]], into: str) -> set[str | None]:
     """The files that were imported together with this job, and are not versions of it.
 
-    A job is renamed on its way through a CAT tool, so its name decides only where units do not.
+    CAT tools rename jobs, so files are matched by their units, and by name where several fit.
     """
 
     def fit(file: str | None) -> tuple[bool, int]:

@@ -23,7 +23,7 @@ Fields = list[str] | None  # --fields, which may be repeated
 
 TARGET = "target"  # as a field: selected.text, or a pair's post_edit, or else its mt
 JUDGE = "signals.judge"
-_PAIR_TEXTS = {"mt", "post_edit"}
+HAS_TARGET = frozenset({"candidates", "selected", "mt", "post_edit"})
 _OPTIONAL = ("score", "faults", "translator", "editor", "edit_of", "rank", JUDGE)
 _LANGUAGE_NAMES = {"source_language": "source_lang", "target_language": "target_lang"}
 _ABSENT: Any = object()
@@ -44,10 +44,10 @@ def columns_in(fields: Fields, *default: str) -> dict[str, str]:
 
 
 def confidence_of(record: Record) -> float:
-    own = [
-        name for name in ("confidence", "pair_score") if name in record and "selected" not in record
-    ]
-    return number_field(record, own[0] if own else "selected.confidence")
+    for name in ("confidence", "pair_score"):
+        if name in record and "selected" not in record:
+            return number_field(record, name)
+    return number_field(record, "selected.confidence")
 
 
 def quality_of(record: Record, default: float | None = None) -> float:
@@ -62,9 +62,10 @@ def quality_of(record: Record, default: float | None = None) -> float:
     return confidence_of(record)
 
 
-def target_of(record: Record) -> str:
+def target_of(record: Record) -> str | None:
+    """None for a segment with no winner."""
     if "candidates" in record or "selected" in record:
-        return winning_text(record) or ""
+        return winning_text(record)
     key = "mt" if record.get("post_edit") is None and "mt" in record else "post_edit"
     return text if type(text := record.get(key)) is str else text_field(record, key)
 
@@ -84,11 +85,7 @@ def value_of(record: Record, path: str, candidate: Record | None = None) -> Any:
     if path == TARGET:
         if candidate is not None:
             return candidate["text"]
-        if "candidates" in record or "selected" in record:
-            return winning_text(record)
-        if "post_edit" not in record and type(text := record.get("mt")) is str:
-            return text
-        is_own = TARGET in record and _PAIR_TEXTS.isdisjoint(record)
+        is_own = TARGET in record and HAS_TARGET.isdisjoint(record)
         return record[TARGET] if is_own else target_of(record)
     if path == f".{TARGET}":
         return field(record, TARGET)

@@ -27,6 +27,7 @@ from corank_tools.text.tokenizers import count_words
 from corank_tools.text.wording import letters_and_digits
 
 Rejected = Literal["plausible", "worst", "runner-up"]
+_ROLES = {"prompt": "user", "chosen": "assistant", "rejected": "assistant"}
 
 # What one major error costs, where MQM's 25 points are spread over a judge's 100.
 _JUDGE_MARGIN = 20
@@ -70,62 +71,33 @@ class PreferenceOptions:
         for each in ranked:
             if faults := found[each["index"]].faults:
                 each["faults"] = faults
-        if sum(each["index"] in judged for each in ranked) > 1:
-            pairs = self._by_judge(ranked, judged)
-        else:
-            pairs = [] if self.judged_only else self._by_score(ranked)
-        pairs = [pair for pair in pairs if self.allow_faults or not pair.rejected.get("faults")]
-        if pairs and not found[pairs[0].chosen["index"]].is_exported:
+        pairs = self._clear_wins(ranked, judged)
+        if not pairs or not (chosen := found[pairs[0].chosen["index"]]).is_exported:
             return None
-        pairs = [
-            pair
-            for pair in pairs
-            if _is_informative(record, found[pair.chosen["index"]], found[pair.rejected["index"]])
-        ]
+        pairs = [x for x in pairs if self.allow_faults or not x.rejected.get("faults")]
+        pairs = [x for x in pairs if _is_informative(record, chosen, found[x.rejected["index"]])]
         if pairs and self.rejected == "plausible":
-            outliers = _implausible(
-                [each for each in ranked if not each.get("faults")], normalizer(record)
-            )
-            pairs = [pair for pair in pairs if pair.rejected["index"] not in outliers]
+            outliers = _implausible([x for x in ranked if not x.get("faults")], normalizer(record))
+            pairs = [x for x in pairs if x.rejected["index"] not in outliers]
         return pairs[0 if self.rejected == "runner-up" else -1] if pairs else None
 
-    def _by_score(self, ranked: list[Record]) -> list[Preference]:
-        """The winner with each that it beat, best first. A winner with a fault is never chosen."""
-        if not ranked or ranked[0].get("faults"):
+    def _clear_wins(self, ranked: list[Record], judged: dict[int, float]) -> list[Preference]:
+        """The winner with each candidate that it beat by the margin, best first."""
+        if is_judged := sum(each["index"] in judged for each in ranked) > 1:
+            valid = [each for each in ranked if each["index"] in judged and not each.get("faults")]
+            scored = [(each, judged[each["index"]]) for each in valid]
+            scored.sort(key=lambda x: -x[1])  # the selector's order breaks the judge's ties
+        else:
+            scored = [] if self.judged_only else [(each, each["score"]) for each in ranked]
+        if not scored or scored[0][0].get("faults"):
             return []
-        return _clear_wins([(each, each["score"]) for each in ranked], self.min_margin or 0, False)
-
-    def _by_judge(self, ranked: list[Record], judged: dict[int, float]) -> list[Preference]:
-        """The same for the judge's favourite. The selector breaks its ties, and junk comes last."""
-        valid = [each for each in ranked if each["index"] in judged and not each.get("faults")]
-        if not valid:
-            return []
-        scored = sorted(((each, judged[each["index"]]) for each in valid), key=lambda x: -x[1])
-        minimum = _JUDGE_MARGIN if self.min_margin is None else self.min_margin
-        junk = [Preference(scored[0][0], each, None, True) for each in ranked if each.get("faults")]
-        return _clear_wins(scored, minimum, True) + junk
-
-    def example(self, record: Record, pair: Preference) -> Json:
-        prompt = filled(self.prompt, record)
-        texts = {"prompt": prompt, "chosen": pair.chosen["text"], "rejected": pair.rejected["text"]}
-        if not self.conversational:
-            return texts
-        return {
-            key: [message("user" if key == "prompt" else "assistant", text)]
-            for key, text in texts.items()
-        }
-
-
-def _clear_wins(
-    scored: list[tuple[Record, float]], minimum: float, is_judged: bool
-) -> list[Preference]:
-    (best, top), *others = scored
-    margins = ((each, round(top - score, 9)) for each, score in others)
-    return [
-        Preference(best, each, gap, is_judged)
-        for each, gap in margins
-        if gap > 0 and gap >= minimum
-    ]
+        (best, top), *others = scored
+        least = _JUDGE_MARGIN if is_judged and self.min_margin is None else self.min_margin or 0
+        gaps = ((each, round(top - score, 9)) for each, score in others)
+        wins = [Preference(best, x, gap, is_judged) for x, gap in gaps if gap > 0 and gap >= least]
+        if is_judged:  # junk comes last, whatever the judge said
+            wins += [Preference(best, each, None, True) for each in ranked if each.get("faults")]
+        return wins
 
 
 def _is_informative(record: Record, chosen: Verdict, rejected: Verdict) -> bool:
@@ -152,7 +124,7 @@ def _implausible(valid: list[Record], normalize: Callable[[str], str]) -> set[in
 
 
 def _value_of(record: Record, path: str, pair: Preference) -> Any:
-    """A record's own fields come first, so `rejected.margin` names the pair's in any record."""
+    """A record's own `margin` hides the pair's, which `rejected.margin` always names."""
     side, _, rest = path.partition(".")
     if path == "rejected.margin" or (path == "margin" and path not in record):
         return pair.margin
@@ -161,17 +133,11 @@ def _value_of(record: Record, path: str, pair: Preference) -> Any:
     return value_of(record, path)
 
 
-def _runs_together(example: Json) -> bool:
-    """TRL joins a plain prompt and its answer with nothing between them."""
-    prompt, answer = example["prompt"], example["chosen"]
-    return type(prompt) is str and not (prompt[-1:].isspace() or answer[:1].isspace())
-
-
 def preference_rows(
     corpus: Corpus, rows: Rows, pairing: PreferenceOptions, fields: Fields = None
 ) -> Iterator[Json]:
     columns = columns_in(fields)
-    if columns.keys() & {"prompt", "chosen", "rejected"}:
+    if columns.keys() & _ROLES:
         raise UsageError("--fields cannot name a column prompt, chosen or rejected")
 
     def convert(record: Record) -> list[Json]:
@@ -179,11 +145,15 @@ def preference_rows(
         if (pair := pairing.pair_in(record)) is None:
             counts.no_pair += 1
             return []
-        example = pairing.example(record, pair)
+        prompt, chosen = filled(pairing.prompt, record), pair.chosen["text"]
+        example = {"prompt": prompt, "chosen": chosen, "rejected": pair.rejected["text"]}
+        if pairing.conversational:
+            example = {key: [message(role, example[key])] for key, role in _ROLES.items()}
         example |= {name: _value_of(record, path, pair) for name, path in columns.items()}
         counts.judged += pair.is_judged
         counts.unjudged += not pair.is_judged
-        counts.run_together += _runs_together(example)
+        if not pairing.conversational:
+            counts.run_together += not (prompt[-1:].isspace() or chosen[:1].isspace())
         counts.machine_edits += "machine_edit" in pair.chosen
         return [example]
 

@@ -30,8 +30,8 @@ from corank_tools.core.states import (
 )
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.core.translations import is_monolingual
-from corank_tools.exports.budget import Budget, Entry
-from corank_tools.exports.fields import TARGET, confidence_of, value_of
+from corank_tools.exports.budget import within_budget
+from corank_tools.exports.fields import HAS_TARGET, TARGET, confidence_of, value_of
 from corank_tools.text.markup import normalizer
 
 Output = TypeVar("Output")
@@ -40,7 +40,6 @@ _Row = tuple[Record | None, Verdict | None]
 
 # A table that has both an mt and its post-edit is about the edit, so the first of these counts.
 _TRANSLATIONS = (TARGET, "selected.text", "post_edit", "mt", "text", "candidate.text")
-_HAS_TARGET = frozenset({"candidates", "selected", "mt", "post_edit"})
 
 
 @dataclass
@@ -74,7 +73,7 @@ def ranking(record: Record) -> list[Record]:
 
 def text_at(record: Record, path: str) -> str | None:
     """Which of the record's texts a field holds, as `verdict` names them."""
-    if _HAS_TARGET.isdisjoint(record):
+    if HAS_TARGET.isdisjoint(record):
         return path
     if path in (TARGET, "selected.text"):
         return None
@@ -102,7 +101,9 @@ class Rows:
     def __post_init__(self) -> None:
         at_most_one(candidates=self.candidates, top=self.top)
         at_most_one(drop_faults=self.drop_faults, keep_faults=self.keep_faults)
-        self.budget = Budget(self.best, self.worst, self.words)
+        at_most_one(best=self.best is not None, worst=self.worst is not None, words=self.words)
+        self._budget = self.best, self.worst, self.words
+        self._has_budget = self._budget != (None, None, None)
 
     def passes_filters(self, record: Record) -> bool:
         """This also validates the record."""
@@ -116,6 +117,14 @@ class Rows:
             if label_of(record, self.label_field) != self.label:
                 return False
         return self.min_confidence is None or confidence_of(record) >= self.min_confidence
+
+    def chosen(self, corpus: Corpus, count_rows: Callable[[Record], int]) -> bytes:
+        """Spool the corpus, and say for each record whether it has rows and fits any budget."""
+        if self._has_budget:
+            return within_budget(corpus, count_rows, *self._budget)
+        mask = bytearray()
+        corpus.gather(lambda record: bool(count_rows(record)), mask.append, spool=True)
+        return bytes(mask)
 
     def of_records(
         self,
@@ -131,14 +140,9 @@ class Rows:
         def converted(record: Record) -> list[Output]:
             return convert(record) if self.passes_filters(record) else []
 
-        def entry_of(record: Record) -> Entry | None:
-            rows = self.passes_filters(record) and count_rows(record)
-            return self.budget.entry(record, rows) if rows else None
-
-        if not self.budget.is_limited:
+        if not self._has_budget:
             return chain.from_iterable(corpus.map(converted))
-        corpus.gather(entry_of, self.budget.add, spool=True)
-        kept = self.budget.kept(corpus.note)
+        kept = self.chosen(corpus, lambda x: count_rows(x) if self.passes_filters(x) else 0)
         return chain.from_iterable(corpus.revisit_some(lambda _, x: converted(x), kept))
 
     def of_corpus(

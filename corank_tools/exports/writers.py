@@ -223,6 +223,6 @@ def po(
 def _write_copy(corpus: Corpus, output: Sink, copy: bytes, name: str) -> None:
     output.write(copy)
     if not corpus.passed:
-        # A job may have nothing to import, but a failed stage gives no input either.
+        # Empty input may mean that an earlier command in the pipe failed.
         output.is_empty = True  # so the unchanged copy replaces no file
         corpus.note(f"warning: there were no records, so no target of {name} has changed")

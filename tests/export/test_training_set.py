@@ -5,7 +5,8 @@ import gzip
 import pytest
 
 import corank_tools as ct
-from corank_tools.exports.budget import Budget
+from corank_tools.core.stream.in_memory import InMemory
+from corank_tools.exports.rows import Rows
 from support import CASE_FILES, failure, jsonl, output, read, records, segment, sparse
 
 
@@ -167,10 +168,8 @@ def test_a_budget_is_divided_among_the_languages():
 
 def test_each_range_of_lengths_keeps_its_share_and_takes_its_best():
     def kept(**flags):
-        budget = Budget(**flags)
-        for record in given:
-            budget.add(budget.entry(record))
-        return [number for number, is_kept in enumerate(budget.kept(print)) if is_kept]
+        mask = Rows(**flags).chosen(InMemory(given), lambda _: 1)
+        return [number for number, is_kept in enumerate(mask) if is_kept]
 
     # Every long pair has a better score than every short one.
     given = [pair("word " * (3 if n < 20 else 20), pair_score=n / 100) for n in range(60)]
