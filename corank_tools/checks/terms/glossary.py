@@ -1,4 +1,4 @@
-"""A glossary in any format, and how it gives each record the terms that its source has."""
+"""A glossary's entries, and adding to each record the terms that occur in its source."""
 
 import re
 from collections import defaultdict
@@ -81,7 +81,9 @@ class _LanguagePair:
                     if is_forbidden and all(other.language in targets for other in entry):
                         self.banned.append(canonical(text))
         self._merge_case_variants()
-        self._source_index = cache(self._index_of_sources)
+        names = {term for term, allowed in self.allowed.items() if term in allowed}
+        listed = self.allowed | self.forbidden
+        self._source_index = cache(lambda language: TermIndex(listed, language, names))
         self._banned_index = cache(lambda language: TermIndex(self.banned, language))
 
     def _merge_case_variants(self) -> None:
@@ -96,10 +98,6 @@ class _LanguagePair:
             # An untranslated name, or a word both allowed and forbidden, shows two meanings.
             if variant and {variant, *self.forbidden[term]}.isdisjoint(self.allowed[variant]):
                 self.forbidden[variant] += self.forbidden.pop(term)
-
-    def _index_of_sources(self, language: str | None) -> TermIndex:
-        untranslated = {term for term, allowed in self.allowed.items() if term in allowed}
-        return TermIndex(self.allowed | self.forbidden, language, untranslated)
 
     def terms_in(self, source: str, language: str | None) -> Terms:
         """An ampersand may be an accelerator ("Clip&path") or mean "and" ("Hook&eye")."""
@@ -129,7 +127,7 @@ class Glossary:
         self._sides = cache(self._sides_for)
 
     def add_terms(self, record: Record, corpus: Corpus | None = None) -> None:
-        """Add to a valid record's terms. Its own take priority, and an earlier glossary's go.
+        """Add to a valid record's terms. Its own take priority; an earlier glossary's are removed.
 
         `corpus` counts for `warn_if_unused`, so give it in only one pass.
         """
@@ -155,12 +153,9 @@ class Glossary:
             written = {term: texts if texts[1:] else texts[0] for term, texts in added.items()}
             record["terms"] = (record.get("terms") or {}) | written
         allowed = {text for texts in (own.required | added).values() for text in texts}
-        if forbidden := [text for text in forbidden if text not in allowed]:
+        if forbidden := [text for text in dict.fromkeys(forbidden) if text not in allowed]:
             record["forbidden_terms"] = list(dict.fromkeys(own.forbidden + forbidden))
-        if listed := [
-            *added,
-            *(text for text in dict.fromkeys(forbidden) if text not in own.forbidden),
-        ]:
+        if listed := [*added, *(text for text in forbidden if text not in own.forbidden)]:
             record[_FROM_GLOSSARY] = listed
         if terms_of(record) != earlier:
             for item in translations_of(record).items:
@@ -196,11 +191,8 @@ class Glossary:
         return tuple(sources), tuple(code for code in targets if code not in sources)
 
     def _matching(self, language: str | None, side: str) -> list[str]:
-        unnamed = [
-            code
-            for code in self._languages
-            if code == side or (code, side) == (ANY_LANGUAGE, TARGET)
-        ]
+        wildcards = (side, ANY_LANGUAGE) if side == TARGET else (side,)
+        unnamed = [code for code in self._languages if code in wildcards]
         return (best_matches(language, self._languages) if language else []) + unnamed
 
 

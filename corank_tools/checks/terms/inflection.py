@@ -7,6 +7,7 @@ The rules apply to folded words. simplemma's dictionaries supply irregular forms
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -196,7 +197,9 @@ class Inflection:
         # An unknown language may be one that makes compounds.
         self.grammar = _GRAMMARS.get(language, _ANY) if language else _ANY._replace(compounds=True)
         self.shortest_word = min(self.grammar.shortest_root, 3)  # a shorter one has no forms
-        self._stem = _stemmer(language)
+        self._stem: Callable[[str], str] | None = None
+        with suppress(KeyError):
+            self._stem = Stemmer.Stemmer(language or "", 0).stemWord
         self._changes = [(re.compile(old), new) for old, new in self.grammar.changes]
         self._is_ending = re.compile(self.grammar.endings).fullmatch
         self._is_prefix = re.compile(self.grammar.prefixes).fullmatch
@@ -215,7 +218,7 @@ class Inflection:
         return re.sub(self.grammar.gender, "", word) if self.grammar.gender else word
 
     def verb_stem(self, lemma: str) -> str | None:
-        stem = re.sub(self.grammar.infinitive, "", lemma) if self.grammar.infinitive else lemma
+        stem = re.sub(self.grammar.infinitive, "", lemma)
         return stem if _SHORTEST_VERB <= len(stem) < len(lemma) else None
 
     def _term_keys(self, word: str) -> frozenset[str]:
@@ -295,14 +298,6 @@ class _Korean(Inflection):
         return frozenset([*super()._text_keys(word), *stems, noun])
 
 
-def _stemmer(language: str | None) -> Callable[[str], str] | None:
-    try:
-        stem: Callable[[str], str] = Stemmer.Stemmer(language or "", 0).stemWord
-    except KeyError:
-        return None
-    return stem
-
-
 @cache
 def inflection_of(language: str | None) -> Inflection:
     """For a base code."""
@@ -321,7 +316,7 @@ def _simplemma_code(language: str | None) -> str | None:
 
 
 def has_known_forms(language: str | None) -> bool:
-    """Whether we know its inflection well enough to trust that a term is missing."""
+    """Whether a language's inflection is known well enough to trust that a term is missing."""
     return language is None or language in _UNINFLECTED or _simplemma_code(language) is not None
 
 

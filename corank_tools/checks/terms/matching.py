@@ -49,19 +49,17 @@ class TermIndex:
         self._names = names
         self._terms: dict[Words, list[str]] = defaultdict(list)
         for term in terms:
-            self._terms[tuple(words_of(without_ending(term)))].append(term)
+            self._terms[_term_words(term)].append(term)
         self._beginnings = {words[:end] for words in self._terms for end in range(1, len(words))}
-        self._vocabulary = {word for words in self._terms for word in words}
         self._inflection = inflection_of(language)
         self._by_key: dict[str, list[str]] = defaultdict(list)
         last_words = {words[-1] for words in self._terms if words}
-        for word in self._vocabulary:
+        for word in {word for words in self._terms for word in words}:
             keys = self._inflection.term_keys(word)
             if word not in last_words:
                 keys |= self._inflection.term_keys(self._inflection.without_gender(word))
             for key in keys:
-                if key != word:
-                    self._by_key[key].append(word)
+                self._by_key[key].append(word)
         self._listed = lru_cache(1 << 16)(self._listed_words)
 
     def find(self, text: str) -> list[list[str]]:
@@ -85,8 +83,7 @@ class TermIndex:
     def _listed_words(self, written: str) -> list[str]:
         """The terms' words that this one is a form of."""
         keys = self._inflection.text_keys(folded(written))
-        derived = (word for key in keys for word in self._by_key.get(key, ()))
-        return sorted({*(keys & self._vocabulary), *derived})
+        return sorted({word for key in keys for word in self._by_key.get(key, ())})
 
     def _matches(self, written: list[str]) -> Iterator[_Match]:
         paths: list[Words] = []
@@ -138,21 +135,18 @@ class TermSearch:
         self._language, self._inflection = language, inflection_of(base_of(language))
         self._written, self._lemmas = list(map(_without_accelerator, texts)), dict[str, str]()
         self._texts = list(map(words_of, self._written))
-        self._indices: dict[str, set[int]] = defaultdict(set)  # by word: the texts that have it
-        for index, words in enumerate(self._texts):
-            for word in words:
-                self._indices[word].add(index)
-        self._all_words = " ".join(self._indices)
+        self._vocabulary = set[str]().union(*self._texts)
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for word in self._indices:
+        for word in self._vocabulary:
             for key in self._inflection.text_keys(word):
                 self._by_key[key].append(word)
 
     def using(self, term: str) -> set[int]:
         """The indices of the texts that use it."""
-        words = _term_words(term)
+        if not (words := _term_words(term)):
+            return set(range(len(self._texts)))
         indices = self._with_phrase(words)
-        if len(indices) < len(self._texts) and words and not has_unspaced(term):
+        if len(indices) < len(self._texts) and not has_unspaced(term):
             indices |= self._respaced(words) | self._with_particle_apart(words)
             if len(indices) < len(self._texts):  # the dictionary takes a second to load
                 indices |= self._by_lemma(term)
@@ -175,41 +169,37 @@ class TermSearch:
                 or (stem and own.startswith(stem) and len(own) - len(stem) <= _PARTICIPLE)
             )
             forms.append({*found, *self._forms(folded(word))})
-        return {index for index, words in enumerate(self._texts) if _has_sequence(words, forms)}
+        return self._with_sequence(forms)
 
     def _forms(self, of: str) -> set[str]:
         keys = self._inflection.term_keys(of)
         forms = {word for key in keys for word in self._by_key.get(key, ())}
         if self._inflection.grammar.compounds:
-            roots = [root for root in _roots(of, self._inflection) if root in self._all_words]
-            compounds = {word for root in roots for word in self._indices if root in word} - forms
-            forms.update(word for word in compounds if _is_compound(word, of, self._inflection))
+            roots = _roots(of, self._inflection)
+            compounds = {word for root in roots for word in self._vocabulary if root in word}
+            forms |= {x for x in compounds - forms if _is_compound(x, of, self._inflection)}
         return forms
 
-    def _with_any(self, words: set[str]) -> set[int]:
-        return set[int]().union(*(self._indices[word] for word in words))
+    def _with_sequence(self, forms: list[set[str]]) -> set[int]:
+        return {index for index, words in enumerate(self._texts) if _has_sequence(words, forms)}
 
-    def _with_phrase(self, words: tuple[str, ...]) -> set[int]:
-        forms, indices = [], set(range(len(self._texts)))
-        for position, word in enumerate(words, 1):
-            listed = {word, self._inflection.without_gender(word) if words[position:] else word}
-            forms.append(set[str]().union(*map(self._forms, listed)))
-            if not (indices := indices & self._with_any(forms[-1])):
-                break
-        if len(words) < 2:
-            return indices
-        return {index for index in indices if _has_sequence(self._texts[index], forms)}
+    def _with_phrase(self, words: Words) -> set[int]:
+        forms = list(map(self._forms, words))
+        for own, word in zip(forms, words[:-1]):
+            if (bare := self._inflection.without_gender(word)) != word:
+                own |= self._forms(bare)
+        return self._with_sequence(forms) if all(forms) else set()
 
-    def _respaced(self, words: tuple[str, ...]) -> set[int]:
+    def _respaced(self, words: Words) -> set[int]:
         """Matches Audit-Protokoll to Auditprotokoll, and the other way round."""
         whole = "".join(words)
         indices = self._with_phrase((whole,)) if len(words) > 1 else set()
         for end in range(1, min(len(whole) - 2, _LONGEST_COMPOUND)):
-            if whole[:end] in self._indices and len(whole) >= _DISTINCTIVE:
+            if whole[:end] in self._vocabulary and len(whole) >= _DISTINCTIVE:
                 indices |= self._with_phrase((whole[:end], whole[end:]))
         return indices
 
-    def _with_particle_apart(self, words: tuple[str, ...]) -> set[int]:
+    def _with_particle_apart(self, words: Words) -> set[int]:
         """As in "Wählen Sie es aus", for "auswählen"."""
         particles = self._inflection.grammar.particles
         verb = particles and len(words) == 1 and re.fullmatch(f"({particles})(.{{3,}}n)", words[0])
@@ -217,9 +207,7 @@ class TermSearch:
             return set()
         ends_clause = [{verb[1]}, {*".,;:!?(", "und", "oder", "en", "of"}]
         indices = self._with_phrase((verb[2],))
-        return {
-            index for index in indices if _has_sequence([*self._texts[index], "."], ends_clause)
-        }
+        return {i for i in indices if _has_sequence([*self._texts[i], "."], ends_clause)}
 
 
 def _without_accelerator(text: str) -> str:
@@ -230,11 +218,14 @@ def _without_accelerator(text: str) -> str:
 
 
 @lru_cache(1 << 16)
-def _term_words(term: str) -> tuple[str, ...]:
+def _term_words(term: str) -> Words:
     return tuple(words_of(without_ending(term)))
 
 
 def _has_sequence(words: list[str], forms: list[set[str]]) -> bool:
+    """Whether some run of the words has one from each set of `forms` in turn."""
+    if forms[0].isdisjoint(words):
+        return False
     starts = (i for i, word in enumerate(words[: len(words) - len(forms) + 1]) if word in forms[0])
     return any(all(words[i + k] in own for k, own in enumerate(forms)) for i in starts)
 

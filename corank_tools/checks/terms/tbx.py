@@ -31,10 +31,8 @@ def tbx_entries(source: Source, root: str) -> Iterator[Entry]:
         if "read-only" in flags or any(map(_needs_no_translation, entry.iter("{*}descrip"))):
             terms = [*sources, *(Term(ANY_LANGUAGE, term.text) for term in sources)]
         elif "forbidden" in flags:  # in Weblate, this forbids the translation
-            terms = [
-                *sources,
-                *(term._replace(is_forbidden=True) for term in terms[len(sources) :]),
-            ]
+            targets = terms[len(sources) :]
+            terms = sources + [term._replace(is_forbidden=True) for term in targets]
         yield terms
 
 
