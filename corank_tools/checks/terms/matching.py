@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from operator import contains
 from typing import NamedTuple
 
 from corank_tools.checks.rules.literals import ACCELERATOR
@@ -226,8 +227,8 @@ def _has_sequence(words: list[str], forms: list[set[str]]) -> bool:
     """Whether some run of the words has one from each set of `forms` in turn."""
     if forms[0].isdisjoint(words):
         return False
-    starts = (i for i, word in enumerate(words[: len(words) - len(forms) + 1]) if word in forms[0])
-    return any(all(words[i + k] in own for k, own in enumerate(forms)) for i in starts)
+    starts = (i for i in range(len(words) - len(forms) + 1) if words[i] in forms[0])
+    return any(all(map(contains, forms, words[i : i + len(forms)])) for i in starts)
 
 
 @lru_cache(1 << 16)

@@ -130,3 +130,7 @@ def test_capitals_tell_a_name_from_a_word():
     index = TermIndex(["Apple", "apple"], "en", names={"Apple"})
     assert index.find("an apple from Apple") == [["apple"], ["Apple"]]
     assert index.find("Apple pie") == [["Apple", "apple"]]
+
+
+def test_a_text_that_is_only_the_start_of_a_term_lacks_it():
+    assert TermSearch(["Konto für"], None).using("Konto für neue Kunden") == set()
