@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from corank_tools.checks.repair import repair_text
+from corank_tools.checks.rules.garbled import without_leftovers
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import (
     Record,
@@ -85,4 +86,5 @@ def texts_in(record: Record) -> list[str]:
         raise RecordError("expected a source, or a translation such as mt or references")
     texts = [text for text in (record.get("source"), *texts) if text and is_usable(text)]
     # The corpus may have been repaired, or have a clean copy of what the test set has garbled.
-    return [*{*texts, *(repair_text(text, {}) for text in texts)}]
+    repaired = [repair_text(text, {}) for text in texts]
+    return [*{*texts, *repaired, *(without_leftovers(text, "") for text in repaired)}]

@@ -156,6 +156,12 @@ def test_a_repair_hides_no_overlap_with_a_test_set():
     assert ct.dedup(garbled, against=[repaired]) == []
 
 
+@pytest.mark.parametrize("damaged", ["He said &quot;hello&quot;.", 'He sa@@ id "hel@@ lo".'])
+def test_a_test_set_with_escapes_or_subwords_excludes_the_clean_text(damaged):
+    given = [pair('He said "hello".', "Er sagte Hallo."), pair("Thanks.", "Danke.")]
+    assert ct.dedup(given, against=[{"source": damaged}]) == given[1:]
+
+
 @pytest.mark.parametrize("reference", ["Zwei?", ["Zwei."]])
 def test_a_test_sets_reference_counts(reference):
     assert ct.dedup([pair("two", "zwei")], against=[{"reference": reference}]) == []
