@@ -63,17 +63,17 @@ def forking_env():
     return ENV if is_fresh else {**ENV, "PATH": forking.start(COMMANDS, ENV)}
 
 
-def _may_fork(script, env):
+def _may_fork(script):
     """A signal would reach only the stand-in, and not the fork."""
-    return not env and not re.search(r"\b(kill|timeout)\b", script)
+    return not re.search(r"\b(kill|timeout)\b", script)
 
 
 def shell(script, stdin=b"", cwd=None, **env):
     """Run a script. `stdin` is bytes or records.
 
     A plain pipe of our commands runs in this process, unless the test is marked `bash`. In bash,
-    our commands start as forks; see tests/forking. To start them as users do, give any variable,
-    such as FRESH="1". FRESH=1 in pytest's own environment does that for every test.
+    our commands start as forks; see tests/forking. To start them as users do, give
+    FRESH="1". FRESH=1 in pytest's own environment does that for every test.
     """
     data = stdin if isinstance(stdin, bytes) else jsonl(stdin)
     needs_bash = env or "bash" in current_markers or os.environ.get("FRESH")
@@ -84,7 +84,7 @@ def shell(script, stdin=b"", cwd=None, **env):
         input=data,
         capture_output=True,
         cwd=cwd,
-        env=forking_env() if _may_fork(script, env) else {**ENV, **env},
+        env=(forking_env() if _may_fork(script) else ENV) | env,
         timeout=600,
     )
     done.stderr = done.stderr.decode(errors="replace")

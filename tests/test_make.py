@@ -7,7 +7,8 @@ from corank_tools import sample
 from llm_server import serving
 from support import ROOT, failure, output, read
 
-MAKE = f"make -s -C {shlex.quote(str(ROOT))} -o setup"
+NEW_USERS_MAKE = f"make -s -C {shlex.quote(str(ROOT))} -o setup"
+MAKE = f'{NEW_USERS_MAKE} "PATH=$PATH"'  # on the tests' own path, the commands start as forks
 
 
 def test_the_demo_shows_winners_scores_and_labels():
@@ -57,7 +58,7 @@ def test_clean_corpus(tmp_path):
 
 
 def test_relabel(tmp_path):
-    output(f"{MAKE} relabel IN={sample.EDITS} OUT={tmp_path} FLAGS='--model builtin'")
+    output(f"{NEW_USERS_MAKE} relabel IN={sample.EDITS} OUT={tmp_path} FLAGS='--model builtin'")
     assert len(read(tmp_path / "labelled.jsonl")) == read(tmp_path / "report.json")[0]["rows"] == 36
     assert "usage: make relabel IN=FILE" in failure(f"{MAKE} relabel", status=2)
 

@@ -330,10 +330,7 @@ def test_a_recipe_runs_as_printed(folder, title, script):
         if "mt-edit" in script:
             server.answer = lambda request: edit(asked(request)["draft"].rstrip(".") + "!")
         judge = {"URL": server.url, "MODEL": "big", "XDG_CACHE_HOME": str(folder)}
-        env = judge if "--llm" in script else {}  # with none, the commands start as forks
-        if "comet-score" in script or "crowd $" in script:
-            env["PATH"] = f"{folder}/bin:{ENV['PATH']}"
-        printed = output(script, cwd=folder, **env)
+        printed = output(f'PATH="$PWD/bin:$PATH"\n{script}', cwd=folder, **judge)
     assert CHECKS[title](folder, printed.decode())
 
 

@@ -45,4 +45,5 @@ def test_shards_equal_the_whole(folder, command, corpus):
     third = (folder / corpus).stat().st_size // 3
     sharded = f"parallel --keep-order --pipepart -a {corpus} --block {third}"
     assert int(output(f"{sharded} 'wc -l' | wc -l", cwd=folder)) >= 3
-    assert output(f"{sharded} {command}", cwd=folder) == output(f"{command} {corpus}", cwd=folder)
+    whole = output(f"{command} {corpus}", cwd=folder, FRESH="1")  # with another seed for hashes
+    assert output(f"{sharded} {command}", cwd=folder) == whole

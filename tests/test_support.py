@@ -46,7 +46,15 @@ def test_status_and_both_streams_are_the_same(script, tmp_path_factory):
     assert outcome() == outcome(FRESH="1")
 
 
-@pytest.mark.parametrize(("before", "program"), [("", "server.py"), ("A=1", "bin/ter-score")])
+@pytest.mark.parametrize(
+    ("before", "program"),
+    [
+        ("", "server.py"),
+        ("A=1", "server.py"),
+        ("LC_ALL=POSIX", "bin/ter-score"),
+        ("ulimit -n 99;", "bin/ter-score"),
+    ],
+)
 def test_it_is_a_fork_unless_its_surroundings_differ(before, program):
     own_command_line = f"{before} ter-score -q /proc/self/cmdline --rejects /dev/stderr"
     assert program in shell(own_command_line).stderr

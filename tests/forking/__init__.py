@@ -1,11 +1,11 @@
 """Start the commands in milliseconds, as forks of a server that has imported their modules.
 
 A test's script runs in a real bash, with a folder of stand-ins first on its PATH. A stand-in
-(client.py) hands its arguments, folder and open files to the server (server.py), and then ends
-as the command did. Each run is a fork of a server that has run nothing, so no state passes from
-one run to the next, and none comes from the tests' own process.
+(client.py) hands its arguments, folder, variables and open files to the server (server.py), and
+then ends as the command did. Each run is a fork of a server that has run nothing, so no state
+passes from one run to the next, and none comes from the tests' own process.
 
-Where a script changes what a process inherits, such as a variable or a limit, the stand-in runs
+Where a script changes what a process inherits, such as a limit or the locale, the stand-in runs
 the installed command instead. All forks share their imports and their hash seed, so the tests of
 start-up and of repeatable output in test_contract.py use new processes.
 """

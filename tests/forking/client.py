@@ -8,7 +8,9 @@ import resource
 import sys
 from array import array
 
-SET_BY_BASH = {"_", "OLDPWD", "PWD", "SHLVL"}
+# The starts of the variables that take effect as Python starts. A fork is given the others.
+READ_AT_START = ("FRESH", "LANG=", "LC_", "LD_", "PYTHON", "TZ")
+SIGNALS = sorted(set(range(1, 32)) - {signal.SIGALRM})  # GNU parallel ignores it; we never use it
 
 
 def surroundings():
@@ -16,9 +18,9 @@ def surroundings():
     os.umask(umask := os.umask(0))
     return repr(
         (
-            sorted(item for item in os.environ.items() if item[0] not in SET_BY_BASH),
+            sorted(x for x in map("=".join, os.environ.items()) if x.startswith(READ_AT_START)),
             [resource.getrlimit(kind) for name, kind in vars(resource).items() if "RLIMIT" in name],
-            [signal.getsignal(number) == signal.SIG_IGN for number in range(1, 32)],
+            [signal.getsignal(number) == signal.SIG_IGN for number in SIGNALS],
             (umask, os.nice(0), os.sched_getaffinity(0)),
         )
     )
@@ -28,7 +30,7 @@ def run_in_fork(folder, name, descriptors):
     """Returns the exit status, or minus the signal that ended the command."""
     server = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     server.connect(f"{folder}/socket")
-    request = marshal.dumps(([name, *sys.argv[1:]], os.getcwd(), descriptors))
+    request = marshal.dumps(([name, *sys.argv[1:]], os.getcwd(), dict(os.environ), descriptors))
     server.sendmsg([request], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", descriptors))])
     for descriptor in descriptors:  # or a pipe would stay open after the command had closed it
         os.close(descriptor)

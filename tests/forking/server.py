@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 import sys
+import tempfile
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -72,7 +73,10 @@ def fork_and_report(connection):
 def take_clients_place(connection):
     with connection:
         request, received, _, _ = socket.recv_fds(connection, MAX_REQUEST_BYTES, MAX_DESCRIPTORS)
-    sys.argv, folder, numbers = marshal.loads(request)
+    sys.argv, folder, variables, numbers = marshal.loads(request)
+    os.environ.clear()
+    os.environ.update(variables)
+    tempfile.tempdir = None  # so that TMPDIR is read again
     os.chdir(folder)
     # By way of spare numbers, since one may have arrived under the number that another needs.
     spares = [fcntl.fcntl(descriptor, fcntl.F_DUPFD, SPARE_DESCRIPTOR) for descriptor in received]
