@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO, RawIOBase
+from io import BufferedReader, BytesIO, RawIOBase
 from typing import BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
@@ -24,13 +24,15 @@ FROM_STAND_INS = {stand_in: code for code, stand_in in TO_STAND_INS.items()}
 STAND_IN = re.compile("[\ufdd0-\ufdef]")
 
 _REFERENCE = re.compile(r"(?s)<!\[CDATA\[.*?]]>|<!--.*?-->|&#(x[0-9A-Fa-f]{1,8}|[0-9]{1,8});")
+_ONLY_AS_REFERENCE = re.compile("[\ufdd0-\ufdef\x7f-\x84\x86-\x9f]")  # in XML 1.1
 _VERSION_1_1 = re.compile(r"""\ufeff?<\?xml\s+version\s*=\s*["']1\.1["']""")
 _DECLARED = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _BY_MARK = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", b"<\0": "utf-16-le"}
 _BY_MARK |= {codecs.BOM_UTF16_BE: "utf-16-be", b"\0<": "utf-16-be"}
+_ZIP = b"PK\x03\x04"
 _XLIFF_NAME = re.compile(r"(?i)\.(\w*xliff|xlf)$")
 _MAX_UNPACKED_BYTES = 1 << 30
-_DECLARATION = re.compile(r"\ufeff?(?:<\?xml\s.*?\?>)?\s*", re.S)
+_DECLARATION = re.compile(r"\A\ufeff?(?:<\?xml\s.*?\?>)?\s*", re.S)
 
 
 class Document:
@@ -38,11 +40,10 @@ class Document:
         self.name = source.name
         with source.open() as file:
             self.original = file.read()
+        self.is_package = self.original.startswith(_ZIP)
         self._data = _unpacked(self.name, self.original)
-        self.is_package = is_package(self.original)
-        self.encoding = _encoding_of(self.name, self._data[:START_BYTES])
-        parsable = _with_stand_ins(self.name, self._data)
-        self.root = whole_document(self.name, parsable, "xliff")
+        self.encoding = _encoding_of(self.name, self._data)
+        self.root = whole_document(self.name, _with_stand_ins(self.name, self._data), "xliff")
 
     def as_bytes(self) -> bytes:
         """With the declaration, the encoding and the line ends that it had."""
@@ -51,52 +52,51 @@ class Document:
         if 2 * before.count("\r\n") > before.count("\n"):
             text = text.replace("\n", "\r\n")
         if _is_xml_1_1(self._data):
-            text = _without_stand_ins(text)
-        declaration = _DECLARATION.match(before)
-        assert declaration is not None
-        text = declaration[0] + text + before[len(before.rstrip()) :]
+            text = _ONLY_AS_REFERENCE.sub(_reference, text)
+        declaration: str = _DECLARATION.findall(before)[0]
+        text = declaration + text + before[len(before.rstrip()) :]
         document = text.encode(self.encoding, "xmlcharrefreplace")
-        return _repacked(self.name, self.original, document)
-
-
-def is_package(start: bytes) -> bool:
-    return start.startswith(b"PK\x03\x04")
-
-
-def _member(name: str, package: ZipFile) -> str:
-    found = [each for each in package.infolist() if _XLIFF_NAME.search(each.filename)]
-    if len(found) != 1:
-        raise InputError(f"{name}: expected one XLIFF file in the zip, not {len(found)}; unzip it")
-    if sum(each.file_size for each in package.infolist()) > _MAX_UNPACKED_BYTES:
-        raise InputError(f"{name}: the zip holds over the limit of 1 GiB; unzip it")
-    return found[0].filename
+        if not self.is_package:
+            return document
+        with _package(self.name, self.original) as (package, member):
+            with ZipFile(buffer := BytesIO(), "w") as copy:
+                for each in package.infolist():
+                    copy.writestr(each, document if each.filename == member else package.read(each))
+            return buffer.getvalue()
 
 
 @contextmanager
-def _package(name: str, data: bytes) -> Iterator[ZipFile]:
+def open_document(source: Source) -> Iterator[BinaryIO]:
+    """Unzip or convert the file if need be. A plain one still streams."""
+    with source.open() as raw:
+        file = BufferedReader(cast(RawIOBase, raw))
+        if (start := file.peek(START_BYTES)).startswith(_ZIP) or _is_xml_1_1(start):
+            yield BytesIO(_with_stand_ins(source.name, _unpacked(source.name, file.read())))
+        else:
+            yield file
+
+
+@contextmanager
+def _package(name: str, data: bytes) -> Iterator[tuple[ZipFile, str]]:
+    """Open a zip, and name the XLIFF file in it."""
     try:
         with ZipFile(BytesIO(data)) as package:
-            yield package
+            found = list(filter(_XLIFF_NAME.search, package.namelist()))
+            if len(found) != 1:
+                cause = f"expected one XLIFF file in the zip, not {len(found)}"
+                raise InputError(f"{name}: {cause}; unzip it")
+            if sum(each.file_size for each in package.infolist()) > _MAX_UNPACKED_BYTES:
+                raise InputError(f"{name}: the zip holds over the limit of 1 GiB; unzip it")
+            yield package, found[0]
     except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
         raise InputError(f"{name}: cannot read the zip: {error}") from None
 
 
 def _unpacked(name: str, data: bytes) -> bytes:
-    if not is_package(data):
+    if not data.startswith(_ZIP):
         return data
-    with _package(name, data) as package:
-        return package.read(_member(name, package))
-
-
-def _repacked(name: str, data: bytes, document: bytes) -> bytes:
-    """What `data` would be with this document in place of its own."""
-    if not is_package(data):
-        return document
-    with _package(name, data) as package, ZipFile(buffer := BytesIO(), "w") as copy:
-        member = _member(name, package)
-        for each in package.infolist():
-            copy.writestr(each, document if each.filename == member else package.read(each))
-    return buffer.getvalue()
+    with _package(name, data) as (package, member):
+        return package.read(member)
 
 
 def _encoding_of(name: str, start: bytes) -> str:
@@ -104,7 +104,7 @@ def _encoding_of(name: str, start: bytes) -> str:
     for mark, encoding in _BY_MARK.items():
         if start.startswith(mark):
             return encoding
-    declared = _DECLARED.match(start)
+    declared = _DECLARED.match(start, 0, START_BYTES)
     try:
         return codecs.lookup(declared[1].decode() if declared else "utf-8").name
     except LookupError as error:
@@ -126,7 +126,7 @@ def _with_stand_ins(name: str, document: bytes) -> bytes:
             raise InputError(f"{name}: cannot read U+{code:04X} in XML 1.1")
         return f"&#{TO_STAND_INS[code]};" if code in TO_STAND_INS else found[0]
 
-    encoding = _encoding_of(name, document[:START_BYTES])
+    encoding = _encoding_of(name, document)
     try:
         text = document.decode(encoding)
     except UnicodeError as error:
@@ -136,40 +136,8 @@ def _with_stand_ins(name: str, document: bytes) -> bytes:
     return _REFERENCE.sub(replaced, text).encode(encoding)
 
 
-def _without_stand_ins(document: str) -> str:
-    """XML 1.1 holds control characters only as references."""
-    return re.sub(
-        "[\ufdd0-\ufdef\x7f-\x84\x86-\x9f]",
-        lambda found: f"&#x{FROM_STAND_INS.get(ord(found[0]), ord(found[0])):X};",
-        document,
-    )
-
-
-class _Resumed(RawIOBase):
-    """A file whose start has been read already."""
-
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        self._start, self._rest = start, rest
-
-    def read(self, size: int = -1) -> bytes:
-        start, self._start = self._start, b""
-        return start + self._rest.read(size)
-
-
-def unwrapped(source: Source) -> Source:
-    """Unzip or convert the source if need be. A plain file still streams."""
-
-    @contextmanager
-    def opened() -> Iterator[BinaryIO]:
-        with source.open() as file:
-            start = file.read(START_BYTES)
-            if is_package(start) or _is_xml_1_1(start):
-                document = _unpacked(source.name, start + file.read())
-                yield BytesIO(_with_stand_ins(source.name, document))
-            else:
-                yield cast(BinaryIO, _Resumed(start, file))
-
-    return source._replace(open=opened)
+def _reference(control: re.Match[str]) -> str:
+    return f"&#x{FROM_STAND_INS.get(ord(control[0]), ord(control[0])):X};"
 
 
 def add_at(parent: Element, index: int, tag: str) -> Element:
@@ -188,20 +156,3 @@ def add_after(sibling: Element, tag: str) -> Element:
     parent = sibling.getparent()
     assert parent is not None
     return add_at(parent, parent.index(sibling) + 1, tag)
-
-
-def add_like(parent: Element, model: Element) -> Element:
-    """A last child with the name and the attributes of `model`, but nothing in it."""
-    return etree.SubElement(parent, model.tag, {str(k): str(v) for k, v in model.attrib.items()})
-
-
-def add_text(element: Element, text: str) -> None:
-    if len(element):
-        element[-1].tail = (element[-1].tail or "") + text
-    else:
-        element.text = (element.text or "") + text
-
-
-def empty(element: Element) -> None:
-    element.text = None
-    del element[:]

@@ -1,27 +1,20 @@
 """Pairs from XLIFF files: each segment's target, and the proposal that was edited into it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from corank_tools.core import states
 from corank_tools.core.errors import InputError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Json, Record, is_usable
-from corank_tools.core.states import (
-    APPROVED,
-    REJECTED,
-    Review,
-    has_finished_state,
-    is_unfinished,
-    set_review,
-)
+from corank_tools.core.states import APPROVED, REJECTED, Review, set_review
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import History, UnitText, history_of
-from corank_tools.formats.lines import Located, Reject, refuse
+from corank_tools.formats.lines import Located, Note, Reject, refuse
 from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
-from corank_tools.formats.xliff import states
-from corank_tools.formats.xliff.document import unwrapped
+from corank_tools.formats.xliff.document import open_document
 from corank_tools.formats.xliff.segments import NO_TEXT, ReadOptions, UnitSegment
 from corank_tools.formats.xliff.units import WANTED, segments_in
 from corank_tools.formats.xml.elements import elements
@@ -50,7 +43,7 @@ class XliffImport:
     unedited: bool = False  # the targets are MT output
     without_mt: bool = False  # segments with no proposal are written too
     reject: Reject = refuse
-    note: Callable[[str], None] = lambda _: None
+    note: Note = lambda _: None
     keep_space: bool = False  # as if every text had xml:space="preserve"
     proposals: bool = False  # with `unedited`, a proposal stands in for a missing target
 
@@ -65,9 +58,8 @@ class XliffImport:
                 yield from unless_untouched(self._pairs(source, name, earlier, counts), self.note)
             bare = counts[_NO_PROPOSAL]
             if bare and counts["written"] <= (bare if self.without_mt else 0):
-                raise InputError(
-                    f"{before.name} has a target for no id, source and language of {source.name}"
-                )
+                cause = f"has a target for no id, source and language of {source.name}"
+                raise InputError(f"{before.name} {cause}")
         self._report(source.name, counts, before is not None)
 
     def _pairs(
@@ -94,7 +86,7 @@ class XliffImport:
             self._fill(pair, segment, "mt" if self.unedited or is_refused else "post_edit", counts)
             counts["finished"] += self.unedited and review == APPROVED
             is_confirmed = is_tracked or (was and was.get("state") != pair.get("state"))
-            if review == APPROVED and (is_confirmed or not has_finished_state(pair)):
+            if review == APPROVED and (is_confirmed or not states.has_finished_state(pair)):
                 pair["review"] = APPROVED
             elif self.unedited or review == REJECTED:
                 set_review(pair, review)
@@ -140,7 +132,7 @@ class XliffImport:
             return _ONLY_PROPOSED if is_proposed and self.unedited else _NO_TARGET
         if self.unedited:
             return None
-        if review == REJECTED or (review != APPROVED and is_unfinished(segment.fields)):
+        if review == REJECTED or (review != APPROVED and states.is_unfinished(segment.fields)):
             return _UNFINISHED
         if is_tracked and review != APPROVED:
             return _UNREAD
@@ -174,25 +166,23 @@ class XliffImport:
         if self.without_mt and (bare := counts.pop(_NO_PROPOSAL, 0)):
             self.note(f"{name}: segments {_NO_PROPOSAL}, and so with no mt: {bare:,}")
         left = ", ".join(f"{count:,} {cause}" for cause, count in (+counts).items())
-        advice = ""
         if counts[_NO_PROPOSAL] and not has_before:
-            advice = " (see --mt, --unedited and --without-mt)"
+            left += " (see --mt, --unedited and --without-mt)"
         if not written:
-            self.note(f"warning: {name}: nothing to import; it has {left or 'no segments'}{advice}")
+            self.note(f"warning: {name}: nothing to import; it has {left or 'no segments'}")
         elif left:
-            self.note(
-                f"warning: {name}: imported {written:,} segments, and left out {left}{advice}"
-            )
+            self.note(f"warning: {name}: imported {written:,} segments, and left out {left}")
 
     def _load(self, before: Source, store: Store) -> None:
         for each in self._segments(before):
             if self._has_words(each.target_text):
-                unit = states.unit_text(each)
+                unit = each.unit_text()
                 own = {"text": each.target_text.text, "part": each.part, "unit": unit}
                 store.add(_join_key(each), each.reader.fields | each.fields | own)
 
     def _segments(self, source: Source) -> Iterator[UnitSegment]:
-        units = elements(unwrapped(source), "xliff", WANTED, ["file", "bin-unit"])
+        document = source._replace(open=lambda: open_document(source))
+        units = elements(document, "xliff", WANTED, ["file", "bin-unit"])
         options = ReadOptions(self.tags == "keep", self.keep_space)
         for each in segments_in(source.name, units, options, self.reject):
             if self.proposals and each.proposal and not self._has_words(each.target_text):
@@ -201,10 +191,10 @@ class XliffImport:
 
 
 def _history(segment: UnitSegment, was: Json) -> History:
-    if not was and not states.note_on(segment):  # the usual case, in which no text need be read
-        return History(states.review_by_state(segment), False, is_tracked=False)
+    if not was and not segment.note():  # the usual case, in which no text need be read
+        return History(segment.review(), False, is_tracked=False)
     is_changed = segment.proposal is not None and segment.proposal.text != segment.target_text.text
-    return history_of(states.unit_text(segment), was.get("unit"), is_changed)
+    return history_of(segment.unit_text(), was.get("unit"), is_changed)
 
 
 def _join_key(segment: UnitSegment) -> str:
@@ -217,22 +207,18 @@ def _join(segment: UnitSegment, earlier: Store) -> Json:
 
     Ids may repeat from one <file> to the next, so the likeliest in this language is taken.
     """
-    doc = segment.reader.fields.get("doc")
+    doc, part = segment.reader.fields.get("doc"), segment.part
     language = (segment.reader.fields | segment.fields).get("target_lang")
 
-    def distance(was: Json) -> tuple[bool, ...]:
-        return (
-            was.get("target_lang") != language,
-            was.get("doc") != doc,
-            was["part"] != segment.part,
-        )
+    def fits(was: Json) -> bool:
+        stated = was.get("target_lang")
+        return not (language and stated) or bool(best_matches(language, [stated]))
 
-    fitting = (
-        x
-        for x in earlier.values(_join_key(segment))
-        if not language or "target_lang" not in x or best_matches(language, [x["target_lang"]])
-    )
-    if (was := min(fitting, key=distance, default=None)) is None:
+    def distance(was: Json) -> tuple[bool, ...]:
+        return was.get("target_lang") != language, was.get("doc") != doc, was["part"] != part
+
+    was = min(filter(fits, earlier.values(_join_key(segment))), key=distance, default=None)
+    if was is None:
         segment.proposal = None
         return {}
     segment.proposal = Text(was["text"])

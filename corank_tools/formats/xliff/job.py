@@ -1,8 +1,8 @@
 """A user's own XLIFF file, into whose segments records are written."""
 
 import re
-from collections.abc import Callable
 
+from corank_tools.core.constraints import lost_spans, max_length_of, overrun
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Record, name_of
@@ -21,14 +21,10 @@ from corank_tools.formats.delivery import (
     preserving_note,
     source_of,
 )
-from corank_tools.formats.xliff import states, targets
+from corank_tools.formats.lines import Note
+from corank_tools.formats.xliff import targets
 from corank_tools.formats.xliff.document import Document
-from corank_tools.formats.xliff.segments import (
-    ReadOptions,
-    UnitSegment,
-    violations_of,
-    without_layout,
-)
+from corank_tools.formats.xliff.segments import VERSION_1, ReadOptions, UnitSegment, without_layout
 from corank_tools.formats.xliff.units import WANTED, segments_in
 from corank_tools.formats.xml.elements import Element, namespace_of
 from corank_tools.formats.xml.escaping import language_code
@@ -39,9 +35,7 @@ _PART = re.compile(r"(?:^|(?<=:))(?=([0-9]{1,9}):(.*))", re.S)
 
 
 class XliffJob:
-    def __init__(
-        self, source: Source, overwrite: bool, target_lang: str | None, note: Callable[[str], None]
-    ) -> None:
+    def __init__(self, source: Source, overwrite: bool, target_lang: str | None, note: Note):
         self.document = Document(source)
         self._overwrite, self._target_lang = overwrite, target_lang
         self._by_key: dict[str, dict[int, UnitSegment]] = {}  # and then by <file>
@@ -62,17 +56,16 @@ class XliffJob:
             self._parts.setdefault(each.reader.fields.get("doc"), set()).add(each.part)
             if not each.is_locked:
                 self._by_unit.setdefault(each.unit, []).append(each)
-                if states.review_by_state(each) == REJECTED:
-                    unit = states.unit_text(each)
+                if each.review() == REJECTED:
+                    unit = each.unit_text()
                     self._rejected.add((squeezed(unit.source), squeezed(unit.text)))
 
     def unit_of(self, record: Record) -> UnitSegment:
         if not (segment := self._segment_of(record)).is_locked:
             stated, own = source_of(record), segment.exact_text(segment.source, has_markup(record))
             if stated != own and squeezed(stated) != squeezed(own):
-                raise RecordError(
-                    f"source: differs from the one {self._at(segment)}, which has changed"
-                )
+                cause = f"differs from the one {self._at(segment)}, which has changed"
+                raise RecordError(f"source: {cause}")
             check_language(record, (segment.reader.fields | segment.fields).get("target_lang"))
         return segment
 
@@ -93,29 +86,29 @@ class XliffJob:
     def _set_states_and_notes(self, segments: list[UnitSegment]) -> None:
         """These come last, since one state may stand for all of a unit's segments."""
         changed = {x: self._changes[x][0] for x in segments if x in self._changes}
-        others = {x: states.unit_text(x) for x in segments if x not in changed}
+        others = {x: x.unit_text() for x in segments if x not in changed}
         routes: list[Route] = [delivery.route for delivery in changed.values()]
         for segment, unit in others.items():
-            if unit.source.strip() and not (unit.text.strip() and states.is_finished(segment)):
+            if unit.source.strip() and not (unit.text.strip() and segment.is_finished()):
                 routes.append("edit" if unit.text.strip() else "retranslate")
         # An unchanged text keeps a higher state than "translated", such as "final".
         restated = [
             x
             for x, delivery in changed.items()
-            if self._changes[x][1] or delivery.route != "accept" or not states.is_finished(x)
+            if self._changes[x][1] or delivery.route != "accept" or not x.is_finished()
         ]
         for segment in restated:
-            states.set_segment_state(segment, changed[segment].route)
+            segment.set_state(changed[segment].route)
         if restated and not segments[0].is_version_2:
-            states.set_unit_state(segments[0], routes)
+            segments[0].set_unit_state(routes)
         for segment in segments:
-            now, note = states.unit_text(segment), ""
+            now, note = segment.unit_text(), ""
             if segment in others:  # a state that we changed must not pass for a person's action
                 note = preserving_note(others[segment], now)
             elif changed[segment].needs_note or changed[segment].reasons or now.note:
                 note = changed[segment].note(now)
             if note and note != now.note:
-                states.set_note(segment, note, len(segments) == 1)
+                segment.set_note(note, len(segments) == 1)
 
     def _at(self, segment: UnitSegment) -> str:
         return f"at {self.document.name}:{segment.line}"
@@ -126,16 +119,15 @@ class XliffJob:
             raise RecordError("id: missing; it names the unit, as mt-import xliff writes it")
         parts = self._parts.get(str(record.get("doc")), ())
         for number, key in _PART.findall(name.removeprefix(f"{record.get('file')}:")):
-            if found := self._by_key.get(key, {}).get(
-                min(parts) if len(parts) == 1 else int(number)
-            ):
+            part = min(parts) if len(parts) == 1 else int(number)
+            if found := self._by_key.get(key, {}).get(part):
                 return found
         if len(by_part := self._by_key.get(name, {})) == 1:
             return by_part[min(by_part)]
         raise RecordError(f"id: {name!r} matches no unit of {self.document.name}")
 
     def _write(self, delivery: Delivery, segment: UnitSegment) -> str:
-        record, unit = delivery.record, states.unit_text(segment)
+        record, unit = delivery.record, segment.unit_text()
         planned = plan(delivery, _existing_target(record, segment, unit), self._overwrite)
         if isinstance(planned, str):
             return planned
@@ -143,15 +135,15 @@ class XliffJob:
         text, plain, content = delivery.text, tag_remover(record)(delivery.text), []
         if text and is_new:
             content = targets.content_for(text, has_markup(record), delivery.codes, segment)
+        # A length limit is the whole unit's.
         siblings = self._by_unit[segment.unit] if "max_length" in segment.fields else ()
         rest = "".join(x.exact_text(x.target) for x in siblings if x is not segment)
-        unmet = violations_of(segment.fields, plain, rest) if text else []
-        for reason in (*unmet, *targets.untranslated_flows(content, segment)):
+        too_long = overrun(plain + rest, max_length_of(segment.fields))
+        unmet = [*lost_spans(segment.fields, plain), too_long] if text else []
+        for reason in filter(None, (*unmet, *targets.untranslated_flows(content, segment))):
             delivery = delivery.for_review(reason)
-        if (
-            delivery.review == ACCEPTED
-            and (squeezed(unit.source), squeezed(plain)) in self._rejected
-        ):
+        is_unread = delivery.review == ACCEPTED
+        if is_unread and (squeezed(unit.source), squeezed(plain)) in self._rejected:
             delivery = delivery.for_review(_REJECTED_COPY)._replace(review=REJECTED)
         if is_new:
             if text and segment.is_version_2 and not self.document.root.get("trgLang"):
@@ -159,7 +151,7 @@ class XliffJob:
                 language = self._target_lang or record.get("target_lang")
                 self.document.root.set("trgLang", language_code(language, "target", "XLIFF"))
             targets.write(content, segment)
-            states.forget_match(segment)
+            segment.forget_match()
         self._changes[segment] = delivery, is_new
         return delivery.route
 
@@ -174,13 +166,13 @@ def _existing_target(record: Record, segment: UnitSegment, unit: UnitText) -> Ex
     if review == APPROVED and not present.strip():
         review, is_human = UNREVIEWED, False
     # Where our note is gone, the record still shows the state that the unit had.
-    was_open = "file" in record and record.get("state") != states.VERSION_1["retranslate"]
-    if not is_tracked and was_open and text and states.asks_for_translation(segment):
+    was_open = "file" in record and record.get("state") != VERSION_1["retranslate"]
+    if not is_tracked and was_open and text and segment.asks_for_translation():
         review = REJECTED if equals(record.get("mt")) else review
     return ExistingTarget(
         History(review, is_human, is_tracked),
         equals,
         is_empty=text in ("", squeezed(unit.source)),  # many tools fill a new one with its source
-        may_be_human=is_human or states.may_be_human(segment),
+        may_be_human=is_human or segment.may_be_human(),
         is_by_machine=unit.is_by_machine,
     )

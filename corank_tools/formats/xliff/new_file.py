@@ -8,7 +8,7 @@ from typing import Any
 from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Json, Record, name_of, text_field
 from corank_tools.formats.delivery import AUTHOR, Delivery, UnitText
-from corank_tools.formats.xliff.states import VERSION_1
+from corank_tools.formats.xliff.segments import VERSION_1
 from corank_tools.formats.xliff.targets import parsed, refuse_controls
 from corank_tools.formats.xml.escaping import escaped, language_code, quoted
 from corank_tools.formats.xml.inline import without_codes
@@ -20,6 +20,7 @@ _START = (
 )
 _FILE_END = "    </body>\n  </file>\n"
 _NO_NAME = "untitled"
+_Content = tuple[str, str, Counter[object]]  # a text as XML, as plain text, and its tags
 
 
 class NewXliff:
@@ -42,9 +43,7 @@ class NewXliff:
         name = name_of(record.get("id")) or str(len(ids) + 1)
         while name in ids:
             name += f"~{len(ids) + 1}"
-        source, plain_source, wanted = _content(
-            record, text_field(record, "source"), "source", None
-        )
+        source, plain_source, wanted = _content(record, text_field(record, "source"), "source")
         target, plain_target, given = _content(record, text, "target", delivery.codes)
         if text and wanted - given:
             raise RecordError("the tags do not match the source's: the target lacks some")
@@ -83,8 +82,8 @@ def _file(name: str, languages: str) -> str:
     return f'  <file original={original} {languages} datatype="plaintext">\n    <body>\n'
 
 
-def _content(record: Record, text: str, side: str, codes: Any) -> tuple[str, str, Counter[object]]:
-    """As XML, with the original format's codes where they are known; as plain text; its tags."""
+def _content(record: Record, text: str, side: str, codes: Any = None) -> _Content:
+    """The XML has the original format's codes, where they are known."""
     pieces = parsed(text, has_markup(record), side)
     refuse_controls(pieces, side)
     known: dict[Any, Any] = {}

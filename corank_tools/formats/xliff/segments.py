@@ -1,37 +1,37 @@
-"""A segment of either version of XLIFF: its elements, its texts and its constraints."""
+"""A segment of either version of XLIFF: its texts, its state, and our note on it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from html import escape
-from typing import NamedTuple
 
-import msgspec
+from msgspec import Struct
 
-from corank_tools.core.constraints import lost_spans, max_length_of, overrun
-from corank_tools.core.records import Json, Record
-from corank_tools.formats.delivery import AUTHOR
+from corank_tools.core import states
+from corank_tools.core.records import Json
+from corank_tools.core.states import APPROVED, FINISHED_STATES, REJECTED, UNREVIEWED, Review
+from corank_tools.formats.delivery import AUTHOR, ROUTES, Route, UnitText
 from corank_tools.formats.xliff import vendors
-from corank_tools.formats.xliff.document import FROM_STAND_INS
-from corank_tools.formats.xml.elements import XML_LANG, XML_SPACE, Element, namespace_of
-from corank_tools.formats.xml.inline import (
-    Piece,
-    Text,
-    as_markup,
-    as_plain,
-    collapsed,
-    pieces_of,
-    without_codes,
-)
+from corank_tools.formats.xliff.document import FROM_STAND_INS, add_after, add_at
+from corank_tools.formats.xml.elements import Element, namespace_of
+from corank_tools.formats.xml.inline import Piece, Text, as_markup, as_plain, collapsed, pieces_of
 
 NO_TEXT = Text("")
 # Where the next line is indented, a break is only layout.
 _LINE_BREAK = re.compile(r"(?<=\S) *(\n+)(?=\S)")
-_SIZES = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+
+VERSION_1 = {
+    "accept": "translated",
+    "edit": "needs-review-translation",
+    "retranslate": "needs-translation",
+}
+_NEEDS_REVIEW = f"{AUTHOR}:needs-review"  # XLIFF 2 has no such state, but lets a tool refine one
+_BY_MACHINE = ("mt-suggestion", "leveraged-mt")
+_STATE_ATTRIBUTES = frozenset({"state", "subState", "state-qualifier", "conf", vendors.STATUS})
 
 Natives = Mapping[str | None, str]  # the original format's codes, as `pieces_of` looks them up
 
 
-class ReadOptions(NamedTuple):
+class ReadOptions(Struct):
     keeps_tags: bool = False
     keeps_space: bool = False
     reads_texts: bool = True  # a writer needs only the elements
@@ -54,41 +54,29 @@ class UnitReader:
         self.is_xml_1_1 = root.getroottree().docinfo.xml_version == "1.1"
 
     def text(self, element: Element | None, preserve: bool, natives: Natives) -> Text:
-        if element is None:
-            return NO_TEXT
         read = self.exact_text(element, self.options.keeps_tags, natives)
         if preserve or self.options.keeps_space:
             return read
         return Text(without_layout(read.text), read.codes, read.lost_tags)
 
-    def exact_text(self, element: Element, keeps_tags: bool, natives: Natives) -> Text:
+    def exact_text(self, element: Element | None, keeps_tags: bool, natives: Natives) -> Text:
         """With all its white space."""
-        if self.may_have_tags(element):
+        if element is None:
+            return NO_TEXT
+        text = element.text or ""
+        if len(element) or (self.is_phrase and ("{" in text or "}" in text)):
             pieces = self.pieces(element, natives)
             read = as_markup(pieces) if keeps_tags else as_plain(pieces)
         else:
-            read = Text(escape(element.text or "", False) if keeps_tags else element.text or "")
+            read = Text(escape(text, False) if keeps_tags else text)
         return read._replace(text=read.text.translate(FROM_STAND_INS)) if self.is_xml_1_1 else read
-
-    def may_have_tags(self, element: Element) -> bool:
-        text = element.text or ""
-        return len(element) > 0 or (self.is_phrase and ("{" in text or "}" in text))
 
     def pieces(self, element: Element, natives: Natives) -> list[Piece]:
         pieces = list(pieces_of(element, natives or self.natives))
         return vendors.with_phrase_codes(pieces, element) if self.is_phrase else pieces
 
-    def own_languages(self, source: Element | None, target: Element | None) -> Json:
-        """Those that the texts state, where the file states none or another language."""
-        stated = {}
-        for key, element in (("source_lang", source), ("target_lang", target)):
-            code = None if element is None else element.get(XML_LANG)
-            if code and code[:2].lower() != self.fields.get(key, "")[:2].lower():
-                stated[key] = code
-        return stated
 
-
-class UnitSegment(msgspec.Struct, eq=False):
+class UnitSegment(Struct, eq=False):
     key: str  # the unit's id and, where it is segmented, the segment's; unique within the <file>
     reader: UnitReader
     unit: Element
@@ -117,9 +105,141 @@ class UnitSegment(msgspec.Struct, eq=False):
         return next(self.unit.iterchildren(self.reader.target_tag), None)
 
     def exact_text(self, element: Element | None, keeps_tags: bool = False) -> str:
-        if element is None:
-            return ""
         return self.reader.exact_text(element, keeps_tags, self.natives).text
+
+    def unit_text(self) -> UnitText:
+        source, text = self.exact_text(self.source), self.exact_text(self.target)
+        state: Route = "accept" if self.is_finished() else "edit"
+        if not text.strip() or self.asks_for_translation():
+            state = "retranslate"
+        return UnitText(source, text, state, self.review(), self.note(), self._is_by_machine())
+
+    def _of_target(self, attribute: str) -> str:
+        return "" if (target := self.whole_target) is None else target.get(attribute, "")
+
+    def _state(self) -> str | None:
+        """In the words of the tool that made the file."""
+        unit, own = self.unit, self.state_element
+        if own is not None:
+            return own.get("state") or own.get("conf")
+        vendors_own = unit.get(vendors.STATUS) or (unit.get(vendors.CONFIRMED) and "unconfirmed")
+        return vendors_own or self._of_target("state")
+
+    def _all_states(self) -> list[str]:
+        """The values of all its attributes that can hold a state."""
+        elements = [x for x in (self.unit, self.state_element, self.whole_target) if x is not None]
+        return [str(word) for x in elements for key, word in x.items() if key in _STATE_ATTRIBUTES]
+
+    def is_finished(self) -> bool:
+        """Whether the file says that the target needs no more work."""
+        if self.state_element is not None:
+            return self._state() in FINISHED_STATES
+        return (
+            self.unit.get(vendors.CONFIRMED) not in (None, "0", "false")
+            or self.unit.get(vendors.STATUS) in FINISHED_STATES
+            or self.unit.get("approved") == "yes"
+            or self._of_target("state") in FINISHED_STATES
+        )
+
+    def asks_for_translation(self) -> bool:
+        return VERSION_1["retranslate"] in self._all_states()
+
+    def review(self) -> Review:
+        """Its review status by its state alone, leaving our note aside."""
+        stated = " ".join(self._all_states())
+        if REJECTED in stated.lower():
+            return REJECTED
+        is_suggested = stated and self._of_target("state-qualifier") in _BY_MACHINE
+        is_raw = is_suggested and self._state() == "translated" and not self.unit.get("approved")
+        return APPROVED if self.is_finished() and not is_raw else UNREVIEWED
+
+    def _is_by_machine(self) -> bool:
+        """Whether the file says that an engine or a memory filled the target."""
+        if self.state_element is not None and not self.is_version_2:
+            return self.state_element.get("origin") not in (None, "interactive")
+        is_untouched = self.unit.get(vendors.STATUS) in vendors.UNTOUCHED
+        return is_untouched or _is_match(self._of_target("state-qualifier"))
+
+    def may_be_human(self) -> bool:
+        """For an unfinished target. States are optional, so a missing one proves nothing."""
+        state, own = self._state(), self.state_element
+        is_typed = own is not None and own.get("origin") == "interactive"
+        is_timed = any((x.text or "0") != "0" for x in self.unit.iter(vendors.EDITING_TIME))
+        is_draft = state != "PartiallyEdited" and states.is_unfinished({"state": state})
+        return (is_typed or is_timed or not is_draft) and not self._is_by_machine()
+
+    def forget_match(self) -> None:
+        """A new text is not the memory match that the old one was."""
+        vendors.forget_match(self.unit, None if self.is_version_2 else self.state_element)
+        qualifier = self._of_target("state-qualifier")
+        if self.whole_target is not None and _is_match(qualifier) and qualifier not in _BY_MACHINE:
+            _put(self.whole_target, "state-qualifier", None)
+
+    def set_state(self, route: Route) -> None:
+        """Where each segment has a state of its own."""
+        if (own := self.state_element) is not None and self.is_version_2:
+            own.set("state", "translated" if route == "accept" else "initial")
+            _put(own, "subState", _NEEDS_REVIEW if route == "edit" else None)
+        elif own is not None:
+            _put(own, "conf", vendors.TRADOS_STATES[route])
+
+    def set_unit_state(self, routes: list[Route]) -> None:
+        """In XLIFF 1.2, a unit has one state: that of its least finished segment."""
+        unit, reader, route = self.unit, self.reader, max(routes, key=ROUTES.index)
+        if reader.is_phrase:  # it gives the step of the workflow at which the unit was confirmed
+            level = unit.getroottree().getroot().get(vendors.LEVEL, "1")
+            unit.set(vendors.CONFIRMED, level if route == "accept" else "0")
+        elif reader.is_memoq:
+            unit.set(vendors.STATUS, vendors.STATUSES[route])
+        if unit.get("approved") == "yes":
+            unit.set("approved", "no")
+        is_trados, target = unit.find(vendors.DEFINITIONS) is not None, self.whole_target
+        is_standard = not (reader.is_phrase or reader.is_memoq or is_trados)
+        if target is not None and (is_standard or "state" in target.attrib):
+            target.set("state", VERSION_1[route])
+
+    def _label(self) -> str:
+        """It starts a segment's note, where the unit has several segments."""
+        return f"segment {self.key.rpartition(':')[2].partition('~')[0]}: "
+
+    def note(self) -> str:
+        """Our note on the segment, or an empty string."""
+        for note in filter(is_ours, self.unit.iter(self.reader.prefix + "note")):
+            text = (note.text or "").lstrip().removeprefix(self._label())
+            if text.startswith("route: "):
+                return text
+        return ""
+
+    def set_note(self, text: str, is_alone: bool) -> None:
+        """It replaces an earlier run's."""
+        label, unit, prefix = "" if is_alone else self._label(), self.unit, self.reader.prefix
+        ours = filter(is_ours, unit.iter(prefix + "note"))
+        note = next((x for x in ours if (x.text or "").lstrip().startswith(label)), None)
+        if note is None and self.is_version_2:  # after other tools' elements, and before the texts
+            tags = (prefix + name for name in ("notes", "originalData", "segment", "ignorable"))
+            if (notes := next(unit.iterchildren(*tags))).tag != prefix + "notes":
+                notes = add_at(unit, unit.index(notes), prefix + "notes")
+            (note := add_at(notes, len(notes), prefix + "note")).set("category", AUTHOR)
+        elif note is None:  # after the texts, and before other tools' elements
+            tags = (prefix + name for name in ("source", "seg-source", "target", "note"))
+            *_, last = unit.iterchildren(*tags)
+            (note := add_after(last, prefix + "note")).set("from", AUTHOR)
+        note.text = label + text
+
+
+def is_ours(note: Element) -> bool:
+    return AUTHOR in (note.get("from"), note.get("category"))
+
+
+def _is_match(qualifier: str) -> bool:
+    return qualifier.endswith(("-match", "-suggestion")) or qualifier.startswith("leveraged")
+
+
+def _put(element: Element, name: str, value: str | None) -> None:
+    if value is None:
+        element.attrib.pop(name, "")
+    else:
+        element.set(name, value)
 
 
 def without_layout(text: str) -> str:
@@ -128,80 +248,3 @@ def without_layout(text: str) -> str:
         return collapsed(text)
     parts = _LINE_BREAK.split(text)
     return "".join(part if index % 2 else collapsed(part) for index, part in enumerate(parts))
-
-
-def preserves(element: Element | None, inherited: bool) -> bool:
-    space = None if element is None else element.get(XML_SPACE)
-    return inherited if space is None else space == "preserve"
-
-
-def unit_fields(unit: Element, notes: Iterable[Element]) -> Record:
-    texts = (
-        (note.text or "").strip()
-        for note in notes
-        if AUTHOR not in (note.get("from"), note.get("category"))
-    )
-    flags = [flag.strip() for flag in unit.get("weblate-flags", "").split(",") if flag.strip()]
-    found = {
-        "resname": unit.get("resname") or unit.get("name"),
-        "comment": "\n".join(filter(None, texts)),
-        "flags": flags,
-        "max_length": _max_length(unit),
-    }
-    return {name: value for name, value in found.items() if value}
-
-
-def _inherited(unit: Element, name: str) -> str | None:
-    """A group's value holds for its units too."""
-    return next(filter(None, (x.get(name) for x in (unit, *unit.iterancestors("{*}group")))), None)
-
-
-def _max_length(unit: Element) -> int | None:
-    """Only a limit in characters. XLIFF 1.2 means pixels unless it says otherwise."""
-    if limit := _inherited(unit, _SIZES + "sizeRestriction"):
-        limit = limit.rpartition(",")[2]
-        profiles = next(unit.iterancestors("{*}file")).find(_SIZES + "profiles")
-        # The importer may have dropped the profiles by now. Only this one is standard.
-        is_characters = profiles is None or profiles.get("generalProfile") == "xliff:codepoints"
-    else:
-        limit = _inherited(unit, "maxwidth")
-        is_characters = limit is not None and _inherited(unit, "size-unit") == "char"
-    return int(limit) if is_characters and limit and limit.isdecimal() and len(limit) < 10 else None
-
-
-def protected_marks(source: Element) -> list[Element]:
-    marks = source.iterdescendants("{*}mrk") if len(source) else ()
-    return [
-        mark
-        for mark in marks
-        if (mark.get("mtype") == "protected" or mark.get("translate") == "no") and words_in(mark)
-    ]
-
-
-def words_in(mark: Element) -> str:
-    return collapsed(without_codes(list(pieces_of(mark, {}))))
-
-
-def _between_markers(source: Element) -> Iterator[str]:
-    """XLIFF 2's other way to mark a span."""
-    for start in (each for each in source.iter("{*}sm") if each.get("translate") == "no"):
-        end = start.getnext()
-        if (
-            end is not None
-            and end.get("startRef") == start.get("id")
-            and (start.tail or "").strip()
-        ):
-            yield collapsed(start.tail or "")
-
-
-def protected_in(source: Element) -> Record:
-    spans = (
-        [*map(words_in, protected_marks(source)), *_between_markers(source)] if len(source) else []
-    )
-    return {"protected": spans} if spans else {}
-
-
-def violations_of(fields: Record, text: str, rest_of_unit: str) -> list[str]:
-    """Why a text, without its tags, does not meet these `fields`. A limit is the whole unit's."""
-    too_long = overrun(text + rest_of_unit, max_length_of(fields))
-    return [*lost_spans(fields, text), *filter(None, [too_long])]

@@ -11,26 +11,12 @@ from lxml import etree
 from corank_tools.core.constraints import SHORT_NAME, pattern_for
 from corank_tools.core.errors import RecordError
 from corank_tools.formats.xliff import vendors
-from corank_tools.formats.xliff.document import (
-    FROM_STAND_INS,
-    STAND_IN,
-    TO_STAND_INS,
-    add_after,
-    add_like,
-    add_text,
-    empty,
-)
-from corank_tools.formats.xliff.segments import UnitReader, UnitSegment, protected_marks, words_in
-from corank_tools.formats.xml.elements import XML_SPACE, Element, local_name
-from corank_tools.formats.xml.inline import (
-    Code,
-    Piece,
-    as_markup,
-    collapsed,
-    nested,
-    parsed_markup,
-    pieces_of,
-)
+from corank_tools.formats.xliff.document import FROM_STAND_INS, STAND_IN, TO_STAND_INS, add_after
+from corank_tools.formats.xliff.segments import UnitReader, UnitSegment
+from corank_tools.formats.xliff.units import XML_SPACE, is_protected, segment_marks, words_in
+from corank_tools.formats.xml import inline
+from corank_tools.formats.xml.elements import Element, local_name
+from corank_tools.formats.xml.inline import Code, Piece, collapsed, nested, pieces_of
 
 _NOT_XML = re.compile("[\0\ufdd0-\ufdef\ufffe\uffff]")
 _CONTROL = re.compile("[\1-\x08\x0b\x0c\x0e-\x1f]")
@@ -55,7 +41,7 @@ def parsed(text: str, is_markup: bool, what: str = "target") -> list[Piece]:
     text = text.translate(TO_STAND_INS) if _CONTROL.search(text) else text
     if not is_markup or not ("<" in text or "&" in text):
         return [text]
-    element = parsed_markup(text, what)
+    element = inline.parsed_markup(text, what)
     for tag in element.iterdescendants():
         if tag.tag not in ("g", "x") or (tag.tag == "x" and (tag.text or len(tag))):
             shown = etree.tostring(tag, encoding="unicode", with_tail=False)[:40]
@@ -75,10 +61,10 @@ def _names(pieces: list[Piece]) -> list[_Name]:
 
 
 def _tags_of(element: Element | None, segment: UnitSegment) -> _FileTags:
-    if element is None or not segment.reader.may_have_tags(element):
+    pieces = [] if element is None else segment.reader.pieces(element, segment.natives)
+    if not (codes := [piece for piece in pieces if isinstance(piece, Code)]):
         return _FileTags()
-    codes = [x for x in segment.reader.pieces(element, segment.natives) if isinstance(x, Code)]
-    imported = as_markup([*codes])
+    imported = inline.as_markup([*codes])
     names = _names(parsed(imported.text, True))
     return _FileTags(dict(zip(names, codes)), Counter(names), imported.codes)
 
@@ -95,7 +81,13 @@ def content_for(text: str, is_markup: bool, codes: Any, segment: UnitSegment) ->
         pieces = nested(vendors.with_phrase_codes(pieces, segment.source))
     source, target = _tags_of(segment.source, segment), _tags_of(segment.target, segment)
     if len(pieces) > 1 or source.counts:
-        _check_tags(Counter(_names(pieces)), source, target, is_markup)
+        given = Counter(_names(pieces))
+        missing, extra = source.counts - given, given - (source.counts | target.counts)
+        if missing and not is_markup:
+            raise RecordError("the source has inline tags; import the job with --tags keep")
+        sides = ("lacks", missing), ("adds", extra)
+        if cause := " and ".join(f"{verb} {_serialized(tags)}" for verb, tags in sides if tags):
+            raise RecordError(f"the tags do not match the source's: the target {cause}")
 
     def original(tag: Code) -> Code:
         # memoQ numbers a target's tags afresh, so the same id may stand for another code there.
@@ -108,18 +100,6 @@ def content_for(text: str, is_markup: bool, codes: Any, segment: UnitSegment) ->
     _check_nesting(content)
     _check_order(content, list(source.originals.values()))
     return content
-
-
-def _check_tags(
-    given: Counter[_Name], source: _FileTags, target: _FileTags, is_markup: bool
-) -> None:
-    missing, extra = source.counts - given, given - (source.counts | target.counts)
-    if missing and not is_markup:
-        raise RecordError("the source has inline tags; import the job with --tags keep")
-    if missing or extra:
-        sides = ("lacks", missing), ("adds", extra)
-        causes = [f"{verb} {_serialized(tags)}" for verb, tags in sides if tags]
-        raise RecordError(f"the tags do not match the source's: the target {' and '.join(causes)}")
 
 
 def _serialized(tags: Counter[_Name]) -> str:
@@ -150,11 +130,10 @@ def write(content: list[Piece], segment: UnitSegment) -> None:
     before, after = _margins(segment.target if has_words else segment.source)
     target = segment.target = _target_for(segment, has_words)
     starts, ends = _markers_of_neighbours(target)
-    empty(target)
+    _empty(target)
     target.extend(ends)
-    text = "".join(
-        piece if isinstance(piece, str) else "" if piece.id is None else "x" for piece in content
-    )
+    # A tag counts as a character, but a <mrk> that only annotates does not.
+    text = "".join(x if isinstance(x, str) else "" if x.id is None else "x" for x in content)
     if not segment.spaces[1] and text == text.strip(_SPACE) != "":
         content = [before, *content, after]  # this white space may separate two sentences
     if not segment.spaces[1] and text != collapsed(text) and local_name(target) == "target":
@@ -190,11 +169,11 @@ def _fill(target: Element, content: list[Piece], reader: UnitReader) -> None:
         if isinstance(piece, str):
             _add_words(opened[-1], piece, reader)
         elif isinstance(piece.origin, str):
-            add_text(opened[-1], piece.origin)
+            _add_text(opened[-1], piece.origin)
         elif piece.origin is not None and not _encloses(piece):
             opened[-1].append(_copy(piece.origin))
         elif piece.origin is not None and piece.kind == "open":
-            opened.append(add_like(opened[-1], piece.origin))
+            opened.append(_add_like(opened[-1], piece.origin))
         else:
             opened.pop()
 
@@ -203,14 +182,10 @@ def _add_words(element: Element, text: str, reader: UnitReader) -> None:
     """XLIFF 2 has an element for the characters that XML 1.0 cannot hold."""
     first, *rest = [text] if reader.is_xml_1_1 else re.split(f"({STAND_IN.pattern})", text)
     if first:
-        add_text(element, first)
+        _add_text(element, first)
     for stand_in, words in zip(rest[::2], rest[1::2]):
         code = f"{FROM_STAND_INS[ord(stand_in)]:04X}"
         etree.SubElement(element, reader.prefix + "cp", hex=code).tail = words
-
-
-def _segment_marks(element: Element) -> list[Element]:
-    return [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
 
 
 def _target_for(segment: UnitSegment, has_words: bool) -> Element:
@@ -218,11 +193,10 @@ def _target_for(segment: UnitSegment, has_words: bool) -> Element:
     prefix, target = segment.reader.prefix, segment.target
     is_marked = local_name(segment.source) == "mrk"
     if target is not None and (has_words or not is_marked or local_name(target) == "mrk"):
-        marks = _segment_marks(target) if len(target) == 1 else []
-        is_all_in_mark = marks[:1] == [*target] != [] and not (
-            f"{target.text or ''}{marks[0].tail or ''}".strip()
-        )
-        return marks[0] if is_all_in_mark else target
+        marks = list(segment_marks(target).values()) if len(target) == 1 else []
+        is_one_mark = bool(marks) and marks[0] is target[0]
+        is_all_in_mark = is_one_mark and not f"{target.text or ''}{target[0].tail or ''}".strip()
+        return target[0] if is_all_in_mark else target
     if segment.is_version_2:
         target = add_after(segment.source, prefix + "target")
         if (space := segment.source.get(XML_SPACE)) is not None:
@@ -236,19 +210,18 @@ def _target_for(segment: UnitSegment, has_words: bool) -> Element:
 
 def _mark_in(target: Element, segmented: Element, wanted: Element) -> Element:
     """Find or add the target's <mrk> for `wanted`. An unmarked target copies the source's."""
-    if not _segment_marks(target):
-        empty(target)
+    if not segment_marks(target):
+        _empty(target)
         target.text = segmented.text
         target.extend(map(deepcopy, segmented))
-        for mark in _segment_marks(target):
-            empty(mark)
-    order = {mark: mark.get("mid", str(i)) for i, mark in enumerate(_segment_marks(segmented))}
-    marks = {mark.get("mid", str(i)): mark for i, mark in enumerate(_segment_marks(target))}
-    if order[wanted] in marks:
-        return marks[order[wanted]]
-    mids = list(order.values())
-    earlier = [marks[mid] for mid in mids[: mids.index(order[wanted])] if mid in marks]
-    added = add_like(target, wanted)
+        for mark in segment_marks(target).values():
+            _empty(mark)
+    sources, marks = segment_marks(segmented), segment_marks(target)
+    mids, index = list(sources), list(sources.values()).index(wanted)
+    if mids[index] in marks:
+        return marks[mids[index]]
+    earlier = [marks[mid] for mid in mids[:index] if mid in marks]
+    added = _add_like(target, wanted)
     if earlier:
         added.tail, earlier[-1].tail = earlier[-1].tail, _space_beside(wanted.getprevious())
         earlier[-1].addnext(added)
@@ -281,7 +254,7 @@ def _enclosed(content: list[Piece], mark: Element) -> list[Piece]:
 
 def _with_marks(content: list[Piece], segment: UnitSegment) -> list[Piece]:
     """The source's protected spans, and the comments that are anchored in the old target."""
-    for mark in protected_marks(segment.source):
+    for mark in filter(is_protected, segment.source.iterdescendants("{*}mrk")):
         content = _wrapped(content, mark) or content
     for mark in () if segment.target is None else segment.target.iterdescendants("{*}mrk"):
         if "comment" in (mark.get("mtype") or mark.get("type") or ""):
@@ -323,3 +296,20 @@ def untranslated_flows(content: list[Piece], segment: UnitSegment) -> list[str]:
     theirs = {words_in(flow) for flow in segment.source.iter("{*}sub")} - {""}
     left = (words_in(flow) for piece in content for flow in _flows(piece)) if theirs else ()
     return [f"the text within a tag is not translated: {text}" for text in left if text in theirs]
+
+
+def _add_like(parent: Element, model: Element) -> Element:
+    """A last child with the name and the attributes of `model`, but nothing in it."""
+    return etree.SubElement(parent, model.tag, {str(k): str(v) for k, v in model.attrib.items()})
+
+
+def _add_text(element: Element, text: str) -> None:
+    if len(element):
+        element[-1].tail = (element[-1].tail or "") + text
+    else:
+        element.text = (element.text or "") + text
+
+
+def _empty(element: Element) -> None:
+    element.text = None
+    del element[:]

@@ -1,28 +1,23 @@
-"""Parse the units of XLIFF 1.2 and 2.x into segments, with their proposals."""
+"""Parse the units of XLIFF 1.2 and 2.x into segments, with their constraints and proposals."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json
 from corank_tools.core.states import FUZZY, REJECTED
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.xliff import vendors
-from corank_tools.formats.xliff.segments import (
-    ReadOptions,
-    UnitReader,
-    UnitSegment,
-    preserves,
-    protected_in,
-    unit_fields,
-)
+from corank_tools.formats.xliff.segments import ReadOptions, UnitReader, UnitSegment, is_ours
 from corank_tools.formats.xml.elements import XML_LANG, Element, as_text, line_of, local_name
-from corank_tools.formats.xml.inline import Text, pieces_of, without_codes
+from corank_tools.formats.xml.inline import collapsed, pieces_of, without_codes
 from corank_tools.text.languages import base_of
 
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 WANTED = ("trans-unit", "unit", "header")
 _REMEMBERED_IDS = 100_000  # ids must not repeat within a <file>, but some tools' do
 _MATCHES = "{urn:oasis:names:tc:xliff:matches:2.0}matches"
+_SIZES = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 _BY_MACHINE = re.compile(r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|microsoft|modernmt")
 _BY_MEMORY = re.compile(r"(?i)(?<![a-z])tm(?![a-z])|memory")
 # A target's state-qualifier, and Phrase's origin, where it was filled from the memory or by rule.
@@ -41,19 +36,14 @@ def segments_in(
             continue
         lineage, line = [unit, *unit.iterancestors()], line_of(unit)
         if len(lineage) < 3:
-            refuse(name, line, "a unit lies outside any <file>", "")
+            refuse(name, line, "a unit lies outside any <file>")
         if lineage[-2] is not file:
             file, part = lineage[-2], part + 1
             reader, natives = UnitReader(file, lineage[-1], options, natives), {}
             seen.clear()
-        translate, preserve = True, False
-        for element in reversed(lineage):  # both attributes are inherited
-            if (stated := element.get("translate")) is not None:
-                translate = stated != "no"
-            preserve = preserves(element, preserve)
         try:
             parse = _segments_in_1 if unit.tag.endswith("trans-unit") else _segments_in_2
-            segments = parse(unit, translate, preserve, reader)
+            segments = parse(unit, lineage, reader)
             for each in segments:
                 if options.reads_texts and not each.is_locked:
                     each.source_text = reader.text(each.source, each.spaces[0], each.natives)
@@ -70,66 +60,62 @@ def segments_in(
             yield each
 
 
-def _segments_in_1(
-    unit: Element, translate: bool, preserve: bool, reader: UnitReader
-) -> list[UnitSegment]:
-    name = unit.get("id", "")
-    if not translate or ((reader.is_phrase or reader.is_memoq) and vendors.is_locked(unit)):
+def _inherited(lineage: list[Element], name: str) -> str | None:
+    """An attribute of the first element that has it."""
+    for element in lineage:
+        if value := element.get(name):
+            return value
+    return None
+
+
+def _preserves(element: Element | None, inherited: bool) -> bool:
+    space = None if element is None else element.get(XML_SPACE)
+    return inherited if space is None else space == "preserve"
+
+
+def _segments_in_1(unit: Element, lineage: list[Element], reader: UnitReader) -> list[UnitSegment]:
+    name, preserve = unit.get("id", ""), _inherited(lineage, XML_SPACE) == "preserve"
+    is_locked = (reader.is_phrase or reader.is_memoq) and vendors.is_locked(unit)
+    if is_locked or _inherited(lineage, "translate") == "no":
         return [UnitSegment(name, reader, unit, unit, is_locked=True)]
     if unit.get("restype") == "x-gettext-domain-header":
         return []
-    children: dict[str, Element] = {}
-    offers, offer_tag, note_tag = [], reader.prefix + "alt-trans", reader.prefix + "note"
-    for child in unit:
-        if (tag := child.tag) == offer_tag:
-            offers.append(child)
-        else:
-            children[tag] = child
+    children = {child.tag: child for child in unit}
     source, target = children.get(reader.source_tag), children.get(reader.target_tag)
     if source is None:
         raise RecordError("<trans-unit> has no <source>")
-    notes = unit.iterchildren(note_tag) if note_tag in children else ()
-    fields = reader.own_languages(source, target) | unit_fields(unit, notes)
+    notes = unit.iterchildren(note) if (note := reader.prefix + "note") in children else ()
+    fields = _unit_fields(lineage, children, notes, reader)
     if target is not None and (state := _state_of(target)):
         fields["state"] = state
     if reader.is_phrase:
         fields |= vendors.phrase_fields(unit, children.get(vendors.STATISTICS))
     if reader.is_memoq:
         fields |= vendors.memoq_fields(unit, children.get(vendors.COMMITS))
-    if not reader.options.reads_texts:
-        offers = []
-    elif (inserted := children.get(vendors.INSERTED_MATCH)) is not None:
-        offers = [inserted]
-    elif offers:
-        offers = _of_the_kind_used(offers, unit, target)
+    offers = _offers_in(unit, children, reader) if reader.options.reads_texts else []
 
     segmented = children.get(reader.prefix + "seg-source")
-    sources, targets = _marked(segmented, reader), _marked(target, reader)
+    sources, targets = segment_marks(segmented), segment_marks(target)
     if not sources or (len(sources) > 1 and not targets and _has_text(target)):
-        sources, targets, segmented = (
-            {None: source},
-            {} if target is None else {None: target},
-            source,
-        )
+        sources, segmented = {None: source}, source
+        targets = {} if target is None else {None: target}
     elif len(sources) == 1 and not targets and target is not None:
         targets = dict.fromkeys(sources, target)
     elif stray := [mid for mid in targets.keys() - sources.keys() if _has_text(targets[mid])]:
         raise RecordError(f"the target's segment {min(map(str, stray))!r} is not in <seg-source>")
     definitions = {each.get("id"): each for each in children.get(vendors.DEFINITIONS, ())}
-    spaces = preserves(segmented, preserve), preserves(target, preserve)
+    spaces = _preserves(segmented, preserve), _preserves(target, preserve)
 
     segments = []
     for mid, element in sources.items():
-        own = definitions.get((mid or "").replace("_x0020_", " ")) if definitions else None
+        own = definitions.get((mid or "").replace("_x0020_", " "))
         key = name if mid is None else f"{name}:{mid}"
-        segments.append(
-            each := UnitSegment(key, reader, unit, element, targets.get(mid), own, spaces)
-        )
+        each = UnitSegment(key, reader, unit, element, targets.get(mid), own, spaces)
         each.is_locked = own is not None and own.get("locked") == "true"
         each.fields = fields | ({} if own is None else vendors.trados_fields(own))
-        if offers and (best := _best_alt_trans(offers, mid, len(sources) == 1, preserve, reader)):
-            each.proposal, each.fields = best[0], each.fields | best[1]
-        each.fields |= protected_in(element)
+        _propose_alt_trans(each, offers, mid, len(sources) == 1, preserve)
+        each.fields |= _protected_in(element)
+        segments.append(each)
     return segments
 
 
@@ -141,10 +127,27 @@ def _state_of(target: Element) -> str | None:
     return state or (FUZZY if qualifier == "fuzzy-match" else None)
 
 
-def _of_the_kind_used(
-    offers: list[Element], unit: Element, target: Element | None
-) -> list[Element]:
-    """Where the file says what filled the target, a suggestion of the other kind went unused."""
+def segment_marks(element: Element | None) -> dict[str | None, Element]:
+    """By their mid. They may lie within inline tags, and in another order in the target."""
+    if element is None or not len(element):
+        return {}
+    marks = [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
+    found: dict[str | None, Element] = {x.get("mid", str(i)): x for i, x in enumerate(marks)}
+    if len(found) < len(marks):
+        raise RecordError("two segments of the unit have one mid")
+    return found
+
+
+def _has_text(element: Element | None) -> bool:
+    return element is not None and any(text.strip() for text in element.itertext())
+
+
+def _offers_in(unit: Element, children: dict[str, Element], reader: UnitReader) -> list[Element]:
+    """Where the file says what filled the target, an <alt-trans> of the other kind went unused."""
+    if vendors.INSERTED_MATCH in children:
+        return [children[vendors.INSERTED_MATCH]]
+    tag, target = reader.prefix + "alt-trans", children.get(reader.target_tag)
+    offers = list(unit.iterchildren(tag)) if tag in children else []
     used = unit.get(vendors.ORIGIN) or ("" if target is None else target.get("state-qualifier", ""))
     if used.lower() in _FROM_MEMORY:
         return [offer for offer in offers if not _is_by_machine(offer)]
@@ -158,52 +161,29 @@ def _is_by_machine(offer: Element) -> bool:
     return bool(_BY_MACHINE.search(" ".join([offer.get("origin", ""), *qualifiers])))
 
 
-def _marked(element: Element | None, reader: UnitReader) -> dict[str | None, Element]:
-    """Segments may lie within inline tags, and in another order in the target."""
-    if element is None or not len(element):
-        return {}
-    marks = [mark for mark in element.iter(reader.prefix + "mrk") if mark.get("mtype") == "seg"]
-    found: dict[str | None, Element] = {x.get("mid", str(i)): x for i, x in enumerate(marks)}
-    if len(found) < len(marks):
-        raise RecordError("two segments of the unit have one mid")
-    return found
-
-
-def _has_text(element: Element | None) -> bool:
-    return element is not None and any(text.strip() for text in element.itertext())
-
-
-def _best_alt_trans(
-    offers: list[Element], mid: str | None, is_alone: bool, preserve: bool, reader: UnitReader
-) -> tuple[Text, Record] | None:
-    """From the <alt-trans> that have a text for this segment, in the target's language."""
-    found = []
+def _propose_alt_trans(
+    segment: UnitSegment, offers: list[Element], mid: str | None, is_alone: bool, preserve: bool
+) -> None:
+    """Choose among the <alt-trans> that have a text for this segment, in the target's language."""
+    reader, texts = segment.reader, {}
     for offer in offers:
-        target = _first_child(offer, reader.target_tag)
+        target = next((child for child in offer if child.tag == reader.target_tag), None)
         if target is None or not (target.text or len(target)):
             continue
         if offer.get("alttranstype") in ("reference", "rejected") or _is_foreign(target, reader):
             continue
-        marks, keeps_space = _marked(target, reader), preserves(target, preserves(offer, preserve))
-        if marks and mid is not None:
+        keeps_space = _preserves(target, _preserves(offer, preserve))
+        if (marks := segment_marks(target)) and mid is not None:
             target = marks.get(mid)
         elif (own := offer.get("mid")) != mid and not (is_alone and None in (own, mid)):
             continue
         if (text := reader.text(target, keeps_space, {})).text.strip():
-            found.append((offer, text))
-    if not found:
-        return None
-    offer, text = found[0] if len(found) == 1 else max(found, key=lambda f: _alt_trans_rank(f[0]))
-    origin = offer.get("origin") or offer.get("source")  # the second is memoQ's name
-    return text, {"origin": origin} if origin else {}
-
-
-def _first_child(element: Element, tag: str) -> Element | None:
-    """lxml's own search builds a matcher at each call, which is slow for so few children."""
-    for child in element:
-        if child.tag == tag:
-            return child
-    return None
+            texts[offer] = text
+    if texts:
+        best = max(texts, key=_alt_trans_rank) if len(texts) > 1 else next(iter(texts))
+        segment.proposal = texts[best]
+        if origin := best.get("origin") or best.get("source"):  # the second is memoQ's name
+            segment.fields["origin"] = origin
 
 
 def _is_foreign(target: Element, reader: UnitReader) -> bool:
@@ -217,55 +197,43 @@ def _alt_trans_rank(offer: Element) -> tuple[bool, bool, float]:
     return is_accepted, _is_by_machine(offer), _percent(offer.get("match-quality"))
 
 
-def _segments_in_2(
-    unit: Element, translate: bool, preserve: bool, reader: UnitReader
-) -> list[UnitSegment]:
-    name, prefix = unit.get("id", ""), reader.prefix
-    parts: list[tuple[Element | None, Element, Element | None]] = []  # None for an <ignorable>
-    natives: dict[str | None, str] = {}
-    matches: list[Element] = []
-    notes: list[Element] = []
-    for child in unit:
-        tag = child.tag
-        if (is_segment := tag == prefix + "segment") or tag == prefix + "ignorable":
-            texts = {text.tag: text for text in child}
-            if reader.source_tag not in texts:
-                raise RecordError(f"<{local_name(child)}> has no <source>")
-            sides = texts[reader.source_tag], texts.get(reader.target_tag)
-            parts.append((child if is_segment else None, *sides))
-        elif tag == prefix + "notes":
-            notes = list(child.iterchildren(prefix + "note"))
-        elif tag == prefix + "originalData":
-            natives = _natives(child)
-        elif tag == _MATCHES and reader.options.reads_texts:
-            matches = [match for match in child if match.get("reference") != "yes"]
+def _segments_in_2(unit: Element, lineage: list[Element], reader: UnitReader) -> list[UnitSegment]:
+    name, preserve = unit.get("id", ""), _inherited(lineage, XML_SPACE) == "preserve"
+    prefix, children = reader.prefix, {child.tag: child for child in unit}
+    parts = [child for child in unit if child.tag in (prefix + "segment", prefix + "ignorable")]
+    is_alone = sum(part.tag == prefix + "segment" for part in parts) == 1
+    notes = [note for note in children.get(prefix + "notes", ()) if note.tag == prefix + "note"]
+    natives = _natives(children.get(prefix + "originalData"))
+    matches = children.get(_MATCHES, ()) if reader.options.reads_texts else ()
+    offers = sorted(matches, key=_match_rank, reverse=True)
 
     segments: list[UnitSegment] = []
-    spans: dict[str | None, bool] = {None: translate}
-    for segment, source, target in parts:
+    spans: dict[str | None, bool] = {None: _inherited(lineage, "translate") != "no"}
+    for part in parts:
+        texts = {text.tag: text for text in part}
+        source, target = texts.get(reader.source_tag), texts.get(reader.target_tag)
+        if source is None:
+            raise RecordError(f"<{local_name(part)}> has no <source>")
         is_translatable = _is_translatable(source, spans)
-        if segment is None:
+        if part.tag == prefix + "ignorable":
             continue
-        key = f"{name}:{segment.get('id') or f'#{len(segments) + 1}'}"
-        keeps_space = preserves(source, preserve)
-        spaces = keeps_space, preserves(target, keeps_space)
-        segments.append(each := UnitSegment(key, reader, unit, source, target, segment, spaces))
+        key = f"{name}:{part.get('id') or f'#{len(segments) + 1}'}"
+        keeps_space = _preserves(source, preserve)
+        spaces = keeps_space, _preserves(target, keeps_space)
+        segments.append(each := UnitSegment(key, reader, unit, source, target, part, spaces))
         each.natives, each.is_locked = natives, not is_translatable
-        each.fields = reader.own_languages(source, target) | unit_fields(unit, notes)
-        each.fields |= protected_in(source)
-        if state := segment.get("state"):
+        each.fields = _unit_fields(lineage, texts, notes, reader) | _protected_in(source)
+        if state := part.get("state"):
             each.fields["state"] = state
-        if matches:
-            is_alone = sum(part[0] is not None for part in parts) == 1
-            names = _names_of(segment) | ({f"u={name}"} if is_alone else set())
-            if best := _best_match(names, matches, preserve, reader):
-                each.proposal, each.fields = best[0], each.fields | best[1]
+        if offers:
+            names = _names_of(part) | ({f"u={name}"} if is_alone else set())
+            _propose_match(each, offers, names, preserve)
     return segments
 
 
 def _natives(data: Element | None) -> dict[str | None, str]:
     found = () if data is None else data.iterchildren("{*}data")
-    return {each.get("id"): without_codes(list(pieces_of(each, {}))) for each in found}
+    return {each.get("id"): without_codes(pieces_of(each, {})) for each in found}
 
 
 def _is_translatable(source: Element, spans: dict[str | None, bool]) -> bool:
@@ -302,18 +270,20 @@ def _names_of(segment: Element) -> set[str | None]:
     return names
 
 
-def _best_match(
-    names: set[str | None], matches: list[Element], preserve: bool, reader: UnitReader
-) -> tuple[Text, Record] | None:
-    """`names` are those by which a match may refer to the whole segment."""
-    for match in sorted(matches, key=_match_rank, reverse=True):
-        if match.get("ref", "").split("#")[-1].split("/")[-1].removeprefix("t=") in names:
-            target = match.find(reader.target_tag)
-            natives = _natives(match.find(reader.prefix + "originalData"))
-            if (text := reader.text(target, preserves(target, preserve), natives)).text.strip():
-                origin = match.get("origin") or match.get("type")
-                return text, {"origin": origin} if origin else {}
-    return None
+def _propose_match(
+    segment: UnitSegment, matches: list[Element], names: set[str | None], preserve: bool
+) -> None:
+    """Take the first match that has a text, and that refers to the segment by one of `names`."""
+    for match in matches:
+        refers_to = match.get("ref", "").split("#")[-1].split("/")[-1].removeprefix("t=")
+        if refers_to in names and match.get("reference") != "yes":
+            target = match.find(segment.reader.target_tag)
+            natives = _natives(match.find(segment.reader.prefix + "originalData"))
+            text = segment.reader.text(target, _preserves(target, preserve), natives)
+            if text.text.strip():
+                segment.proposal, origin = text, match.get("origin") or match.get("type")
+                segment.fields |= {"origin": origin} if origin else {}
+                return
 
 
 def _match_rank(match: Element) -> tuple[bool, float]:
@@ -326,3 +296,52 @@ def _percent(value: str | None) -> float:
         return float((value or "0").rstrip("% "))
     except ValueError:  # XLIFF 1.2 allows any text here
         return 0
+
+
+def _unit_fields(
+    lineage: list[Element], texts: dict[str, Element], notes: Iterable[Element], reader: UnitReader
+) -> Json:
+    unit, fields = lineage[0], dict[str, object]()
+    for key, tag in (("source_lang", reader.source_tag), ("target_lang", reader.target_tag)):
+        code = texts[tag].get(XML_LANG) if tag in texts else None
+        if code and code[:2].lower() != reader.fields.get(key, "")[:2].lower():
+            fields[key] = code  # the file states no language, or another
+    comments = [(note.text or "").strip() for note in notes if not is_ours(note)]
+    fields["resname"] = unit.get("resname") or unit.get("name")
+    fields["comment"] = "\n".join(filter(None, comments))
+    fields["flags"] = [*filter(None, map(str.strip, unit.get("weblate-flags", "").split(",")))]
+    fields["max_length"] = _max_length(lineage)
+    return {name: value for name, value in fields.items() if value}
+
+
+def _max_length(lineage: list[Element]) -> int | None:
+    """Only a limit in characters. XLIFF 1.2 means pixels unless it says otherwise."""
+    *groups, file, _ = lineage  # a group's limit holds for its units too
+    if limit := _inherited(groups, _SIZES + "sizeRestriction"):
+        limit, profiles = limit.rpartition(",")[2], file.find(_SIZES + "profiles")
+        # The importer may have dropped the profiles by now. Only this one is standard.
+        is_characters = profiles is None or profiles.get("generalProfile") == "xliff:codepoints"
+    else:
+        limit = _inherited(groups, "maxwidth")
+        is_characters = limit is not None and _inherited(groups, "size-unit") == "char"
+    return int(limit) if is_characters and limit and limit.isdecimal() and len(limit) < 10 else None
+
+
+def words_in(mark: Element) -> str:
+    return collapsed(without_codes(pieces_of(mark, {})))
+
+
+def is_protected(mark: Element) -> bool:
+    return mark.get("mtype") == "protected" or mark.get("translate") == "no"
+
+
+def _protected_in(source: Element) -> Json:
+    if not len(source):
+        return {}
+    spans = [words_in(mark) for mark in source.iterdescendants("{*}mrk") if is_protected(mark)]
+    for start in source.iter("{*}sm"):  # XLIFF 2's other way to mark a span
+        end = start.getnext()
+        is_closed = end is not None and end.get("startRef") == start.get("id")
+        if is_closed and start.get("translate") == "no" and (start.tail or "").strip():
+            spans.append(collapsed(start.tail or ""))
+    return {"protected": list(filter(None, spans))} if any(spans) else {}

@@ -21,10 +21,12 @@ _MQ = f"{{{MEMOQ}}}"
 STATUS, INSERTED_MATCH, COMMITS = _MQ + "status", _MQ + "insertedmatch", _MQ + "commitinfos"
 # The statuses of a target that memoQ filled in, and that no person has touched since.
 UNTOUCHED = frozenset({"PreTranslated", "MachineTranslated", "AssembledFromFragments"})
+STATUSES = {"accept": "ManuallyConfirmed", "edit": "MachineTranslated", "retranslate": "NotStarted"}
 _TRANSLATOR = "1000"  # a commit's role; reviewers have others
 
 _SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 DEFINITIONS = _SDL + "seg-defs"
+TRADOS_STATES = {"accept": "Translated", "edit": "Draft", "retranslate": None}
 _MACHINE_ORIGINS = ("mt", "nmt", "amt")
 
 _NO_MATCH = {ORIGIN: "null", _M + "score": "0.0", _M + "gross-score": "0.0", _MQ + "percent": "0"}
@@ -51,9 +53,7 @@ def _seconds_in(milliseconds: str) -> float:
 
 def with_phrase_codes(pieces: list[Piece], element: Element) -> list[Piece]:
     unit = next(element.iterancestors("{*}trans-unit"))
-    natives = {
-        mark.get("id"): mark.findtext(_M + "content") or "" for mark in unit.iter(_M + "mark")
-    }
+    natives = {x.get("id"): x.findtext(_M + "content") or "" for x in unit.iter(_M + "mark")}
     found: list[Piece] = []
     for piece in pieces:
         if not isinstance(piece, str):
@@ -62,14 +62,12 @@ def with_phrase_codes(pieces: list[Piece], element: Element) -> list[Piece]:
         first, *rest = _TAG.split(piece)
         found.append(first)
         for opening, closing, alone, text in zip(*[iter(rest)] * 4):
-            # For a pair the file has only the opening code, so neither is kept.
-            name = opening or closing
             if alone:
                 code = Code("alone", alone, natives.get(alone, ""), origin=f"{{{alone}}}")
-            elif opening:
-                code = Code("open", name, "", name, f"{{{name}>")
+            elif opening:  # for a pair the file has only the opening code, so neither is kept
+                code = Code("open", opening, "", opening, f"{{{opening}>")
             else:
-                code = Code("close", name, "", name, f"<{name}}}")
+                code = Code("close", closing, "", closing, f"<{closing}}}")
             found += [code, text]
     return found
 
@@ -94,10 +92,8 @@ def forget_match(unit: Element, definition: Element | None) -> None:
     for name, nothing in _NO_MATCH.items():
         if name in unit.attrib:
             unit.set(name, nothing)
-    if definition is not None and definition.get("origin") not in (
-        *_MACHINE_ORIGINS,
-        "interactive",
-    ):
+    not_from_memory = (*_MACHINE_ORIGINS, "interactive")
+    if definition is not None and definition.get("origin") not in not_from_memory:
         for name in ("origin", "origin-system", "percent", "text-match", "struct-match"):
             definition.attrib.pop(name, "")
 

@@ -16,9 +16,7 @@ from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 Element = etree._Element
 
-XML_LANG, XML_SPACE = (
-    f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("lang", "space")
-)
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CHUNK_BYTES = 1 << 16
 _READERS = {"xliff": "xliff", "tmx": "tmx", "dataset": "wmt"}  # by root element
 # Do not add collect_ids=False: it makes libxml2 load an external DTD after all.

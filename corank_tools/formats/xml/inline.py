@@ -104,7 +104,7 @@ def nested(pieces: list[Piece]) -> list[Piece]:
     return done
 
 
-def without_codes(pieces: list[Piece]) -> str:
+def without_codes(pieces: Iterable[Piece]) -> str:
     parts, has_break = [""], False
     for piece in pieces:
         if not isinstance(piece, str):
