@@ -9,7 +9,7 @@ from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.sniffing import START_BYTES, refuse_binary, refuse_document
+from corank_tools.formats.sniffing import DOCUMENTS, START_BYTES, refuse_binary, refuse_other_format
 
 LONE_CR = "lines end in a lone CR; save the file with LF or CRLF"
 _PROLOG_LINES = 5  # enough to reach the root element of an XML file
@@ -47,15 +47,19 @@ def read_lines(source: Source) -> Iterator[str]:
     with source.text("\n") as text:
         number = 0
         try:
-            while line := text.readline(MAX_LINE_BYTES + 2):
+            line = text.readline(MAX_LINE_BYTES + 2)
+            refuse_binary(source.name, line[:START_BYTES].encode(errors="surrogateescape"))
+            if line and 4 * line.count("\0") >= len(line):
+                raise UnicodeError  # a wide encoding can be valid UTF-8, but full of NULs
+            if "\r" in line and not line.endswith("\n"):
+                refuse(source.name, 1, LONE_CR)
+            line = line.removeprefix("\ufeff")
+            while line:
                 number += 1
-                if number == 1:
-                    _check_first(source.name, line)
-                    line = line.removeprefix("\ufeff")
                 if len(line) > MAX_LINE_BYTES + 1:
                     refuse(source.name, number, LINE_TOO_LONG)
-                if line:
-                    yield line
+                yield line
+                line = text.readline(MAX_LINE_BYTES + 2)
         except UnicodeError:
             refuse(source.name, number or 1, _UNDECODABLE.format(source.encoding))
 
@@ -74,7 +78,7 @@ def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[st
     for number, lines in enumerate(zip_longest(*readers), 1):
         if None in lines:
             counts = [
-                number - (line is None) + sum(1 for _ in rest) for line, rest in zip(lines, readers)
+                number - (x is None) + sum(1 for _ in rest) for x, rest in zip(lines, readers)
             ]
             odd = next(i for i, count in enumerate(counts) if count != counts[0])
             raise InputError(
@@ -93,16 +97,8 @@ def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[st
 def _text_lines(source: Source) -> Iterator[str]:
     lines = read_lines(source)
     start = list(islice(lines, _PROLOG_LINES))
-    refuse_document(source.name, "".join(start)[:START_BYTES].encode(errors="replace"))
+    refuse_other_format(source.name, "".join(start).encode(errors="replace"), DOCUMENTS)
     return map(without_end, chain(start, lines))
-
-
-def _check_first(name: str, line: str) -> None:
-    refuse_binary(name, line[:START_BYTES].encode(errors="surrogateescape"))
-    if 4 * line.count("\0") >= len(line):  # a wide encoding can be valid UTF-8, but full of NULs
-        raise UnicodeError
-    if "\r" in line and not line.endswith("\n"):
-        refuse(name, 1, LONE_CR)
 
 
 def decoding_error(text: str, encoding: str) -> str | None:

@@ -11,6 +11,7 @@ from corank_tools.core.records import OWNED_FIELDS, Record
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sources import STANDARD_INPUT
 from corank_tools.core.stream.text_files import Source, files_in
+from corank_tools.formats.grouping import Keyed, joined, translators_of
 from corank_tools.formats.json.batches import BatchImport
 from corank_tools.formats.json.importer import JsonImport
 from corank_tools.formats.json.records import FieldNames
@@ -21,7 +22,6 @@ from corank_tools.formats.tables.delimited import Quoting
 from corank_tools.formats.tables.importer import TableImport
 from corank_tools.formats.tables.opening import TableOptions
 from corank_tools.formats.validation import validate, validate_lengths
-from corank_tools.formats.versions import joined, translators_of, with_translator
 
 if TYPE_CHECKING:  # these load only for their formats
     from corank_tools.formats.po.importer import PoImport
@@ -59,7 +59,9 @@ class Inputs:
             if self._has_read_stdin:
                 raise UsageError("only one file can be standard input")
             self._has_read_stdin = True
-        return Source.of(path, encoding)
+        source = Source.of(path, encoding)
+        # The name goes into ids and stores, and JSON cannot hold one that is not UTF-8.
+        return source._replace(name=source.name.encode(errors="backslashreplace").decode())
 
     def open_all(self, paths: Iterable[str] | None, encoding: str = "utf-8") -> list[Source]:
         return [self.open(path, encoding) for path in paths or ()]
@@ -187,9 +189,7 @@ def nbest(
         segments = nbest_format.read_blocks(lists, per_source, inputs.reject)
     segments = nbest_format.with_best_highest(segments, lower_is_better, inputs.note)
     files = inputs.open_all(filter(None, [source, *(reference or ())]), encoding)
-    imports = nbest_format.with_sources_and_references(
-        files, bool(source), segments, inputs.reject, inputs.note
-    )
+    imports = nbest_format.with_texts(segments, files, bool(source), inputs.reject, inputs.note)
     return inputs.lines(with_whole_words(imports, subwords, inputs.note))
 
 
@@ -216,28 +216,32 @@ def json(
     at_most_one(as_candidates=as_candidates, translator=translator)
     at_most_one(as_candidates=as_candidates, merge=merge)
     sources = inputs.open_all(inputs.paths)
+    importer: JsonImport | BatchImport
     if style == "rows":
         if requests or prompt:
             raise UsageError("--requests and --prompt go with --format openai-batch")
-        rows = JsonImport(names, merge, json_as_text, inputs.reject, inputs.note)
-        imports, versions = rows.read(sources), [rows.read_version(one) for one in sources]
+        importer = JsonImport(names, merge, json_as_text, inputs.reject, inputs.note)
+    elif id or candidates or translator or mt or post_edit:
+        advice = "only --source, --reference and --keep apply"
+        raise UsageError(f"a batch has its own ids and texts; {advice}")
+    elif not requests and (names.paths() or prompt or merge):
+        raise UsageError("these flags read the requests, so give --requests FILE")
+    elif prompt is not None and prompt.count("{source}") != 1:
+        raise UsageError("--prompt needs {source}, once")
     else:
-        if id or candidates or translator or mt or post_edit:
-            raise UsageError(
-                "a batch has its own ids and texts; only --source, --reference and --keep apply"
-            )
-        if not requests and (names.paths() or prompt or merge):
-            raise UsageError("these flags read the requests, so give --requests FILE")
-        batch = BatchImport(names, prompt, merge, inputs.reject, inputs.note)
         asked = inputs.open_all(requests)
-        imports, versions = (
-            batch.read(sources, asked),
-            [batch.read_version(x, asked) for x in sources],
-        )
-    if as_candidates:
-        named = map(with_translator, versions, translators_of(sources))
-        imports = joined(named, inputs.reject, inputs.note)
-    return inputs.lines(imports)
+        importer = BatchImport(names, asked, prompt, merge, inputs.reject, inputs.note)
+    if not as_candidates:
+        check = importer.validate if isinstance(importer, JsonImport) else validate
+        return inputs.lines(importer.read(sources), check)
+
+    def version(source: Source, translator: str) -> Iterator[Keyed]:
+        for key, (file, line, record) in importer.read_version(source):
+            record["candidates"] = [x | {"translator": translator} for x in record["candidates"]]
+            yield key, (file, line, record)
+
+    versions = map(version, sources, translators_of(sources))
+    return inputs.lines(joined(versions, inputs.reject, inputs.note))
 
 
 def xliff(
@@ -297,7 +301,7 @@ def _id_prefixes(sources: list[Source]) -> list[str]:
         names = [source.name for source in sources]
     if len(set(names)) < len(names):
         raise UsageError("a file is named twice, so its ids would not be unique")
-    return [name.encode(errors="backslashreplace").decode() for name in names]
+    return names
 
 
 def tmx(inputs: Inputs, pairs: bool, tags: Tags) -> Lines:

@@ -16,12 +16,13 @@ _BINARY = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as plain xlsx or CSV",
 }
 _PROLOG = rb"(?s)(?:\xef\xbb\xbf)?\s*(?:<[?!].*)?"
-_SGML = _PROLOG + rb"(?i:(?:<mteval[^>]*>\s*)?<(?:src|ref|tst)set[\s>])"
-_DOCUMENTS = {
+SGML = _PROLOG + rb"(?i:(?:<mteval[^>]*>\s*)?<(?:src|ref|tst)set[\s>])"
+# Plain text may have lines that look like JSON or HTML, but it is never one of these.
+DOCUMENTS = {
     _PROLOG + rb"<xliff\s": "XLIFF; mt-import xliff reads it",
     _PROLOG + rb"<tmx[\s>]": "TMX; mt-import tmx reads it",
     _PROLOG + rb"<dataset[\s>]": "WMT's XML; mt-import wmt reads it",
-    _SGML: "WMT's SGML; mt-import wmt reads it",
+    SGML: "WMT's SGML; mt-import wmt reads it",
     rb"(?i)\s*<seg id=.*</seg>": "a part of WMT's SGML; mt-import wmt reads the whole file",
 }
 _TEXT = {
@@ -30,25 +31,14 @@ _TEXT = {
 }
 
 
-def refuse_binary(name: str, start: bytes) -> None:
-    _refuse(name, start, _BINARY)
-
-
-def is_sgml(start: bytes) -> bool:
-    return re.match(_SGML, start) is not None
-
-
-def refuse_document(name: str, start: bytes) -> None:
-    """For plain text, whose lines may look like JSON or HTML, but not like an XML document."""
-    _refuse(name, start, _DOCUMENTS)
-
-
-def refuse_other_format(name: str, start: bytes) -> None:
-    """For a table or another format that is never binary, XML or JSON."""
-    _refuse(name, start, _BINARY | _DOCUMENTS | _TEXT)
-
-
-def _refuse(name: str, start: bytes, kinds: dict[bytes, str]) -> None:
+def refuse_other_format(
+    name: str, start: bytes, kinds: dict[bytes, str] = _BINARY | DOCUMENTS | _TEXT
+) -> None:
+    """By default, for a table or another format that is never binary, XML or JSON."""
     for pattern, kind in kinds.items():
-        if re.match(pattern, start):
+        if re.match(pattern, start[:START_BYTES]):
             raise InputError(f"{name}:1: this is {kind}")
+
+
+def refuse_binary(name: str, start: bytes) -> None:
+    refuse_other_format(name, start, _BINARY)

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from corank_tools.core.errors import RecordError, UsageError
+from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Json, field
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.grouping import grouped, merged
+from corank_tools.formats.grouping import Keyed, grouped, merged
 from corank_tools.formats.json.chats import is_chat, prompt_key, read_result, text_in
 from corank_tools.formats.json.paths import value_at
 from corank_tools.formats.json.records import CUT_OFF, FieldNames
 from corank_tools.formats.json.rows import read_rows
-from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
-from corank_tools.formats.versions import Keyed
+from corank_tools.formats.lines import Located, Note, Reject, refuse, rejecting
 
-_SOURCE = "{source}"
 _FIELDS = ("custom_id", "body", "response", "error")
 _PROMPTS = ("body.messages", "body.input", "body.prompt")
 # A request may also refer to a template or an earlier exchange that the service has stored.
@@ -27,27 +25,23 @@ _STORED = ("body.prompt", "body.previous_response_id", "body.conversation")
 @dataclass
 class BatchImport:
     names: FieldNames  # paths into the requests
+    requests: Sequence[Source]
     prompt: str | None  # the prompts' template, with {source} in it
     merge: bool
     reject: Reject
     note: Note
 
-    def __post_init__(self) -> None:
-        if self.prompt is not None and self.prompt.count(_SOURCE) != 1:
-            raise UsageError(f"--prompt needs {_SOURCE}, once")
-
-    def read(self, results: Sequence[Source], requests: Sequence[Source]) -> Iterator[Imported]:
+    def read(self, results: Sequence[Source]) -> Iterator[Located]:
         """Yield segments in the order of the requests, even for those with no answer."""
         counts: Counter[str] = Counter()
-        keyed = self._segments(results, requests, counts)
+        keyed = self._segments(results, counts)
+        segments: Iterator[Located] = (segment for _, segment in keyed)
         if self.merge:
             segments = (each for group in grouped(keyed) for each in merged(group, self.note))
-        else:
-            segments = (segment for _, segment in keyed)
         sizes: Counter[int] = Counter()
-        for segment in segments:
-            sizes[len(segment.record["candidates"])] += 1
-            yield segment
+        for file, line, segment in segments:
+            sizes[len(segment["candidates"])] += 1
+            yield file, line, segment
         if problems := _listed(counts):
             self.note(f"warning: {problems}; segments left with no candidate: {sizes[0]:,}")
         if max(sizes, default=0) == 1 and sizes[1] > 1:
@@ -56,21 +50,19 @@ class BatchImport:
                 advice = "requests stay apart if any part of their prompts differs"
             self.note(f"warning: no segment has two candidates; {advice}")
 
-    def read_version(self, results: Source, requests: Sequence[Source]) -> Iterator[Keyed]:
+    def read_version(self, results: Source) -> Iterator[Keyed]:
         """Read one model's results, for --as-candidates. The key is the ``custom_id``."""
         counts: Counter[str] = Counter()
-        for _, segment in self._segments([results], requests, counts):
-            yield str(segment.record["id"]), segment._replace(file=results.name)
+        for _, (_, line, segment) in self._segments([results], counts):
+            yield str(segment["id"]), (results.name, line, segment)
         if problems := _listed(counts):
             self.note(f"warning: {results.name}: {problems}")
 
-    def _segments(
-        self, results: Sequence[Source], requests: Sequence[Source], counts: Counter[str]
-    ) -> Iterator[tuple[str, Imported]]:
+    def _segments(self, results: Sequence[Source], counts: Counter[str]) -> Iterator[Keyed]:
         """Yield each request's segment, under a key that only identical prompts share."""
-        for group in grouped(chain(self._rows(requests, True), self._rows(results, False))):
+        for group in grouped(chain(self._rows(self.requests, True), self._rows(results, False))):
             first = group[0].record
-            if requests and "request" not in first:
+            if self.requests and "request" not in first:
                 for file, line, row in group:
                     cause = f"no request has the custom_id {first['id']!r}"
                     self.reject(file, line, cause, row["text"])
@@ -85,12 +77,12 @@ class BatchImport:
     def _rows(self, sources: Sequence[Source], are_requests: bool) -> Iterator[Keyed]:
         wanted = [*_FIELDS, *self.names.paths()]
         for row in chain.from_iterable(read_rows(each, self.reject, wanted) for each in sources):
-            file, line, fields, _ = row
-            with rejecting(self.reject, file, line, row):
+            fields = row.fields
+            with rejecting(self.reject, row.file, row.line, row):
                 if type(name := value_at(fields, "custom_id")) not in (str, int):
                     raise RecordError("custom_id: expected a string")
                 content = self._request(fields) if are_requests else {"result": read_result(fields)}
-                yield str(name), (file, line, {"id": name, "text": str(row), **content})
+                yield str(name), row.locate({"id": name, "text": str(row), **content})
 
     def _request(self, row: Json) -> Json:
         """Return the segment's fields, and the key by which --merge groups it."""
@@ -99,7 +91,7 @@ class BatchImport:
         source = text_in(value_at(row, path), path, "user") or ""
         request: Json = {"source": source}
         if self.prompt is not None:
-            before, _, after = self.prompt.partition(_SOURCE)
+            before, _, after = self.prompt.partition("{source}")
             if not (source.startswith(before) and source[len(before) :].endswith(after)):
                 raise RecordError(f"{path}: it does not fit --prompt")
             request = {"source": source[len(before) : len(source) - len(after)], "prompt": source}
@@ -110,10 +102,8 @@ class BatchImport:
         told = [text_in(m, path, "") for m in messages if m["role"] in ("system", "developer")]
         if any(told):
             request["system"] = "\n\n".join(filter(None, told))
-        if self.names.references:
-            request["references"] = [
-                text_in(value_at(row, p), p, "assistant") for p in self.names.references
-            ]
+        if paths := self.names.references:
+            request["references"] = [text_in(value_at(row, x), x, "assistant") for x in paths]
         request |= {path: value_at(row, path) for path in self.names.keep}
         stored = [field(row, path, None) if path != prompt_path else None for path in _STORED]
         key = f"{squeezed(source)} {request.get('target_lang')} {prompt_key(messages)} {stored}"

@@ -76,9 +76,7 @@ def is_one_text(value: Any) -> bool:
 def text_in(value: Any, path: str, role: str) -> str | None:
     """The text of a string, a choice, a message, or a chat's last message by this role."""
     if is_chat(value):
-        own = [
-            message for message in value if message["role"] == role and not is_reasoning(message)
-        ]
+        own = [each for each in value if each["role"] == role and not is_reasoning(each)]
         if not own:
             raise RecordError(f"{path}: expected a text; this chat has no message by the {role}")
         value = own[-1]

@@ -9,20 +9,13 @@ from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.normalization import squeezed
 from corank_tools.core.records import Json, Record, name_of
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.grouping import grouped, merged
+from corank_tools.formats.grouping import Keyed, grouped, merged
 from corank_tools.formats.json.chats import FINISH_FIELDS, context_key, is_one_text, unpack_chat
-from corank_tools.formats.json.paths import value_at
-from corank_tools.formats.json.records import (
-    LANGUAGES,
-    USUAL_NAMES,
-    FieldNames,
-    RecordMaker,
-    parallel_values,
-)
+from corank_tools.formats.json.paths import parallel_values, value_at
+from corank_tools.formats.json.records import LANGUAGES, USUAL_NAMES, FieldNames, RecordMaker
 from corank_tools.formats.json.rows import JsonRow, read_rows
-from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
+from corank_tools.formats.lines import Imported, Located, Note, Reject, refuse, rejecting
 from corank_tools.formats.validation import validate
-from corank_tools.formats.versions import Keyed
 from corank_tools.text.markup import has_markup
 
 _PREVIEW_ROWS = 1_000  # the layout is guessed from these
@@ -40,9 +33,9 @@ class JsonImport:
         self, given: FieldNames, merge: bool, json_as_text: bool, reject: Reject, note: Note
     ) -> None:
         self._given, self._merge, self._reject, self._note = given, merge, reject, note
-        self._maker = RecordMaker(json_as_text)
+        self._maker, self._has_groups = RecordMaker(json_as_text), False
 
-    def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
+    def read(self, sources: Sequence[Source]) -> Iterator[Located]:
         first_rows, rows = self._open(sources)
         if not first_rows:
             return
@@ -50,7 +43,7 @@ class JsonImport:
         if self._merge or (_has_one_text_a_row(first_rows, names) and (names.id or names.source)):
             yield from self._grouped(rows, names)
         else:
-            yield from (Imported(*row[:2], record) for row, record, _ in self._records(rows))
+            yield from (row.locate(record) for row, record, _ in self._records(rows))
         self._report()
 
     def read_version(self, source: Source) -> Iterator[Keyed]:
@@ -66,8 +59,13 @@ class JsonImport:
             if not names.id:  # each repeat of a source is a segment of its own
                 seen[digest := hash(key)] += 1
                 key = f"{seen[digest]} {key}"
-            yield key, (row.file, row.line, record)
+            yield key, row.locate(record)
         self._report()
+
+    def validate(self, record: Record) -> None:
+        """Each row has been validated as it was read, but not what merging made of them."""
+        if self._has_groups:
+            validate(record)
 
     def _open(self, sources: Sequence[Source]) -> tuple[list[JsonRow], Iterator[JsonRow]]:
         """Return the first rows, and all the rows."""
@@ -83,15 +81,11 @@ class JsonImport:
 
     def _guess_names(self, rows: list[JsonRow]) -> FieldNames:
         """Go by the first row that has translations."""
-        errors = []
-        for row in rows:
-            try:
-                names = self._given.with_defaults(row.fields)
-                break
-            except RecordError as error:
-                errors.append(str(error))
-        else:
-            refuse(rows[0].file, rows[0].line, errors[0])
+        is_named = bool(self._given.candidates or self._given.mt)
+        usual = {"mt", "candidates"}.difference(self._given.paths())
+        row = next((x for x in rows if is_named or not usual.isdisjoint(x.fields)), rows[0])
+        with rejecting(refuse, row.file, row.line):
+            names = self._given.with_defaults(row.fields)
         if self._merge and (names.mt or not names.source):
             raise UsageError("--merge needs --source and --candidates")
         guessed = [path for path in names.paths() if path not in self._given.paths()]
@@ -128,23 +122,25 @@ class JsonImport:
         """Yield each valid row, its record and its group's key. A bad row is rejected alone."""
         by_fields: dict[frozenset[str], FieldNames] = {}  # rows may differ in their optional fields
         for number, row in enumerate(rows, 1):
-            with rejecting(self._reject, row.file, row.line, row):
+            try:
                 if (present := USUAL_NAMES.intersection(row.fields)) not in by_fields:
                     by_fields[present] = self._given.with_defaults(row.fields)
                 names = by_fields[present]
                 record = self._maker.record(row.fields, number, names, group_by is not None)
                 validate(record)
                 yield row, record, _key(group_by, record, row.fields, names) if group_by else ""
+            except RecordError as error:
+                self._reject(row.file, row.line, str(error), str(row))
 
     def _grouped(self, rows: Iterable[JsonRow], names: FieldNames) -> Iterator[Imported]:
         group_by = "id" if names.id is not None and not self._merge else "source"
         keyed = (
-            (f"{record.get('target_lang')} {key}", (*row[:2], {"record": record, "text": str(row)}))
+            (f"{record.get('target_lang')} {key}", row.locate({"record": record, "text": str(row)}))
             for row, record, key in self._records(rows, group_by)
         )
-        warnings, has_groups = self._maker.warnings, False
+        warnings = self._maker.warnings
         for parts in grouped(keyed):
-            has_groups |= len(parts) > 1
+            self._has_groups |= len(parts) > 1
             group = self._with_commonest_source(parts)
             first = group[0].record
             warnings[_ANONYMOUS] += not names.translator and group[0].file != group[-1].file
@@ -153,10 +149,9 @@ class JsonImport:
                     del first[path]
                     warnings[f"merged segments whose rows differ in {path}"] += self._merge
             yield from merged(group, self._note)
-        if group_by == "id" and not has_groups:
-            self._note(
-                "warning: every segment has one candidate; --merge joins rows that share a source"
-            )
+        if group_by == "id" and not self._has_groups:
+            advice = "--merge joins rows that share a source"
+            self._note(f"warning: every segment has one candidate; {advice}")
 
     def _with_commonest_source(self, parts: list[Imported]) -> list[Imported]:
         """Return the records that have the group's commonest source, and reject the others."""

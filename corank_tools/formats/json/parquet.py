@@ -40,11 +40,19 @@ def read_parquet(
             used = [x for x in names if any(f"{path}.".startswith(f"{x}.") for path in wanted)]
             blank = dict.fromkeys(names)  # so that an error can list every column
             kinds = {column: file.schema_arrow.field(column).type for column in used}
+            odd = [column for column in used if not _is_plain(kinds[column])]
             for batch in file.iter_batches(_READ_ROWS, columns=used, use_threads=False):
                 for row in batch.to_pylist():
-                    yield blank | {key: _as_json(value, kinds[key]) for key, value in row.items()}
+                    yield blank | row | {key: _as_json(row[key], kinds[key]) for key in odd}
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{name}: not a readable Parquet file: {error}") from error
+
+
+def _is_plain(kind: Any) -> bool:
+    """Whether it is one of the usual types that need no conversion."""
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_struct(kind):
+        return all(_is_plain(kind.field(i).type) for i in range(kind.num_fields))
+    return kind in (pa.string(), pa.large_string(), pa.int64(), pa.float64())
 
 
 def _as_json(value: Any, kind: Any) -> Any:
@@ -76,38 +84,33 @@ class ParquetWriter:
     """Spools the rows to disk, since a column's type depends on all of them."""
 
     def __init__(self, names: list[str]) -> None:
-        self._types: dict[str, Any] = dict.fromkeys(names, pa.null())  # None for a mixed column
-        self._pending = bytearray()
-        self._sizes: list[int] = []
+        self._names = names
         with blame(TEMPORARY):
             self._file = TemporaryFile()  # noqa: SIM115 - lives until exit
+        self._spool = Sink(self._file.fileno(), TEMPORARY)
 
-    def add(self, lines: bytes) -> None:
-        """Add rows that are encoded as JSONL."""
-        self._pending += lines
-        if len(self._pending) >= _GROUP_BYTES:
-            self._flush()
+    def add(self, line: bytes) -> None:
+        """Add a row that is encoded as JSONL."""
+        self._spool.write(line)
 
-    def _flush(self) -> None:
-        rows = msgspec.json.Decoder().decode_lines(self._pending)
-        for name, known in self._types.items():
-            if known is not None:
-                self._types[name] = _common_type(known, [row[name] for row in rows])
-        with blame(TEMPORARY):
-            self._sizes.append(self._file.write(self._pending))
-        self._pending.clear()
+    def _row_groups(self) -> Iterator[list[Any]]:
+        self._spool.flush()
+        self._file.seek(0)
+        while lines := self._file.readlines(_GROUP_BYTES - 1):
+            yield list(map(msgspec.json.decode, lines))
 
     def write_to(self, sink: Sink) -> list[str]:
         """Returns the columns of mixed types, which are written as text."""
-        self._flush()
-        mixed = [name for name, kind in self._types.items() if kind is None]
-        kinds = {n: pa.string() if k in (None, pa.null()) else k for n, k in self._types.items()}
-        self._file.seek(0)
+        types: dict[str, Any] = dict.fromkeys(self._names, pa.null())  # None for a mixed column
+        for rows in self._row_groups():
+            for name in [name for name in types if types[name] is not None]:
+                types[name] = _common_type(types[name], [row[name] for row in rows])
+        mixed = [name for name, kind in types.items() if kind is None]
+        kinds = {n: pa.string() if k in (None, pa.null()) else k for n, k in types.items()}
         output = SimpleNamespace(write=sink.write, closed=False)  # all that pyarrow needs of a file
         try:
             with pq.ParquetWriter(output, pa.schema(kinds)) as writer:
-                for size in filter(None, self._sizes):
-                    rows = msgspec.json.Decoder().decode_lines(self._file.read(size))
+                for rows in self._row_groups():
                     for row in rows:
                         row |= {name: _as_text(row[name]) for name in mixed}
                     writer.write_table(pa.Table.from_pylist(rows, writer.schema))

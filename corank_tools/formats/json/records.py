@@ -1,15 +1,21 @@
 """Make a segment or a pair from one row that has the user's own field names."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from corank_tools.core.errors import RecordError, UsageError
 from corank_tools.core.records import OWNED_FIELDS, Json, Record
 from corank_tools.formats.json.chats import cut_off_reason, is_one_text, text_in, unpack_chat
-from corank_tools.formats.json.paths import PathMatch, find_all, is_answer, value_at
+from corank_tools.formats.json.paths import (
+    PathMatch,
+    find_all,
+    is_answer,
+    parallel_values,
+    value_at,
+)
 from corank_tools.formats.packed import AS_TEXT, is_bracketed, is_packed, unpacked
 from corank_tools.text.markup import has_markup
 
@@ -67,14 +73,6 @@ class FieldNames:
         )
 
 
-class _FoundText(NamedTuple):
-    candidate: Record
-    path: str
-    items: tuple[Any, ...]  # as in `PathMatch`
-    key: str
-    is_cut_off: bool
-
-
 @dataclass
 class RecordMaker:
     json_as_text: bool = False
@@ -92,18 +90,29 @@ class RecordMaker:
         record |= {key: row[key] for key in copied if row.get(key) is not None}
         if names.references:
             found = (each for path in names.references for each in self._texts(row, path, source))
-            record["references"] = [each.candidate["text"] for each in found]
+            record["references"] = [each.value["text"] for each in found]
         kept = {path: value_at(row, path) for path in names.keep if path not in self.per_candidate}
         if names.mt is not None:
             return record | self._pair(row, names, source) | kept
+        if texts := self._plain_samples(row, names):
+            own = kept if is_part else {}
+            return record | {"candidates": [{"text": text, **own} for text in texts]} | kept
         record["candidates"] = []
         for each in self.candidates(row, names, source):
             if each.is_cut_off:
-                record.setdefault("cut_off", []).append(each.candidate["text"])
+                record.setdefault("cut_off", []).append(each.value["text"])
                 self.warnings[CUT_OFF] += 1
             else:
-                record["candidates"].append(each.candidate | kept if is_part else each.candidate)
+                record["candidates"].append(each.value | kept if is_part else each.value)
         return record | kept
+
+    def _plain_samples(self, row: Record, names: FieldNames) -> list[str]:
+        """A short cut for the commonest large input: one list of plain texts in each row."""
+        texts = row.get(names.candidates[0]) if len(names.candidates) == 1 else None
+        if type(texts) is not list or names.translator is not None or self.per_candidate:
+            return []
+        is_plain = all(type(text) is str and not is_packed(text) for text in texts)
+        return texts if is_plain and not cut_off_reason(row) else []
 
     def _pair(self, row: Record, names: FieldNames, source: str | None) -> Record:
         pair: Record = {}
@@ -119,49 +128,46 @@ class RecordMaker:
             pair["machine_edit"] = row["machine_edit"]  # or it would count as a person's edit
         return pair | _target_codes(row)
 
-    def candidates(self, row: Record, names: FieldNames, source: str | None) -> list[_FoundText]:
+    def candidates(self, row: Record, names: FieldNames, source: str | None) -> list[PathMatch]:
         """Texts in a list are anonymous samples. Otherwise the key or field is the translator."""
         if len(names.candidates) > 1:
-            # The row's own finish_reason says nothing about any one of several fields.
-            found = [x for path in names.candidates for x in self._texts(row, path, source, 1)]
+            found = [x for path in names.candidates for x in self._texts(row, path, source, False)]
         else:
             found = self._texts(row, names.candidates[0], source)
             if found and not found[0].items:  # the row's only text
-                found[0].candidate.update(_target_codes(row))
-                if found[0].candidate["text"] is None and not found[0].is_cut_off:
+                found[0].value.update(_target_codes(row))
+                if found[0].value["text"] is None and not found[0].is_cut_off:
                     return []
         for each in found:
             if each.key or (len(names.candidates) > 1 and not each.items):
-                each.candidate.setdefault("translator", each.key or each.path)
+                each.value.setdefault("translator", each.key or each.path)
         paths = {"translator": names.translator} | {path: path for path in self.per_candidate}
         for key, path in paths.items():
             if path is not None and found:
                 values = parallel_values(row, path, found) or repeat(value_at(row, path))
                 for each, value in zip(found, values):
-                    each.candidate[key] = value
+                    each.value[key] = value
         return found
 
-    def _texts(self, row: Record, path: str, source: str | None, top: int = 0) -> list[_FoundText]:
-        """An object on the path, from depth `top` down, may mark the texts in it as cut off."""
-        matches = find_all(row, path, self.warnings)
+    def _texts(self, row: Record, path: str, source: Any, is_sole: bool = True) -> list[PathMatch]:
+        """Each match's value is a candidate. The row's finish_reason holds for a sole field."""
+        matches, found = find_all(row, path, self.warnings), []
         _check_one_box(matches, path)
-        found = [each for match in matches for each in self._texts_in(match, path, top)]
-        texts = [each.candidate["text"] for each in found if not each.is_cut_off]
+        for match in matches:
+            value, items, key = unpack_chat(match.value), match.items, match.key
+            is_cut_off = match.is_cut_off or (is_sole and bool(cut_off_reason(row)))
+            if is_one_text(value):
+                candidate = _candidate(value, path, is_item=bool(items))
+                found.append(PathMatch(path, candidate, items, key, is_cut_off))
+                continue
+            for item in (each for each in value if is_answer(each, self.warnings)):
+                candidate = _candidate(item, f"{path}.*", is_item=True)
+                is_unfinished = is_cut_off or bool(cut_off_reason(item))
+                found.append(PathMatch(path, candidate, (*items, item), key, is_unfinished))
+        texts = [each.value["text"] for each in found if not each.is_cut_off]
         is_list = bool(found and found[0].items) and ".*" not in path
         self._check_not_packed(texts, f"{path}.*" if is_list else path, source)
         return found
-
-    def _texts_in(self, match: PathMatch, path: str, top: int) -> Iterator[_FoundText]:
-        trail, items, key = match
-        value, is_cut_off = unpack_chat(trail[-1]), any(map(cut_off_reason, trail[top:]))
-        if is_one_text(value):
-            yield _FoundText(_candidate(value, path, bool(items)), path, items, key, is_cut_off)
-            return
-        for item in value:
-            if is_answer(item, self.warnings):
-                is_unfinished = is_cut_off or bool(cut_off_reason(item))
-                candidate = _candidate(item, f"{path}.*", is_item=True)
-                yield _FoundText(candidate, path, (*items, item), key, is_unfinished)
 
     def _check_not_packed(self, texts: list[Any], path: str, source: str | None) -> None:
         """JSON among plain samples is a model's mistake, so it is left for the checks to find."""
@@ -194,29 +200,6 @@ def _candidate(value: Any, path: str, is_item: bool) -> Record:
 def _target_codes(row: Record) -> Record:
     has_codes = has_markup(row) and row.get("target_codes") is not None
     return {"target_codes": row["target_codes"]} if has_codes else {}
-
-
-def parallel_values(row: Record, path: str, texts: list[_FoundText]) -> list[Any] | None:
-    """Match a field's items to the texts: by the item that holds both, by key, or in order.
-
-    Returns None if the field is a single value, and raises an error if its items do not match.
-    """
-    shared, has_star, rest = path.rpartition(".*")
-    depth = shared.count(".*")
-    if has_star and all(
-        len(text.items) > depth and f"{text.path}.*".startswith(f"{shared}.*") for text in texts
-    ):
-        return [value_at(text.items[depth], rest.removeprefix(".")) for text in texts]
-    if not has_star and type(unpacked(value_at(row, path))) not in (list, dict):
-        return None
-    matches = find_all(row, path if has_star else f"{path}.*", Counter())
-    if by_key := {match.key: match.trail[-1] for match in matches if match.key}:
-        if len(by_key) < len(matches) or not any(text.key in by_key for text in texts):
-            raise RecordError(f"{path}: its keys are not those of the texts")
-        return [by_key.get(text.key) for text in texts]
-    if len(matches) != len(texts):
-        raise RecordError(f"{path}: {len(matches)} values for {len(texts)} texts")
-    return [match.trail[-1] for match in matches]
 
 
 def _check_one_box(matches: list[PathMatch], path: str) -> None:

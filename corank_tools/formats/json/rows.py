@@ -6,16 +6,17 @@ from codecs import iterdecode
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import BinaryIO, NamedTuple, NoReturn
+from typing import BinaryIO, NoReturn
 
 import msgspec
 
+from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import LINE_TOO_LONG, MAX_LINE_BYTES, MAX_NESTING
-from corank_tools.core.records import Record
+from corank_tools.core.records import Json, Record
 from corank_tools.core.stream.jsonl import decode_line
 from corank_tools.core.stream.sources import cut_into_batches
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.lines import Reject, refuse, rejecting
+from corank_tools.formats.lines import Located, Reject, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_binary
 
 _CHUNK_BYTES = 1 << 16
@@ -26,14 +27,17 @@ _NOT_SPACE = re.compile("[^ \t\r\n\ufeff]")
 _scan = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode
 
 
-class JsonRow(NamedTuple):
+class JsonRow(msgspec.Struct):
     file: str
     line: int
     fields: Record
-    text: str | None = None  # as written in the file. A row of Parquet has none.
+    data: bytes = b""  # as written in the file. A row of Parquet has none.
+
+    def locate(self, record: Json) -> Located:
+        return self.file, self.line, record
 
     def __str__(self) -> str:
-        return self.text or msgspec.json.encode(self.fields).decode()
+        return (self.data or msgspec.json.encode(self.fields)).decode(errors="backslashreplace")
 
 
 def read_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> Iterator[JsonRow]:
@@ -50,13 +54,13 @@ def read_rows(source: Source, reject: Reject, wanted: Collection[str] = ()) -> I
             return
         refuse_binary(source.name, start)
         for line, data, error in _split(source.name, start, file):
-            text = data.decode(errors="backslashreplace")
-            if error:
-                reject(source.name, line, error, text)
-                continue
-            with rejecting(reject, source.name, line, text):
+            try:
+                if error:
+                    raise RecordError(error)
                 if (row := decode_line(data)) is not None:
-                    yield JsonRow(source.name, line, row, text)
+                    yield JsonRow(source.name, line, row, data)
+            except RecordError as cause:
+                reject(source.name, line, str(cause), data.decode(errors="backslashreplace"))
 
 
 def _split(name: str, start: bytes, rest: BinaryIO) -> Iterator[tuple[int, bytes, str | None]]:

@@ -131,8 +131,8 @@ def with_best_highest(
         note(f"warning: the scores rise down every list; {advice} --lower-is-better")
 
 
-def with_sources_and_references(
-    files: list[Source], has_source: bool, segments: Iterator[Imported], reject: Reject, note: Note
+def with_texts(
+    segments: Iterator[Imported], files: list[Source], has_source: bool, reject: Reject, note: Note
 ) -> Iterator[Imported]:
     """Give segment N, counted from 0, line N + 1 of the source and reference files."""
     first = next(segments, None)

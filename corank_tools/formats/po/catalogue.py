@@ -4,19 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from corank_tools.core.errors import RecordError
-from corank_tools.core.states import FUZZY
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.lines import Reject, refuse
-from corank_tools.formats.po.messages import (
-    Key,
-    Message,
-    decoded,
-    messages_in,
-    new_lines,
-    note_on,
-    rewrite,
-)
+from corank_tools.formats.lines import Reject, refuse, rejecting
+from corank_tools.formats.po.messages import Key, Message, decoded, messages_in
 from corank_tools.formats.po.plurals import ENGLISH, Rule, parsed_rule, rule_of_language
 from corank_tools.text.languages import base_of, language_of
 
@@ -38,10 +28,8 @@ class Catalogue:
         self._header = self.messages.pop((None, ""), None)
         self.language = _code_in(self.field("Language"))
         self.source_language = _code_in(self.field("X-Source-Language"))
-        try:
+        with rejecting(refuse, name, self._header.line if self._header else 1):
             self.stated_rule = parsed_rule(self.field("Plural-Forms"))
-        except RecordError as error:
-            refuse(name, self._header.line if self._header else 1, str(error), "")
 
     @classmethod
     def read(cls, source: Source, reject: Reject = refuse) -> "Catalogue":
@@ -57,10 +45,7 @@ class Catalogue:
     @cached_property
     def has_drafts(self) -> bool:
         """Whether it marks any text as unfinished. If not, "translated" may mean raw MT."""
-        return any(
-            (FUZZY in message.flags and any(message.texts)) or note_on(message, 0)
-            for message in self.messages.values()
-        )
+        return any((x.is_fuzzy and any(x.texts)) or x.note(0) for x in self.messages.values())
 
     def field(self, name: str) -> str:
         found = self._header and re.search(_field_line(name), self._header.texts[0])
@@ -75,10 +60,10 @@ class Catalogue:
             if rule is not None and rule.size == len(first.texts):
                 return rule
         cause = f"this message has {len(first.texts)} forms; state their rule in Plural-Forms"
-        return refuse(self.name, first.line, cause, "")
+        return refuse(self.name, first.line, cause)
 
     def add(self, message: Message) -> None:
-        message.lines = new_lines(message)
+        message.write_lines()
         self.messages[message.key] = message
         self._entries.append(message)
 
@@ -86,7 +71,7 @@ class Catalogue:
         """The header is made if there is none, and is no longer fuzzy."""
         if self._header is None:
             self._header = Message(None, "", texts=[_NEW_HEADER])
-            self._header.lines = new_lines(self._header)
+            self._header.write_lines()
             self._entries.insert(0, self._header)
         text = self._header.texts[0]
         if text and not text.endswith("\n"):
@@ -95,8 +80,8 @@ class Catalogue:
             found = re.search(_field_line(name), text)
             start, end = found.span() if found else (len(text), len(text))
             text = f"{text[:start]}{name}: {value}\n{text[end:]}"
-        if text != self._header.texts[0] or FUZZY in self._header.flags:
-            rewrite(self._header, [text], False, [])
+        if text != self._header.texts[0] or self._header.is_fuzzy:
+            self._header.rewrite([text], False, [])
 
     def as_bytes(self) -> bytes:
         """With no byte order mark, which msgfmt refuses."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
@@ -12,18 +12,12 @@ from corank_tools.core.records import Record, is_usable
 from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, set_review
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import UnitText, history_of
-from corank_tools.formats.lines import Located, Reject, refuse
+from corank_tools.formats.grouping import Keyed, joined, translators_of, unless_untouched
+from corank_tools.formats.lines import Located, Note, Reject, refuse
+from corank_tools.formats.po import plurals
 from corank_tools.formats.po.catalogue import Catalogue
-from corank_tools.formats.po.messages import Message, unit_text
-from corank_tools.formats.po.plurals import (
-    ENGLISH,
-    MANY_NUMBERS,
-    Rule,
-    fitted,
-    matching_forms,
-    rule_of_language,
-)
-from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
+from corank_tools.formats.po.messages import Message
+from corank_tools.formats.po.plurals import ENGLISH, MANY_NUMBERS, Rule
 from corank_tools.text.format_strings import has_same_fields
 from corank_tools.text.languages import best_matches
 
@@ -47,17 +41,13 @@ class _Form(NamedTuple):
     record: Record
     unit: UnitText
 
-    @property
-    def state(self) -> str:
-        return FUZZY if FUZZY in self.message.flags else "translated"
-
 
 @dataclass
 class PoImport:
     unedited: bool = False  # the translations are MT output
     language: str | None = None  # in place of the catalogues' own
     reject: Reject = refuse
-    note: Callable[[str], None] = lambda _: None
+    note: Note = lambda _: None
     sources: Catalogue | None = None  # has the sources, where the msgids are only keys
 
     def read(self, source: Source, name: str, before: Source | None = None) -> Iterator[Located]:
@@ -69,8 +59,7 @@ class PoImport:
         catalogue, counts = Catalogue.read(source, self.reject), Counter[str]()
         rule = self._rule_of(catalogue) or ENGLISH
         earlier, was_raw = ({}, True) if before is None else self._earlier(before, catalogue, rule)
-        for form in self._forms(catalogue, rule, counts):
-            message, record, unit = form
+        for message, record, unit in self._forms(catalogue, rule, counts):
             text, was = unit.text, earlier.get(record["id"])
             is_changed = was is not None and was.unit.text != text
             review, _, is_tracked = history_of(unit, was.unit if was else None, is_changed)
@@ -79,7 +68,7 @@ class PoImport:
                 self.reject(source.name, message.line, cause, "".join(message.lines))
                 continue
             # A program would show the empty form of a message that is otherwise translated.
-            is_gap = self.unedited and any(message.texts) and FUZZY not in message.flags
+            is_gap = self.unedited and any(message.texts) and not message.is_fuzzy
             if review == REJECTED:  # the router needs it, or it could accept a copy
                 record["mt"] = text or (was.unit.text if was else "")
             elif not is_usable(text) and not (is_gap and "plural" in record):
@@ -99,9 +88,9 @@ class PoImport:
                 counts[_NO_MT] += before is not None and was is None
                 record |= ({"mt": was.unit.text} if was else {}) | {"post_edit": text}
             own = {"id": f"{name}:{record['id']}", "file": name, "doc": name}
-            pair = own | record | own | {"state": form.state, "line": message.line}
+            pair = own | record | own | {"state": message.state, "line": message.line}
             set_review(pair, review)
-            if review == APPROVED and (is_tracked or (was and was.state != form.state)):
+            if review == APPROVED and (is_tracked or (was and was.message.state != message.state)):
                 pair["review"] = APPROVED
             yield source.name, message.line, pair
         self._report(catalogue, counts)
@@ -111,10 +100,9 @@ class PoImport:
         translators = translators_of(sources)
         catalogues = [Catalogue.read(source, self.reject) for source in sources]
         language = self.language or next((c.language for c in catalogues if c.language), None)
-        rules = [rule for each in catalogues if (rule := self._rule_of(each, language))]
-        rules = [fitted(rule, language) for rule in rules] or [
-            rule_of_language(language) or ENGLISH
-        ]
+        stated = filter(None, (self._rule_of(each, language) for each in catalogues))
+        rules = [plurals.fitted(rule, language) for rule in stated]
+        rules = rules or [plurals.rule_of_language(language) or ENGLISH]
         rule = max(rules, key=lambda one: sum(one.numbers == other.numbers for other in rules))
         versions = (self._version(*each, rule, language) for each in zip(catalogues, translators))
         return joined(versions, self.reject, self.note, _conflict)
@@ -123,13 +111,12 @@ class PoImport:
         self, catalogue: Catalogue, translator: str, rule: Rule, language: str | None
     ) -> Iterator[Keyed]:
         counts = Counter[str]()
-        for form in self._forms(catalogue, rule, counts, language):
-            message, record, text = form.message, form.record, form.unit.text
-            is_stale = FUZZY in message.flags and message.previous not in (None, message.msgid)
-            counts[_STALE] += is_stale and is_usable(text)
-            candidate = {"text": text, "translator": translator, "state": form.state}
-            set_review(candidate, history_of(form.unit).review)
-            record["candidates"] = [candidate] if is_usable(text) and not is_stale else []
+        for message, record, unit in self._forms(catalogue, rule, counts, language):
+            is_stale = message.is_fuzzy and message.previous not in (None, message.msgid)
+            counts[_STALE] += is_stale and is_usable(unit.text)
+            candidate = {"text": unit.text, "translator": translator, "state": message.state}
+            set_review(candidate, history_of(unit).review)
+            record["candidates"] = [candidate] if is_usable(unit.text) and not is_stale else []
             # Form 0 shares the key of a version with no plurals, so that the conflict is reported.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)
         self._report(catalogue, counts)
@@ -137,19 +124,12 @@ class PoImport:
     def _rule_of(self, catalogue: Catalogue, language: str | None = None) -> Rule | None:
         return catalogue.rule(self.language or catalogue.language or language)
 
-    def _wording(self, message: Message) -> tuple[str, str] | None:
-        """Its source, in the singular and the plural."""
-        if self.sources is None:
-            return message.msgid, message.msgid_plural or ""
-        found = self.sources.messages.get(message.key)
-        return (found.texts[0], found.texts[-1]) if found and all(found.texts) else None
-
     def _forms(
         self, catalogue: Catalogue, rule: Rule, counts: Counter[str], language: str | None = None
     ) -> Iterator[_Form]:
         """With the plural forms of `rule`, which need not be the catalogue's own."""
         own = self._rule_of(catalogue, language) or rule
-        forms = matching_forms(rule, own)
+        forms = plurals.matching_forms(rule, own)
         if self.sources is None:
             _refuse_keys(catalogue)
         languages = {
@@ -160,23 +140,24 @@ class PoImport:
             if not is_usable(message.msgid):
                 continue
             record = _record_of(message) | {key: code for key, code in languages.items() if code}
-            if (wording := self._wording(message)) is None:
-                cause = "the catalogue of --source has no text for this key"
-                self.reject(catalogue.name, message.line, cause, "".join(message.lines))
-                continue
+            wording = message.msgid, message.msgid_plural or ""  # the singular and the plural
             if self.sources is not None:
+                found = self.sources.messages.get(message.key)
+                if found is None or not all(found.texts):
+                    cause = "the catalogue of --source has no text for this key"
+                    self.reject(catalogue.name, message.line, cause, "".join(message.lines))
+                    continue
+                wording = found.texts[0], found.texts[-1]
                 record |= {"source": wording[0], "msgid": message.msgid}
-            is_fuzzy = FUZZY in message.flags
-            if message.msgid_plural is None:
-                yield _Form(message, record, unit_text(message, 0, message.texts[0], is_fuzzy))
-                continue
-            counts[_SPARE_FORMS] += any(message.texts[own.size :])
             texts = message.texts + [""] * own.size
+            if message.msgid_plural is None:
+                yield _Form(message, record, message.unit_text(0, texts[0], message.is_fuzzy))
+                continue
+            counts[_SPARE_FORMS] += any(texts[own.size :])
             for form, own_form in enumerate(forms):
                 plural = record | _plural(str(record["id"]), message, wording, rule, form)
-                yield _Form(
-                    message, plural, unit_text(message, own_form, texts[own_form], is_fuzzy)
-                )
+                unit = message.unit_text(own_form, texts[own_form], message.is_fuzzy)
+                yield _Form(message, plural, unit)
 
     def _earlier(
         self, before: Source, edited: Catalogue, rule: Rule
@@ -201,21 +182,18 @@ class PoImport:
 def _record_of(message: Message) -> Record:
     """Its id is the same in every version of the catalogue."""
     name = message.msgid if message.context is None else f"{message.context}\4{message.msgid}"
-    optional = {
-        "context": message.context,
-        "comment": message.comment or None,
-        "flags": [flag for flag in message.flags if flag != FUZZY] or None,
-    }
-    record = {"id": sha256(name.encode()).hexdigest()[:_ID_DIGITS], "source": message.msgid}
-    return record | {key: value for key, value in optional.items() if value is not None}
+    record: Record = {"id": sha256(name.encode()).hexdigest()[:_ID_DIGITS], "source": message.msgid}
+    if message.context is not None:
+        record["context"] = message.context
+    optional = {"comment": message.comment, "flags": [x for x in message.flags if x != FUZZY]}
+    return record | {key: value for key, value in optional.items() if value}
 
 
 def _plural(name: str, message: Message, wording: tuple[str, str], rule: Rule, form: int) -> Record:
     """Russian's form for 1 is for 21 too, so it translates "%d files" and not "One file"."""
     singular, plural = wording
-    is_singular = 1 in rule.numbers[form] and (
-        rule.may_spell_out(form) or (rule.size > 1 and has_same_fields(singular, plural))
-    )
+    is_for_one = rule.size > 1 and 1 in rule.numbers[form]
+    is_singular = is_for_one and (rule.may_spell_out(form) or has_same_fields(singular, plural))
     about = {
         "msgid": message.msgid,
         "msgid_plural": message.msgid_plural,

@@ -1,7 +1,6 @@
 """A catalogue, the user's own or a new one, into whose messages records are written."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
@@ -21,15 +20,10 @@ from corank_tools.formats.delivery import (
     preserving_note,
     source_of,
 )
+from corank_tools.formats.lines import Note
+from corank_tools.formats.po import plurals
 from corank_tools.formats.po.catalogue import Catalogue, locale_name
-from corank_tools.formats.po.messages import Key, Message, label_of, rewrite, unit_text
-from corank_tools.formats.po.plurals import (
-    Rule,
-    fitted,
-    matching_forms,
-    parsed_rule,
-    rule_of_language,
-)
+from corank_tools.formats.po.messages import Key, Message
 from corank_tools.formats.xml.escaping import language_code
 from corank_tools.text.format_strings import complaint
 from corank_tools.text.languages import language_of
@@ -81,16 +75,12 @@ class PoJob:
     """With no catalogue, it makes a new one that has a message for each record."""
 
     def __init__(
-        self,
-        catalogue: Catalogue | None,
-        overwrite: bool,
-        target_lang: str | None,
-        note: Callable[[str], None],
+        self, catalogue: Catalogue | None, overwrite: bool, language: str | None, note: Note
     ) -> None:
         self._catalogue, self._is_new = catalogue or Catalogue("", b""), catalogue is None
         self._overwrite, self._note = overwrite, note
         self._catalogue.forget_source_header()
-        self._language = self._catalogue.language or _checked_code(target_lang)
+        self._language = self._catalogue.language or _checked_code(language)
         self._rule = self._catalogue.rule(self._language)
         self._changes: dict[Key, dict[int, _FormChange]] = {}  # by form
         self._done: set[tuple[Key, int]] = set()  # with the record's own form
@@ -111,13 +101,14 @@ class PoJob:
         if (message.key, about.form) in self._done:
             raise RecordError("an earlier record is for the same message")
         self._check_text(delivery.text, "target")
-        rule, forms = self._rule, [0]
-        if about.plural and message.msgid_plural is None:
-            forms = [0] if about.form == 0 else []
-        elif about.plural:
-            given = _rule_of(about.plural)
-            rule = rule or fitted(given, language)
-            forms = [i for i, form in enumerate(matching_forms(rule, given)) if form == about.form]
+        rule, forms = self._rule, [0] if about.form == 0 else []
+        if about.plural and message.msgid_plural is not None:
+            given = plurals.parsed_rule(about.plural.rule)
+            if given is None or not 0 <= about.form < given.size:
+                raise RecordError("plural: its rule has no such form")
+            rule = rule or plurals.fitted(given, language)
+            matching = plurals.matching_forms(rule, given)
+            forms = [own for own, form in enumerate(matching) if form == about.form]
         self._language, self._rule = language, rule
         self._done.add((message.key, about.form))
         if message.key not in self._catalogue.messages:
@@ -125,18 +116,19 @@ class PoJob:
             self._catalogue.add(message)
         if delivery.text and message.msgid_plural != (about.plural and about.plural.msgid_plural):
             delivery = delivery.for_review(_OTHER_PLURAL)  # as msgmerge would
-        return self._change(message, forms, delivery, about)
+        self._counts[_NO_PLACE] += not forms
+        return self._change(message, forms, delivery, about) if forms else UNCHANGED
 
     def as_bytes(self) -> bytes:
         if not self._changes and not self._is_new:
             return self._catalogue.original
-        self._rule = self._rule or rule_of_language(self._language)
+        self._rule = self._rule or plurals.rule_of_language(self._language)
         for message in self._catalogue.messages.values():
             if message.key in self._changes:
                 self._write(message, self._changes[message.key])
             elif not (self._catalogue.stated_rule or any(message.texts)):
                 # A template's two empty forms become as many as the language has.
-                rewrite(message, self._present(message), FUZZY in message.flags, None)
+                message.rewrite(self._present(message), message.is_fuzzy, None)
         if fields := self._header_fields():
             self._catalogue.set_fields(fields)
         for what, count in (+self._counts).items():
@@ -175,11 +167,8 @@ class PoJob:
 
     def _check_text(self, text: str, what: str) -> None:
         encoding = self._catalogue.encoding
-        for character in "\0\4":
-            if character in text:
-                raise RecordError(
-                    f"{what}: gettext cannot hold the character U+{ord(character):04X}"
-                )
+        if character := next((x for x in "\0\4" if x in text), None):
+            raise RecordError(f"{what}: gettext cannot hold the character U+{ord(character):04X}")
         try:
             text.encode(encoding)
         except UnicodeEncodeError as error:
@@ -196,15 +185,13 @@ class PoJob:
     def _change(
         self, message: Message, forms: list[int], delivery: Delivery, about: _PoFields
     ) -> str:
-        self._counts[_NO_PLACE] += not forms
-        if not forms:
-            return UNCHANGED
         planned = plan(delivery, self._target(message, forms, delivery.record), self._overwrite)
         if isinstance(planned, str):
             return planned
         delivery, is_new = planned
         text = delivery.text if is_new else self._present(message)[forms[0]]
-        if text and (reason := self._msgfmt_warning(message, forms, text, about)):
+        # A key has no fields to compare, and the checks have had the source.
+        if text and not about.msgid and (reason := self._msgfmt_warning(message, forms, text)):
             self._counts[_REFUSED] += reason != _COARSE
             delivery = delivery.for_review(reason)
         if reason := overrun(text, limit_in(message.flags)):
@@ -215,8 +202,8 @@ class PoJob:
         return delivery.route
 
     def _target(self, message: Message, forms: list[int], record: Record) -> ExistingTarget:
-        present, is_fuzzy = self._present(message), FUZZY in message.flags
-        history = history_of(unit_text(message, forms[0], present[forms[0]], is_fuzzy))
+        present, is_fuzzy = self._present(message), message.is_fuzzy
+        history = history_of(message.unit_text(forms[0], present[forms[0]], is_fuzzy))
 
         def equals(text: object) -> bool:
             return all(present[form] == text for form in forms)
@@ -238,19 +225,14 @@ class PoJob:
             may_be_human=is_translated or (history.is_tracked and history.is_human),
         )
 
-    def _msgfmt_warning(
-        self, message: Message, forms: list[int], text: str, about: _PoFields
-    ) -> str | None:
-        if about.msgid:  # a key has no fields to compare, and the checks have had the source
-            return None
+    def _msgfmt_warning(self, message: Message, forms: list[int], text: str) -> str | None:
         if message.msgid_plural is None or (rule := self._rule) is None:
             return complaint(message.msgid, text, message.flags)
         if sum(bool(rule.numbers[form]) for form in forms) > 1:
             return _COARSE
         may_omit = all(map(rule.may_spell_out, forms))
-        return complaint(message.msgid, text, ()) or complaint(
-            message.msgid_plural, text, message.flags, may_omit
-        )
+        of_singular = complaint(message.msgid, text, ())
+        return of_singular or complaint(message.msgid_plural, text, message.flags, may_omit)
 
     def _write(self, message: Message, changes: dict[int, _FormChange]) -> None:
         """A message has one state for all its forms."""
@@ -260,29 +242,27 @@ class PoJob:
         is_fuzzy = any(change.delivery.route == "edit" for change in changes.values())
         authors = [change.authors for change in changes.values() if change.authors]
         is_mixed = bool(authors) and not frozenset.intersection(*authors)
-        is_fuzzy |= is_mixed or (FUZZY in message.flags and len(changes) < len(texts))
+        is_fuzzy |= is_mixed or (message.is_fuzzy and len(changes) < len(texts))
         is_fuzzy = any(texts) and (is_fuzzy or not all(texts))
         self._counts[_PARTIAL] += any(texts) and not all(texts)
         notes = []
         for form, text in enumerate(texts):
-            now = unit_text(message, form, text, is_fuzzy)
+            now = message.unit_text(form, text, is_fuzzy)
             note = now.note
             if form in changes and (note or changes[form].delivery.needs_note):
                 note = changes[form].delivery.note(now)
             elif form not in changes and text:  # our flag must not pass for a person's action
-                note = preserving_note(unit_text(message, form, text, FUZZY in message.flags), now)
+                note = preserving_note(message.unit_text(form, text, message.is_fuzzy), now)
             # Editors wrap long comments, so the mark has a line of its own.
             words, _, mark = note.rpartition("; ")
-            notes += [label_of(message, form) + line for line in (words, mark) if line]
-        rewrite(message, texts, is_fuzzy, [*notes, _MIXED] if is_mixed else notes)
+            notes += [message.label(form) + line for line in (words, mark) if line]
+        message.rewrite(texts, is_fuzzy, [*notes, _MIXED] if is_mixed else notes)
 
     def _header_fields(self) -> dict[str, str]:
         """The header fields that a template leaves to be filled in."""
         catalogue, fields = self._catalogue, {}
-        if catalogue.language is None and (
-            catalogue.field("Language") in ("", "LANGUAGE")
-            or language_of(catalogue.field("Language"))
-        ):
+        stated = catalogue.field("Language")
+        if catalogue.language is None and (stated in ("", "LANGUAGE") or language_of(stated)):
             if self._language:
                 fields["Language"] = locale_name(self._language)
             else:
@@ -309,11 +289,8 @@ def _checked_code(code: str | None) -> str | None:
 
 
 def _authors(record: Record, text: str) -> frozenset[str] | None:
-    candidates = record.get("candidates") or ()
-    names = (
-        name_of(x.get("translator")) for x in candidates if squeezed(x["text"]) == squeezed(text)
-    )
-    return frozenset(filter(None, names)) or None
+    same = (x for x in record.get("candidates") or () if squeezed(x["text"]) == squeezed(text))
+    return frozenset(filter(None, (name_of(x.get("translator")) for x in same))) or None
 
 
 def _about(record: Record) -> _PoFields:
@@ -322,12 +299,5 @@ def _about(record: Record) -> _PoFields:
     try:
         return msgspec.convert(record, _PoFields)
     except msgspec.ValidationError as error:
-        raise RecordError(
-            f"context and plural must be as mt-import po writes them: {error}"
-        ) from None
-
-
-def _rule_of(plural: _PluralFields) -> Rule:
-    if (rule := parsed_rule(plural.rule)) is None or not 0 <= plural.form < rule.size:
-        raise RecordError("plural: its rule has no such form")
-    return rule
+        cause = "context and plural must be as mt-import po writes them"
+        raise RecordError(f"{cause}: {error}") from None

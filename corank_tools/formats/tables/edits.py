@@ -19,9 +19,8 @@ def _find_original(candidates: list[Record], edit: Record) -> int | None:
         if squeezed(candidate.get("id")) == wanted != "":
             return index
     edited = {i for i, candidate in others if "editor" in candidate or "edit_of" in candidate}
-    by_translator = [
-        i for i, c in others if i not in edited and squeezed(c.get("translator")) == wanted != ""
-    ]
+    originals = ((i, candidate) for i, candidate in others if i not in edited)
+    by_translator = [i for i, x in originals if squeezed(x.get("translator")) == wanted != ""]
     if len(by_translator) > 1:
         raise RecordError(f"{wanted!r} has several translations here; name one by its id or text")
 

@@ -1,11 +1,11 @@
 """Import tables of translations, and join tables of edits and references to them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Final
 
 from corank_tools.core.answers import decision_in
@@ -39,10 +39,6 @@ class TableImport:
     options: TableOptions
     reject: Reject
     note: Note
-
-    def __post_init__(self) -> None:
-        self._joined_options = self.options._replace(sheet=None, columns=None)
-        self._new_keys = count()  # for rows that are whole segments
 
     def read(self, sources: Sequence[Source]) -> Iterator[Imported]:
         with open_store() as by_id:
@@ -79,9 +75,8 @@ class TableImport:
                     orphans += link_edits(segment["candidates"])
                     yield Imported(file, line, segment)
         if orphans:
-            self.note(
-                f"warning: edits whose --edit-of names no candidate of their segment: {orphans}"
-            )
+            what = "edits whose --edit-of names no candidate of their segment"
+            self.note(f"warning: {what}: {orphans}")
 
     def _load(self, source: Source, index: EditIndex, crowd_pairs: Store) -> Iterator[Imported]:
         """Store the table's segments, or yield its pairs.
@@ -89,20 +84,21 @@ class TableImport:
         A crowd's pairs are stored too, since a later download of the batch may reject them.
         """
         index.store.batch += 1
-        rejected, name = 0, source.name.encode(errors="backslashreplace").decode()
+        rejected = 0
         for layout, row in self._rows(source):
             with rejecting(self.reject, source.name, row.line, row.text):
                 rejected += is_rejected(layout.state(row.cells))
                 if not layout.is_pairs:
-                    for given_key, fields, candidates in list(layout.parts(row.cells)):
-                        key = next(self._new_keys) if given_key is None else given_key
+                    row_key = f"{index.store.batch}\n{row.line}"  # if it is a whole segment
+                    for key, fields, candidates in list(layout.parts(row.cells)):
+                        key = row_key if key is None else key
                         index.store.add(key, source.name, row.line, fields, candidates)
                         if self.edits:
                             index.add(key, fields, candidates)
                 elif "assignment_status" in layout.columns:
                     for pair in layout.pairs(row.cells):
                         identity = repr([squeezed(pair.get(key)) for key in _PAIR_IDENTITY])
-                        crowd_pairs.add(identity, (name, row.line, pair))
+                        crowd_pairs.add(identity, (source.name, row.line, pair))
                 else:
                     yield from (Imported(source.name, row.line, x) for x in layout.pairs(row.cells))
         if rejected:
@@ -123,7 +119,7 @@ class TableImport:
         given = self.reference_names
         id_names = given.get("id") or [*self.names.get("id", ()), *roles.USUAL_NAMES["id"]]
         is_header = partial(roles.is_reference_header, given=given, id_names=id_names)
-        with opening.open_table(source, is_header, self._joined_options) as table:
+        with opening.open_table(source, is_header, self.options.for_joined_table()) as table:
             if table is None:
                 return
             header = table.header.cells
@@ -137,46 +133,47 @@ class TableImport:
 
     def _rows(self, source: Source, is_edits: bool = False) -> Iterator[tuple[Layout, Row]]:
         """Open a table of translations or edits, report what was guessed, and yield its rows."""
+        given = self.edit_names if is_edits else self.names
+
+        def columns_of(header: Cells) -> Columns:
+            if is_edits:
+                return roles.edit_columns(header, given, self.names)
+            return roles.main_columns(header, given)
 
         def is_header(cells: Cells) -> bool:
-            try:
-                return opening.is_turk_batch(cells) or bool(self._columns(cells, is_edits))
-            except RecordError:
-                return False
+            with suppress(RecordError):
+                return opening.is_turk_batch(cells) or bool(columns_of(cells))
+            return False
 
-        options = self._joined_options if is_edits else self.options
+        options = self.options.for_joined_table() if is_edits else self.options
         with opening.open_table(source, is_header, options) as table:
             if table is None:
                 return
             table = opening.plain_turk(opening.plain_qualtrics(table, source.name, self.note))
             line, header = table.header.line, table.header.cells
             with rejecting(refuse, source.name, line):
-                layout = self._layout(table, is_edits)
+                layout = self._layout(table, columns_of)
                 if not is_edits and not layout.is_pairs:
-                    self._check_guesses(table, layout)
+                    valid = islice((row for row in table.rows() if not row.error), _PREVIEW_ROWS)
+                    rows = [row.cells for row in valid if row.cells != header]
+                    roles.check_answers_vary(header, layout.columns, given, rows)
+                    if not options.columns_as_workers:
+                        layout.is_survey = roles.is_survey(layout.columns, given, rows)
             if table.has_title:
                 self.note(f"{source.name}: the header is on line {line}; skipped what is above")
-            given = self.edit_names if is_edits else self.names
             if guesses := roles.describe_guesses(header, layout.columns, given):
                 self.note(f"{source.name}: {guesses}")
             if layout.is_pairs and self.edits and not is_edits:
                 raise InputError(f"{source.name}: --edits joins to segments, but this holds pairs")
             if layout.is_survey:
-                self.note(
-                    f"{source.name}: took each row as a worker, and each text column as a segment; "
-                    "if each row is a segment, give --id"
-                )
+                guess = "took each row as a worker, and each text column as a segment"
+                self.note(f"{source.name}: {guess}; if each row is a segment, give --id")
             for row in self._valid_rows(source, table, {*chain(*layout.columns.values())}):
                 yield layout, row
 
-    def _columns(self, header: Cells, is_edits: bool) -> Columns:
-        if is_edits:
-            return roles.edit_columns(header, self.edit_names, self.names)
-        return roles.main_columns(header, self.names)
-
-    def _layout(self, table: Table, is_edits: bool) -> Layout:
+    def _layout(self, table: Table, columns_of: Callable[[Cells], Columns]) -> Layout:
         def layout_of(header: Cells) -> Layout:
-            roles.check_distinct(header, columns := self._columns(header, is_edits))
+            roles.check_distinct(header, columns := columns_of(header))
             return Layout(header, columns, self.options)
 
         try:
@@ -189,13 +186,6 @@ class TableImport:
             with suppress(RecordError):
                 return layout_of([x if i in used else "" for i, x in enumerate(table.header.cells)])
             raise
-
-    def _check_guesses(self, table: Table, layout: Layout) -> None:
-        valid = islice((row for row in table.rows() if not row.error), _PREVIEW_ROWS)
-        rows = [row.cells for row in valid if row.cells != table.header.cells]
-        roles.check_answers_vary(table.header.cells, layout.columns, self.names, rows)
-        if not self.options.columns_as_workers:
-            layout.is_survey = roles.is_survey(layout.columns, self.names, rows)
 
     def _valid_rows(self, source: Source, table: Table, used: Collection[int]) -> Iterator[Row]:
         """Reject the rows with an error in a `used` column, and skip repeats of the header."""

@@ -37,11 +37,8 @@ class Layout:
         sentences = max(len(columns.get(role, ())) for role in ("id", "source"))
         self._is_wide = self.slots > 1 and sentences <= 1 and not self.is_pairs
         self._is_one_sentence = self._is_wide or self.slots == 1
-        self._slot_roles = [
-            role
-            for role, found in columns.items()
-            if len(found) == self.slots > 1 and not role.startswith(("keep", "reference"))
-        ]
+        per_slot = (role for role, found in columns.items() if len(found) == self.slots > 1)
+        self._slot_roles = [role for role in per_slot if not role.startswith(("keep", "reference"))]
         self._check()
 
     def _check(self) -> None:
@@ -91,12 +88,10 @@ class Layout:
 
     def used_slots(self, cells: Cells) -> list[int]:
         """A slot is unused if all the columns that belong to it alone are empty."""
-        roles = self._slot_roles
-        return [
-            slot
-            for slot in range(self.slots)
-            if not roles or any(is_usable(self._cell(cells, role, slot)) for role in roles)
-        ]
+        slots, roles = range(self.slots), self._slot_roles
+        if not roles:
+            return list(slots)
+        return [slot for slot in slots if any(is_usable(self._cell(cells, x, slot)) for x in roles)]
 
     def pairs(self, cells: Cells) -> list[Json]:
         pairs, roles = [], [role for role in ("mt", "post_edit") if role in self.columns]

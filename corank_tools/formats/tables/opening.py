@@ -11,14 +11,7 @@ import msgspec
 
 from corank_tools.core.errors import TEMPORARY, InputError, blame
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.lines import (
-    LONE_CR,
-    Note,
-    decoding_error,
-    read_lines,
-    refuse,
-    without_end,
-)
+from corank_tools.formats.lines import LONE_CR, Note, decoding_error, read_lines, refuse
 from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.formats.tables.columns import Cells, matching
 from corank_tools.formats.tables.delimited import Line, Quoting, Row, fits, is_quoted, split_rows
@@ -49,6 +42,9 @@ class TableOptions(NamedTuple):
     missing: Sequence[str]  # texts that mean an empty cell
     columns_as_workers: bool
     json_as_text: bool
+
+    def for_joined_table(self) -> "TableOptions":
+        return self._replace(sheet=None, columns=None)
 
 
 class Table(NamedTuple):
@@ -127,7 +123,7 @@ def _find_delimiter(
         mark = "\t" if "\t" in present else [*present, *marks][0]
         return split((row.line, row.text), mark), False, mark
     mark = marks[rows.index(row) // len(start)]
-    names = without_end(row.text).split(mark)[1:]
+    names = row.text.split(mark)[1:]
     is_spaced = mark != "\t" and names and all(x.startswith(" ") for x in names)  # "id, text"
     return row, True, f"{mark} " if is_spaced else mark
 

@@ -5,21 +5,10 @@ from typing import Any
 
 from lxml import etree
 
+from corank_tools.formats.xml import inline
 from corank_tools.formats.xml.elements import Element, local_name
 from corank_tools.formats.xml.escaping import escaped, quoted
-from corank_tools.formats.xml.inline import (
-    FIRST_MADE_ID,
-    Code,
-    Piece,
-    Tag,
-    Text,
-    marked_up,
-    nested,
-    parsed_markup,
-    partners_in,
-    pieces_of,
-    without_codes,
-)
+from corank_tools.formats.xml.inline import FIRST_MADE_ID, Code, Piece, Tag, Text, pieces_of
 
 _HIGHLIGHT = "x-hi:"  # the ctype of a <hi>, before its own type
 
@@ -34,7 +23,7 @@ class UnitMarkup:
 
     def text_of(self, seg: Element) -> Text:
         pieces = list(pieces_of(seg, {}))
-        partners = partners_in(pieces)
+        partners = _partners_in(pieces)
         ids = self._ids(pieces, partners)
         self._crossing.update(ids[index] for index in _crossing(pieces, partners))
 
@@ -43,7 +32,8 @@ class UnitMarkup:
             serialized = _tag(code, name, is_paired, name in self._crossing)
             return Tag(name, serialized, code.native, is_paired and code.kind == "close")
 
-        return marked_up(x if isinstance(x, str) else tag_at(i, x) for i, x in enumerate(pieces))
+        parts = (x if isinstance(x, str) else tag_at(i, x) for i, x in enumerate(pieces))
+        return inline.marked_up(parts)
 
     def _ids(self, pieces: list[Piece], partners: dict[int, int]) -> dict[int, str]:
         """Each code's id: its x, which is the same on both sides, or else its i, or a new one."""
@@ -81,6 +71,21 @@ def _element_of(code: Piece) -> Element:
     return code.origin
 
 
+def _partners_in(pieces: list[Piece]) -> dict[int, int]:
+    """For each half of a pair, the index of the other half. Pairs may cross."""
+    partners: dict[int, int] = {}
+    unclosed: dict[object, list[int]] = {}
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, str) or piece.kind == "alone":
+            continue
+        if piece.kind == "open":
+            unclosed.setdefault(piece.pair, []).append(index)
+        elif unclosed.get(piece.pair):
+            start = unclosed[piece.pair].pop()
+            partners |= {start: index, index: start}
+    return partners
+
+
 def _crossing(pieces: list[Piece], partners: dict[int, int]) -> list[int]:
     """The starts of the pairs that cross another. A <hi> is an element, so it stays one."""
     crossing, unclosed = set[int](), list[int]()
@@ -115,62 +120,50 @@ def _tag(code: Code, name: str, is_paired: bool, crosses: bool) -> str:
 
 
 def _pieces(text: str, what: str) -> list[Piece]:
-    element = parsed_markup(text, what)
+    """A closing half takes the id of its opening one."""
+    element = inline.parsed_markup(text, what)
     etree.strip_tags(element, etree.Comment, etree.ProcessingInstruction)
-    return list(pieces_of(element, {}))
+    pieces = list(pieces_of(element, {}))
+    for index, partner in _partners_in(pieces).items():
+        opening, closing = pieces[partner], pieces[index]
+        if partner < index and isinstance(opening, Code) and isinstance(closing, Code):
+            pieces[index] = closing._replace(id=opening.id)
+    return pieces
 
 
 def segs(source: str, target: str, codes: tuple[Any, Any], keeps_tags: bool) -> list[str]:
     """The content of both sides' <seg>. `codes` has each side's native codes, where known."""
     sides = {"source": _pieces(source, "source"), "target": _pieces(target, "target")}
     if not keeps_tags:
-        return [escaped(without_codes(nested(own)), side) for side, own in sides.items()]
-    sides = {side: _named_by_pair(pieces) for side, pieces in sides.items()}
+        return [
+            escaped(inline.without_codes(inline.nested(own)), side) for side, own in sides.items()
+        ]
     names = [*dict.fromkeys(p.id for own in sides.values() for p in own if isinstance(p, Code))]
     # TMX matches the two sides' codes by number.
     is_numbered = all(name and name.isascii() and name.isdecimal() for name in names)
     numbers = {name: name if is_numbered else str(i) for i, name in enumerate(names, 1)}
-    known = [own if type(own) is dict else {} for own in codes]
-    return [
-        _content(pieces, side, numbers, known[0] | own)
-        for (side, pieces), own in zip(sides.items(), known)
-    ]
+    of_source, of_target = (own if type(own) is dict else {} for own in codes)
+    known = {"source": of_source, "target": of_source | of_target}
+    return [_content(pieces, side, numbers, known[side]) for side, pieces in sides.items()]
 
 
-def _named_by_pair(pieces: list[Piece]) -> list[Piece]:
-    """A closing half takes the id of its opening one."""
-    named = pieces.copy()
-    for index, partner in partners_in(pieces).items():
-        opening, closing = pieces[partner], pieces[index]
-        if partner < index and isinstance(opening, Code) and isinstance(closing, Code):
-            named[index] = closing._replace(id=opening.id)
-    return named
-
-
-def _content(
-    pieces: list[Piece], side: str, numbers: dict[str | None, Any], codes: dict[Any, Any]
-) -> str:
-    parts, partners = [], partners_in(pieces)
+def _content(pieces: list[Piece], side: str, numbers: dict[str | None, Any], codes: Any) -> str:
+    parts, partners = [], _partners_in(pieces)
     pairs: dict[int, int] = {}  # each <bpt>'s i, by its index
     for index, piece in enumerate(pieces):
         if isinstance(piece, str):
             parts.append(escaped(piece, side))
             continue
-        tag = piece.origin
-        assert isinstance(tag, Element)
-        own = codes.get(piece.id)
+        tag, own = _element_of(piece), codes.get(piece.id)
         is_end = piece.kind == "close" or tag.get("pos") in ("close", "end")
         native = escaped(str(own[-is_end] if type(own) is list and own else piece.native), side)
         number, kind = numbers[piece.id], tag.get("ctype", "")
-        if index not in partners:
-            if piece.kind == "alone" and local_name(tag) != "it":
-                attributes = _attributes(side, x=number, type=kind, assoc=tag.get("assoc"))
-                parts.append(f"<ph{attributes}>{native}</ph>")
-            else:
-                attributes = _attributes(
-                    side, pos="end" if is_end else "begin", x=number, type=kind
-                )
-                parts.append(f"<it{attributes}>{native}</it>")
+        if piece.kind == "alone" and local_name(tag) != "it":
+            attributes = _attributes(side, x=number, type=kind, assoc=tag.get("assoc"))
+            parts.append(f"<ph{attributes}>{native}</ph>")
+        elif index not in partners:
+            attributes = _attributes(side, pos="end" if is_end else "begin", x=number, type=kind)
+            parts.append(f"<it{attributes}>{native}</it>")
         elif kind.startswith(_HIGHLIGHT) and local_name(tag) == "g":
             attributes = _attributes(side, x=number, type=kind.removeprefix(_HIGHLIGHT))
             parts.append("</hi>" if piece.kind == "close" else f"<hi{attributes}>")
@@ -178,9 +171,8 @@ def _content(
             parts.append(f'<ept i="{pairs[partners[index]]}">{native}</ept>')
         else:
             pairs[index] = len(pairs) + 1
-            parts.append(
-                f"<bpt{_attributes(side, i=pairs[index], x=number, type=kind)}>{native}</bpt>"
-            )
+            attributes = _attributes(side, i=pairs[index], x=number, type=kind)
+            parts.append(f"<bpt{attributes}>{native}</bpt>")
     return "".join(parts)
 
 

@@ -6,7 +6,6 @@ from corank_tools.formats.xml.escaping import escaped, quoted
 
 FOOTER = b"  </body>\n</tmx>\n"
 ANY_LANGUAGE = "*all*"
-_SIDES = ("source", "target")
 # The types of our <prop>s on a target. TMX has no state of its own.
 REVIEW, STATE, MACHINE_EDIT = (f"x-corank-tools-{x}" for x in ("review", "state", "machine-edit"))
 
@@ -28,9 +27,8 @@ def unit(
     `about` has the target's `review`, and any `author`, `state` and `machine_edit`.
     """
     tuid = "" if name is None else f" tuid={quoted(name, 'id')}"
-    segs = [
-        text if is_xml else escaped(text, side) for side, (_, text) in zip(_SIDES, (source, target))
-    ]
+    texts = {"source": source[1], "target": target[1]}
+    segs = [text if is_xml else escaped(text, side) for side, text in texts.items()]
     author = name_of(about.get("author"))
     credit = "" if author is None else f" creationid={quoted(author, 'translator')}"
     values = {REVIEW: about["review"], STATE: about.get("state")}

@@ -12,8 +12,8 @@ from corank_tools.core.states import APPROVED, REJECTED, Review, set_review
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.delivery import History, UnitText, history_of
+from corank_tools.formats.grouping import Keyed, joined, translators_of, unless_untouched
 from corank_tools.formats.lines import Located, Note, Reject, refuse
-from corank_tools.formats.versions import Keyed, joined, translators_of, unless_untouched
 from corank_tools.formats.xliff.document import open_document
 from corank_tools.formats.xliff.segments import NO_TEXT, ReadOptions, UnitSegment
 from corank_tools.formats.xliff.units import WANTED, segments_in

@@ -12,7 +12,7 @@ from lxml import etree
 from corank_tools.core.errors import InputError
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import refuse
-from corank_tools.formats.sniffing import START_BYTES, refuse_binary
+from corank_tools.formats.sniffing import refuse_binary
 
 Element = etree._Element
 
@@ -42,6 +42,11 @@ def namespace_of(element: Element) -> str:
 def line_of(element: Element) -> int:
     line: Any = element.sourceline
     return int(line or 1)
+
+
+def all_text(element: Element) -> str:
+    """With the text of its descendants."""
+    return "".join(map(str, element.itertext())) if len(element) else element.text or ""
 
 
 def as_text(element: Element) -> str:
@@ -91,7 +96,7 @@ def _read_root(name: str, chunks: Iterator[bytes], root: str) -> tuple[list[byte
     start: list[bytes] = []
     for chunk in chunks:
         if not start:
-            refuse_binary(name, chunk[:START_BYTES])
+            refuse_binary(name, chunk)
         start.append(chunk)
         parser.feed(chunk)
         for _, element in parser.read_events():

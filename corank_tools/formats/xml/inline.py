@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from lxml import etree
 
 from corank_tools.core.errors import RecordError
-from corank_tools.formats.xml.elements import Element, local_name
+from corank_tools.formats.xml.elements import Element, all_text, local_name
 from corank_tools.text.markup import parts_words
 
 Tags = Literal["strip", "keep"]
@@ -62,8 +62,7 @@ def pieces_of(element: Element, natives: Mapping[str | None, str]) -> Iterator[P
             yield from pieces_of(child, natives)
             yield Code("close", identity, end, child, child)
         elif name in _OPENING + _CLOSING + _ALONE:
-            own = "".join(map(str, child.itertext()))
-            native = natives.get(get("dataRef") or by_id(identity)) or own
+            native = natives.get(get("dataRef") or by_id(identity)) or all_text(child)
             pair = get("rid") or get("i") or get("startRef") or identity
             kind = "open" if name in _OPENING else "close" if name in _CLOSING else "alone"
             yield Code(kind, identity or pair, native, pair, child)  # type: ignore[arg-type]
@@ -118,21 +117,6 @@ def without_codes(pieces: Iterable[Piece]) -> str:
 
 def as_plain(pieces: list[Piece]) -> Text:
     return Text(without_codes(pieces), None, sum(isinstance(piece, Code) for piece in pieces))
-
-
-def partners_in(pieces: list[Piece]) -> dict[int, int]:
-    """For each half of a pair, the index of the other half. In TMX, pairs may cross."""
-    partners: dict[int, int] = {}
-    unclosed: dict[object, list[int]] = {}
-    for index, piece in enumerate(pieces):
-        if isinstance(piece, str) or piece.kind == "alone":
-            continue
-        if piece.kind == "open":
-            unclosed.setdefault(piece.pair, []).append(index)
-        elif unclosed.get(piece.pair):
-            start = unclosed[piece.pair].pop()
-            partners |= {start: index, index: start}
-    return partners
 
 
 class Tag(NamedTuple):

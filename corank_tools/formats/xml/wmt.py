@@ -19,8 +19,8 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.records import Json
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.lines import Imported, Note, Reject, decoded_lines, refuse, rejecting
-from corank_tools.formats.sniffing import START_BYTES, is_sgml
-from corank_tools.formats.xml.elements import Element, as_text, elements, line_of
+from corank_tools.formats.sniffing import SGML, START_BYTES
+from corank_tools.formats.xml.elements import Element, all_text, as_text, elements, line_of
 from corank_tools.text.languages import best_matches
 
 _DOC_FIELDS = ("domain", "origlang", "testsuite")
@@ -71,7 +71,7 @@ class WmtImport:
         for source in sources:
             with source.open() as raw:
                 start, opened = _peek(source, raw)
-                if is_sgml(start.decode(detect_encoding(start), "ignore").encode()):
+                if re.match(SGML, start.decode(detect_encoding(start), "ignore").encode()):
                     sgml_files.append(source.name)
                     for side in _read_sgml(opened):
                         key = side.attributes.get("setid"), side.attributes.get("docid")
@@ -180,10 +180,7 @@ def _xml_versions(doc: Element) -> _Versions:
 
 def _xml_version(element: Element) -> _Version:
     segs = list(element.iter("seg"))
-    texts = {
-        seg.get("id"): "".join(map(str, seg.itertext())) if len(seg) else seg.text or ""
-        for seg in segs
-    }
+    texts = {seg.get("id"): all_text(seg) for seg in segs}
     if len(texts) < len(segs):
         raise RecordError(f"<{element.tag}> has two segments with one id, or with none")
     author = element.get("system" if element.tag == "hyp" else "translator", "")
@@ -196,7 +193,7 @@ def _sgml_versions(sides: list[_SgmlElement], name: str | None) -> _Versions:
         author = attributes.get("refid") or attributes.get("sysid", "")
         # Outputs are often wrapped in the source's own tags, whose sysid is "ref".
         if kind == "tstset" and author in ("", "ref", *(each.author for each in versions[kind])):
-            author = os.path.basename(file).encode(errors="backslashreplace").decode()
+            author = os.path.basename(file)
         language = attributes.get("srclang" if kind == "srcset" else "trglang")
         versions[kind].append(_Version(author, None if language == "any" else language, texts))
     if any(each.texts != versions["srcset"][0].texts for each in versions["srcset"]):
