@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from corank_tools.binqe.edit_history import edit_of
-from corank_tools.binqe.risk import ERROR_LEVEL, Bools, last_to_pass
-from corank_tools.core.arrays import Floats, Ints
+from corank_tools.binqe.risk import ERROR_LEVEL, last_to_pass
+from corank_tools.core.arrays import Flags, Floats, Ints
 from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import digest_of, squeezed
@@ -42,12 +42,12 @@ _TRIALS, _NEIGHBOURS = 25, 50
 _COPIED = ("post_edit", "editor", "state", "review", "seconds", "target_codes")
 _COMPARED = ("id", "file", "line", "source", "mt", "target_lang", "markup")
 
-# If a row came back twice, the earlier action here wins. "unchanged" is a post-edit that equals the
-# mt, in a table or in JSONL. Those have no state, so some other row must show an editor.
+# If a row came back twice, the action listed first wins. "unchanged" is a post-edit equal to the
+# mt, in a table or JSONL. These have no states, so it counts only if another row shows an editor.
 Action = Literal["rejected", "changed", "confirmed", "unchanged", "unconfirmed", "missing"]
 
 
-def pool_size(rows: int, drawn: int, is_bad: Bools, risk: float) -> int:
+def pool_size(rows: int, drawn: int, is_bad: Flags, risk: float) -> int:
     """A larger pool lets more rows be accepted, but has fewer audit rows above each cut.
 
     `is_bad` is for the training rows, the best first.
@@ -62,7 +62,7 @@ def draw(pool: int, size: int, seed: int) -> Ints:
     return np.array(sorted(random.Random(seed).sample(range(pool), min(size, pool))), int)
 
 
-def proven_cut(ranks: Ints, is_bad: Bools, pool: int, risk: float) -> int:
+def proven_cut(ranks: Ints, is_bad: Flags, pool: int, risk: float) -> int:
     """The rank above which the unread rows meet the risk, at the level `ERROR_LEVEL`.
 
     The test is hypergeometric. Its null hypothesis is that one bad row too many is left unread.
@@ -79,7 +79,7 @@ def proven_cut(ranks: Ints, is_bad: Bools, pool: int, risk: float) -> int:
 
 
 def expected_accepted(
-    scores: Floats, ranks: Ints, usual: Floats, is_bad: Bools, risk: float
+    scores: Floats, ranks: Ints, usual: Floats, is_bad: Flags, risk: float
 ) -> int:
     """The number of rows that the audit should accept, simulated from similar training rows.
 
@@ -113,26 +113,19 @@ def _versions(pair: Record, *fields: str) -> set[str | None]:
     return {_words(pair, pair[name]) for name in fields if name in pair}
 
 
-class CopyKey(NamedTuple):
-    """Equal for the rows of a job that have one source and one text."""
-
-    source: int  # with the target language
-    text: int = 0  # 0 for an empty one
-
-
-def copy_key(pair: Record) -> CopyKey:
+def copy_key(pair: Record) -> tuple[int, int]:
+    """Digests of the source and the mt, which a row's copies share. An empty mt has 0."""
     source = repr((_words(pair, pair.get("source")), base_of(pair.get("target_lang"))))
     text = _words(pair, pair.get("mt"))
-    return CopyKey(digest_of(source), digest_of(text) if text else 0)
+    return digest_of(source), digest_of(text) if text else 0
 
 
 def is_correction(edit: Record, pair: Record) -> bool:
     """Whether the post-edit differs from the pair's mt. Tags count if both have them."""
     if has_markup(edit) != has_markup(pair):
         return _words(edit, edit["post_edit"]) not in _versions(pair, "mt", "unrepaired")
-    return squeezed(edit["post_edit"]) not in map(
-        squeezed, (pair.get("mt"), pair.get("unrepaired"))
-    )
+    originals = pair.get("mt"), pair.get("unrepaired")
+    return squeezed(edit["post_edit"]) not in map(squeezed, originals)
 
 
 def _file(pair: Record) -> str:
@@ -160,7 +153,7 @@ def _read(pair: Record) -> Record:
 
 
 def _without_old_state(edit: Record, pair: Record) -> Record:
-    """A table or a copied record still has the MT's state beside the editor's new text."""
+    """Drop the MT's draft state, which a table or a copied record keeps beside the new text."""
     is_stale = "line" not in edit and has_draft_state(edit) and edit["state"] == pair.get("state")
     if is_stale and has_post_edit(edit) and is_correction(edit, pair):
         return {key: x for key, x in edit.items() if key != "state"}
@@ -191,15 +184,12 @@ class Returned:
         self._by_id: dict[str | None, list[Record]] = defaultdict(list)
         self._by_source: dict[str | None, list[Record]] = defaultdict(list)
         self._originals: dict[str, list[str]] = {}  # the job's files, by the returned file
-        self.rows = 0
-        edited.gather(_read, self._add)
-
-    def _add(self, edit: Record) -> None:
-        self.rows += 1
-        if (name := _short_id(edit)) is not None:
-            self._by_id[name].append(edit)
-        if edit.get("source") is not None:
-            self._by_source[_words(edit, edit["source"])].append(edit)
+        self.edits = list(edited.map(_read))
+        for edit in self.edits:
+            if (name := _short_id(edit)) is not None:
+                self._by_id[name].append(edit)
+            if edit.get("source") is not None:
+                self._by_source[_words(edit, edit["source"])].append(edit)
 
     def _edits_of(self, pair: Record) -> list[Record]:
         """By the row's id or, where either side has none, by its source and its mt."""

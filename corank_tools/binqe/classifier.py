@@ -1,11 +1,13 @@
 """A trained binary classifier: plain numbers, applied without scikit-learn."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
 import numpy as np
 
+from corank_tools.core.arrays import Floats
 from corank_tools.core.stream.models import SavedModel
 
 ClassifierName = Literal["svm", "logistic"]
@@ -13,7 +15,7 @@ ClassifierName = Literal["svm", "logistic"]
 _MIN_USEFUL_ACCURACY = 0.55
 
 
-class Classifier(SavedModel, omit_defaults=True):
+class Classifier(SavedModel, omit_defaults=True, dict=True):
     """Linear in the standardised features or, given `gamma`, in their RBF kernel with `support`."""
 
     COMMAND: ClassVar[str] = "binqe-label"
@@ -42,33 +44,23 @@ class Classifier(SavedModel, omit_defaults=True):
         if bool(self.reach) != bool(self.beyond) or not borrowed <= set(self.features):
             raise ValueError("its reach does not fit its features")
 
-    def scorer(self) -> Callable[[Sequence[float]], float]:
-        """A function from features to a score, which is positive for the class +1.
+    @cached_property
+    def _arrays(self) -> tuple[Floats, ...]:
+        support = np.array(self.support).reshape(-1, len(self.mean))
+        norms = (support * support).sum(axis=1)
+        return np.array(self.mean), np.array(self.scale), np.array(self.weights), support, norms
 
-        It takes one row at a time, so no score depends on how the input was cut into shards.
-        """
-        mean, scale, weights = np.array(self.mean), np.array(self.scale), np.array(self.weights)
-        support = np.array(self.support).reshape(-1, len(mean))
-        support_norms = (support * support).sum(axis=1)
-
-        def score(features: Sequence[float]) -> float:
-            x = (np.array(features) - mean) / scale
-            if self.gamma is not None:
-                x = np.exp(-self.gamma * (support_norms - 2 * (support @ x) + x @ x))
-            return round(float(weights @ x) + self.intercept, 6) + 0.0
-
-        if self.beyond is None:
-            return score
-        bounds = [(self.features.index(name), *bound) for name, bound in self.reach.items()]
-        score_beyond = self.beyond.scorer()
-        indices = [self.features.index(name) for name in self.beyond.features]
-
-        def score_anywhere(features: Sequence[float]) -> float:
-            if all(low <= features[index] <= high for index, low, high in bounds):
-                return score(features)
-            return score_beyond([features[index] for index in indices])
-
-        return score_anywhere
+    def score(self, features: Sequence[float]) -> float:
+        """Positive for the class +1. One row at a time, so no score depends on the sharding."""
+        column = self.features.index
+        for name, (low, high) in self.reach.items():
+            if self.beyond is not None and not low <= features[column(name)] <= high:
+                return self.beyond.score([features[column(own)] for own in self.beyond.features])
+        mean, scale, weights, support, norms = self._arrays
+        x = (np.array(features) - mean) / scale
+        if self.gamma is not None:
+            x = np.exp(-self.gamma * (norms - 2 * (support @ x) + x @ x))
+        return round(float(weights @ x) + self.intercept, 6) + 0.0
 
     def is_near_chance(self) -> bool:
         """Whether its accuracy is too low to use, or within two standard errors of chance."""

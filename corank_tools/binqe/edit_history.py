@@ -15,8 +15,6 @@ from corank_tools.text.metrics.rouge import share
 from corank_tools.text.metrics.ter import align_words
 from corank_tools.text.tokenizers import lowercase_tokens
 
-Tokens = Sequence[str]
-
 HISTORY_NAMES = (
     "word_edit_rate",
     "bigram_edit_rate",
@@ -53,12 +51,12 @@ def edit_of(pair: Record) -> PostEdit | None:
     return PostEdit(source.split(), mt.split(), ter.matched(), round(min(ter.score, 1.0), 6))
 
 
-def _bigrams(tokens: Tokens) -> list[str]:
+def _bigrams(tokens: list[str]) -> list[str]:
     """Padded with an empty word at each end."""
     return list(map(" ".join, zip(["", *tokens], [*tokens, ""])))
 
 
-def _stems(source: Tokens) -> list[str]:
+def _stems(source: list[str]) -> list[str]:
     return [token[:_SOURCE_STEM] for token in source]
 
 
@@ -109,14 +107,14 @@ class EditHistory(Stored):
             Rates.of(sources, _SOURCE_PRIOR),
         )
 
-    def features(self, source: Tokens, mt: Tokens) -> list[float]:
+    def features(self, source: list[str], mt: list[str]) -> list[float]:
         """In the order of `HISTORY_NAMES`."""
-        words, bigrams = list(mt), _bigrams(mt)
+        bigrams = _bigrams(mt)
         return [
-            self.words.mean_over(words),
+            self.words.mean_over(mt),
             self.bigrams.mean_over(bigrams),
             self.sources.mean_over(_stems(source)),
-            self.words.new_share(words),
+            self.words.new_share(mt),
             self.bigrams.new_share(bigrams),
-            math.log1p(len(words)),
+            math.log1p(len(mt)),
         ]

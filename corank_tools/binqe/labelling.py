@@ -69,9 +69,8 @@ def example_of(record: Record) -> LabelExample | None:
         return None
     group = source_group(record)
     index = zlib.crc32(repr((group, post_edit)).encode()) % len(references)
-    return LabelExample(
-        group, post_edit, _vector(references[index], f"features.references[{index}]")
-    )
+    rewrite = _vector(references[index], f"features.references[{index}]")
+    return LabelExample(group, post_edit, rewrite)
 
 
 def train_labeller(examples: list[LabelExample], name: ClassifierName, jobs: int = 1) -> Classifier:
@@ -105,11 +104,11 @@ def _reach(name: str, seen: Floats, classifier: Classifier) -> tuple[float, floa
 def by_classifier(classifier: Classifier) -> Labeller:
     if tuple(classifier.features) != FEATURE_NAMES:
         raise InputError("the model was not trained on the 22 features of binqe-features")
-    scorer, hter = classifier.scorer(), FEATURE_NAMES.index("hter")
+    hter = FEATURE_NAMES.index("hter")
 
     def label(record: Record) -> tuple[int, float]:
         features = post_edit_vector(record)
-        score = scorer(features)
+        score = classifier.score(features)
         if features[hter] == 0:  # untouched, so useful whatever the classifier makes of it
             score = max(score, 1.0)
         return sign(score), score
@@ -134,13 +133,8 @@ def by_threshold(rule: str) -> Labeller:
     return label
 
 
-def label_and_hter(record: Record) -> tuple[int, float | None]:
-    """A labelled row as `label_report` counts it. Rounding keeps the tally small."""
-    hter = field(record, "features.post_edit.hter", None)
-    return record["label"], round(hter, 3) if type(hter) in (int, float) else None
-
-
 def label_report(counts: Counter[tuple[int, float | None]], classifier: Classifier | None) -> Json:
+    """`counts` has the number of rows with each label and HTER."""
     positive = sum(count for (label, _), count in counts.items() if label > 0)
     # Moving the cut up past a value gains its positive rows and loses its negative ones.
     gain, gains = 0, {}

@@ -26,8 +26,10 @@ class _SkippedEdits(Tally):
 
 def write_pairs(corpus: Corpus, of_winners: bool) -> None:
     def split(record: Record) -> list[Record]:
-        made, skipped = winner_pair(record) if of_winners else edit_pairs(record)
-        corpus.tally(_SkippedEdits).count += skipped
+        pool = pool_of(record).as_written(record)
+        made = _winner_pair(record, pool) if of_winners else _edit_pairs(record, pool)
+        expected = 1 if of_winners else sum(map(is_edit, record["candidates"]))
+        corpus.tally(_SkippedEdits).count += expected - len(made)
         return made
 
     corpus.transform(split)
@@ -37,22 +39,19 @@ def write_pairs(corpus: Corpus, of_winners: bool) -> None:
     corpus.warn_if_any(corpus.tally(_SkippedEdits).count, f"skipped {what}")
 
 
-def edit_pairs(record: Record) -> tuple[list[Record], int]:
-    """A pair for each edit, and the number of edits that lack one of its two texts."""
-    pool = pool_of(record).as_written(record)
-    pairs = [
+def _edit_pairs(record: Record, pool: Pool) -> list[Record]:
+    return [
         _pair(record, pool, original, edit)
         for edit, original in enumerate(pool.originals)
         if original is not None and not is_unfinished(record["candidates"][pool.indices[edit]])
     ]
-    return pairs, sum(map(is_edit, record["candidates"])) - len(pairs)
 
 
-def winner_pair(record: Record) -> tuple[list[Record], int]:
-    """The winner and the raw translation behind it, or a count of 1 if either is missing."""
-    pool, selected = pool_of(record).as_written(record), selection_of(record)
+def _winner_pair(record: Record, pool: Pool) -> list[Record]:
+    """The winner and the raw translation behind it, unless either is missing."""
+    selected = selection_of(record)
     if selected["text"] is None:
-        return [], 1
+        return []
     index = selected.get("index")
     winner = pool.indices.index(index) if index in pool.indices else None
     if winner is None or pool.texts[winner] != selected["text"]:
@@ -61,11 +60,11 @@ def winner_pair(record: Record) -> tuple[list[Record], int]:
     while (original := pool.originals[raw]) is not None:
         raw = original
     if pool.is_edit[raw]:
-        return [], 1
+        return []
     pair = _pair(record, pool, raw, winner) | {"selected_by": selected.get("by")}
     if "confidence" in selected:
         pair["confidence"] = selected["confidence"]
-    return [pair], 0
+    return [pair]
 
 
 def _pair(record: Record, pool: Pool, original: int, edit: int) -> Record:

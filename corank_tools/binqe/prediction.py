@@ -1,7 +1,7 @@
 """Predict an MT output's label, or a number, from its source and translation alone."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from corank_tools.binqe.classifier import Classifier, sign
@@ -20,13 +20,13 @@ from corank_tools.core.derived import forget_results
 from corank_tools.core.errors import RecordError
 from corank_tools.core.limits import check_length
 from corank_tools.core.records import (
-    Json,
     Record,
     check_shared_fields,
     field,
     is_from_scratch,
     is_usable,
     numbers_in,
+    strings_in,
     text_field,
 )
 from corank_tools.core.stream.models import SavedModel, Stored
@@ -92,7 +92,7 @@ class Predicted(NamedTuple):
     def rank_score(self) -> float:
         return self.plain_score if self.judged_score is None else self.judged_score
 
-    def write_to(self, pair: Record) -> None:
+    def write_to(self, pair: Record) -> Record:
         """Replace an earlier model's results. A relatedness that mt-check gave stays."""
         if "relatedness" in pair and pair["relatedness"] == pair.get("predicted_relatedness"):
             del pair["relatedness"]
@@ -103,9 +103,10 @@ class Predicted(NamedTuple):
         if self.relatedness is not None:
             pair["predicted_relatedness"] = self.relatedness
             pair.setdefault("relatedness", self.relatedness)
+        return pair
 
 
-class Predictor(SavedModel):
+class Predictor(SavedModel, dict=True):
     """The classifier's score is positive for good output. With a target, it is a z-score."""
 
     COMMAND: ClassVar[str] = "binqe-predict"
@@ -145,7 +146,7 @@ class Predictor(SavedModel):
         if self.routing is not None and not self.outcomes:
             raise ValueError("it has thresholds, but not the rows that they were set on")
 
-    @property
+    @cached_property
     def signals(self) -> list[str]:
         names = () if self.features_field else self.classifier.features
         return [name.removeprefix(SIGNAL) for name in names if name.startswith(SIGNAL)]
@@ -158,54 +159,49 @@ class Predictor(SavedModel):
             for learnt in self.languages
         )
 
-    def scorer(self) -> Callable[[Record], Predicted]:
-        score_of, names = self.classifier.scorer(), self.classifier.features
-        gate_score = None if self.gate is None else self.gate.classifier.scorer()
-        judged_score_of = None if self.with_judge is None else self.with_judge.scorer()
-        signals = self.signals
-        needs_signals = bool(signals or self.with_judge or (self.gate and self.checks))
-
-        def predict(record: Record) -> Predicted:
-            check_shared_fields(record)
-            if is_from_scratch(record):
-                record = record | {"mt": ""}
-            faults, relatedness = self._faults(record), None
-            found = signals_of(record) if needs_signals else {}
-            if self.features_field is not None:
-                features = list(named_numbers(record, self.features_field, names).values())
-            else:
-                source, mt = self._tokens(record)
-                assert self.tables is not None
-                features = self.tables.features(source, mt)
-                if self.gate is not None and gate_score is not None:
-                    features += (related := self.gate.lexicon.features(source, mt))
-                    if self.checks and self.gate.applies_to(source, mt, found.get("adequacy")):
-                        relatedness = gate_score(related)
-                if self.history is not None:
-                    features += self.history.features(source, mt)
-                may_lack = bool(faults) or not is_usable(record["source"])
-                features += self._signal_values(found, signals, may_lack)
-            score = plain = score_of(features)
-            judged = None
-            if judged_score_of is not None and (judges := judge_score(found)) is not None:
-                score = judged = judged_score_of([plain, judges])
-            if is_refused := any(map(self._counts_fault, faults or ())):
-                score = min(score, self.junk_score)
-            elif relatedness is not None and relatedness <= 0:
-                score, is_refused = min(score, max(relatedness, self.junk_score)), True
-            scaled = self._on_own_scale(score)
-            return Predicted(sign(score), scaled, faults, relatedness, is_refused, plain, judged)
-
-        return predict
+    def predict(self, record: Record) -> Predicted:
+        check_shared_fields(record)
+        if is_from_scratch(record):
+            record = record | {"mt": ""}
+        faults, relatedness = self._faults(record), None
+        gate, needs_signals = self.gate, self.signals or self.with_judge
+        signals = signals_of(record) if needs_signals or (gate and self.checks) else {}
+        if self.features_field is not None:
+            numbers = named_numbers(record, self.features_field, self.classifier.features)
+            features = list(numbers.values())
+        else:
+            source, mt = self._tokens(record)
+            assert self.tables is not None
+            features = self.tables.features(source, mt)
+            if gate is not None:
+                features += (related := gate.lexicon.features(source, mt))
+                if self.checks and gate.applies_to(source, mt, signals.get("adequacy")):
+                    relatedness = gate.classifier.score(related)
+            if self.history is not None:
+                features += self.history.features(source, mt)
+            may_lack = bool(faults) or not is_usable(record["source"])
+            features += self._signal_values(signals, may_lack)
+        score = plain = self.classifier.score(features)
+        judged = None
+        if self.with_judge is not None and (judges := judge_score(signals)) is not None:
+            score = judged = self.with_judge.score([plain, judges])
+        if is_refused := any(map(self._counts_fault, faults or ())):
+            score = min(score, self.junk_score)
+        elif relatedness is not None and relatedness <= 0:
+            score, is_refused = min(score, max(relatedness, self.junk_score)), True
+        label = sign(score)
+        if (target := self.target) is not None:
+            score = float(f"{target.mean + target.direction * target.spread * score:.6g}") + 0.0
+        return Predicted(label, score, faults, relatedness, is_refused, plain, judged)
 
     def _counts_fault(self, fault: str) -> bool:
         return self.known_faults is None or fault in self.known_faults
 
     def _faults(self, record: Record) -> list[str] | None:
         """An older model ignores newer kinds of fault, but keeps those that are marked."""
-        if not self.checks or (found := found_faults(record)) is None:
+        if not self.checks or type(record.get("mt")) is not str:
             return None
-        marked = record["faults"] if type(record.get("faults")) is list else []
+        found, marked = check_text(record, record["mt"]), strings_in(record.get("faults"))
         return [fault for fault in found if self._counts_fault(fault) or fault in marked]
 
     def _tokens(self, record: Record) -> tuple[list[str], list[str]]:
@@ -214,14 +210,9 @@ class Predictor(SavedModel):
             source, mt = map(normalizer(record), (source, within_limit(mt)))
         return tokenized(source), tokenized(mt)
 
-    def _signal_values(
-        self, found: dict[str, float], names: list[str], may_lack: bool
-    ) -> list[float]:
+    def _signal_values(self, found: dict[str, float], may_lack: bool) -> list[float]:
         """Junk and blank sources have no neural signals, so there the training mean stands in."""
-        if not names:
-            return []
-        means = self.classifier.mean[-len(names) :]
-        missing = [name for name in names if name not in found]
+        missing = [name for name in self.signals if name not in found]
         if missing and not may_lack:
             tasks = tasks_among(missing[:1])
             flag = f"--{tasks[0]}" if tasks else f"--attach {missing[0]}=FILE"
@@ -229,42 +220,8 @@ class Predictor(SavedModel):
                 f"{SIGNAL}{missing[0]}: missing, but the model was trained with it; "
                 f"pipe through mt-signals {flag}"
             )
-        return [found.get(name, mean) for name, mean in zip(names, means)]
-
-    def _on_own_scale(self, score: float) -> float:
-        if (target := self.target) is None:
-            return score
-        return float(f"{target.mean + target.direction * target.spread * score:.6g}") + 0.0
-
-
-def found_faults(pair: Record) -> list[str] | None:
-    if type(pair.get("mt")) is not str:
-        return None
-    return check_text(pair, pair["mt"])
-
-
-def prediction_report(tally: Counter[tuple[int | None, int]], predictor: Predictor) -> Json:
-    """`tally` counts (label, predicted), with None for a row that has no label."""
-    totals = {label: tally[label, 1] + tally[label, -1] for label in (1, -1, None)}
-    labelled = totals[1] + totals[-1]
-    recalls = [tally[label, label] / totals[label] for label in (1, -1) if totals[label]]
-    report: Json = {
-        "rows": sum(totals.values()),
-        "positive": sum(tally[label, 1] for label in totals),
-        "negative": sum(tally[label, -1] for label in totals),
-        "labelled": labelled,
-        "accuracy": (tally[1, 1] + tally[-1, -1]) / labelled if labelled else None,
-        "balanced_accuracy": sum(recalls) / 2 if len(recalls) == 2 else None,
-        "cv_accuracy": predictor.classifier.cv_accuracy,
-        "parameters": predictor.classifier.parameters,
-        "training_rows": predictor.classifier.training_rows,
-    }
-    if (target := predictor.target) is not None:
-        report |= {"target": target.field, "cv_correlation": target.cv_correlation}
-    if (judge := predictor.with_judge) is not None:
-        report["judged_training_rows"] = judge.training_rows
-        report["judged_cv_accuracy"] = judge.cv_accuracy
-    return report
+        means = self.classifier.mean[-len(self.signals) :]
+        return [found.get(name, mean) for name, mean in zip(self.signals, means)]
 
 
 def tokenized(text: str) -> list[str]:

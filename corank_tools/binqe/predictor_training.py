@@ -1,8 +1,9 @@
 """Train the predictor: its tables, its relatedness filter, its classifier and its outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,23 +21,22 @@ from corank_tools.binqe.prediction import (
     Predictor,
     RelatednessFilter,
     Target,
-    found_faults,
     named_numbers,
     text_or_empty,
     tokenized,
 )
 from corank_tools.binqe.quest import QUEST_NAMES, QuestTables
 from corank_tools.binqe.risk import Outcome, quantile_bound
-from corank_tools.binqe.training import assign_folds, correlation, train, train_with
+from corank_tools.binqe.training import FOLDS, assign_folds, train, train_with
+from corank_tools.checks.faults import check_text
 from corank_tools.checks.relatedness.lexicon import (
     RELATEDNESS_NAMES,
     BilingualLexicon,
-    TokenPair,
     Trial,
     hold_out,
     is_long_enough,
 )
-from corank_tools.core.arrays import Floats, Ints, ratio
+from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import (
     Record,
@@ -66,13 +66,24 @@ _MISMATCHES_PASSED = 0.002  # the relatedness filter is set to pass this share o
 _REAL_REFUSED = 0.05  # unless it could then refuse more than this share of real output
 
 
-class TrainingRow(NamedTuple):
+@dataclass
+class TrainingRow:
     label: float  # 1 or -1, or the number that --target names
     group: int
-    texts: tuple[str, ...]  # tokenized source, MT and correct translation, for built-in features
+    pair: Record
     numbers: dict[str, float]  # the user's own features or, beside the built-in ones, the signals
+    texts: tuple[str, ...] = ()  # the source, MT and correct translation, tokenized
     judge: float | None = None  # apart from the other signals, since any row may lack it
-    pair: Record = {}
+    fold: int = 0  # this and the rest are filled in during training
+    edit: PostEdit | None = None
+    judged_score: float | None = None
+    is_unrelated: bool = False
+
+    def tokens(self) -> tuple[list[str], list[str]]:
+        return self.texts[0].split(), self.texts[1].split()
+
+    def correct_pair(self) -> tuple[list[str], list[str]]:
+        return self.texts[0].split()[:_TABLE_TOKENS], self.texts[2].split()[:_TABLE_TOKENS]
 
 
 def training_row(record: Record, features: str | None, target: str | None) -> TrainingRow:
@@ -83,7 +94,7 @@ def training_row(record: Record, features: str | None, target: str | None) -> Tr
     words = lowercase_tokens(normalizer(record)(record.get("source") or "")).split()
     group = source_group({"source": " ".join(words)} if words else record)
     if features is not None:
-        return TrainingRow(label, group, (), named_numbers(record, features, None), pair=pair)
+        return TrainingRow(label, group, pair, named_numbers(record, features, None))
     source, mt = text_field(record, "source"), text_field(record, "mt")
     known = [text_field(record, "post_edit")] if "post_edit" in record else references_of(record)
     texts = map(normalizer(record), (source, mt, known[0] if known else mt))
@@ -92,18 +103,13 @@ def training_row(record: Record, features: str | None, target: str | None) -> Tr
     judge = judge_score(signals)
     signals.pop(JUDGE, None)
     tokens = tuple(" ".join(tokenized(text)) for text in texts)
-    return TrainingRow(label, group, tokens, signals, judge, pair)
+    return TrainingRow(label, group, pair, signals, tokens, judge)
 
 
-def learn_predictor(
-    labelled: Corpus,
-    features: str | None,
-    classifier: ClassifierName,
-    seed: int,
-    target: str | None,
-    lower_is_better: bool,
-) -> Predictor:
-    """Train on a sample of the rows, and warn of anything that weakens the result."""
+def _sample(
+    labelled: Corpus, features: str | None, target: str | None, seed: int
+) -> list[TrainingRow]:
+    """The rows to train on, in random order."""
     sample, names = Reservoir[TrainingRow](SAMPLE_ROWS, seed), set[str]()
 
     def add(row: TrainingRow | None) -> None:
@@ -117,129 +123,118 @@ def learn_predictor(
         lambda x: training_row(x, features, target) if is_edited(labelled, x) else None, add
     )
     note_unedited(labelled, "left out of training")
-    rows = sample.items()
-    predictor = _train(rows, features, classifier, labelled.jobs, target, lower_is_better)
-    advice = "add rows" if features or predictor.signals else "add rows, or mt-signals' signals"
-    if predictor.with_judge is None or predictor.with_judge.is_near_chance():
-        predictor.classifier.warn_if_near_chance(labelled.note, advice)
-    rare = {name for row in rows for name in row.numbers} - {*predictor.signals}
-    if rare and features is None:
-        labelled.note(f"warning: too few training rows have the signals {', '.join(sorted(rare))}")
-    if predictor.with_judge is None and (read := sum(row.judge is not None for row in rows)):
-        labelled.note(f"warning: only {read} training rows have signals.{JUDGE}; {JUDGE_ADVICE}")
-    if _seems_reversed(predictor, rows):
-        labelled.note(
-            f"warning: the translations that fit their sources best have the worst {target}; "
-            f"{'drop' if lower_is_better else 'if it is a cost, give'} --lower-is-better"
-        )
-    return predictor
+    return sample.items()
 
 
-def _train(
-    rows: list[TrainingRow],
-    features_field: str | None,
+def learn_predictor(
+    labelled: Corpus,
+    features: str | None,
     name: ClassifierName,
-    jobs: int,
+    seed: int,
     target: str | None,
     lower_is_better: bool,
 ) -> Predictor:
-    """The rows must be in random order."""
+    rows = _sample(labelled, features, target, seed)
     _check_enough(rows, target)
-    folds, edits = assign_folds([row.group for row in rows]), [edit_of(row.pair) for row in rows]
+    folds = assign_folds([row.group for row in rows])
+    for row, fold in zip(rows, folds.tolist()):
+        row.fold, row.edit = fold, edit_of(row.pair)
+
     tables = gate = history = None
-    is_unrelated = [False] * len(rows)
-    if features_field is None:
+    if features is None:
         names = [*QUEST_NAMES, *RELATEDNESS_NAMES]
-        pairs, pair_folds = _distinct_pairs(rows, folds)
-        _, related, mismatched = hold_out(pairs, pair_folds, _trials_of(rows, folds))
-        tables, quest = _out_of_fold(QuestTables.of, list(zip(pairs, pair_folds)), rows, folds)
-        vectors = np.hstack([quest, related])
-        gate, is_unrelated = _train_filter(rows, BilingualLexicon.of(pairs), related, mismatched)
-        if sum(edit is not None for edit in edits) >= _EDITED_SHARE * len(rows):
-            one_each = {row.group: (x, fold) for row, x, fold in zip(rows, edits, folds) if x}
-            history, rates = _out_of_fold(EditHistory.of, list(one_each.values()), rows, folds)
-            vectors, names = np.hstack([vectors, rates]), [*names, *HISTORY_NAMES]
+        tables, quest = _out_of_fold(QuestTables.of, TrainingRow.correct_pair, rows)
+        gate, related = _train_filter(rows)
+        columns = [quest, related]
+        if sum(row.edit is not None for row in rows) >= _EDITED_SHARE * len(rows):
+            history, rates = _out_of_fold(EditHistory.of, lambda row: row.edit, rows)
+            names, columns = [*names, *HISTORY_NAMES], [*columns, rates]
         signals = _common_signals(rows)
-        names += [SIGNAL + name for name in signals]
-        vectors = np.hstack([vectors, _signal_columns(rows, signals)])
+        names += [SIGNAL + signal for signal in signals]
+        X = np.hstack([*columns, _signal_columns(rows, signals)])
     else:
         names = list(rows[0].numbers)
-        vectors = np.array([[row.numbers[name] for name in names] for row in rows])
+        X = np.array([[row.numbers[key] for key in names] for row in rows])
 
     labels = np.array([row.label for row in rows], float)
     mean, spread = float(labels.mean()), float(labels.std())
     direction: Literal[1, -1] = -1 if lower_is_better else 1
     y = labels.astype(int) if target is None else direction * (labels - mean) / spread
     # Labels are a noisy stand-in for what people think, so fitting them closely does harm.
-    classifier, scores = train(name, names, vectors, y, folds, jobs, features_field is None)
-    learnt = None
+    classifier, scores = train(name, names, X, y, folds, labelled.jobs, cautious=features is None)
+    poor = np.quantile(list(map(classifier.score, X.tolist())), _JUNK_QUANTILE)
+    predictor = Predictor(classifier, features, tables, gate, checks=True, history=history)
+    predictor.junk_score = min(round(float(poor), 6), -1.0)
+    predictor.with_judge = _with_judge(rows, scores, y)
+    predictor.outcomes, predictor.languages = _outcomes(rows, scores), _languages_of(rows)
     if target is not None:
-        learnt = Target(target, mean, spread, direction, correlation(y, scores))
-    poor = np.quantile(list(map(classifier.scorer(), vectors.tolist())), _JUNK_QUANTILE)
-    junk_score = min(round(float(poor), 6), -1.0)
-    with_judge, judged_scores = _with_judge(rows, scores, y)
-    outcomes = _outcomes(rows, edits, scores, judged_scores, is_unrelated)
-    checked = (classifier, features_field, tables, gate, True, junk_score, learnt)
-    return Predictor(
-        *checked, history, with_judge, outcomes, languages=_languages_of(row.pair for row in rows)
-    )
+        predictor.target = Target(target, mean, spread, direction, _correlation(y, scores))
+    _warn_of_weakness(labelled.note, predictor, rows, y)
+    return predictor
 
 
-def _with_judge(
-    rows: list[TrainingRow], scores: Floats, y: Any
-) -> tuple[Classifier | None, dict[int, float]]:
-    """A second model that combines our score with the judge's, and its out-of-fold scores.
+def _warn_of_weakness(
+    note: Callable[[str], None], predictor: Predictor, rows: list[TrainingRow], y: Any
+) -> None:
+    features, gate, target = predictor.features_field, predictor.gate, predictor.target
+    advice = "add rows" if features or predictor.signals else "add rows, or mt-signals' signals"
+    if predictor.with_judge is None or predictor.with_judge.is_near_chance():
+        predictor.classifier.warn_if_near_chance(note, advice)
+    rare = {name for row in rows for name in row.numbers} - {*predictor.signals}
+    if rare and features is None:
+        note(f"warning: too few training rows have the signals {', '.join(sorted(rare))}")
+    if predictor.with_judge is None and (read := sum(row.judge is not None for row in rows)):
+        note(f"warning: only {read} training rows have signals.{JUDGE}; {JUDGE_ADVICE}")
+    if target is not None and gate is not None:
+        related = [gate.classifier.score(gate.lexicon.features(*row.tokens())) for row in rows]
+        if _correlation(y, np.array(related)) < -2 / len(rows) ** 0.5:  # two standard errors
+            advice = "drop" if target.direction < 0 else "if it is a cost, give"
+            note(
+                "warning: the translations that fit their sources best have the worst "
+                f"{target.field}; {advice} --lower-is-better"
+            )
+
+
+def _correlation(centred: Floats, scores: Floats) -> float:
+    return float(ratio(np.mean(centred * (scores - scores.mean())), centred.std() * scores.std()))
+
+
+def _with_judge(rows: list[TrainingRow], scores: Floats, y: Any) -> Classifier | None:
+    """A second model that combines our score with the judge's. Sets the rows' `judged_score`.
 
     The first learns from every row, so a job may have the judge's scores for any of its rows.
     """
     read = [index for index, row in enumerate(rows) if row.judge is not None]
     good, poor = ({rows[i].group for i in read if (y[i] > 0) == side} for side in (True, False))
     if len(good | poor) < MIN_JUDGED or min(len(good), len(poor)) < MIN_PER_CLASS:
-        return None, {}
+        return None
     X = np.array([[scores[index], rows[index].judge] for index in read])
     folds = assign_folds([rows[index].group for index in read])
     # Two weights need little shrinking, and more would put its scores on another scale.
     parameters: dict[str, str | float] = {"alpha": 1} if y.dtype == float else {"C": 1}
     classifier, held_out = train_with(parameters, JUDGED_NAMES, X, y[read], folds)
-    return classifier, dict(zip(read, held_out.round(6).tolist()))
+    for index, score in zip(read, held_out.round(6).tolist()):
+        rows[index].judged_score = score
+    return classifier
 
 
-def _outcomes(
-    rows: list[TrainingRow],
-    edits: list[PostEdit | None],
-    scores: Floats,
-    judged_scores: dict[int, float],
-    is_unrelated: list[bool],
-) -> list[Outcome]:
+def _outcomes(rows: list[TrainingRow], scores: Floats) -> list[Outcome]:
     """One for each row that was edited."""
     outcomes, sources = [], dict[int, int]()
-    for index, (row, edit) in enumerate(zip(rows, edits)):
-        if edit is not None:
+    for row, score in zip(rows, scores.tolist()):
+        if row.edit is not None:
             label = row.pair.get("label")
             outcome = Outcome(
-                score=round(float(scores[index]), 6),
-                judged_score=judged_scores.get(index),
-                hter=edit.hter,
-                is_useless=label == -1 if label in (1, -1) else edit.hter > _USELESS_HTER,
-                is_junk=bool(is_unrelated[index] or found_faults(row.pair)),
+                score=round(score, 6),
+                judged_score=row.judged_score,
+                hter=row.edit.hter,
+                is_useless=label == -1 if label in (1, -1) else row.edit.hter > _USELESS_HTER,
+                is_junk=bool(row.is_unrelated or check_text(row.pair, row.pair["mt"])),
                 source=sources.setdefault(row.group, len(sources)),
                 is_by_machine="machine_edit" in row.pair,
             )
             outcomes.append(outcome)
     return outcomes
-
-
-def _seems_reversed(predictor: Predictor, rows: list[TrainingRow]) -> bool:
-    """Whether --target correlates negatively with relatedness, as a cost would."""
-    if predictor.target is None or predictor.gate is None:
-        return False
-    score, features = predictor.gate.classifier.scorer(), predictor.gate.lexicon.features
-    related = np.array([score(features(*map(str.split, row.texts[:2]))) for row in rows])
-    target = predictor.target
-    labels = target.direction * (np.array([row.label for row in rows]) - target.mean)
-    return bool(
-        ratio(np.mean(labels / target.spread * related), related.std()) < -2 / len(rows) ** 0.5
-    )
 
 
 def _check_enough(rows: list[TrainingRow], target: str | None) -> None:
@@ -260,27 +255,21 @@ def _check_enough(rows: list[TrainingRow], target: str | None) -> None:
             )
 
 
-def _distinct_pairs(rows: list[TrainingRow], folds: Ints) -> tuple[list[TokenPair], list[int]]:
-    """One pair for each source, and its fold. Repeats would make its words look frequent."""
-    one_each = {row.group: (row.texts, fold) for row, fold in zip(rows, folds.tolist())}.values()
-    return [
-        (source.split()[:_TABLE_TOKENS], good.split()[:_TABLE_TOKENS])
-        for (source, _, good), _ in one_each
-    ], [fold for _, fold in one_each]
-
-
 def _out_of_fold(
-    fit: Callable[[Any], Any], examples: list[tuple[Any, int]], rows: list[TrainingRow], folds: Ints
+    fit: Callable[[Any], Any], example_of: Callable[[TrainingRow], Any], rows: list[TrainingRow]
 ) -> tuple[Any, Floats]:
-    """A table of all the examples, and each row's features from a table without its fold."""
-    vectors = {}
-    for held in set(folds.tolist()):
-        table = fit([example for example, fold in examples if fold != held])
-        for index in np.flatnonzero(folds == held):
-            vectors[index] = table.features(*map(str.split, rows[index].texts[:2]))
-    return fit([example for example, _ in examples]), np.array(
-        [vectors[i] for i in sorted(vectors)]
-    )
+    """A table of the rows' examples, and each row's features from a table without its fold.
+
+    Each source gives one example, since repeats would make its words look frequent.
+    """
+    examples = {row.group: (x, row.fold) for row in rows if (x := example_of(row))}.values()
+    vectors: dict[int, list[float]] = {}
+    for held_out in range(FOLDS):
+        table = fit([example for example, fold in examples if fold != held_out])
+        own = {index: row for index, row in enumerate(rows) if row.fold == held_out}
+        vectors |= {index: table.features(*row.tokens()) for index, row in own.items()}
+    features = np.array([vectors[index] for index in range(len(rows))])
+    return fit([example for example, _ in examples]), features
 
 
 def _common_signals(rows: list[TrainingRow]) -> list[str]:
@@ -295,60 +284,57 @@ def _signal_columns(rows: list[TrainingRow], names: list[str]) -> Floats:
     return np.where(np.isnan(values), np.nanmean(values, axis=0), values)
 
 
-def _languages_of(pairs: Iterable[Record]) -> list[Languages]:
+def _languages_of(rows: list[TrainingRow]) -> list[Languages]:
     """The language pairs of the training rows, as stated or else as identified."""
     groups: dict[tuple[str | None, ...], list[Record]] = defaultdict(list)
-    for pair in pairs:
-        groups[tuple(base_of(pair.get(key)) for key, _ in SIDES)].append(pair)
-    least, found = _LANGUAGE_SHARE * sum(map(len, groups.values())), []
+    for row in rows:
+        groups[tuple(base_of(row.pair.get(key)) for key, _ in SIDES)].append(row.pair)
+    found = []
     for stated, own in groups.items():
         texts = (" ".join(text_or_empty(pair, key) for pair in own[:100]) for _, key in SIDES)
         source, target = (code or identify(text) for code, text in zip(stated, texts))
-        if len(own) >= least:
+        if len(own) >= _LANGUAGE_SHARE * len(rows):
             found.append((source, target))
     return found
 
 
-def _trials_of(rows: list[TrainingRow], folds: Ints) -> list[Trial]:
+def _trials_of(rows: list[TrainingRow], distinct: list[TrainingRow]) -> Iterator[Trial]:
     """Half of the negative samples are the nearest in length, so length alone cannot decide."""
-    trials = {}
-    for fold in set(folds.tolist()):
-        indices = np.flatnonzero(folds == fold).tolist()
-        one_each = {rows[i].group: rows[i].texts[1] for i in indices}
-        orders = [list(one_each), sorted(one_each, key=lambda group: len(one_each[group]))]
-        negatives = [dict(zip(order, order[1:] + order[:1])) for order in orders]
-        for index in indices:
-            negative = one_each[negatives[index % 2][rows[index].group]]
-            trials[index] = Trial(fold, *map(str.split, (*rows[index].texts[:2], negative)))
-    return [trials[index] for index in range(len(rows))]
+    negatives = {}
+    for fold in range(FOLDS):
+        own = [row for row in distinct if row.fold == fold]
+        for half, order in enumerate((own, sorted(own, key=lambda row: len(row.texts[1])))):
+            for row, following in zip(order, order[1:] + order[:1]):
+                negatives[half, row.group] = following.texts[1]
+    for index, row in enumerate(rows):
+        yield Trial(row.fold, *row.tokens(), negatives[index % 2, row.group].split())
 
 
-def _train_filter(
-    rows: list[TrainingRow], lexicon: BilingualLexicon, real: Floats, mismatched: Floats
-) -> tuple[RelatednessFilter, list[bool]]:
-    """Train the relatedness filter, and say out-of-fold whether it would refuse each row.
+def _train_filter(rows: list[TrainingRow]) -> tuple[RelatednessFilter, Floats]:
+    """The relatedness filter, and the rows' out-of-fold features. Sets their `is_unrelated`.
 
     It learns from one row of each source, since repeats would pass for further evidence.
     """
     indices = list({row.group: index for index, row in enumerate(rows)}.values())
+    distinct = [rows[index] for index in indices]
+    pairs, folds = [row.correct_pair() for row in distinct], [row.fold for row in distinct]
+    _, real, mismatched = hold_out(pairs, folds, list(_trials_of(rows, distinct)))
     X, y = np.vstack([real[indices], mismatched[indices]]), np.repeat([1, -1], len(indices))
-    folds = np.tile(assign_folds(indices), 2)
-    classifier, held_out = train("logistic", RELATEDNESS_NAMES, X, y, folds)
+    classifier, held_out = train("logistic", RELATEDNESS_NAMES, X, y, np.tile(folds, 2))
     of_real, of_mismatched = np.split(held_out, 2)
 
-    texts = [(row.texts[0].split(), row.texts[1].split()) for row in rows]
-    safe = quantile_bound(of_real[[is_long_enough(*texts[i]) for i in indices]], _REAL_REFUSED)
+    is_long = [is_long_enough(*row.tokens()) for row in distinct]
+    safe = quantile_bound(of_real[is_long], _REAL_REFUSED)
     strict = float(np.quantile(of_mismatched, 1 - _MISMATCHES_PASSED))
     cut = strict if safe is None else min(strict, safe)
     classifier.intercept -= cut
-    gate = RelatednessFilter(lexicon, classifier, is_proven=safe is not None)
+    gate = RelatednessFilter(BilingualLexicon.of(pairs), classifier, is_proven=safe is not None)
     if "adequacy" in _common_signals(rows):
         adequacy = _signal_columns(rows, ["adequacy"])
         gate.least_adequacy = round(float(np.quantile(adequacy, _REAL_REFUSED)), 4)
 
-    scores = np.array(list(map(classifier.scorer(), real.tolist())))
+    scores = np.array(list(map(classifier.score, real.tolist())))
     scores[indices] = of_real - cut
-    return gate, [
-        bool(score <= 0) and gate.applies_to(*pair, row.numbers.get("adequacy"))
-        for score, pair, row in zip(scores, texts, rows)
-    ]
+    for row, is_low in zip(rows, (scores <= 0).tolist()):
+        row.is_unrelated = is_low and gate.applies_to(*row.tokens(), row.numbers.get("adequacy"))
+    return gate, real

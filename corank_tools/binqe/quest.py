@@ -13,10 +13,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from corank_tools.checks.relatedness.lexicon import TokenPair, Tokens
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.metrics.rouge import share
 
-Tokens = Sequence[str]
 Count = Annotated[int, msgspec.Meta(gt=0, lt=2**53)]
 
 QUEST_NAMES = (
@@ -82,7 +82,7 @@ class NgramCounts(Stored, dict=True):
         return [*shares, share(sum(word in self.orders[0] for word in tokens), len(tokens))]
 
 
-def _translation_counts(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, tuple[int, int]]:
+def _translation_counts(pairs: Sequence[TokenPair]) -> dict[str, tuple[int, int]]:
     """For each source word, how many translations IBM Model 1 gives over 0.2 and over 0.01."""
     source_ids: dict[str, int] = {}
     target_ids: dict[str, int] = {}
@@ -112,7 +112,7 @@ class QuestTables(Stored):
     translations: dict[str, tuple[int, int]]
 
     @classmethod
-    def of(cls, pairs: Sequence[tuple[Tokens, Tokens]]) -> "QuestTables":
+    def of(cls, pairs: Sequence[TokenPair]) -> "QuestTables":
         """Learn from tokenized sources and their correct translations."""
         sources, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         return cls(NgramCounts.of(sources), NgramCounts.of(targets), _translation_counts(pairs))

@@ -4,18 +4,17 @@ The guarantee comes from exact binomial tests (Learn then Test: Angelopoulos et 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from corank_tools.core.arrays import Floats, Ints
+from corank_tools.core.arrays import Flags, Floats, Ints
 from corank_tools.core.stream.models import Stored
 from corank_tools.formats.delivery import Route
 
-Bools = NDArray[np.bool_]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 ERROR_LEVEL = 0.1  # the significance level: the chance that a guarantee is false
@@ -59,7 +58,7 @@ def _independent_rows(sources: Ints) -> Floats:
 
 def safe_cut(
     scores: Floats,
-    is_bad: Bools,
+    is_bad: Flags,
     risk: float,
     level: float = ERROR_LEVEL,
     sources: Ints | None = None,
@@ -73,7 +72,7 @@ def safe_cut(
     order = np.argsort(-scores, kind="stable")
     falling, bad_so_far = scores[order], np.cumsum(is_bad[order])
 
-    def with_ties(rows: NDArray[np.int_]) -> NDArray[np.int_]:
+    def with_ties(rows: Ints) -> Ints:
         return np.searchsorted(-falling, -falling[rows - 1], side="right")
 
     # A run from the very top would fail at once for want of rows. So runs start at all the rows,
@@ -88,7 +87,7 @@ def safe_cut(
     return None if last is None else float(falling[sizes[last] - 1])
 
 
-def majority_cut(scores: Floats, is_bad: Bools) -> float | None:
+def majority_cut(scores: Floats, is_bad: Flags) -> float | None:
     """The score up to which bad rows most outnumber good ones, unless that could be chance."""
     if not len(scores):
         return None
@@ -146,12 +145,22 @@ class Routing(Stored):
         cls, outcomes: Sequence[Outcome], risk: float, accept_hter: float, checks: bool
     ) -> "Routing":
         """A new job may have any share of judged rows, so each kind gets its own guarantee."""
-        plain = [(outcome.score, outcome) for outcome in outcomes]
-        judged = [(o.judged_score, o) for o in outcomes if o.judged_score is not None]
-        kinds = [plain, judged] if judged else [plain]
-        level = ERROR_LEVEL / len(kinds)
-        found = (_thresholds(kind, risk, accept_hter, checks, level) for kind in kinds)
-        return cls(risk, accept_hter, *found)
+        judged = [outcome for outcome in outcomes if outcome.judged_score is not None]
+        level = ERROR_LEVEL / 2 if judged else ERROR_LEVEL
+
+        def thresholds(rows: Sequence[Outcome], score_field: str) -> Thresholds:
+            passed = [row for row in rows if not (checks and row.is_junk)]
+            scores = np.array([getattr(row, score_field) for row in passed])
+            retranslate = majority_cut(scores, np.array([row.is_useless for row in passed]))
+            is_bad = np.array([row.hter > accept_hter for row in passed])
+            by_people = np.array([not row.is_by_machine for row in passed], bool)
+            sources = sources_of(passed)[by_people]
+            cut = safe_cut(scores[by_people], is_bad[by_people], risk, level, sources)
+            accepted = 0 if cut is None else int(np.sum(scores >= cut))
+            return Thresholds(cut, retranslate, round(accepted / len(rows), 6))
+
+        with_judge = thresholds(judged, "judged_score") if judged else None
+        return cls(risk, accept_hter, thresholds(outcomes, "score"), with_judge)
 
     @property
     def accepts_by_judge(self) -> bool:
@@ -175,23 +184,5 @@ class Routing(Stored):
         return "accept" if is_accepted else "retranslate" if is_useless else "edit"
 
 
-def sources_of(outcomes: Iterable[Outcome]) -> list[int]:
-    return [-i if each.source is None else each.source for i, each in enumerate(outcomes, 1)]
-
-
-def _thresholds(
-    scored: Sequence[tuple[float, Outcome]],
-    risk: float,
-    accept_hter: float,
-    checks: bool,
-    level: float,
-) -> Thresholds:
-    passed = [(score, outcome) for score, outcome in scored if not (checks and outcome.is_junk)]
-    scores = np.array([score for score, _ in passed])
-    needs_editing = np.array([outcome.hter > accept_hter for _, outcome in passed])
-    retranslate = majority_cut(scores, np.array([outcome.is_useless for _, outcome in passed]))
-    sources = np.array(sources_of(outcome for _, outcome in passed))
-    by_people = np.array([not outcome.is_by_machine for _, outcome in passed], bool)
-    cut = safe_cut(scores[by_people], needs_editing[by_people], risk, level, sources[by_people])
-    accepted = 0 if cut is None else int(np.sum(scores >= cut))
-    return Thresholds(cut, retranslate, round(accepted / len(scored), 6))
+def sources_of(outcomes: Sequence[Outcome]) -> Ints:
+    return np.array([-i if row.source is None else row.source for i, row in enumerate(outcomes, 1)])

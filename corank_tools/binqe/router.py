@@ -10,13 +10,13 @@ import msgspec
 import numpy as np
 
 from corank_tools.binqe import audit
-from corank_tools.binqe.audit import Action, CopyKey, Returned, copy_key, hold_back, is_correction
+from corank_tools.binqe.audit import Action, Reply, Returned, copy_key, hold_back, is_correction
 from corank_tools.binqe.edit_history import edit_of
 from corank_tools.binqe.prediction import Predicted, Predictor
 from corank_tools.binqe.risk import Routing, sources_of
 from corank_tools.checks.verdict import verdict
-from corank_tools.core.errors import InputError, RecordError
-from corank_tools.core.records import Json, Record, number_field
+from corank_tools.core.errors import InputError
+from corank_tools.core.records import Json, Record, number_field, struct_field
 from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, Review, has_post_edit, review_of
 from corank_tools.core.stream.corpus import Corpus, Tally
 from corank_tools.formats.delivery import ROUTES, Route
@@ -45,7 +45,9 @@ class JobRow(msgspec.Struct):
     review: Review  # of its target, as it came in
     is_settled: bool  # its mt was finished or accepted already, so it is not raw MT
     is_corrected: bool  # by a person, before this run
-    copy_key: CopyKey
+    copy_key: tuple[int, int]
+    is_accepted: bool = False  # by this run
+    reply: Reply = Reply()
     pool: AuditPool | None = None  # this and the rest are from the audit's draw
     rank: int = 0
     is_drawn: bool = False
@@ -57,44 +59,34 @@ class _RouteCounts(Tally):
     needed_editing: Counter[bool] = field(default_factory=Counter)  # accepted rows with an edit
 
 
-@dataclass
 class Router:
-    """A subclass decides which rows are accepted."""
+    """Reads a job, and writes it with its routes. A route depends on the whole job: two passes.
 
-    predictor: Predictor
-    routing: Routing
+    `accept_unaudited`, `draw_audit` or `apply_audit` comes between them, and marks the rows.
+    """
 
-    def run(self, corpus: Corpus, predict: Callable[[Record], Predicted]) -> Json:
-        """Write the pairs and return the report. A route depends on the whole job: two passes."""
+    def __init__(self, corpus: Corpus, predictor: Predictor, routing: Routing) -> None:
+        self.corpus, self.predictor, self.routing = corpus, predictor, routing
         self.rows: list[JobRow] = []
-        corpus.gather(lambda pair: self._row(pair, predict(pair)), self.rows.append, spool=True)
-        self._rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
-        self._corrected = {row.copy_key for row in self.rows if row.is_corrected}
-        self.report: Json = {"risk": self.routing.risk, "accept_hter": self.routing.accept_hter}
-        self.report["score_distance"], self.report["shifted"] = self._score_distance()
-        if self.rows:
-            self._decide(corpus)
-            corpus.replay(lambda position, pair: self._write(corpus, position, pair))
-        counts = corpus.tally(_RouteCounts)
-        routes, edited = {x: counts.routes[x] for x in ROUTES}, counts.needed_editing.total()
-        realised = counts.needed_editing[True] / edited if edited else None
-        if self.rows:
-            corpus.note(", ".join(f"{route} {count:,}" for route, count in routes.items()))
-        if edited:
-            corpus.note(
-                f"of {edited:,} accepted rows that have a post-edit, {realised:.1%} needed more "
-                f"editing than HTER {self.report['accept_hter']:g}; "
-                f"the stated risk was {_percent(self.report['risk'])}"
-            )
-        outcome = {"routes": routes, "accepted_with_post_edit": edited, "realised_risk": realised}
-        return self.report | outcome
+        self.report: Json = {"risk": routing.risk, "accept_hter": routing.accept_hter}
+        self.audit_result: Json | None = None
 
-    def _row(self, pair: Record, predicted: Predicted) -> JobRow:
-        """This may run in another process."""
+    def read(self, predict: Callable[[Record], Predicted], no_audit: bool, has_pool: bool) -> None:
+        def row_of(pair: Record) -> JobRow:
+            row = self._row(pair, predict(pair), no_audit)
+            if has_pool and (pool := struct_field(pair, "audit_pool", AuditPool)):
+                row.pool, row.rank = pool, int(number_field(pair, "audit_pool.rank"))
+                row.is_drawn = pair.get("audit") is True
+            return row
+
+        self.corpus.gather(row_of, self.rows.append, spool=True)
+        self.rejected = {row.copy_key for row in self.rows if row.review == REJECTED}
+        self.corrected = {row.copy_key for row in self.rows if row.is_corrected}
+        self.report["score_distance"], self.report["shifted"] = self._score_distance()
+
+    def _row(self, pair: Record, predicted: Predicted, no_audit: bool) -> JobRow:
         is_foreign = not self.predictor.knows_languages(pair)
-        as_accepted = pair | {"route": "accept"}
-        if not isinstance(self, Unaudited):
-            as_accepted["audit_result"] = {}
+        as_accepted = pair | {"route": "accept"} | ({} if no_audit else {"audit_result": {}})
         found = verdict(as_accepted, "mt", faults=predicted.faults or [])
         is_eligible = found.status == "finished" and not (is_foreign or predicted.is_refused)
         review = review_of(pair | {"route": None})  # an earlier run's route is replaced
@@ -122,24 +114,21 @@ class Router:
         by_chance = _KS_CRITICAL * math.sqrt(1 / len(set(new)) + 1 / sources)
         return round(distance, 4), distance > max(_CLEAR_DISTANCE, by_chance)
 
-    def _decide(self, corpus: Corpus) -> None:
-        """Runs once all the rows are known."""
-        learnt = " or ".join(
-            "-".join(x or "any" for x in both) for both in self.predictor.languages
-        )
-        foreign = sum(row.is_foreign for row in self.rows)
-        corpus.warn_if_any(foreign, f"rows not accepted, as the model learnt only {learnt}")
+    def note_skipped_rows(self) -> None:
+        languages = ("-".join(x or "any" for x in both) for both in self.predictor.languages)
+        why = f"rows not accepted, as the model learnt only {' or '.join(languages)}"
+        self.corpus.warn_if_any(sum(row.is_foreign for row in self.rows), why)
         if settled := sum(row.is_settled for row in self.rows):
             what = "rows that were finished or accepted already, and stay as they are"
-            corpus.note(f"{what}: {settled:,}")
+            self.corpus.note(f"{what}: {settled:,}")
 
-    def _is_open(self, row: JobRow) -> bool:
+    def is_open(self, row: JobRow) -> bool:
         """Whether it is raw MT that may be accepted."""
         # An editor who emptied a target may have rejected any text for that source.
-        is_rejected = not self._rejected.isdisjoint((row.copy_key, CopyKey(row.copy_key.source)))
+        is_rejected = row.copy_key in self.rejected or (row.copy_key[0], 0) in self.rejected
         return row.is_eligible and not row.is_settled and not is_rejected
 
-    def _route_by_score(self, row: JobRow) -> Route:
+    def route_by_score(self, row: JobRow) -> Route:
         """The route by the training rows' thresholds alone."""
         found = row.predicted
         if row.is_foreign:
@@ -149,230 +138,189 @@ class Router:
         return self.routing.route(found.plain_score, found.judged_score)
 
     def _route(self, row: JobRow) -> Route:
-        """A subclass may accept more rows than those that were accepted already."""
+        if row.is_accepted or row.pool is not None:
+            return "accept" if row.is_accepted else "edit"
         if row.is_settled:
             return "accept" if row.review == ACCEPTED and row.is_eligible else "edit"
-        return "retranslate" if self._route_by_score(row) == "retranslate" else "edit"
+        return "retranslate" if self.route_by_score(row) == "retranslate" else "edit"
 
-    def _add_audit(self, position: int, pair: Record) -> float | None:
-        """Write the audit's fields. Returns the HTER of any edit that came back for the row."""
-        if (row := self.rows[position]).pool is not None:
-            pair["audit_pool"] = {"rank": row.rank, **msgspec.structs.asdict(row.pool)}
-            if row.is_drawn:
-                pair["audit"] = True
-        return None
+    def write(self) -> Json:
+        """Write the pairs, and return the report."""
+        self.corpus.replay(self._routed)
+        counts = self.corpus.tally(_RouteCounts)
+        routes, edited = {x: counts.routes[x] for x in ROUTES}, counts.needed_editing.total()
+        realised = counts.needed_editing[True] / edited if edited else None
+        if self.rows:
+            self.corpus.note(", ".join(f"{route} {count:,}" for route, count in routes.items()))
+        if edited:
+            self.corpus.note(
+                f"of {edited:,} accepted rows that have a post-edit, {realised:.1%} needed more "
+                f"editing than HTER {self.report['accept_hter']:g}; "
+                f"the stated risk was {_percent(self.report['risk'])}"
+            )
+        outcome = {"routes": routes, "accepted_with_post_edit": edited, "realised_risk": realised}
+        return self.report | outcome
 
-    def _write(self, corpus: Corpus, position: int, pair: Record) -> Record:
+    def _routed(self, position: int, pair: Record) -> Record:
         row = self.rows[position]
         row.predicted.write_to(pair)
         pair["route"] = route = self._route(row)
-        if row.copy_key in self._rejected and row.review != APPROVED:
+        if row.copy_key in self.rejected and row.review != APPROVED:
             pair |= {"review": REJECTED, "route": "edit" if route == "accept" else route}
-        hter = self._add_audit(position, pair)
-        if row.copy_key in self._corrected and review_of(pair) not in (APPROVED, REJECTED):
+        if row.pool is not None:
+            pair["audit_pool"] = {"rank": row.rank, **msgspec.structs.asdict(row.pool)}
+        if row.is_drawn:
+            pair["audit"] = True
+            if row.reply.hter is not None and not row.is_settled:
+                pair["audit_hter"] = row.reply.hter
+        if self.audit_result is not None and (row.is_drawn or row.is_accepted):
+            pair["audit_result"] = self.audit_result
+        audit.attach(pair, row.reply)
+        if row.copy_key in self.corrected and review_of(pair) not in (APPROVED, REJECTED):
             hold_back(pair)
-        counts = corpus.tally(_RouteCounts)
+        counts = self.corpus.tally(_RouteCounts)
         counts.routes[pair["route"]] += 1
         if pair["route"] == "accept":
-            if "machine_edit" not in pair and (edit := edit_of(pair)):
-                hter = edit.hter
-            if hter is not None:
+            edit = None if "machine_edit" in pair else edit_of(pair)
+            if (hter := (edit or row.reply).hter) is not None:
                 counts.needed_editing[hter > self.report["accept_hter"]] += 1
         return pair
 
 
-class Unaudited(Router):
+def accept_unaudited(router: Router) -> None:
     """--no-audit: the user says that the job and its editors are like those of training."""
-
-    def _decide(self, corpus: Corpus) -> None:
-        self._show_risks(corpus.note)
-        super()._decide(corpus)
-        if self.report["shifted"]:
-            corpus.note(
-                "warning: nothing is accepted, since these scores are distributed unlike the "
-                f"training rows' (distance {self.report['score_distance']:.2f}); "
-                "leave out --no-audit"
-            )
-
-    def _route(self, row: JobRow) -> Route:
-        may_accept = self._is_open(row) and not self.report["shifted"]
-        return self._route_by_score(row) if may_accept else super()._route(row)
-
-    def _show_risks(self, note: Callable[[str], None]) -> None:
-        """Say what this risk and others would accept."""
-        outcomes, chosen, hter = (
-            self.predictor.outcomes,
-            self.routing.risk,
-            self.routing.accept_hter,
+    _show_risks(router.predictor, router.routing, router.corpus.note)
+    router.note_skipped_rows()
+    if router.report["shifted"]:
+        router.corpus.note(
+            "warning: nothing is accepted, since these scores are distributed unlike the "
+            f"training rows' (distance {router.report['score_distance']:.2f}); leave out --no-audit"
         )
+        return
+    for row in filter(router.is_open, router.rows):
+        row.is_accepted = router.route_by_score(row) == "accept"
 
-        def at(risk: float) -> Routing:
-            return Routing.of(outcomes, risk, hter, self.predictor.checks)
 
-        def accepted(risk: float) -> str:
-            plain = f"{(routing := at(risk)).plain.accepted_share:.0%}"
-            if routing.judged is None or not routing.accepts_by_judge:
-                return plain
-            return f"{plain}, or {routing.judged.accepted_share:.0%} where the judge has read them"
+def _show_risks(predictor: Predictor, chosen: Routing, note: Callable[[str], None]) -> None:
+    """Say what this risk and others would accept."""
+    outcomes, hter = predictor.outcomes, chosen.accept_hter
 
-        edited = sum(outcome.hter > hter for outcome in outcomes) / len(outcomes)
+    def at(risk: float) -> Routing:
+        return Routing.of(outcomes, risk, hter, predictor.checks)
+
+    def accepted(risk: float) -> str:
+        plain = f"{(routing := at(risk)).plain.accepted_share:.0%}"
+        if routing.judged is None or not routing.accepts_by_judge:
+            return plain
+        return f"{plain}, or {routing.judged.accepted_share:.0%} where the judge has read them"
+
+    edited = sum(outcome.hter > hter for outcome in outcomes) / len(outcomes)
+    note(
+        f"of {len(outcomes):,} training rows, {edited:.0%} needed more editing than "
+        f"HTER {hter:g}. Of rows like them:"
+    )
+    for risk in sorted({*_SHOWN_RISKS, chosen.risk}):
+        mark = "  <- chosen" if risk == chosen.risk else ""
+        note(f"  a risk of {_percent(risk):>3} accepts {accepted(risk)}{mark}")
+    if not chosen.accepts_any:
+        # A higher risk never accepts less, so binary search finds the lowest that accepts any.
+        least = bisect_right(range(100), False, key=lambda whole: at(whole / 100).accepts_any)
+        offer = "No risk can be promised."
+        if least < 100:
+            offer = f"The lowest is {least}%, which accepts {accepted(least / 100)}."
         note(
-            f"of {len(outcomes):,} training rows, {edited:.0%} needed more editing than "
-            f"HTER {hter:g}. Of rows like them:"
+            f"warning: nothing is accepted, since the training rows cannot support a risk of "
+            f"{_percent(chosen.risk)}. {offer} A higher --accept-hter, more rows, or scores "
+            "from mt-signals or mt-judge may allow more"
         )
-        for risk in sorted({*_SHOWN_RISKS, chosen}):
-            mark = "  <- chosen" if risk == chosen else ""
-            note(f"  a risk of {_percent(risk):>3} accepts {accepted(risk)}{mark}")
-        if not self.routing.accepts_any:
-            # A higher risk never accepts less, so binary search finds the lowest that accepts any.
-            least = bisect_right(range(100), False, key=lambda whole: at(whole / 100).accepts_any)
-            offer = "No risk can be promised."
-            if least < 100:
-                offer = f"The lowest is {least}%, which accepts {accepted(least / 100)}."
-            note(
-                f"warning: nothing is accepted, since the training rows cannot support a risk of "
-                f"{_percent(chosen)}. {offer} A higher --accept-hter, more rows, or scores "
-                "from mt-signals or mt-judge may allow more"
-            )
 
 
-@dataclass
-class Drawing(Router):
+def draw_audit(router: Router, size: int, seed: int) -> None:
     """The first run, which draws the audit rows and accepts nothing."""
-
-    size: int
-    seed: int
-
-    def _decide(self, corpus: Corpus) -> None:
-        super()._decide(corpus)
-        risk, accept_hter = self.routing.risk, self.routing.accept_hter
-        rows = [x for x in self.rows if self._is_open(x) and self._route(x) != "retranslate"]
-        # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
-        if not all(row.review == APPROVED for row in self.rows):
-            rows = [x for x in rows if x.review != APPROVED and x.copy_key not in self._corrected]
-        rows.sort(key=lambda row: -row.predicted.rank_score)
-        passed = (outcome for outcome in self.predictor.outcomes if not outcome.is_junk)
-        outcomes = sorted(passed, key=lambda outcome: -outcome.score)
-        usual = np.array([outcome.score for outcome in outcomes])
-        is_bad = np.array([outcome.hter > accept_hter for outcome in outcomes], bool)
-        rows = rows[: audit.pool_size(len(rows), self.size, is_bad, risk)]
-        ranks = audit.draw(len(rows), self.size, self.seed)
-        pool, drawn = AuditPool(len(rows), len(ranks), risk, accept_hter), set(ranks.tolist())
-        for rank, row in enumerate(rows):
-            row.pool, row.rank, row.is_drawn = pool, rank, rank in drawn
-        scores = np.array([row.predicted.rank_score for row in rows])
-        expected = audit.expected_accepted(scores, ranks, usual, is_bad, risk)
-        self.report["audit"] = {"drawn": pool.drawn, "expected_accepted": expected}
-        corpus.note(
-            f'nothing is accepted yet. Have the {pool.drawn:,} rows with "audit": true edited, '
-            "and give them to --audited"
+    router.note_skipped_rows()
+    risk, accept_hter, note = router.routing.risk, router.routing.accept_hter, router.corpus.note
+    open_rows = filter(router.is_open, router.rows)
+    rows = [row for row in open_rows if router.route_by_score(row) != "retranslate"]
+    # Rows that are edited already say nothing of the rest. If all are, this is a trial run.
+    if not all(row.review == APPROVED for row in router.rows):
+        rows = [x for x in rows if x.review != APPROVED and x.copy_key not in router.corrected]
+    rows.sort(key=lambda row: -row.predicted.rank_score)
+    passed = (outcome for outcome in router.predictor.outcomes if not outcome.is_junk)
+    outcomes = sorted(passed, key=lambda outcome: -outcome.score)
+    usual = np.array([outcome.score for outcome in outcomes])
+    is_bad = np.array([outcome.hter > accept_hter for outcome in outcomes], bool)
+    rows = rows[: audit.pool_size(len(rows), size, is_bad, risk)]
+    ranks = audit.draw(len(rows), size, seed)
+    pool, drawn = AuditPool(len(rows), len(ranks), risk, accept_hter), set(ranks.tolist())
+    for rank, row in enumerate(rows):
+        row.pool, row.rank, row.is_drawn = pool, rank, rank in drawn
+    scores = np.array([row.predicted.rank_score for row in rows])
+    expected = audit.expected_accepted(scores, ranks, usual, is_bad, risk)
+    router.report["audit"] = {"drawn": pool.drawn, "expected_accepted": expected}
+    note(
+        f'nothing is accepted yet. Have the {pool.drawn:,} rows with "audit": true edited, '
+        "and give them to --audited"
+    )
+    note(f"if this job is like the training rows, the audit will free about {expected:,} rows")
+    if expected < max(pool.drawn, 1):
+        note(
+            "warning: the job is too small to repay an audit at this risk; "
+            "edit it all, or raise --risk or --accept-hter"
         )
-        corpus.note(
-            f"if this job is like the training rows, the audit will free about {expected:,} rows"
+
+
+def apply_audit(router: Router, returned: Returned, risk: float | None, hter: float | None) -> None:
+    """The second run. A `risk` or an `hter` that is given overrules the first run's."""
+    router.note_skipped_rows()
+    pooled = sorted((row for row in router.rows if row.pool), key=lambda row: row.rank)
+    drawn = [row for row in pooled if row.is_drawn]
+    if not pooled or (pool := pooled[0].pool) is None:
+        raise InputError(f"--audited: no audit was drawn from these records; {_DRAW_AGAIN}")
+    is_whole = [(row.rank, row.pool) for row in pooled] == [(i, pool) for i in range(pool.rows)]
+    if not is_whole or len(drawn) != pool.drawn:
+        raise InputError(f"--audited: the audit was not drawn from just these rows; {_DRAW_AGAIN}")
+    for row, reply in zip(router.rows, returned.replies_to(router.corpus)):
+        row.reply = reply
+    router.rejected |= {row.copy_key for row in router.rows if row.reply.action == "rejected"}
+    router.corrected |= {row.copy_key for row in router.rows if row.reply.action == "changed"}
+    actions = Counter(row.reply.action for row in drawn)
+    _require_editor(actions, returned)
+
+    risk, limit = risk or pool.risk, pool.accept_hter if hter is None else hter
+    # A row that a person had finished before the draw is no sample of the MT.
+    hters = [None if row.is_settled else row.reply.hter for row in drawn]
+    is_bad = np.array([own is None or own > limit for own in hters])
+    cut = audit.proven_cut(np.array([row.rank for row in drawn]), is_bad, pool.rows, risk)
+    for row in pooled[:cut]:
+        row.is_accepted = router.is_open(row) and not row.is_drawn
+
+    unread, note = hters.count(None), router.corpus.note
+    limits, edited = {"risk": risk, "accept_hter": limit}, int(is_bad.sum()) - unread
+    router.audit_result = limits | {"drawn": pool.drawn, "unread": unread, "needed_editing": edited}
+    router.report |= limits | {"audit": router.audit_result}
+    note(f"of {pool.drawn:,} audit rows, {edited:,} needed more editing than HTER {limit:g}")
+    if unread:
+        why = _why_unread(actions) or "they were finished before the draw"
+        note(f"warning: audit rows that came back unread, which count as bad: {unread:,} ({why})")
+    if unchanged := actions["unchanged"]:
+        note(
+            f"audit rows with post_edit equal to mt, taken as confirmed: {unchanged:,}; "
+            "leave post_edit empty where nobody has read the row"
         )
-        if expected < max(pool.drawn, 1):
-            corpus.note(
-                "warning: the job is too small to repay an audit at this risk; "
-                "edit it all, or raise --risk or --accept-hter"
-            )
+    if not cut:
+        why = f"the audit cannot support a risk of {_percent(risk)}"
+        note(f"warning: nothing is accepted, since {why}")
 
 
-@dataclass
-class Audited(Router):
-    """The second run. `stated` has the risk and the HTER, where flags overrule the first run's."""
-
-    returned: Returned
-    stated: dict[str, float]
-
-    def _row(self, pair: Record, predicted: Predicted) -> JobRow:
-        row = super()._row(pair, predicted)
-        if pair.get("audit_pool") is not None:
-            try:
-                row.pool = msgspec.convert(pair["audit_pool"], AuditPool)
-            except msgspec.ValidationError as error:
-                raise RecordError(f"audit_pool: {error}") from None
-            row.rank = int(number_field(pair, "audit_pool.rank"))
-            row.is_drawn = pair.get("audit") is True
-        return row
-
-    def _decide(self, corpus: Corpus) -> None:
-        super()._decide(corpus)
-        pooled = sorted((row for row in self.rows if row.pool), key=lambda row: row.rank)
-        drawn = [row for row in pooled if row.is_drawn]
-        if not pooled or (pool := pooled[0].pool) is None:
-            raise InputError(f"--audited: no audit was drawn from these records; {_DRAW_AGAIN}")
-        is_whole = [(row.rank, row.pool) for row in pooled] == [(i, pool) for i in range(pool.rows)]
-        if not is_whole or len(drawn) != pool.drawn:
-            raise InputError(
-                f"--audited: the audit was not drawn from just these rows; {_DRAW_AGAIN}"
-            )
-        self._replies = self.returned.replies_to(corpus)
-        replied = list(zip(self.rows, self._replies))
-        self._rejected |= {row.copy_key for row, reply in replied if reply.action == "rejected"}
-        self._corrected |= {row.copy_key for row, reply in replied if reply.action == "changed"}
-        replies = {row.rank: reply for row, reply in replied if row.is_drawn}
-        actions = Counter(reply.action for reply in replies.values())
-        self._require_editor(actions)
-
-        limits = {"risk": pool.risk, "accept_hter": pool.accept_hter} | self.stated
-        # A row that a person had finished before the draw is no sample of the MT.
-        hters = [None if row.is_settled else replies[row.rank].hter for row in drawn]
-        is_bad = np.array([hter is None or hter > limits["accept_hter"] for hter in hters])
-        ranks = np.array([row.rank for row in drawn])
-        self._cut = audit.proven_cut(ranks, is_bad, pool.rows, limits["risk"])
-        unread = hters.count(None)
-        edited = int(is_bad.sum()) - unread
-        result = limits | {"drawn": pool.drawn, "unread": unread, "needed_editing": edited}
-        self.report |= limits | {"audit": result}
-        corpus.note(
-            f"of {pool.drawn:,} audit rows, {edited:,} needed more editing "
-            f"than HTER {limits['accept_hter']:g}"
-        )
-        if unread:
-            corpus.note(
-                f"warning: audit rows that came back unread, which count as bad: {unread:,} "
-                f"({_why_unread(actions) or 'they were finished before the draw'})"
-            )
-        if unchanged := actions["unchanged"]:
-            corpus.note(
-                f"audit rows with post_edit equal to mt, taken as confirmed: {unchanged:,}; "
-                "leave post_edit empty where nobody has read the row"
-            )
-        if not self._cut:
-            risk = _percent(limits["risk"])
-            corpus.note(
-                f"warning: nothing is accepted, since the audit cannot support a risk of {risk}"
-            )
-
-    def _require_editor(self, actions: Counter[Action]) -> None:
-        if actions.keys() & {"rejected", "changed", "confirmed"}:
-            return
-        cause = _why_unread(actions) or "none was drawn"
-        if not self.returned.rows:
-            cause = "no edited row came back"
-        elif actions["unchanged"]:
-            cause = (
-                'every post-edit equals its mt; if people did read them, set review to "approved"'
-            )
-        raise InputError(f"--audited: no audit row shows an editor's work: {cause}")
-
-    def _is_accepted(self, row: JobRow) -> bool:
-        return row.rank < self._cut and self._is_open(row) and not row.is_drawn
-
-    def _route(self, row: JobRow) -> Route:
-        if row.pool is None:
-            return super()._route(row)
-        return "accept" if self._is_accepted(row) else "edit"
-
-    def _add_audit(self, position: int, pair: Record) -> float | None:
-        super()._add_audit(position, pair)
-        row, reply = self.rows[position], self._replies[position]
-        if row.is_drawn and reply.hter is not None and not row.is_settled:
-            pair["audit_hter"] = reply.hter
-        if row.is_drawn or (row.pool is not None and self._is_accepted(row)):
-            pair["audit_result"] = self.report["audit"]
-        audit.attach(pair, reply)
-        return reply.hter
+def _require_editor(actions: Counter[Action], returned: Returned) -> None:
+    if actions.keys() & {"rejected", "changed", "confirmed"}:
+        return
+    cause = _why_unread(actions) or "none was drawn"
+    if not returned.edits:
+        cause = "no edited row came back"
+    elif actions["unchanged"]:
+        cause = 'every post-edit equals its mt; if people did read them, set review to "approved"'
+    raise InputError(f"--audited: no audit row shows an editor's work: {cause}")
 
 
 def _percent(share: float) -> str:

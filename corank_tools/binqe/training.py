@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.core.arrays import Floats, Ints, ratio
+from corank_tools.core.arrays import Floats, Ints
 
 FOLDS = 5
 SEARCH_INSTANCES = 2_000  # an SVM's cost is about quadratic, and more barely changes the choice
@@ -71,11 +71,6 @@ def _held_out(parameters: Parameters, X: Floats, y: Any, folds: Ints, jobs: int)
     return predicted
 
 
-def _accuracy(y: Ints | Floats, scores: Floats) -> float:
-    """Balanced accuracy."""
-    return float(balanced_accuracy_score(y > 0, scores > 0))
-
-
 def train(
     name: ClassifierName,
     features: Sequence[str],
@@ -90,32 +85,20 @@ def train(
     It is a regression where `y` is of floats, and otherwise class-balanced, for 1 and -1.
     A `cautious` search takes the simplest model that is within a standard error of the best.
     """
-    best = _best_parameters(name, X, y, folds, jobs, cautious)
-    return train_with(best, features, X, y, folds, jobs)
-
-
-def correlation(centred: Floats, scores: Floats) -> float:
-    return float(ratio(np.mean(centred * (scores - scores.mean())), centred.std() * scores.std()))
-
-
-def _best_parameters(
-    name: ClassifierName, X: Floats, y: Any, folds: Ints, jobs: int, cautious: bool
-) -> Parameters:
     if y.dtype == float:
-        first = slice(SEARCH_INSTANCES if name == "svm" else None)
-        X, y, folds = X[first], y[first], folds[first]
-        return min(
-            _REGRESSION_GRIDS[name],
-            key=lambda point: np.sum((_held_out(point, X, y, folds, jobs) - y) ** 2),
-        )
-    # The search takes equally many of each class, so that a rare one is not left out of it.
-    searched = np.sort(
-        np.concatenate([np.flatnonzero(y == c)[: SEARCH_INSTANCES // 2] for c in (1, -1)])
-    )
-    X, y, folds = X[searched], y[searched], folds[searched]
-    accuracies = [_accuracy(y, _held_out(point, X, y, folds, jobs)) for point in GRIDS[name]]
-    good_enough = max(accuracies) - (0.5 / len(searched) ** 0.5 if cautious else 0)
-    return next(point for point, x in zip(GRIDS[name], accuracies) if x >= good_enough)
+        grid, rows = _REGRESSION_GRIDS[name], np.arange(len(y))
+        rows = rows[:SEARCH_INSTANCES] if name == "svm" else rows
+    else:  # equally many of each class, so that a rare one is not left out of the search
+        by_class = [np.flatnonzero(y == label)[: SEARCH_INSTANCES // 2] for label in (1, -1)]
+        grid, rows = GRIDS[name], np.sort(np.concatenate(by_class))
+    scores = [_held_out(point, X[rows], y[rows], folds[rows], jobs) for point in grid]
+    if y.dtype == float:
+        best = np.argmin([np.sum((own - y[rows]) ** 2) for own in scores])
+    else:
+        accuracies = np.array([balanced_accuracy_score(y[rows] > 0, own > 0) for own in scores])
+        margin = 0.5 / len(rows) ** 0.5 if cautious else 0
+        best = np.argmax(accuracies >= accuracies.max() - margin)
+    return train_with(grid[best], features, X, y, folds, jobs)
 
 
 def train_with(
@@ -132,7 +115,7 @@ def train_with(
         weights=np.ravel(model.dual_coef_ if is_rbf else model.coef_).tolist(),
         intercept=float(np.ravel(model.intercept_)[0]),
         parameters={"classifier": name, **parameters},
-        cv_accuracy=_accuracy(y, held_out),
+        cv_accuracy=float(balanced_accuracy_score(y > 0, held_out > 0)),
         training_rows=len(y),
         gamma=float(parameters["gamma"]) if is_rbf else None,
         support=model.support_vectors_.tolist() if is_rbf else [],

@@ -8,9 +8,10 @@ from corank_tools.binqe import labelling
 from corank_tools.binqe.audit import AUDIT_ROWS, Returned
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import is_edited, note_unedited
-from corank_tools.binqe.prediction import JUDGE_ADVICE, Predicted, Predictor, prediction_report
+from corank_tools.binqe.prediction import JUDGE_ADVICE, Predicted, Predictor
 from corank_tools.binqe.risk import Routing
-from corank_tools.binqe.router import Audited, Drawing, Router, Unaudited
+from corank_tools.binqe.router import Router, accept_unaudited, apply_audit, draw_audit
+from corank_tools.core import records
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Json, Record, label_of
 from corank_tools.core.sampling import Reservoir
@@ -24,8 +25,8 @@ _FEW_ROWS = 20
 @dataclass
 class _RowCounts(Tally):
     machine_edits: int = 0
-    unused_signals: int = 0
-    unused_judge: int = 0
+    signalled: int = 0
+    judged: int = 0
     unrelated: int = 0
     labels: Counter[tuple[int, float | None]] = field(default_factory=Counter)
     predictions: Counter[tuple[int | None, int]] = field(default_factory=Counter)
@@ -53,7 +54,9 @@ def label_pairs(
             return {key: x for key, x in record.items() if key not in ("label", "label_score")}
         record["label"], record["label_score"] = labeller(record)
         corpus.tally(_RowCounts).machine_edits += "machine_edit" in record
-        corpus.tally(_RowCounts).labels[labelling.label_and_hter(record)] += 1
+        hter = records.field(record, "features.post_edit.hter", None)
+        rounded = round(hter, 3) if type(hter) in (int, float) else None  # keeps the tally small
+        corpus.tally(_RowCounts).labels[record["label"], rounded] += 1
         return record
 
     if threshold is not None:
@@ -133,69 +136,60 @@ class Prediction:
             learning = (self.features, self.classifier, self.seed, self.target)
             predictor = learn_predictor(self.train, *learning, self.lower_is_better)
         predictor.checks = predictor.checks and not self.no_checks
-        predictor.routing = self._routing(predictor) or predictor.routing
+        self._set_thresholds(predictor)
         if save_model is not None:
             corpus.save(save_model, predictor.encoded())
-        return _predict_pairs(corpus, predictor, self._router(predictor), reads_labels)
 
-    def _router(self, predictor: Predictor) -> Router | None:
-        if (routing := predictor.routing) is None:
-            return None
-        if self.no_audit:
-            return Unaudited(predictor, routing)
-        if self.audited is None:
-            return Drawing(predictor, routing, self.audit or AUDIT_ROWS, self.seed)
-        flags = {"risk": self.risk, "accept_hter": self.accept_hter}
-        stated = {name: value for name, value in flags.items() if value is not None}
-        return Audited(predictor, routing, Returned(self.audited), stated)
+        def predict(pair: Record) -> Predicted:
+            label = label_of(pair) if reads_labels and pair.get("label") is not None else None
+            found, counts = predictor.predict(pair), corpus.tally(_RowCounts)
+            signals = pair["signals"] if type(pair.get("signals")) is dict else {}
+            counts.predictions[label, found.label] += 1
+            counts.signalled += bool(signals.keys() - {JUDGE})
+            counts.judged += JUDGE in signals
+            counts.unrelated += (found.relatedness or 0) < 0 and not found.faults
+            return found
 
-    def _routing(self, predictor: Predictor) -> Routing | None:
-        """New thresholds, or None if the flags leave the saved ones as they are."""
-        risk, accept_hter = self.risk, self.accept_hter
-        if (saved := predictor.routing) is not None:
-            if risk is None and accept_hter is None and not self.no_checks:
-                return None
-            risk = saved.risk if risk is None else risk
-            accept_hter = saved.accept_hter if accept_hter is None else accept_hter
+        routes: Json = {}
+        if predictor.routing is None:
+            corpus.transform(lambda pair: predict(pair).write_to(pair))
+        else:
+            returned = None if self.audited is None else Returned(self.audited)
+            router = Router(corpus, predictor, predictor.routing)
+            router.read(predict, self.no_audit, has_pool=returned is not None)
+            if router.rows and returned is not None:
+                apply_audit(router, returned, self.risk, self.accept_hter)
+            elif router.rows and self.no_audit:
+                accept_unaudited(router)
+            elif router.rows:
+                draw_audit(router, self.audit or AUDIT_ROWS, self.seed)
+            routes = router.write()
+        _warn_of_input(corpus, predictor)
+        return _prediction_report(corpus.tally(_RowCounts).predictions, predictor) | routes
+
+    def _set_thresholds(self, predictor: Predictor) -> None:
+        """A saved model keeps its own, unless a flag affects them."""
+        risk, hter, saved = self.risk, self.accept_hter, predictor.routing
+        if saved and (risk or hter is not None or self.no_checks):
+            risk, hter = risk or saved.risk, saved.accept_hter if hter is None else hter
         if risk is None:
-            return None
+            return
         if not predictor.outcomes:
             advice = "" if self.model is None else "; this model kept none, so train it again"
             raise InputError(
                 "--risk needs training rows with mt and post_edit, to learn how much was edited"
                 + advice
             )
-        return Routing.of(predictor.outcomes, risk, accept_hter or 0.0, predictor.checks)
+        predictor.routing = Routing.of(predictor.outcomes, risk, hter or 0.0, predictor.checks)
 
 
-def _predict_pairs(
-    corpus: Corpus, predictor: Predictor, router: Router | None, reads_labels: bool
-) -> Json:
-    predict_one = predictor.scorer()
-    ignores_signals = bool(predictor.tables and not predictor.signals)
-    ignores_judge = predictor.tables and not (predictor.with_judge or JUDGE in predictor.signals)
-
-    def predict(record: Record) -> Predicted:
-        label = label_of(record) if reads_labels and record.get("label") is not None else None
-        found, counts = predict_one(record), corpus.tally(_RowCounts)
-        signals = record["signals"] if type(record.get("signals")) is dict else {}
-        counts.predictions[label, found.label] += 1
-        counts.unused_signals += ignores_signals and bool(signals.keys() - {JUDGE})
-        counts.unused_judge += bool(ignores_judge and JUDGE in signals)
-        counts.unrelated += (found.relatedness or 0) < 0 and not found.faults
-        return found
-
-    def predicted(record: Record) -> Record:
-        predict(record).write_to(record)
-        return record
-
-    if router is None:
-        corpus.transform(predicted)
-    routes = {} if router is None else router.run(corpus, predict)
+def _warn_of_input(corpus: Corpus, predictor: Predictor) -> None:
     counts = corpus.tally(_RowCounts)
     corpus.passed = rows = counts.predictions.total()  # the later passes have counted them again
-    corpus.warn_if_common(counts.unused_signals, "signals are ignored: the training rows had none")
-    if counts.unused_judge:
+    if predictor.tables and not predictor.signals:
+        corpus.warn_if_common(counts.signalled, "signals are ignored: the training rows had none")
+    uses_judge = predictor.with_judge or JUDGE in predictor.signals
+    if predictor.tables and counts.judged and not uses_judge:
         corpus.note(
             f"warning: signals.{JUDGE} is ignored, as the model has not learnt it; {JUDGE_ADVICE}"
         )
@@ -204,4 +198,27 @@ def _predict_pairs(
             f"warning: {counts.unrelated:,} of {rows:,} texts seem unrelated to their sources; "
             "are they aligned, and in the languages and domain of the training rows?"
         )
-    return prediction_report(counts.predictions, predictor) | routes
+
+
+def _prediction_report(tally: Counter[tuple[int | None, int]], predictor: Predictor) -> Json:
+    """`tally` counts (label, predicted), with None for a row that has no label."""
+    totals = {label: tally[label, 1] + tally[label, -1] for label in (1, -1, None)}
+    labelled = totals[1] + totals[-1]
+    recalls = [tally[label, label] / totals[label] for label in (1, -1) if totals[label]]
+    report: Json = {
+        "rows": sum(totals.values()),
+        "positive": sum(tally[label, 1] for label in totals),
+        "negative": sum(tally[label, -1] for label in totals),
+        "labelled": labelled,
+        "accuracy": (tally[1, 1] + tally[-1, -1]) / labelled if labelled else None,
+        "balanced_accuracy": sum(recalls) / 2 if len(recalls) == 2 else None,
+        "cv_accuracy": predictor.classifier.cv_accuracy,
+        "parameters": predictor.classifier.parameters,
+        "training_rows": predictor.classifier.training_rows,
+    }
+    if (target := predictor.target) is not None:
+        report |= {"target": target.field, "cv_correlation": target.cv_correlation}
+    if (judge := predictor.with_judge) is not None:
+        report["judged_training_rows"] = judge.training_rows
+        report["judged_cv_accuracy"] = judge.cv_accuracy
+    return report

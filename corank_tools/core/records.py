@@ -1,7 +1,9 @@
 """The two records, segment and pair, and their checks. Records stay plain dictionaries."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
 
 from corank_tools.core.derived import DERIVED
 from corank_tools.core.errors import RecordError
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     Json = dict[str, Any] | Any  # any other object: a report, a request, another program's row
 else:
     Record = Json = dict[str, Any]
+
+Struct = TypeVar("Struct", bound=msgspec.Struct)
 
 NO_NAME = (None, "")
 # An importer must not fill these with a column of the user's that happens to share the name.
@@ -203,6 +207,14 @@ def as_number(value: Any, path: str) -> float:
 
 def number_field(record: Record, path: str) -> float:
     return as_number(field(record, path), path)
+
+
+def struct_field(record: Record, key: str, struct: type[Struct]) -> Struct | None:
+    """An optional object, checked against the fields of `struct`."""
+    try:
+        return None if record.get(key) is None else msgspec.convert(record[key], struct)
+    except msgspec.ValidationError as error:
+        raise RecordError(f"{key}: {error}") from None
 
 
 def judgements_of(record: Record, path: str) -> dict[int, float]:

@@ -8,8 +8,8 @@ import pytest
 import corank_tools as ct
 from corank_tools.binqe import audit
 from corank_tools.binqe.audit import Returned, attach
-from corank_tools.binqe.prediction import found_faults
 from corank_tools.binqe.predictor_training import training_row
+from corank_tools.checks.faults import check_text
 from corank_tools.checks.verdict import verdict
 from corank_tools.core.stream.in_memory import InMemory
 from made_up import edited_pairs, risk_of, sent, without
@@ -229,7 +229,7 @@ def test_a_training_pair_keeps_the_flags_that_its_checks_read():
         ({"mt": pair["source"], "flags": ["ignore-same"]}, []),
         ({"mt": "Öffne jetzt die Einstellungen.", "protected": ["Foo"]}, ["placeholders"]),
     ):
-        assert found_faults(training_row(pair | more, None, None).pair) == faults
+        assert check_text(training_row(pair | more, None, None).pair, more["mt"]) == faults
 
 
 def test_two_files_are_routed_together_and_accepted_rows_are_no_post_edits(tmp_path):

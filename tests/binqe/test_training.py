@@ -15,7 +15,7 @@ def test_the_search_finds_a_curved_boundary_and_the_saved_numbers_reproduce_it()
     assert (model.parameters["kernel"], model.cv_accuracy > 0.9) == ("rbf", True)
     Z = StandardScaler().fit_transform(X)
     theirs = SVC(C=model.parameters["C"], gamma=model.gamma, class_weight="balanced").fit(Z, y)
-    assert list(map(model.scorer(), X)) == pytest.approx(theirs.decision_function(Z), abs=1e-5)
+    assert list(map(model.score, X)) == pytest.approx(theirs.decision_function(Z), abs=1e-5)
 
 
 def test_a_group_stays_in_one_fold():
