@@ -1,6 +1,6 @@
 """What the review page shows of one record."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -20,10 +20,11 @@ from corank_tools.core.records import (
     field,
     is_usable,
     strings_in,
+    struct_field,
     text_field,
 )
 from corank_tools.exports.fields import confidence_of
-from corank_tools.pages.reasons import Contender, deciding_rules, displaced, explain, runner_up
+from corank_tools.pages.reasons import Contender, Contest
 from corank_tools.text.languages import language_of
 from corank_tools.text.markup import tag_remover
 from corank_tools.text.metrics.ter import Ter
@@ -31,8 +32,6 @@ from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 MAX_CHARACTERS = 5_000
 OVER_LIMIT = "over the audit's limit"
-
-Struct = TypeVar("Struct", bound=msgspec.Struct)
 
 
 class AuditResult(msgspec.Struct, frozen=True):
@@ -46,13 +45,6 @@ class AuditResult(msgspec.Struct, frozen=True):
 class LineShift(msgspec.Struct):
     offset: int
     status: str
-
-
-def struct_field(record: Record, key: str, struct: type[Struct]) -> Struct | None:
-    try:
-        return None if record.get(key) is None else msgspec.convert(record[key], struct)
-    except msgspec.ValidationError as error:
-        raise RecordError(f"{key}: {error}") from None
 
 
 def shortened(text: str | None) -> str | None:
@@ -162,25 +154,24 @@ def _segment(record: Record) -> Json:
     }
 
 
-def _add_reasons(shown: list[Json], by_index: dict[int, Contender], won_at: object) -> list[str]:
+def _add_reasons(shown: list[Json], contenders: dict[int, Contender], won_at: Any) -> list[str]:
     """Add a reason to each candidate that competed, and return the rules that decided."""
-    competing, contenders = [shown[index] for index in by_index], [*by_index.values()]
-    winner = next((rank for rank, index in enumerate(by_index) if index == won_at), None)
-    if winner is None:
+    if (winner := next((index for index in contenders if index == won_at), None)) is None:
         return []
-    for each, (parts, sentence) in zip(competing, explain(contenders, winner)):
-        each |= {"reason": sentence, "parts": parts} if parts else {"reason": sentence}
-    second, won = runner_up(contenders, winner), competing[winner]
+    contest = Contest(contenders, winner)
+    for index, bars in contest.bars().items():
+        shown[index] |= _known({"reason": contest.reasons[index], "parts": bars or None})
+    second, won = contest.runner_up, shown[winner]
     if second is not None:
-        competing[second]["runner_up"] = True
-    if (other := displaced(contenders, winner)) is not None:
-        competing[other]["displaced"] = True
-    if all("faults" in each for each in competing):
+        shown[second]["runner_up"] = True
+    if contest.displaced is not None:
+        shown[contest.displaced]["displaced"] = True
+    if all("faults" in shown[index] for index in contenders):
         comparison = "" if second is None else f"; {won['reason']}"
         won["reason"] = f"no text that competed passed the checks{comparison}"
     elif second is None and "faults" not in won and any({"faults", "score"} <= {*x} for x in shown):
         won["reason"] = "no other text that competed passed the checks"
-    return deciding_rules(contenders, winner)
+    return contest.rules
 
 
 def _pair(record: Record) -> Json:

@@ -6,7 +6,7 @@ text). Every other candidate is compared with the winner.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -100,76 +100,76 @@ class Contender(NamedTuple):
     judge: float | None = None
     broken_terms: Collection[str] = ()
 
+    def total(self) -> float:
+        return sum(self.because.values())
 
-class Explanation(NamedTuple):
-    parts: Parts  # by kind: the lead over the mean of the segment's candidates
-    sentence: str
+    def without(self, rules: Collection[str]) -> "Contender":
+        return self._replace(because={k: x for k, x in self.because.items() if k not in rules})
 
 
-def explain(contenders: Sequence[Contender], winner: int) -> list[Explanation]:
-    second, text = runner_up(contenders, winner), contenders[winner].text
-    rules = deciding_rules(contenders, winner)
-    plain = [_without({*RULES} - {*rules}, each) for each in contenders]
-    # A rule may have chosen among equal texts. The best of them then represents the text.
-    best = max((each for each in plain if each.text == text), key=lambda x: _total(x.because))
+class Contest:
+    """Why a candidate won. Candidates are known by their index in the segment."""
 
-    def sides(index: int) -> tuple[Contender, Contender]:
+    def __init__(self, contenders: dict[int, Contender], winner: int) -> None:
+        self._contenders, self._winner = contenders, contenders[winner]
+        others = [index for index, each in contenders.items() if each.text != self._winner.text]
+        self.runner_up = max(others, key=lambda index: contenders[index].total(), default=None)
+        self.displaced = self._winner_without(RULES)
+        self.rules: list[str] = []  # such as the terms; without them another text would have won
+        if self.displaced is not None:
+            leads = _leads(self._winner, contenders[self.displaced])
+            alone = [rule for rule in RULES if self._winner_without([rule]) is not None]
+            self.rules = alone or [rule for rule in RULES if leads.get(rule, 0) > 0]
+        idle_rules = {*RULES} - {*self.rules}
+        self._plain = {index: each.without(idle_rules) for index, each in contenders.items()}
+        # A rule may have chosen among equal texts. The best of them then represents the text.
+        equals = (each for each in self._plain.values() if each.text == self._winner.text)
+        self._best = max(equals, key=Contender.total)
+        self.reasons = {index: self._reason(index) for index in contenders}
+        self.reasons[winner] = self._winners_reason()
+
+    def _winner_without(self, rules: Collection[str]) -> int | None:
+        """The candidate that would have won without these rules, if it has another text."""
+        contenders = self._contenders
+        if not any(name in each.because for each in contenders.values() for name in rules):
+            return None
+        best = max(contenders, key=lambda index: round(contenders[index].without(rules).total(), 7))
+        return None if contenders[best].text == self._winner.text else best
+
+    def _sides(self, index: int) -> tuple[Contender, Contender]:
         """The winner and another candidate, without the rules that decided nothing."""
-        if _total(best.because) > _total(plain[index].because) + _ROUNDING:
-            return best, plain[index]
-        return contenders[winner], contenders[index]
+        if self._best.total() > self._plain[index].total() + _ROUNDING:
+            return self._best, self._plain[index]
+        return self._winner, self._contenders[index]
 
-    def sentence(index: int) -> str:
-        if contenders[index].text != text:
-            comparison = _comparison(*sides(index)[::-1], rules)
-            return comparison or "it ties with the winner, which comes first"
-        if index != winner:
+    def _reason(self, index: int) -> str:
+        if self._contenders[index].text == self._winner.text:
             return "it has the winner's text"
-        if second is None:
+        winner, own = self._sides(index)
+        return _comparison(own, winner, self.rules) or "it ties with the winner, which comes first"
+
+    def _winners_reason(self) -> str:
+        if self.runner_up is None:
             return "no other text competed"
-        other = displaced(contenders, winner)
-        name = "the runner-up" if other in (None, second) else "the text that it displaced"
-        comparison = _comparison(*sides(second if other is None else other), rules)
-        if not comparison:
-            return f"it ties with {name}, and comes first"
-        return f"against {name}, {comparison}"
+        other = self.runner_up if self.displaced is None else self.displaced
+        name = "the runner-up" if other == self.runner_up else "the text that it displaced"
+        if comparison := _comparison(*self._sides(other), self.rules):
+            return f"against {name}, {comparison}"
+        return f"it ties with {name}, and comes first"
 
-    sentences = [sentence(index) for index in range(len(contenders))]
-    return list(map(Explanation, _bars(contenders, " ".join(sentences)), sentences))
-
-
-def runner_up(contenders: Sequence[Contender], winner: int) -> int | None:
-    others = [i for i, each in enumerate(contenders) if each.text != contenders[winner].text]
-    return max(others, key=lambda index: _total(contenders[index].because), default=None)
-
-
-def _without(rules: Collection[str], contender: Contender) -> Contender:
-    parts = {name: part for name, part in contender.because.items() if name not in rules}
-    return contender._replace(because=parts)
-
-
-def displaced(
-    contenders: Sequence[Contender], winner: int, rules: Collection[str] = RULES
-) -> int | None:
-    """The other text that would have won without these rules."""
-    if not any(name in each.because for each in contenders for name in rules):
-        return None
-    totals = [round(_total(_without(rules, each).because), 7) for each in contenders]
-    best = totals.index(max(totals))
-    return None if contenders[best].text == contenders[winner].text else best
-
-
-def deciding_rules(contenders: Sequence[Contender], winner: int) -> list[str]:
-    """The rules, such as the terms, without which another text would have won."""
-    if (other := displaced(contenders, winner)) is None:
-        return []
-    leads = _leads(contenders[winner], contenders[other])
-    alone = [rule for rule in RULES if displaced(contenders, winner, [rule]) is not None]
-    return alone or [rule for rule in RULES if leads.get(rule, 0) > 0]
-
-
-def _total(parts: Parts) -> float:
-    return sum(parts.values())
+    def bars(self) -> dict[int, Parts]:
+        """Each kind's lead over the mean. Tiny leads are left out, unless a reason names them."""
+        totals = [_by_kind(each.because) for each in self._contenders.values()]
+        bars: dict[int, Parts] = {index: {} for index in self._contenders}
+        reasons = " ".join(self.reasons.values())
+        for kind in KINDS:
+            if any(kind in own for own in totals):
+                mean = sum(own[kind] for own in totals) / len(totals)
+                leads = [round(own[kind] - mean, 4) for own in totals]
+                if max(map(abs, leads)) >= _MIN_BAR or kind in reasons:
+                    for own, lead in zip(bars.values(), leads):
+                        own[kind] = lead
+        return bars
 
 
 @lru_cache(1_000)
@@ -184,20 +184,6 @@ def _by_kind(parts: Parts) -> Parts:
     return totals
 
 
-def _bars(contenders: Sequence[Contender], reasons: str) -> list[Parts]:
-    """Leads over the mean. A kind with tiny leads is left out, unless a reason names it."""
-    totals = [_by_kind(each.because) for each in contenders]
-    bars: list[Parts] = [{} for _ in contenders]
-    for kind in KINDS:
-        if any(kind in own for own in totals):
-            mean = sum(own[kind] for own in totals) / len(totals)
-            leads = [round(own[kind] - mean, 4) for own in totals]
-            if max(map(abs, leads)) >= _MIN_BAR or kind in reasons:
-                for own, lead in zip(bars, leads):
-                    own[kind] = lead
-    return bars
-
-
 def _leads(own: Contender, other: Contender) -> Parts:
     signals = own.because | other.because
     return {name: own.because.get(name, 0) - other.because.get(name, 0) for name in signals}
@@ -206,9 +192,9 @@ def _leads(own: Contender, other: Contender) -> Parts:
 def _comparison(own: Contender, other: Contender, rules: Collection[str]) -> str | None:
     """The largest differences, deciding rules first, and the largest in the other direction."""
     leads = _leads(own, other)
-    if abs(_total(leads)) < _ROUNDING:
+    if abs(lead := sum(leads.values())) < _ROUNDING:
         return None
-    by_kind, is_ahead = _by_kind(leads), _total(leads) > 0
+    by_kind, is_ahead = _by_kind(leads), lead > 0
     least = _MIN_SHARE * max(map(abs, by_kind.values()))
     ranked = sorted(by_kind, key=lambda kind: (kind not in rules, -abs(by_kind[kind])))
     first, *more = (kind for kind in ranked if by_kind[kind] and (by_kind[kind] > 0) == is_ahead)

@@ -1,21 +1,38 @@
 """mt-review's self-contained page: totals and cards to browse, or a blind sample to judge."""
 
+import random
+from base64 import b64encode
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import itemgetter
-from typing import NamedTuple, get_args
+from typing import Any
 
 import msgspec
 
-from corank_tools.core.records import Json, Record
+from corank_tools.core.errors import RecordError
+from corank_tools.core.normalization import canonical
+from corank_tools.core.records import (
+    Json,
+    Record,
+    candidates_of,
+    is_segment,
+    is_usable,
+    struct_field,
+)
 from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.corpus import Corpus, Tally
-from corank_tools.formats.delivery import Route
-from corank_tools.pages.cards import OVER_LIMIT, AuditResult, LineShift, card_of, struct_field
-from corank_tools.pages.judging import task_of
+from corank_tools.formats.delivery import ROUTES
+from corank_tools.pages.cards import (
+    OVER_LIMIT,
+    AuditResult,
+    LineShift,
+    card_of,
+    heading_of,
+    shortened,
+)
 from corank_tools.pages.render import quoted_inputs, render, storage_key
 from corank_tools.selection.pool import source_of
 from corank_tools.text.tokenizers import count_words
@@ -25,21 +42,8 @@ MAX_BYTES = 30_000_000
 _LIMITS = f"{MAX_RECORDS:,} records and {MAX_BYTES // 10**6} MB of text"
 _CUTS = [step / 100 for step in range(101)]  # the slider's positions
 
-
-class _CountedCard(NamedTuple):
-    """A record's card, with what only the totals need."""
-
-    card: Json
-    words: int
-    audit: AuditResult | None
-    shift: LineShift | None
-
-
-def _counted_card(record: Json) -> _CountedCard:
-    card = card_of(record)
-    words = count_words(source_of(record)) if "route" in card else 0
-    audit = struct_field(record, "audit_result", AuditResult)
-    return _CountedCard(card, words, audit, struct_field(record, "line_shift", LineShift))
+# A record's card, with what only the totals need: its source's words, its audit and its shift.
+_Measured = tuple[Json, int, AuditResult | None, LineShift | None]
 
 
 @dataclass
@@ -58,7 +62,7 @@ class Overview:
 
     def __init__(self) -> None:
         self.total = self.drawn = self.unscored = 0
-        self.rows, self.words = Counter[str](), Counter[str]()  # by route
+        self.rows, self.words = Counter[Any](), Counter[Any]()  # by route
         self.audits: Counter[AuditResult] = Counter()
         self.stretches: list[ShiftedRun] = []
         self._open: dict[object, ShiftedRun] = {}  # by languages
@@ -66,17 +70,17 @@ class Overview:
         # For each cut, how many records score at least that and less than the next.
         self.cut = {"total": [0] * len(_CUTS), "exported": [0] * len(_CUTS)}
 
-    def add(self, counted: _CountedCard) -> None:
-        card = counted.card
+    def add(self, measured: _Measured) -> None:
+        card, words, audit, shift = measured
         self.total += 1
         self.drawn += "audit" in card
-        if (route := card.get("route")) in get_args(Route):
-            self.rows[str(route)] += 1
-            self.words[str(route)] += counted.words
-        if counted.audit is not None:
-            self.audits[counted.audit] += 1
+        if (route := card.get("route")) in ROUTES:
+            self.rows[route] += 1
+            self.words[route] += words
+        if audit is not None:
+            self.audits[audit] += 1
         if "mt" in card:
-            self._add_shift(counted.shift, (card.get("source_lang"), card.get("target_lang")))
+            self._add_shift(shift, (card.get("source_lang"), card.get("target_lang")))
         self.has_pair_scores |= "pair_score" in card
         if "cut_score" not in card:
             self.unscored += 1
@@ -102,13 +106,19 @@ def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> 
     # Audit rows are sampled first, so that the cards agree with the audit's counts.
     audited, others = (Reservoir[bytes](MAX_RECORDS, seed, MAX_BYTES) for _ in range(2))
 
-    def add(counted: _CountedCard) -> None:
-        overview.add(counted)
-        number = overview.total
-        card = msgspec.json.encode({"id": f"#{number}", "number": number} | counted.card)
-        (audited if "audit" in counted.card else others).add(card, len(card))
+    def measure(record: Record) -> _Measured:
+        card = card_of(record)
+        words = count_words(source_of(record)) if "route" in card else 0
+        audit = struct_field(record, "audit_result", AuditResult)
+        return card, words, audit, struct_field(record, "line_shift", LineShift)
 
-    corpus.gather(_counted_card, add)
+    def add(measured: _Measured) -> None:
+        overview.add(measured)
+        card = {"id": f"#{overview.total}", "number": overview.total} | measured[0]
+        encoded = msgspec.json.encode(card)
+        (audited if "audit" in card else others).add(encoded, len(encoded))
+
+    corpus.gather(measure, add)
     sample = [*audited.items(), *others.items()][:MAX_RECORDS]
     sizes = accumulate(map(len, sample))
     cards = [msgspec.json.decode(card) for card, size in zip(sample, sizes) if size <= MAX_BYTES]
@@ -119,7 +129,7 @@ def browsing_page(corpus: Corpus, inputs: Sequence[str] = (), seed: int = 0) -> 
     if overview.has_pair_scores:
         data["cut"], data["inputs"] = overview.cut, quoted_inputs(inputs)
         data["needs_rejects"] = bool(overview.unscored or corpus.rejected)
-    labels = {"limits": _LIMITS, "over_limit": OVER_LIMIT, "routes": get_args(Route)}
+    labels = {"limits": _LIMITS, "over_limit": OVER_LIMIT, "routes": ROUTES}
     return render("browse.html", data=data, overview=overview, advice=_advice(cards), **labels)
 
 
@@ -161,3 +171,43 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
         "is_selected": not corpus.tally(_Unselected).count,
     }
     return render("judge.html", data=data, shortfall=shortfall)
+
+
+def task_of(record: Record, seed: int) -> Record | None:
+    """None where there is nothing to choose between. Candidates with one text are one option."""
+    if not is_segment(record) and "mt" in record:
+        raise RecordError("--judge compares a segment's candidates, and this is a pair")
+    indices: dict[tuple[str, ...], list[int]] = {}
+    for index, candidate in enumerate(candidates := candidates_of(record)):
+        if is_usable(candidate["text"]):
+            indices.setdefault(tuple(canonical(candidate["text"]).split()), []).append(index)
+    if len(indices) < 2:
+        return None
+    texts = sorted(indices)
+    options = [
+        {"text": shortened(candidates[own[0]]["text"]), "indices": own, "key": texts.index(text)}
+        for text, own in indices.items()
+    ]
+    random.Random(f"{seed} {record.get('id')} {list(indices)}").shuffle(options)
+    source = record.get("source")
+    return heading_of(record) | {
+        # A mark compares these texts, whatever their file, id, order or authors.
+        "key": storage_key([canonical(source or "").split(), texts]),
+        "v1_key": storage_key([record.get("id"), source, [each["text"] for each in candidates]]),
+        "options": options,
+        "record": _encoded(record),
+    }
+
+
+def _encoded(record: Record) -> str:
+    """The record's JSON in pieces, and in base 64 so that no search of the page shows an author.
+
+    Earlier judgements are removed, or they would be mistaken for new ones.
+    """
+    for item in (*record["candidates"], record.get("selected")):
+        if type(item) is dict:
+            item.pop("human", None)
+    candidates = record.pop("candidates")
+    opening = msgspec.json.encode(record | {"candidates": []}).removesuffix(b"]}")
+    pieces = [piece.decode() for piece in (opening, *map(msgspec.json.encode, candidates))]
+    return b64encode(msgspec.json.encode(pieces)).decode()

@@ -6,7 +6,7 @@ from statistics import fmean
 from people import DRAWS, blind, judged_corpora, with_means
 from timing import show
 
-from corank_tools.pages.judging import task_of
+from corank_tools.pages.review_page import task_of
 from corank_tools.research.paper.pipes import pipe
 
 SIZE = 100

@@ -7,13 +7,13 @@ import pytest
 from wordfreq import zipf_frequency
 
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.reasons import AMOUNTS, KINDS, UNEDITED, Contender, explain
+from corank_tools.pages.reasons import AMOUNTS, KINDS, UNEDITED, Contender, Contest
 from corank_tools.selection.signals.catalogue import RULES, SIGNALS, kind_of
 from support import CASE_FILES, read, real_corpus, records, segment, winners
 
 
-def reasons(parts):
-    return explain([Contender(own, str(index)) for index, own in enumerate(parts)], 0)
+def contest(parts):
+    return Contest({index: Contender(own, str(index)) for index, own in enumerate(parts)}, 0)
 
 
 def clauses_in(sentence):
@@ -36,22 +36,23 @@ def scored(*parts, **fields):
 
 
 def test_what_the_best_two_share_is_no_reason():
-    first, second, third = reasons(
+    found = contest(
         [
             {"agreement": 0.6, "translator": 0.3, "commas": 0.1, "misspelt": -0.02},
             {"agreement": 0.6, "translator": 0.3, "commas": 0.0},
             {"agreement": 0.0, "translator": 0.0, "commas": 0.2},
         ]
     )
-    assert first.parts == {"agreement": 0.2, "translator": 0.1, "wording": -0.0133, "form": 0}
-    assert first.sentence == (
+    first, second, third = found.reasons.values()
+    assert found.bars()[0] == {"agreement": 0.2, "translator": 0.1, "wording": -0.0133, "form": 0}
+    assert first == (
         "against the runner-up, it has more commas (form); "
         "but it has a higher share of unknown words (wording)"
     )
-    assert second.sentence == (
+    assert second == (
         "it has fewer commas (form); but it has a lower share of unknown words (wording)"
     )
-    assert third.sentence == (
+    assert third == (
         "it agrees less with the others (agreement); its translator is rated lower; "
         "but it has more commas (form)"
     )
@@ -96,8 +97,8 @@ def test_a_rule_is_credited_only_where_it_changed_the_winner(rule):
 def test_a_winner_is_compared_with_the_text_that_the_terms_displaced():
     parts = [{"agreement": x, "terms": y} for x, y in ((0.3, 0), (0.2, 0), (0.9, -1))]
     broken = [[], [], ["account"]]
-    contenders = [Contender(parts[i], str(i), broken_terms=broken[i]) for i in range(3)]
-    assert [reason.sentence for reason in explain(contenders, 0)] == [
+    contenders = {i: Contender(parts[i], str(i), broken_terms=broken[i]) for i in range(3)}
+    assert list(Contest(contenders, 0).reasons.values()) == [
         "against the text that it displaced, it keeps better to the terms (account); "
         "but it agrees less with the others (agreement)",
         "it agrees less with the others (agreement)",

@@ -4,7 +4,7 @@ from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.in_memory import InMemory
 from corank_tools.pages import review_page
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.judging import task_of
+from corank_tools.pages.review_page import task_of
 from support import failure, output, records, segment
 
 

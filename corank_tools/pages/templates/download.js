@@ -6,23 +6,16 @@ function shellQuote(path) {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-// A browser would call a second download "judged (1).jsonl", and the commands would read the first.
-function nextFileName(stem, extension) {
+// `commandsFor(file, corpus)` takes quoted paths and returns [purpose, command] pairs.
+// `corpus` is empty until the user gives it, and empty commands are left out.
+function download(stem, extension, content, summary, commandsFor) {
+  // A browser would call a second download "judged (1).jsonl", and the commands would read the first.
   const count = (work.get(`downloads/${stem}`) ?? 0) + 1;
   work.set(`downloads/${stem}`, count);
-  return `${stem}${count > 1 ? `-${count}` : ""}.${extension}`;
-}
-
-function download(name, content) {
+  const name = `${stem}${count > 1 ? `-${count}` : ""}.${extension}`;
   const address = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   make("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
-}
-
-// `commandsFor(file, corpus)` takes quoted paths and returns [purpose, command] pairs.
-// `corpus` is empty until the user gives it, and empty commands are left out.
-function downloadWithCommands(name, content, summary, commandsFor) {
-  download(name, content);
   hasUnsavedWork = false;
   const corpusBox = byId("saved-corpus");
   const drawCommands = () => {

@@ -44,10 +44,8 @@ function chargedTo(worker, item) {
   return { ...item, faults: theirs(item.faults), missing_terms: theirs(item.missing_terms), forbidden_used: theirs(item.forbidden_used) };
 }
 
-function wordsIn(item) {
-  item.words ??= searchable([item.text, item.mt, item.post_edit, item.unrepaired, item.translator, item.editor]);
-  return item.words;
-}
+const wordsIn = (item) =>
+  (item.words ??= searchable([item.text, item.mt, item.post_edit, item.unrepaired, item.translator, item.editor]));
 
 // The current filters. `singlesOut` says whether a candidate is why its card matched.
 function currentQuery() {

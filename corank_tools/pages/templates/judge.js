@@ -9,7 +9,8 @@ const optionRows = () => [...byId("options").children];
 function markOption(index, mark) {
   const task = tasks[view.at];
   if (!task?.options[index]) return;
-  toggleMark(view.at, task.options[index], mark);
+  const from = markOn(task, task.options[index]);
+  changeMarks([{ index: view.at, key: task.options[index].key, from, to: from === mark ? "" : mark }]);
   byId("saved").hidden = true;
   drawJudging();
   optionRows()[index].scrollIntoView({ block: "nearest" });
@@ -69,11 +70,7 @@ function drawMarks() {
   byId("marks").textContent = parts.filter((part) => part).join(". ") || "No mark yet.";
 }
 
-function revert(stack) {
-  if (view[stack].length) goTo(revertChange(stack));
-}
-
-function confirmErase() {
+function eraseMarks() {
   const judged = tasks.filter(isJudged);
   const others = new Set(judged.flatMap(pagesOf).filter((name) => name !== PAGE_NAME));
   const shared = [...others].map((name) => {
@@ -81,7 +78,11 @@ function confirmErase() {
     return `\n${counted(count, "segment")} in ${name}`;
   });
   const effect = "Any other page with the same texts loses these marks too";
-  return confirm(`Erase your marks on ${counted(judged.length, "segment")}?\n\n${effect}${others.size ? ":" : "."}${shared.join("")}`);
+  const question = `Erase your marks on ${counted(judged.length, "segment")}?`;
+  if (!confirm(`${question}\n\n${effect}${others.size ? ":" : "."}${shared.join("")}`)) return;
+  const erasures = (task, index) => Object.entries(marksOf(task)).map(([key, from]) => ({ index, key, from, to: "" }));
+  changeMarks(tasks.flatMap(erasures));
+  goTo(0);
 }
 
 function drawJudging() {
@@ -147,10 +148,6 @@ byId("next").onclick = () => goTo(view.at + 1);
 byId("skip").onclick = () => goToUnjudged(view.at + 1);
 byId("resume").onclick = () => goToUnjudged(0);
 onSingleClick(byId("save"), saveJudgements);
-byId("erase").onclick = () => {
-  if (!confirmErase()) return;
-  eraseMarks();
-  goTo(0);
-};
+byId("erase").onclick = eraseMarks;
 restoreView({ at: work.get(`reached/${data.key}`) ?? 0, undo: [], redo: [] });
 followWork(drawJudging);

@@ -1,15 +1,8 @@
 // Storing marks, undoing changes to them, and downloading them.
 const MAX_UNDO = 200;
 const HUMAN = { best: 1, unusable: -1 }; // any other text of a judged segment gets 0
-const PAGE_NAME = unescapedPath() + (data.inputs && ` (from ${data.inputs})`);
-
-function unescapedPath() {
-  try {
-    return decodeURIComponent(location.pathname);
-  } catch {
-    return location.pathname; // not UTF-8
-  }
-}
+const PAGE_PATH = attempt(() => decodeURIComponent(location.pathname), location.pathname); // if it is UTF-8
+const PAGE_NAME = PAGE_PATH + (data.inputs && ` (from ${data.inputs})`);
 
 // Version 1 stored marks as marks/SAMPLE/RECORD, by candidate index. They are read until the
 // segment is marked again. Where several samples marked one record, this page's sample wins.
@@ -53,24 +46,15 @@ function changeMarks(edits) {
   changeView({ undo: [...view.undo, { at: view.at, edits }].slice(-MAX_UNDO), redo: [] });
 }
 
-function toggleMark(index, option, mark) {
-  const from = markOn(data.tasks[index], option);
-  changeMarks([{ index, key: option.key, from, to: from === mark ? "" : mark }]);
-}
-
-function eraseMarks() {
-  const erasures = (task, index) => Object.entries(marksOf(task)).map(([key, from]) => ({ index, key, from, to: "" }));
-  changeMarks(data.tasks.flatMap(erasures));
-}
-
-// Reverts the last change on the stack "undo" or "redo". Returns the position where it was made.
-function revertChange(stack) {
+// Reverts the last change on the stack "undo" or "redo", and goes to where it was made.
+function revert(stack) {
+  if (!view[stack].length) return;
   const other = stack === "undo" ? "redo" : "undo";
   const { at, edits } = view[stack].at(-1);
   const inverse = edits.map((edit) => ({ ...edit, from: edit.to, to: edit.from }));
   applyEdits(inverse);
   changeView({ [stack]: view[stack].slice(0, -1), [other]: [...view[other], { at, edits: inverse }] });
-  return at;
+  goTo(at);
 }
 
 // The record comes as pieces of JSON text and is never parsed, since JavaScript would round its numbers.
@@ -101,5 +85,5 @@ function judgingCommands(file, corpus) {
 function saveJudgements() {
   const lines = data.tasks.filter(isJudged).map(judgedLine);
   if (!lines.length) return;
-  downloadWithCommands(nextFileName(data.stem, "jsonl"), lines.join(""), `Saved ${counted(lines.length, "segment")}.`, judgingCommands);
+  download(data.stem, "jsonl", lines.join(""), `Saved ${counted(lines.length, "segment")}.`, judgingCommands);
 }

@@ -11,6 +11,15 @@ function make(tag, attributes, ...children) {
   return element;
 }
 
+// The action's result, or `fallback` if it throws.
+function attempt(action, fallback) {
+  try {
+    return action();
+  } catch {
+    return fallback;
+  }
+}
+
 const chip = (text, kind) => make("span", { class: `chip ${kind}` }, text);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;

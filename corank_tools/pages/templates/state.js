@@ -11,19 +11,12 @@ class Store {
 
   get(name) {
     if (this.unsaved.has(name)) return this.unsaved.get(name);
-    try {
-      return JSON.parse(window[this.storage].getItem(`corank-tools/${name}`));
-    } catch {
-      return null;
-    }
+    return attempt(() => JSON.parse(window[this.storage].getItem(`corank-tools/${name}`)), null);
   }
 
   names() {
-    try {
-      return Object.keys(window[this.storage]).flatMap((name) => name.match(/^corank-tools\/(.*)/)?.[1] ?? []);
-    } catch {
-      return [];
-    }
+    const all = attempt(() => Object.keys(window[this.storage]), []);
+    return all.flatMap((name) => name.match(/^corank-tools\/(.*)/)?.[1] ?? []);
   }
 
   // Returns whether the browser stored it.

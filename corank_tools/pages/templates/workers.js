@@ -37,10 +37,13 @@ function textsOf({ flags, samples }) {
 // By name, so that a worker is excluded in both roles, and wherever their row has been sorted to.
 const tickedNames = () => new Set(work.get(`ticked/${data.key}`));
 const shownWorkers = () => workers.filter(({ body }) => !body.hidden);
+const areTicked = (some, ticked) => some.every(({ name }) => ticked.has(name));
 
-function setTicks(some, isTicked) {
+// Ticks them all or, if they all are ticked, unticks them.
+function toggleTicks(some) {
   const names = tickedNames();
-  for (const { name } of some) names[isTicked ? "add" : "delete"](name);
+  const action = areTicked(some, names) ? "delete" : "add";
+  for (const { name } of some) names[action](name);
   saveWork(`ticked/${data.key}`, [...names]);
   byId("saved").hidden = true;
   drawWorkers();
@@ -70,13 +73,10 @@ function found(pattern) {
 function inOrder(table, { column, direction }) {
   const own = workers.filter((worker) => worker.table === table);
   if (column === undefined) return own;
+  if (column === 0) return own.sort((a, b) => direction * naturalOrder(a.name, b.name));
   const valueOf = ({ body }) => body.rows[0].cells[column].dataset.sort;
-  return own.sort((first, second) => {
-    if (column === 0) return direction * naturalOrder(first.name, second.name);
-    // An unknown value goes last in either direction.
-    const [a, b] = [first, second].map(valueOf);
-    return (a === "") - (b === "") || direction * (a - b);
-  });
+  const isUnknown = (worker) => valueOf(worker) === ""; // those go last in either direction
+  return own.sort((a, b) => isUnknown(a) - isUnknown(b) || direction * (valueOf(a) - valueOf(b)));
 }
 
 function drawOrder() {
@@ -88,12 +88,6 @@ function drawOrder() {
     }
     for (const { body } of inOrder(table, order)) table.append(body);
   });
-}
-
-// A table scrolls inside its box on a narrow screen, and with the page on a wide one.
-function scrollToFirstRow(table) {
-  table.parentNode.scrollTop = 0;
-  scrollBy(0, Math.min(0, table.getBoundingClientRect().top));
 }
 
 function drawWork(worker, isOpen, pattern) {
@@ -125,12 +119,7 @@ function drawWorkers() {
   byId("status").textContent = `${shown.length} of ${counted(workers.length, "row")} shown. ${ticked.size} ticked.${notFound}`;
   byId("download").disabled = !ticked.size;
   byId("tick").disabled = !shown.length;
-  byId("tick").textContent = `${shown.length && areTicked(shown) ? "Untick" : "Tick"} those shown`;
-}
-
-function areTicked(some) {
-  const ticked = tickedNames();
-  return some.every(({ name }) => ticked.has(name));
+  byId("tick").textContent = `${shown.length && areTicked(shown, ticked) ? "Untick" : "Tick"} those shown`;
 }
 
 function downloadTicked() {
@@ -142,12 +131,12 @@ function downloadTicked() {
     ["To select without their work:", corpus && `consensus --exclude-workers ${file} -o reselected.jsonl ${corpus}`],
   ];
   const lines = names.map((name) => `${name}\n`).join("");
-  downloadWithCommands(nextFileName("exclude", "txt"), lines, `Saved ${counted(names.length, "name")}.${warning}`, commandsFor);
+  download("exclude", "txt", lines, `Saved ${counted(names.length, "name")}.${warning}`, commandsFor);
 }
 
 for (const worker of workers) {
   const [box, opener] = worker.body.querySelectorAll("input, button");
-  box.onclick = (event) => (event.detail < 2 ? setTicks([worker], !areTicked([worker])) : event.preventDefault());
+  box.onclick = (event) => (event.detail < 2 ? toggleTicks([worker]) : event.preventDefault());
   opener.onclick = () => {
     changeView({ opened: { ...view.opened, [worker.index]: worker.body.rows[1].hidden } });
     drawWorkers();
@@ -161,7 +150,9 @@ tables.forEach((table, index) => {
       const direction = last?.column === column ? -last.direction : -1;
       changeView({ orders: { ...view.orders, [index]: { column, direction } } });
       drawOrder();
-      scrollToFirstRow(table);
+      // Back to the first row. A table scrolls in its box on a narrow screen, and with the page on a wide one.
+      table.parentNode.scrollTop = 0;
+      scrollBy(0, Math.min(0, table.getBoundingClientRect().top));
     };
     // The browser would leave a heading half out of view, or under the sticky column of names.
     button.onfocus = () => {
@@ -172,7 +163,7 @@ tables.forEach((table, index) => {
 });
 for (const [title, edits] of data.edits) byId("edits").append(make("h2", {}, title), answerList(edits, "card"));
 onSingleClick(byId("download"), downloadTicked);
-onSingleClick(byId("tick"), () => setTicks(shownWorkers(), !areTicked(shownWorkers())));
+onSingleClick(byId("tick"), () => toggleTicks(shownWorkers()));
 connectFilters(drawWorkers, () => document.querySelector("tbody:not([hidden]) button")?.focus());
 onKeys((_, event) => searchKey(event));
 restoreView({ ...NO_FILTERS, orders: {}, opened: {} });
