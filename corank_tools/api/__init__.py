@@ -23,8 +23,9 @@ from corank_tools.api.calls import (
 from corank_tools.api.calls import Results as Results
 from corank_tools.binqe.classifier import Classifier, ClassifierName
 from corank_tools.binqe.features import add_features
+from corank_tools.binqe.labelling import label_pairs, load_labeller
 from corank_tools.binqe.prediction import Predictor
-from corank_tools.binqe.workflow import Prediction, label_pairs, load_labeller
+from corank_tools.binqe.workflow import Prediction
 from corank_tools.checks import verdict as verdicts
 from corank_tools.checks.relatedness.scoring import RelatednessModel
 from corank_tools.checks.terms.glossary import Glossary

@@ -1,8 +1,6 @@
 """The 22 features that say how close an MT output is to a correct translation (section 2.2)."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
@@ -17,18 +15,12 @@ from corank_tools.core.records import (
     references_of,
 )
 from corank_tools.core.states import was_not_edited
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import normalizer
 from corank_tools.text.metrics.rouge import overlap, share
 from corank_tools.text.metrics.ter import align_words, ter_cost
 from corank_tools.text.tokenizers import lowercase_tokens
-
-
-@dataclass
-class _FeatureCounts(Tally):
-    unedited: int = 0
-    unstemmed: Counter[str | None] = field(default_factory=Counter)
 
 
 @lru_cache(maxsize=256)
@@ -94,16 +86,13 @@ def pair_features(record: Record, language: str | None, strip_tags: bool = False
 def is_edited(corpus: Corpus, pair: Record) -> bool:
     """Whether the pair shows how much editing its mt needed. The others are counted."""
     if is_unedited := was_not_edited(pair):
-        corpus.tally(_FeatureCounts).unedited += 1
+        corpus.counts["unedited"] += 1
     return not is_unedited
 
 
-def note_unedited(corpus: Corpus, fate: str) -> int:
-    """Warn of the pairs that `is_edited` counted, and return their number."""
-    count = corpus.tally(_FeatureCounts).unedited
+def note_unedited(corpus: Corpus, fate: str) -> None:
     what = "rows that were translated from scratch, rejected or not read"
-    corpus.warn_if_any(count, f"{what} are {fate}")
-    return count
+    corpus.warn_if_any(corpus.counts["unedited"], f"{what} are {fate}")
 
 
 def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = False) -> None:
@@ -117,14 +106,14 @@ def add_features(corpus: Corpus, lang: str | None = None, strip_tags: bool = Fal
         language = lang or record.get("target_lang")
         record["features"] = pair_features(record, language, strip_tags)
         if stemmer_for(language) is None:
-            corpus.tally(_FeatureCounts).unstemmed[language] += 1
+            corpus.counter("unstemmed")[language] += 1
         return record
 
     corpus.transform(add)
     note_unedited(corpus, "given no features")
     causes = [
         f"Snowball has no stemmer for {language!r}" if language else "no --lang or target_lang"
-        for language in corpus.tally(_FeatureCounts).unstemmed
+        for language in corpus.counter("unstemmed")
     ]
     if causes:
         corpus.note(f"warning: not stemming: {'; '.join(causes[:5])}")

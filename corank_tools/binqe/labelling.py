@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corank_tools.binqe.classifier import Classifier, ClassifierName, sign
-from corank_tools.binqe.features import FEATURE_NAMES
+from corank_tools.binqe.features import FEATURE_NAMES, is_edited, note_unedited
 from corank_tools.core.arrays import Floats
-from corank_tools.core.errors import InputError, RecordError, UsageError
+from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import (
     Json,
     Record,
@@ -21,12 +21,14 @@ from corank_tools.core.records import (
     number_field,
     numbers_in,
 )
+from corank_tools.core.sampling import Reservoir
 from corank_tools.core.states import was_not_edited
+from corank_tools.core.stream.corpus import Corpus
+from corank_tools.core.stream.models import load_model
 
-BUILTIN_MODEL = Path(__file__).with_name("builtin.json")
 SAMPLE_ROWS = 3_000
 MIN_SOURCES = 20
-# These grow with a text's length, so a paragraph lies far from every sentence that was learnt from.
+# These grow with a text's length, so a paragraph's are far outside the training sentences' range.
 _UNBOUNDED = ("mt_length", "correct_length", "aligned_density", "unaligned_density")
 # These are the same for a paragraph as for its sentences.
 _SCALE_FREE = ("hter", "lcs_per_mt", "rouge_l")
@@ -133,7 +135,58 @@ def by_threshold(rule: str) -> Labeller:
     return label
 
 
-def label_report(counts: Counter[tuple[int, float | None]], classifier: Classifier | None) -> Json:
+def load_labeller(path: str) -> Classifier:
+    """From a file, or the one that is called ``builtin``."""
+    file = str(Path(__file__).with_name("builtin.json")) if path == "builtin" else path
+    return load_model(file, Classifier.COMMAND, Classifier)
+
+
+def label_pairs(
+    corpus: Corpus,
+    classifier: ClassifierName = "svm",
+    threshold: str | None = None,
+    model: Classifier | None = None,
+    save_model: str | None = None,
+    seed: int = 0,
+) -> Json:
+    """Write each pair with its label, and return the report."""
+    at_most_one(threshold=threshold, model=model, save_model=save_model)
+
+    def add_label(record: Record) -> Record:
+        if not is_edited(corpus, record):
+            return {key: x for key, x in record.items() if key not in ("label", "label_score")}
+        record["label"], record["label_score"] = labeller(record)
+        corpus.counts["machine edits"] += "machine_edit" in record
+        hter = field(record, "features.post_edit.hter", None)
+        rounded = round(hter, 3) if type(hter) in (int, float) else None  # keeps the counter small
+        corpus.counter("labels")[record["label"], rounded] += 1
+        return record
+
+    if threshold is not None:
+        labeller = by_threshold(threshold)
+        corpus.transform(add_label)
+    elif model is not None:
+        labeller = by_classifier(model)
+        corpus.transform(add_label)
+    else:
+        sample = Reservoir[LabelExample](SAMPLE_ROWS, seed)
+        corpus.gather(example_of, sample.add, spool=True)
+        if corpus.passed or save_model:
+            model = train_labeller(sample.items(), classifier, corpus.jobs)
+            model.warn_if_near_chance(corpus.note, "do the references differ from the post-edits?")
+            if save_model is not None:
+                corpus.save(save_model, model.encoded())
+            labeller = by_classifier(model)
+            corpus.replay(lambda _, record: add_label(record))
+    note_unedited(corpus, "given no label")
+    report = _report(corpus.counter("labels"), model)
+    if machine_edits := corpus.counts["machine edits"]:
+        corpus.note(f"labels that rest on a language model's edit: {machine_edits:,}")
+        report["machine_edits"] = machine_edits
+    return report | {"from_scratch": corpus.counts["unedited"]}
+
+
+def _report(counts: Counter[tuple[int, float | None]], classifier: Classifier | None) -> Json:
     """`counts` has the number of rows with each label and HTER."""
     positive = sum(count for (label, _), count in counts.items() if label > 0)
     # Moving the cut up past a value gains its positive rows and loses its negative ones.

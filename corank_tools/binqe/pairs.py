@@ -1,6 +1,5 @@
 """Turn the edits in a segment into pairs."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 from corank_tools.core.derived import derived_from
@@ -8,7 +7,7 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record, name_of, references_of, selection_of
 from corank_tools.core.states import is_unfinished
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import Pool, pool_of
 
 MAX_REWRITES = 16  # more would add nothing but a quadratic amount of text
@@ -19,24 +18,19 @@ _CANDIDATE_ONLY = frozenset({"id", "text", "edit_of", "translator", "editor", "b
 _ABOUT_THE_EDIT = frozenset({"faults", "unrepaired", *derived_from("source", "terms")}) - {"score"}
 
 
-@dataclass
-class _SkippedEdits(Tally):
-    count: int = 0
-
-
 def write_pairs(corpus: Corpus, of_winners: bool) -> None:
     def split(record: Record) -> list[Record]:
         pool = pool_of(record).as_written(record)
         made = _winner_pair(record, pool) if of_winners else _edit_pairs(record, pool)
         expected = 1 if of_winners else sum(map(is_edit, record["candidates"]))
-        corpus.tally(_SkippedEdits).count += expected - len(made)
+        corpus.counts["skipped"] += expected - len(made)
         return made
 
     corpus.transform(split)
     what = "rejected, blank or orphaned edits"
     if of_winners:
         what = "segments with no winner or no original"
-    corpus.warn_if_any(corpus.tally(_SkippedEdits).count, f"skipped {what}")
+    corpus.warn_if_any(corpus.counts["skipped"], f"skipped {what}")
 
 
 def _edit_pairs(record: Record, pool: Pool) -> list[Record]:

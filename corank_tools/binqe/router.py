@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
@@ -18,7 +17,7 @@ from corank_tools.checks.verdict import verdict
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Json, Record, number_field, struct_field
 from corank_tools.core.states import ACCEPTED, APPROVED, REJECTED, Review, has_post_edit, review_of
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.formats.delivery import ROUTES, Route
 
 _DRAW_AGAIN = "give the records that the first run wrote, all of them and unchanged"
@@ -51,12 +50,6 @@ class JobRow(msgspec.Struct):
     pool: AuditPool | None = None  # this and the rest are from the audit's draw
     rank: int = 0
     is_drawn: bool = False
-
-
-@dataclass
-class _RouteCounts(Tally):
-    routes: Counter[Route] = field(default_factory=Counter)
-    needed_editing: Counter[bool] = field(default_factory=Counter)  # accepted rows with an edit
 
 
 class Router:
@@ -147,9 +140,9 @@ class Router:
     def write(self) -> Json:
         """Write the pairs, and return the report."""
         self.corpus.replay(self._routed)
-        counts = self.corpus.tally(_RouteCounts)
-        routes, edited = {x: counts.routes[x] for x in ROUTES}, counts.needed_editing.total()
-        realised = counts.needed_editing[True] / edited if edited else None
+        routes = {route: self.corpus.counter("routes")[route] for route in ROUTES}
+        over_limit = self.corpus.counter("over the limit")  # accepted rows that have an edit
+        realised = over_limit[True] / edited if (edited := over_limit.total()) else None
         if self.rows:
             self.corpus.note(", ".join(f"{route} {count:,}" for route, count in routes.items()))
         if edited:
@@ -178,12 +171,11 @@ class Router:
         audit.attach(pair, row.reply)
         if row.copy_key in self.corrected and review_of(pair) not in (APPROVED, REJECTED):
             hold_back(pair)
-        counts = self.corpus.tally(_RouteCounts)
-        counts.routes[pair["route"]] += 1
+        self.corpus.counter("routes")[pair["route"]] += 1
         if pair["route"] == "accept":
             edit = None if "machine_edit" in pair else edit_of(pair)
             if (hter := (edit or row.reply).hter) is not None:
-                counts.needed_editing[hter > self.report["accept_hter"]] += 1
+                self.corpus.counter("over the limit")[hter > self.report["accept_hter"]] += 1
         return pair
 
 

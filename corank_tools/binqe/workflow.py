@@ -1,86 +1,20 @@
-"""binqe-label and binqe-predict from end to end."""
+"""binqe-predict from end to end: its flags, its warnings and its report."""
 
 from collections import Counter
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from corank_tools.binqe import labelling
 from corank_tools.binqe.audit import AUDIT_ROWS, Returned
-from corank_tools.binqe.classifier import Classifier, ClassifierName
-from corank_tools.binqe.features import is_edited, note_unedited
+from corank_tools.binqe.classifier import ClassifierName
 from corank_tools.binqe.prediction import JUDGE_ADVICE, Predicted, Predictor
 from corank_tools.binqe.risk import Routing
 from corank_tools.binqe.router import Router, accept_unaudited, apply_audit, draw_audit
-from corank_tools.core import records
 from corank_tools.core.errors import InputError, UsageError, at_most_one
 from corank_tools.core.records import Json, Record, label_of
-from corank_tools.core.sampling import Reservoir
-from corank_tools.core.stream.corpus import Corpus, Tally
-from corank_tools.core.stream.models import load_model
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import JUDGE
 
 _FEW_ROWS = 20
-
-
-@dataclass
-class _RowCounts(Tally):
-    machine_edits: int = 0
-    signalled: int = 0
-    judged: int = 0
-    unrelated: int = 0
-    labels: Counter[tuple[int, float | None]] = field(default_factory=Counter)
-    predictions: Counter[tuple[int | None, int]] = field(default_factory=Counter)
-
-
-def load_labeller(path: str) -> Classifier:
-    """From a file, or the one that is called ``builtin``."""
-    file = str(labelling.BUILTIN_MODEL) if path == "builtin" else path
-    return load_model(file, Classifier.COMMAND, Classifier)
-
-
-def label_pairs(
-    corpus: Corpus,
-    classifier: ClassifierName = "svm",
-    threshold: str | None = None,
-    model: Classifier | None = None,
-    save_model: str | None = None,
-    seed: int = 0,
-) -> Json:
-    """Write each pair with its label, and return the report."""
-    at_most_one(threshold=threshold, model=model, save_model=save_model)
-
-    def add_label(record: Record) -> Record:
-        if not is_edited(corpus, record):
-            return {key: x for key, x in record.items() if key not in ("label", "label_score")}
-        record["label"], record["label_score"] = labeller(record)
-        corpus.tally(_RowCounts).machine_edits += "machine_edit" in record
-        hter = records.field(record, "features.post_edit.hter", None)
-        rounded = round(hter, 3) if type(hter) in (int, float) else None  # keeps the tally small
-        corpus.tally(_RowCounts).labels[record["label"], rounded] += 1
-        return record
-
-    if threshold is not None:
-        labeller = labelling.by_threshold(threshold)
-        corpus.transform(add_label)
-    elif model is not None:
-        labeller = labelling.by_classifier(model)
-        corpus.transform(add_label)
-    else:
-        sample = Reservoir[labelling.LabelExample](labelling.SAMPLE_ROWS, seed)
-        corpus.gather(labelling.example_of, sample.add, spool=True)
-        if corpus.passed or save_model:
-            model = labelling.train_labeller(sample.items(), classifier, corpus.jobs)
-            model.warn_if_near_chance(corpus.note, "do the references differ from the post-edits?")
-            if save_model is not None:
-                corpus.save(save_model, model.encoded())
-            labeller = labelling.by_classifier(model)
-            corpus.replay(lambda _, record: add_label(record))
-    from_scratch = note_unedited(corpus, "given no label")
-    report = labelling.label_report(corpus.tally(_RowCounts).labels, model)
-    if machine_edits := corpus.tally(_RowCounts).machine_edits:
-        corpus.report(f"labels that rest on a language model's edit: {machine_edits:,}")
-        report["machine_edits"] = machine_edits
-    return report | {"from_scratch": from_scratch}
 
 
 @dataclass
@@ -142,12 +76,12 @@ class Prediction:
 
         def predict(pair: Record) -> Predicted:
             label = label_of(pair) if reads_labels and pair.get("label") is not None else None
-            found, counts = predictor.predict(pair), corpus.tally(_RowCounts)
+            found, counts = predictor.predict(pair), corpus.counts
             signals = pair["signals"] if type(pair.get("signals")) is dict else {}
-            counts.predictions[label, found.label] += 1
-            counts.signalled += bool(signals.keys() - {JUDGE})
-            counts.judged += JUDGE in signals
-            counts.unrelated += (found.relatedness or 0) < 0 and not found.faults
+            corpus.counter("predictions")[label, found.label] += 1
+            counts["signals"] += bool(signals.keys() - {JUDGE})
+            counts["judged"] += JUDGE in signals
+            counts["unrelated"] += (found.relatedness or 0) < 0 and not found.faults
             return found
 
         routes: Json = {}
@@ -165,7 +99,7 @@ class Prediction:
                 draw_audit(router, self.audit or AUDIT_ROWS, self.seed)
             routes = router.write()
         _warn_of_input(corpus, predictor)
-        return _prediction_report(corpus.tally(_RowCounts).predictions, predictor) | routes
+        return _prediction_report(corpus.counter("predictions"), predictor) | routes
 
     def _set_thresholds(self, predictor: Predictor) -> None:
         """A saved model keeps its own, unless a flag affects them."""
@@ -184,18 +118,18 @@ class Prediction:
 
 
 def _warn_of_input(corpus: Corpus, predictor: Predictor) -> None:
-    counts = corpus.tally(_RowCounts)
-    corpus.passed = rows = counts.predictions.total()  # the later passes have counted them again
+    counts, rows = corpus.counts, corpus.counter("predictions").total()
+    corpus.passed = rows  # the later passes have counted them again
     if predictor.tables and not predictor.signals:
-        corpus.warn_if_common(counts.signalled, "signals are ignored: the training rows had none")
+        corpus.warn_if_common(counts["signals"], "signals are ignored: the training rows had none")
     uses_judge = predictor.with_judge or JUDGE in predictor.signals
-    if predictor.tables and counts.judged and not uses_judge:
+    if predictor.tables and counts["judged"] and not uses_judge:
         corpus.note(
             f"warning: signals.{JUDGE} is ignored, as the model has not learnt it; {JUDGE_ADVICE}"
         )
-    if rows >= _FEW_ROWS and counts.unrelated > rows / 4:
+    if rows >= _FEW_ROWS and counts["unrelated"] > rows / 4:
         corpus.note(
-            f"warning: {counts.unrelated:,} of {rows:,} texts seem unrelated to their sources; "
+            f"warning: {counts['unrelated']:,} of {rows:,} texts seem unrelated to their sources; "
             "are they aligned, and in the languages and domain of the training rows?"
         )
 

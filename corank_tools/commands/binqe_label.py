@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from corank_tools.binqe.classifier import ClassifierName
-from corank_tools.binqe.workflow import label_pairs, load_labeller
+from corank_tools.binqe.labelling import label_pairs, load_labeller
 from corank_tools.commands.common import Report, SaveModel, Seed, command, write_report
 from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.errors import at_most_one

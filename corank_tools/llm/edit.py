@@ -289,7 +289,7 @@ class Editor(Task):
             corpus.note(f"warning: edits dropped after a second try: {total:,} ({kinds})")
         for name, what in _REPORTS.items():
             if self._counts[name]:
-                corpus.report(f"{what}: {self._counts[name]:,}")
+                corpus.note(f"{what}: {self._counts[name]:,}")
 
 
 def _worst_first(kinds: Floats, scores: Floats) -> Ints:

@@ -88,7 +88,7 @@ class Task(ABC):
             left = f"records left un{self.PROMPT.DONE}: {counts['unanswered']:,}"
             corpus.note(f"warning: {left}; {self._why_unanswered()}")
         done = f"records {self.PROMPT.DONE}: {counts['done']:,} of {counts['records']:,}"
-        corpus.report(f"{done}; {self._usage}; cache hits: {counts['hits']:,}")
+        corpus.note(f"{done}; {self._usage}; cache hits: {counts['hits']:,}")
 
     def dry_run(self, corpus: Corpus, write: Callable[[Record], object]) -> str:
         """Give `write` each request that a run would send, and return what they would cost."""
@@ -152,7 +152,7 @@ class Task(ABC):
             pool.run(chains, self.concurrency, total, corpus.time_left)
         if endpoint.left_out:
             names = " and ".join(sorted(endpoint.left_out))
-            corpus.report(f"the server would answer only without {names}")
+            corpus.note(f"the server would answer only without {names}")
 
     def _check_any_answered(self, pending: Store) -> None:
         if self._counts["hits"] or any(map(self._answer, _distinct(pending))):

@@ -23,7 +23,7 @@ from corank_tools.core.records import (
     struct_field,
 )
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.formats.delivery import ROUTES
 from corank_tools.pages.cards import (
     OVER_LIMIT,
@@ -141,16 +141,11 @@ def _advice(cards: list[Json]) -> str | None:
     return f"To see {wanted}, pipe through consensus --explain."
 
 
-@dataclass
-class _Unselected(Tally):
-    count: int = 0
-
-
 def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0) -> str:
     """`inputs` are for the command that the page tells the user to run next."""
 
     def measure(record: Record) -> bytes | None:
-        corpus.tally(_Unselected).count += "selected" not in record
+        corpus.counts["unselected"] += "selected" not in record
         task = task_of(record, seed)
         return None if task is None else msgspec.json.encode(task)
 
@@ -168,7 +163,7 @@ def judging_page(corpus: Corpus, size: int, inputs: Sequence[str], seed: int = 0
         "stem": f"judged-seed{seed}" if seed else "judged",
         "tasks": list(map(msgspec.Raw, tasks)),
         "inputs": quoted_inputs(inputs),
-        "is_selected": not corpus.tally(_Unselected).count,
+        "is_selected": not corpus.counts["unselected"],
     }
     return render("judge.html", data=data, shortfall=shortfall)
 

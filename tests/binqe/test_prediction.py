@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 from statistics import correlation
 
 import pytest
@@ -59,6 +60,20 @@ def test_junk_is_refused_whatever_its_signals(folder, kind):
     assert not any(pair.keys() & {"faults", "relatedness"} for pair in unchecked)
 
 
+def test_a_misaligned_job_gets_a_warning(folder):
+    shifted = [pair | {"mt": other["mt"]} for pair, other in pairwise(NEW[:21])]
+    said = warned("binqe-predict --model m", shifted, folder)[1]
+    assert "20 of 20 texts seem unrelated to their sources" in said
+
+
+def test_rows_translated_from_scratch_are_counted_and_get_no_label(edits, tmp_path):
+    script = "binqe-features | binqe-label --model builtin --report r"
+    labelled, said = warned(script, [edits[0], edits[1] | {"mt": ""}], tmp_path)
+    assert ["label" in pair for pair in labelled] == [True, False]
+    assert "are given no features: 1" in said and "are given no label: 1" in said
+    assert read(tmp_path / "r")[0]["from_scratch"] == 1
+
+
 @pytest.mark.parametrize(
     ("target", "flags"), [("da", ""), ("da", "--classifier svm"), ("cost", "--lower-is-better")]
 )
@@ -75,7 +90,9 @@ def test_a_target_is_predicted_on_its_own_scale(folder, target, flags):
 
 def test_learning_nothing_gets_a_warning(tmp_path, edits):
     (tmp_path / "train").write_bytes(jsonl(p | {"signals": None} for p in toy_pairs(200, 0)))
-    assert "near chance" in warned("binqe-predict --train train", cwd=tmp_path)[1]
+    said = warned("binqe-predict --train train", NEW[:5], tmp_path)[1]
+    assert "near chance" in said
+    assert "signals are ignored: the training rows had none" in said
     same = [pair | {"references": [pair["post_edit"]]} for pair in edits]
     assert "near chance" in warned("binqe-features | binqe-label", same)[1]
     assert warned("binqe-features | binqe-label", edits)[1] == ""

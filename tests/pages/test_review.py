@@ -4,7 +4,6 @@ from corank_tools.core.sampling import Reservoir
 from corank_tools.core.stream.in_memory import InMemory
 from corank_tools.pages import review_page
 from corank_tools.pages.cards import card_of
-from corank_tools.pages.review_page import task_of
 from support import failure, output, records, segment
 
 
@@ -22,14 +21,16 @@ def test_the_sample_is_seeded_and_its_page_names_no_author(crowd):
     )
     assert first == again != other
     assert b'"translator"' not in first
+    assert b'"is_selected":false' in first
+    assert b'"is_selected":true' in output("pick-baseline random | mt-review --judge 3", crowd)
     assert "this is a pair" in failure("mt-review --judge 3", [{"mt": "a"}])
 
 
 def test_options_are_shuffled_and_equal_texts_are_one():
-    tasks = [task_of(segment("a", "b", "a ", None, id=i), 0) for i in range(100)]
+    tasks = [review_page.task_of(segment("a", "b", "a ", None, id=i), 0) for i in range(100)]
     firsts = [task["options"][0]["indices"] for task in tasks]
     assert 30 < firsts.count([0, 2]) == 100 - firsts.count([1]) < 70
-    assert task_of(segment("a", "a"), 0) is None
+    assert review_page.task_of(segment("a", "a"), 0) is None
 
 
 def test_past_its_size_the_page_holds_a_sample_and_says_so(monkeypatch):
