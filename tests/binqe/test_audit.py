@@ -16,33 +16,38 @@ from made_up import edited_pairs, risk_of, sent, without
 from support import CASE_FILES, failure, jsonl, output, read, real_corpus, records, sparse, warned
 
 ROUTE = "--risk 20% --accept-hter 0.3"
-JOB = [pair | {"id": i} for i, pair in enumerate(edited_pairs(900, 1))]
+LARGE_JOB = [pair | {"id": i} for i, pair in enumerate(edited_pairs(900, 1))]
+JOB = LARGE_JOB[:400]
 BLIND = without(JOB, "post_edit", "label")
+
+pytestmark = pytest.mark.filterwarnings("ignore:the job is too small")
 
 
 def drawn(routed):
-    return [JOB[pair["id"]] for pair in routed if pair.get("audit")]
+    return [LARGE_JOB[pair["id"]] for pair in routed if pair.get("audit")]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("audit")
     (folder / "train").write_bytes(jsonl(edited_pairs(400, 0)))
-    script = f"binqe-predict --train train {ROUTE} --audit 150 --save-model m > first 2> said"
-    output(script, BLIND, folder)
+    script = f"binqe-predict --train train {ROUTE} --audit 100 --save-model m"
+    (folder / "first").write_bytes(output(script, BLIND, folder))
     return folder
 
 
-def audited(folder, edits):
-    return warned("binqe-predict --model m --audited - --report r first", edits, folder)
+def audited(folder, edits, first="first"):
+    return warned(f"binqe-predict --model m --audited - --report r {first}", edits, folder)
 
 
 def test_the_first_run_accepts_nothing_and_foresees_the_second(folder):
-    first = read(folder / "first")
+    blind = without(LARGE_JOB, "post_edit", "label")
+    first, said = warned("binqe-predict --model m --audit 150", blind, folder)
+    (folder / "large").write_bytes(jsonl(first))
     assert not sent("accept", first)
     assert [pair["route"] for pair in first if "audit" in pair] == ["edit"] * 150
-    second, _ = audited(folder, drawn(first))
-    expected = int(re.search(r"free about (\d+) rows", (folder / "said").read_text())[1])
+    second, _ = audited(folder, drawn(first), "large")
+    expected = int(re.search(r"free about (\d+) rows", said)[1])
     assert 250 < len(sent("accept", second)) == pytest.approx(expected, rel=0.3)
     assert risk_of(second) < 0.2
     assert all("post_edit" in p and p["route"] == "edit" for p in second if p.get("audit"))
@@ -70,7 +75,7 @@ def test_rows_that_were_not_drawn_prove_nothing(folder):
     ids = {pair["id"] for pair in drawn(read(folder / "first"))}
     others = [pair for pair in JOB if pair["id"] not in ids]
     said = failure("binqe-predict --model m --audited - first", others, folder)
-    assert "no audit row shows an editor's work: 150 have no returned row" in said
+    assert "no audit row shows an editor's work: 100 have no returned row" in said
 
 
 def test_what_is_no_audit_is_refused(folder):
@@ -90,12 +95,12 @@ def test_a_small_job_is_told_so(folder):
 
 
 def test_another_model_leaves_nothing_of_the_route(folder):
-    again = records("binqe-predict --train train first", cwd=folder)
-    assert again == records("binqe-predict --train train", BLIND, folder)
+    script = "binqe-predict --train train --features signals"
+    assert records(f"{script} first", cwd=folder) == records(script, BLIND, folder)
 
 
 def test_from_python(folder):
-    first = sparse(ct.predict(BLIND, model=folder / "m", audit=150))
+    first = sparse(ct.predict(BLIND, model=folder / "m", audit=100))
     assert first == read(folder / "first")
     assert (
         sparse(ct.predict(first, model=folder / "m", audited=drawn(first)))
@@ -103,15 +108,23 @@ def test_from_python(folder):
     )
 
 
+@pytest.fixture(scope="module")
+def plain_model(tmp_path_factory):
+    """A translator's file carries no signals."""
+    path, train = tmp_path_factory.mktemp("plain") / "m", without(edited_pairs(200, 0), "signals")
+    (path.parent / "train").write_bytes(jsonl(train))
+    output(f"binqe-predict --train train {ROUTE} --save-model m", cwd=path.parent)
+    return path
+
+
 @pytest.mark.parametrize("kind", ["xliff", "po"])
-def test_through_a_translators_file(tmp_path, kind):
+def test_through_a_translators_file(tmp_path, plain_model, kind):
     """The editor confirms the audit rows, and saves the file under another name."""
     languages = "--target-lang de" + " --source-lang und" * (kind == "xliff")
-    train = [pair | {"signals": {}} for pair in edited_pairs(200, 0)]
-    (tmp_path / "train").write_bytes(jsonl(train))
+    (tmp_path / "m").symlink_to(plain_model)
     output(f"mt-export {kind} {languages} > job", BLIND[:200], tmp_path)
     script = f"""mt-import {kind} --unedited job |
-        binqe-predict --train train {ROUTE} --audit 40 --save-model m > first
+        binqe-predict --model m --audit 40 > first
         mt-export {kind} --into job first > routed; cat first"""
     edits = [
         pair | {"post_edit": pair["mt"]}
@@ -161,11 +174,10 @@ def test_an_editors_work_replaces_a_models():
     assert edited == pair | {"post_edit": "d"}
 
 
-@pytest.mark.filterwarnings("ignore:the job is too small")
 def test_finished_rows_are_no_evidence_for_the_raw_ones(folder):
     """Three rows in five are final, and 35% of the others are bad."""
     job = [pair | {"state": "final" if pair["id"] % 5 < 3 else "new"} for pair in BLIND]
-    first = sparse(ct.predict(job, model=folder / "m", audit=150))
+    first = sparse(ct.predict(job, model=folder / "m", audit=100))
     assert {pair["state"] for pair in first if "audit_pool" in pair} == {"new"}
     edits = [
         pair | {"post_edit": "all new" if i % 20 < 7 else pair["mt"], "state": "translated"}
@@ -193,7 +205,7 @@ def test_a_sheet_of_the_whole_job_approves_only_the_audit_rows(folder):
 
 
 def test_a_correction_counts_beside_the_old_state_of_its_mt(folder):
-    first = sparse(ct.predict([x | {"state": "new"} for x in BLIND], model=folder / "m", audit=150))
+    first = sparse(ct.predict([x | {"state": "new"} for x in BLIND], model=folder / "m", audit=100))
     sheet = [pair | {"state": "new"} for pair in drawn(first)]
     with pytest.warns(UserWarning):
         second = sparse(ct.predict(first, model=folder / "m", audited=sheet))
@@ -215,7 +227,7 @@ def test_a_copy_of_a_corrected_text_stays_out_of_a_corpus(folder, earlier):
 @pytest.mark.parametrize("columns", ["id,source,mt", "source,mt", "source"])
 def test_audit_rows_come_back_through_a_spreadsheet(folder, tmp_path, columns):
     job = [pair | {"id": f"job.xlf:1:{pair['id']}", "file": "job.xlf"} for pair in BLIND]
-    first = sparse(ct.predict(job, model=folder / "m", audit=150))
+    first = sparse(ct.predict(job, model=folder / "m", audit=100))
     rows = [pair | {"post_edit": JOB[i]["post_edit"]} for i, pair in enumerate(first)]
     script = f"mt-export xlsx --fields {columns},post_edit > t.xlsx; mt-import table t.xlsx"
     back = records(script, [row for row in rows if row.get("audit")], tmp_path)

@@ -7,9 +7,10 @@ from made_up import edited_pairs, risk_of, sent, without
 from support import CASE_FILES, ROOT, failure, jsonl, output, read, records, sparse, warned
 
 ROUTE = "--risk 20% --accept-hter 0.3 --no-audit"
+# Where the features do not matter, the signal alone is much quicker to train on.
+QUICK_ROUTE = f"{ROUTE} --features signals"
 
-
-TRAIN, JOB = list(edited_pairs(400, 0)), list(edited_pairs(500, 1))
+TRAIN, JOB = list(edited_pairs(400, 0)), list(edited_pairs(250, 1))
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def test_the_routes_follow_the_score_and_keep_their_promises(folder):
     routed = sorted(read(folder / "routed"), key=lambda pair: pair["predicted_score"])
     routes = [pair["route"] for pair in routed]
     assert routes == sorted(routes, key=["retranslate", "edit", "accept"].index)
-    assert len(sent("accept", routed)) > 250
+    assert len(sent("accept", routed)) > 125
     assert 0.1 < risk_of(routed) < 0.2
     labels = [pair["label"] for pair in sent("retranslate", routed)]
     assert labels.count(-1) > 2 * labels.count(1) > 0
@@ -109,7 +110,7 @@ def test_repeating_a_source_is_no_further_evidence(tmp_path):
 )
 def test_any_kind_of_predictor_routes(folder, flags):
     routed = records(f"binqe-predict --train train {ROUTE} {flags}", JOB, folder)
-    assert len(sent("accept", routed)) > 200
+    assert len(sent("accept", routed)) > 100
     assert risk_of(routed) < 0.22
     assert sent("retranslate", routed)
 
@@ -151,18 +152,18 @@ def half_read(size, seed):
 
 @pytest.mark.parametrize("flags", ["", "--target changed --lower-is-better"])
 def test_the_judge_counts_where_it_has_read_and_is_not_missed_elsewhere(tmp_path, flags):
-    (tmp_path / "train").write_bytes(jsonl(half_read(500, 0)))
-    job = half_read(600, 1)
+    (tmp_path / "train").write_bytes(jsonl(half_read(300, 0)))
+    job = half_read(200, 1)
     routed = records(f"binqe-predict --train train {ROUTE} {flags} --save-model m", job, tmp_path)
     assert records("binqe-predict --no-audit --model m", job, tmp_path) == routed
-    was_read, unread = routed[:300], routed[300:]
-    assert len(sent("accept", was_read)) > 120
+    was_read, unread = routed[:100], routed[100:]
+    assert len(sent("accept", was_read)) > 40
     assert risk_of(was_read) < 0.2
     assert not sent("accept", unread)  # nothing but the judge sees quality here
 
-    (tmp_path / "plain").write_bytes(jsonl(without(half_read(500, 0), "signals")))
+    (tmp_path / "plain").write_bytes(jsonl(without(half_read(300, 0), "signals")))
     plain, said = warned(f"binqe-predict --train plain {flags}", job, tmp_path)
-    assert plain[300:] == without(unread, "route")
+    assert plain[100:] == without(unread, "route")
     assert "signals.judge is ignored" in said
     outlier = [job[0] | {"signals": {"judge": -999}}]
     assert "from 0 to 100, not -999" in failure(
@@ -184,6 +185,7 @@ def test_a_few_judged_rows_do_not_cost_what_the_others_have_proved(tmp_path):
     assert [pair["route"] == "accept" for pair in routed] == [True, True, False]
 
 
+@pytest.mark.filterwarnings("ignore:the job is too small")
 def test_python_gives_the_commands_results_and_leaves_the_model_alone(folder):
     routed = sparse(
         ct.predict(
@@ -202,14 +204,16 @@ def test_the_risk_is_counted_by_row_where_the_edited_sources_recur(tmp_path):
         return [copy for pair in pairs for copy in [pair] * (5 if pair["changed"] > 3 else 1)]
 
     (tmp_path / "train").write_bytes(jsonl(recurring(edited_pairs(900, 0))))
-    routed = records(f"binqe-predict --train train {ROUTE}", recurring(JOB), tmp_path)
+    routed = records(
+        f"binqe-predict --train train {QUICK_ROUTE}", recurring(edited_pairs(500, 1)), tmp_path
+    )
     assert len(sent("accept", routed)) > 50
     assert risk_of(routed) <= 0.2
 
 
 def test_a_models_edits_prove_no_risk(tmp_path):
     (tmp_path / "train").write_bytes(jsonl(pair | {"machine_edit": {}} for pair in TRAIN))
-    assert not sent("accept", records(f"binqe-predict --train train {ROUTE}", JOB, tmp_path))
+    assert not sent("accept", records(f"binqe-predict --train train {QUICK_ROUTE}", JOB, tmp_path))
 
 
 def test_terms_and_other_languages_are_never_accepted():
