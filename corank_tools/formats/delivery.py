@@ -27,6 +27,80 @@ _KEPT = "the old text is kept, since it may be a person's and only --overwrite r
 _MARK = re.compile(rf"review: ({'|'.join(get_args(Review))}) #([0-2])(\w{{8}})(\w{{8}})(k?)\s*\Z")
 
 
+class History(NamedTuple):
+    """What has become of a unit."""
+
+    review: Review
+    is_human: bool  # so its text must not be lost, whatever its state
+    is_tracked: bool = True  # false where nothing but its state is known
+
+
+class UnitText(NamedTuple):
+    """A target as its file has it. The texts have no tags."""
+
+    source: str
+    text: str
+    state: Route  # the route that would have written the file's state
+    review: Review  # according to that state alone
+    note: str = ""  # ours
+    is_by_machine: bool = False
+
+    def history(self, before: "UnitText | None" = None, is_changed: bool = False) -> History:
+        """`before` is the unit in the file of --mt, whose note counts if a CAT tool dropped ours.
+
+        `is_changed` says that the text is known to differ from the MT.
+        """
+        note = self.note or (before.note if before else "")
+        mark = _MARK.search(note)
+        if mark and mark[3] == _digest(self.source):  # msgmerge copies comments to other messages
+            review, is_human = self._since(cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
+            review = REJECTED if self.review == REJECTED else review
+            return History(review, is_human or mark[5] == "k")
+        is_withdrawn = self.state == "retranslate" and not (is_changed and self.text.strip())
+        # The notes of release 0.2.0 have only the route.
+        was_accepted = not mark and note.startswith("route: accept")
+        had_text = was_accepted or (before is not None and before.state != "retranslate")
+        if had_text and (is_withdrawn or self.review == REJECTED):
+            return History(REJECTED, False)
+        if was_accepted and self.state == "accept" and not is_changed:
+            return History(ACCEPTED, True)
+        return History(self.review, self.review == APPROVED, is_tracked=False)
+
+    def _since(self, review: Review, state: Route, digest: str) -> tuple[Review, bool]:
+        """Given the fields of its mark: its status now, and whether its text is a person's."""
+        if digest != _digest(self.text):
+            if not self.text.strip():
+                return REJECTED, False
+            # A tool may have filled it in, so a draft in an empty unit shows no person yet.
+            is_filled_in = self.is_by_machine or self.text == self.source or digest == _digest("")
+            return UNREVIEWED if is_filled_in and self.state != "accept" else APPROVED, True
+        if ROUTES.index(self.state) > ROUTES.index(state):
+            return REJECTED, review == APPROVED
+        if self.state == "accept" and state != "accept" and review != ACCEPTED:
+            return APPROVED, True
+        if review == APPROVED and self.state != "accept":  # we asked for another review
+            return UNREVIEWED, True
+        return review, review == APPROVED
+
+    def marked(self, note: str, history: History) -> str:
+        """The note with a mark for this unit, in place of any old one."""
+        words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
+        digests = _digest(self.source) + _digest(self.text)
+        # A draft's state would hide from the next run that the text may be a person's.
+        kept = "k" if history.is_human and history.review != APPROVED else ""
+        return f"{words}; review: {history.review} #{ROUTES.index(self.state)}{digests}{kept}"
+
+    def preserving_note(self, before: "UnitText") -> str:
+        """The note with which it keeps its review status, after a change to a state it shares."""
+        was = before.history()
+        return self.note if self.history().review == was.review else self.marked(self.note, was)
+
+
+def _digest(text: str) -> str:
+    """Tools reflow white space, and that is no edit."""
+    return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
+
+
 class Delivery(NamedTuple):
     record: Record
     text: str  # empty where the route is "retranslate"
@@ -49,87 +123,10 @@ class Delivery(NamedTuple):
             return self.review != APPROVED
         return bool(self.reasons) or self.review != UNREVIEWED or "route" in self.record
 
-    def note(self, unit: "UnitText") -> str:
+    def note(self, unit: UnitText) -> str:
         """`unit` is as it has been written."""
         words = "; ".join([f"route: {self.route}", *self.reasons])
-        return _marked(words, History(self.review, self.is_kept), unit)
-
-
-class UnitText(NamedTuple):
-    """A target as its file has it. The texts have no tags."""
-
-    source: str
-    text: str
-    state: Route  # the route that would have written the file's state
-    review: Review  # according to that state alone
-    note: str = ""  # ours
-    is_by_machine: bool = False
-
-
-class History(NamedTuple):
-    """What has become of a unit."""
-
-    review: Review
-    is_human: bool  # so its text must not be lost, whatever its state
-    is_tracked: bool = True  # false where nothing but its state is known
-
-
-def _digest(text: str) -> str:
-    """Tools reflow white space, and that is no edit."""
-    return f"{crc32(squeezed(text).replace(' ', '').encode()):08x}"
-
-
-def _marked(note: str, history: History, unit: UnitText) -> str:
-    """The note with a new mark, in place of any old one."""
-    words = _MARK.sub("", note).removesuffix("; ") or "route: edit"
-    digests = _digest(unit.source) + _digest(unit.text)
-    # A draft's state would hide from the next run that the text may be a person's.
-    kept = "k" if history.is_human and history.review != APPROVED else ""
-    return f"{words}; review: {history.review} #{ROUTES.index(unit.state)}{digests}{kept}"
-
-
-def preserving_note(before: UnitText, now: UnitText) -> str:
-    """The note with which a unit keeps its review status, after a change to a state it shares."""
-    history = history_of(before)
-    return now.note if history_of(now).review == history.review else _marked(now.note, history, now)
-
-
-def history_of(unit: UnitText, before: UnitText | None = None, is_changed: bool = False) -> History:
-    """`before` is the unit in the file of --mt, whose note counts if a CAT tool dropped ours.
-
-    `is_changed` says that the text is known to differ from the MT.
-    """
-    note = unit.note or (before.note if before else "")
-    mark = _MARK.search(note)
-    if mark and mark[3] == _digest(unit.source):  # msgmerge copies comments to other messages
-        review, is_human, _ = _since(unit, cast(Review, mark[1]), ROUTES[int(mark[2])], mark[4])
-        return History(REJECTED if unit.review == REJECTED else review, is_human or mark[5] == "k")
-    is_withdrawn = unit.state == "retranslate" and not (is_changed and unit.text.strip())
-    # The notes of release 0.2.0 have only the route.
-    was_accepted = not mark and note.startswith("route: accept")
-    had_text = was_accepted or (before is not None and before.state != "retranslate")
-    if had_text and (is_withdrawn or unit.review == REJECTED):
-        return History(REJECTED, False)
-    if was_accepted and unit.state == "accept" and not is_changed:
-        return History(ACCEPTED, True)
-    return History(unit.review, unit.review == APPROVED, is_tracked=False)
-
-
-def _since(unit: UnitText, review: Review, state: Route, digest: str) -> History:
-    """The other arguments are the mark's."""
-    if digest != _digest(unit.text):
-        if not unit.text.strip():
-            return History(REJECTED, False)
-        # A tool may have filled it in, so a draft in an empty unit shows no person yet.
-        is_filled_in = unit.is_by_machine or unit.text == unit.source or digest == _digest("")
-        return History(UNREVIEWED if is_filled_in and unit.state != "accept" else APPROVED, True)
-    if ROUTES.index(unit.state) > ROUTES.index(state):
-        return History(REJECTED, review == APPROVED)
-    if unit.state == "accept" and state != "accept" and review != ACCEPTED:
-        return History(APPROVED, True)
-    if review == APPROVED and unit.state != "accept":  # we asked for another review
-        return History(UNREVIEWED, True)
-    return History(review, review == APPROVED)
+        return unit.marked(words, History(self.review, self.is_kept))
 
 
 class ExistingTarget(NamedTuple):
@@ -141,37 +138,31 @@ class ExistingTarget(NamedTuple):
     may_be_human: bool
     is_by_machine: bool = False
 
-
-def plan(
-    delivery: Delivery, target: ExistingTarget, overwrite: bool
-) -> tuple[Delivery, bool] | str:
-    """What to write and whether its text is new, or else the reason to leave the unit alone."""
-    record, is_same = delivery.record, target.equals(delivery.text)
-    review, is_human, is_tracked = target.history
-    if (
-        is_same
-        and not delivery.has_findings
-        and (delivery.route != "accept" or target.may_be_human)
-    ):
-        return UNCHANGED
-    if review == REJECTED and (is_same or not overwrite):
-        return REJECTED
-    if review == APPROVED and not overwrite:
-        return FINISHED
-    if is_same or overwrite or target.is_empty:
-        # A tracked unit's state is our own, so it says nothing of who wrote the text.
-        is_kept = is_same and (is_human if is_tracked else target.may_be_human)
-        return delivery._replace(is_kept=is_kept), not is_same
-    if not (target.equals(record.get("mt")) or target.equals(record.get("unrepaired"))):
-        # A routed record has the text that the job had, so another is an editor's since then.
-        is_routed = record.keys() >= {"file", "state", "predicted_score"}
-        # Editors' tools still call a text MT after its tags or spaces were corrected.
-        is_newer = is_routed and (is_tracked or not target.is_by_machine)
-        return FINISHED if target.may_be_human or is_newer else (delivery, True)
-    is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
-    if target.may_be_human and not is_its_edit:
-        return delivery.for_review(_KEPT)._replace(review=UNREVIEWED, is_kept=True), False
-    return delivery, True
+    def plan(self, delivery: Delivery, overwrite: bool) -> tuple[Delivery, bool] | str:
+        """What to write and whether its text is new, or else why to leave the unit alone."""
+        record, is_same = delivery.record, self.equals(delivery.text)
+        review, is_human, is_tracked = self.history
+        needs_state = delivery.route == "accept" and not self.may_be_human
+        if is_same and not delivery.has_findings and not needs_state:
+            return UNCHANGED
+        if review == REJECTED and (is_same or not overwrite):
+            return REJECTED
+        if review == APPROVED and not overwrite:
+            return FINISHED
+        if is_same or overwrite or self.is_empty:
+            # A tracked unit's state is our own, so it says nothing of who wrote the text.
+            is_kept = is_same and (is_human if is_tracked else self.may_be_human)
+            return delivery._replace(is_kept=is_kept), not is_same
+        if not (self.equals(record.get("mt")) or self.equals(record.get("unrepaired"))):
+            # A routed record has the text that the job had, so another is an editor's since then.
+            is_routed = record.keys() >= {"file", "state", "predicted_score"}
+            # Editors' tools still call a text MT after its tags or spaces were corrected.
+            is_newer = is_routed and (is_tracked or not self.is_by_machine)
+            return FINISHED if self.may_be_human or is_newer else (delivery, True)
+        is_its_edit = delivery.text == record.get("post_edit") and delivery.review == APPROVED
+        if self.may_be_human and not is_its_edit:
+            return delivery.for_review(_KEPT)._replace(review=UNREVIEWED, is_kept=True), False
+        return delivery, True
 
 
 class Destination(Protocol):

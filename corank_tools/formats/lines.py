@@ -77,9 +77,8 @@ def aligned_lines(sources: Sequence[Source], reject: Reject) -> Iterator[list[st
     readers = [_text_lines(source) for source in sources]
     for number, lines in enumerate(zip_longest(*readers), 1):
         if None in lines:
-            counts = [
-                number - (x is None) + sum(1 for _ in rest) for x, rest in zip(lines, readers)
-            ]
+            unread = (sum(1 for _ in reader) for reader in readers)
+            counts = [number - (line is None) + rest for line, rest in zip(lines, unread)]
             odd = next(i for i, count in enumerate(counts) if count != counts[0])
             raise InputError(
                 f"the files differ in length: {sources[0].name} has {counts[0]} lines "

@@ -11,7 +11,7 @@ from corank_tools.core.errors import InputError
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.states import APPROVED, FUZZY, REJECTED, UNREVIEWED, set_review
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.delivery import UnitText, history_of
+from corank_tools.formats.delivery import UnitText
 from corank_tools.formats.grouping import Keyed, joined, translators_of, unless_untouched
 from corank_tools.formats.lines import Located, Note, Reject, refuse
 from corank_tools.formats.po import plurals
@@ -62,7 +62,7 @@ class PoImport:
         for message, record, unit in self._forms(catalogue, rule, counts):
             text, was = unit.text, earlier.get(record["id"])
             is_changed = was is not None and was.unit.text != text
-            review, _, is_tracked = history_of(unit, was.unit if was else None, is_changed)
+            review, _, is_tracked = unit.history(was.unit if was else None, is_changed)
             if is_tracked and _CONFLICT in text:
                 cause = "msgcat left several translations in this message; keep one"
                 self.reject(source.name, message.line, cause, "".join(message.lines))
@@ -81,7 +81,7 @@ class PoImport:
                 if before is not None:
                     continue
                 record["mt"] = text
-            elif was and not (is_changed or was_raw) and history_of(was.unit).review == APPROVED:
+            elif was and not (is_changed or was_raw) and was.unit.history().review == APPROVED:
                 counts[_FINISHED_BEFORE] += 1
                 continue
             else:
@@ -115,7 +115,7 @@ class PoImport:
             is_stale = message.is_fuzzy and message.previous not in (None, message.msgid)
             counts[_STALE] += is_stale and is_usable(unit.text)
             candidate = {"text": unit.text, "translator": translator, "state": message.state}
-            set_review(candidate, history_of(unit).review)
+            set_review(candidate, unit.history().review)
             record["candidates"] = [candidate] if is_usable(unit.text) and not is_stale else []
             # Form 0 shares the key of a version with no plurals, so that the conflict is reported.
             yield record["id"].removesuffix(":0"), (catalogue.name, message.line, record)

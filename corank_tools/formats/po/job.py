@@ -15,9 +15,6 @@ from corank_tools.formats.delivery import (
     Delivery,
     ExistingTarget,
     check_language,
-    history_of,
-    plan,
-    preserving_note,
     source_of,
 )
 from corank_tools.formats.lines import Note
@@ -87,8 +84,6 @@ class PoJob:
         self._counts = Counter[str]()
 
     def unit_of(self, record: Record) -> object:
-        if self._is_new:
-            return object()  # each record gets a new one
         check_language(record, self._language)
         about = _about(record)
         return self._found(record, about).key, about.form
@@ -185,7 +180,7 @@ class PoJob:
     def _change(
         self, message: Message, forms: list[int], delivery: Delivery, about: _PoFields
     ) -> str:
-        planned = plan(delivery, self._target(message, forms, delivery.record), self._overwrite)
+        planned = self._target(message, forms, delivery.record).plan(delivery, self._overwrite)
         if isinstance(planned, str):
             return planned
         delivery, is_new = planned
@@ -203,7 +198,7 @@ class PoJob:
 
     def _target(self, message: Message, forms: list[int], record: Record) -> ExistingTarget:
         present, is_fuzzy = self._present(message), message.is_fuzzy
-        history = history_of(message.unit_text(forms[0], present[forms[0]], is_fuzzy))
+        history = message.unit_text(forms[0], present[forms[0]], is_fuzzy).history()
 
         def equals(text: object) -> bool:
             return all(present[form] == text for form in forms)
@@ -252,7 +247,7 @@ class PoJob:
             if form in changes and (note or changes[form].delivery.needs_note):
                 note = changes[form].delivery.note(now)
             elif form not in changes and text:  # our flag must not pass for a person's action
-                note = preserving_note(message.unit_text(form, text, message.is_fuzzy), now)
+                note = now.preserving_note(message.unit_text(form, text, message.is_fuzzy))
             # Editors wrap long comments, so the mark has a line of its own.
             words, _, mark = note.rpartition("; ")
             notes += [message.label(form) + line for line in (words, mark) if line]

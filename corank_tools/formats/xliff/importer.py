@@ -11,7 +11,7 @@ from corank_tools.core.records import Json, Record, is_usable
 from corank_tools.core.states import APPROVED, REJECTED, Review, set_review
 from corank_tools.core.store import Store, open_store
 from corank_tools.core.stream.text_files import Source
-from corank_tools.formats.delivery import History, UnitText, history_of
+from corank_tools.formats.delivery import History, UnitText
 from corank_tools.formats.grouping import Keyed, joined, translators_of, unless_untouched
 from corank_tools.formats.lines import Located, Note, Reject, refuse
 from corank_tools.formats.xliff.document import open_document
@@ -138,7 +138,7 @@ class XliffImport:
             return _UNREAD
         if was.get("text") == segment.target_text.text:
             before, has_same_state = was["unit"], was.get("state") == segment.fields.get("state")
-            was_approved = history_of(before).review == APPROVED
+            was_approved = before.history().review == APPROVED
             if was_approved if is_tracked else before.state == "accept" and has_same_state:
                 return _FINISHED_BEFORE
         return None if is_proposed else _NO_PROPOSAL
@@ -194,7 +194,7 @@ def _history(segment: UnitSegment, was: Json) -> History:
     if not was and not segment.note():  # the usual case, in which no text need be read
         return History(segment.review(), False, is_tracked=False)
     is_changed = segment.proposal is not None and segment.proposal.text != segment.target_text.text
-    return history_of(segment.unit_text(), was.get("unit"), is_changed)
+    return segment.unit_text().history(was.get("unit"), is_changed)
 
 
 def _join_key(segment: UnitSegment) -> str:

@@ -16,9 +16,6 @@ from corank_tools.formats.delivery import (
     Route,
     UnitText,
     check_language,
-    history_of,
-    plan,
-    preserving_note,
     source_of,
 )
 from corank_tools.formats.lines import Note
@@ -104,7 +101,7 @@ class XliffJob:
         for segment in segments:
             now, note = segment.unit_text(), ""
             if segment in others:  # a state that we changed must not pass for a person's action
-                note = preserving_note(others[segment], now)
+                note = now.preserving_note(others[segment])
             elif changed[segment].needs_note or changed[segment].reasons or now.note:
                 note = changed[segment].note(now)
             if note and note != now.note:
@@ -128,7 +125,7 @@ class XliffJob:
 
     def _write(self, delivery: Delivery, segment: UnitSegment) -> str:
         record, unit = delivery.record, segment.unit_text()
-        planned = plan(delivery, _existing_target(record, segment, unit), self._overwrite)
+        planned = _existing_target(record, segment, unit).plan(delivery, self._overwrite)
         if isinstance(planned, str):
             return planned
         delivery, is_new = planned[0], planned[1] or segment.target is None
@@ -162,7 +159,7 @@ def _existing_target(record: Record, segment: UnitSegment, unit: UnitText) -> Ex
     def equals(other: object) -> bool:
         return other == present or (not segment.spaces[1] and other == without_layout(present))
 
-    review, is_human, is_tracked = history_of(unit)
+    review, is_human, is_tracked = unit.history()
     if review == APPROVED and not present.strip():
         review, is_human = UNREVIEWED, False
     # Where our note is gone, the record still shows the state that the unit had.
