@@ -296,12 +296,11 @@ def _jobs(
 
 
 def _id_prefixes(sources: list[Source]) -> list[str]:
-    names = [os.path.basename(source.name) for source in sources]
-    if len(set(names)) < len(names):
-        names = [source.name for source in sources]
-    if len(set(names)) < len(names):
+    paths = [source.name for source in sources]
+    if len(set(paths)) < len(paths):
         raise UsageError("a file is named twice, so its ids would not be unique")
-    return names
+    names = [os.path.basename(path) for path in paths]
+    return names if len(set(names)) == len(names) else paths
 
 
 def tmx(inputs: Inputs, pairs: bool, tags: Tags) -> Lines:

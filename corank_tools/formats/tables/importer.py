@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
-from typing import Final
+from typing import Final, NamedTuple
 
 from corank_tools.core.answers import decision_in
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.normalization import squeezed
-from corank_tools.core.records import is_usable
+from corank_tools.core.records import Json, Record, is_usable
 from corank_tools.core.states import is_rejected
-from corank_tools.core.store import Store, open_store
+from corank_tools.core.store import Key, Store, open_store
 from corank_tools.core.stream.text_files import Source
 from corank_tools.formats.grouping import SegmentStore
 from corank_tools.formats.lines import Imported, Note, Reject, refuse, rejecting
@@ -21,12 +21,45 @@ from corank_tools.formats.tables import columns as roles
 from corank_tools.formats.tables import opening
 from corank_tools.formats.tables.columns import Cells, Columns, Names
 from corank_tools.formats.tables.delimited import Row
-from corank_tools.formats.tables.edits import EditIndex, link_edits
 from corank_tools.formats.tables.layout import Layout
 from corank_tools.formats.tables.opening import Table, TableOptions
 
 _PREVIEW_ROWS = 2_000  # guesses are checked against these
 _PAIR_IDENTITY: Final = ("id", "source", "mt", "post_edit", "translator", "editor")
+
+
+class _EditIndex(NamedTuple):
+    """Finds the segment of an edit from a second table, by its source or a candidate's text."""
+
+    store: SegmentStore
+    labels: Store  # the keys of the segments that have each source, text or candidate id
+
+    def add(self, key: Key, fields: Json, candidates: list[Json]) -> None:
+        self.labels.add(f"source {squeezed(fields.get('source'))}", key)
+        for candidate in candidates:
+            for name in ("text", "id"):
+                self.labels.add(f"candidate {squeezed(candidate.get(name))}", key)
+
+    def join(self, values: dict[str, str | None], kept: Record) -> None:
+        """Add an edit to its segment. `values` has the row's cell for each role."""
+        mention = squeezed(values["of"])
+        if not mention and not squeezed(values["text"]):
+            return  # the editor was shown a blank translation
+        key = squeezed(values["id"]) if "id" in values else self._only_segment(values, mention)
+        authors = {role: values[role] for role in ("translator", "editor") if values.get(role)}
+        edit = {"text": values["text"], **authors, "edit_of": mention, **kept}
+        if (original := _find_original(self.store.candidates(key), edit)) is None:
+            raise RecordError(f"no translation matches this edit's original, {mention[:60]!r}")
+        self.store.add(key, "", 0, {}, [edit | {"edit_of": original}])
+        self.labels.add(f"candidate {squeezed(values['text'])}", key)  # it may be edited in turn
+
+    def _only_segment(self, values: dict[str, str | None], mention: str) -> Key:
+        by_source = f"source {squeezed(values.get('source'))}"
+        keys = self.labels.values(by_source if "source" in values else f"candidate {mention}")
+        first: Key = next(keys, "")
+        if any(key != first for key in keys):
+            raise RecordError("this edit fits several segments; give --edits-id or --edits-source")
+        return first
 
 
 @dataclass
@@ -64,7 +97,7 @@ class TableImport:
 
     def _records(self, sources: Sequence[Source]) -> Iterator[Imported]:
         with open_store() as parts, open_store() as labels, open_store() as crowd_pairs:
-            index, orphans = EditIndex(SegmentStore(parts), labels), 0
+            index, orphans = _EditIndex(SegmentStore(parts), labels), 0
             for source in sources:
                 yield from self._load(source, index, crowd_pairs)
             yield from _unrejected(crowd_pairs)
@@ -72,13 +105,13 @@ class TableImport:
                 self._load_edits(source, index)
             for file, line, segment in index.store.segments():
                 with rejecting(self.reject, file, line, segment):
-                    orphans += link_edits(segment["candidates"])
+                    orphans += _link_edits(segment["candidates"])
                     yield Imported(file, line, segment)
         if orphans:
             what = "edits whose --edit-of names no candidate of their segment"
             self.note(f"warning: {what}: {orphans}")
 
-    def _load(self, source: Source, index: EditIndex, crowd_pairs: Store) -> Iterator[Imported]:
+    def _load(self, source: Source, index: _EditIndex, crowd_pairs: Store) -> Iterator[Imported]:
         """Store the table's segments, or yield its pairs.
 
         A crowd's pairs are stored too, since a later download of the batch may reject them.
@@ -105,7 +138,7 @@ class TableImport:
             fate = "are left out" if "post_edit" in layout.columns else "will not compete"
             self.note(f"{source.name}: rejected assignments, which {fate}: {rejected:,}")
 
-    def _load_edits(self, source: Source, index: EditIndex) -> None:
+    def _load_edits(self, source: Source, index: _EditIndex) -> None:
         row = None
         for layout, row in self._rows(source, is_edits=True):
             for slot in layout.used_slots(row.cells):
@@ -207,3 +240,48 @@ def _unrejected(crowd_pairs: Store) -> Iterator[Imported]:
         for file, line, pair in copies:
             if file == copies[0][0] and not ("post_edit" in pair and is_rejected(decision)):
                 yield Imported(file, line, pair | decision)
+
+
+def _find_original(candidates: list[Record], edit: Record) -> int | None:
+    """Find the candidate that an edit's ``edit_of`` names, by its id, translator or text."""
+    if isinstance(edit["edit_of"], int):  # `_EditIndex.join` has found it already
+        return edit["edit_of"]
+    wanted = squeezed(edit["edit_of"])
+    others = [(i, candidate) for i, candidate in enumerate(candidates) if candidate is not edit]
+    for index, candidate in others:
+        if squeezed(candidate.get("id")) == wanted != "":
+            return index
+    edited = {i for i, candidate in others if "editor" in candidate or "edit_of" in candidate}
+    originals = ((i, candidate) for i, candidate in others if i not in edited)
+    by_translator = [i for i, x in originals if squeezed(x.get("translator")) == wanted != ""]
+    if len(by_translator) > 1:
+        raise RecordError(f"{wanted!r} has several translations here; name one by its id or text")
+
+    def rank(index: int) -> tuple[bool, bool]:
+        named = edit.get("translator")
+        return index in edited, named is not None and candidates[index].get("translator") != named
+
+    by_text = (i for i, candidate in others if squeezed(candidate["text"]) == wanted)
+    return by_translator[0] if by_translator else min(by_text, key=rank, default=None)
+
+
+def _link_edits(candidates: list[Record]) -> int:
+    """Turn each ``edit_of`` into an id, and return how many name no candidate.
+
+    Candidates with no id get one, but only in a segment whose edits need them.
+    """
+    edits = [i for i, candidate in enumerate(candidates) if "edit_of" in candidate]
+    originals = [_find_original(candidates, candidates[i]) for i in edits]
+    taken = {candidate.get(key) for candidate in candidates for key in ("id", "edit_of")}
+    for i, candidate in enumerate(candidates if edits else []):
+        name = f"c{i + 1}"
+        while name in taken:
+            name += "'"
+        if "id" not in candidate:
+            candidates[i] = {"id": name, **candidate}
+    for edit, original in zip((candidates[i] for i in edits), originals):
+        if original is not None:
+            edit["edit_of"] = candidates[original]["id"]
+            if "translator" in candidates[original]:
+                edit.setdefault("translator", candidates[original]["translator"])
+    return originals.count(None)

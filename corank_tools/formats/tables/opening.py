@@ -134,8 +134,9 @@ def _find_header(rows: list[Row], is_header: HeaderTest) -> tuple[Row, bool]:
     def width(row: Row) -> int:
         return sum(map(bool, row.cells))
 
-    if passed := [row for row in rows if is_header(row.cells)]:
-        return max(passed, key=lambda row: (-row.line, width(row))), True
+    for row in sorted(rows, key=lambda row: (row.line, -width(row))):
+        if is_header(row.cells):
+            return row, True
     # A row of one cell is more likely a title.
     return max(rows, key=lambda row: (min(width(row), 2), -row.line, width(row))), False
 

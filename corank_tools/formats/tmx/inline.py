@@ -135,9 +135,8 @@ def segs(source: str, target: str, codes: tuple[Any, Any], keeps_tags: bool) -> 
     """The content of both sides' <seg>. `codes` has each side's native codes, where known."""
     sides = {"source": _pieces(source, "source"), "target": _pieces(target, "target")}
     if not keeps_tags:
-        return [
-            escaped(inline.without_codes(inline.nested(own)), side) for side, own in sides.items()
-        ]
+        plain = {side: inline.without_codes(inline.nested(own)) for side, own in sides.items()}
+        return [escaped(text, side) for side, text in plain.items()]
     names = [*dict.fromkeys(p.id for own in sides.values() for p in own if isinstance(p, Code))]
     # TMX matches the two sides' codes by number.
     is_numbered = all(name and name.isascii() and name.isdecimal() for name in names)

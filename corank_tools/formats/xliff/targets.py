@@ -126,9 +126,9 @@ def write(content: list[Piece], segment: UnitSegment) -> None:
     if segment.target is None and not content and segment.is_version_2:
         return
     content = _with_marks(content, segment)
-    has_words = bool(segment.exact_text(segment.target).strip())
-    before, after = _margins(segment.target if has_words else segment.source)
-    target = segment.target = _target_for(segment, has_words)
+    old = segment.target if segment.exact_text(segment.target).strip() else None
+    before, after = _margins(segment.source if old is None else old)
+    target = segment.target = _target_for(segment, has_words=old is not None)
     starts, ends = _markers_of_neighbours(target)
     _empty(target)
     target.extend(ends)
@@ -142,8 +142,7 @@ def write(content: list[Piece], segment: UnitSegment) -> None:
     target.extend(starts)
 
 
-def _margins(element: Element | None) -> tuple[str, str]:
-    assert element is not None
+def _margins(element: Element) -> tuple[str, str]:
     first, last = element.text or "", (element[-1].tail if len(element) else element.text) or ""
     return first[: len(first) - len(first.lstrip(_SPACE))], last[len(last.rstrip(_SPACE)) :]
 

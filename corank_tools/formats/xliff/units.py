@@ -9,7 +9,8 @@ from corank_tools.core.states import FUZZY, REJECTED
 from corank_tools.formats.lines import Reject, refuse
 from corank_tools.formats.xliff import vendors
 from corank_tools.formats.xliff.segments import ReadOptions, UnitReader, UnitSegment, is_ours
-from corank_tools.formats.xml.elements import XML_LANG, Element, as_text, line_of, local_name
+from corank_tools.formats.xml import elements
+from corank_tools.formats.xml.elements import XML_LANG, Element, all_text, local_name
 from corank_tools.formats.xml.inline import collapsed, pieces_of, without_codes
 from corank_tools.text.languages import base_of
 
@@ -34,7 +35,7 @@ def segments_in(
         if unit.tag.endswith("header"):
             natives = vendors.trados_codes(unit) if options.keeps_tags else {}
             continue
-        lineage, line = [unit, *unit.iterancestors()], line_of(unit)
+        lineage, line = [unit, *unit.iterancestors()], elements.line_of(unit)
         if len(lineage) < 3:
             refuse(name, line, "a unit lies outside any <file>")
         if lineage[-2] is not file:
@@ -49,7 +50,7 @@ def segments_in(
                     each.source_text = reader.text(each.source, each.spaces[0], each.natives)
                     each.target_text = reader.text(each.target, each.spaces[1], each.natives)
         except RecordError as error:
-            reject(name, line, str(error), as_text(unit))
+            reject(name, line, str(error), elements.as_text(unit))
             continue
         if len(seen) >= _REMEMBERED_IDS:
             seen.clear()
@@ -139,7 +140,7 @@ def segment_marks(element: Element | None) -> dict[str | None, Element]:
 
 
 def _has_text(element: Element | None) -> bool:
-    return element is not None and any(text.strip() for text in element.itertext())
+    return element is not None and bool(all_text(element).strip())
 
 
 def _offers_in(unit: Element, children: dict[str, Element], reader: UnitReader) -> list[Element]:
@@ -261,10 +262,8 @@ def _names_of(segment: Element) -> set[str | None]:
     """Its id, and those of the marks that span all of its source or target."""
     names = {segment.get("id")}
     for text in segment:
-        whole = "".join(map(str, text.itertext())).split()
-        for mark in text.iter("{*}mrk"):
-            if "".join(map(str, mark.itertext())).split() == whole:
-                names.add(mark.get("id"))
+        whole = all_text(text).split()
+        names |= {mark.get("id") for mark in text.iter("{*}mrk") if all_text(mark).split() == whole}
         if len(text) > 1 and not f"{text.text or ''}{text[-1].tail or ''}".strip():
             names |= {text[0].get("id")} & {text[-1].get("startRef")}  # <sm/> and <em/>
     return names
