@@ -37,8 +37,9 @@ def test_memoqs_inserted_match_is_the_proposal(name):
 
 
 def test_a_damaged_zip_is_refused():
-    start = (CASE_FILES / "memoq-package.mqxlz").read_bytes()[:200]
-    assert "cannot read the zip" in failure("mt-import xliff", start)
+    whole = (CASE_FILES / "memoq-package.mqxlz").read_bytes()
+    for damaged in (whole[:200], whole[:100] + whole[110:]):
+        assert "cannot read the zip" in failure("mt-import xliff", damaged)
 
 
 def test_a_suggestion_that_was_not_used_is_no_proposal():

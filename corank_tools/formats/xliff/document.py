@@ -88,7 +88,9 @@ def _package(name: str, data: bytes) -> Iterator[tuple[ZipFile, str]]:
             if sum(each.file_size for each in package.infolist()) > _MAX_UNPACKED_BYTES:
                 raise InputError(f"{name}: the zip holds over the limit of 1 GiB; unzip it")
             yield package, found[0]
-    except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
+    except InputError:  # it is a ValueError too
+        raise
+    except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error) as error:
         raise InputError(f"{name}: cannot read the zip: {error}") from None
 
 
