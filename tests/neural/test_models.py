@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from corank_tools import sample
-from corank_tools.selection.signals.neural.measures import fluency_signals
+from corank_tools.selection.signals.neural.measures import log_probability_scores
 from corank_tools.selection.signals.neural.runtime import in_pytorch
 from corank_tools.selection.signals.workflow import FLUENCY_MODEL
 from support import failure, output, read, records, segment, texts, warned, winners
@@ -47,7 +47,7 @@ def test_fluency_in_int8_is_close_to_float32(scored, exact_fluency):
 
 def test_the_gpus_code_is_exact_when_run_on_the_cpu(crowd, exact_fluency):
     runtime = in_pytorch("fluency", FLUENCY_MODEL, "cpu", print)
-    found = [each["fluency"] for r in crowd for each in fluency_signals(runtime, texts(r))]
+    found = [each["fluency"] for r in crowd for each in log_probability_scores(runtime, texts(r))]
     assert found == pytest.approx(exact_fluency, abs=1e-3)
 
 

@@ -13,7 +13,10 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from corank_tools.core.errors import InputError
-from corank_tools.selection.signals.neural.measures import adequacy_signals, fluency_signals
+from corank_tools.selection.signals.neural.measures import (
+    embedding_similarities,
+    log_probability_scores,
+)
 from corank_tools.selection.signals.neural.runtime import in_pytorch, open_runtime
 from support import failure, records, segment
 
@@ -30,7 +33,7 @@ def exact(task, folder):
 
 
 def fluencies(runtime):
-    return [each["fluency"] for each in fluency_signals(runtime, TEXTS)]
+    return [each["fluency"] for each in log_probability_scores(runtime, TEXTS)]
 
 
 def their_fluencies(model):
@@ -42,7 +45,10 @@ def their_fluencies(model):
 
 
 def adequacies(runtime):
-    return [each["adequacy"] for each in adequacy_signals(runtime, SOURCE, TEXTS, [0] * len(TEXTS))]
+    return [
+        each["adequacy"]
+        for each in embedding_similarities(runtime, SOURCE, TEXTS, [0] * len(TEXTS))
+    ]
 
 
 def their_adequacies(folder):
@@ -79,7 +85,7 @@ def test_an_encoder_agrees_with_sentence_transformers_past_its_window(settings, 
     tiny.save(tmp_path, **settings)
     runtime = exact("adequacy", tmp_path)
     assert adequacies(runtime) == pytest.approx(their_adequacies(tmp_path), abs=1e-4)
-    assert "adequacy" in adequacy_signals(runtime, SOURCE, [tiny.LONG * 5], [0])[0]
+    assert "adequacy" in embedding_similarities(runtime, SOURCE, [tiny.LONG * 5], [0])[0]
 
 
 def test_the_window_survives_the_conversion_of_a_language_model(tmp_path):

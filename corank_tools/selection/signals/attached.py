@@ -53,7 +53,7 @@ def _one_a_line(name: str, lines: Lines) -> Iterator[float]:
         elif line.lstrip().startswith("{"):
             yield _score_in(_decoded(name, number, line), f"{name}:{number}")
         else:
-            refuse(name, number, f"expected one number, such as 0.83, not {line[:60]!r}", "")
+            refuse(name, number, f"expected one number, such as 0.83, not {line[:60]!r}")
 
 
 def _from_comet(name: str, lines: Lines) -> Iterator[float]:
@@ -62,11 +62,11 @@ def _from_comet(name: str, lines: Lines) -> Iterator[float]:
         if found := _COMET_SCORE.fullmatch(line):
             if (stated := int(found[1])) != count:
                 cause = _ONE_SYSTEM if stated < count else f"segment {count} is missing"
-                refuse(name, number, cause, "")
+                refuse(name, number, cause)
             count += 1
             yield float(found[2])
         elif not _COMET_SUMMARY.fullmatch(line):
-            refuse(name, number, f"expected a line of comet-score's, not {line[:60]!r}", "")
+            refuse(name, number, f"expected a line of comet-score's, not {line[:60]!r}")
 
 
 def _from_comet_json(name: str, lines: Lines) -> Iterator[float]:
@@ -84,7 +84,7 @@ def _decoded(name: str, first_line: int, text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        refuse(name, first_line + getattr(error, "lineno", 1) - 1, "invalid JSON", "")
+        refuse(name, first_line + getattr(error, "lineno", 1) - 1, "invalid JSON")
 
 
 def _score_in(row: Any, where: str) -> float:

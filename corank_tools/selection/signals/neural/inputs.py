@@ -44,7 +44,7 @@ class Card(Stored):
 
     @property
     def room(self) -> int:
-        """For a text's own tokens."""
+        """The number of a text's own tokens that fit in the window."""
         return self.window - len(self.opening) - self.prompt_length - len(self.closing)
 
     def pieces(self, tokens: list[int]) -> list[Tokens]:
@@ -54,9 +54,17 @@ class Card(Stored):
         cuts = [len(own) * i // count for i in range(count + 1)] if count else []
         return [(*start, *own[a:b], *self.closing) for a, b in pairwise(cuts)]
 
-    def pieces_of(self, text: str, tokenizer: "Tokenizer") -> list[Tokens]:
-        prompted = text and self.prompt + text
-        return self.pieces(tokenizer.encode(prompted, add_special_tokens=False).ids)
+
+class Runtime(NamedTuple):
+    """Threads may share it. Each call uses one core, so no sum depends on their number."""
+
+    network: Network
+    card: Card
+    tokenizer: "Tokenizer"
+
+    def pieces(self, text: str) -> list[Tokens]:
+        prompted = text and self.card.prompt + text
+        return self.card.pieces(self.tokenizer.encode(prompted, add_special_tokens=False).ids)
 
 
 @dataclass
@@ -108,10 +116,9 @@ def _inputs(card: Card, pack: Pack, causal: bool) -> dict[str, Array]:
     }
 
 
-def log_probabilities(
-    network: Network, card: Card, sequences: Iterable[Tokens]
-) -> dict[Tokens, Array]:
-    """Of each token but the first. The last is only predicted, so it is never fed."""
+def log_probabilities(runtime: Runtime, sequences: Iterable[Tokens]) -> dict[Tokens, Array]:
+    """The log probability of each token but the first. The last token is never fed."""
+    network, card, _ = runtime
     by_context: dict[Tokens, list[Tokens]] = {}
     for sequence in dict.fromkeys(sequences):
         by_context.setdefault(sequence[:-1], []).append(sequence)
@@ -126,7 +133,8 @@ def log_probabilities(
     return found
 
 
-def encodings(network: Network, card: Card, sequences: Iterable[Tokens]) -> dict[Tokens, Encoding]:
+def encodings(runtime: Runtime, sequences: Iterable[Tokens]) -> dict[Tokens, Encoding]:
+    network, card, _ = runtime
     found: dict[Tokens, Encoding] = {}
     for pack in _packed(card, sequences, False):
         members = np.zeros((len(pack.paths), len(pack.ids)), np.float32)

@@ -5,17 +5,16 @@ from itertools import chain
 import numpy as np
 
 from corank_tools.selection.signals.neural import inputs
-from corank_tools.selection.signals.neural.inputs import Array, Encoding
-from corank_tools.selection.signals.neural.runtime import Runtime
+from corank_tools.selection.signals.neural.inputs import Array, Encoding, Runtime
 
 _SURPRISING = -8.0  # fluency_tail counts only the log probabilities below this
 _LOW_SHARE = 5  # "low" is the mean of the worst fifth
 _ROWS_AT_ONCE = 256  # bounds the memory that long texts take
 
 
-def fluency_signals(runtime: Runtime, texts: list[str]) -> list[dict[str, float]]:
+def log_probability_scores(runtime: Runtime, texts: list[str]) -> list[dict[str, float]]:
     pieces = [runtime.pieces(text.strip()) for text in texts]
-    scored = inputs.log_probabilities(runtime.network, runtime.card, chain(*pieces))
+    scored = inputs.log_probabilities(runtime, chain(*pieces))
     signals = []
     for own in pieces:
         tokens = np.concatenate([scored[piece] for piece in own] or [np.zeros(1)], dtype=float)
@@ -36,9 +35,9 @@ def _unit(vectors: Array) -> Array:
 
 
 def _encoded(runtime: Runtime, texts: list[str]) -> dict[str, Encoding]:
-    """Those that have any token. A long text's meaning is the mean of its pieces'."""
+    """The embeddings of the texts that have tokens. A long text gets the mean of its pieces."""
     pieces = {text: runtime.pieces(text.strip()) for text in dict.fromkeys(texts)}
-    read = inputs.encodings(runtime.network, runtime.card, chain(*pieces.values()))
+    read = inputs.encodings(runtime, chain(*pieces.values()))
     return {
         text: Encoding(
             _unit(np.sum([_unit(read[piece].sentence) for piece in own], axis=0)),
@@ -61,7 +60,7 @@ def _against_source(text: Encoding, source: Encoding) -> dict[str, float]:
 
 
 def _similarities(encoded: list[Encoding]) -> dict[str, Array]:
-    """[i, j], by sentence and by token."""
+    """The similarity of each two texts, by sentence and by token."""
     sentences = np.array([text.sentence for text in encoded])
     tokens = np.concatenate([text.tokens for text in encoded])
     starts = np.cumsum([0, *(len(text.tokens) for text in encoded[:-1])])
@@ -77,10 +76,10 @@ def _similarities(encoded: list[Encoding]) -> dict[str, Array]:
     }
 
 
-def adequacy_signals(
+def embedding_similarities(
     runtime: Runtime, source: str, texts: list[str], voices: list[int]
 ) -> list[dict[str, float]]:
-    """Agreement is with the other voices, each counted once, and is absent where there is none."""
+    """Each text's cosines with the source and with the other voices, where it has those."""
     encoded = _encoded(runtime, [*texts, source])
     signals = [
         _against_source(encoded[text], encoded[source]) if {text, source} <= encoded.keys() else {}
@@ -91,7 +90,7 @@ def adequacy_signals(
     if len(set(voice)) > 1:
         distinct = {text: i for i, text in enumerate(dict.fromkeys(texts[j] for j in known))}
         row = [distinct[texts[i]] for i in known]
-        votes = (voice[:, None] != voice) / np.bincount(voice)[voice]
+        votes = (voice[:, None] != voice) / np.bincount(voice)[voice]  # each voice counts once
         for name, similarity in _similarities([encoded[text] for text in distinct]).items():
             means = (similarity[np.ix_(row, row)] * votes).sum(axis=1) / votes.sum(axis=1)
             for i, mean in zip(known, means):

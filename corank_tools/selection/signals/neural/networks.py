@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from corank_tools.core.errors import InputError
 from corank_tools.selection.signals.neural import inputs
-from corank_tools.selection.signals.neural.inputs import Array, Card, Network, Task, Tokens
+from corank_tools.selection.signals.neural.inputs import Array, Card, Network, Runtime, Task, Tokens
 from corank_tools.selection.signals.neural.sentence_model import apply_settings
 
 _LONGEST_WINDOW = 512  # a language model's output for this many tokens takes 100 MB
@@ -67,11 +67,11 @@ def in_torch(reader: Reader, device: str = "cpu") -> Network:
     return run
 
 
-def outputs_of(task: Task, network: Network, card: Card, sequences: list[Tokens]) -> list[Array]:
+def outputs_of(task: Task, runtime: Runtime, sequences: list[Tokens]) -> list[Array]:
     if task == "fluency":
-        scores = inputs.log_probabilities(network, card, sequences)
+        scores = inputs.log_probabilities(runtime, sequences)
         return [scores[sequence] for sequence in sequences]
-    encoded = inputs.encodings(network, card, sequences)
+    encoded = inputs.encodings(runtime, sequences)
     return [encoded[sequence].tokens for sequence in sequences]
 
 
@@ -151,9 +151,9 @@ def _trial_sequences(card: Card, tokenizer: Tokenizer) -> list[Tokens]:
 
 def _probe(task: Task, reader: Reader, tokenizer: Tokenizer) -> None:
     """Test whether packing leaves the outputs unchanged, and record that on the card."""
-    card, network = reader.card, in_torch(reader)
+    card, runtime = reader.card, Runtime(in_torch(reader), reader.card, tokenizer)
     sequences = _trial_sequences(card, tokenizer)
-    alone = outputs_of(task, network, card, sequences)
+    alone = outputs_of(task, runtime, sequences)
     first, second = (scores[:_SHARED_TOKENS] for scores in alone[:2])
     if task == "fluency" and not np.allclose(first, second, atol=_ROUNDING):
         raise InputError("it is not a causal language model: it looks ahead")
@@ -163,7 +163,7 @@ def _probe(task: Task, reader: Reader, tokenizer: Tokenizer) -> None:
     for card.first_position in (0, (getattr(reader.model.config, "pad_token_id", 0) or 0) + 1):
         card.packs = True
         try:
-            together = outputs_of(task, network, card, sequences)
+            together = outputs_of(task, runtime, sequences)
         except (AssertionError, IndexError, RuntimeError, TypeError, ValueError):
             continue
         if all(np.allclose(a, b, atol=_ROUNDING) for a, b in zip(alone, together)):

@@ -22,7 +22,7 @@ from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 from corank_tools.selection.signals.neural import inputs, networks
-from corank_tools.selection.signals.neural.inputs import Array, Task
+from corank_tools.selection.signals.neural.inputs import Array, Runtime, Task
 
 # Model-written. They show the activations' range.
 _SAMPLES = Path(__file__).with_name("samples.txt")
@@ -120,14 +120,14 @@ def convert(task: Task, folder: Path, out: Path) -> None:
     lines = _SAMPLES.read_text("utf-8").splitlines()
     # A small language model knows English alone, and its bytes of other scripts would mislead.
     lines = [line for line in lines if task == "adequacy" or line.isascii()]
-    sequences = [piece for line in lines for piece in card.pieces_of(line, tokenizer)]
 
     def recording(given: dict[str, Array]) -> list[Array]:
         examples.append(given)
         return network(given)
 
-    read_samples = partial(networks.outputs_of, task, recording, card, sequences)
-    quantize(reader.model, task == "fluency", read_samples)
+    runtime = Runtime(recording, card, tokenizer)
+    pieces = [piece for line in lines for piece in runtime.pieces(line)]
+    quantize(reader.model, task == "fluency", partial(networks.outputs_of, task, runtime, pieces))
     example = {name: torch.from_numpy(array) for name, array in examples[0].items()}
     any_size = torch.export.Dim.AUTO
     shapes = {name: dict.fromkeys(range(_AXES.get(name, 1)), any_size) for name in example}

@@ -12,17 +12,14 @@ from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 
 from corank_tools.core.cache_folder import cache_folder
 from corank_tools.core.errors import InputError, blame, missing_extra
 from corank_tools.selection.signals.neural import inputs
-from corank_tools.selection.signals.neural.inputs import Array, Card, Network, Task, Tokens
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+from corank_tools.selection.signals.neural.inputs import Array, Card, Runtime, Task
 
 Device = Literal["cpu", "cuda", "auto"]
 
@@ -35,17 +32,6 @@ _FOR_CONVERSION = ("onnxscript", "torch", "transformers")
 _FOR_CPU = ("huggingface_hub", "onnxruntime", "tokenizers")
 _FOR_GPU = ("torch", "transformers")
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
-
-
-class Runtime(NamedTuple):
-    """Threads may share it. Each call uses one core, so no sum depends on their number."""
-
-    network: Network
-    card: Card
-    tokenizer: "Tokenizer"
-
-    def pieces(self, text: str) -> list[Tokens]:
-        return self.card.pieces_of(text, self.tokenizer)
 
 
 def _has_gpu() -> bool:
@@ -180,15 +166,12 @@ def _why_not_fetched(error: Exception) -> str:
     return f"cannot fetch the model from the hub: {cause}"
 
 
-def _fingerprint(task: Task, folder: Path) -> str:
-    """It changes when the model's files do."""
+def _converted_folder(task: Task, name: str, folder: Path) -> Path:
+    """Its name changes when the model's files do."""
     files = sorted(path for pattern in _DATA_FILES for path in folder.rglob(pattern))
     facts = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    return blake2b(repr((_CONVERSION_VERSION, task, facts)).encode(), digest_size=8).hexdigest()
-
-
-def _converted_folder(task: Task, name: str, folder: Path) -> Path:
-    return cache_folder() / f"{Path(name).resolve().name}-{_fingerprint(task, folder)}"
+    digest = blake2b(repr((_CONVERSION_VERSION, task, facts)).encode(), digest_size=8).hexdigest()
+    return cache_folder() / f"{Path(name).resolve().name}-{digest}"
 
 
 def _converted(task: Task, name: str, note: Callable[[str], None]) -> Path:

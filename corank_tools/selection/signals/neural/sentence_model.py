@@ -1,7 +1,8 @@
 """What sentence-transformers adds to an encoder. A setting is honoured, or refused by name."""
 
 import json
-from collections.abc import Collection
+from collections import OrderedDict
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -49,27 +50,12 @@ class _Dense(nn.Module):
         return out if self.residual is None else out + self.residual(sentences)
 
 
-class _LayerNorm(nn.Module):
-    def __init__(self, settings: Settings) -> None:
+class _Function(nn.Module):
+    """A layer with no weights."""
+
+    def __init__(self, function: Callable[[Tensor], Tensor]) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(settings["dimension"])
-
-    def forward(self, sentences: Tensor) -> Tensor:
-        return self.norm(sentences)
-
-
-class _Normalize(nn.Module):
-    def forward(self, sentences: Tensor) -> Tensor:
-        return nn.functional.normalize(sentences, dim=-1)
-
-
-class _Truncate(nn.Module):
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.size = size
-
-    def forward(self, sentences: Tensor) -> Tensor:
-        return sentences[:, : self.size]
+        self.forward = function
 
 
 def apply_settings(folder: Path, card: Card, tokenizer: Tokenizer) -> nn.Module:
@@ -89,8 +75,8 @@ def apply_settings(folder: Path, card: Card, tokenizer: Tokenizer) -> nn.Module:
         _set_prompt(card, tokenizer, general.get("prompts", {}).get(name) or "")
     _set_pooling(folder / modules[1]["path"], card, tokenizer)
     head.extend(_layer(kind, folder / each["path"]) for kind, each in zip(kinds[2:], modules[2:]))
-    if general.get("truncate_dim"):
-        head.append(_Truncate(general["truncate_dim"]))
+    if size := general.get("truncate_dim"):
+        head.append(_Function(lambda sentences: sentences[:, :size]))
     return head
 
 
@@ -158,12 +144,13 @@ def _layer(kind: str, folder: Path) -> nn.Module:
         return nn.Identity()
     if kind == "Normalize":
         _checked(_read(folder / "config.json") or {}, ())
-        return _Normalize()
+        return _Function(lambda sentences: nn.functional.normalize(sentences, dim=-1))
     if kind == "Dense":
         known = ("in_features", "out_features", "bias", "activation_function", "use_residual")
         layer: nn.Module = _Dense(_settings(folder, known))
     elif kind == "LayerNorm":
-        layer = _LayerNorm(_settings(folder, ["dimension"]))
+        size = _settings(folder, ["dimension"])["dimension"]
+        layer = nn.Sequential(OrderedDict(norm=nn.LayerNorm(size)))  # as its weights are named
     else:
         raise InputError(f"its {kind} layer is not supported")
     if not (folder / "model.safetensors").exists():
