@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from corank_tools.selection.signals.statistics import author_effects
+from corank_tools.selection.workers.shrinkage import author_effects
 from support import CASE_FILES, choices, failure, output, read, records, segment, warned
 
 TEXTS = {

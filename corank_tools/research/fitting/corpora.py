@@ -24,7 +24,7 @@ from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.core.stream.sinks import write_atomically
 from corank_tools.research.paper.consensus_tables import tuning_half
 from corank_tools.research.paper.pipes import pipe, read_corpus
-from corank_tools.selection.consensus.learn import CorpusStatistics, learn, measure
+from corank_tools.selection.consensus.learn import CorpusStatistics, measure
 from corank_tools.selection.consensus.model import ConsensusModel, Weights
 from corank_tools.selection.consensus.score import check, contenders, signal_context
 from corank_tools.selection.pool import Pool, Viewer, competing, pool_of
@@ -149,20 +149,15 @@ class MeasuredCorpus:
     segment: Ints
     is_fitted: Flags  # for each segment
 
-    @property
-    def starts(self) -> Ints:
-        return np.flatnonzero(np.diff(self.segment, prepend=-1))
-
     def scores(self, weights: Weights) -> Floats:
         parts = (weight * self.columns[name] for name, weight in weights.items())
         return sum(parts, np.zeros(len(self.merit)))
 
-    def winners(self, weights: Weights) -> Ints:
-        """Their rows. A tie goes to the earlier."""
-        return np.lexsort((-self.scores(weights).round(9), self.segment))[self.starts]
-
     def gain(self, weights: Weights) -> float:
-        return 100 * float(self.merit[self.winners(weights)].sum())
+        """The winners' total merit, in percent. A tie goes to the earlier candidate."""
+        starts = np.flatnonzero(np.diff(self.segment, prepend=-1))
+        winners = np.lexsort((-self.scores(weights).round(9), self.segment))[starts]
+        return 100 * float(self.merit[winners].sum())
 
 
 def measured(corpus: FittingCorpus, model: ConsensusModel) -> MeasuredCorpus:
@@ -170,7 +165,7 @@ def measured(corpus: FittingCorpus, model: ConsensusModel) -> MeasuredCorpus:
     statistics, segments = CorpusStatistics(), [(x, corpus.view(x)) for x in corpus.records]
     for record, pool in segments:
         statistics.add(measure(model, record, pool, of_authors=True))
-    model = learn(model, statistics, of_authors=True)
+    model = statistics.learn(model, of_authors=True)
     signals, merits, is_fitted, possible = [], [], [], 0.0
     for record, pool in segments:
         if len(pool.texts) < 2:

@@ -26,7 +26,7 @@ Signs = Mapping[str, int]  # which way each signal may count: 1 or -1
 
 
 def _signs(task: str | None) -> dict[str, int]:
-    """Of the signals that are fitted, and of translators' reputations on them."""
+    """The signs of the signals that are fitted, and of translators' reputations on them."""
     signals = {name: SIGNALS[name] for name in written_by(task)}
     own: dict[str, int] = {name: each.direction for name, each in signals.items() if each.direction}
     return own | {REPUTATION + name: 1 for name, each in signals.items() if each.has_reputation}
@@ -62,7 +62,7 @@ def text_weights(samples: list[MeasuredCorpus]) -> Weights:
 
 
 def added_weights(samples: list[MeasuredCorpus], text: Weights, signs: Signs) -> Weights:
-    """For more signals, beside the score that `text` gives."""
+    """The weights of further signals, fitted beside the score that `text` gives."""
     based = [replace(s, columns=s.columns | {_BASE: s.scores(text)}) for s in samples]
     weights = best_weights(based, {_BASE: 1, **signs})
     base = weights.pop(_BASE)

@@ -35,17 +35,21 @@ def choose(
     group: list[ScoredSegment], by: str, explain: bool, typography: bool, is_document: bool
 ) -> list[Record]:
     """Select in a group of segments that are decided together. It changes their records."""
-    ruled = [_with_terms(_with_additions(segment)) for segment in group]
-    if typography:
-        ruled = list(map(_with_typography, ruled))
-    if len(group) > 1 and is_document:
-        disputed = [s.parts.totals() for s in group if len(set(s.contenders.texts)) > 1]
-        ruled = _with_document(ruled, documents.usual_spread(disputed))
-    ruled = [form for _, forms in groupby(ruled, message_of) for form in _with_one_author([*forms])]
-    records = [_written(segment, by, explain) for segment in ruled]
-    for segment in ruled if typography else ():
-        _typeset(segment)
-    return records
+    disputed = [s.parts for s in group if len(set(s.contenders.texts)) > 1]  # before any rule
+    for segment in group:
+        _demote_additions(segment)
+        _prefer_terms(segment)
+        if typography:
+            _prefer_typography(segment)
+    if is_document and len(group) > 1:
+        _keep_consistent(group, documents.usual_spread([parts.totals() for parts in disputed]))
+    for _, forms in groupby(group, message_of):
+        _keep_one_author(list(forms))
+    for segment in group:
+        _write_choice(segment, by, explain)
+        if typography:
+            _typeset(segment)
+    return [segment.record for segment in group]
 
 
 def _typeset(segment: ScoredSegment) -> None:
@@ -53,82 +57,71 @@ def _typeset(segment: ScoredSegment) -> None:
     record, text = segment.record, segment.record["selected"]["text"]
     if text and '"' in text and not has_markup(record):
         others = segment.contenders.as_written(record).texts
-        if better := typeset(text, others, source_of(segment.record), record.get("target_lang")):
+        if better := typeset(text, others, source_of(record), record.get("target_lang")):
             record["selected"]["typeset"] = better
-
-
-def _with_part(segment: ScoredSegment, name: str, part: Floats) -> ScoredSegment:
-    return segment._replace(parts=segment.parts.with_column(name, part))
 
 
 def _range(scores: Floats) -> float:
     return max(float(np.ptp(scores)), _MIN_RANGE)
 
 
-def _with_additions(segment: ScoredSegment) -> ScoredSegment:
+def _demote_additions(segment: ScoredSegment) -> None:
     """Demote a winner that adds words to the source, unless a model has scored its meaning."""
     record, texts, scores = segment.record, segment.contenders.texts, segment.parts.totals()
     if segment.faults is None or len(texts) < 2:
-        return segment
+        return
     best = int(scores.argmax())
     languages = base_of(record.get("source_lang")), base_of(record.get("target_lang"))
     others = list(without_addition(best, texts, source_of(segment.record), *languages))
     columns = segment.parts.columns().items() if others else ()
     if not others or any(kind_of(name) in _MEANING_KINDS and part.any() for name, part in columns):
-        return segment
+        return
     part = np.zeros(len(scores))
     part[best] = scores[others].max() - scores[best] - _MARGIN * _range(scores)
-    return _with_part(segment, "faithfulness", part)
+    segment.add_part("faithfulness", part)
 
 
-def _with_terms(segment: ScoredSegment) -> ScoredSegment:
+def _prefer_terms(segment: ScoredSegment) -> None:
     """Prefer the candidates that break the fewest terms, whatever their signals."""
     if TERMS in ignored_faults(segment.record):
-        return segment
+        return
     candidates = segment.contenders.candidates(segment.record)
     counts = list(map(count_term_warnings, candidates))
     if any(counts) and not has_known_forms(base_of(segment.record.get("target_lang"))):
         # A missing term may be there in a form that we cannot match, so only forbidden ones count.
         counts = [len(candidate.get("forbidden_used", ())) for candidate in candidates]
-    if len(set(counts)) < 2:
-        return segment
-    cost = (1 + _MARGIN) * _range(segment.parts.totals())
-    return _with_part(segment, "terms", cost * (min(counts) - np.array(counts)))
+    if len(set(counts)) > 1:
+        cost = (1 + _MARGIN) * _range(segment.parts.totals())
+        segment.add_part("terms", cost * (min(counts) - np.array(counts)))
 
 
-def _with_typography(segment: ScoredSegment) -> ScoredSegment:
+def _prefer_typography(segment: ScoredSegment) -> None:
     """Among texts that differ only in punctuation, the correct one takes the best rank."""
     indices = _eligible(segment)
     texts = [segment.contenders.texts[index] for index in indices]
-    if not (
-        found := better_punctuated(
-            texts, source_of(segment.record), segment.record.get("target_lang")
-        )
-    ):
-        return segment
+    found = better_punctuated(texts, source_of(segment.record), segment.record.get("target_lang"))
+    if not found:
+        return
     better = {indices[worse]: [indices[i] for i in others] for worse, others in found.items()}
     scores = segment.parts.totals()
     part = np.zeros(len(scores))
     for index, others in better.items():
         part[others] = np.maximum(part[others], scores[index] - scores[others].max())
     part[list(better)] = -_MARGIN * _range(scores)
-    return _with_part(segment, "typography", part)
+    segment.add_part("typography", part)
 
 
-def _with_document(group: list[ScoredSegment], spread: float) -> list[ScoredSegment]:
-    """Where the document prefers another candidate, that one is raised just above the best."""
-    changed = list(group)
+def _keep_consistent(group: list[ScoredSegment], spread: float) -> None:
+    """Promote the candidates that keep the document consistent, in each target language."""
     by_language = defaultdict(list)
-    for position, segment in enumerate(group):
-        if _has_valid_text(segment):
-            by_language[segment.record.get("target_lang")].append(position)
-    for language, positions in by_language.items():
-        options = [_alternatives(group[position]) for position in positions]
-        source_lang = base_of(group[positions[0]].record.get("source_lang"))
+    for segment in filter(_has_valid_text, group):
+        by_language[segment.record.get("target_lang")].append(segment)
+    for language, segments in by_language.items():
+        options = list(map(_alternatives, segments))
+        source_lang = base_of(segments[0].record.get("source_lang"))
         choices = documents.consistent_choices(options, spread, source_lang, base_of(language))
-        for position, choice in zip(positions, choices):
-            changed[position] = _with_winner(group[position], _eligible(group[position])[choice])
-    return changed
+        for segment, choice in zip(segments, choices):
+            _promote(segment, _eligible(segment)[choice], "document")
 
 
 def message_of(segment: ScoredSegment) -> object:
@@ -138,10 +131,10 @@ def message_of(segment: ScoredSegment) -> object:
     return object() if msgid is None else (msgid, record.get("context"), record.get("target_lang"))
 
 
-def _with_one_author(forms: list[ScoredSegment]) -> list[ScoredSegment]:
+def _keep_one_author(forms: list[ScoredSegment]) -> None:
     """Take all plural forms of a message from one translator, so that their wording matches."""
     if len(forms) < 2 or not all(map(_has_valid_text, forms)):
-        return forms
+        return
     scores = [form.parts.totals() for form in forms]
     best = [  # for each form, each translator's best candidate
         {form.contenders.translators[i]: i for i in sorted(_eligible(form), key=own.__getitem__)}
@@ -152,10 +145,10 @@ def _with_one_author(forms: list[ScoredSegment]) -> list[ScoredSegment]:
         for who in forms[0].contenders.translators
         if who and all(who in by_author for by_author in best)
     }
-    if not totals:
-        return forms
-    author = max(totals, key=totals.__getitem__)
-    return [_with_winner(form, own[author], "plural") for form, own in zip(forms, best)]
+    if totals:
+        author = max(totals, key=totals.__getitem__)
+        for form, by_author in zip(forms, best):
+            _promote(form, by_author[author], "plural")
 
 
 def _has_valid_text(segment: ScoredSegment) -> bool:
@@ -176,34 +169,33 @@ def _alternatives(segment: ScoredSegment) -> documents.Alternatives:
     return documents.Alternatives(source_of(segment.record), pool.texts, authors, scores, agreement)
 
 
-def _with_winner(segment: ScoredSegment, index: int, rule: str = "document") -> ScoredSegment:
+def _promote(segment: ScoredSegment, index: int, rule: str) -> None:
+    """Raise a contender just above the best, unless it wins already."""
     scores = segment.parts.totals()
-    if index == winner(list(map(rounded, scores.tolist()))):
-        return segment
-    part = np.zeros(len(scores))
-    part[index] = scores.max() - scores[index] + _MARGIN * _range(scores)
-    return _with_part(segment, rule, part)
+    if index != winner(list(map(rounded, scores.tolist()))):
+        part = np.zeros(len(scores))
+        part[index] = scores.max() - scores[index] + _MARGIN * _range(scores)
+        segment.add_part(rule, part)
 
 
-def _written(segment: ScoredSegment, by: str, explain: bool) -> Record:
-    record, pool, faults, contenders, parts, confidence = segment
-    if faults is not None:
-        _mark_faults(record, pool, faults)
-    totals = dict(zip(contenders.indices, parts.totals().tolist()))
+def _write_choice(segment: ScoredSegment, by: str, explain: bool) -> None:
+    record, pool, contenders = segment.record, segment.pool, segment.contenders
+    if segment.faults is not None:
+        _mark_faults(record, pool, segment.faults)
+    totals = dict(zip(contenders.indices, segment.parts.totals().tolist()))
     lowest = math.floor(min(totals.values(), default=0)) - 1.0
     scores, reasons = [totals.get(index, lowest) for index in pool.indices], None
     if explain:
-        explained = dict(zip(contenders.indices, _reasons(parts)))
+        explained = dict(zip(contenders.indices, _reasons(segment.parts)))
         reasons = [explained.get(index, {"faults": lowest}) for index in pool.indices]
     selected = select(record, pool.indices, scores, by, reasons)["selected"]
     selected["confidence"] = 0.0
     usable = sum(is_usable(each["text"]) for each in record["candidates"])
-    if faults is not None and len(pool.indices) == usable:  # otherwise an export runs the checks
+    if segment.faults is not None and len(pool.indices) == usable:  # or else an export checks it
         mark_checked(record)
     if _has_valid_text(segment):
         best = contenders.indices.index(selected["index"])
-        selected["confidence"] = round(float(confidence[best]), 4)
-    return record
+        selected["confidence"] = round(float(segment.confidence[best]), 4)
 
 
 def _mark_faults(record: Record, pool: Pool, faults: Faults) -> None:

@@ -185,7 +185,7 @@ def _usual_translation(segments: list[_Shortlist], offered: Counter[str]) -> str
 
 
 def _rare_stems(text: str, language: str | None) -> dict[str, None]:
-    """As an ordered set."""
+    """The stems of the words that may be names or terms, as an ordered set."""
     if has_unspaced(text):
         # A name that the dictionary lacks comes out as single characters.
         words = dictionary_words(text)
@@ -197,7 +197,7 @@ def _rare_stems(text: str, language: str | None) -> dict[str, None]:
 
 @lru_cache(1 << 16)
 def _rare_stem(word: str, language: str | None) -> str | None:
-    """None for a number, a mark, or a word that is short or common."""
+    """A word's stem, or None for a number, a mark, or a word that is short or common."""
     is_hiragana = all("ぁ" <= letter <= "ゖ" for letter in word)
     if not word[0].isalpha() or is_hiragana or len(word) + has_unspaced(word) < _SHORTEST:
         return None

@@ -3,7 +3,6 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,15 +18,11 @@ from corank_tools.selection.consensus.score import check, contenders, signal_con
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals import catalogue
 from corank_tools.selection.signals.catalogue import NEURAL, REPUTATION, is_estimate, signal_table
-from corank_tools.selection.signals.context import SignalContext
+from corank_tools.selection.signals.context import SignalContext, SpreadAndReputations
 from corank_tools.selection.signals.measures import centred
-from corank_tools.selection.signals.statistics import (
-    LearntEstimate,
-    learn_estimate,
-    signal_statistics,
-)
+from corank_tools.selection.workers import shrinkage
 from corank_tools.selection.workers.reliability import Evidence, QualityLearner, evidence_in
-from corank_tools.selection.workers.shrinkage import Numbering, WorkerValues
+from corank_tools.selection.workers.shrinkage import DIGITS, Numbering, WorkerValues
 from corank_tools.text.similarity import TfIdf
 
 _FULL_CORRELATION = 0.3  # with the other signals, at which fluency gets its whole weight
@@ -39,6 +34,9 @@ JUDGE_FIELD = "signals.judge"
 JUDGE_WEIGHT = 1.0
 # A reputation is the mean of many scores, already shrunk, so it has less noise than one score.
 REPUTATION_WEIGHT = 2.0
+_OUTLIER = 10  # times the upper quartile of an estimate's spreads; such a segment is ignored
+_MAX_DEVIATION = 3  # spreads, so that one disaster does not decide an author's quality
+_DRAWS, _TOP_AUTHORS = 4_000, 50  # to simulate the chance that the best author is the best
 _MAX_CERTAINTY = 0.99
 
 # One signal in one segment: its name, the candidates' translators, and their centred values.
@@ -82,7 +80,7 @@ def _supplied_signals(context: SignalContext) -> Iterator[CentredSignal]:
 
 
 def _text_signals(context: SignalContext, names: list[str]) -> list[CentredSignal]:
-    """Of the unedited texts, so that a translator gets no credit for an editor's work."""
+    """Only unedited texts count, so that a translator gets no credit for an editor's work."""
     unedited = [i for i, is_edit in enumerate(context.pool.is_edit) if not is_edit]
     if 1 < len(unedited) < len(context):
         context = dataclasses.replace(context, pool=context.pool.only(unedited), supplied={})
@@ -102,8 +100,39 @@ def _fluency_products(context: SignalContext) -> Floats | None:
     return products
 
 
+def _spread(values: Floats) -> float:
+    return float(f"{np.sqrt(np.mean(values**2)):.{DIGITS}g}")
+
+
+def _learn_signal(log: WorkerValues, has_reputations: bool) -> SpreadAndReputations:
+    values, translator, _ = log.columns()
+    learnt = SpreadAndReputations(spread := _spread(values))
+    if has_reputations:
+        means = shrinkage.shrunk_means(values / (spread or 1), translator, len(log.numbers)).means
+        learnt.translators = log.numbers.by_name(means)
+    return learnt
+
+
+def _learn_estimate(log: WorkerValues) -> tuple[SpreadAndReputations, str | None]:
+    """From scores that may cover only a sample. Also says who is best, if two authors are named."""
+    values, author, segment = log.columns()
+    spreads = np.sqrt(shrinkage.group_means(values**2, segment))
+    usual = np.quantile(spreads[spreads > 0], 0.75, method="lower") if spreads.any() else 0
+    kept = (spreads <= _OUTLIER * usual)[segment]
+    spread, names = _spread(values[kept]), list(log.numbers)
+    z = (values[kept] / (spread or 1)).clip(-_MAX_DEVIATION, _MAX_DEVIATION)
+    qualities, errors = shrinkage.author_effects(z, segment[kept], author[kept], len(names))
+    learnt = SpreadAndReputations(spread, log.numbers.by_name(qualities))
+    top = 1 + np.argsort(-qualities[1:], kind="stable")[:_TOP_AUTHORS]
+    if len(top) < 2:
+        return learnt, None
+    draws = np.random.default_rng(0).normal(qualities[top], errors[top], (_DRAWS, len(top)))
+    sure = f"{min(float(np.mean(draws.argmax(axis=1) == 0)), _MAX_CERTAINTY):.0%} sure"
+    return learnt, f"the best author is {names[top[0]]} ({sure}), and the next is {names[top[1]]}"
+
+
 class CorpusStatistics:
-    """Collects what `measure` gives for each segment, in order."""
+    """Collects what `measure` gives for each segment, in order, and then learns from it."""
 
     def __init__(self) -> None:
         self.segments = 0
@@ -113,6 +142,7 @@ class CorpusStatistics:
         self.qualities, translators = QualityLearner(), Numbering()
         self.signals: dict[str, WorkerValues] = defaultdict(lambda: WorkerValues(translators))
         self._estimates: dict[str, WorkerValues] = defaultdict(WorkerValues)
+        self.summaries: list[str] = []  # for the user, on the judge and on estimates of a sample
         self._fluency_products, self._fluency_segments = np.zeros((2, 2)), 0
 
     def add(self, segment: SegmentStatistics, position: int | None = None) -> None:
@@ -139,50 +169,35 @@ class CorpusStatistics:
         earned = segments * correlation / _FULL_CORRELATION + _PRIOR_SEGMENTS
         return round(min(max(earned / (segments + _PRIOR_SEGMENTS), 0), 1), 4)
 
-    @cached_property
-    def estimates(self) -> dict[str, LearntEstimate]:
-        """Cached, so read it only after the last segment has been added."""
-        return {name: learn_estimate(log) for name, log in sorted(self._estimates.items())}
-
-    def is_sample(self, estimate: str) -> bool:
-        """Whether it scores less than half of the segments."""
-        return 2 * self.estimates[estimate].segments < self.segments
-
-    def summaries(self) -> Iterator[str]:
-        """What to tell the user about the judge, and about any estimate of a sample."""
-        for name, learnt in self.estimates.items():
-            path = JUDGE_FIELD if name == JUDGE else name.removeprefix(catalogue.ESTIMATE)
-            count = f"{learnt.segments:,} of {self.segments:,} segments"
-            read = f"{path} compares candidates in {count}"
-            if not learnt.best and self.is_sample(name):
-                yield f"{read}; with no translators named there, it teaches nothing about the rest"
-            elif learnt.best and (name == JUDGE or self.is_sample(name)):
-                best, second = learnt.best
-                sure = f"{min(learnt.chance, _MAX_CERTAINTY):.0%} sure"
-                yield f"{read}; by it the best author is {best} ({sure}), and the next is {second}"
-
-
-def learn(model: ConsensusModel, corpus: CorpusStatistics, of_authors: bool) -> ConsensusModel:
-    """A copy of `model`, which holds the user's options, with the learnt fields filled in."""
-    model = replace(
-        model,
-        stock_answers=dict.fromkeys(corpus.stock_answers.found(), True),
-        tfidf=None if model.tfidf is None else corpus.tfidf,
-    )
-    if not of_authors:
+    def learn(self, model: ConsensusModel, of_authors: bool) -> ConsensusModel:
+        """A copy of `model`, which holds the user's options, with the learnt fields filled in."""
+        stock_answers = dict.fromkeys(self.stock_answers.found(), True)
+        tfidf = None if model.tfidf is None else self.tfidf
+        model = replace(model, stock_answers=stock_answers, tfidf=tfidf)
+        if not of_authors:
+            return model
+        model.workers, model.habits = self.qualities.estimate().qualities, {}
+        with_reputations = {*catalogue.reputations_among(model.weights), *NEURAL}
+        for name, log in sorted(self.signals.items()):
+            model.habits[name] = _learn_signal(log, name in with_reputations)
+            if name in catalogue.FLUENCY:
+                model.habits[name].trust = self.fluency_trust()
+        as_judges = []  # an estimate that covers most segments keeps its fitted weights
+        for name, log in sorted(self._estimates.items()):
+            model.habits[name], ranking = _learn_estimate(log)
+            is_sample = 2 * len(log.sizes) < self.segments
+            if name == JUDGE or is_sample:
+                as_judges.append(name)
+                self._summarize(name, len(log.sizes), ranking, is_sample)
+        model.weights = model.weights | dict.fromkeys(as_judges, JUDGE_WEIGHT)
+        model.weights |= {REPUTATION + name: REPUTATION_WEIGHT for name in as_judges}
         return model
-    with_reputations = {*catalogue.reputations_among(model.weights), *NEURAL}
-    logs = sorted(corpus.signals.items())
-    statistics = {name: signal_statistics(log, name in with_reputations) for name, log in logs}
-    for name in statistics.keys() & catalogue.FLUENCY:
-        statistics[name].trust = corpus.fluency_trust()
-    # An estimate that covers most segments keeps its fitted weights.
-    names = [name for name in corpus.estimates if name == JUDGE or corpus.is_sample(name)]
-    weights = dict.fromkeys(names, JUDGE_WEIGHT)
-    weights |= {REPUTATION + name: REPUTATION_WEIGHT for name in names}
-    return replace(
-        model,
-        workers=corpus.qualities.estimate().qualities,
-        habits=statistics | {name: each.statistics for name, each in corpus.estimates.items()},
-        weights=model.weights | weights,
-    )
+
+    def _summarize(self, name: str, scored: int, ranking: str | None, is_sample: bool) -> None:
+        path = JUDGE_FIELD if name == JUDGE else name.removeprefix(catalogue.ESTIMATE)
+        read = f"{path} compares candidates in {scored:,} of {self.segments:,} segments"
+        if ranking:
+            self.summaries.append(f"{read}; by it {ranking}")
+        elif is_sample:
+            limit = "with no translators named there, it teaches nothing about the rest"
+            self.summaries.append(f"{read}; {limit}")

@@ -9,7 +9,7 @@ import msgspec
 
 from corank_tools.core.stream.models import SavedModel, load_model
 from corank_tools.selection.signals.catalogue import ESTIMATE, REPUTATION, SIGNALS, tasks_among
-from corank_tools.selection.signals.statistics import SignalStatistics
+from corank_tools.selection.signals.context import SpreadAndReputations
 from corank_tools.selection.workers.reliability import Quality, WorkerQualities
 from corank_tools.text.similarity import SimilarityName, TfIdf
 
@@ -77,7 +77,7 @@ class ConsensusModel(SavedModel):
     checks: bool = True
     caseless_confidence: bool = True
     estimates: dict[str, Literal[1, -1]] = {}  # by field: -1 where lower is better
-    habits: dict[str, SignalStatistics] = {}  # the saved format fixes this field's name
+    habits: dict[str, SpreadAndReputations] = {}  # the saved format fixes this field's name
     stock_answers: dict[str, bool] = {}  # an ordered set of digests
 
     def __post_init__(self) -> None:

@@ -1,6 +1,6 @@
 """Check a segment's candidates, and score the valid ones by a weighted sum of their signals."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def signal_context(model: ConsensusModel, record: Record, pool: Pool) -> SignalC
         compare=model.tfidf or SIMILARITIES[model.similarity],
         workers=model.workers,
         supplied=_supplied(model, record, pool),
-        statistics=model.habits,
+        learnt=model.habits,
     )
 
 
@@ -78,13 +78,17 @@ def _numbers(record: Record, pool: Pool, path: str, may_lack: bool = False) -> l
     return numbers
 
 
-class ScoredSegment(NamedTuple):
+@dataclass
+class ScoredSegment:
     record: Record
     pool: Pool
     faults: Faults | None  # None where the checks were not run
     contenders: Pool
     parts: SignalTable  # what each signal adds to each contender's score
     confidence: Floats
+
+    def add_part(self, rule: str, part: Floats) -> None:
+        self.parts = self.parts.with_column(rule, part)
 
 
 def score(model: ConsensusModel, record: Record, pool: Pool, faults: Faults) -> ScoredSegment:

@@ -78,7 +78,7 @@ def typeset(text: str, others: list[str], source: str, language: str | None) -> 
 
 
 def _skeleton(text: str) -> str:
-    """Without its quotation marks, and without the spaces that come and go with a style."""
+    """The text without its quotation marks, and without the spaces that depend on style."""
     bare = _QUOTE.sub("", _GUILLEMET_SPACE.sub("", text)).translate(_SKELETON)
     return _OPTIONAL_SPACE.sub("", " ".join(bare.split()))
 
@@ -101,9 +101,7 @@ def _quote_errors(text: str, conventions: Conventions, must_close: bool) -> int:
         if unclosed and (pair := unclosed[-1][0] + mark[0]) in PAIRS:
             inside = text[unclosed.pop().end() : mark.start()]
             if not unclosed:  # styles for a quotation within another vary too much
-                errors += pair not in conventions.quotes or _is_badly_spaced(
-                    pair, inside, conventions
-                )
+                errors += not _is_conventional(pair, inside, conventions)
         elif mark[0] in _OPENERS:
             unclosed.append(mark)
         else:
@@ -114,8 +112,8 @@ def _quote_errors(text: str, conventions: Conventions, must_close: bool) -> int:
     return errors + sum(mark[0] not in "".join(conventions.quotes) for mark in strays)
 
 
-def _is_badly_spaced(pair: str, inside: str, conventions: Conventions) -> bool:
+def _is_conventional(pair: str, inside: str, conventions: Conventions) -> bool:
+    """Whether the language uses this pair of marks, and spaces it in this way."""
     spaces = {inside[:1].isspace(), inside[-1:].isspace()}
-    if conventions.is_spaced is None:
-        return False
-    return spaces != {conventions.is_spaced and pair == "«»"}
+    wanted = {conventions.is_spaced and pair == "«»"}
+    return pair in conventions.quotes and (conventions.is_spaced is None or spaces == wanted)

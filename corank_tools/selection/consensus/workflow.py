@@ -1,7 +1,5 @@
 """consensus from end to end: validate the options, learn from the corpus, and select."""
 
-import dataclasses
-from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -15,7 +13,7 @@ from corank_tools.checks.terms.glossary import Glossary
 from corank_tools.core.errors import InputError, RecordError, UsageError, at_most_one
 from corank_tools.core.records import Record, as_segment, candidates_of, field, name_of
 from corank_tools.core.sampling import Reservoir
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import JUDGE
 from corank_tools.selection.consensus import calibration, learn
 from corank_tools.selection.consensus.calibration import GoldSegment
@@ -35,13 +33,6 @@ _ABSENT = object()
 
 _Scorer = Callable[[int, Record], ScoredSegment]  # of a record at its position in the spool
 _DocumentKey = tuple[str, str | None]  # a name and a language, since each version is a document
-
-
-@dataclass
-class _SegmentCounts(Tally):
-    without_signals: int = 0
-    plural_forms: int = 0
-    estimates: Counter[str] = dataclasses.field(default_factory=Counter)
 
 
 def _document_of(record: Record) -> _DocumentKey:
@@ -187,9 +178,9 @@ class Consensus:
         for path in self._absent_estimates(corpus):
             raise InputError(f"{path}: missing from every candidate, so it is no quality estimate")
         self._findings = statistics.findings
-        self._model = model = learn.learn(self._model, statistics, not self.plain)
-        for summary in statistics.summaries():
-            corpus.report(summary)
+        self._model = model = statistics.learn(self._model, not self.plain)
+        for summary in statistics.summaries:
+            corpus.note(summary)
         model.weights = fitted_weights().with_neural(model.weights, model.habits)
         if corpus.passed and (self.calibrate or self.calibrate_on or self.judged):
             self._model = calibration.calibrate(model, self._gold(corpus))
@@ -218,7 +209,7 @@ class Consensus:
             if expected and len(candidates := segment.pool.candidates(record)) > 1:
                 signals = candidates[0].get("signals")
                 found = tasks_among(signals if type(signals) is dict else ())
-                corpus.tally(_SegmentCounts).without_signals += not {*expected} <= {*found}
+                corpus.counts["without_signals"] += not {*expected} <= {*found}
             if self.streams:
                 self._count(corpus, record)
                 note_segment(corpus, record)
@@ -235,7 +226,7 @@ class Consensus:
             corpus.note(f"warning: no candidate has {path}, so only its authors' reputation counts")
         flags = " ".join(f"--{task}" for task in expected)
         corpus.warn_if_common(
-            corpus.tally(_SegmentCounts).without_signals,
+            corpus.counts["without_signals"],
             f"the model expects signals that these records lack; pipe through mt-signals {flags}",
         )
 
@@ -246,7 +237,7 @@ class Consensus:
             return choose(group, self.name, self.explain, self._model.checks, self.by_document)
 
         # Where each segment is a group of its own, the worker processes choose and serialize too.
-        if not (self.by_document or corpus.tally(_SegmentCounts).plural_forms):
+        if not (self.by_document or corpus.counts["plural_forms"]):
             if streams:
                 return corpus.transform(lambda record: chosen([scored(0, record)]))
             return corpus.replay(lambda i, record: chosen(self._rounds.map(scored, i, record)))
@@ -279,17 +270,16 @@ class Consensus:
 
     def _count(self, corpus: Corpus, record: Record) -> int:
         """Validate a record, and count its plural forms and estimates. Returns its id's digest."""
-        candidates, counts = candidates_of(as_segment(record)), corpus.tally(_SegmentCounts)
-        counts.plural_forms += "plural" in record
+        candidates = candidates_of(as_segment(record))
+        corpus.counts["plural_forms"] += "plural" in record
         for path in self._model.estimates:
-            counts.estimates[path] += any(
-                field(c, path, _ABSENT) is not _ABSENT for c in candidates
-            )
+            if any(field(each, path, _ABSENT) is not _ABSENT for each in candidates):
+                corpus.counter("estimates")[path] += 1
         return id_digest(record)
 
     def _absent_estimates(self, corpus: Corpus) -> list[str]:
         """The fields that no record had, which are probably typos."""
-        counts = corpus.tally(_SegmentCounts).estimates
+        counts = corpus.counter("estimates")
         return [path for path in self._model.estimates if corpus.passed and not counts[path]]
 
     def _estimates(self) -> dict[str, Literal[1, -1]]:
@@ -308,12 +298,8 @@ class Consensus:
             model.weights = fitted_weights().with_estimates(model.weights, list(model.estimates))
         if not self.plain:
             # The judge's field gets no weight of its own if the user gave it another role.
-            is_taken = learn.JUDGE_FIELD in (
-                *model.estimates,
-                self.prior or model.prior,
-                self.judged,
-            )
-            model.weights.setdefault(JUDGE, 0 if is_taken else learn.JUDGE_WEIGHT)
+            taken = (*model.estimates, self.prior or model.prior, self.judged)
+            model.weights.setdefault(JUDGE, 0 if learn.JUDGE_FIELD in taken else learn.JUDGE_WEIGHT)
         model.checks = model.checks and not (self.plain or self.no_checks)
         model.prior = self.prior or model.prior
         if self.prior_weight is not None:

@@ -1,12 +1,11 @@
-# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: language_level=3, auto_pickle=False
 """Counts over a segment's tokens, in which a word is looked up once however many texts have it."""
 
 cimport cython
 from libc.math cimport M_LN10, log
 from libc.stdint cimport uint64_t
-from libc.string cimport memset
 
-from corank_tools.text.metrics._texts cimport Arena, Texts
+from corank_tools.text.metrics._texts cimport Texts
 from corank_tools.text._lexicon cimport Lexicon, extended, key_of
 
 import numpy as np
@@ -18,91 +17,64 @@ cdef double START_ZIPF = 8  # a sentence starts every ten words or so
 cdef uint64_t START_KEY = key_of(b"<s> ", 4)
 
 
+cdef object token_sums(Texts texts, list values, list wanted):
+    """For each text, the sum of its wanted tokens' values. The lists go by the tokens' ids."""
+    result = np.zeros(texts.count)
+    cdef double[::1] sums = result
+    cdef int text, at
+    for text in range(texts.count):
+        for at in range(texts.starts[text], texts.starts[text + 1]):
+            if (value := values[texts.ids[at]]) and wanted[texts.ids[at]]:
+                sums[text] += <double>value
+    return result
+
+
+cdef int word_length(str token):
+    """0 for a number or a mark. Outside ASCII, a word may go on with combining marks."""
+    return len(token) if token[0].isalpha() and (token.isalpha() or not token.isascii()) else 0
+
+
 @cython.final
 cdef class Vocabulary:
-    """Each result has a number for each text. A *word* is a token that is no number or mark."""
+    """A list has a value for each of `tokens`, and a result has a number for each text."""
 
     cdef readonly Texts texts
     cdef readonly list tokens  # the distinct ones, in the order of their ids
-    cdef Arena arena
-    cdef int* letters  # for each of `tokens`, its length, or 0 if it is no word
-    cdef int* word_counts  # for each text
+    cdef readonly list word_lengths
+    cdef object word_counts  # for each text; at least 1, since it is a divisor
 
     def __cinit__(self, Texts texts not None):
-        cdef str token
-        cdef int i, at
-        self.texts, self.tokens, self.arena = texts, texts.words(), Arena.__new__(Arena)
-        self.letters = self.zeros(texts.vocabulary_size)
-        self.word_counts = self.zeros(texts.count)
-        for i, token in enumerate(self.tokens):
-            # Outside ASCII, a word may go on with combining marks.
-            if token[0].isalpha() and (len(token) < texts.spelling_sizes[i] or token.isalpha()):
-                self.letters[i] = len(token)
-        for i in range(texts.count):
-            for at in range(texts.starts[i], texts.starts[i + 1]):
-                self.word_counts[i] += self.letters[texts.ids[at]] > 0
+        self.texts, self.tokens = texts, texts.words()
+        self.word_lengths = [word_length(token) for token in self.tokens]
+        self.word_counts = np.maximum(self.sums([1.0] * len(self.tokens)), 1.0)
 
-    cdef int* zeros(self, size_t size) except NULL:
-        return <int*>memset(self.arena.take(size * sizeof(int)), 0, size * sizeof(int))
+    def sums(self, list values not None):
+        """The sum of the values of each text's words. Numbers and marks do not count."""
+        return token_sums(self.texts, values, self.word_lengths)
 
-    cdef object sums(self, const int* values, bint per_word):
-        """Of a number for each of `tokens`, over each text's words."""
-        result = np.zeros(self.texts.count)
-        cdef double[::1] sums = result
-        cdef int text, at, token
-        for text in range(self.texts.count):
-            for at in range(self.texts.starts[text], self.texts.starts[text + 1]):
-                token = self.texts.ids[at]
-                sums[text] += values[token] * (self.letters[token] > 0)
-            sums[text] /= max(self.word_counts[text], 1) if per_word else 1
-        return result
-
-    cdef int* flags(self, list wanted) except NULL:
-        if len(wanted) != len(self.tokens):
-            raise ValueError("expected one value for each token")
-        cdef int* flags = self.zeros(len(wanted))
-        cdef int i
-        for i in range(len(wanted)):
-            flags[i] = bool(wanted[i])
-        return flags
-
-    def among(self, set known not None):
-        """For each of `tokens`."""
-        return [token in known for token in self.tokens]
-
-    def mean_length(self):
-        """Of its words, or 0 if it has none."""
-        return self.sums(self.letters, True)
-
-    def share(self, list wanted not None):
-        """Of its words that are wanted. Here and below, a list has a value for each of `tokens`."""
-        return self.sums(self.flags(wanted), True)
+    def means(self, list values not None):
+        """`sums` per word. It is 0 for a text with no words."""
+        return self.sums(values) / self.word_counts
 
     def are_most(self, list wanted not None):
         """Whether most of the words in all the texts are wanted."""
-        cdef int* flags = self.flags(wanted)
-        cdef int at, token, lead = 0
-        for at in range(self.texts.total):
-            token = self.texts.ids[at]
-            lead += (self.letters[token] > 0) * (2 * flags[token] - 1)
-        return lead > 0
+        return sum(self.sums([1.0 if flag else -1.0 for flag in wanted]).tolist()) > 0
 
     def lone_uses(self, list wanted not None, const int[::1] voices):
-        """Of the wanted words that no other voice uses."""
-        if voices.shape[0] != self.texts.count:
-            raise ValueError("expected one voice for each text")
-        cdef int* flags = self.flags(wanted)
-        cdef int* last_user = self.zeros(self.texts.vocabulary_size)  # a voice plus one
+        """The number of each text's wanted words that no other voice uses."""
+        cdef list is_lone = wanted.copy(), first_user = [None] * len(wanted)
         cdef int text, at, token
         for text in range(self.texts.count):
             for at in range(self.texts.starts[text], self.texts.starts[text + 1]):
                 token = self.texts.ids[at]
-                flags[token] &= last_user[token] in (0, voices[text] + 1)
-                last_user[token] = voices[text] + 1
-        return self.sums(flags, False)
+                if first_user[token] is None:
+                    first_user[token] = voices[text]
+                elif is_lone[token] and first_user[token] != voices[text]:
+                    is_lone[token] = False
+        return self.sums(is_lone)
 
     def repetition(self):
-        """The bigrams that it has used before, for each of its words."""
+        """The number of repeated bigrams per word."""
         result = np.zeros(self.texts.count)
         cdef const int* ids = self.texts.ids
         cdef int text, at
@@ -111,15 +83,13 @@ cdef class Vocabulary:
                 (ids[at - 1], ids[at])
                 for at in range(self.texts.starts[text] + 1, self.texts.starts[text + 1])
             ]
-            result[text] = (len(bigrams) - len(set(bigrams))) / max(self.word_counts[text], 1.0)
-        return result
+            result[text] = len(bigrams) - len(set(bigrams))
+        return result / self.word_counts
 
     def mutual_information(self, list zipfs not None, Lexicon pair_counts not None):
         """The mean over its pairs of neighbouring words, with the sentence's start as a word."""
-        if len(zipfs) != len(self.tokens):
-            raise ValueError("expected one value for each token")
         result = np.zeros(self.texts.count)
-        cdef double[::1] means = result
+        cdef double[::1] sums = result
         cdef double zipf, last_zipf, count, by_chance
         cdef uint64_t last_key
         cdef const char* spelling
@@ -129,50 +99,31 @@ cdef class Vocabulary:
             for at in range(self.texts.starts[text], self.texts.starts[text + 1]):
                 token = self.texts.ids[at]
                 spelling, size = self.texts.spellings[token], self.texts.spelling_sizes[token]
-                zipf = zipfs[token] if self.letters[token] else 0
+                zipf = zipfs[token] if self.word_lengths[token] else 0
                 if zipf * last_zipf > 0:
                     by_chance = LOG_WEB_WORDS + M_LN10 * (last_zipf + zipf - 2 * TOP_ZIPF)
                     count = pair_counts.find(extended(last_key, spelling, size)).value
-                    means[text] += (
+                    sums[text] += (
                         log(count) if count else min(by_chance, LOG_UNLISTED_COUNT)
                     ) - by_chance
                 last_zipf, last_key = zipf, extended(key_of(spelling, size), b" ", 1)
-            means[text] /= max(self.word_counts[text], 1) + 1
-        return result
-
-
-def rare_and_own(list zipfs not None, list in_source not None, double rare):
-    """For each token: whether it is less common than this, and the source lacks it."""
-    cdef Py_ssize_t i, size = min(len(zipfs), len(in_source))
-    return [<double>zipfs[i] < rare and not in_source[i] for i in range(size)]
+        return result / (self.word_counts + 1)
 
 
 def uncapitalised_uses(Texts texts not None):
-    """Each text's tokens in lower case, each counted by how often others capitalise it.
+    """For each text, a sum over its lower-case tokens: the share of their uses with a capital.
 
     The first token of a text has its capital anyway, so it shows nothing.
     """
-    result = np.zeros(texts.count)
-    cdef double[::1] uses = result
-    cdef Arena arena = Arena.__new__(Arena)
-    cdef size_t size = 2 * texts.vocabulary_size * sizeof(int)
-    cdef int* inside = <int*>memset(arena.take(size), 0, size)
-    cdef int* capitalised = inside + texts.vocabulary_size
-    cdef list tokens = texts.words()
-    cdef str spelling
-    cdef int text, at, token
+    cdef list tokens = texts.words(), inner_uses = [0] * len(tokens)
+    cdef str token
+    cdef int text, at
     for text in range(texts.count):
         for at in range(texts.starts[text] + 1, texts.starts[text + 1]):
-            inside[texts.ids[at]] += 1
-    names = {}
-    for token, spelling in enumerate(tokens):
-        if inside[token] and spelling[0].isupper():
-            names[spelling.lower()] = inside[token]
-    for token, spelling in enumerate(tokens if names else ()):
-        capitalised[token] = names.get(spelling, 0)
-    for text in range(texts.count):
-        for at in range(texts.starts[text], texts.starts[text + 1]):
-            token = texts.ids[at]
-            if capitalised[token]:
-                uses[text] += capitalised[token] / <double>(capitalised[token] + inside[token])
-    return result
+            inner_uses[texts.ids[at]] += 1
+    names = {token.lower(): n for token, n in zip(tokens, inner_uses) if n and token[0].isupper()}
+    shares = [0.0] * len(tokens)
+    for at, token in enumerate(tokens):
+        if token in names:
+            shares[at] = names[token] / (names[token] + inner_uses[at])
+    return token_sums(texts, shares, shares)

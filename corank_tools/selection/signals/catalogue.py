@@ -25,7 +25,7 @@ RULES = ("faithfulness", "terms", "typography", "document", "plural")
 
 
 class Signal(NamedTuple):
-    measure: Measure
+    measure: Measure | None  # None where mt-signals supplies the numbers
     kind: str  # the review page adds up the signals of a kind, and shows them as one bar
     # Whether more is better or worse. With 0, `make weights` leaves it to calibration.
     direction: Direction = 0
@@ -35,13 +35,8 @@ class Signal(NamedTuple):
     task: str | None = None  # the flag of mt-signals that writes it
 
 
-def _neural(
-    name: str, task: str, direction: Direction = 0, has_reputation: bool = False
-) -> dict[SignalName, Signal]:
-    kind = "fluency" if task == "fluency" else "meaning"
-    measure = partial(measures.standardised, name=name)
-    return {name: Signal(measure, kind, direction, has_reputation=has_reputation, task=task)}
-
+_fluency = partial(Signal, None, "fluency", task="fluency")
+_adequacy = partial(Signal, None, "meaning", task="adequacy")
 
 SIGNALS: dict[SignalName, Signal] = {
     "agreement": Signal(lambda context: context.agreement, "agreement", 1),
@@ -71,19 +66,19 @@ SIGNALS: dict[SignalName, Signal] = {
     "misspelt": Signal(measures.misspelt, "wording", -1, breaks_ties=True),
     "odd_words": Signal(measures.odd_words, "wording", -1, breaks_ties=True),
     "collocation": Signal(measures.collocation, "wording", 1, breaks_ties=True),
-    **_neural("fluency", "fluency", 1),
-    **_neural("fluency_total", "fluency", 1),
-    **_neural("fluency_min", "fluency", 1),
-    **_neural("fluency_tail", "fluency", 1),
-    **_neural("adequacy", "adequacy", 1),
-    **_neural("adequacy_precision", "adequacy", 1),
-    **_neural("adequacy_precision_low", "adequacy"),
-    **_neural("adequacy_precision_min", "adequacy"),
-    **_neural("adequacy_recall", "adequacy", 1),
-    **_neural("adequacy_recall_low", "adequacy"),
-    **_neural("adequacy_recall_min", "adequacy"),
-    **_neural("embedding_agreement", "adequacy", 1, has_reputation=True),
-    **_neural("token_agreement", "adequacy", 1, has_reputation=True),
+    "fluency": _fluency(1),
+    "fluency_total": _fluency(1),
+    "fluency_min": _fluency(1),
+    "fluency_tail": _fluency(1),
+    "adequacy": _adequacy(1),
+    "adequacy_precision": _adequacy(1),
+    "adequacy_precision_low": _adequacy(),
+    "adequacy_precision_min": _adequacy(),
+    "adequacy_recall": _adequacy(1),
+    "adequacy_recall_low": _adequacy(),
+    "adequacy_recall_min": _adequacy(),
+    "embedding_agreement": _adequacy(1, has_reputation=True),
+    "token_agreement": _adequacy(1, has_reputation=True),
 }
 
 
@@ -98,7 +93,7 @@ NEURAL = (*FLUENCY, *written_by("adequacy"))
 
 
 def tasks_among(signals: Iterable[SignalName]) -> list[str]:
-    """Which of mt-signals' flags made these."""
+    """The flags of mt-signals that write these signals."""
     found = {SIGNALS[name].task for name in signals if name in SIGNALS}
     return [task for task in TASKS if task in found]
 
@@ -114,7 +109,7 @@ def is_estimate(name: SignalName) -> bool:
 
 
 def kind_of(name: str) -> str:
-    """Of a signal, or of any other part of a score."""
+    """The review page's heading for a signal, or for any other part of a score."""
     if name.startswith(REPUTATION):
         return "translator"
     if name.startswith(ESTIMATE):
@@ -148,9 +143,9 @@ class SignalTable(NamedTuple):
 def signal(context: SignalContext, name: SignalName) -> Floats:
     if name.startswith(REPUTATION):
         return measures.reputation(context, name.removeprefix(REPUTATION))
-    if name.startswith(ESTIMATE):
+    if name.startswith(ESTIMATE) or (measure := SIGNALS[name].measure) is None:
         return measures.standardised(context, name)
-    values = SIGNALS[name].measure(context)
+    values = measure(context)
     return values * context.disagreement if SIGNALS[name].breaks_ties else values
 
 

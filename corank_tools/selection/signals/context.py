@@ -1,16 +1,17 @@
 """What a signal may see of one segment, with the votes and measurements that signals share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
 
 from corank_tools.core.arrays import Flags, Floats, Ints, ratio
+from corank_tools.core.stream.models import Stored
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.signals._vocabulary import Vocabulary
-from corank_tools.selection.signals.statistics import SignalStatistics
 from corank_tools.selection.workers.reliability import WorkerQualities, voices_of, vote_weights
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import base_of
@@ -24,6 +25,14 @@ from corank_tools.text.word_lists import word_list
 OWN_FAMILY_VOTE = 0.5  # against 1 for another voice
 OWN_VOTE = 0.3
 PRIOR_VOTE = 0.3  # a vote against every winner, so that confidence grows with the number of voices
+
+
+class SpreadAndReputations(Stored):
+    """What consensus learns of one signal from the corpus."""
+
+    spread: Annotated[float, msgspec.Meta(ge=0)]  # within a segment, in the signal's own unit
+    translators: dict[str, float] = {}  # each one's mean, in units of the spread
+    trust: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of its weight that it gets
 
 
 class Votes(NamedTuple):
@@ -41,15 +50,15 @@ class Votes(NamedTuple):
 
 @dataclass
 class SignalContext:
-    """It holds no record, so neither references nor judgements can leak into a signal."""
+    """A segment without its record, so that references and judgements cannot reach a signal."""
 
     pool: Pool
     source: str  # empty where there is none
     target_lang: str | None
     compare: Similarity
-    workers: WorkerQualities | None = None  # with none, every candidate has one vote
-    supplied: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
-    statistics: Mapping[str, SignalStatistics] = field(default_factory=dict)
+    workers: WorkerQualities | None  # with none, every candidate has one vote
+    supplied: Mapping[str, Sequence[float | None]]  # by signal: numbers from earlier programs
+    learnt: Mapping[str, SpreadAndReputations]  # by signal
 
     def __len__(self) -> int:
         return len(self.pool.texts)
@@ -65,7 +74,7 @@ class SignalContext:
 
     @cached_property
     def qualities(self) -> tuple[Floats, Floats]:
-        """Of each candidate's translator, and of its editor."""
+        """The quality of each candidate's translator, and that of its editor."""
         if self.workers is None:
             return np.zeros(len(self)), np.zeros(len(self))
         return self.workers.of(self.pool)
@@ -116,13 +125,14 @@ class SignalContext:
 
     @cached_property
     def words(self) -> Vocabulary:
-        """In lower case."""
+        """The candidates' tokens, in lower case."""
         return Vocabulary(comparable([lowercase_tokens(text) for text in self.pool.texts]))
 
     @cached_property
     def in_source(self) -> list[bool]:
-        """For each of the tokens of `words`."""
-        return self.words.among(set(lowercase_tokens(self.source).split()))
+        """For each token of `words`, whether the source has it."""
+        source = set(lowercase_tokens(self.source).split())
+        return [token in source for token in self.words.tokens]
 
     @cached_property
     def language(self) -> str | None:

@@ -7,13 +7,14 @@ in a script without case or a language without a word list.
 import re
 from collections.abc import Callable
 from functools import partial
-from math import log
+from itertools import repeat
+from math import inf, log
 from statistics import median
 
 import numpy as np
 
 from corank_tools.core.arrays import Floats, ratio
-from corank_tools.selection.signals._vocabulary import rare_and_own, uncapitalised_uses
+from corank_tools.selection.signals._vocabulary import uncapitalised_uses
 from corank_tools.selection.signals.context import SignalContext
 from corank_tools.text.metrics._overlap import shared_ngrams
 from corank_tools.text.metrics._shapes import has_faulty_spacing
@@ -82,7 +83,7 @@ def length(context: SignalContext) -> Floats:
 
 
 def _beyond_median(context: SignalContext, direction: int) -> Floats:
-    """How far its length is above (1) or below (-1) the median, as a log of at most 1."""
+    """How far a text's length is above (1) or below (-1) the median, as a log of at most 1."""
     usual = median(map(len, set(context.pool.texts)))
     logs: Floats = np.log((_each(context, len) + _SMOOTHING) / (usual + _SMOOTHING))
     return np.minimum(np.maximum(direction * logs, 0), 1)
@@ -93,18 +94,18 @@ shorter, longer = partial(_beyond_median, direction=-1), partial(_beyond_median,
 
 def word_length(context: SignalContext) -> Floats:
     """The log of the mean word length, which over a corpus shows a translator's vocabulary."""
-    logs: Floats = np.log(np.maximum(context.words.mean_length(), 1))
+    logs: Floats = np.log(np.maximum(context.words.means(context.words.word_lengths), 1))
     return logs
 
 
 def lower_case_start(context: SignalContext) -> Floats:
-    """Whether it starts in lower case while its source does not."""
+    """Whether a text starts in lower case while its source does not."""
     starts = [text.lstrip(_OPENERS)[:1].islower() for text in (context.source, *context.pool.texts)]
     return np.array([is_lower and not starts[0] for is_lower in starts[1:]], float)
 
 
 def capitals(context: SignalContext) -> Floats:
-    """Whether it is all in capitals while its source is not. An acronym in Chinese is not."""
+    """Whether a text is all in capitals and its source is not. Acronyms in Chinese are exempt."""
     source, texts = context.source, context.pool.texts
     if not any(map(str.isupper, texts)) or (source.isascii() and source.isupper()):
         return np.zeros(len(context))
@@ -121,12 +122,12 @@ def _stop(text: str) -> str | None:
 
 
 def final_stop(context: SignalContext) -> Floats:
-    """Whether it ends as a sentence does."""
+    """Whether a text ends with a full stop or a similar mark."""
     return np.array([stop is not None for stop in map(_stop, context.pool.texts)], float)
 
 
 def wrong_ending(context: SignalContext) -> Floats:
-    """Whether its last mark is unlike the source's."""
+    """Whether a text's final punctuation differs from the source's."""
     wanted, stops = _stop(context.source), map(_stop, context.pool.texts)
     return np.array([context.source != "" and stop != wanted for stop in stops], float)
 
@@ -141,7 +142,7 @@ def commas(context: SignalContext) -> Floats:
 
 
 def missing_numbers(context: SignalContext) -> Floats:
-    """The share of the source's numbers that it lacks, whatever the script of their digits."""
+    """The share of the source's numbers that a text lacks, whatever the script of their digits."""
     wanted = set(map(int, _DIGITS.findall(context.source)))
     if not wanted:
         return np.zeros(len(context))
@@ -155,27 +156,28 @@ def repetition(context: SignalContext) -> Floats:
 
 
 def untranslated(context: SignalContext) -> Floats:
-    """The share of its words that are the source's."""
-    return context.words.share(context.in_source)
+    """The share of a text's words that are copied from the source."""
+    return context.words.means(context.in_source)
+
+
+def _rare_words(context: SignalContext, below: float) -> list[bool]:
+    """For each token: whether its Zipf frequency is known to be lower, and the source lacks it."""
+    zipfs = context.zipfs or repeat(inf)
+    return [zipf < below and not is_copied for zipf, is_copied in zip(zipfs, context.in_source)]
 
 
 def misspelt(context: SignalContext) -> Floats:
-    """The share of its words that neither the list nor the source has."""
-    if context.zipfs is None:
-        return np.zeros(len(context))
-    return context.words.share(rare_and_own(context.zipfs, context.in_source, _MIN_ZIPF))
+    """The share of a text's words that neither the word list nor the source has."""
+    return context.words.means(_rare_words(context, _MIN_ZIPF))
 
 
 def odd_words(context: SignalContext) -> Floats:
     """The log of the number of rare words that no other voice uses."""
-    if context.zipfs is None:
-        return np.zeros(len(context))
-    rare = rare_and_own(context.zipfs, context.in_source, _RARE_ZIPF)
-    return np.log1p(context.words.lone_uses(rare, context.voices))
+    return np.log1p(context.words.lone_uses(_rare_words(context, _RARE_ZIPF), context.voices))
 
 
 def collocation(context: SignalContext) -> Floats:
-    """For English: how much more often than by chance its neighbouring words go together.
+    """For English: how much more often than by chance a text's neighbouring words go together.
 
     That is their mean pointwise mutual information, a small part of what a language model knows.
     """
@@ -208,23 +210,21 @@ def prior(context: SignalContext) -> Floats:
 def standardised(context: SignalContext, name: str) -> Floats:
     """Supplied numbers in units of their spread over the corpus, so that a near-tie stays one."""
     values = centred(context, name)
-    statistics = context.statistics.get(name)
-    if statistics is None:
+    if (learnt := context.learnt.get(name)) is None:
         return ratio(values, values.std())
-    return statistics.trust * ratio(values, statistics.spread)
+    return learnt.trust * ratio(values, learnt.spread)
 
 
 def judge(context: SignalContext) -> Floats:
     """As `standardised`, but the scale is known: it runs from 0 to 100."""
-    statistics = context.statistics.get("judge")
-    spread = _USUAL_JUDGE_SPREAD if statistics is None else statistics.spread
+    learnt = context.learnt.get("judge")
+    spread = _USUAL_JUDGE_SPREAD if learnt is None else learnt.spread
     return centred(context, "judge") / max(spread, _MIN_JUDGE_SPREAD)
 
 
 def reputation(context: SignalContext, name: str) -> Floats:
     """Each candidate's translator's mean on another signal. An unknown translator is average."""
-    statistics = context.statistics.get(name)
-    if statistics is None:
+    if (learnt := context.learnt.get(name)) is None:
         return np.zeros(len(context))
-    mean, trust = statistics.translators.get, statistics.trust
+    mean, trust = learnt.translators.get, learnt.trust
     return np.array([trust * mean(name or "", 0.0) for name in context.pool.translators])

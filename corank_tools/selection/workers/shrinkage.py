@@ -11,6 +11,8 @@ from corank_tools.core.arrays import Floats, Ints, ratio
 DIGITS = 9  # of a learnt number; those beyond depend on the order of a sum
 # A prior of this many observations, so that a handful cannot show that workers never vary.
 _PRIOR_OBSERVATIONS = 2
+_PRIOR_SEGMENTS = 5  # in which `author_effects` takes each author to be average
+_ITERATIONS = 100
 
 
 class Numbering(dict[str | None, int]):
@@ -76,3 +78,30 @@ def shrunk_means(values: Floats, workers: Ints, size: int, caution: float = 0) -
     between = max(0.0, float(ratio(excess, items - (counts**2).sum() / items)))
     trust = ratio(between * counts, between * counts + within)
     return Effects(overall + trust * (own - overall), np.sqrt(ratio(within, counts)), counts)
+
+
+def group_means(values: Floats, group: Ints) -> Floats:
+    return ratio(np.bincount(group, values), np.bincount(group))
+
+
+def author_effects(z: Floats, segment: Ints, author: Ints, size: int) -> tuple[Floats, Floats]:
+    """Fit z = segment's level + author's quality + noise, by EM. Author 0 is anonymous.
+
+    The two are fitted together, so that an author gains nothing by competing with weak ones.
+    Returns each quality, and its standard error.
+    """
+    is_named = np.arange(size) > 0
+    # A segment's level uses up one degree of freedom.
+    free = 1 - 1 / np.bincount(segment)[segment]
+    counts, evidence = np.bincount(author, minlength=size), np.bincount(author, free, size)
+    qualities, within, between = np.zeros(size), 0.8, 0.2
+    if size == 1 or not z.any():
+        return qualities, np.ones(size)
+    for _ in range(_ITERATIONS):
+        residuals = z - group_means(z - qualities[author], segment)[segment]
+        qualities = is_named * np.bincount(author, residuals, size) / (counts + within / between)
+        variances = is_named * within / (evidence + within / between)
+        between = float(np.mean((qualities**2 + variances)[1:]))
+        noise = residuals - qualities[author]
+        within = float((noise @ noise + evidence @ variances + 1) / (free.sum() + 1))
+    return qualities * evidence / (evidence + _PRIOR_SEGMENTS), np.sqrt(variances)
