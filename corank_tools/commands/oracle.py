@@ -4,8 +4,7 @@ from corank_tools.commands.common import command
 from corank_tools.commands.flags import flag
 from corank_tools.commands.selecting import ExcludeWorkers, Name, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
-from corank_tools.selection.baselines import select_by_candidate, select_by_worker
-from corank_tools.selection.gold import oracle_scores
+from corank_tools.selection.baselines import oracle_scores, select_by_candidate, select_by_worker
 
 
 @command("oracle --level worker crowd.jsonl | bleu-eval --leave-one-out")

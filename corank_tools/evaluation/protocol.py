@@ -23,19 +23,14 @@ _TIE = 1e-9  # relative to the mean judgement; a smaller lead over it is a round
 PROFESSIONALS = "professionals"
 
 
-class Effort(NamedTuple):
-    words: int
-    seconds: float
-
-
-def _effort_of(record: Record) -> Effort | None:
-    """None where no time was recorded, which CAT tools write as 0."""
+def _effort_of(record: Record) -> tuple[int, float] | None:
+    """Its words and seconds. None where no time was recorded, which CAT tools write as 0."""
     if record.get("seconds") is None:
         return None
     if (seconds := as_number(record["seconds"], "seconds")) < 0:
         raise RecordError("seconds: expected 0 or more")
     words = count_words(tag_remover(record)(records.text_field(record, "source")))
-    return Effort(words, seconds) if seconds and words else None
+    return (words, seconds) if seconds and words else None
 
 
 class Judgement(NamedTuple):
@@ -49,7 +44,7 @@ class Judgement(NamedTuple):
 def _judgement(
     record: Record, scores: dict[int, float], text: str, index: object
 ) -> Judgement | None:
-    """Of the candidate at `index` or, if that is unjudged or stale, of those with its text."""
+    """The judgement at `index` or, if that is absent or stale, the mean of those of `text`."""
     same = {i: x for i, x in scores.items() if record["candidates"][i]["text"] == text}
     if not same:
         return None
@@ -75,7 +70,7 @@ class Observation:
     settings: tuple[str, ...] = ()  # each metric's, which may depend on the record's language
     judgement: Judgement | None = None
     numbers: Sequence[tuple[str, float]] = ()  # the fields to average
-    effort: Effort | None = None
+    effort: tuple[int, float] | None = None  # words and seconds
 
 
 class Protocol(NamedTuple):
@@ -151,18 +146,14 @@ class Protocol(NamedTuple):
                 each.judgement = _judgement(record, scores, text, index)
         if required := len((terms := terms_of(record)).required):
             for each, found in zip(seen, term_warnings(record, terms, texts)):
-                each.totals |= {
-                    "terms": required,
-                    "terms_used": required - len(found.missing_terms),
-                }
+                each.totals.update(terms=required, terms_used=required - len(found.missing_terms))
 
     def _add_counts(self, record: Record, texts: list[str], seen: list[Observation]) -> None:
         """The metrics' counts against the references."""
         has_folds = self.leave_one_out or self.professionals
         given = field(record, self.ref_field, None)
-        slots = records.text_slots(
-            [given] if isinstance(given, str | None) else given, self.ref_field
-        )
+        listed = [given] if isinstance(given, str | None) else given
+        slots = records.text_slots(listed, self.ref_field)
         folds = [fold for fold, text in enumerate(slots, 1) if text is not None]
         bare = tag_remover(record, self.strip_tags)
         references = [bare(text) for text in slots if text is not None]

@@ -11,7 +11,7 @@ import numpy as np
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.core.errors import InputError, RecordError
 from corank_tools.core.records import Json
-from corank_tools.evaluation.protocol import PROFESSIONALS, Effort, Judgement, Observation, Protocol
+from corank_tools.evaluation.protocol import PROFESSIONALS, Judgement, Observation, Protocol
 from corank_tools.text.metrics.corpus import signature
 
 _HOUR = 3600  # seconds
@@ -25,9 +25,8 @@ class _System:
         self.reference_counts, self.ids = set[int](), set[str]()
         self.settings = set[tuple[str, ...]]()
         self.numbers: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        self.efforts: list[Effort] = []
-        self.judgements: list[Judgement | None] = []
-        self.observations: list[Observation] = []  # only for the bootstrap
+        self.efforts: list[tuple[int, float]] = []  # words and seconds
+        self.observations: list[Observation] = []  # kept only for the bootstrap
 
     def add(self, seen: Observation) -> None:
         if (more_folds := len(seen.counts) - len(self.total)) > 0:
@@ -58,16 +57,13 @@ class Scoreboard:
                 advice = "give each run of a selector its own --name"
                 if protocol.per_worker or protocol.hyp_field or seen.system == PROFESSIONALS:
                     advice = "give each segment once, with an id of its own"
-                raise RecordError(
-                    f"id {seen.id!r} is repeated for system {seen.system!r}; {advice}"
-                )
+                cause = f"id {seen.id!r} is repeated for system {seen.system!r}"
+                raise RecordError(f"{cause}; {advice}")
         for seen in observations:
             if seen.system not in self._systems:
                 self._systems[seen.system] = _System(seen)
             self._systems[seen.system].add(seen)
-            if protocol.judged is not None:
-                self._systems[seen.system].judgements.append(seen.judgement)
-            if self._baseline is not None:
+            if self._baseline is not None or protocol.judged is not None:
                 self._systems[seen.system].observations.append(seen)
 
     def rows(self, resamples: int = 1000, seed: int = 12345) -> list[Json]:
@@ -99,10 +95,10 @@ class Scoreboard:
             if has_terms:
                 share = totals["terms_used"] / totals["terms"] if totals["terms"] else None
                 row |= {"terms": totals["terms"], "terms_used": share}
-            signatures = self._signatures(system) if has_references else []
-            rows.append(
-                row | self._field_columns(system) | self._by_metric("signature", signatures)
-            )
+            row |= self._field_columns(system)
+            if has_references:
+                row |= self._by_metric("signature", self._signatures(system))
+            rows.append(row)
         return rows
 
     def _field_columns(self, system: _System) -> Json:
@@ -118,9 +114,9 @@ class Scoreboard:
         if self._protocol.words_per_hour:
             efforts, overall, typical = system.efforts, None, None
             if efforts:
-                words, seconds = map(sum, zip(*efforts))
-                overall = _HOUR * words / seconds
-                typical = _HOUR * median(each.words / each.seconds for each in efforts)
+                all_words, all_seconds = map(sum, zip(*efforts))
+                overall = _HOUR * all_words / all_seconds
+                typical = _HOUR * median(words / seconds for words, seconds in efforts)
             columns["timed"] = len(efforts)
             columns |= {"words_per_hour": overall, "median_words_per_hour": typical}
         return columns
@@ -174,9 +170,10 @@ def _judged_columns(system: _System, baseline: _System | None, resamples: int, s
         gains = 100 * ratio(sums[:, 1], sums[:, 2])
         return gains[0], gains[1:]
 
-    known = [judgement for judgement in system.judgements if judgement is not None]
+    judgements = [seen.judgement for seen in system.observations]
+    known = [judgement for judgement in judgements if judgement is not None]
     has_choice = any(judgement.possible for judgement in known)
-    gain, draws = gain_and_draws(system.judgements)
+    gain, draws = gain_and_draws(judgements)
     columns: Json = {
         "unjudged": system.segments - len(known),
         "judged": fmean(judgement.score for judgement in known) if known else None,
@@ -185,7 +182,8 @@ def _judged_columns(system: _System, baseline: _System | None, resamples: int, s
     }
     if baseline is not None:
         # Only where both winners were judged can the two be compared.
-        both = [pair for pair in zip(system.judgements, baseline.judgements) if None not in pair]
+        pairs = zip(judgements, (seen.judgement for seen in baseline.observations))
+        both = [pair for pair in pairs if None not in pair]
         columns["gain_p_value"] = None
         if both and system is not baseline:
             (ours, our_draws), (theirs, their_draws) = map(gain_and_draws, zip(*both))

@@ -1,14 +1,12 @@
 """bleu-eval from end to end."""
 
-import dataclasses
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.normalization import MIXED_FORMS, has_odd_forms
 from corank_tools.core.records import Record, field, references_of
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
 from corank_tools.text.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
@@ -19,13 +17,6 @@ _Group = tuple[str | float | None, ...]
 _COUNT_COLUMNS = ("from_scratch", "terms")
 _FROM_SCRATCH = "rows that were translated from scratch, rejected or not read are not scored"
 _UNSEGMENTED = "some text has no spaces between its words, so a clause counts as one token"
-
-
-@dataclass
-class _ScoringCounts(Tally):
-    from_scratch: int = 0
-    unreferenced: int = 0
-    warnings: Counter[str] = dataclasses.field(default_factory=Counter)
 
 
 def metrics_named(
@@ -67,14 +58,13 @@ def evaluate(
         if protocol.glossary is not None:
             protocol.glossary.add_terms(record, corpus)
         observations = protocol.observe(record, outputs)
-        counts = corpus.tally(_ScoringCounts)
         if observations and "from_scratch" in observations[0].totals:
-            counts.from_scratch += 1
+            corpus.counts["from_scratch"] += 1
         elif observations and not observations[0].references:
-            counts.unreferenced += 1
+            corpus.counts["unreferenced"] += 1
         else:
             texts = [text for _, text in outputs] + references_of(record)
-            counts.warnings.update(_warnings(protocol, record.get("target_lang"), texts))
+            corpus.counter("warnings").update(_warnings(protocol, record.get("target_lang"), texts))
         return tuple(_value_of(record, path) for path in paths), observations
 
     corpus.gather(observe, lambda seen: boards[seen[0]].add(seen[1]))
@@ -87,14 +77,13 @@ def evaluate(
     blank = {key: 0 if key in _COUNT_COLUMNS else None for row in fullest_first for key in row}
     if rows := [blank | row for row in rows]:
         _check_fields(rows, protocol, dict(zip(paths, zip(*boards))))
-    counts = corpus.tally(_ScoringCounts)
-    corpus.warn_if_any(counts.from_scratch, _FROM_SCRATCH)
+    corpus.warn_if_any(corpus.counts["from_scratch"], _FROM_SCRATCH)
     if protocol.glossary is not None:
         protocol.glossary.warn_if_unused(corpus)
-    if 0 < (lacking := counts.unreferenced) < corpus.passed:
+    if 0 < (lacking := corpus.counts["unreferenced"]) < corpus.passed:
         measure = "terms_used" if protocol.judged is None else "--judged"
         corpus.note(f"warning: only {measure} counts the {lacking} records that have no references")
-    for warning, count in counts.warnings.items():
+    for warning, count in corpus.counter("warnings").items():
         corpus.warn_if_common(count, warning)
     if corpus.passed and not rows:
         corpus.note("warning: no candidate names its translator, so there is nothing to score")

@@ -1,38 +1,46 @@
-"""The simple selectors that the paper compares against."""
+"""The selectors that the paper compares against: simple baselines, and the oracle."""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from typing import Literal
 
-from corank_tools.core.records import Record
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, references_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.selection.pool import ANONYMOUS, Authors, Pool, Viewer, select
+from corank_tools.text.markup import tag_remover
+from corank_tools.text.metrics.bleu import sentence_bleu
 from corank_tools.text.similarity import ter_matrix
 
 Scorer = Callable[[Record, Pool], list[float]]
+Baseline = Literal["first", "random", "longest", "lowest-ter", "lowest-ter-worker"]
 
 
-def first_scores(pool: Pool) -> list[float]:
-    return [-float(index) for index in range(len(pool.texts))]
+def baseline_scores(method: Baseline, seed: int, record: Record, pool: Pool) -> list[float]:
+    texts = pool.texts
+    if method == "first":
+        return [-float(index) for index in range(len(texts))]
+    if method == "longest":
+        return [float(len(text)) for text in texts]
+    if method == "random":  # seeded by the segment's content, so that its position does not matter
+        generator = random.Random("\0".join([str(seed), str(record.get("id")), *texts]))
+        return [generator.random() for _ in texts]
+    if method == "lowest-ter-worker" and len(texts) < 2:
+        return []  # a lone candidate has no TER against others, so it says nothing of its authors
+    # Minus the mean TER of the others against each candidate. The candidate is the reference: as
+    # the hypothesis, a short text would gain by being short.
+    scores: list[float] = (-ter_matrix(texts).sum(axis=0) / max(len(texts) - 1, 1)).tolist()
+    return scores
 
 
-def length_scores(pool: Pool) -> list[float]:
-    return [float(len(text)) for text in pool.texts]
-
-
-def random_scores(pool: Pool, seed: int, record_id: object = None) -> list[float]:
-    """Seeded by the segment's content, so that its position in the stream does not matter."""
-    generator = random.Random("\0".join([str(seed), str(record_id), *pool.texts]))
-    return [generator.random() for _ in pool.texts]
-
-
-def lowest_ter_scores(pool: Pool) -> list[float]:
-    """Minus the mean TER of the others against each candidate.
-
-    The candidate is the reference: as the hypothesis, a short text would gain by being short.
-    """
-    others = max(len(pool.texts) - 1, 1)
-    scores: list[float] = (-ter_matrix(pool.texts).sum(axis=0) / others).tolist()
+def oracle_scores(record: Record, pool: Pool) -> list[float]:
+    references = references_of(record)
+    if not references:
+        raise RecordError("references: the oracle needs at least one")
+    bare = tag_remover(record)  # as in bleu-eval
+    texts = list(map(bare, pool.as_written(record).texts))
+    scores: list[float] = sentence_bleu(texts, list(map(bare, references))).tolist()
     return scores
 
 

@@ -12,7 +12,6 @@ from corank_tools.core.errors import RecordError
 from corank_tools.core.lineage import is_edit
 from corank_tools.core.records import Record
 from corank_tools.core.states import is_rejected, was_not_edited
-from corank_tools.selection.gold import ter_measures
 from corank_tools.selection.pool import source_of
 from corank_tools.selection.workers.rating import SegmentWork, human_pool, work_in
 from corank_tools.selection.workers.reliability import Evidence, evidence_in
@@ -76,9 +75,8 @@ def _source_copies(record: Record, texts: list[str]) -> set[str]:
     if not source or not distinct:
         return set()
     languages = {key: record.get(key) for key in ("source_lang", "target_lang")}
-    return {
-        distinct[i] for i in copies_source(context_of({"source": source} | languages, distinct))
-    }
+    context = context_of({"source": source} | languages, distinct)
+    return {distinct[i] for i in copies_source(context)}
 
 
 def _joint_outliers(texts: list[str], evidence: Evidence) -> set[int]:
@@ -117,7 +115,7 @@ def answers_in(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
     texts, references = pool.texts, list(map(normalizer(record), records.references_of(record)))
     if any(map(looks_unsegmented, texts + references)):
         texts, references = ([tokenize_any_script(t) for t in side] for side in (texts, references))
-    measures = ter_measures(pool._replace(texts=texts), references, Ter())
+    measures = Ter().candidate_rates(texts, pool.originals, references)
 
     work = work_in(record, pool)
     # The flags also look at the failed answers, which the rating's evidence leaves out.
@@ -153,11 +151,9 @@ def answers_in(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
     in_pool, answers = {index: i for i, index in enumerate(pool.indices)}, []
     for index, candidate in enumerate(record["candidates"]):
         role = "editor" if is_edit(candidate) else "translator"
-        if (
-            records.name_of(records.field(candidate, role, None))
-            and "machine_edit" not in candidate
-        ):
+        worker = records.field(candidate, role, None)
+        if records.name_of(worker) and "machine_edit" not in candidate:
             segment = record.get("id"), record.get("source")
-            answer = WorkerAnswer(candidate[role], role, *segment, is_rejected(candidate))
+            answer = WorkerAnswer(worker, role, *segment, is_rejected(candidate))
             answers.append(measured(answer, in_pool[index]) if index in in_pool else answer)
     return answers, work

@@ -146,6 +146,25 @@ class Ter:
         (edits,), lengths = edit_table([self.tokenize_hypothesis(hypothesis)], refs)
         return references[edits.index(min(edits))], sum(lengths) / len(lengths)
 
+    def candidate_rates(
+        self, texts: list[str], edit_of: list[int | None], references: list[str], cap: bool = False
+    ) -> list[dict[str, Any]]:
+        """Each candidate's ``ter_gold``, ``ter_edit`` and ``ter_delta``, where they apply."""
+        most = 1.0 if cap else float("inf")
+        hypotheses = [self.tokenize_hypothesis(text) for text in texts]
+        found: list[dict[str, float]] = [{} for _ in texts]
+        if references:  # equation 1 of Yan et al. (2014)
+            table = rate_table(hypotheses, [self.tokenize_reference(text) for text in references])
+            found = [{"ter_gold": sum(min(x, most) for x in row) / len(row)} for row in table]
+        edits = [(edit, original) for edit, original in enumerate(edit_of) if original is not None]
+        costs = [ter_cost(len(text.split())) for text in hypotheses] if edits else []
+        check_work("TER", sum(costs[i] + costs[j] for i, j in edits), MAX_TER_WORK)
+        for edit, original in edits:
+            found[edit]["ter_edit"] = min(self.compare(texts[original], texts[edit]).score, most)
+            if references:
+                found[edit]["ter_delta"] = found[edit]["ter_gold"] - found[original]["ter_gold"]
+        return found
+
     def wmt_tags(self, hypothesis: str, reference: str) -> list[str]:
         """WMT's 2N+1 OK/BAD tags: a gap before each of the N words, and one after the last."""
         hyp, ref = self._keep_case[0](hypothesis), self._keep_case[1](reference)
