@@ -3,7 +3,7 @@ from typing import Annotated
 from corank_tools.commands.common import command
 from corank_tools.commands.flags import option, output_file
 from corank_tools.core.stream.engine import Stream
-from corank_tools.selection.rounds.asking import Asking
+from corank_tools.selection.rounds.asking import ask
 from corank_tools.text._wording import tab_separated
 
 
@@ -18,7 +18,7 @@ def mt_ask(
     seed: Annotated[int, option("N", "Draws the pilot, and breaks ties.")] = 0,
 ) -> None:
     """Write the segments that most need one more answer, the most needy first."""
-    invited = Asking(budget, gold, seed).run(stream)
+    invited = ask(stream, budget, gold, seed)
     if workers is not None:
         if stream.passed and not invited:
             stream.note("warning: no answer names its translator, so --workers lists nobody")

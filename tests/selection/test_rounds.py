@@ -10,7 +10,7 @@ import corank_tools as ct
 from corank_tools.core import answers as answers_module
 from corank_tools.core.stream.in_memory import InMemory
 from corank_tools.selection.rounds import joining
-from corank_tools.selection.rounds.asking import Asking
+from corank_tools.selection.rounds.asking import ask
 from support import CASE_FILES, failure, jsonl, output, read, records, segment, texts, warned
 
 REVIEW = CASE_FILES / "review"
@@ -205,7 +205,7 @@ def test_rejected_and_blank_answers_lower_the_rating_in_both_commands(tmp_path):
         cwd=REVIEW,
     )
     rows = records("worker-report", given)
-    assert [row["worker"] for row in rows[:3]] == Asking().run(InMemory(given)) == ["C", "A", "B"]
+    assert [row["worker"] for row in rows[:3]] == ask(InMemory(given)) == ["C", "A", "B"]
     assert {row["worker"]: (row["blank"], row["rejected"]) for row in rows[3:]} == {
         "MOSTLY_BLANK": (16, 0),
         "MOSTLY_REJECTED": (0, 16),
@@ -216,7 +216,7 @@ def test_workers_who_paste_each_others_answers_are_not_invited():
     given = job([["good1", "bad1", "good2", "bad2", "bad3", "bad4"]] * 30)
     for record in given:
         record["candidates"] += segment(*((record["references"][0], x) for x in "PQ"))["candidates"]
-    invited = Asking().run(InMemory(ct.select_all(given)))
+    invited = ask(InMemory(ct.select_all(given)))
     assert sorted(invited[:2]) == ["good1", "good2"]
     assert not {"P", "Q"} & {*invited}
 
@@ -225,7 +225,7 @@ def test_a_rare_blank_counts_against_all_of_a_workers_answers():
     given = job([*PILOT, *[["good1"]] * 500])
     for record in given[-10:]:
         record["candidates"][0]["text"] = ""
-    assert sorted(Asking().run(InMemory(ct.select_all(given)))[:2]) == ["good1", "good2"]
+    assert sorted(ask(InMemory(ct.select_all(given)))[:2]) == ["good1", "good2"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import math
 import random
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -94,9 +93,9 @@ class _CrowdJob:
         """Roughly the share of the text that one more answer would correct."""
         if segment.voices <= 0:
             return float(segment != _BLANK_SOURCE)
-        similarity = (
-            segment.similarity if segment.voices > 1 else self._usual_similarity[segment.author]
-        )
+        similarity = segment.similarity
+        if segment.voices == 1:
+            similarity = self._usual_similarity[segment.author]
         lag = self.ratings.upper_quartile - self.ratings.of(segment.author).mean
         lag /= self.ratings.spread
         return min(0.99, _GAIN * (1 - similarity) * math.exp(_AUTHOR_WEIGHT * lag) / segment.voices)
@@ -108,42 +107,32 @@ class _CrowdJob:
         return segment.voices > 1 and segment.similarity >= _GOLD_SIMILARITY and are_trusted
 
 
-@dataclass
-class Asking:
-    """The fields are mt-ask(1)'s flags."""
-
-    budget: int | None = None
-    gold: int = 0
-    seed: int = 0
-
-    def run(self, corpus: Corpus) -> list[str]:
-        """Write the segments to ask about, and return whom to invite."""
-        job, rng = _CrowdJob(corpus), random.Random(self.seed)
-        if not (segments := job.segments):
-            return []
-        gains = [round(job.expected_gain(segment), 4) for segment in segments]
-        order = sorted(rng.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
-        order = [position for position in order if segments[position] != _BLANK_SOURCE]
-        if any(segment.voices > 0 for segment in segments):
-            asked = order[
-                : sum(x >= MIN_GAIN for x in gains) if self.budget is None else self.budget
-            ]
-            corpus.report(_progress_report(gains, asked))
-        else:
-            size = max(MIN_PILOT, round(PILOT_SHARE * len(order)))
-            asked = order[: size if self.budget is None else self.budget]
-            corpus.report(
-                f"nothing is answered yet, so this is a pilot of {len(asked):,} segments; have "
-                f"{PILOT_ANSWERS} or more workers answer each, to learn who is good"
-            )
-        spare = reversed(order[len(asked) :])
-        gold = [position for position in spare if job.is_gold(segments[position])][: self.gold]
-        if len(gold) < self.gold:
-            corpus.note(f"warning: trusted workers agree on only {len(gold):,} segments for --gold")
-        for position in gold:
-            asked.insert(rng.randint(0, len(asked)), position)
-        _write(corpus, asked, gains, set(gold))
-        return job.ratings.invited()
+def ask(corpus: Corpus, budget: int | None = None, gold: int = 0, seed: int = 0) -> list[str]:
+    """Write the segments to ask about, and return whom to invite."""
+    job, rng = _CrowdJob(corpus), random.Random(seed)
+    if not (segments := job.segments):
+        return []
+    gains = [round(job.expected_gain(segment), 4) for segment in segments]
+    order = sorted(rng.sample(range(len(gains)), len(gains)), key=lambda i: -gains[i])
+    order = [position for position in order if segments[position] != _BLANK_SOURCE]
+    if any(segment.voices > 0 for segment in segments):
+        asked = order[: sum(x >= MIN_GAIN for x in gains) if budget is None else budget]
+        corpus.note(_progress_report(gains, asked))
+    else:
+        size = max(MIN_PILOT, round(PILOT_SHARE * len(order)))
+        asked = order[: size if budget is None else budget]
+        corpus.note(
+            f"nothing is answered yet, so this is a pilot of {len(asked):,} segments; have "
+            f"{PILOT_ANSWERS} or more workers answer each, to learn who is good"
+        )
+    spare = reversed(order[len(asked) :])
+    agreed = [position for position in spare if job.is_gold(segments[position])][:gold]
+    if len(agreed) < gold:
+        corpus.note(f"warning: trusted workers agree on only {len(agreed):,} segments for --gold")
+    for position in agreed:
+        asked.insert(rng.randint(0, len(asked)), position)
+    _write(corpus, asked, gains, set(agreed))
+    return job.ratings.invited()
 
 
 def _progress_report(gains: list[float], asked: list[int]) -> str:
@@ -163,10 +152,9 @@ def _write(corpus: Corpus, asked: list[int], gains: list[float], gold: set[int])
 
     def request(position: int, record: Record) -> tuple[int, Record]:
         forget_results(record, "mt-ask")
-        candidates = [
-            c for c in records.candidates_of(records.as_segment(record)) if "machine_edit" not in c
-        ]
-        names = (name for c in candidates for name in (c.get("translator"), c.get("editor")))
+        candidates = records.candidates_of(records.as_segment(record))
+        human = (each for each in candidates if "machine_edit" not in each)
+        names = (name for each in human for name in (each.get("translator"), each.get("editor")))
         record["answered_by"] = list({name_of(x): x for x in names if name_of(x)}.values())
         record["expected_gain"] = gains[position]
         if position in gold:

@@ -30,7 +30,7 @@ _SUBJECT = ("source", *_LANGUAGES, "doc", "context", "plural")  # they identify 
 
 
 def id_digest(record: Record) -> int:
-    """0 for a record with no id."""
+    """A hash of the record's id, or 0 if it has none."""
     return 0 if (name := name_of(record.get("id"))) is None else digest_of(name) or 1
 
 
@@ -105,7 +105,7 @@ class Rounds:
         self._joined: dict[int, bytes | None] = {}  # by position; None once it is part of another
 
     def join(self, corpus: Corpus) -> bool:
-        """Whether any were joined."""
+        """Join the spooled records that are one segment. Returns whether there were any."""
         digests = np.asarray(self._digests)
         _, group, sizes = np.unique(digests, return_inverse=True, return_counts=True)
         if not (recurs := (sizes[group] > 1) & (digests > 0)).any():
@@ -118,9 +118,9 @@ class Rounds:
             if position == last[key]:
                 self._join_group(waiting.pop(key))
         if absorbed := sum(line is None for line in self._joined.values()):
-            corpus.report(f"records that were joined to an earlier one with their id: {absorbed:,}")
+            corpus.note(f"records that were joined to an earlier one with their id: {absorbed:,}")
         if apart := int(recurs.sum()) - len(last) - absorbed:
-            corpus.report(f"records with an earlier one's id that are other segments: {apart:,}")
+            corpus.note(f"records with an earlier one's id that are other segments: {apart:,}")
         return bool(absorbed)
 
     def _join_group(self, lines: list[tuple[int, bytes]]) -> None:
@@ -142,7 +142,7 @@ class Rounds:
         self._joined |= {i: msgspec.json.encode(each.joined()) for i, each in grown.items()}
 
     def map(self, function: Callable[[int, Record], T], position: int, record: Record) -> list[T]:
-        """Its result for the record with its later rounds, or nothing for such a later round."""
+        """Apply `function` to a record joined with its later rounds. A later round is skipped."""
         if position not in self._joined:
             return [function(position, record)]
         line = self._joined[position]

@@ -52,7 +52,7 @@ def work_in(record: Record, pool: Pool) -> SegmentWork:
 
 
 class Rating(NamedTuple):
-    """In units of agreement."""
+    """A worker's rating, in units of agreement."""
 
     mean: float  # shrunk toward the average
     error: float  # the standard error; infinite if nothing is known

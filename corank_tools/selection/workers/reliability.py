@@ -5,7 +5,6 @@ candidates are not independent, so they share one vote and do not count as agree
 """
 
 from array import array
-from copy import deepcopy
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -46,7 +45,7 @@ def vote_weights(quality: Floats, spread: float) -> Floats:
 
 
 class WorkerQualities(Stored):
-    """In units of agreement. The average translator has 0."""
+    """Each worker's quality, in units of agreement. The average translator has 0."""
 
     translators: dict[str, Quality] = {}
     editors: dict[str, Quality] = {}  # the change that the editor makes
@@ -140,18 +139,17 @@ class QualityLearner:
         self._original.extend([-1 if index is None else index for index in evidence.pool.originals])
         self._is_edit.extend(evidence.pool.is_edit)
 
-    def _merged_voices(self, sharers: dict[str, sharing.Sharing]) -> tuple[BlockMatrix, Ints]:
-        """The coverage and the voices, with the copies of a shared answer as one voice."""
+    def _merge_voices(self, sharers: dict[str, sharing.Sharing]) -> Ints:
+        """Make one voice of the copies of a shared answer, which then do not cover each other."""
         voices, numbers = np.array(self._voice), {self._translators[name] for name in sharers}
-        coverage = deepcopy(self._coverage) if sharers else self._coverage
         for block, copies in self._copies if sharers else ():
-            rows = coverage.span(block)
+            rows = self._coverage.span(block)
             who = self._translator[rows]
             by_sharers = ([i for i in group if who[i] in numbers] for group in copies)
             if groups := [group for group in by_sharers if len(group) > 1]:
                 voices[rows] = sharing.merged(voices[rows].tolist(), groups)
-                coverage.scale(block, voices[rows, None] != voices[rows])
-        return coverage, voices
+                self._coverage.scale(block, voices[rows, None] != voices[rows])
+        return voices
 
     def _editor_effects(self, first_row: Ints) -> Effects:
         """An editor's quality is the change in agreement from the original to the edit."""
@@ -161,18 +159,18 @@ class QualityLearner:
         return shrunk_means(change, np.asarray(self._editor)[edits], len(self._editors))
 
     def _translator_effects(
-        self, coverage: BlockMatrix, voice: Ints, rated: Ints, of_editors: Floats
+        self, voice: Ints, rated: Ints, of_editors: Floats
     ) -> tuple[Effects, float, float]:
         """A translator's quality is their mean advantage over the others in their segments.
 
         Also returns the spread of the advantages, and the mean agreement.
         """
-        segment, translator = coverage.row_blocks(), np.asarray(self._translator)
+        segment, translator = self._coverage.row_blocks(), np.asarray(self._translator)
         quality, spread = np.zeros(len(segment)), 1.0
         sizes = _totals(segment[rated])
         for _ in range(ROUNDS):
             vote = vote_weights(quality, spread) / _totals(voice)
-            agreement = ratio(coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
+            agreement = ratio(self._coverage @ vote, _totals(segment, vote) - _totals(voice, vote))
             # Correct for the quality of the other translators in the segment.
             usual = _totals(segment[rated], (agreement - quality)[rated]) / sizes
             if (has_two := sizes == 2).any():  # two answers agree equally, so pool such segments
@@ -191,7 +189,7 @@ class QualityLearner:
         segment = self._coverage.row_blocks()
         first_row, is_edit = np.searchsorted(segment, segment), np.asarray(self._is_edit, bool)
         sharers = self._sharing.estimate()
-        coverage, voice = self._merged_voices(sharers)
+        voice = self._merge_voices(sharers)
         # A translator is judged on unedited work, where the segment has another translator's too.
         rated = np.flatnonzero(~is_edit & (_totals(segment, voice) > 0))
         rated = rated[_totals(segment[rated]) > 1]
@@ -201,10 +199,8 @@ class QualityLearner:
 
         by_editor = self._editor_effects(first_row)
         of_editors = by_editor.means[np.asarray(self._editor)] * is_edit
-        by_translator, spread, agreement = self._translator_effects(
-            coverage, first_row + voice, rated, of_editors
-        )
-        translators, translator_errors = _by_name(self._translators, by_translator)
+        effects, spread, agreement = self._translator_effects(first_row + voice, rated, of_editors)
+        translators, translator_errors = _by_name(self._translators, effects)
         editors, editor_errors = _by_name(self._editors, by_editor)
         average_editor, spread = round(by_editor.means[0].item(), DIGITS), round(spread, DIGITS)
         as_set = dict.fromkeys(sharers, True)
