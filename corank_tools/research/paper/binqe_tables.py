@@ -39,21 +39,16 @@ def table_1(name: str, corpus: list[Json]) -> Files:
     builtin = pipe("binqe-label --model builtin", labelled)
     agreement = fmean(ours["label"] == theirs["label"] for ours, theirs in zip(labelled, builtin))
     paper, measured = _PAPER[name], [report[key] for key in ("rows", "positive", "negative")]
-    quality = report["cv_accuracy"], report["hter_threshold"], agreement
+    quality = {
+        "CV accuracy": report["cv_accuracy"],
+        "closest HTER cut": report["hter_threshold"],
+        "builtin agrees": agreement,
+    }
     rows = [
         [f"{name}, paper", *paper, paper[1] / paper[0], None, None, None],
-        [f"{name}, measured", *measured, measured[1] / measured[0], *quality],
+        [f"{name}, measured", *measured, measured[1] / measured[0], *quality.values()],
     ]
-    header = [
-        "",
-        "rows",
-        "+1",
-        "-1",
-        "share +1",
-        "CV accuracy",
-        "closest HTER cut",
-        "builtin agrees",
-    ]
+    header = ["", "rows", "+1", "-1", "share +1", *quality]
     note = "The paper's CAT set (1,261 rows, 685 +1) and its last 500 WMT rows are not public."
     table = section(f"BinQE Table 1: {name}", header, rows, note, 3)
     return {f"binqe-table1-{name.lower()}.md": table}

@@ -16,6 +16,7 @@ import msgspec
 
 from corank_tools.core.errors import InputError
 from corank_tools.core.records import Json
+from corank_tools.core.stream.sources import read_records
 from corank_tools.core.tables import format_table
 
 Arguments = ParamSpec("Arguments")
@@ -73,10 +74,7 @@ def pipe(pipeline: str, records: Sequence[Json] = (), files: Files | None = None
 
 
 def read_corpus(path: Path) -> list[Json]:
-    try:
-        return msgspec.json.Decoder(Json).decode_lines(path.read_bytes())
-    except msgspec.MsgspecError as error:
-        raise InputError(f"{path}: {error}") from error
+    return list(read_records(str(path)))
 
 
 def select_blind(

@@ -1,3 +1,4 @@
+import runpy
 import threading
 
 import pytest
@@ -6,7 +7,7 @@ from corank_tools.core.errors import InputError
 from corank_tools.research.paper import consensus_tables, coranking_tables, pipes
 from corank_tools.research.paper.pipes import once
 from corank_tools.research.paper.tables import publish, write_tables
-from support import failure, forking_env, jsonl, records
+from support import forking_env, jsonl, records
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +58,9 @@ def test_the_corpus_statistics_come_with_figures_1_and_2(crowd):
     assert files["figure1.png"][1:4] == files["figure2.png"][1:4] == b"PNG"
 
 
-def test_consensus_is_reported_on_each_half(crowd):
+def test_consensus_is_reported_on_each_half(crowd, monkeypatch):
+    quicker = f"{consensus_tables._ALL_METRICS} --resamples 10"
+    monkeypatch.setattr(consensus_tables, "_ALL_METRICS", quicker)
     table = consensus_tables.comparison(crowd)["consensus.md"]
     assert [cells(table, part)[:2] for part in ("all", "held out")] == [
         ["corank", "8"],
@@ -65,9 +68,13 @@ def test_consensus_is_reported_on_each_half(crowd):
     ]
 
 
+def test_with_no_corpus_the_command_says_how_to_get_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["paper", "tables", str(tmp_path), str(tmp_path / "out")])
+    with pytest.raises(SystemExit, match="run `make data`"):
+        runpy.run_module("corank_tools.research.paper", run_name="__main__")
+
+
 def test_missing_corpora_are_skipped_and_nothing_of_the_users_is_deleted(edits, tmp_path):
-    command = "python -m corank_tools.research.paper tables . out"
-    assert "run `make data`" in failure(command, cwd=tmp_path)
     (tmp_path / "potet-fr-en.jsonl").write_bytes(jsonl(edits))
     (tmp_path / "out").mkdir(exist_ok=True)
     mine = [tmp_path / "out" / name for name in ("notes.md", "photo.png", "table2.md")]
