@@ -85,7 +85,7 @@ class EditRates:
         pool, bare = pool_of(record).as_written(record), tag_remover(record, self.strip_tags)
         references = records.references_of(record)
         hyps, refs = list(map(bare, pool.texts)), list(map(bare, references))
-        rates: list[Record] = self.ter.candidate_rates(hyps, pool.originals, refs, self.cap)
+        rates = self.ter.candidate_rates(hyps, pool.originals, refs, self.cap)
         for candidate, key in product(record["candidates"], _CANDIDATE_FIELDS):
             candidate.pop(key, None)
         for candidate, own in zip(pool.candidates(record), rates):

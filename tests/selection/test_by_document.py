@@ -92,14 +92,15 @@ def test_the_run_is_the_best_of_all_runs_at_any_scale():
 
 
 def many_documents():
-    return [record | {"doc": number} for number in range(120) for record in STORY]
+    padding = {"note": "x" * 1000}  # so that few records make several batches
+    return [record | padding | {"doc": number} for number in range(24) for record in STORY]
 
 
 def test_any_jobs_and_shards_give_the_same_bytes(tmp_path):
     given = many_documents()
     whole = output("consensus --by-document -j 1 --save-model m", given, tmp_path)
     assert output("consensus --by-document -j 2", given) == whole
-    shards = (given[:250], given[250:])
+    shards = (given[:50], given[50:])
     assert (
         b"".join(output("consensus --by-document --model m", s, tmp_path) for s in shards) == whole
     )

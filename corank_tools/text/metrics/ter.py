@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from corank_tools.core.limits import MAX_TER_WORK, check_work
+from corank_tools.core.records import Record
 from corank_tools.text.metrics._ter import align, align_in_order, count_edits, edit_counts
 from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.tokenizers import TerOptions
@@ -148,11 +149,11 @@ class Ter:
 
     def candidate_rates(
         self, texts: list[str], edit_of: list[int | None], references: list[str], cap: bool = False
-    ) -> list[dict[str, Any]]:
+    ) -> list[Record]:
         """Each candidate's ``ter_gold``, ``ter_edit`` and ``ter_delta``, where they apply."""
         most = 1.0 if cap else float("inf")
         hypotheses = [self.tokenize_hypothesis(text) for text in texts]
-        found: list[dict[str, float]] = [{} for _ in texts]
+        found: list[Record] = [{} for _ in texts]
         if references:  # equation 1 of Yan et al. (2014)
             table = rate_table(hypotheses, [self.tokenize_reference(text) for text in references])
             found = [{"ter_gold": sum(min(x, most) for x in row) / len(row)} for row in table]
