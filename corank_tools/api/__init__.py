@@ -57,11 +57,9 @@ from corank_tools.llm.edit import Editor
 from corank_tools.llm.judge import Judge
 from corank_tools.selection.consensus.model import ConsensusModel
 from corank_tools.selection.consensus.workflow import Consensus
-from corank_tools.selection.coranking import Coupling, Link, corank_corpus
-from corank_tools.selection.graph import add_graphs
-from corank_tools.selection.pool import read_worker_names
-from corank_tools.selection.workers.exclusion import excluding
-from corank_tools.selection.workers.report import WorkerReport, report_workers
+from corank_tools.selection.coranking import Coupling, Link, add_graphs, corank_corpus
+from corank_tools.selection.pool import excluding, read_worker_names
+from corank_tools.selection.workers.report import WorkerReport
 from corank_tools.text.metrics.ter import Ter, TerResult
 from corank_tools.text.similarity import SimilarityName
 from corank_tools.text.tokenizers import TerOptions
@@ -357,7 +355,7 @@ def workers(segments: Records, *, jobs: int | None = 1) -> Results[dict[str, Any
     'translator'
     """
     corpus = Call(segments, "segments", jobs)
-    corpus.write(report_workers(corpus, WorkerReport(), None))
+    corpus.write(WorkerReport(corpus).rows)
     return corpus.finish(columns=())
 
 

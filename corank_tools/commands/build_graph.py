@@ -4,7 +4,7 @@ from corank_tools.commands.common import command
 from corank_tools.commands.flags import flag
 from corank_tools.commands.selecting import ExcludeWorkers, Unedited, viewer
 from corank_tools.core.stream.engine import Stream
-from corank_tools.selection.graph import add_graphs
+from corank_tools.selection.coranking import add_graphs
 from corank_tools.text.similarity import SimilarityName
 
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from corank_tools.commands.flags import flag, input_file, option
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.selection.pool import Viewer, read_worker_names
-from corank_tools.selection.workers.exclusion import excluding
+from corank_tools.selection.pool import Viewer, excluding, read_worker_names
 
 Name = Annotated[str, option("NAME", "What to write in selected.by.")]
 Unedited = Annotated[bool, flag("Hide the edits, votes included.")]

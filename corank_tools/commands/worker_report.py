@@ -7,7 +7,7 @@ from corank_tools.core.errors import blame
 from corank_tools.core.stream.engine import Stream
 from corank_tools.core.tables import worker_table
 from corank_tools.selection.workers.edits import EditLog
-from corank_tools.selection.workers.report import WorkerReport, report_workers
+from corank_tools.selection.workers.report import WorkerReport
 
 _FIGURES = ("figure1.png", "figure2.png")
 
@@ -23,8 +23,9 @@ def worker_report(
 ) -> None:
     """Report on each translator and editor, and flag work that deserves a look."""
     stream.writes_jsonl = not table
-    report, edits = WorkerReport(), EditLog()
-    rows = report_workers(stream, report, edits if html or figures else None)
+    edits = EditLog()
+    report = WorkerReport(stream, edits if html or figures else None)
+    rows = report.rows
     if html is not None:
         from corank_tools.pages.worker_page import worker_page
 

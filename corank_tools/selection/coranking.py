@@ -1,34 +1,85 @@
 """Co-ranking of candidates and translator/editor pairs (Yan, Gao, Pavlick and Callison-Burch 2014).
 
-The names are the paper's: c and t are the scores of candidates and pairs, M and N their
-transition matrices, and W the authorship that couples them.
+build-graph runs `add_graphs`, and corank runs `corank_corpus`. The names are the paper's: c and t
+score the candidates and pairs, M and N are their transition matrices, and W is the authorship.
 """
 
+import zlib
 from array import array
 from collections.abc import Callable
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from corank_tools.core.arrays import Floats, ratio
-from corank_tools.core.records import Record, check_shared_fields
+from corank_tools.core.errors import RecordError
+from corank_tools.core.records import Record, check_shared_fields, field
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.jsonl import encode_line
 from corank_tools.selection.blocks import BlockMatrix
-from corank_tools.selection.graph import read_graph
-from corank_tools.selection.pool import ANONYMOUS, Authors, pool_of, rounded, select
+from corank_tools.selection.pool import ANONYMOUS, Authors, Pool, Viewer, pool_of, rounded, select
+from corank_tools.text.similarity import SIMILARITIES, SimilarityName, TfIdf
 
 Link = Literal["both", "translator", "editor", "none"]
 Coupling = Literal["mean", "sum", "split"]
 LinearMap = Callable[[Floats], Floats]
 
 TOLERANCE = 1e-11  # on the summed change of both score vectors, each of which sums to 1
+_REBUILD = "pipe through build-graph again"
+
+
+def add_graphs(corpus: Corpus, similarity: SimilarityName, view: Viewer) -> None:
+    """Write each segment with its ``graph``."""
+    tfidf = TfIdf()
+    measure = SIMILARITIES.get(similarity, tfidf)
+
+    def add_graph(record: Record) -> Record:
+        pool = view(record)
+        weights = measure(pool.texts).round(6).tolist()
+        graph = {"similarity": similarity, "nodes": pool.indices, "weights": weights}
+        record["graph"] = graph | {"checksum": _checksum(record)}
+        return record
+
+    if measure is tfidf:
+        corpus.gather(lambda record: tfidf.count(view(record).texts), tfidf.add, spool=True)
+        corpus.replay(lambda _, record: add_graph(record))
+    else:
+        corpus.transform(add_graph)
+
+
+def _read_graph(record: Record, pool: Pool) -> tuple[list[int], Floats]:
+    """The nodes and weights, checked against the pool of all the record's usable candidates."""
+    graph = field(record, "graph")
+    if type(graph) is not dict:
+        raise RecordError("graph: expected an object")
+    nodes, rows = graph.get("nodes"), graph.get("weights")
+    if type(nodes) is not list or not set(map(type, nodes)) <= {int}:
+        raise RecordError("graph.nodes: expected a list of candidate indices")
+    fits = nodes == sorted(set(nodes).intersection(pool.indices))
+    if not fits or graph.get("checksum") not in (None, _checksum(record)):
+        raise RecordError(f"graph: it no longer fits the candidates; {_REBUILD}")
+
+    size = len(nodes)
+    if type(rows) is not list or [type(row) is list and len(row) for row in rows] != [size] * size:
+        raise RecordError(f"graph.weights: expected {size} rows of {size} numbers; {_REBUILD}")
+    entries = list(chain.from_iterable(rows))
+    if not set(map(type, entries)) <= {int, float} or (
+        entries and not 0 <= min(entries) <= max(entries) <= 1e100
+    ):
+        raise RecordError("graph.weights: expected numbers from 0 to 1e100")
+    return nodes, np.array(entries, float).reshape(size, size)
+
+
+def _checksum(record: Record) -> int:
+    texts = [candidate["text"] or "" for candidate in record["candidates"]]
+    return zlib.crc32("\0".join(texts).encode())
 
 
 def segment_walk(record: Record) -> tuple[list[Authors], bytes]:
     """The authors of a segment's nodes, and its block of Mᵀ (equation 8)."""
     pool = pool_of(record)
-    nodes, weights = read_graph(record, pool)
+    nodes, weights = _read_graph(record, pool)
     np.fill_diagonal(weights, 0)
     M = ratio(weights, weights.sum(axis=1, keepdims=True))
     authors = dict(zip(pool.indices, pool.authors))

@@ -1,12 +1,14 @@
 """What a selector may see of a segment, and how its choice is written back."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from corank_tools.core.lineage import trace_lineage
 from corank_tools.core.normalization import canonical
-from corank_tools.core.records import Json, Record, candidates_of, is_usable
+from corank_tools.core.records import Json, Record, candidates_of, is_usable, name_of
 from corank_tools.core.states import is_rejected, is_unfinished
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.text_files import Source
 from corank_tools.text.markup import has_markup, normalizer, without_tags
 
@@ -33,7 +35,7 @@ class Pool(NamedTuple):
         return list(zip(self.translators, self.editors))
 
     def as_written(self, record: Record) -> "Pool":
-        """With the texts as the record has them."""
+        """This pool with its texts as the record has them, tags included."""
         return self._replace(texts=[record["candidates"][i]["text"] for i in self.indices])
 
     def only(self, kept: Sequence[int]) -> "Pool":
@@ -79,8 +81,26 @@ def competing(record: Record, unedited: bool = False, excluded: Set[str] = froze
     return pool.where(is_finished if any(is_finished) else (not is_rejected(c) for c in candidates))
 
 
+@contextmanager
+def excluding(corpus: Corpus, unedited: bool, names: Iterable[str] | None) -> Iterator[Viewer]:
+    """`competing` under these flags. It warns at the end if the names matched nobody."""
+    excluded = frozenset(names or ())
+
+    def view(record: Record) -> Pool:
+        pool = competing(record, unedited, excluded)
+        if excluded:
+            candidates = record["candidates"]
+            authors = (name for c in candidates for name in (c.get("translator"), c.get("editor")))
+            corpus.counts["excluded"] += not excluded.isdisjoint(map(name_of, authors))
+        return pool
+
+    yield view
+    if names is not None and corpus.passed and not corpus.counts["excluded"]:
+        corpus.note("warning: --exclude-workers matches no translator or editor, so none is hidden")
+
+
 def source_of(record: Record) -> str:
-    """In the form of a pool's texts. It is empty where there is none."""
+    """The source, normalized like a pool's texts. It is empty where there is none."""
     return normalizer(record)(record.get("source") or "")
 
 

@@ -58,14 +58,13 @@ class EditLog:
         self._editors, self._first = Numbering(), Examples(_EXAMPLES)
         self._by = {"references": _EditGains(), "agreement": _EditGains()}
 
-    def add(self, answers: list[WorkerAnswer]) -> None:
-        for edit in (answer for answer in answers if answer.ter_edit is not None):
-            editor = self._editors[str(edit.worker)]
-            if edit.ter_gold is not None and edit.ter_delta is not None:
-                self._by["references"].add(editor, edit, -edit.ter_gold, -edit.ter_delta)
-            self._by["agreement"].add(editor, edit, edit.agreement, edit.agreement_gain)
-            if edit.ter_edit:
-                self._first.add(edit)
+    def add(self, edit: WorkerAnswer) -> None:
+        editor = self._editors[str(edit.worker)]
+        if edit.ter_gold is not None and edit.ter_delta is not None:
+            self._by["references"].add(editor, edit, -edit.ter_gold, -edit.ter_delta)
+        self._by["agreement"].add(editor, edit, edit.agreement, edit.agreement_gain)
+        if edit.ter_edit:
+            self._first.add(edit)
 
     @property
     def _measure(self) -> str:

@@ -10,7 +10,7 @@ from hashlib import blake2b
 import numpy as np
 
 from corank_tools.core.records import Json, Record
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import translations_of
 from corank_tools.selection.workers.answers import Examples, WorkerAnswer, answers_in
 from corank_tools.selection.workers.edits import EditLog
@@ -160,22 +160,35 @@ class WorkerLog:
 
 
 class WorkerReport:
-    """Collects each record's `answers_in`."""
+    """Reads a corpus. `rows` has the translators and then the editors, each from best to worst."""
 
-    def __init__(self) -> None:
-        self._learner = RatingLearner()
+    def __init__(self, corpus: Corpus, edits: EditLog | None = None) -> None:
         self._logs: dict[tuple[str, str], WorkerLog] = {}
+        learner = RatingLearner()
 
-    def add(self, answers: list[WorkerAnswer], work: SegmentWork) -> None:
-        self._learner.add(work)
-        for answer in answers:
-            if (key := (answer.role, str(answer.worker))) not in self._logs:
-                self._logs[key] = WorkerLog(answer.worker, answer.role)
-            self._logs[key].add(answer)
+        def measure(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
+            measured, items = answers_in(record), translations_of(record).items
+            corpus.counts["machine_edits"] += sum("machine_edit" in item for item in items)
+            return measured
 
-    def rows(self) -> list[Json]:
-        """Translators and then editors, each from best to worst."""
-        ratings, logs = self._learner.ratings(), self._logs.items()
+        for answers, work in corpus.map(measure):
+            learner.add(work)
+            for answer in answers:
+                if (key := (answer.role, str(answer.worker))) not in self._logs:
+                    self._logs[key] = WorkerLog(answer.worker, answer.role)
+                self._logs[key].add(answer)
+                if edits is not None and answer.ter_edit is not None:
+                    edits.add(answer)
+        if count := corpus.counts["machine_edits"]:
+            corpus.note(f"edits by a language model, which are credited to nobody: {count:,}")
+        self.rows = rows = self._rows(learner.ratings())
+        if corpus.passed and not rows:
+            corpus.note("warning: no candidate names its translator or editor")
+        elif rows and rows[0]["role"] == "translator" and rows[0]["quality"] is None:
+            corpus.note("warning: no segment has two translators' answers, so none was compared")
+
+    def _rows(self, ratings: Ratings) -> list[Json]:
+        logs = self._logs.items()
         by_role = {"translator": ratings.translators, "editor": ratings.editors}
         has_references = any(log.ter_gold.count for _, log in logs)
         rows = [log.row(by_role[role].get(name), has_references) for (role, name), log in logs]
@@ -216,32 +229,3 @@ class WorkerReport:
 def _rank(row: Json) -> tuple[bool, bool, float]:
     score = row["quality"] or row.get("effectiveness") or 0
     return row["role"] == "editor", row["quality"] is None, -score
-
-
-@dataclass
-class _MachineEdits(Tally):
-    count: int = 0
-
-
-def report_workers(corpus: Corpus, report: WorkerReport, edits: EditLog | None) -> list[Json]:
-    """Add the corpus to `report` and `edits`, and return a row for each worker."""
-
-    def measure(record: Record) -> tuple[list[WorkerAnswer], SegmentWork]:
-        measured, items = answers_in(record), translations_of(record).items
-        corpus.tally(_MachineEdits).count += sum("machine_edit" in item for item in items)
-        return measured
-
-    def add(measured: tuple[list[WorkerAnswer], SegmentWork]) -> None:
-        report.add(*measured)
-        if edits is not None:
-            edits.add(measured[0])
-
-    corpus.gather(measure, add)
-    if count := corpus.tally(_MachineEdits).count:
-        corpus.note(f"edits by a language model, which are credited to nobody: {count:,}")
-    rows = report.rows()
-    if corpus.passed and not rows:
-        corpus.note("warning: no candidate names its translator or editor")
-    elif rows and rows[0]["role"] == "translator" and rows[0]["quality"] is None:
-        corpus.note("warning: no segment has two translators' answers, so none was compared")
-    return rows
