@@ -100,7 +100,8 @@ class Corpus(ABC):
         def batches() -> Iterator[list[Value]]:
             for batch, outcome in self._run(function, self._batches()):
                 yield outcome.values
-                self._settle(batch, outcome.errors)
+                self._flush()
+                self._reject_lines(batch, outcome.errors)
 
         return chain.from_iterable(batches())
 
@@ -126,7 +127,8 @@ class Corpus(ABC):
                     errors.append((line, str(error)))
                     if not self._skips_bad:
                         break
-            batch = self._settle(batch, sorted(errors))
+            self._flush()
+            batch = self._reject_lines(batch, sorted(errors))
             if keep is not None:
                 keep(batch._replace(positions=range(first, accepted)))
 
@@ -169,6 +171,9 @@ class Corpus(ABC):
         if count:
             self.note(f"warning: {warning}: {count:,}")
 
+    def _flush(self) -> None:  # noqa: B027
+        """Pass on what has been written so far."""
+
     @abstractmethod
     def _batches(self) -> Iterator[Batch]:
         """The input."""
@@ -178,7 +183,7 @@ class Corpus(ABC):
         """A batch's numbered lines, and the function that gives a line's record or None."""
 
     @abstractmethod
-    def _settle(self, batch: Batch, errors: Errors) -> Batch:
+    def _reject_lines(self, batch: Batch, errors: Errors) -> Batch:
         """Stop at a batch's first bad line, or set them all aside and return the rest."""
 
     @abstractmethod
@@ -195,7 +200,7 @@ class Corpus(ABC):
     def _revisit(self, measure: Step, batches: Iterator[Batch]) -> Iterator[Any]:
         withdrawn: list[int] = []
         for batch, outcome in self._run(measure, batches):
-            self._settle(batch, outcome.errors)
+            self._reject_lines(batch, outcome.errors)
             withdrawn += outcome.failed_positions
             yield from outcome.values
         self._withdrawn |= {*withdrawn}

@@ -143,9 +143,13 @@ class Stream(Corpus):
         lines = batch.data.split(b"\n")
         return compress(enumerate(lines), lines), _too_long if batch.overlong else decode_line
 
-    def _settle(self, batch: Batch, errors: Errors) -> Batch:
-        _flush(self.output)
-        return self._reject_lines(batch, errors)
+    def _flush(self) -> None:
+        """If the next command in the pipe has failed, stop now, and not at the first write."""
+        self.output.flush()
+        watch = select.poll()
+        watch.register(self.output.descriptor, 0)
+        if any(event & select.POLLERR for _, event in watch.poll(0)):
+            signal.raise_signal(signal.SIGPIPE)
 
     def _emit(self, function: Step, batches: Iterator[Batch]) -> None:
         for batch, outcome in self._run(_encoding(function), batches):
@@ -195,15 +199,6 @@ def write_failure_line(stdout: Sink, command: str) -> None:
         with suppress(InputError):  # the first failure is the one to report
             stdout.write(encode_line({FAILED: command}))
             stdout.flush()
-
-
-def _flush(output: Sink) -> None:
-    """If the next command in the pipe has failed, stop now, and not at the first write."""
-    output.flush()
-    watch = select.poll()
-    watch.register(output.descriptor, 0)
-    if any(event & select.POLLERR for _, event in watch.poll(0)):
-        signal.raise_signal(signal.SIGPIPE)
 
 
 def _encoding(function: Step) -> Step:

@@ -129,7 +129,7 @@ class InMemory(Corpus):
     def _lines(self, batch: Batch) -> tuple[Iterable[tuple[int, Any]], Callable[[Any], Any]]:
         return enumerate(pickle.loads(batch.data)), _as_record
 
-    def _settle(self, batch: Batch, errors: Errors) -> Batch:
+    def _reject_lines(self, batch: Batch, errors: Errors) -> Batch:
         for number, reason in errors:
             raise RecordError(f"{self.name}[{batch.first_line + number}]: {reason}")
         return batch
@@ -138,7 +138,7 @@ class InMemory(Corpus):
         for batch, outcome in self._run(function, batches):
             for made in outcome.values:
                 self.write(made if isinstance(made, list) else [made])
-            self._settle(batch, outcome.errors)
+            self._reject_lines(batch, outcome.errors)
 
     def _new_spool(self) -> Callable[[Batch], None]:
         self._spool: list[Batch] = []
