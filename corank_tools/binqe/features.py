@@ -18,7 +18,7 @@ from corank_tools.core.states import was_not_edited
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.text.languages import base_of
 from corank_tools.text.markup import normalizer
-from corank_tools.text.metrics.rouge import overlap, share
+from corank_tools.text.metrics.rouge import Overlap, share
 from corank_tools.text.metrics.ter import align_words, ter_cost
 from corank_tools.text.tokenizers import lowercase_tokens
 
@@ -43,7 +43,7 @@ def stems(text: str, language: str | None) -> str:
 
 def compare(mt: str, correct: str) -> dict[str, float]:
     """The features of two texts that are already stemmed."""
-    ter, shared = align_words(mt, correct), overlap(mt, correct)
+    ter, shared = align_words(mt, correct), Overlap(mt, correct)
     length, common = shared.hyp_length, shared.ngrams[0]
     aligned = ter.matched()
     runs = [(is_aligned, len(list(run))) for is_aligned, run in groupby(aligned)]

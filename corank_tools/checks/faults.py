@@ -17,7 +17,7 @@ from corank_tools.core.limits import MAX_TOKENS
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Record, is_usable, strings_in
 from corank_tools.core.translations import translations_of
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.metrics._texts import comparable
 from corank_tools.text.signs import scan, sign
 from corank_tools.text.tokenizers import lowercase_words
 

@@ -72,7 +72,7 @@ class EditRates:
         ref_words = ter.tokenize_reference(reference)
         record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
         if self.alignment:
-            record["ter"]["alignment"] = ter.compare(hypothesis, reference).edit_script()
+            record["ter"]["alignment"] = ter.compare(hypothesis, reference).alignment
         if self.tags:
             record["tags"] = ter.wmt_tags(hypothesis, reference)
         counts["half_tokenized"] += only_one_is_tokenized(hyp_words, ref_words)

@@ -9,7 +9,7 @@ from corank_tools.core.records import Record, field, references_of
 from corank_tools.core.stream.corpus import Corpus
 from corank_tools.evaluation.protocol import Observation, Protocol
 from corank_tools.evaluation.scoreboard import Scoreboard
-from corank_tools.text.metrics.corpus import Bleu, BleuByLanguage, Chrf, CorpusTer, Metric
+from corank_tools.text.metrics.corpus import Bleu, Chrf, CorpusTer, Metric
 from corank_tools.text.tokenizers import TerOptions, looks_unsegmented
 
 _Group = tuple[str | float | None, ...]
@@ -28,8 +28,7 @@ def metrics_named(
 ) -> list[Metric]:
     """Always in the order bleu, chrf, ter."""
     try:
-        bleu = BleuByLanguage(lowercase) if tokenize is None else Bleu(tokenize, lowercase)
-        known = [bleu, Chrf(chrf_lowercase), CorpusTer(ter)]
+        known = [Bleu(tokenize, lowercase), Chrf(chrf_lowercase), CorpusTer(ter)]
     except (ImportError, KeyError, RuntimeError, OSError) as error:  # sacrebleu's optional ones
         raise UsageError(f"--tokenize {tokenize}: {' '.join(str(error).split())}") from None
     names = list(names)

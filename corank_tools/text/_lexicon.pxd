@@ -22,6 +22,5 @@ cdef class Lexicon:
     cdef Entry* entries
     cdef int bits
     cdef Py_ssize_t room
-    cdef inline size_t slot_of(self, uint64_t key) noexcept
     cdef Entry* find(self, uint64_t key) noexcept
-    cdef int enter(self, const Entry* given, Py_ssize_t count) except -1
+    cdef int increase(self, uint64_t key, double amount) except -1

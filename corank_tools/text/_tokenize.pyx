@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
-"""Character-level tokenizing rules, too slow as regular expressions."""
+"""Rules for where spaces go, too slow as regular expressions."""
 
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 
@@ -13,10 +13,6 @@ cdef bint[128] ascii_symbol = [chr(code) in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~' for 
 
 cdef inline bint is_digit(Py_UCS4 letter) noexcept:
     return "0" <= letter <= "9"
-
-
-cdef inline bint is_stop(Py_UCS4 letter) noexcept:
-    return letter == "." or letter == ","
 
 
 cdef inline bint is_unspaced(Py_UCS4 letter) noexcept:
@@ -69,28 +65,23 @@ def space_13a(str text not None, bint split_unspaced=False):
     cdef Py_ssize_t length = len(text), size = 0, i
     cdef Py_UCS4* out = <Py_UCS4*>arena.take((3 * length + 1) * sizeof(Py_UCS4))
     cdef Py_UCS4 before = " ", letter, after
-    cdef bint paired = False
+    cdef bint paired = False, is_token
     for i in range(length):
         letter = text[i]
-        if is_stop(letter):
+        if letter in ".,":
             after = text[i + 1] if i + 1 < length else " "
             paired = not paired and not is_digit(before)
-            if paired or not is_digit(after):
-                size = put_apart(out, size, letter)
-            else:
-                out[size] = letter
-                size += 1
-        else:
+            is_token = paired or not is_digit(after)
+        elif <unsigned int>letter < 128:
             paired = False
-            if (
-                ascii_symbol[<unsigned int>letter] or letter == "-" and is_digit(before)
-                if <unsigned int>letter < 128
-                else split_unspaced and is_unspaced(letter)
-            ):
-                size = put_apart(out, size, letter)
-            else:
-                out[size] = letter
-                size += 1
+            is_token = ascii_symbol[<unsigned int>letter] or letter == "-" and is_digit(before)
+        else:
+            paired, is_token = False, split_unspaced and is_unspaced(letter)
+        if is_token:
+            size = put_apart(out, size, letter)
+        else:
+            out[size] = letter
+            size += 1
         before = letter
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out, size)
 
@@ -123,3 +114,34 @@ def space_words(str text not None, bint keep_punctuation):
             out[size] = " "
             size += 1
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out, size)
+
+
+def has_faulty_spacing(str text not None):
+    """A space before a comma or full stop, none after one, two together, or brackets set wrong.
+
+    It looks only at cased letters and ASCII marks, so other scripts keep their own customs.
+    """
+    cdef Py_UCS4 earlier = 0, before = 0, letter, after, later
+    cdef Py_ssize_t i, size = len(text)
+    for i in range(size):
+        letter = text[i]
+        after = text[i + 1] if i + 1 < size else 0
+        # Most characters are letters, or spaces before one, and a single branch passes them all.
+        if (<int>letter < 65) & ((letter != " ") | (<int>after < 65)) and letter in " ,;.()":
+            later = text[i + 2] if i + 2 < size else 0
+            if letter == " ":
+                if after == " " or after == ")" or after in ",." and later in "\0 ":
+                    return True
+            elif letter == "(":
+                if after == " " or before.islower() and later != ")":
+                    return True
+            elif letter == ".":
+                if after == "." and before != "." and later != ".":
+                    return True
+                # Not "e.g." or "example.com".
+                if earlier.islower() and before.islower() and after.isupper() and later.isalpha():
+                    return True
+            elif letter != ")" and before.isalpha() and (after.islower() or after.isupper()):
+                return True
+        earlier, before = before, letter
+    return False

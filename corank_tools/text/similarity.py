@@ -10,10 +10,9 @@ import numpy as np
 from corank_tools.core.arrays import Floats, Ints, ratio
 from corank_tools.core.stream.models import Stored
 from corank_tools.text.metrics._overlap import dot_products, shared_ngrams
-from corank_tools.text.metrics._texts import Texts
+from corank_tools.text.metrics._texts import Texts, comparable
 from corank_tools.text.metrics.bleu import pairwise_bleu
 from corank_tools.text.metrics.chrf import pairwise_chrf
-from corank_tools.text.metrics.overlap import comparable
 from corank_tools.text.metrics.ter import rate_table
 from corank_tools.text.tokenizers import (
     lowercase_words,
@@ -25,7 +24,6 @@ SimilarityName = Literal["tfidf", "ngram", "chrf", "bleu", "ter"]
 Similarity = Callable[[list[str]], Floats]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
-
 STRAY_AGREEMENT = 0.15  # unrelated sentences share this much in function words alone
 
 
@@ -33,15 +31,11 @@ def cased_tokens(texts: list[str]) -> Texts:
     return comparable([tokenize_any_script(text) for text in texts])
 
 
-def _unigram_and_bigram_matches(tokens: Texts) -> Floats:
+def word_matches(tokens: Texts) -> Floats:
+    """Clipped unigram plus bigram matches. The diagonal has each text's total."""
     matches = shared_ngrams(tokens, 2)
     both: Floats = np.add(matches[0], matches[1], dtype=float)
     return both
-
-
-def word_matches(texts: list[str]) -> Floats:
-    """Clipped unigram plus bigram matches over cased tokens. The diagonal has each text's total."""
-    return _unigram_and_bigram_matches(cased_tokens(texts))
 
 
 def f_score(matches: Floats | Ints, beta: float = 1) -> Floats:
@@ -53,7 +47,7 @@ def f_score(matches: Floats | Ints, beta: float = 1) -> Floats:
 
 def word_f_scores(tokens: Texts) -> Floats:
     """The F1 of each two texts' unigrams and bigrams together."""
-    return f_score(_unigram_and_bigram_matches(tokens))
+    return f_score(word_matches(tokens))
 
 
 def ter_matrix(texts: list[str]) -> Floats:

@@ -6,7 +6,6 @@ from timing import MAKE_INPUT, PEER, rows_of, run, show
 
 from corank_tools.research.paper.pipes import pipe
 from corank_tools.text.metrics._ter import align_in_order
-from corank_tools.text.metrics._texts import Texts
 
 CROWDS = {
     "CrowdSpeech dev-clean": (
@@ -21,7 +20,7 @@ CROWDS = {
 
 
 def word_error_rate(text, reference):
-    operations = align_in_order(Texts([text or "", reference]), 0, 1)
+    operations = align_in_order(text or "", reference)
     return (len(operations) - operations.count("=")) / len(reference.split())
 
 

@@ -8,12 +8,11 @@ from timing import show
 from corank_tools.research.fitting.corpora import transcripts
 from corank_tools.research.paper.consensus_tables import curves, table_of
 from corank_tools.text.metrics._ter import align_in_order
-from corank_tools.text.metrics._texts import Texts
 
 
 def word_error_rate(selected):
     pairs = [[record["selected"]["text"] or "", record["references"][0]] for record in selected]
-    scripts = (align_in_order(Texts(pair), 0, 1) for pair in pairs)
+    scripts = (align_in_order(*pair) for pair in pairs)
     errors = sum(len(steps) - steps.count("=") for steps in scripts)
     return 100 * errors / sum(len(truth.split()) for _, truth in pairs)
 

@@ -7,7 +7,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from corank_tools.binqe.features import FEATURE_NAMES, compare, stems
-from corank_tools.text.metrics.rouge import overlap
+from corank_tools.text.metrics.rouge import Overlap
 
 
 def random_pairs(count):
@@ -90,7 +90,7 @@ def naive_lesk(first, second):
 
 def test_skip_bigrams_and_lesk_equal_naive_counts():
     for mt, correct in random_pairs(500):
-        shared = overlap(" ".join(mt), " ".join(correct))
+        shared = Overlap(" ".join(mt), " ".join(correct))
         assert (
             shared.skip_bigrams
             == (Counter(combinations(mt, 2)) & Counter(combinations(correct, 2))).total()
@@ -100,7 +100,7 @@ def test_skip_bigrams_and_lesk_equal_naive_counts():
 
 def test_the_longest_text_is_compared_in_full():
     text = " ".join(f"w{i}" for i in range(10_000))
-    assert overlap(text, text).skip_bigrams == 10_000 * 9_999 // 2
+    assert Overlap(text, text).skip_bigrams == 10_000 * 9_999 // 2
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from corank_tools.checks.rules.context import Check, CheckContext
 from corank_tools.core.limits import MAX_TOKENS
-from corank_tools.text.metrics._shapes import longest_loops
-from corank_tools.text.metrics._texts import Texts
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.metrics._sequences import longest_loops
+from corank_tools.text.metrics._texts import Texts, comparable
 from corank_tools.text.tokenizers import lowercase_tokens, lowercase_words, tokenize_any_script
 
 _MAX_CHARACTERS = 20 * MAX_TOKENS

@@ -31,7 +31,6 @@ from corank_tools.selection.pool import Pool, Viewer, competing, pool_of
 from corank_tools.selection.signals.catalogue import SignalName, signal_table
 from corank_tools.text.languages import base_of
 from corank_tools.text.metrics._ter import align_in_order
-from corank_tools.text.metrics._texts import Texts
 from corank_tools.text.metrics.bleu import sentence_bleu
 from corank_tools.text.metrics.chrf import chrf_counts, corpus_chrf
 
@@ -98,7 +97,7 @@ def _chrf(record: Record, pool: Pool) -> Floats:
 
 def _word_accuracy(record: Record, pool: Pool) -> Floats:
     reference = record["references"][0]
-    scripts = (align_in_order(Texts([text, reference]), 0, 1) for text in pool.texts)
+    scripts = (align_in_order(text, reference) for text in pool.texts)
     words = len(reference.split())
     return np.array([(steps.count("=") - len(steps)) / words for steps in scripts])
 

@@ -17,7 +17,7 @@ from corank_tools.selection.pool import competing
 from corank_tools.selection.workers.rating import RatingLearner, SegmentWork, human_pool, work_in
 from corank_tools.selection.workers.reliability import voices_of
 from corank_tools.selection.workers.shrinkage import WorkerValues, shrunk_means
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.metrics._texts import comparable
 from corank_tools.text.similarity import word_f_scores
 from corank_tools.text.tokenizers import lowercase_words
 

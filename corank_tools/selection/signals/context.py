@@ -16,8 +16,7 @@ from corank_tools.selection.workers.reliability import WorkerQualities, voices_o
 from corank_tools.text.identification import identify
 from corank_tools.text.languages import base_of
 from corank_tools.text.metrics._overlap import corroborated
-from corank_tools.text.metrics._texts import Texts
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.metrics._texts import Texts, comparable
 from corank_tools.text.similarity import Similarity, cased_tokens, word_f_scores
 from corank_tools.text.tokenizers import lowercase_tokens
 from corank_tools.text.word_lists import word_list

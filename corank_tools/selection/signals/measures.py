@@ -16,9 +16,9 @@ import numpy as np
 from corank_tools.core.arrays import Floats, ratio
 from corank_tools.selection.signals._vocabulary import uncapitalised_uses
 from corank_tools.selection.signals.context import SignalContext
+from corank_tools.text._tokenize import has_faulty_spacing
 from corank_tools.text.metrics._overlap import shared_ngrams
-from corank_tools.text.metrics._shapes import has_faulty_spacing
-from corank_tools.text.metrics.overlap import comparable
+from corank_tools.text.metrics._texts import comparable
 from corank_tools.text.word_lists import english_pairs
 
 _CHARACTER_ORDER = 4

@@ -16,7 +16,7 @@ from corank_tools.selection.blocks import BlockMatrix
 from corank_tools.selection.pool import Pool
 from corank_tools.selection.workers import sharing
 from corank_tools.selection.workers.shrinkage import DIGITS, Effects, Numbering, shrunk_means
-from corank_tools.text.similarity import f_score, word_matches
+from corank_tools.text.similarity import cased_tokens, f_score, word_matches
 
 RECALL_WEIGHT = 1.5  # careless translators leave things out, so omissions count most against them
 VOTE_SHARPNESS = 0.25  # a vote weighs exp(VOTE_SHARPNESS * quality / spread)
@@ -60,7 +60,7 @@ class WorkerQualities(Stored):
         if len({voices[index] for index in indices}) < 2:
             return voices
         theirs = pool.only(indices)
-        similarity = f_score(word_matches(theirs.texts))
+        similarity = f_score(word_matches(cased_tokens(theirs.texts)))
         copies = sharing.copies_in(theirs, [voices[i] for i in indices], similarity)
         return sharing.merged(voices, [[indices[i] for i in group] for group in copies])
 
@@ -93,7 +93,7 @@ def evidence_in(pool: Pool) -> Evidence | None:
     voices = voices_of(pool)
     if not any(voices):
         return None
-    matches, voice = word_matches(pool.texts), np.array(voices)
+    matches, voice = word_matches(cased_tokens(pool.texts)), np.array(voices)
     is_other = voice[:, None] != voice
     coverage, similarity = f_score(matches, RECALL_WEIGHT) * is_other, f_score(matches)
     with_others = similarity * is_other

@@ -1,11 +1,14 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
-"""Measures of word order between the first two of some texts, each in linear memory."""
+"""Measures of word order, between two texts and within one, each in linear memory."""
 
 cimport cython
 from libc.math cimport pow
 from libc.string cimport memcpy, memset
 
 from corank_tools.text.metrics._texts cimport Arena, Texts
+
+cdef enum:
+    LONGEST_PERIOD = 200
 
 
 @cython.final
@@ -106,3 +109,23 @@ cdef class WordOrder:
                 taken += 1
             above, row = row, above
         return taken if take else longest
+
+
+def longest_loops(Texts texts not None, int times, int long_unit):
+    """For each text, the most tokens that only repeat a run just before them.
+
+    The run must come `times` in a row, or twice if it has `long_unit` tokens.
+    """
+    cdef int text, start, end, period, at, run, longest
+    cdef const int* ids = texts.ids
+    loops = []
+    for text in range(texts.count):
+        start, end, longest = texts.starts[text], texts.starts[text + 1], 0
+        for period in range(1, min((end - start) // 2, <int>LONGEST_PERIOD) + 1):
+            run = 0
+            for at in range(start + period, end):
+                run = run + 1 if ids[at] == ids[at - period] else 0
+                if run > longest and run >= period * (1 if period >= long_unit else times - 1):
+                    longest = run
+        loops.append(longest)
+    return loops

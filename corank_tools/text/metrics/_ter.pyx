@@ -305,18 +305,11 @@ cdef class Search:
         return self.operations[self.operations_start:self.hyp_length + self.ref_length].decode()
 
 
-cdef int check_indices(Texts texts, int first, int second) except -1:
-    if not (0 <= first < texts.count and 0 <= second < texts.count):
-        raise IndexError("no such text")
-    return 0
-
-
-def align(Texts texts not None, int hyp, int ref):
+def align(str hypothesis not None, str reference not None):
     """The shifts, each (from, length, to), and then one letter for each word operation."""
-    check_indices(texts, hyp, ref)
-    cdef Search search = Search.__new__(Search, texts)
+    cdef Search search = Search(Texts([hypothesis, reference]))
     with nogil:
-        search.run(hyp, ref)
+        search.run(0, 1)
     return [
         (shift.start, shift.length, landing(shift, search.hyp_length))
         for shift in search.made[:search.shift_count]
@@ -336,12 +329,11 @@ def count_edits(str hypothesis not None, str reference not None):
     return insertions, deletions, substitutions, search.shift_count, search.ref_length
 
 
-def align_in_order(Texts texts not None, int hyp, int ref):
+def align_in_order(str hypothesis not None, str reference not None):
     """The word operations of plain edit distance, with no shifts and no beam."""
-    check_indices(texts, hyp, ref)
-    cdef Search search = Search.__new__(Search, texts, True)
+    cdef Search search = Search(Texts([hypothesis, reference]), full_table=True)
     with nogil:
-        search.load(hyp, ref, texts.longest + 1)
+        search.load(0, 1, search.texts.longest + 1)
         search.align(0)
     return search.script()
 
@@ -352,7 +344,8 @@ def edit_counts(Texts texts not None, int hyp, list refs not None):
     cdef int ref, edits
     counts = []
     for ref in refs:
-        check_indices(texts, hyp, ref)
+        if not (0 <= hyp < texts.count and 0 <= ref < texts.count):
+            raise IndexError("no such text")
         with nogil:
             edits = search.run(hyp, ref)
         counts.append(edits)

@@ -8,7 +8,9 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcmp, memset
 
 from corank_tools.core.errors import RecordError
-from corank_tools.core.limits import MAX_SEGMENT_UNITS, MAX_TOKENS, TOO_MANY_TOKENS
+from corank_tools.core.limits import (
+    MAX_OVERLAP_WORK, MAX_SEGMENT_UNITS, MAX_TOKENS, TOO_MANY_TOKENS, check_work
+)
 
 cdef extern from "Python.h":
     bint Py_UNICODE_ISSPACE(Py_UCS4) noexcept nogil
@@ -170,3 +172,12 @@ cdef class Texts:
                 counts[word_id] += seen_before[word_id] <= i
                 seen_before[word_id] = i + 1
         return [counts[i] for i in range(self.vocabulary_size)]
+
+
+def comparable(list texts, bint characters=False):
+    """Encode texts that will each be compared with all the others, within the limit on work."""
+    encoded = Texts(texts, characters)
+    if characters and encoded.longest > max_tokens:
+        Texts(texts)  # the token limit holds for chrF too
+    check_work("n-gram overlap", <long long>encoded.count * encoded.total, MAX_OVERLAP_WORK)
+    return encoded

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from corank_tools.core.arrays import Floats, Ints, ratio
-from corank_tools.text.metrics._overlap import bleu_statistics
-from corank_tools.text.metrics._texts import Texts
-from corank_tools.text.metrics.overlap import ngram_matches
-from corank_tools.text.tokenizers import tokenize_any_script
+from corank_tools.text.metrics._overlap import bleu_statistics, shared_ngrams
+from corank_tools.text.metrics._texts import Texts, comparable
+from corank_tools.text.tokenizers import Tokenizer, tokenize_any_script
 
 ORDER = 4
 
 
-def bleu_counts(hypotheses: list[str], references: list[str]) -> Ints:
+def bleu_counts(hypotheses: list[str], references: list[str], tokenize: Tokenizer) -> Ints:
     """counts[h, r] leaves out reference r, and counts[h, -1] leaves out none."""
-    return bleu_statistics(Texts(references + hypotheses), len(references))[len(references) :]
+    texts = Texts(list(map(tokenize, references + hypotheses)))
+    return bleu_statistics(texts, len(references))[len(references) :]
 
 
 def _brevity_penalty(length: Any, ref_length: Any) -> Floats:
@@ -48,8 +48,7 @@ def _smoothed_bleu(matches: Any, totals: Any, ref_length: Any) -> Floats:
 
 def sentence_bleu(hypotheses: list[str], references: list[str]) -> Floats:
     """Smoothed BLEU of raw texts, averaged over leaving out each of several references in turn."""
-    tokenized = [list(map(tokenize_any_script, texts)) for texts in (hypotheses, references)]
-    counts = bleu_counts(*tokenized).T
+    counts = bleu_counts(hypotheses, references, tokenize_any_script).T
     folds = counts[:, :-1] if len(references) > 1 else counts[:, -1:]
     scores: Floats = _smoothed_bleu(folds[2 : 2 + ORDER], folds[2 + ORDER :], folds[1]).mean(axis=0)
     return scores
@@ -57,5 +56,6 @@ def sentence_bleu(hypotheses: list[str], references: list[str]) -> Floats:
 
 def pairwise_bleu(tokenized: list[str]) -> Floats:
     """The smoothed BLEU of each text i against each text j."""
-    matches, totals = ngram_matches(tokenized, ORDER)
+    matches = shared_ngrams(comparable(tokenized), ORDER)
+    totals = matches.diagonal(axis1=1, axis2=2)
     return _smoothed_bleu(matches, totals[:, :, None], totals[0][None, :])

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from corank_tools.core.arrays import Floats, Ints, ratio
-from corank_tools.text.metrics.overlap import ngram_matches
+from corank_tools.text.metrics._overlap import shared_ngrams
+from corank_tools.text.metrics._texts import comparable
 
 ORDER = 6
 BETA = 2
@@ -21,14 +22,15 @@ def _chrf(hyp_totals: Any, ref_totals: Any, matches: Any) -> Floats:
 
 def pairwise_chrf(texts: list[str]) -> Floats:
     """The chrF of each text i against each text j."""
-    matches, totals = ngram_matches(texts, ORDER, characters=True)
+    matches = shared_ngrams(comparable(texts, characters=True), ORDER)
+    totals = matches.diagonal(axis1=1, axis2=2)
     return _chrf(totals[:, :, None], totals[:, None, :], matches)
 
 
 def chrf_counts(hypotheses: list[str], references: list[str]) -> Ints:
     """counts[h, r]: the hypothesis totals, reference totals and matches of each order."""
-    matches, totals = ngram_matches(hypotheses + references, ORDER, characters=True)
-    split = len(hypotheses)
+    matches = shared_ngrams(comparable(hypotheses + references, characters=True), ORDER)
+    totals, split = matches.diagonal(axis1=1, axis2=2), len(hypotheses)
     ref_totals = totals[:, None, split:]
     hyp_totals = totals[:, :split, None] * (ref_totals > 0)
     parts = np.broadcast_arrays(hyp_totals, ref_totals, matches[:, :split, split:])

@@ -54,31 +54,24 @@ def _yes_no(flag: bool) -> str:
 
 
 class Bleu(Metric):
+    """With no tokenizer named, ``target_lang`` chooses one, as in sacrebleu."""
+
     name = "bleu"
     width = 10
+    score = staticmethod(corpus_bleu)
 
-    def __init__(self, tokenizer: str = "13a", lowercase: bool = False) -> None:
-        self._tokenize, label = bleu_tokenizer(tokenizer, lowercase)
+    def __init__(self, tokenizer: str | None = None, lowercase: bool = False) -> None:
+        self._tokenizer, self._lowercase = tokenizer, lowercase
+        self._tokenize, label = bleu_tokenizer("13a" if tokenizer is None else tokenizer, lowercase)
         self.settings = f"case:{'lc' if lowercase else 'mixed'}|eff:no|tok:{label}|smooth:exp"
-        if tokenizer in ("13a", "intl", "none"):
+        if tokenizer in (None, "13a", "intl", "none"):
             self.unsegmented_advice = "--tokenize zh or char"
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Ints:
-        return bleu_counts(*(list(map(self._tokenize, side)) for side in (hypotheses, references)))
-
-    def score(self, counts: Floats) -> Floats:
-        return corpus_bleu(counts)
-
-
-class BleuByLanguage(Bleu):
-    """With no tokenizer named, ``target_lang`` chooses one, as in sacrebleu."""
-
-    def __init__(self, lowercase: bool = False) -> None:
-        super().__init__("13a", lowercase)
-        self._lowercase = lowercase
+        return bleu_counts(hypotheses, references, self._tokenize)
 
     def for_language(self, code: str | None) -> Metric:
-        tokenizer = _TOKENIZERS.get(base_of(code))
+        tokenizer = None if self._tokenizer else _TOKENIZERS.get(base_of(code))
         return self if tokenizer is None else _bleu_with(tokenizer, self._lowercase)
 
 
@@ -98,6 +91,7 @@ def _bleu_with(tokenizer: str, lowercase: bool) -> Bleu:
 class Chrf(Metric):
     name = "chrf"
     width = 18
+    score = staticmethod(corpus_chrf)
 
     def __init__(self, lowercase: bool = False) -> None:
         self._lowercase = lowercase
@@ -110,9 +104,6 @@ class Chrf(Metric):
         counts = chrf_counts(hypotheses, references)
         return np.take_along_axis(counts, _best_references(corpus_chrf(counts))[..., None], axis=1)
 
-    def score(self, counts: Floats) -> Floats:
-        return corpus_chrf(counts)
-
 
 class CorpusTer(Metric):
     name = "ter"
@@ -123,13 +114,14 @@ class CorpusTer(Metric):
         self.settings = (
             f"case:{'mixed' if options.case_sensitive else 'lc'}|tok:tercom"
             f"|norm:{_yes_no(options.normalized)}|punct:{_yes_no(not options.no_punct)}"
-            f"|asian:{_yes_no(options.asian_support)}" + "|unspaced:split" * options.split_unspaced
+            f"|asian:{_yes_no(options.asian_support)}"
         )
-        if not options.split_unspaced:
-            advice = "--ter-split-unspaced"
-            self.unsegmented_advice = (
-                advice if options.asian_support else f"--ter-asian-support or {advice}"
-            )
+        if options.split_unspaced:
+            self.settings += "|unspaced:split"
+        elif options.asian_support:
+            self.unsegmented_advice = "--ter-split-unspaced"
+        else:
+            self.unsegmented_advice = "--ter-asian-support or --ter-split-unspaced"
 
     def counts(self, hypotheses: list[str], references: list[str]) -> Floats:
         table, lengths = edit_table(

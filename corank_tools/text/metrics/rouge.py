@@ -1,7 +1,5 @@
 """ROUGE (Lin 2004) as recall against the reference, and the counts beneath it."""
 
-from typing import NamedTuple
-
 from corank_tools.text.metrics._overlap import shared_ngrams
 from corank_tools.text.metrics._sequences import WordOrder
 from corank_tools.text.metrics._texts import Texts
@@ -14,14 +12,18 @@ def share(part: float, whole: float) -> float:
     return part / whole if whole > 0 else 0.0
 
 
-class Overlap(NamedTuple):
-    hyp_length: int
-    ref_length: int
-    ngrams: list[int]  # clipped matches of orders 1 to 4
-    lcs: int
-    weighted_lcs: float
-    skip_bigrams: int
-    lesk: int
+class Overlap:
+    """What two texts share, split at white space."""
+
+    def __init__(self, hypothesis: str, reference: str) -> None:
+        texts = Texts([hypothesis, reference])
+        order = WordOrder(texts)
+        self.hyp_length, self.ref_length = texts.lengths()
+        self.ngrams: list[int] = shared_ngrams(texts, 4)[:, 0, 1].tolist()  # of orders 1 to 4
+        self.lcs = round(order.weighted_lcs(1))
+        self.weighted_lcs = order.weighted_lcs(ROUGE_W_WEIGHT)
+        self.skip_bigrams = order.skip_bigram_matches()
+        self.lesk = order.lesk_overlap()
 
     def rouge(self) -> dict[str, float]:
         length = self.ref_length
@@ -34,19 +36,3 @@ class Overlap(NamedTuple):
             "rouge_s": share(self.skip_bigrams, word_pairs),
             "rouge_su": share(self.skip_bigrams + self.ngrams[0], word_pairs + length),
         }
-
-
-def overlap(hypothesis: str, reference: str) -> Overlap:
-    """Compare two texts, split at white space."""
-    texts = Texts([hypothesis, reference])
-    order = WordOrder(texts)
-    hyp_length, ref_length = texts.lengths()
-    return Overlap(
-        hyp_length,
-        ref_length,
-        shared_ngrams(texts, 4)[:, 0, 1].tolist(),
-        round(order.weighted_lcs(1)),
-        order.weighted_lcs(ROUGE_W_WEIGHT),
-        order.skip_bigram_matches(),
-        order.lesk_overlap(),
-    )

@@ -39,11 +39,6 @@ class TerResult(NamedTuple):
         rate = edit_rate(self.edits, self.ref_length)
         return min(rate, 1.0) if self.capped else rate
 
-    @property
-    def alignment(self) -> list[dict[str, Any]]:
-        """The `edit_script`, under the name that it has in a record."""
-        return self.edit_script()
-
     def shifted_order(self) -> list[int]:
         """The hypothesis words' first positions, in the order that the shifts leave them."""
         order = list(range(len(self.operations) - self.operations.count("I")))
@@ -58,7 +53,8 @@ class TerResult(NamedTuple):
         fates = zip(self.shifted_order(), self.operations.replace("I", ""))
         return [operation == "=" for _, operation in sorted(fates)]
 
-    def edit_script(self) -> list[dict[str, Any]]:
+    @property
+    def alignment(self) -> list[dict[str, Any]]:
         """Steps that, replayed on the hypothesis's tokens, give the reference's."""
         script: list[dict[str, Any]] = [
             {"op": "shift", "from": start, "length": length, "to": to}
@@ -77,7 +73,7 @@ class TerResult(NamedTuple):
 
 
 def align_words(hypothesis: str, reference: str) -> TerResult:
-    shifts, operations = align(Texts([hypothesis, reference]), 0, 1)
+    shifts, operations = align(hypothesis, reference)
     length = len(operations) - operations.count("D")
     return TerResult(hypothesis, reference, length, shifts, operations)
 
@@ -169,7 +165,7 @@ class Ter:
     def wmt_tags(self, hypothesis: str, reference: str) -> list[str]:
         """WMT's 2N+1 OK/BAD tags: a gap before each of the N words, and one after the last."""
         hyp, ref = self._keep_case[0](hypothesis), self._keep_case[1](reference)
-        operations = align_in_order(Texts([hyp.lower(), ref.lower()]), 0, 1)
+        operations = align_in_order(hyp.lower(), ref.lower())
         hyp_words, ref_words = iter(hyp.split()), iter(ref.split())
         tags = ["OK"]
         for operation in operations:

@@ -5,9 +5,10 @@ import pytest
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
+from corank_tools.text.metrics._overlap import shared_ngrams
+from corank_tools.text.metrics._texts import comparable
 from corank_tools.text.metrics.bleu import pairwise_bleu
 from corank_tools.text.metrics.chrf import pairwise_chrf
-from corank_tools.text.metrics.overlap import ngram_matches
 from corank_tools.text.tokenizers import lowercase_tokens, tokenize_13a
 
 
@@ -58,7 +59,7 @@ def test_clipped_matches_however_little_the_texts_share(size, vocabulary):
         [str(rng.randrange(vocabulary)) for _ in range(rng.randint(0, 12))] for _ in range(size)
     ]
     texts[-1] = texts[1] * 2
-    matches, _ = ngram_matches([" ".join(text) for text in texts], 2)
+    matches = shared_ngrams(comparable([" ".join(text) for text in texts]), 2)
     for order, table in enumerate(matches.tolist(), 1):
         grams = [Counter(zip(*(text[i:] for i in range(order)))) for text in texts]
         assert table == [[(ours & theirs).total() for theirs in grams] for ours in grams]

@@ -91,7 +91,7 @@ def test_edits_equal_sacrebleus_and_the_script_gives_the_reference(kind):
         result = Ter().compare(" ".join(hyp), " ".join(ref))
         assert result.edits == expected, (hyp, ref)
         assert ter_counts(" ".join(hyp), " ".join(ref))["edits"] == result.edits
-        assert replay(result.edit_script(), hyp) == ref
+        assert replay(result.alignment, hyp) == ref
 
 
 def test_edits_equal_sacrebleus_on_real_pairs(urdu):
