@@ -110,12 +110,14 @@ def check_source(record: Record) -> list[str]:
 
 def _run_checks(context: CheckContext, texts: list[str]) -> dict[str, list[str]]:
     faults: dict[str, list[str]] = {}
-    for check in CHECKS.values():
-        for text_scan in context.scans:
+    triggered = []
+    for text_scan in context.scans:
+        for check in CHECKS.values():
             if check.trigger(context, text_scan):
-                for index in check.rule(context):
-                    faults.setdefault(texts[index], []).append(check.name)
-                break
+                triggered.append(check.name)
+    for name in sorted(set(triggered), key=NAMES.index) if len(texts) > 1 else triggered:
+        for index in CHECKS[name].rule(context):
+            faults.setdefault(texts[index], []).append(name)
     if context.tagged_texts != texts:  # the rules saw only the start of a text past the limit
         for text in set(texts).difference(context.tagged_texts):
             faults.setdefault(text, []).append("too-long")

@@ -26,15 +26,18 @@ def identify(text: str) -> str | None:
 
 
 @lru_cache(4)  # the checks and the pair's score both ask
-def best_guesses(text: str) -> list[tuple[str | None, int, float]]:
-    """Three base codes, each with its percentage of the text and its score."""
-    found = pycld2.detect(_sample(text), isPlainText=True, bestEffort=True)[2]
-    return [(base_of(code), percent, score) for _, code, percent, score in found]
+def _guesses(text: str) -> tuple[tuple[str, str, int, float], ...]:
+    return pycld2.detect(_sample(text), isPlainText=True, bestEffort=True)[2]  # type: ignore[no-any-return]
 
 
 def best_guess(text: str) -> str | None:
     """A base code, however short the text is."""
-    return best_guesses(text)[0][0]
+    return base_of(_guesses(text)[0][1])
+
+
+def best_guesses(text: str) -> list[tuple[str | None, int, float]]:
+    """Three base codes, each with its percentage of the text and its score."""
+    return [(base_of(code), percent, score) for _, code, percent, score in _guesses(text)]
 
 
 def could_be(text: str, language: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from statistics import fmean
 
 from corank_tools.checks.rules.context import Check, CheckContext
@@ -42,6 +43,7 @@ def ordinary_words(text: str, words: list[str]) -> list[str]:
     return [word for word in words if word in as_written]
 
 
+@cache
 def _slack(source_words: int) -> int:
     """A word may be lost or added at either end, even of a short source, but none translated."""
     return int((1 - _COPY_SHARE) * source_words + 1e-9) or source_words > _PROSE_WORDS
@@ -57,7 +59,9 @@ def _is_copy(words: list[str], source: list[str]) -> bool:
     slack = _slack(len(source))
     if abs(len(words) - len(source)) > slack or len({*words}.difference(source)) > slack:
         return False
-    kept = (Counter(words) & Counter(source)).total()
+    kept = len({*words}.intersection(source))
+    if len({*words}) < len(words):  # a repeated word may be kept several times
+        kept = (Counter(words) & Counter(source)).total()
     return kept >= _COPY_SHARE * len(source) or kept == len(words)
 
 

@@ -69,7 +69,8 @@ def _least_letters(context: CheckContext, text: str, wanted: float) -> float:
 
 def _is_small(context: CheckContext, text: Scan) -> bool:
     """Size overrates kana and underrates Ethiopic, so with those any smaller text may be short."""
-    source = context.source_scan
+    if text.size > (source := context.source_scan).size:
+        return False
     share = 1 if text.signs & _KANA or source.signs & _ETHIOPIC else _SURELY_ENOUGH
     return text.size <= share * source.size
 
