@@ -143,12 +143,6 @@ def test_mt_judge_passes_terms_on(folder):
     assert (sent["terms"], sent["forbidden_terms"]) == (TERMS, ["Account"])
 
 
-def test_only_the_candidate_without_the_term_lacks_it():
-    for record in ct.select_all(read(CASE_FILES / "localisation/inflected-terms.jsonl")):
-        lacking = ["missing_terms" in candidate for candidate in record["candidates"]]
-        assert lacking == [False, False, True], record["id"]
-
-
 def test_a_term_overrules_the_vote_only_where_its_forms_are_known():
     assert choices(ct.select_all(read(CASE_FILES / "localisation/overruled-vote.jsonl"))) == [0, 3]
     texts = ["Файл жойылды."] * 3 + ["Файл өшіру."]

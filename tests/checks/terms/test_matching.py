@@ -2,7 +2,9 @@
 
 import pytest
 
+import corank_tools as ct
 from corank_tools.checks.terms.matching import TermIndex, TermSearch
+from support import CASE_FILES, read
 
 
 def rows(table):
@@ -109,11 +111,19 @@ def test_in_a_source(language, term, text, has_it):
     assert TermIndex([term], language).find(text) == ([[term]] if has_it else [])
 
 
-@pytest.mark.parametrize(
-    ("language", "term", "text", "has_it"), [*rows(BOTH), *rows(IN_TRANSLATIONS)]
-)
-def test_in_a_translation(language, term, text, has_it):
-    assert TermSearch(["", text], language).using(term) == ({1} if has_it else set())
+TRANSLATIONS = [*rows(BOTH), *rows(IN_TRANSLATIONS)]
+SEGMENTS = read(CASE_FILES / "localisation/inflected-terms.jsonl")
+LANGUAGES = [*(row[0] for row in TRANSLATIONS), *(each["target_lang"] for each in SEGMENTS)]
+
+
+@pytest.mark.parametrize("language", list(dict.fromkeys(LANGUAGES)))
+def test_in_a_translation(language):
+    """One test has all of a language's cases, so that its dictionary is loaded once."""
+    for _, term, text, has_it in (row for row in TRANSLATIONS if row[0] == language):
+        assert TermSearch(["", text], language).using(term) == ({1} if has_it else set()), text
+    for record in ct.select_all([each for each in SEGMENTS if each["target_lang"] == language]):
+        lacking = ["missing_terms" in candidate for candidate in record["candidates"]]
+        assert lacking == [False, False, True], record["id"]
 
 
 def test_the_longest_term_is_found_first():
