@@ -158,7 +158,8 @@ def verdicts(
         if not (faults := faults_of(candidate) or own_faults(record)):
             unmarked = unmarked or _unmarked_faults(record)
             faults = unmarked[text] if text in unmarked else check_text(record, text)
-        warnings = [*_violations(record, text, candidate), *_origin(candidate, review)]
+        warnings = _violations(record, text, candidate)
+        warnings += _origin(candidate, review, "machine_edit" in candidate)
         yield Verdict(text, review, faults, warnings)
 
 
@@ -200,9 +201,8 @@ def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
     if _CONSTRAINTS_AND_HISTORY.isdisjoint(record):  # as in a crawl, where speed matters
         return Verdict(text, UNREVIEWED, faults, [_UNREVIEWED])
     review = review_of_mt(record)
-    is_edit = "machine_edit" in record and record.get("post_edit") is None
-    warnings = _violations(record, text, record)
-    warnings += _origin(record, review) if is_edit else _file_state(record, review)
+    is_by_model = "machine_edit" in record and record.get("post_edit") is None
+    warnings = [*_violations(record, text, record), *_origin(record, review, is_by_model)]
     if review == UNREVIEWED:
         warnings.append(_UNREVIEWED)
     return Verdict(text, review, faults, warnings)
@@ -210,12 +210,12 @@ def _on_mt(record: Record, faults: list[str] | None) -> Verdict:
 
 def _on_post_edit(record: Record) -> Verdict:
     text, review = text_field(record, "post_edit"), review_of(record)
-    item = record if text == record.get("mt", text) else {}  # a pair's marks are its mt's
+    item = record if text == record.get("mt", text) else {}  # a pair's faults are about its mt
     is_by_model = "machine_edit" in record
-    # A model was not told why the user ruled the pair out, so its edit does not lift that.
+    # A model's edit does not remove the user's own faults, since it was not told of them.
     marked = faults_of(item) or (own_faults(record) if is_by_model else [])
     faults = marked or check_text(record, text)
-    warnings = [*_violations(record, text, item), *_origin(record, review)]
+    warnings = [*_violations(record, text, item), *_origin(record, review, is_by_model)]
     if review == UNREVIEWED and not is_by_model:
         warnings.append(_UNREVIEWED)
     if faults and not marked and not is_by_model and _may_be_meant(record, text, faults):
@@ -224,7 +224,7 @@ def _on_post_edit(record: Record) -> Verdict:
 
 
 def _may_be_meant(record: Record, text: str, faults: list[str]) -> bool:
-    """A person may type an escape, but nobody types mojibake."""
+    """Whether a person may have meant these faults. They may type an escape, but not mojibake."""
     source = record.get("source") or ""
     sides = (text, source, "target_lang"), (source, text, "source_lang")
     if "garbled" in faults and any(
@@ -264,23 +264,15 @@ def _violations(record: Record, text: str, item: Record) -> list[Reason]:
     return found
 
 
-def _origin(item: Record, review: Review) -> list[Reason]:
-    if "machine_edit" not in item:
-        return _file_state(item, review)
+def _origin(item: Record, review: Review, is_by_model: bool) -> list[Reason]:
+    """The warnings that come from a rejection, a model's edit, or the state in the text's file."""
     found = [Reason("rejected")] if review == REJECTED else []
-    if review != APPROVED:
+    if is_by_model and review != APPROVED:
         errors = " ".join(strings_in(field(item, "machine_edit.errors", None)))
         model = str(field(item, "machine_edit.llm", "a model"))
         found.append(Reason("machine-edit", f"{model}: {errors}" if errors else model))
-    return found
-
-
-def _file_state(item: Record, review: Review) -> list[Reason]:
-    """An accepted draft needs no review. A fuzzy match is not MT, so it also needs an audit."""
-    if review == REJECTED:
-        return [Reason("rejected")]
-    if "state" not in item or not has_draft_state(item):
-        return []
-    if item["state"] == FUZZY:
+    if found or is_by_model or not has_draft_state(item):
+        return found
+    if item["state"] == FUZZY:  # a fuzzy match is not MT output, so accept it only after an audit
         return [] if review == ACCEPTED and "audit_result" in item else [Reason("fuzzy")]
     return [] if review == ACCEPTED else [Reason("draft", item["state"])]

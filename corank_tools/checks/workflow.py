@@ -1,8 +1,7 @@
 """mt-check from end to end."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from corank_tools.checks.faults import (
@@ -24,7 +23,7 @@ from corank_tools.checks.verdict import verdict
 from corank_tools.core.derived import derived_from
 from corank_tools.core.errors import at_most_one
 from corank_tools.core.records import Json, Record
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.stream.models import load_model
 from corank_tools.core.translations import (
     Translations,
@@ -39,13 +38,6 @@ if TYPE_CHECKING:  # loaded only for --relatedness
 
 _COPIED_TO_SELECTED = ("text", "unrepaired", "faults", *derived_from("text"))
 _MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *TermWarnings._fields})
-
-
-@dataclass
-class _CheckCounts(Tally):
-    unselected: int = 0
-    gated: int = 0  # the texts that --strict looked at
-    problems: Counter[str] = field(default_factory=Counter)  # in the order of the records
 
 
 def load_relatedness(path: str) -> "RelatednessModel":
@@ -79,13 +71,13 @@ class Cleaning:
             model = self.model or learn_model(self.corpus, self.repair, self.seed, self.save_model)
             check = CorpusCheck(self.corpus, model, self.repair, self._check, self._count)
             across_rows = check.run(is_spooled=self.model is None)
-        elif self.strict:  # a record's number may be all that there is to name it by
+        elif self.strict:  # two passes, since a problem in a record with no id needs its number
             self.corpus.gather(lambda record: bool(checked_translations(record)), bool, spool=True)
             self.corpus.replay(lambda position, record: self._count(position, self._check(record)))
         else:
             self.corpus.transform(lambda record: self._count(0, self._check(record)))
         self.corpus.warn_if_any(
-            self.corpus.tally(_CheckCounts).unselected,
+            self.corpus.counts["unselected"],
             "segments that lost their selection to a repair, and need consensus again",
         )
         if self.glossary is not None:
@@ -96,13 +88,12 @@ class Cleaning:
         """What --strict found, a line each. Input that it could not check is a problem too."""
         if not self.strict:
             return []
-        counts = self.corpus.tally(_CheckCounts)
-        found = list(counts.problems.elements())
+        found = list(self.corpus.counter("problems").elements())
         if self.glossary and (unused := self.glossary.unused_in(self.corpus)):
             found.append(unused)
         if self.corpus.rejected:
             found.append(f"bad lines that were not checked: {self.corpus.rejected:,}")
-        if not counts.gated:
+        if not self.corpus.counts["strictly checked"]:
             found.append("there was no translation to check; import a job with --unedited")
         return found
 
@@ -112,9 +103,10 @@ class Cleaning:
         if not _MAY_HAVE_TERMS.isdisjoint(record):
             summary.count_terms(record, translations_of(record).usable().items)
         if self.strict:
-            texts, counts = shipped_texts(record), self.corpus.tally(_CheckCounts)
-            counts.gated += sum(not found.has("fuzzy") for _, found in texts)
-            counts.problems.update(each.line() for each in problems_in(record, position + 1, texts))
+            texts = shipped_texts(record)
+            self.corpus.counts["strictly checked"] += sum(not x.has("fuzzy") for _, x in texts)
+            problems = problems_in(record, position + 1, texts)
+            self.corpus.counter("problems").update(each.line() for each in problems)
         return record
 
     def _check(self, record: Record, score: Callable[[Record], None] | None = None) -> Checked:
@@ -138,12 +130,12 @@ class Cleaning:
         if winner is not None and "selected" in record:
             _update_selected(record["selected"], winner)
         elif winner is not None:
-            self.corpus.tally(_CheckCounts).unselected += 1
+            self.corpus.counts["unselected"] += 1
         is_accepted = is_pair and record.get("route") == "accept"
         if is_accepted and verdict(record, "mt").status != "finished":
             record["route"] = "edit"  # the router did not know of what was found here
         if self.strict and score is not None:
-            shipped_texts(record)  # an error can name its line only now, before the record is held
+            shipped_texts(record)  # so that an error is raised while the record's line is known
         return Checked(record, texts, repaired)
 
 

@@ -3,10 +3,12 @@
 The records wait on disk. Only a few numbers for each are held in memory.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, islice
 from struct import Struct
 from typing import Any, Literal, get_args
 from zlib import crc32
@@ -15,23 +17,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corank_tools.checks.faults import faults_of
+from corank_tools.checks.repair import repair_text
+from corank_tools.checks.rules.garbled import without_leftovers
 from corank_tools.checks.summary import MAX_EXAMPLES, Summary, example_lines
 from corank_tools.checks.verdict import verdict
-from corank_tools.core.errors import InputError, UsageError
+from corank_tools.core.errors import InputError, RecordError, UsageError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import (
     Json,
     Record,
     candidates_of,
     check_shared_fields,
+    is_segment,
+    is_usable,
+    references_of,
     text_field,
 )
 from corank_tools.core.states import APPROVED
 from corank_tools.core.stream.corpus import Corpus
-from corank_tools.core.stream.sources import display_name
+from corank_tools.core.stream.jsonl import decode_line
+from corank_tools.core.stream.sources import Batch, display_name, unless_failed
+from corank_tools.core.stream.text_files import Source
 from corank_tools.core.translations import is_monolingual
-from corank_tools.duplicates.held_out import read_test_set, texts_in
 from corank_tools.exports.fields import quality_of, target_of
+from corank_tools.formats.lines import read_lines, without_end
+from corank_tools.formats.sniffing import START_BYTES, refuse_other_format
 from corank_tools.text.languages import base_of, variety_of
 from corank_tools.text.markup import has_markup, without_tags
 from corank_tools.text.wording import wording
@@ -45,6 +55,15 @@ _REASONS = {EXACT: "duplicate", NEAR: "near-duplicate", OVERLAP: "overlap", JUNK
 # What is held in memory for each record, and for each record that has a copy.
 _KEY, _KEY_TYPE = Struct("=q??"), np.dtype("q,?,?")
 _RANK, _RANK_TYPE = Struct("=IbdI"), np.dtype("I,b,d,I")
+
+_SAMPLED_LINES = 100  # of a test set, to tell its format
+_JSON_OBJECT = re.compile(r"""\s*\{\s*(["'])[^"']*\1\s*:""")
+_OTHER_SUFFIX = re.compile(r"(?i)\.(csv|jsonl?|pot?|srt|vtt)(\.\w{2,3})?\Z")
+# A line of CSV (no space follows the separator, outside Chinese), of PO, or of aligners' input.
+_OTHER_LINE = re.compile(
+    r'[^\d\s][,;][^\s\u2e80-\uffff]|[^\d\s\u2e80-\uffff][,;]\S|^(msgid|msgstr|#[:,.] |".*\\n"$)'
+    r"| \|\|\| "
+)
 
 
 def _sides(record: Record) -> tuple[str, str]:
@@ -94,7 +113,7 @@ class Dedup:
         }
 
     def _normalizer(self, record: Record) -> Callable[[str, str | None], str]:
-        """What gives a text, in a language, the form in which it is compared."""
+        """The function that normalizes this record's texts, given each one's language."""
         if self.exact:
             return lambda text, _: canonical(text)
         if has_markup(record):
@@ -103,9 +122,9 @@ class Dedup:
 
     def _hold_out(self, test_set: Corpus | str) -> None:
         if isinstance(test_set, str):
-            name, records = display_name(test_set), read_test_set(test_set)
+            name, records = display_name(test_set), _read_test_set(test_set)
         else:
-            name, records = test_set.name, test_set.map(lambda record: (record, texts_in(record)))
+            name, records = test_set.name, test_set.map(lambda record: (record, _texts_in(record)))
         # Either file may lack its languages, so the case is folded the Turkish way too.
         hashes = {
             self._loose_hash(self._normalizer(record)(text, language))
@@ -219,6 +238,64 @@ def _groups_of_copies(keys: NDArray[np.int64], competes: NDArray[np.bool_]) -> N
     groups = shared.searchsorted(keys)
     has_copy = (shared.take(groups, mode="clip") == keys) & competes
     return np.where(has_copy, groups.astype(np.uint32) + 1, 0)
+
+
+def _read_test_set(path: str) -> Iterator[tuple[Record, list[str]]]:
+    """Each record with its texts. The file is JSONL, or has tab-separated texts on each line.
+
+    A bad line is never skipped, since its sentence would then leak into the training set.
+    """
+    name, lines = display_name(path), read_lines(Source.of(path))
+    start = list(islice(lines, _SAMPLED_LINES))
+    sample = [line for line in start if line.strip()]
+    is_jsonl = bool(sample and _JSON_OBJECT.match(sample[0]))
+    if sample and not is_jsonl:
+        _refuse_unless_text(name, sample)
+    for number, line in enumerate(chain(start, lines), 1):
+        try:
+            data = unless_failed(Batch(name, number, line.encode())).data
+            record = decode_line(data) if is_jsonl else _as_record(without_end(line))
+            if record is not None:
+                yield record, _texts_in(record)
+        except (RecordError, UnicodeEncodeError) as error:
+            cause = error if type(error) is RecordError else "not UTF-8; convert it with iconv"
+            raise InputError(f"{name}:{number}: {cause}") from None
+
+
+def _as_record(line: str) -> Record:
+    """A tab may separate two texts or be part of one, so both readings count."""
+    if _JSON_OBJECT.match(line):
+        raise RecordError("this is JSON, but the file starts as plain text")
+    return {"source": line, "references": line.split("\t")}
+
+
+def _refuse_unless_text(name: str, lines: list[str]) -> None:
+    """Another format would be read as sentences that match nothing."""
+    refuse_other_format(name, "".join(lines)[:START_BYTES].encode(errors="replace"))
+    odd = sum("\t" not in line and bool(_OTHER_LINE.search(line)) for line in lines)
+    if 2 * odd > len(lines) or _OTHER_SUFFIX.search(name):
+        raise InputError(
+            f"{name}: this does not look like JSONL, TSV or plain text; read it with mt-import"
+        )
+
+
+def _texts_in(record: Record) -> list[str]:
+    check_shared_fields(record)
+    keys = ("mt", "post_edit", "target", "unrepaired", "unrepaired_source")
+    texts = [text_field(record, key) for key in keys if record.get(key) is not None]
+    texts += references_of(record)
+    if type(record.get("reference")) is str:
+        texts.append(record["reference"])
+    else:
+        texts += references_of(record, "reference")
+    if is_segment(record):
+        texts += [candidate["text"] for candidate in candidates_of(record)]
+    if not texts and "source" not in record:
+        raise RecordError("expected a source, or a translation such as mt or references")
+    texts = [text for text in (record.get("source"), *texts) if text and is_usable(text)]
+    # The corpus may have been repaired, or have a clean copy of what the test set has garbled.
+    repaired = [repair_text(text, {}) for text in texts]
+    return [*{*texts, *repaired, *(without_leftovers(text, "") for text in repaired)}]
 
 
 def dedup_lines(report: Json) -> Iterator[str]:

@@ -65,7 +65,6 @@ class Deliveries:
 
     def export(self, corpus: Corpus, rows: Rows, job: Destination) -> None:
         """Hand each record's text to `job`, in this process, and print the counts."""
-        faulty = Counter[tuple[str, ...]]()
         units: dict[str | None, list[Hashable | None]] = defaultdict(list)  # by the records' file
 
         def survey(record: Record) -> bool:
@@ -83,7 +82,7 @@ class Deliveries:
             delivery = self._delivery(record, found, rows.drop_faults)
             outcome = NO_TEXT if delivery is None else job.deliver(delivery)
             if found.faults and outcome == ("retranslate" if rows.drop_faults else "edit"):
-                faulty[tuple(found.faults)] += 1
+                corpus.counter("excluded")[tuple(found.faults)] += 1
             return outcome
 
         corpus.jobs = 1
@@ -95,7 +94,7 @@ class Deliveries:
         for key, words in _LEFT_ALONE.items():
             corpus.warn_if_any(counts[key], f"left alone {words}")
         outcome = "left out {}" if rows.drop_faults else "warning: wrote {}, for review"
-        note_excluded(corpus, faulty, outcome)
+        note_excluded(corpus, outcome)
 
     def _delivery(self, record: Record, found: Verdict, drops_faults: bool) -> Delivery | None:
         text = value_of(record, self.path)

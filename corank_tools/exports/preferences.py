@@ -9,7 +9,7 @@ import numpy as np
 from corank_tools.checks.verdict import Verdict, verdicts
 from corank_tools.core.errors import UsageError
 from corank_tools.core.records import Json, Record, judgements_of
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.exports.fields import (
     JUDGE,
     Fields,
@@ -33,15 +33,6 @@ _ROLES = {"prompt": "user", "chosen": "assistant", "rejected": "assistant"}
 _JUDGE_MARGIN = 20
 _MIN_SIMILARITY, _USUAL_SHARE = 0.2, 0.6  # in chrF; unrelated sentences have less than the first
 _SALAD_WORDS = 4  # a shorter text can be unlike the others and still be a real attempt
-
-
-@dataclass
-class _PreferenceCounts(Tally):
-    no_pair: int = 0
-    judged: int = 0
-    unjudged: int = 0
-    run_together: int = 0
-    machine_edits: int = 0
 
 
 class Preference(NamedTuple):
@@ -141,30 +132,27 @@ def preference_rows(
         raise UsageError("--fields cannot name a column prompt, chosen or rejected")
 
     def convert(record: Record) -> list[Json]:
-        counts = corpus.tally(_PreferenceCounts)
         if (pair := pairing.pair_in(record)) is None:
-            counts.no_pair += 1
+            corpus.counts["no pair"] += 1
             return []
         prompt, chosen = filled(pairing.prompt, record), pair.chosen["text"]
         example = {"prompt": prompt, "chosen": chosen, "rejected": pair.rejected["text"]}
         if pairing.conversational:
             example = {key: [message(role, example[key])] for key, role in _ROLES.items()}
         example |= {name: _value_of(record, path, pair) for name, path in columns.items()}
-        counts.judged += pair.is_judged
-        counts.unjudged += not pair.is_judged
-        if not pairing.conversational:
-            counts.run_together += not (prompt[-1:].isspace() or chosen[:1].isspace())
-        counts.machine_edits += "machine_edit" in pair.chosen
+        if not (pairing.conversational or prompt[-1:].isspace() or chosen[:1].isspace()):
+            corpus.counts["run together"] += 1
+        corpus.counts["judged" if pair.is_judged else "unjudged"] += 1
+        corpus.counts["machine edits"] += "machine_edit" in pair.chosen
         return [example]
 
     yield from rows.of_records(corpus, convert)
-    counts = corpus.tally(_PreferenceCounts)
-    note_machine_edits(corpus, counts.machine_edits)
-    left, judged, unjudged = counts.no_pair, counts.judged, counts.unjudged
+    note_machine_edits(corpus)
+    left, judged, unjudged = (corpus.counts[name] for name in ("no pair", "judged", "unjudged"))
     if left:
         corpus.note(
             f"left out {left:,} of {left + judged + unjudged:,} segments, which have no two valid "
-            f"and different texts {'that a judge read, ' * pairing.judged_only}"
+            f"and different texts {'that a judge read, ' if pairing.judged_only else ''}"
             "with the margin between them"
         )
     if judged and unjudged:
@@ -172,7 +160,7 @@ def preference_rows(
             f"warning: {unjudged:,} of {judged + unjudged:,} pairs are from segments that no judge "
             "read, and are less reliable; --judged-only leaves them out"
         )
-    if counts.run_together:
+    if corpus.counts["run together"]:
         corpus.note(
             "warning: TRL will join each prompt to its answer with no space between them; "
             "give --conversational, or end --prompt with a line break"

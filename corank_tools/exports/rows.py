@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar, get_args
 
@@ -28,7 +28,7 @@ from corank_tools.core.states import (
     review_of_mt,
     was_not_edited,
 )
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import is_monolingual
 from corank_tools.exports.budget import within_budget
 from corank_tools.exports.fields import HAS_TARGET, TARGET, confidence_of, value_of
@@ -38,16 +38,8 @@ Output = TypeVar("Output")
 # A row's candidate, if it is for one, and the verdict on its translation, if it has one.
 _Row = tuple[Record | None, Verdict | None]
 
-# A table that has both an mt and its post-edit is about the edit, so the first of these counts.
+# Of the fields that are written, the first one listed here gets the row's verdict.
 _TRANSLATIONS = (TARGET, "selected.text", "post_edit", "mt", "text", "candidate.text")
-
-
-@dataclass
-class _ExportCounts(Tally):
-    excluded: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    machine_edits: int = 0
-    pairs: int = 0
-    post_edits: int = 0
 
 
 def ranking(record: Record) -> list[Record]:
@@ -165,7 +157,7 @@ class Rows:
             path = "mt" if "mt" in paths else path or TARGET
         elif self.candidates and aligns_candidates:
             path = None
-        # Whoever picks raw MT by its prediction knows that nobody has reviewed it.
+        # Raw MT that is picked by its predicted label is expected to be a draft.
         with_drafts = path == "mt" and self.label_field == "predicted"
         has_target, has_review = TARGET in paths, "review" in paths
         lacks_translation = "source" in paths and not has_target
@@ -184,38 +176,35 @@ class Rows:
             if self.keep_faults:
                 return len(found)
             if all(found):
-                corpus.tally(_ExportCounts).excluded.update(found)
+                corpus.counter("excluded").update(found)
             return found.count(())
 
         def convert(record: Record) -> list[Output]:
-            counts, outputs = corpus.tally(_ExportCounts), []
+            outputs = []
             # A pair's target is the usual case, and worth a short cut.
             rows = [(None, verdict(record))] if is_by_target and "mt" in record else rows_of(record)
             for candidate, found in rows:
                 shown = _with_review(record, candidate, found) if has_review else record
                 output = serialize(shown, candidate)  # a missing field is an error in any row
                 if found and (exclusions := found.exclusions(with_drafts)):
-                    counts.excluded[exclusions] += 1
+                    corpus.counter("excluded")[exclusions] += 1
                     if not self.keep_faults:
                         if blank is not None:
                             outputs.append(blank)
                         continue
                 outputs.append(output)
                 if found and found.has("machine-edit"):
-                    counts.machine_edits += 1
+                    corpus.counts["machine edits"] += 1
                 if candidate is None and has_target and "mt" in record:
-                    counts.pairs += 1
-                    counts.post_edits += record.get("post_edit") is not None
+                    corpus.counts["mt" if record.get("post_edit") is None else "post-edits"] += 1
             return outputs
 
         yield from self.of_records(corpus, convert, count_rows)
-        counts = corpus.tally(_ExportCounts)
         outcome = "left out {}" if blank is None else "wrote an empty line for {}"
-        note_excluded(corpus, counts.excluded, "warning: wrote {}" if self.keep_faults else outcome)
-        note_machine_edits(corpus, counts.machine_edits)
-        if counts.post_edits:
-            raw = counts.pairs - counts.post_edits
-            corpus.warn_if_any(raw, "wrote the mt of pairs that have no post-edit")
+        note_excluded(corpus, "warning: wrote {}" if self.keep_faults else outcome)
+        note_machine_edits(corpus)
+        if corpus.counts["post-edits"]:
+            corpus.warn_if_any(corpus.counts["mt"], "wrote the mt of pairs that have no post-edit")
 
     def _candidate_rows(self, record: Record, path: str | None) -> list[_Row]:
         if self.top is not None:
@@ -261,13 +250,14 @@ def provenance(record: Record, candidate: Record | None, path: str) -> Record:
     return found
 
 
-def note_machine_edits(corpus: Corpus, count: int) -> None:
-    if count:
+def note_machine_edits(corpus: Corpus) -> None:
+    if count := corpus.counts["machine edits"]:
         corpus.note(f"targets that a language model edited: {count:,}")
 
 
-def note_excluded(corpus: Corpus, rows: Counter[tuple[str, ...]], outcome: str) -> None:
-    """`rows` are counted by their exclusions. `outcome` is the message, with {} for them."""
+def note_excluded(corpus: Corpus, outcome: str) -> None:
+    """Report the rows that were counted by their exclusions. `outcome` has a {} for them."""
+    rows = corpus.counter("excluded")
     faulty = {key: count for key, count in rows.items() if key != (UNFINISHED,)}
     kinds: Counter[str] = Counter()
     for key, count in faulty.items():

@@ -10,7 +10,6 @@ import numpy as np
 from msgspec import field
 
 from corank_tools.checks.relatedness._features import source_key
-from corank_tools.checks.relatedness.calibration import Calibration, calibrate
 from corank_tools.checks.relatedness.lexicon import (
     NO_WORD_SCORE,
     TokenPair,
@@ -18,7 +17,13 @@ from corank_tools.checks.relatedness.lexicon import (
     WordScore,
     learn_word_model,
 )
-from corank_tools.checks.relatedness.pair_score import PairWeights, chance, features_of
+from corank_tools.checks.relatedness.pair_score import (
+    Calibration,
+    PairWeights,
+    calibrate,
+    chance,
+    features_of,
+)
 from corank_tools.checks.rules.runaway import within_limit
 from corank_tools.core.records import Record, is_usable
 from corank_tools.core.sampling import Reservoir

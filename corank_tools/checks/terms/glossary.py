@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cache
 from typing import Final, NamedTuple
 
@@ -14,7 +13,7 @@ from corank_tools.core.derived import forget
 from corank_tools.core.errors import RecordError
 from corank_tools.core.normalization import canonical
 from corank_tools.core.records import Json, Record
-from corank_tools.core.stream.corpus import Corpus, Tally
+from corank_tools.core.stream.corpus import Corpus
 from corank_tools.core.translations import translations_of
 from corank_tools.text.languages import base_of, best_matches
 from corank_tools.text.markup import normalizer, without_tags
@@ -58,11 +57,6 @@ def is_rejection(status: str) -> bool:
 
 def is_yes(value: str) -> bool:
     return value.strip().lower() in _YES
-
-
-@dataclass
-class _GlossaryCounts(Tally):
-    unused: int = 0
 
 
 class _LanguagePair:
@@ -134,7 +128,7 @@ class Glossary:
         sources, targets = self._sides(record.get("source_lang"), record.get("target_lang"))
         if not (sources and targets) or record.get("source") is None:
             if corpus is not None:
-                corpus.tally(_GlossaryCounts).unused += 1
+                corpus.counts["without glossary"] += 1
             return
         earlier = terms_of(record)
         _remove_glossary_terms(record)
@@ -163,7 +157,7 @@ class Glossary:
 
     def unused_in(self, corpus: Corpus) -> str | None:
         """The warning, if any, once `add_terms` has seen the corpus."""
-        if not (count := corpus.tally(_GlossaryCounts).unused):
+        if not (count := corpus.counts["without glossary"]):
             return None
         named = [code for code in self._languages if code not in (SOURCE, TARGET, ANY_LANGUAGE)]
         languages = f", or its languages are not among {', '.join(named)}" if named else ""
