@@ -95,7 +95,10 @@ class Verdict(msgspec.Struct, frozen=True):
         return "junk" if self.faults else "needs review" if self.warnings else "finished"
 
     def has(self, code: Code) -> bool:
-        return code in dict(self.warnings)
+        for each in self.warnings:  # noqa: SIM110 - a third of the time that `any` takes
+            if each.code == code:
+                return True
+        return False
 
     @property
     def violations(self) -> list[Reason]:

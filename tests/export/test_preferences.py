@@ -78,3 +78,9 @@ def test_no_preference_is_for_marks_or_over_word_salad():
         "Das Ufer schließt freitags früh.",
         "Der Aufzug hält auf dieser Etage.",
     ]
+
+
+def test_a_prompt_that_would_run_into_its_answer_is_warned_of():
+    warning = "TRL will join each prompt to its answer"
+    assert warning in warned("mt-export preferences", [POOL])[1]
+    assert warning not in warned("mt-export preferences --prompt '{source} '", [POOL])[1]

@@ -103,12 +103,15 @@ cdef class BagOfWords:
     def __cinit__(self, tokens):
         cdef str token, word
         cdef uint64_t window = 0
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, index, size = 0
         words = [token if PyUnicode_IS_ASCII(token) else _unaccented(token) for token in tokens]
+        for word in words:
+            size += len(word)
         self.arena = Arena.__new__(Arena)
         self.stems = new_keys(self.arena, 2 * len(words))
-        self.quadgrams = new_keys(self.arena, len(" ".join(words)))
-        for token, word in zip(tokens, words):
+        self.quadgrams = new_keys(self.arena, size)
+        for index, token in enumerate(tokens):
+            word = words[index]
             self.letters += len(token)
             self.words += token[0].isalnum()
             if word[0].isalnum():
