@@ -145,3 +145,9 @@ def test_a_check_that_is_turned_off_stays_off_down_the_pipe():
         read(CASE_FILES / "cleaning/changed-numbers.jsonl")
     )
     assert "names of faults" in failure("consensus --ignore nothing", status=2)
+
+
+def test_a_job_with_a_budget_takes_candidates_that_are_plain_text():
+    selected = {"text": "Ja", "index": 0, "confidence": 1}
+    given = {"source": "Yes", "target_lang": "de", "candidates": ["Ja"], "selected": selected}
+    assert b'msgstr "Ja"' in output("mt-export po --best 100%", [given])
