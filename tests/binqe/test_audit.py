@@ -31,7 +31,8 @@ def drawn(routed):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("audit")
     (folder / "train").write_bytes(jsonl(edited_pairs(400, 0)))
-    script = f"binqe-predict --train train {ROUTE} --audit 100 --save-model m"
+    # The audit reads only the scores, and the signal alone gives them much more quickly.
+    script = f"binqe-predict --train train --features signals {ROUTE} --audit 100 --save-model m"
     (folder / "first").write_bytes(output(script, BLIND, folder))
     return folder
 

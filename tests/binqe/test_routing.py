@@ -39,11 +39,11 @@ def test_a_saved_model_routes_alike_and_never_reads_the_jobs_edits(folder):
 
 
 def test_a_saved_model_takes_another_risk_as_if_trained_for_it(folder):
-    again = output(
-        "binqe-predict --no-audit --train train --risk 0.1 --accept-hter 0.3", JOB, folder
-    )
-    assert output("binqe-predict --no-audit --model m --risk 10%", JOB, folder) == again
-    assert 0 < again.count(b'"accept"') < (folder / "routed").read_bytes().count(b'"accept"')
+    script = f"binqe-predict --train train {QUICK_ROUTE}"
+    first = output(f"{script} --save-model quick", JOB, folder)
+    again = output(script.replace("20%", "0.1"), JOB, folder)
+    assert output("binqe-predict --no-audit --model quick --risk 10%", JOB, folder) == again
+    assert 0 < again.count(b'"accept"') < first.count(b'"accept"')
 
 
 def test_it_prints_what_each_risk_accepts_and_reports_the_realised_one(folder):
@@ -100,16 +100,14 @@ def test_repeating_a_source_is_no_further_evidence(tmp_path):
     spellings = (str, str.upper, "{} ".format, " {}".format)
     rows = [pair | {"source": spell(pair["source"])} for pair in few for spell in spellings * 4]
     (tmp_path / "train").write_bytes(jsonl(rows))
-    routed, said = warned(f"binqe-predict --train train {ROUTE}", JOB, tmp_path)
+    routed, said = warned(f"binqe-predict --train train {QUICK_ROUTE}", JOB, tmp_path)
     assert "of 256 training rows" in said
     assert not sent("accept", routed)
 
 
-@pytest.mark.parametrize(
-    "flags", ["--target changed --lower-is-better", "--features signals", "--classifier svm"]
-)
+@pytest.mark.parametrize("flags", ["", "--target changed --lower-is-better", "--classifier svm"])
 def test_any_kind_of_predictor_routes(folder, flags):
-    routed = records(f"binqe-predict --train train {ROUTE} {flags}", JOB, folder)
+    routed = records(f"binqe-predict --train train {QUICK_ROUTE} {flags}", JOB, folder)
     assert len(sent("accept", routed)) > 100
     assert risk_of(routed) < 0.22
     assert sent("retranslate", routed)
