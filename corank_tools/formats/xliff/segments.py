@@ -63,13 +63,16 @@ class UnitReader:
         """With all its white space."""
         if element is None:
             return NO_TEXT
-        text = element.text or ""
-        if len(element) or (self.is_phrase and ("{" in text or "}" in text)):
+        if self.may_have_tags(element):
             pieces = self.pieces(element, natives)
             read = as_markup(pieces) if keeps_tags else as_plain(pieces)
         else:
-            read = Text(escape(text, False) if keeps_tags else text)
+            read = Text(escape(element.text or "", False) if keeps_tags else element.text or "")
         return read._replace(text=read.text.translate(FROM_STAND_INS)) if self.is_xml_1_1 else read
+
+    def may_have_tags(self, element: Element) -> bool:
+        text = element.text or ""
+        return len(element) > 0 or (self.is_phrase and ("{" in text or "}" in text))
 
     def pieces(self, element: Element, natives: Natives) -> list[Piece]:
         pieces = list(pieces_of(element, natives or self.natives))
@@ -162,11 +165,13 @@ class UnitSegment(Struct, eq=False):
 
     def may_be_human(self) -> bool:
         """For an unfinished target. States are optional, so a missing one proves nothing."""
+        if self._is_by_machine():
+            return False
         state, own = self._state(), self.state_element
         is_typed = own is not None and own.get("origin") == "interactive"
         is_timed = any((x.text or "0") != "0" for x in self.unit.iter(vendors.EDITING_TIME))
-        is_draft = state != "PartiallyEdited" and states.is_unfinished({"state": state})
-        return (is_typed or is_timed or not is_draft) and not self._is_by_machine()
+        is_raw = state != "PartiallyEdited" and states.is_unfinished({"state": state})
+        return is_typed or is_timed or not is_raw
 
     def forget_match(self) -> None:
         """A new text is not the memory match that the old one was."""
@@ -193,9 +198,9 @@ class UnitSegment(Struct, eq=False):
             unit.set(vendors.STATUS, vendors.STATUSES[route])
         if unit.get("approved") == "yes":
             unit.set("approved", "no")
-        is_trados, target = unit.find(vendors.DEFINITIONS) is not None, self.whole_target
-        is_standard = not (reader.is_phrase or reader.is_memoq or is_trados)
-        if target is not None and (is_standard or "state" in target.attrib):
+        target, is_vendors = self.whole_target, reader.is_phrase or reader.is_memoq
+        is_vendors = is_vendors or unit.find(vendors.DEFINITIONS) is not None  # Trados's
+        if target is not None and (not is_vendors or "state" in target.attrib):
             target.set("state", VERSION_1[route])
 
     def _label(self) -> str:

@@ -61,9 +61,9 @@ def _names(pieces: list[Piece]) -> list[_Name]:
 
 
 def _tags_of(element: Element | None, segment: UnitSegment) -> _FileTags:
-    pieces = [] if element is None else segment.reader.pieces(element, segment.natives)
-    if not (codes := [piece for piece in pieces if isinstance(piece, Code)]):
+    if element is None or not segment.reader.may_have_tags(element):
         return _FileTags()
+    codes = [x for x in segment.reader.pieces(element, segment.natives) if isinstance(x, Code)]
     imported = inline.as_markup([*codes])
     names = _names(parsed(imported.text, True))
     return _FileTags(dict(zip(names, codes)), Counter(names), imported.codes)
