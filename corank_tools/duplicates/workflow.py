@@ -57,6 +57,7 @@ _KEY, _KEY_TYPE = Struct("=q??"), np.dtype("q,?,?")
 _RANK, _RANK_TYPE = Struct("=IbdI"), np.dtype("I,b,d,I")
 
 _SAMPLED_LINES = 100  # of a test set, to tell its format
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # as grep --color leaves them
 _JSON_OBJECT = re.compile(r"""\s*\{\s*(["'])[^"']*\1\s*:""")
 _OTHER_SUFFIX = re.compile(r"(?i)\.(csv|jsonl?|pot?|srt|vtt)(\.\w{2,3})?\Z")
 # A line of CSV (no space follows the separator, outside Chinese), of PO, or of aligners' input.
@@ -294,7 +295,7 @@ def _texts_in(record: Record) -> list[str]:
         raise RecordError("expected a source, or a translation such as mt or references")
     texts = [text for text in (record.get("source"), *texts) if text and is_usable(text)]
     # The corpus may have been repaired, or have a clean copy of what the test set has garbled.
-    repaired = [repair_text(text, {}) for text in texts]
+    repaired = [repair_text(_COLOUR_CODE.sub("", text), {}) for text in texts]
     return [*{*texts, *repaired, *(without_leftovers(text, "") for text in repaired)}]
 
 

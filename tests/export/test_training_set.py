@@ -156,8 +156,15 @@ def test_a_repair_hides_no_overlap_with_a_test_set():
     assert ct.dedup(garbled, against=[repaired]) == []
 
 
-@pytest.mark.parametrize("damaged", ["He said &quot;hello&quot;.", 'He sa@@ id "hel@@ lo".'])
-def test_a_test_set_with_escapes_or_subwords_excludes_the_clean_text(damaged):
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        "He said &quot;hello&quot;.",
+        'He sa@@ id "hel@@ lo".',
+        'He \x1b[01;31m\x1b[Ksaid\x1b[m "hello".',
+    ],
+)
+def test_a_test_set_with_escapes_subwords_or_colours_excludes_the_clean_text(damaged):
     given = [pair('He said "hello".', "Er sagte Hallo."), pair("Thanks.", "Danke.")]
     assert ct.dedup(given, against=[{"source": damaged}]) == given[1:]
 
