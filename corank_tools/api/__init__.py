@@ -312,8 +312,7 @@ def load_model(path: Path) -> Model:
     >>> ct.select(["Hello."], model=ct.load_model("workers.json")).text
     'Hello.'
     """
-    kinds: dict[str, Any] = {kind.COMMAND: kind for kind in get_args(Model)}
-    model: Model = models.load_any_model(os.fspath(path), kinds)
+    model: Model = models.load_model(os.fspath(path), *get_args(Model))
     return model
 
 
@@ -727,7 +726,7 @@ def _side_input(given: Records | str | None, name: str, jobs: int | None) -> InM
 
 def _model(model: Model | Path | None, kind: Any) -> Any:
     if isinstance(model, str):
-        return models.load_model(model, kind.COMMAND, kind)
+        return models.load_model(model, kind)
     if not isinstance(model, kind | None):
         raise UsageError(f"model: expected a model of {kind.COMMAND}, or its path")
     return model

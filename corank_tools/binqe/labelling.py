@@ -138,7 +138,7 @@ def by_threshold(rule: str) -> Labeller:
 def load_labeller(path: str) -> Classifier:
     """From a file, or the one that is called ``builtin``."""
     file = str(Path(__file__).with_name("builtin.json")) if path == "builtin" else path
-    return load_model(file, Classifier.COMMAND, Classifier)
+    return load_model(file, Classifier)
 
 
 def label_pairs(

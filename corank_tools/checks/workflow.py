@@ -43,7 +43,7 @@ _MAY_HAVE_TERMS = frozenset({"candidates", "terms", "forbidden_terms", *TermWarn
 def load_relatedness(path: str) -> "RelatednessModel":
     from corank_tools.checks.relatedness.scoring import RelatednessModel
 
-    return load_model(path, RelatednessModel.COMMAND, RelatednessModel)
+    return load_model(path, RelatednessModel)
 
 
 @dataclass

@@ -47,7 +47,7 @@ def binqe_predict(
     at_most_one(model=model, save_model=save_model)
     prediction = Prediction(
         None if train is None else stream.beside(train),
-        None if model is None else load_model(model, Predictor.COMMAND, Predictor),
+        None if model is None else load_model(model, Predictor),
         features,
         classifier,
         target,

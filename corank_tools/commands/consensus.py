@@ -61,7 +61,7 @@ def consensus(
             explain=explain,
             prior=prior,
             prior_weight=prior_weight,
-            model=None if model is None else load_model(model, "consensus", ConsensusModel),
+            model=None if model is None else load_model(model, ConsensusModel),
             name=name,
             streams=len(stream.paths) == 1,
             view=view,

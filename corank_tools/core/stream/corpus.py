@@ -156,9 +156,6 @@ class Corpus(ABC):
         """Write a side file, such as a model."""
         write_atomically(path, chunks)
 
-    def report(self, text: str) -> None:
-        self.note(text)
-
     def time_left(self, done: int, total: int, seconds: float) -> None:  # noqa: B027
         """Show the progress of slow work."""
 

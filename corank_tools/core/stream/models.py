@@ -54,16 +54,12 @@ def _read(path: str) -> bytes:
         return source.read()
 
 
-def load_model(path: str, command: str, kind: type[Model]) -> Model:
-    return load_any_model(path, {command: kind})
-
-
-def load_any_model(path: str, kinds: dict[str, type[Model]]) -> Model:
-    """`kinds` has the class of model for each accepted command."""
-    data, wanted = _read(path), " or ".join(kinds)
+def load_model(path: str, *kinds: type[Model]) -> Model:
+    """A model of any of these kinds."""
+    data, wanted = _read(path), " or ".join(kind.COMMAND for kind in kinds)
     try:
         envelope = msgspec.json.decode(data.decode("utf-8-sig"), type=_Envelope)
-        kind = {_FORMAT_PREFIX + name: kind for name, kind in kinds.items()}.get(envelope.format)
+        kind = {_FORMAT_PREFIX + kind.COMMAND: kind for kind in kinds}.get(envelope.format)
         if kind is None:
             raise InputError(f"{path}: this model is for {envelope.format}, not for {wanted}")
         latest = kind.VERSION

@@ -55,7 +55,7 @@ class FittedWeights(SavedModel):
 
 @cache
 def fitted_weights() -> FittedWeights:
-    return load_model(str(WEIGHTS_FILE), FittedWeights.COMMAND, FittedWeights)
+    return load_model(str(WEIGHTS_FILE), FittedWeights)
 
 
 def default_weights() -> Weights:
