@@ -1,5 +1,6 @@
 """Helpers for running the commands, and for making their input."""
 
+import gc
 import json
 import os
 import re
@@ -20,6 +21,7 @@ for _name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
     os.environ.pop(_name, None)
 ENV = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 # As launch.py does before NumPy loads, for the commands that run in this process.
+gc.set_threshold(100_000)
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 COMMANDS = sorted(os.listdir(ROOT / "bin"))
 

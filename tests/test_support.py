@@ -8,7 +8,7 @@ import pytest
 
 import forking
 from corank_tools import sample
-from support import COMMANDS, ENV, ROOT, output, real_corpus, shell
+from support import ENV, ROOT, output, real_corpus, shell
 
 pytestmark = [
     pytest.mark.bash,
@@ -60,8 +60,8 @@ def test_it_is_a_fork_unless_its_surroundings_differ(before, program):
     assert program in shell(own_command_line).stderr
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_starts_as_a_new_process_too(name):
+@pytest.mark.parametrize("name", ["mt-edit", "mt-judge", "mt-signals"])
+def test_the_commands_outside_the_contract_start_as_new_processes_too(name):
     assert output(f"{ROOT}/bin/{name} --help", FRESH="1") == output(f"{name} --help")
 
 

@@ -105,9 +105,9 @@ def test_what_cannot_be_judged_is_announced(learnt):
 
 def test_a_judges_score_counts():
     pair = {"source": "The shop opens at nine.", "mt": "Der Laden schließt um neun."}
-    checked = sparse(
-        ct.check([pair | {"signals": {"judge": x}} for x in (None, 5, 95)], relatedness=True)
-    )
+    judged = [pair | {"signals": {"judge": x}} for x in (None, 5, 95)]
+    with pytest.warns(UserWarning, match="relatedness was not judged in 3 "):
+        checked = sparse(ct.check(judged, relatedness=True))
     unread, low, high = (each["pair_score"] for each in checked)
     assert low < unread < high
     assert [each.get("faults") for each in checked] == [None, ["unrelated"], None]

@@ -127,7 +127,7 @@ def test_other_compressions_an_empty_file_and_an_ascii_locale_change_nothing(cas
 
 @every_command
 def test_empty_input_gives_empty_output(case):
-    done = shell(case.command, b"\n", FRESH="1")
+    done = shell(f"{ROOT}/bin/{case.command}", b"\n")  # a new process, by the script in bin/
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", "")
 
 

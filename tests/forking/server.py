@@ -8,7 +8,6 @@ import os
 import pkgutil
 import re
 import select
-import signal
 import socket
 import sys
 import tempfile
@@ -30,6 +29,7 @@ SPARE_DESCRIPTOR = 512  # above any that a script opens
 
 
 def preload():
+    gc.set_threshold(100_000)
     # As launch.py does before NumPy loads. A fork would lose any other thread.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     ours = pkgutil.walk_packages(import_module("corank_tools").__path__, "corank_tools.")
@@ -49,25 +49,24 @@ def preload():
 
 
 def accept_in_fork(listener):
-    """Returns a connection, in a new fork for each."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-        connection, _ = listener.accept()
-        if os.fork() == 0:
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            listener.close()
-            return connection
-        connection.close()
+    """Returns a connection, in a new fork for each. The server tells the client how that ended."""
+    running = {}  # by a descriptor that is readable once the fork has ended
+    while sys.stdin not in (ready := select.select([listener, sys.stdin, *running], [], [])[0]):
+        for ended in running.keys() & ready:
+            pid, connection = running.pop(ended)
+            os.close(ended)
+            with connection, suppress(ConnectionError):
+                connection.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        if listener in ready:
+            connection, _ = listener.accept()
+            if (pid := os.fork()) == 0:
+                listener.close()
+                for descriptor, (_, other) in running.items():
+                    os.close(descriptor)
+                    other.close()
+                return connection
+            running[os.pidfd_open(pid)] = pid, connection
     os._exit(0)
-
-
-def fork_and_report(connection):
-    """Returns in another fork. This one waits, and tells the client how that one ended."""
-    if pid := os.fork():
-        try:
-            connection.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-        finally:
-            os._exit(0)
 
 
 def take_clients_place(connection):
@@ -113,9 +112,7 @@ def main(folder):
     listener.listen()
     print("ready", flush=True)
 
-    connection = accept_in_fork(listener)
-    fork_and_report(connection)
-    take_clients_place(connection)
+    take_clients_place(accept_in_fork(listener))
     import_module("numpy.random").seed()  # or an unseeded draw would look repeatable
     run_command()
 

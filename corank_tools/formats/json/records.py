@@ -87,7 +87,7 @@ class RecordMaker:
             source = text_in(unpack_chat(value_at(row, names.source)), names.source, "user")
             record["source"] = source
         copied = (*LANGUAGES, "markup", "source_codes") if has_markup(row) else LANGUAGES
-        record |= {key: row[key] for key in copied if row.get(key) is not None}
+        record.update({key: row[key] for key in copied if row.get(key) is not None})
         if names.references:
             found = (each for path in names.references for each in self._texts(row, path, source))
             record["references"] = [each.value["text"] for each in found]
