@@ -2,44 +2,22 @@
 
 import json
 import os
-import random
 from pathlib import Path
 from statistics import fmean
 
 import catalogues
 import numpy as np
-from people import corpus_at
 from sklearn.metrics import roc_auc_score
-from timing import ONE_CORE, cpu_seconds, opusfilter_venv, rows_of, run, show
+from timing import ONE_CORE, opusfilter_venv, rows_of, run, show
 
 import corank_tools as ct
 from corank_tools.checks.relatedness.scoring import Sample, TextPair
 from corank_tools.research.fitting import pairs as fitting
 from corank_tools.research.paper.pipes import pipe, read_corpus
 
-TIMED_PAIRS = 100_000
-
 
 def write(path, records):
     Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))
-
-
-def noisy():
-    """Potet's post-edits, with a tenth swapped, cut short or garbled."""
-    pairs = [
-        {"source": r["source"], "mt": r["post_edit"], "source_lang": "fr", "target_lang": "en"}
-        for r in corpus_at("potet-fr-en.jsonl")
-    ]
-    share, shuffled = len(pairs) // 30, random.Random(0).sample(pairs, len(pairs))
-    texts = [pair["mt"] for pair in shuffled[:share]]
-    for pair, text in zip(shuffled, [*texts[1:], texts[0]]):
-        pair["mt"] = text
-    for pair in shuffled[share : 2 * share]:
-        words = pair["mt"].split()
-        pair["mt"] = " ".join(words[: max(1, len(words) // 3)])
-    for pair in [p for p in shuffled[2 * share :] if not p["source"].isascii()][:share]:
-        pair["source"] = pair["source"].encode().decode("latin-1")
-    return pairs
 
 
 def opusfilter():
@@ -126,25 +104,8 @@ def on_sound_text(data, corpora):
     show("Sound texts with a fault", ["", "count", "of", "%"], rows)
 
 
-def speed(data):
-    corpora = {
-        "Potet": (noisy(), "fr en"),
-        "crawl": (read_corpus(data / "crawl/paracrawl3-en-de.jsonl"), "en de"),
-    }
-    rows = []
-    for name, (pairs, languages) in corpora.items():
-        write("small", pairs)
-        run("mt-check -q --save-model model < small > out")
-        write("large", pairs := pairs * (TIMED_PAIRS // len(pairs)))
-        tools = "mt-check -q -j1 --repair --model model", f"{opusfilter()} {languages}"
-        ours, theirs = (cpu_seconds(f"{tool} < large > out") for tool in tools)
-        rows.append([name, len(pairs), ours, theirs, theirs / ours])
-    show("CPU seconds", ["", "pairs", "--repair --model", "OpusFilter", "times as fast"], rows)
-
-
 def main():
     data = Path(os.environ["DATA"])
-    speed(data)
     corpora = [*fitting.crawls(data), *fitting.references(data)]
     on_crawls(data, corpora)
     on_sound_text(data, corpora)
