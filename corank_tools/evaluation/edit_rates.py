@@ -59,7 +59,8 @@ class EditRates:
             return record
         hypothesis, reference = text_field(record, self.hyp or "mt"), field(record, ref_field)
         is_hter = ref_field == "post_edit" and self.hyp in (None, "mt")
-        counts["from_scratch"] += is_hter and records.is_from_scratch(record)
+        if is_hter and records.is_from_scratch(record):
+            counts["from_scratch"] += 1
         bare, mean_length = tag_remover(record, self.strip_tags), None
         hypothesis = bare(hypothesis)
         if type(reference) is str:
@@ -67,7 +68,8 @@ class EditRates:
         else:
             references = list(map(bare, records.usable_texts(reference, ref_field)))
             reference, mean_length = ter.closest(hypothesis, references)
-        counts["mixed_forms"] += has_odd_forms(hypothesis) != has_odd_forms(reference)
+        if has_odd_forms(hypothesis) != has_odd_forms(reference):
+            counts["mixed_forms"] += 1
         hyp_words = ter.tokenize_hypothesis(hypothesis)
         ref_words = ter.tokenize_reference(reference)
         record["ter"] = ter_counts(hyp_words, ref_words, self.cap, mean_length)
@@ -75,8 +77,10 @@ class EditRates:
             record["ter"]["alignment"] = ter.compare(hypothesis, reference).alignment
         if self.tags:
             record["tags"] = ter.wmt_tags(hypothesis, reference)
-        counts["half_tokenized"] += only_one_is_tokenized(hyp_words, ref_words)
-        counts["unsegmented"] += looks_unsegmented(hyp_words)
+        if only_one_is_tokenized(hyp_words, ref_words):
+            counts["half_tokenized"] += 1
+        if looks_unsegmented(hyp_words):
+            counts["unsegmented"] += 1
         return record
 
     def _score_segment(self, record: Record, counts: Counter[str]) -> Record:
